@@ -1,0 +1,64 @@
+package gateway
+
+import (
+	"errors"
+	"time"
+)
+
+// The answers of a lookup that read the log and found no receipt, and of a forged callback.
+var (
+	ErrNotFound     = errors.New("the gateway's log has no such message")
+	ErrInconclusive = errors.New("the lookup is inconclusive")
+	ErrBadSignature = errors.New("the callback's signature is wrong")
+)
+
+// Class says what a failed request proves. Errors are classified once, by the adapter.
+type Class string
+
+// The classes of error.
+const (
+	// Unknown proves nothing: the message may exist.
+	Unknown Class = "unknown"
+	// Held proves that this request sent nothing, for a cause that any message would meet:
+	// no connection, throttling, a full queue or bad credentials.
+	Held Class = "held"
+	// Rejected proves that this request sent nothing, and that a repeat would not either.
+	Rejected Class = "rejected"
+	// Unexpected is the class of anything that is not an *Error: a bug. The message may exist.
+	Unexpected Class = "unexpected"
+)
+
+// Error is a classified failure.
+type Error struct {
+	Class Class
+	// Detail says what happened in plain words, with the provider's code.
+	// It is stored and logged, so it holds no phone number, text or secret.
+	Detail string
+	// OptedOut marks a rejection because the recipient replied STOP.
+	OptedOut bool
+	// KeyVoid marks an Unknown answer that the idempotency key does not cover,
+	// after which the message must never be posted again.
+	KeyVoid bool
+	// RetryAfter is how long the provider asked us to wait, if it did.
+	RetryAfter time.Duration
+}
+
+func (e *Error) Error() string { return e.Detail }
+
+// Classify returns the *Error inside err, or else one of class Unexpected.
+// It returns nil for nil.
+func Classify(err error) *Error {
+	if err == nil {
+		return nil
+	}
+	if classified, ok := errors.AsType[*Error](err); ok {
+		return classified
+	}
+	return &Error{Class: Unexpected, Detail: "an unexpected error; see the log", KeyVoid: true}
+}
+
+// ShouldRetry is the usual predicate: retry what is Unknown or Held.
+func ShouldRetry(err error) bool {
+	failure := Classify(err)
+	return failure != nil && (failure.Class == Unknown || failure.Class == Held)
+}

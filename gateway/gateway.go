@@ -1,0 +1,111 @@
+// Package gateway is the contract between sendonce and an SMS provider: what an
+// adapter must do, how it classifies its errors, and what it may promise.
+// The adapters live beneath it, and gatewaytest checks one against the contract.
+package gateway
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/sendonce/sendonce/notice"
+)
+
+// Gateway is one account with one SMS provider. Its methods are safe for
+// concurrent use and abort their requests when the context ends. Their errors
+// hold no phone number, text or secret.
+type Gateway interface {
+	// Contract states what differs between providers.
+	Contract() Contract
+
+	// SendOnce makes at most one post, and is safe to repeat. The doubt is nil when no
+	// earlier attempt may have created a message. Otherwise SendOnce posts only if
+	// it honours keys and doubt.Repost is set, and else only looks for the receipt.
+	// A failure is an *Error; to look and not find is of class Unknown.
+	SendOnce(ctx context.Context, message Message, doubt *Doubt) (Receipt, error)
+
+	// ShouldRetry reports whether an error from SendOnce is worth another attempt.
+	ShouldRetry(err error) bool
+
+	// Lookup searches the provider's log for the message. It returns ErrNotFound only
+	// when the search was complete and empty, an error wrapping ErrInconclusive when
+	// the log was read but cannot tell, and an *Error when it could not be read.
+	Lookup(ctx context.Context, query Query) (Receipt, error)
+
+	// Fetch reads one message by its id. It returns ErrNotFound if there is none.
+	Fetch(ctx context.Context, messageID string) (Logged, error)
+
+	// Log calls visit for each outbound message created since that time, in any
+	// order and in bounded memory. It stops at visit's first error and returns it.
+	Log(ctx context.Context, since time.Time, visit func(Logged) error) error
+
+	// Probe makes one harmless read with the account's credentials. It returns
+	// the provider's clock, or the zero time if the provider did not state it.
+	Probe(ctx context.Context) (time.Time, error)
+}
+
+// CallbackReader is a Gateway whose provider posts signed status callbacks.
+type CallbackReader interface {
+	// CallbackPath is the route to which the provider posts.
+	CallbackPath() string
+	// ReadCallback checks the signature, failing with ErrBadSignature, and returns
+	// the key of the message with its receipt. Any other error is a malformed callback.
+	ReadCallback(request *http.Request) (key string, receipt Receipt, err error)
+}
+
+// Message is one text to post.
+type Message struct {
+	// Key is the same on every attempt; see Key.
+	Key  string
+	To   string
+	Text string
+	// ValidFor is how long the provider may keep the message in its own queue.
+	// Zero leaves that to the provider.
+	ValidFor time.Duration
+}
+
+// Doubt tells SendOnce that an earlier attempt may have created the message.
+type Doubt struct {
+	// Query finds that message.
+	Query Query
+	// Repost permits a gateway that honours keys to post again with the same key.
+	Repost bool
+}
+
+// Query describes a message that may exist.
+type Query struct {
+	Key  string
+	To   string
+	Text string
+	// FirstPost and LastPost span the posts that may have created it.
+	FirstPost time.Time
+	LastPost  time.Time
+	// TwinAbsent is set while another notice with this recipient and fingerprint stands
+	// closed as absent. A lookup by fingerprint could not tell whose message it found.
+	TwinAbsent bool
+	// Owned returns those of the message ids that belong to other notices.
+	// A lookup by fingerprint calls it after it has listed the messages.
+	Owned func(ctx context.Context, messageIDs []string) ([]string, error)
+}
+
+// Receipt is evidence that a message exists.
+type Receipt struct {
+	MessageID string
+	// State is notice.Accepted, notice.Delivered or notice.Undelivered.
+	State notice.State
+	// Detail says in plain words, with the provider's code, why it is undelivered.
+	Detail string
+	// LookedUp is set when the message was found in the log, not named in an answer to our post.
+	LookedUp bool
+}
+
+// Logged is a message as the provider's log shows it.
+type Logged struct {
+	Receipt   Receipt
+	To        string
+	CreatedAt time.Time
+	// Redacted is set when the log hides what Matches would need.
+	Redacted bool
+	// Matches reports whether this could be the message with that key and text.
+	Matches func(key, text string) bool
+}

@@ -1,0 +1,105 @@
+// Package notice holds the words that every part of sendonce shares: what a
+// notice is, the states it passes through, and how input is checked.
+// It does no I/O.
+package notice
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+)
+
+// MaxTextLength is the most characters that a text may hold. It is Twilio's limit.
+const MaxTextLength = 1600
+
+// Notice is one text to one customer, as the order service offers it.
+type Notice struct {
+	// ID names this one message for good. Use one per parcel.
+	ID string `json:"id"`
+	// To is a phone number as people type it. It is stored as E.164.
+	To string `json:"to"`
+	// Country is the ISO 3166 code with which a national To is read.
+	Country string `json:"country,omitempty"`
+	Text    string `json:"text"`
+	// OccurredAt is when the order shipped. It reads back as it was written.
+	OccurredAt Time `json:"occurred_at,omitempty"`
+	// TimeZone is the recipient's IANA zone, for quiet hours.
+	TimeZone  string `json:"time_zone,omitempty"`
+	SendAfter Time   `json:"send_after,omitempty"`
+	ExpiresAt Time   `json:"expires_at,omitempty"`
+}
+
+// FieldError says which field of a notice is wrong, and how to mend it.
+// It never repeats a phone number or a text, so it is safe to log.
+type FieldError struct {
+	// Field is the JSON name, or empty when the notice as a whole is unreadable.
+	Field   string
+	Problem string
+}
+
+func (e *FieldError) Error() string {
+	if e.Field == "" {
+		return e.Problem
+	}
+	return e.Field + ": " + e.Problem
+}
+
+var idPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:-]{0,127}$`)
+
+// Normalize checks n and returns it as it is stored: To in E.164, and no
+// Country. The error is a *FieldError.
+func (n Notice) Normalize() (Notice, error) {
+	if !idPattern.MatchString(n.ID) {
+		return n, &FieldError{"id", "must be 1 to 128 of A-Z a-z 0-9 . _ : - and start with a letter or digit"}
+	}
+	to, err := ParsePhone(n.To, n.Country)
+	if err != nil {
+		return n, err
+	}
+	if problem := textProblem(n.Text); problem != "" {
+		return n, &FieldError{"text", problem}
+	}
+	n.TimeZone = strings.TrimSpace(n.TimeZone)
+	if n.TimeZone != "" {
+		if _, err := Zone(n.TimeZone); err != nil {
+			return n, err
+		}
+	}
+	if err := n.checkTimes(); err != nil {
+		return n, err
+	}
+	n.To, n.Country = to, ""
+	return n, nil
+}
+
+func textProblem(text string) string {
+	switch {
+	case strings.TrimSpace(text) == "":
+		return "is required"
+	case !utf8.ValidString(text):
+		return "is not valid UTF-8"
+	case strings.ContainsRune(text, 0):
+		return "must not hold a NUL character"
+	case utf8.RuneCountInString(text) > MaxTextLength:
+		return "is longer than 1,600 characters"
+	}
+	return ""
+}
+
+func (n Notice) checkTimes() error {
+	if _, ok := n.OccurredAt.parse(); !ok {
+		return &FieldError{"occurred_at", timeProblem}
+	}
+	sendAfter, ok := n.SendAfter.parse()
+	if !ok {
+		return &FieldError{"send_after", timeProblem}
+	}
+	expiresAt, ok := n.ExpiresAt.parse()
+	if !ok {
+		return &FieldError{"expires_at", timeProblem}
+	}
+	if n.ExpiresAt != "" && !expiresAt.After(sendAfter) {
+		return &FieldError{"expires_at", "must be later than send_after"}
+	}
+	return nil
+}

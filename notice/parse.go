@@ -1,0 +1,96 @@
+package notice
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"unicode/utf8"
+)
+
+// MaxJSONBytes is the most that one notice may take as JSON. The longest text
+// fits with every character escaped.
+const MaxJSONBytes = 32 << 10
+
+// Parse reads one notice from JSON and normalizes it. It refuses unknown and
+// repeated fields, because a misspelt send_after would send the text early.
+// The error is a *FieldError; with it comes as much of the notice as was read.
+func Parse(data []byte) (Notice, error) {
+	var n Notice
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	switch {
+	case len(data) > MaxJSONBytes:
+		return n, &FieldError{Problem: "a notice may take at most 32 KiB"}
+	case !utf8.Valid(data):
+		return n, &FieldError{Problem: "a notice must be UTF-8"}
+	}
+	var object json.RawMessage
+	if err := json.Unmarshal(data, &object); err != nil {
+		return n, &FieldError{Problem: "a notice must be valid JSON: " + err.Error()}
+	}
+	if object[0] != '{' {
+		return n, &FieldError{Problem: "a notice must be a JSON object with id, to and text"}
+	}
+	if err := n.readFields(object); err != nil {
+		return n, err
+	}
+	return n.Normalize()
+}
+
+// readFields reads on past the first mistake, so that the caller still learns the id.
+func (n *Notice) readFields(object json.RawMessage) error {
+	var first error
+	seen := map[string]bool{}
+	decoder := json.NewDecoder(bytes.NewReader(object))
+	_, _ = decoder.Token() // The object is known to be valid JSON.
+	for decoder.More() {
+		token, _ := decoder.Token()
+		name, _ := token.(string)
+		var value json.RawMessage
+		_ = decoder.Decode(&value)
+
+		var err error
+		switch field := n.field(name); {
+		case field == nil:
+			err = &FieldError{printable(name), "is not a field of a notice"}
+		case seen[name]:
+			err = &FieldError{name, "is given twice"}
+		case json.Unmarshal(value, field) != nil:
+			err = &FieldError{name, "must be a string"}
+		}
+		seen[name] = true
+		if first == nil {
+			first = err
+		}
+	}
+	return first
+}
+
+func (n *Notice) field(name string) *string {
+	switch name {
+	case "id":
+		return &n.ID
+	case "to":
+		return &n.To
+	case "country":
+		return &n.Country
+	case "text":
+		return &n.Text
+	case "occurred_at":
+		return (*string)(&n.OccurredAt)
+	case "time_zone":
+		return &n.TimeZone
+	case "send_after":
+		return (*string)(&n.SendAfter)
+	case "expires_at":
+		return (*string)(&n.ExpiresAt)
+	}
+	return nil
+}
+
+// printable makes a stranger's field name short, and safe to store and print.
+func printable(name string) string {
+	if idPattern.MatchString(name) {
+		return name
+	}
+	return fmt.Sprintf("%.40q", name)
+}

@@ -1,0 +1,56 @@
+package notice
+
+// State is what is known of a notice. No state is called "failed": what is not
+// known is Unconfirmed.
+type State string
+
+// The states of a notice.
+const (
+	Pending     State = "pending"     // No message exists.
+	Sending     State = "sending"     // In doubt, and attempts remain.
+	Unconfirmed State = "unconfirmed" // In doubt, and attempts ran out.
+	Accepted    State = "accepted"    // The gateway has it.
+	Delivered   State = "delivered"   // The carrier confirmed it.
+	Undelivered State = "undelivered" // The gateway took it, then reported failure.
+	NotSent     State = "not_sent"    // No message exists, and none will.
+)
+
+// States lists every state, in the order of a notice's life.
+func States() []State {
+	return []State{Pending, Sending, Unconfirmed, Accepted, Delivered, Undelivered, NotSent}
+}
+
+// InDoubt reports whether a message may exist that no receipt has named yet.
+func (s State) InDoubt() bool { return s == Sending || s == Unconfirmed }
+
+// Closed reports whether the notice has an outcome and will never be posted again.
+func (s State) Closed() bool { return s != Pending && !s.InDoubt() }
+
+// Reason says what a Pending notice waits for, or why a notice is NotSent.
+// On an Unconfirmed notice it names what forbids further posts.
+type Reason string
+
+// Why a notice is NotSent.
+const (
+	Rejected Reason = "rejected"  // The gateway refused the number or the text.
+	OptedOut Reason = "opted_out" // The customer replied STOP.
+	Blocked  Reason = "blocked"   // An allow-list forbids the number.
+	Expired  Reason = "expired"
+	Canceled Reason = "canceled"
+	Absent   Reason = "absent" // It was posted, and the gateway's log shows no message.
+)
+
+// What a Pending notice waits for.
+const (
+	WaitSendAfter  Reason = "send_after"
+	WaitQuietHours Reason = "quiet_hours"
+	WaitTwin       Reason = "twin"   // The same text to the same number is in doubt.
+	WaitHeld       Reason = "held"   // The gateway is down, throttling, or refusing the account.
+	WaitPaused     Reason = "paused" // An operator paused sending.
+	WaitRate       Reason = "rate"   // Its turn under SENDONCE_RATE.
+)
+
+// NotSentReasons lists every reason that a NotSent notice can have.
+func NotSentReasons() []Reason {
+	return []Reason{Rejected, OptedOut, Blocked, Expired, Canceled, Absent}
+}
