@@ -1,0 +1,70 @@
+package twilio
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/twilio/twilio-go/client"
+	openapi "github.com/twilio/twilio-go/rest/api/v2010"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/gateway/internal/wire"
+)
+
+// call carries one request of twilio-go's generated API. It stands in for that
+// library's own client, which takes no context and no base URL, loses the HTTP
+// status of an error, and leaves its body open.
+type call struct {
+	ctx    context.Context
+	client *Client
+	answer wire.Answer
+	// failure is set when no answer came, or one other than 2xx.
+	failure *gateway.Error
+}
+
+var _ client.BaseClient = (*call)(nil)
+
+// api builds its handler by hand: the constructor lets TWILIO_EDGE and TWILIO_REGION change the host.
+func (c *call) api() *openapi.ApiService {
+	return openapi.NewApiService(&client.RequestHandler{Client: c})
+}
+
+func (c *call) SendRequest(method, rawURL string, data url.Values, _ map[string]any, _ ...byte) (*http.Response, error) {
+	path := strings.TrimPrefix(rawURL, defaultBaseURL)
+	var err error
+	switch {
+	case method == http.MethodPost:
+		c.answer, err = c.client.wire.Post(c.ctx, path, c.client.postHeader, []byte(data.Encode()))
+	case len(data) > 0:
+		path += "?" + data.Encode()
+		fallthrough
+	default:
+		c.answer, err = c.client.wire.Get(c.ctx, path, c.client.getHeader)
+	}
+	if err == nil && c.answer.Succeeded() {
+		return &http.Response{StatusCode: c.answer.Status, Body: io.NopCloser(bytes.NewReader(c.answer.Body))}, nil
+	}
+	if c.failure = gateway.Classify(err); c.failure == nil {
+		c.failure = refusal(c.answer)
+	}
+	return nil, c.failure
+}
+
+func (c *call) AccountSid() string       { return c.client.accountSID }
+func (c *call) SetTimeout(time.Duration) {}
+func (c *call) SetOauth(client.OAuth)    {}
+func (c *call) OAuth() client.OAuth      { return nil }
+
+// failed explains a call that gave no usable result. twilio-go's own errors are
+// dropped, because they can quote the answer.
+func (c *call) failed() *gateway.Error {
+	if c.failure != nil {
+		return c.failure
+	}
+	return unreadable()
+}

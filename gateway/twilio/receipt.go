@@ -1,0 +1,44 @@
+package twilio
+
+import (
+	"cmp"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// deliveryCodes say why a message that Twilio took did not arrive.
+var deliveryCodes = map[int]string{
+	30001: "it waited too long in Twilio's queue",
+	30002: "the Twilio account is suspended",
+	30003: "the phone is off or out of reach",
+	30004: "the recipient blocks these messages",
+	30005: "the number is unknown or out of service",
+	30006: "the number is a landline, or its carrier is unreachable",
+	30007: "it was filtered as unwanted",
+	30008: "the carrier gave no reason",
+	30017: "the carrier's network is congested",
+	30019: "the text is too long for the carrier",
+	30022: "the sender exceeded its US A2P 10DLC rate",
+	30023: "the sender reached its US A2P 10DLC daily limit",
+	30024: "the sender is not yet set up with the carrier",
+	30032: "the toll-free sender is not verified",
+	30034: "the sender is not registered for US A2P 10DLC",
+	30036: "its validity period ran out",
+}
+
+// receipt decides on the status alone. Twilio adds statuses, and one that we do
+// not know still proves that the message exists.
+func receipt(sid, status string, code int) gateway.Receipt {
+	r := gateway.Receipt{MessageID: sid, State: notice.Accepted}
+	switch status {
+	case "delivered", "read":
+		r.State = notice.Delivered
+	case "failed", "undelivered":
+		r.State = notice.Undelivered
+		r.Detail = withCode(cmp.Or(deliveryCodes[code], rejectedCodes[code], heldCodes[code], "Twilio could not deliver it"), code)
+	case "canceled":
+		r.State, r.Detail = notice.Undelivered, "it was canceled at Twilio"
+	}
+	return r
+}

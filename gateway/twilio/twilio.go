@@ -1,0 +1,155 @@
+// Package twilio sends texts through Twilio's Messages API.
+//
+// Twilio honours no idempotency key and stores no reference of ours. So a message
+// in doubt is never posted again: it is looked for among its recipient's messages.
+package twilio
+
+import (
+	"cmp"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/twilio/twilio-go/client"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/gateway/internal/wire"
+)
+
+const defaultBaseURL = "https://api.twilio.com"
+
+// Config names a Twilio account. White space around a value is ignored.
+type Config struct {
+	AccountSID string
+	// AuthToken checks callbacks, and authenticates requests unless an API key is set.
+	AuthToken string
+	// APIKey and APISecret are optional, and go together.
+	APIKey    string
+	APISecret string
+	// From, MessagingServiceSID or both choose the sender.
+	From                string
+	MessagingServiceSID string
+	// BaseURL is a regional host or a simulator. The default is https://api.twilio.com.
+	BaseURL string
+	// PublicURL is where Twilio reaches this service, and may have a path prefix.
+	// Without it or AuthToken, no callbacks are asked for and all are refused.
+	PublicURL string
+}
+
+// Client is one Twilio account. It is safe for concurrent use.
+type Client struct {
+	wire       *wire.Client
+	accountSID string
+	account    string
+	// The sender's parts are nil when unset, as twilio-go wants them.
+	from, messagingService *string
+	// Every request shares these headers, so nothing may change them.
+	getHeader, postHeader http.Header
+	// callbackURL is empty when callbacks are off.
+	callbackURL string
+	validator   client.RequestValidator
+}
+
+var (
+	_ gateway.Gateway        = (*Client)(nil)
+	_ gateway.CallbackReader = (*Client)(nil)
+)
+
+// New checks the settings, naming every mistake, and contacts nobody.
+func New(config Config) (*Client, error) {
+	config, err := config.clean()
+	if err != nil {
+		return nil, fmt.Errorf("twilio: %w", err)
+	}
+	credentials := config.AccountSID + ":" + config.AuthToken
+	if config.APIKey != "" {
+		credentials = config.APIKey + ":" + config.APISecret
+	}
+	header := http.Header{
+		"Accept":        {"application/json"},
+		"Authorization": {"Basic " + base64.StdEncoding.EncodeToString([]byte(credentials))},
+		"User-Agent":    {"sendonce twilio-go/" + client.LibraryVersion},
+	}
+	c := &Client{
+		wire:             wire.New("Twilio", config.BaseURL),
+		accountSID:       config.AccountSID,
+		account:          account(config),
+		from:             optional(config.From),
+		messagingService: optional(config.MessagingServiceSID),
+		getHeader:        header,
+		postHeader:       header.Clone(),
+		validator:        client.NewRequestValidator(config.AuthToken),
+	}
+	c.postHeader.Set("Content-Type", "application/x-www-form-urlencoded")
+	// The validator would take an empty token as a key, with which anyone can sign.
+	if config.PublicURL != "" && config.AuthToken != "" {
+		c.callbackURL = config.PublicURL + callbackPath
+	}
+	return c, nil
+}
+
+// Contract implements gateway.Gateway. The account is its SID, followed by the
+// region if the base URL names one other than us1.
+func (c *Client) Contract() gateway.Contract {
+	return gateway.Contract{Name: "twilio", Account: c.account, RewrittenPrefixes: []string{"+52", "+54", "+55"}}
+}
+
+var regionalHost = regexp.MustCompile(`^https://api\.(?:[a-z-]+\.)?([a-z]{2}[0-9]+)\.twilio\.com$`)
+
+// account tells regions apart, because one region's log need not show another's messages.
+func account(config Config) string {
+	if host := regionalHost.FindStringSubmatch(config.BaseURL); host != nil && host[1] != "us1" {
+		return config.AccountSID + "@" + host[1]
+	}
+	return config.AccountSID
+}
+
+func (config Config) clean() (Config, error) {
+	var mistakes []error
+	check := func(ok bool, mistake string) {
+		if !ok {
+			mistakes = append(mistakes, errors.New(mistake))
+		}
+	}
+	token := func(name string, value *string) {
+		*value = strings.TrimSpace(*value)
+		check(*value == "" || wire.IsToken(*value, ""), "the "+name+" must be letters and digits only")
+	}
+	token("account SID", &config.AccountSID)
+	token("auth token", &config.AuthToken)
+	token("API key", &config.APIKey)
+	token("API secret", &config.APISecret)
+	token("messaging service SID", &config.MessagingServiceSID)
+	config.From = wire.Sender(config.From)
+
+	check(strings.HasPrefix(config.AccountSID, "AC"), "the account SID must start with AC")
+	check((config.APIKey == "") == (config.APISecret == ""), "the API key and its secret go together")
+	check(config.AuthToken != "" || config.APIKey != "", "an auth token or an API key is needed")
+	check(config.From != "" || config.MessagingServiceSID != "", "a From number or a messaging service SID is needed")
+	check(config.MessagingServiceSID == "" || strings.HasPrefix(config.MessagingServiceSID, "MG"),
+		"the messaging service SID must start with MG")
+
+	var baseErr, publicErr error
+	config.BaseURL, baseErr = wire.BaseURL("the base URL", cmp.Or(strings.TrimSpace(config.BaseURL), defaultBaseURL))
+	if config.PublicURL = strings.TrimSpace(config.PublicURL); config.PublicURL != "" {
+		config.PublicURL, publicErr = wire.BaseURL("the public URL", config.PublicURL)
+	}
+	return config, errors.Join(append(mistakes, baseErr, publicErr)...)
+}
+
+func optional(s string) *string {
+	if s == "" {
+		return nil
+	}
+	return &s
+}
+
+func value[T any](pointer *T) (v T) {
+	if pointer != nil {
+		v = *pointer
+	}
+	return v
+}
