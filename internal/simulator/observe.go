@@ -1,0 +1,136 @@
+package simulator
+
+import (
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Operation is what a request asked for.
+type Operation string
+
+const (
+	Create Operation = "create"
+	List   Operation = "list"
+	Fetch  Operation = "fetch"
+)
+
+// Request is a call that reached the gateway.
+type Request struct {
+	Protocol  Protocol
+	Operation Operation
+	ArrivedAt time.Time
+	// To is a post's recipient or a list's filter.
+	To string
+	// MessageID is the message that a post created or a fetch asked for.
+	MessageID string
+	// Query is a read's query string.
+	Query url.Values
+
+	// The rest describe posts only.
+
+	// Number counts the posts to this phone, from 1.
+	Number int
+	Body   string
+	// Key is the Idempotency-Key header, which Twilio ignores.
+	Key string
+	// Fault is the name of the fault that the post met.
+	Fault string
+	// Replayed is set if Bird answered with the key's stored answer.
+	Replayed bool
+	// Aborted is set if the client left before the reply, at AbortedAt.
+	Aborted   bool
+	AbortedAt time.Time
+	// Done is set once the post can no longer create anything or reply.
+	Done bool
+}
+
+// Texts returns every message that a post created for the phone, oldest first.
+func (s *Simulator) Texts(phone string) []Message {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.DeleteFunc(copyMessages(s.byPhone[phone]), func(m Message) bool { return m.Injected })
+}
+
+// Messages returns the whole log, oldest first, including injected messages.
+func (s *Simulator) Messages() []Message {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return copyMessages(s.log)
+}
+
+// MessageCount is len(Messages()) without the copy, for waiting on a long run.
+func (s *Simulator) MessageCount() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.log)
+}
+
+func copyMessages(records []*record) []Message {
+	messages := make([]Message, len(records))
+	for i, rec := range records {
+		messages[i] = rec.Message
+	}
+	return messages
+}
+
+// Posts returns every post for the phone in order of arrival, including those
+// that were refused or are still held.
+func (s *Simulator) Posts(phone string) []Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	posts := make([]Request, len(s.posts[phone]))
+	for i, post := range s.posts[phone] {
+		posts[i] = *post
+	}
+	return posts
+}
+
+// PostCount returns how many posts have arrived for all phones.
+func (s *Simulator) PostCount() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.postCount
+}
+
+// Reads returns how many list and fetch requests have arrived.
+func (s *Simulator) Reads() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.reads
+}
+
+// FaultCounts returns how often each named Fault and ReadFault has fired.
+func (s *Simulator) FaultCounts() map[string]int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.counts)
+}
+
+// Phone is one entry of GET /simulator/phones, which answers {"phones": [...]}.
+type Phone struct {
+	To    string    `json:"to"`
+	Posts int       `json:"posts"`
+	Texts []Message `json:"texts"`
+}
+
+func (s *Simulator) servePhones(w http.ResponseWriter, r *http.Request) {
+	var numbers []string
+	if to := r.URL.Query().Get("to"); to != "" {
+		// A plus typed into a URL arrives as a space.
+		numbers = []string{"+" + strings.TrimLeft(to, "+ ")}
+	} else {
+		s.mu.Lock()
+		numbers = slices.Collect(maps.Keys(s.posts))
+		s.mu.Unlock()
+		slices.Sort(numbers)
+	}
+	phones := make([]Phone, len(numbers))
+	for i, to := range numbers {
+		phones[i] = Phone{To: to, Posts: len(s.Posts(to)), Texts: s.Texts(to)}
+	}
+	jsonAnswer(http.StatusOK, map[string][]Phone{"phones": phones}).write(w)
+}

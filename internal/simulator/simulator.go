@@ -1,0 +1,217 @@
+// Package simulator is a stateful stand-in for Twilio and Bird, served over
+// HTTP. It records what each phone received and misbehaves on request, in the
+// ways real gateways do. It shares no code with the adapters, so a mistake in
+// one cannot hide the same mistake in the other.
+//
+// Twilio's routes are under /2010-04-01/ and Bird's under /v1/sms/.
+// GET /simulator/phones, with an optional ?to=, shows what phones received.
+// MagicNumbers lists the numbers that misbehave without being told to.
+package simulator
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"sync"
+	"time"
+)
+
+// The credentials and senders that a Simulator accepts by default. They are
+// well formed and belong to no account.
+const (
+	AccountSID          = "AC" + "00000000000000000000000000000001"
+	AuthToken           = "00000000000000000000000000000002"
+	APIKey              = "SK" + "00000000000000000000000000000003"
+	APISecret           = "00000000000000000000000000000004"
+	MessagingServiceSID = "MG" + "00000000000000000000000000000005"
+	From                = "+15005550006"
+	BirdKey             = "bk_us1_simulator0000000000000000000006"
+	BirdFrom            = "+15005550006"
+)
+
+// Options configures a Simulator. The zero value works.
+type Options struct {
+	// Each credential defaults to the constant of the same name.
+	AccountSID, AuthToken, APIKey, APISecret, BirdKey string
+
+	// Latency delays every reply.
+	Latency time.Duration
+	// DeliverAfter is how long a message takes to reach its final status.
+	// The default is 20 ms.
+	DeliverAfter time.Duration
+	// KeyLifetime is how long Bird remembers an idempotency key. The default
+	// is three hours.
+	KeyLifetime time.Duration
+	// StoreThrottles makes Bird store and replay a 429 like any other 4xx.
+	// Bird does not say whether it does.
+	StoreThrottles bool
+	// MaxPageSize caps list pages, so that a few messages exercise paging.
+	MaxPageSize int
+	// OnMessage is called for each message a post creates, before the reply.
+	// It may block and may call the Simulator.
+	OnMessage func(Message)
+}
+
+// Simulator is an http.Handler that speaks both protocols over one message
+// log. Its methods are safe for concurrent use.
+type Simulator struct {
+	opts   Options
+	mux    *http.ServeMux
+	client *http.Client
+
+	life    context.Context
+	end     context.CancelFunc
+	running sync.WaitGroup
+
+	mu        sync.Mutex
+	changed   chan struct{} // nil while nobody waits
+	timers    map[*time.Timer]struct{}
+	log       []*record
+	byID      map[string]*record
+	byPhone   map[string][]*record
+	byTag     map[Tag][]*record
+	posts     map[string][]*Request
+	keys      map[string]*keyEntry
+	scripts   map[string][]Fault
+	counts    map[string]int
+	reads     int
+	postCount int
+	faults    func(Request) Fault
+	readHook  func(Request) ReadFault
+	switches  switches
+	outbox    callbackQueue
+}
+
+// New returns a Simulator with an empty log. Close it when done.
+func New(opts Options) *Simulator {
+	opts.AccountSID = cmp.Or(opts.AccountSID, AccountSID)
+	opts.AuthToken = cmp.Or(opts.AuthToken, AuthToken)
+	opts.APIKey = cmp.Or(opts.APIKey, APIKey)
+	opts.APISecret = cmp.Or(opts.APISecret, APISecret)
+	opts.BirdKey = cmp.Or(opts.BirdKey, BirdKey)
+	opts.DeliverAfter = cmp.Or(opts.DeliverAfter, 20*time.Millisecond)
+	opts.KeyLifetime = cmp.Or(opts.KeyLifetime, 3*time.Hour)
+
+	s := &Simulator{
+		opts:    opts,
+		mux:     http.NewServeMux(),
+		client:  newCallbackClient(),
+		timers:  map[*time.Timer]struct{}{},
+		byID:    map[string]*record{},
+		byPhone: map[string][]*record{},
+		byTag:   map[Tag][]*record{},
+		posts:   map[string][]*Request{},
+		keys:    map[string]*keyEntry{},
+		scripts: map[string][]Fault{},
+		counts:  map[string]int{},
+		outbox:  callbackQueue{finished: map[string]int{}},
+	}
+	s.life, s.end = context.WithCancel(context.Background())
+
+	s.mux.HandleFunc("POST /2010-04-01/Accounts/{account}/Messages.json", s.twilioCreate)
+	s.mux.HandleFunc("GET /2010-04-01/Accounts/{account}/Messages.json", s.twilioList)
+	s.mux.HandleFunc("GET /2010-04-01/Accounts/{account}/Messages/{file}", s.twilioFetch)
+	s.mux.HandleFunc("/2010-04-01/", func(w http.ResponseWriter, _ *http.Request) {
+		refusal(Twilio, CodeNotFound, 0).write(w)
+	})
+	s.mux.HandleFunc("POST /v1/sms/messages", s.birdCreate)
+	s.mux.HandleFunc("GET /v1/sms/messages", s.birdList)
+	s.mux.HandleFunc("GET /v1/sms/messages/{id}", s.birdFetch)
+	s.mux.HandleFunc("GET /simulator/phones", s.servePhones)
+	return s
+}
+
+// ServeHTTP implements http.Handler. After Close, the gateways drop connections.
+func (s *Simulator) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	s.mux.ServeHTTP(w, r)
+}
+
+// Close ends every held request, timer and callback. Call it before shutting
+// the HTTP server down, which would otherwise wait for held requests. The
+// observers keep working afterwards.
+func (s *Simulator) Close() {
+	s.mu.Lock()
+	s.end()
+	for timer := range s.timers {
+		timer.Stop()
+	}
+	clear(s.timers)
+	s.mu.Unlock()
+
+	s.running.Wait()
+	s.client.CloseIdleConnections()
+}
+
+// Wait returns once done reports true, or with ctx's error. It calls done
+// again after every change, with no lock held, so done may use the observers.
+func (s *Simulator) Wait(ctx context.Context, done func() bool) error {
+	for {
+		s.mu.Lock()
+		if s.changed == nil {
+			s.changed = make(chan struct{})
+		}
+		changed := s.changed
+		s.mu.Unlock()
+
+		if done() {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// update runs change under the lock and wakes the waiters.
+func (s *Simulator) update(change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change()
+	if s.changed != nil {
+		close(s.changed)
+		s.changed = nil
+	}
+}
+
+// afterLocked runs change as an update after delay, unless Close comes first.
+func (s *Simulator) afterLocked(delay time.Duration, change func()) {
+	if s.life.Err() != nil {
+		return
+	}
+	var timer *time.Timer
+	timer = time.AfterFunc(delay, func() {
+		s.update(func() {
+			if _, live := s.timers[timer]; live {
+				delete(s.timers, timer)
+				change()
+			}
+		})
+	})
+	s.timers[timer] = struct{}{}
+}
+
+// pause waits out delay and then gate, if there is one. It reports false if
+// Close or cancel ended the wait.
+func (s *Simulator) pause(delay time.Duration, gate, cancel <-chan struct{}) bool {
+	if delay > 0 {
+		timer := time.NewTimer(delay)
+		defer timer.Stop()
+		select {
+		case <-timer.C:
+		case <-cancel:
+			return false
+		case <-s.life.Done():
+		}
+	}
+	if gate != nil {
+		select {
+		case <-gate:
+		case <-cancel:
+			return false
+		case <-s.life.Done():
+		}
+	}
+	return s.life.Err() == nil
+}
