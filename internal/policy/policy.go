@@ -1,0 +1,76 @@
+// Package policy decides who may be texted, and when. It is pure: the caller
+// brings the time, and acts on the answer.
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/nyaruka/phonenumbers"
+
+	"github.com/sendonce/sendonce/notice"
+)
+
+// Rules are a shop's limits on sending. The zero value forbids nothing.
+type Rules struct {
+	// ExpireAfter is the life of a notice that has no expires_at.
+	ExpireAfter time.Duration
+	Quiet       QuietHours
+	// Zone is for notices that name none. Nil is UTC.
+	Zone *time.Location
+	// Countries holds upper-case ISO 3166 codes. Empty allows all.
+	Countries []string
+	// OnlyTo holds E.164 numbers. Empty allows all.
+	OnlyTo []string
+}
+
+// New makes Rules from settings as package config returns them.
+func New(expireAfter time.Duration, quietHours, timeZone string, countries, onlyTo []string) (Rules, error) {
+	quiet, err := ParseQuietHours(quietHours)
+	if err != nil {
+		return Rules{}, fmt.Errorf("quiet hours %w", err)
+	}
+	zone, err := notice.Zone(cmp.Or(timeZone, "UTC"))
+	if err != nil {
+		return Rules{}, err
+	}
+	return Rules{ExpireAfter: expireAfter, Quiet: quiet, Zone: zone, Countries: countries, OnlyTo: onlyTo}, nil
+}
+
+// Blocked reports whether an allow-list forbids to, an E.164 number. A number must
+// pass both lists. The detail never holds the number, so it may be logged and kept.
+func (r Rules) Blocked(to string) (detail string, blocked bool) {
+	if len(r.OnlyTo) > 0 && !slices.Contains(r.OnlyTo, to) {
+		return "the number is not in SENDONCE_ONLY_TO", true
+	}
+	if len(r.Countries) == 0 {
+		return "", false
+	}
+	switch country := countryOf(to); {
+	case country == "":
+		return "the number belongs to no country, and SENDONCE_COUNTRIES is set", true
+	case !slices.Contains(r.Countries, country):
+		return "the number's country, " + country + ", is not in SENDONCE_COUNTRIES", true
+	}
+	return "", false
+}
+
+// countryOf looks past the calling code, which the US shares with Jamaica and
+// twenty more. It is empty for satellite and other worldwide numbers.
+func countryOf(e164 string) string {
+	number, err := phonenumbers.Parse(e164, "")
+	if err != nil {
+		return ""
+	}
+	region := phonenumbers.GetRegionCodeForNumber(number)
+	if region == "" || region == phonenumbers.UNKNOWN_REGION {
+		// A range newer than the library's data must not block a customer at home.
+		region = phonenumbers.GetRegionCodeForCountryCode(int(number.GetCountryCode()))
+	}
+	if region == phonenumbers.REGION_CODE_FOR_NON_GEO_ENTITY || region == phonenumbers.UNKNOWN_REGION {
+		return ""
+	}
+	return region
+}
