@@ -1,0 +1,171 @@
+// Package config reads sendonce's settings from the environment, checks them, and
+// explains each mistake. docs/settings.md describes every setting.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"go.uber.org/zap/zapcore"
+)
+
+// Config holds every setting. An optional one that is off has its zero value.
+// It holds secrets, so never log it.
+type Config struct {
+	DatabaseURL string
+	PollOnly    bool
+	OutboxURL   string
+
+	// Addr is host:port, as net.Listen takes it.
+	Addr            string
+	APIToken        string
+	AdminPassword   string
+	SupportPassword string
+	MetricsToken    string
+	// PublicURL has no trailing slash.
+	PublicURL string
+	LogLevel  zapcore.Level
+
+	// Gateway is "twilio" or "bird". Only that gateway's settings are checked.
+	Gateway string
+	Twilio  Twilio
+	Bird    Bird
+
+	Attempts       int
+	AttemptTimeout time.Duration
+	Concurrency    int
+	// Rate is sends a second. Zero is no limit.
+	Rate           float64
+	ReconcileEvery time.Duration
+	Settle         time.Duration
+
+	WebhookURL string
+	// WebhookSecret is in the Standard Webhooks form: whsec_, then base64.
+	WebhookSecret string
+
+	ExpireAfter time.Duration
+	// QuietHours is like "21:00-08:00", or empty.
+	QuietHours string
+	// TimeZone is an IANA name.
+	TimeZone string
+	// Countries holds upper-case ISO 3166 codes.
+	Countries []string
+	// OnlyTo holds E.164 numbers.
+	OnlyTo []string
+	Retain time.Duration
+
+	PageCount           int
+	PageAge             time.Duration
+	PagerDutyRoutingKey string
+	PagerDutyEventsURL  string
+}
+
+// Twilio holds the TWILIO_ settings.
+type Twilio struct {
+	AccountSID string
+	AuthToken  string
+	APIKey     string
+	APISecret  string
+	// From is an E.164 number, a short code or an alphanumeric sender.
+	From                string
+	MessagingServiceSID string
+	// BaseURL has no trailing slash.
+	BaseURL string
+}
+
+// Bird holds the BIRD_ settings.
+type Bird struct {
+	APIKey string
+	// From is an E.164 number, a short code or an alphanumeric sender.
+	From string
+	// BaseURL is empty for the host of the key's region.
+	BaseURL string
+}
+
+// Need says which settings a command cannot do without. Combine needs with |.
+type Need uint8
+
+// What a command may need.
+const (
+	NeedDatabase Need = 1 << iota // DATABASE_URL.
+	NeedGateway                   // The chosen gateway's credentials and sender.
+)
+
+// Load reads settings from environ, which is in the form of os.Environ. The error
+// names every mistake, one to a line, and repeats no value.
+func Load(environ []string, needs Need) (Config, error) {
+	var c Config
+	var mistakes []string
+	env := parseEnviron(environ)
+	for _, section := range c.sections() {
+		for _, s := range section.settings {
+			// The section that chooses the gateway comes before the gateways' own.
+			unused := section.gateway != "" && section.gateway != c.Gateway
+			if err := s.load(env[s.name]); err != nil && !unused {
+				mistakes = append(mistakes, s.name+" "+err.Error())
+			}
+		}
+	}
+	if port := env["PORT"]; port != "" && env["SENDONCE_ADDR"] == "" {
+		if c.Addr = ":" + port; !isPort(port) {
+			mistakes = append(mistakes, "PORT must be a number from 0 to 65535; or set SENDONCE_ADDR, which overrides it")
+		}
+	}
+	if mistakes = append(mistakes, c.relations(env, needs)...); len(mistakes) > 0 {
+		return Config{}, errors.New("the settings need mending (see docs/settings.md):\n  " + strings.Join(mistakes, "\n  "))
+	}
+	return c, nil
+}
+
+// Unknown lists, in order, the SENDONCE_ names in environ that are not settings.
+// They are most likely typing mistakes, and deserve a warning.
+func Unknown(environ []string) []string {
+	env := parseEnviron(environ)
+	for _, section := range new(Config).sections() {
+		for _, s := range section.settings {
+			delete(env, s.name)
+		}
+	}
+	var unknown []string
+	for name := range env {
+		if strings.HasPrefix(strings.ToUpper(name), "SENDONCE_") {
+			unknown = append(unknown, name)
+		}
+	}
+	slices.Sort(unknown)
+	return unknown
+}
+
+// parseEnviron lets the last of two equal names win, as os/exec does.
+func parseEnviron(environ []string) map[string]string {
+	env := make(map[string]string, len(environ))
+	for _, entry := range environ {
+		name, value, _ := strings.Cut(entry, "=")
+		env[trim(name)] = trim(value)
+	}
+	return env
+}
+
+// trim drops the line ends, byte order marks and invisible marks that files and pasting add.
+func trim(s string) string {
+	return strings.TrimFunc(s, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
+}
+
+func (s setting) load(value string) error {
+	// Some env files, such as Docker's, keep the quotes that a shell would drop.
+	if last := len(value) - 1; last > 0 && value[0] == value[last] && (value[0] == '"' || value[0] == '\'') {
+		if s.secret && last > 1 {
+			return errors.New("is wrapped in quotes, which may or may not be part of it; remove them")
+		}
+		value = trim(value[1:last])
+	}
+	value = cmp.Or(value, s.fallback)
+	if value == "" || s.fallback == off && strings.EqualFold(value, off) {
+		return nil
+	}
+	return s.read(value)
+}
