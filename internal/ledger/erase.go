@@ -1,0 +1,64 @@
+package ledger
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/sendonce/sendonce/notice"
+)
+
+// The digest goes too, since a phone number is easy to guess from one.
+const erase = `UPDATE sendonce.notice SET recipient = NULL, body = NULL, twin = NULL, time_zone = NULL, version = version + 1,
+	history = history || jsonb_build_object('at', now(), 'state', state, 'reason', reason, 'note', 'Its number and text were erased.')`
+
+// EraseOld takes the number and text from up to limit notices that closed longer ago than retain.
+// They keep their id, outcome and message id, so a late offer of the same id still sends nothing.
+func (l *Ledger) EraseOld(ctx context.Context, retain time.Duration, limit int) (int, error) {
+	tag, err := l.pool.Exec(ctx, erase+` WHERE id = ANY(ARRAY(
+		SELECT id FROM sendonce.notice WHERE closed_at < now() - $1::interval AND recipient IS NOT NULL
+		ORDER BY closed_at LIMIT $2 FOR UPDATE SKIP LOCKED))`, retain, limit)
+	return int(tag.RowsAffected()), err
+}
+
+// Forgotten says what Forget did.
+type Forgotten struct {
+	Canceled int `json:"canceled"`
+	Erased   int `json:"erased"`
+	// Left names the notices that are still open. Their lookups need the number and text.
+	Left []string `json:"left"`
+}
+
+// Forget cancels a number's open notices, and erases the number and text from its closed ones.
+func (l *Ledger) Forget(ctx context.Context, to, by string) (Forgotten, error) {
+	const openIDs = `SELECT id FROM sendonce.notice WHERE recipient = $1 AND closed_at IS NULL ORDER BY seq`
+	var result Forgotten
+	rows, _ := l.pool.Query(ctx, openIDs, to)
+	open, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	if err != nil {
+		return result, err
+	}
+	for _, id := range open {
+		entry, err := l.Change(ctx, id, func(e *Entry) error {
+			e.Stop(notice.Canceled, "the customer asked to be forgotten", by)
+			return nil
+		})
+		if err != nil {
+			return result, err
+		}
+		if entry.State == notice.NotSent {
+			result.Canceled++
+		}
+	}
+
+	batch := durably()
+	batch.Queue(`WITH erased AS (`+erase+` WHERE recipient = $1 AND closed_at IS NOT NULL RETURNING 1) SELECT count(*) FROM erased`, to).
+		QueryRow(func(row pgx.Row) error { return row.Scan(&result.Erased) })
+	batch.Queue(`SELECT id FROM sendonce.notice WHERE recipient = $1 ORDER BY seq`, to).Query(func(rows pgx.Rows) (err error) {
+		result.Left, err = pgx.CollectRows(rows, pgx.RowTo[string])
+		return err
+	})
+	err = l.send(ctx, batch)
+	return result, err
+}

@@ -1,0 +1,143 @@
+package ledger
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/sendonce/sendonce/notice"
+)
+
+// RecentWindow is how far back Status.Recent reaches, give or take the tally's five minutes.
+const RecentWindow = 30 * time.Minute
+
+// Status is the whole ledger at a glance. Counts are of notices, never of jobs.
+// A nil time means that there is no such notice.
+type Status struct {
+	Now time.Time `json:"now"`
+	// Counts has every state, and NotSent every reason, at zero if need be.
+	Counts  map[notice.State]int64  `json:"counts"`
+	NotSent map[notice.Reason]int64 `json:"not_sent"`
+	// Recent counts the notices that closed within RecentWindow, by their present state.
+	Recent       map[notice.State]int64 `json:"recent"`
+	RecentAbsent int64                  `json:"recent_absent"`
+
+	// Due counts the pending notices whose time has come, and OldestDue is since when one has waited.
+	Due       int64      `json:"due"`
+	OldestDue *time.Time `json:"oldest_due"`
+	// OldestPending is a time of arrival. The other two are times of the first post.
+	OldestPending       *time.Time `json:"oldest_pending"`
+	OldestSending       *time.Time `json:"oldest_sending"`
+	OldestUnconfirmed   *time.Time `json:"oldest_unconfirmed"`
+	OldestUnconfirmedID string     `json:"oldest_unconfirmed_id,omitempty"`
+	// LongUnconfirmed counts the unconfirmed notices first posted over five minutes ago.
+	LongUnconfirmed int64 `json:"long_unconfirmed"`
+	// LastProgress is when, within the last hour, a post last got a receipt or a refusal,
+	// or an allow-list last blocked one.
+	LastProgress *time.Time `json:"last_progress"`
+
+	PausedAt *time.Time `json:"paused_at"`
+	// Holds has one item for each process whose breaker is open.
+	Holds []Hold `json:"holds"`
+	// ReconciledAt is the end of the reconciler's last pass or, before any, when the schema was made.
+	ReconciledAt time.Time `json:"reconciled_at"`
+
+	// UnreadableJobs counts the jobs that were set aside, and Unreadable names the first twenty.
+	UnreadableJobs int64           `json:"unreadable_jobs"`
+	Unreadable     []UnreadableJob `json:"unreadable"`
+}
+
+// Hold is one process's open breaker.
+type Hold struct {
+	Cause string    `json:"cause"`
+	Since time.Time `json:"since"`
+}
+
+// UnreadableJob is a River job that this build cannot read.
+type UnreadableJob struct {
+	JobID   int64  `json:"job_id"`
+	Problem string `json:"problem"`
+}
+
+const statusSQL = `SELECT now(),
+	pending.total, pending.due, pending.oldest_due,
+	(SELECT created_at FROM sendonce.notice WHERE state = 'pending' ORDER BY seq LIMIT 1),
+	sending.total, sending.oldest, unconfirmed.total, unconfirmed.long, unconfirmed.oldest,
+	(SELECT id FROM sendonce.notice WHERE state = 'unconfirmed' AND first_post_at = unconfirmed.oldest LIMIT 1),
+	(SELECT closed_at FROM sendonce.notice
+		WHERE closed_at > now() - interval '1 hour' AND recipient IS NOT NULL AND reason NOT IN ('expired', 'canceled', 'absent')
+		ORDER BY closed_at DESC LIMIT 1),
+	` + pausedAt + `,
+	(SELECT seen_at FROM sendonce.heartbeat WHERE name = 'reconciler'),
+	(SELECT count(*) FROM sendonce.river_job WHERE ` + setAside + `)
+FROM
+	(SELECT count(*) AS total, count(*) FILTER (WHERE ready_at <= now()) AS due,
+		min(ready_at) FILTER (WHERE ready_at <= now()) AS oldest_due
+		FROM sendonce.notice WHERE state = 'pending') pending,
+	(SELECT count(*) AS total, min(first_post_at) AS oldest FROM sendonce.notice WHERE state = 'sending') sending,
+	(SELECT count(*) AS total, count(*) FILTER (WHERE first_post_at < now() - interval '5 minutes') AS long,
+		min(first_post_at) AS oldest FROM sendonce.notice WHERE state = 'unconfirmed') unconfirmed`
+
+// Status reads the open notices and the tally of closed ones, so its cost does not grow with the past.
+func (l *Ledger) Status(ctx context.Context) (Status, error) {
+	s := Status{Counts: map[notice.State]int64{}, NotSent: map[notice.Reason]int64{}, Recent: map[notice.State]int64{}}
+	for _, state := range notice.States() {
+		if s.Counts[state] = 0; state.Closed() {
+			s.Recent[state] = 0
+		}
+	}
+	for _, reason := range notice.NotSentReasons() {
+		s.NotSent[reason] = 0
+	}
+
+	batch := &pgx.Batch{}
+	// Stale statistics must not turn a count of the few open notices into a scan of all.
+	batch.Queue(`SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true), set_config('jit', 'off', true)`)
+	batch.Queue(statusSQL).QueryRow(func(row pgx.Row) error {
+		var pending, sending, unconfirmed int64
+		err := row.Scan(&s.Now, &pending, &s.Due, &s.OldestDue, &s.OldestPending, &sending, &s.OldestSending,
+			&unconfirmed, &s.LongUnconfirmed, &s.OldestUnconfirmed, text(&s.OldestUnconfirmedID), &s.LastProgress,
+			&s.PausedAt, instant(&s.ReconciledAt), &s.UnreadableJobs)
+		s.Counts[notice.Pending], s.Counts[notice.Sending], s.Counts[notice.Unconfirmed] = pending, sending, unconfirmed
+		return err
+	})
+	batch.Queue(`SELECT state, reason, sum(notices)::bigint, coalesce(sum(notices) FILTER (WHERE period > now() - $1::interval), 0)::bigint
+		FROM sendonce.tally GROUP BY state, reason`, RecentWindow).Query(s.addTally)
+	batch.Queue(`SELECT detail, since FROM sendonce.heartbeat WHERE ` + liveHold + ` ORDER BY since`).Query(func(rows pgx.Rows) (err error) {
+		s.Holds, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Hold])
+		return err
+	})
+	batch.Queue(`SELECT id, metadata ->> 'problem' FROM sendonce.river_job WHERE ` + setAside + ` ORDER BY id + 0 LIMIT 20`).Query(func(rows pgx.Rows) (err error) {
+		s.Unreadable, err = pgx.CollectRows(rows, pgx.RowToStructByPos[UnreadableJob])
+		return err
+	})
+	// One snapshot, so that a notice which closes meanwhile is counted once.
+	err := pgx.BeginTxFunc(ctx, l.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
+		return tx.SendBatch(ctx, batch).Close()
+	})
+	if err != nil {
+		return Status{}, err
+	}
+	return s, nil
+}
+
+func (s *Status) addTally(rows pgx.Rows) error {
+	for rows.Next() {
+		var state notice.State
+		var reason notice.Reason
+		var total, recent int64
+		if err := rows.Scan(&state, &reason, &total, &recent); err != nil {
+			return err
+		}
+		s.Counts[state] += total
+		s.Recent[state] += recent
+		if state == notice.NotSent {
+			s.NotSent[reason] += total
+		}
+		if reason == notice.Absent {
+			s.RecentAbsent += recent
+		}
+	}
+	return rows.Err()
+}
