@@ -61,8 +61,11 @@ func refusalWith(protocol Protocol, code, status int, birdCode string) answer {
 	known := providerErrors[code]
 	if protocol == Bird {
 		status = cmp.Or(status, known.birdStatus, http.StatusUnprocessableEntity)
-		// Unless the fault names one of Bird's codes, the code is a stand-in.
+		// Unless the fault names one of Bird's codes, code and name are stand-ins.
 		name := strings.ReplaceAll(http.StatusText(status), " ", "")
+		if code == CodeOptedOut {
+			name = "RecipientOptedOut"
+		}
 		return birdError(status, cmp.Or(birdCode, "E"+strconv.Itoa(code)), name, cmp.Or(known.message, http.StatusText(status)))
 	}
 	status = cmp.Or(status, known.twilioStatus, http.StatusBadRequest)
