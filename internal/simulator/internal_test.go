@@ -4,11 +4,24 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 )
+
+// Sign lets the external tests check callbacks.
+var Sign = sign
+
+func TestSignMatchesTwiliosPublishedExample(t *testing.T) {
+	t.Parallel()
+	form := url.Values{
+		"CallSid": {"CA1234567890ABCDE"}, "Digits": {"1234"},
+		"Caller": {"+14158675309"}, "From": {"+14158675309"}, "To": {"+18005551212"},
+	}
+	require.Equal(t, "RSOYDt4T1cUTdK1PDd93/VVr8B8=", sign("12345", "https://mycompany.com/myapp.php?foo=1&bar=2", form))
+}
 
 // callbackTarget only parses, so this test opens no connection.
 func TestCallbackTargetIsLoopbackOnly(t *testing.T) {
