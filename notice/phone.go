@@ -15,6 +15,8 @@ const maxPhoneBytes = 128
 var (
 	phonePattern = regexp.MustCompile(`^\+?[0-9]+$`)
 	e164Pattern  = regexp.MustCompile(`^\+[1-9][0-9]{6,14}$`)
+	// Mexico dropped the 1 before mobile numbers in 2019, but address books keep it.
+	oldMexicanMobile = regexp.MustCompile(`^\+521([0-9]{10})$`)
 )
 
 // ParsePhone reads a phone number as people type it and returns it in E.164.
@@ -28,7 +30,7 @@ func ParsePhone(typed, country string) (string, error) {
 	if len(typed) > maxPhoneBytes {
 		return "", &FieldError{"to", "is too long for a phone number"}
 	}
-	digits := strings.Map(dialable, strings.TrimPrefix(strings.TrimSpace(norm.NFKC.String(typed)), "tel:"))
+	digits := strings.TrimPrefix(strings.ToLower(strings.Map(dialable, norm.NFKC.String(typed))), "tel:")
 	if digits == "" {
 		return "", &FieldError{"to", "is required"}
 	}
@@ -44,7 +46,15 @@ func ParsePhone(typed, country string) (string, error) {
 	if region == "" && digits[0] != '+' {
 		return "", &FieldError{"to", `is a national number: give its "country", such as US, or start it with + and the country code`}
 	}
-	return toE164(digits, region)
+	e164, err := toE164(oldMexicanMobile.ReplaceAllString(digits, "+52$1"), region)
+	if err != nil || e164 == digits {
+		return e164, err
+	}
+	// Each reading drops one trunk prefix. What is stored must not change when it is read again.
+	if again, _ := toE164(e164, ""); again != e164 {
+		return "", &FieldError{"to", "has extra digits before its area code; write it with + and the country code, such as +12025550142"}
+	}
+	return e164, nil
 }
 
 func toE164(digits, region string) (string, error) {

@@ -1,0 +1,121 @@
+package notice_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/nyaruka/phonenumbers"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sendonce/sendonce/notice"
+)
+
+func TestParsePhoneReadsWhatPeopleType(t *testing.T) {
+	t.Parallel()
+	const us, gb = "+12025550142", "+447700900123"
+	for _, c := range []struct{ typed, country, want string }{
+		{us, "", us},
+		{" +1 (202) 555-0142\r\n", "", us},
+		{"+1.202.555.0142", "", us},
+		{"+1\u00a0202\u2011555–0142", "", us},
+		{"\u202a+1 202-555-0142\u202c", "", us},
+		{"＋１ ２０２ ５５５ ０１４２", "", us},
+		{"+١ ٢٠٢ ٥٥٥ ٠١٤٢", "", us},
+		{"tel:+1-202-555-0142", "", us},
+		{"\u200eTel: +1 202 555 0142", "", us},
+		{"(202) 555-0142", "US", us},
+		{"1-202-555-0142", " us ", us},
+		{"07700 900123", "GB", gb},
+		{"07700 900123", "uk", gb},
+		{"447700900123", "GB", gb},
+		{"(+44) 7700 900123", "", gb},
+		{"+44 (0)7700 900123", "", gb},
+		{"+44 07700 900123", "", gb},
+		{"0044 7700 900123", "", gb},
+		{"0044 (0)7700 900123", "DE", gb},
+		{"+49 (0)171 3920012", "", "+491713920012"},
+		{"0171/3920012", "DE", "+491713920012"},
+		{"011 15-2345-6789", "AR", "+5491123456789"},
+		{"+54 9 11 2345-6789", "", "+5491123456789"},
+		{"06 39 98 12 34", "FR", "+33639981234"},
+		{"+39 02 1234 5678", "", "+390212345678"},   // Italy keeps its zero.
+		{"+52 1 55 5555 0142", "", "+525555550142"}, // Mexico dropped the 1 in 2019, and contacts keep it.
+
+		// A foreign number keeps its own country code, whatever the order's country.
+		{"+44 7700 900123", "US", gb},
+		{"0044 7700 900123", "US", gb},
+		{"011 44 7700 900123", "US", gb},
+		{"001 202 555 0142", "GB", us},
+		{"0011 1 202 555 0142", "AU", us},
+	} {
+		got, err := notice.ParsePhone(c.typed, c.country)
+		assert.NoError(t, err, c.typed)
+		assert.Equal(t, c.want, got, c.typed)
+	}
+}
+
+func TestParsePhoneNamesTheCause(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ typed, country, want string }{
+		{"", "", "to: is required"},
+		{" - ", "US", "to: is required"},
+		{"202 555 0142", "", `give its "country"`},
+		{"12025550142", "", `give its "country"`},
+		{"555 0142", "US", "too few or too many"},
+		{"+1 202 555 01422", "", "too few or too many"},
+		{"447700900123", "US", "a foreign number starts with +"},
+		{"07700 900123", "US", "a foreign number starts with +"},
+		{"+49 00 171 3920012", "", "extra digits before its area code"},
+		{"+999 555 0142", "", "known country code"},
+		{"+1 202 555 0142 x12", "", "no letters or extension"},
+		{"+12025550142, +12025550143", "", "one phone number"},
+		{"1.20256E+10", "US", "no letters"},
+		{"+1202555\x000142", "", "one phone number"},
+		{strings.Repeat("1", 200), "US", "too long"},
+		{"+12025550142", "USA", "country: must be a two-letter"},
+	} {
+		_, err := notice.ParsePhone(c.typed, c.country)
+		require.ErrorContains(t, err, c.want, c.typed)
+		require.ErrorAs(t, err, new(*notice.FieldError))
+	}
+}
+
+func TestParsePhoneReadsEveryCountrysMobileNumbers(t *testing.T) {
+	t.Parallel()
+	for region := range phonenumbers.GetSupportedRegions() {
+		number := phonenumbers.GetExampleNumberForType(region, phonenumbers.MOBILE)
+		if number == nil || region == "AR" { // The library misprints Argentina's national form.
+			continue
+		}
+		want := phonenumbers.Format(number, phonenumbers.E164)
+		for typed, country := range map[string]string{
+			phonenumbers.Format(number, phonenumbers.NATIONAL):      region,
+			phonenumbers.Format(number, phonenumbers.INTERNATIONAL): "US",
+			"00" + want[1:]: "",
+		} {
+			got, err := notice.ParsePhone(typed, country)
+			assert.NoError(t, err, "%s in %s", typed, region)
+			assert.Equal(t, want, got, "%s in %s", typed, region)
+		}
+	}
+}
+
+// A stored number is read again by searches and resends, and must name the same phone.
+func FuzzParsePhone(f *testing.F) {
+	f.Add("+44 (0)7700 900123", "")
+	f.Add("+49 000 171 39200", "")
+	f.Add("000171392001", "DE")
+	f.Add("011 15-2345-6789", "AR")
+	f.Add("8 8 800 555 0142", "BY")
+	f.Fuzz(func(t *testing.T, typed, country string) {
+		stored, err := notice.ParsePhone(typed, country)
+		if err != nil {
+			require.ErrorAs(t, err, new(*notice.FieldError))
+			return
+		}
+		again, err := notice.ParsePhone(stored, "")
+		require.NoError(t, err)
+		require.Equal(t, stored, again)
+	})
+}
