@@ -34,9 +34,9 @@ func (t *Twilio) settings() []setting {
 
 func (b *Bird) settings() []setting {
 	return []setting{{
-		name: "BIRD_API_KEY", secret: true, read: into(&b.APIKey, oneLine),
+		name: "BIRD_API_KEY", secret: true, read: into(&b.APIKey, birdKey),
 		meaning: "The key, which reads `bk_<region>_<token>`. Required with Bird.",
-		harm:    "With a wrong one, notices wait as `pending`.",
+		harm:    "A new key counts as a new account. Change it when no notice is in doubt.",
 	}, {
 		name: "BIRD_FROM", read: into(&b.From, sender),
 		meaning: "The sender: a phone number with its `+`, a short code, or a name of up to 11 characters. Required with Bird.",

@@ -1,9 +1,5 @@
 package config
 
-import "regexp"
-
-var birdKeyPattern = regexp.MustCompile(`^bk_[a-z0-9-]+_.`)
-
 // relations names what is missing, and the settings that are wrong only together.
 // It asks env what is set, so that a malformed value is not also called missing.
 func (c *Config) relations(env map[string]string, needs Need) (mistakes []string) {
@@ -38,8 +34,6 @@ func (c *Config) relations(env map[string]string, needs Need) (mistakes []string
 	case c.Gateway == "bird":
 		refuse(!set("BIRD_API_KEY"), "BIRD_API_KEY is required when SENDONCE_GATEWAY is bird")
 		refuse(!set("BIRD_FROM"), "BIRD_FROM is required when SENDONCE_GATEWAY is bird, such as +12025550100")
-		refuse(c.Bird.APIKey != "" && !birdKeyPattern.MatchString(c.Bird.APIKey) && !set("BIRD_BASE_URL"),
-			"BIRD_API_KEY must read bk_<region>_<token>, since it names Bird's host; or set BIRD_BASE_URL")
 	}
 	return mistakes
 }

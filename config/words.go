@@ -62,6 +62,13 @@ func alphanumeric(prefix string) parser[string] {
 	}
 }
 
+func birdKey(value string) (string, error) {
+	if !birdKeyPattern.MatchString(value) {
+		return "", errors.New("must read bk_<region>_<token>, such as bk_eu1_ and then the token")
+	}
+	return value, nil
+}
+
 const webhookSecretRecipe = "make one with: echo whsec_$(openssl rand -base64 32)"
 
 func webhookSecret(value string) (string, error) {
@@ -74,6 +81,7 @@ func webhookSecret(value string) (string, error) {
 
 var (
 	alphanumericPattern = regexp.MustCompile(`^[A-Za-z0-9]+$`)
+	birdKeyPattern      = regexp.MustCompile(`^bk_[a-z]{2}[0-9]+_[!-~]+$`)
 	shortCodePattern    = regexp.MustCompile(`^[0-9]{3,8}$`)
 	senderNamePattern   = regexp.MustCompile(`^[A-Za-z0-9 +_&.-]{1,11}$`)
 	// A space separates two numbers only before a plus, since numbers hold spaces too.
