@@ -1,0 +1,125 @@
+package bird_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/gateway/bird"
+	"github.com/sendonce/sendonce/gateway/internal/canned"
+	"github.com/sendonce/sendonce/notice"
+)
+
+const (
+	apiKey = "bk_eu1_testtoken"
+	// tagValue is the SHA-256 of the message's key. Bird stores it, so it may never change.
+	tagValue = "a02ed4a868bc00a498163b53025b4f1fb90ebc0896b84ac143a14fa966bbe519"
+)
+
+var message = gateway.Message{Key: gateway.Key("shipped-1042-1"), To: "+12025550142", Text: "Your order 1042 has shipped."}
+
+func serve(t *testing.T, answers ...http.HandlerFunc) (*bird.Client, *canned.Server) {
+	t.Helper()
+	server := canned.Serve(t, answers...)
+	client, err := bird.New(bird.Config{APIKey: apiKey + "\n", From: " +1 202 555 0100", BaseURL: server.URL + "/"})
+	require.NoError(t, err)
+	return client, server
+}
+
+func refuse(status int, code, name string, headers ...string) http.HandlerFunc {
+	return canned.Answer(status, fmt.Sprintf(`{"error": {"code": %q, "name": %q, "message": "No: %s"}}`, code, name, message.To), headers...)
+}
+
+func TestNewNamesEveryMistake(t *testing.T) {
+	t.Parallel()
+	_, err := bird.New(bird.Config{APIKey: "hunter2", BaseURL: "bird.example"})
+	for _, mistake := range []string{"API key", "From", "base URL"} {
+		require.ErrorContains(t, err, mistake)
+	}
+	require.NotContains(t, err.Error(), "hunter2")
+
+	// The region becomes part of a host name.
+	_, err = bird.New(bird.Config{APIKey: "bk_shop.example/_token", From: "Shop"})
+	require.ErrorContains(t, err, "API key")
+}
+
+func TestAccountFollowsTheKeyWithoutShowingIt(t *testing.T) {
+	t.Parallel()
+	contract := func(key string) gateway.Contract {
+		client, err := bird.New(bird.Config{APIKey: key, From: "Shop"})
+		require.NoError(t, err)
+		return client.Contract()
+	}
+	require.Equal(t, gateway.Contract{Name: "bird", Account: "eu1-54091eb701f0", KeyLifetime: 150 * time.Minute}, contract(apiKey))
+	require.NotEqual(t, contract(apiKey).Account, contract(apiKey+"2").Account)
+}
+
+func TestRepeatIsTheSameBytes(t *testing.T) {
+	t.Parallel()
+	client, server := serve(t, canned.Answer(202, `{"id": "sms_1", "status": "accepted", "last_error": null}`))
+	for i, doubt := range []*gateway.Doubt{nil, {Repost: true}} {
+		m := message
+		m.ValidFor = time.Hour >> i
+		receipt, err := client.SendOnce(t.Context(), m, doubt)
+		require.NoError(t, err)
+		require.Equal(t, gateway.Receipt{MessageID: "sms_1", State: notice.Accepted}, receipt)
+
+		request := server.Requests()[i]
+		require.Equal(t, "/v1/sms/messages", request.URL.String())
+		require.Equal(t, "Bearer "+apiKey, request.Header.Get("Authorization"))
+		require.Equal(t, message.Key, request.Header.Get("Idempotency-Key"))
+		// A new version must repeat an old one's posts, so the order and spacing count.
+		require.Equal(t, `{"to":"+12025550142","from":"+12025550100","text":"Your order 1042 has shipped.",`+
+			`"category":"transactional","tags":[{"name":"sendonce","value":"`+tagValue+`"}]}`, request.Body)
+	}
+}
+
+func TestAnswersAreClassified(t *testing.T) {
+	t.Parallel()
+	var (
+		unknown  = gateway.Error{Class: gateway.Unknown}
+		void     = gateway.Error{Class: gateway.Unknown, KeyVoid: true}
+		held     = gateway.Error{Class: gateway.Held}
+		rejected = gateway.Error{Class: gateway.Rejected}
+		replay   = []string{"Idempotency-Replay", "true"}
+	)
+	for name, test := range map[string]struct {
+		answer http.HandlerFunc
+		want   gateway.Error
+	}{
+		"500":              {refuse(500, "E00001", "internal"), void},
+		"HTML 502":         {canned.Answer(502, "<html>"), void},
+		"cut 503":          {canned.Cut(503, "{"), void},
+		"307":              {canned.Answer(307, "", "Location", "/again"), void},
+		"key reused":       {refuse(409, "E01005", "idempotency_key_reuse"), void},
+		"still running":    {refuse(409, "E01004", "request_in_progress"), unknown},
+		"another conflict": {refuse(409, "E00001", "conflict"), unknown},
+		"HTML 403":         {canned.Answer(403, "<html>"), unknown},
+		"number as code":   {refuse(422, message.To, ""), unknown},
+		"202 {}":           {canned.Answer(202, "{}"), unknown},
+		"cut 202":          {canned.Cut(202, `{"id": "`), unknown},
+		"dropped":          {canned.Drop, unknown},
+		"401":              {refuse(401, "E00001", ""), held},
+		"402":              {refuse(402, "E00001", ""), held},
+		"403":              {refuse(403, "E00001", ""), held},
+		"421":              {refuse(421, "E00001", ""), held},
+		"429":              {refuse(429, "E00001", "", "Retry-After", "7"), gateway.Error{Class: gateway.Held, RetryAfter: 7 * time.Second}},
+		"replayed 402":     {refuse(402, "E00001", "", replay...), gateway.Error{Class: gateway.Held, RetryAfter: 5 * time.Minute}},
+		"400":              {refuse(400, "E00001", ""), rejected},
+		"422":              {refuse(422, "E12001", "invalid "+message.To), rejected},
+		"replayed 422":     {refuse(422, "E12001", "invalid_recipient", replay...), rejected},
+		"opted out":        {refuse(422, "E00001", "recipient_opted_out"), gateway.Error{Class: gateway.Rejected, OptedOut: true}},
+	} {
+		client, server := serve(t, test.answer)
+		_, err := client.SendOnce(t.Context(), message, nil)
+		require.Error(t, err, name)
+		require.NotContains(t, err.Error(), "2025550142", name)
+		test.want.Detail = err.Error()
+		require.Equal(t, &test.want, gateway.Classify(err), name)
+		require.Len(t, server.Requests(), 1, name)
+	}
+}

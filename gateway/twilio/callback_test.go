@@ -1,0 +1,151 @@
+package twilio_test
+
+import (
+	"crypto/hmac"
+	"crypto/sha1"
+	"encoding/base64"
+	"errors"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/gateway/twilio"
+	"github.com/sendonce/sendonce/notice"
+)
+
+const (
+	publicURL = "https://shop.example/texts"
+	delivered = "MessageSid=" + sid + "&MessageStatus=delivered"
+)
+
+var keyQuery = "key=" + message.Key
+
+// sign follows Twilio's description of the scheme, over the first of each field's values.
+func sign(token, base, query, body string) string {
+	form, _ := url.ParseQuery(body)
+	mac := hmac.New(sha1.New, []byte(token))
+	mac.Write([]byte(base + "/twilio/status?" + query))
+	for _, name := range slices.Sorted(maps.Keys(form)) {
+		mac.Write([]byte(name + form.Get(name)))
+	}
+	return base64.StdEncoding.EncodeToString(mac.Sum(nil))
+}
+
+// callback arrives as from a proxy: over plain http, at another host, without the prefix.
+func callback(query, body, signature string) *http.Request {
+	request := httptest.NewRequest(http.MethodPost, "http://127.0.0.1:8080/twilio/status", strings.NewReader(body))
+	request.URL.RawQuery = query
+	request.Header.Set("X-Twilio-Signature", signature)
+	return request
+}
+
+func signed(query, body string) *http.Request {
+	return callback(query, body, sign(authToken, publicURL, query, body))
+}
+
+func listener(t testing.TB) *twilio.Client {
+	config := settings("")
+	config.APIKey, config.APISecret, config.PublicURL = "SK1", "secret", publicURL+"/"
+	return newClient(t, config)
+}
+
+func TestCallbackStatuses(t *testing.T) {
+	t.Parallel()
+	require.Equal(t, "/twilio/status", listener(t).CallbackPath())
+	for fields, want := range map[string]gateway.Receipt{
+		"queued":                             {State: notice.Accepted},
+		"sent&ErrorCode=30003":               {State: notice.Accepted},
+		"invented&NewField=a+b%26":           {State: notice.Accepted},
+		"delivered&AccountSid=" + accountSID: {State: notice.Delivered},
+		"read":                               {State: notice.Delivered},
+		"undelivered&ErrorCode=30003":        {State: notice.Undelivered, Detail: "the phone is off or out of reach (Twilio 30003)"},
+		"failed&ErrorCode=21610":             {State: notice.Undelivered, Detail: "the recipient replied STOP (Twilio 21610)"},
+		"failed&ErrorCode=30999":             {State: notice.Undelivered, Detail: "Twilio could not deliver it (Twilio 30999)"},
+		"failed&ErrorCode=12025550142":       {State: notice.Undelivered, Detail: "Twilio could not deliver it"},
+		"canceled":                           {State: notice.Undelivered, Detail: "it was canceled at Twilio"},
+	} {
+		key, receipt, err := listener(t).ReadCallback(signed(keyQuery, "MessageSid="+sid+"&MessageStatus="+fields))
+		require.NoError(t, err, fields)
+		require.Equal(t, message.Key, key)
+		want.MessageID = sid
+		require.Equal(t, want, receipt, fields)
+	}
+}
+
+func TestCallbackWithWrongSignature(t *testing.T) {
+	t.Parallel()
+	good := sign(authToken, publicURL, keyQuery, delivered)
+	for name, request := range map[string]*http.Request{
+		"unsigned":              callback(keyQuery, delivered, ""),
+		"altered body":          callback(keyQuery, delivered+"&ErrorCode=30003", good),
+		"altered key":           callback("key="+gateway.Key("other"), delivered, good),
+		"repeated field":        callback(keyQuery, delivered+"&MessageStatus=failed", good),
+		"not a form":            callback(keyQuery, delivered+"&%zz", good),
+		"signed by API secret":  callback(keyQuery, delivered, sign("secret", publicURL, keyQuery, delivered)),
+		"signed for inner host": callback(keyQuery, delivered, sign(authToken, "http://127.0.0.1:8080", keyQuery, delivered)),
+		"another account":       signed(keyQuery, delivered+"&AccountSid=AC2"),
+	} {
+		_, _, err := listener(t).ReadCallback(request)
+		require.ErrorIs(t, err, gateway.ErrBadSignature, name)
+	}
+}
+
+func TestMalformedCallback(t *testing.T) {
+	t.Parallel()
+	for name, request := range map[string]*http.Request{
+		"no key":       signed("a=1", delivered),
+		"two keys":     signed(keyQuery+"&"+keyQuery, delivered),
+		"no sid":       signed(keyQuery, "MessageStatus=sent"),
+		"NUL in a sid": signed(keyQuery, "MessageSid=SM%00&MessageStatus=sent"),
+		"no status":    signed(keyQuery, "MessageSid="+sid),
+		"too long":     signed(keyQuery, delivered+"&Pad="+strings.Repeat("x", 64<<10)),
+	} {
+		_, _, err := listener(t).ReadCallback(request)
+		require.Error(t, err, name)
+		require.NotErrorIs(t, err, gateway.ErrBadSignature, name)
+	}
+}
+
+func TestCallbacksNeedPublicURLAndAuthToken(t *testing.T) {
+	t.Parallel()
+	noToken := twilio.Config{AccountSID: accountSID, APIKey: "SK1", APISecret: "secret", From: "Shop", PublicURL: publicURL}
+	for _, config := range []twilio.Config{noToken, settings("")} {
+		form, _ := posted(t, config, message)
+		require.NotContains(t, form, "StatusCallback")
+		signature := sign(config.AuthToken, config.PublicURL, keyQuery, delivered)
+		_, _, err := newClient(t, config).ReadCallback(callback(keyQuery, delivered, signature))
+		require.ErrorIs(t, err, gateway.ErrBadSignature)
+	}
+}
+
+func FuzzReadCallback(f *testing.F) {
+	f.Add(keyQuery, delivered)
+	f.Add(keyQuery, "MessageSid="+sid+"&MessageStatus=failed&ErrorCode=30003&AccountSid="+accountSID)
+	f.Add("key=%00&key", "a=%zz;b&a")
+	client := listener(f)
+	f.Fuzz(func(t *testing.T, query, body string) {
+		_, _, err := client.ReadCallback(callback(query, body, sign("another", publicURL, query, body)))
+		require.Error(t, err)
+		require.True(t, errors.Is(err, gateway.ErrBadSignature) || len(body) > 64<<10)
+
+		key, receipt, err := client.ReadCallback(signed(query, body))
+		if err != nil {
+			require.Zero(t, key)
+			require.Zero(t, receipt)
+			require.NotRegexp(t, `[0-9]{7}`, err.Error())
+			return
+		}
+		require.Regexp(t, `^[A-Za-z0-9_-]+$`, key)
+		require.Regexp(t, `^[A-Za-z0-9]+$`, receipt.MessageID)
+		require.Contains(t, []notice.State{notice.Accepted, notice.Delivered, notice.Undelivered}, receipt.State)
+		require.Equal(t, receipt.State == notice.Undelivered, receipt.Detail != "")
+		require.NotRegexp(t, `[0-9]{7}`, receipt.Detail)
+	})
+}
