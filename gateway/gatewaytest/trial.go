@@ -64,7 +64,7 @@ func (t *trial) send(m gateway.Message) gateway.Receipt {
 }
 
 // spoil makes a first attempt that meets the fault, and must fail with that class after one post.
-func (t *trial) spoil(m gateway.Message, fault Fault, class gateway.Class) *gateway.Error {
+func (t *trial) spoil(m gateway.Message, fault Fault, class gateway.Class) gateway.Error {
 	t.Helper()
 	// This leaves a pooled connection, on which Go's transport is apt to post again by itself.
 	_, err := t.Gateway.Probe(t.ctx)
@@ -83,7 +83,7 @@ func (t *trial) repeat(m gateway.Message, repost bool) (gateway.Receipt, error) 
 	return t.Gateway.SendOnce(t.ctx, m, &gateway.Doubt{Query: t.query(m), Repost: repost})
 }
 
-func (t *trial) requireClass(err error, class gateway.Class) *gateway.Error {
+func (t *trial) requireClass(err error, class gateway.Class) gateway.Error {
 	t.Helper()
 	failure := t.requireFailure(err)
 	require.Equal(t, class, failure.Class, failure.Detail)
@@ -92,7 +92,7 @@ func (t *trial) requireClass(err error, class gateway.Class) *gateway.Error {
 }
 
 // requireFailure checks that err is classified, explains itself and holds nothing personal.
-func (t *trial) requireFailure(err error) *gateway.Error {
+func (t *trial) requireFailure(err error) gateway.Error {
 	t.Helper()
 	var failure *gateway.Error
 	require.ErrorAs(t, err, &failure)
@@ -101,7 +101,7 @@ func (t *trial) requireFailure(err error) *gateway.Error {
 		require.NotContains(t, words, numberMark, "an error must hold no phone number")
 		require.NotContains(t, words, textMark, "an error must hold no text")
 	}
-	return failure
+	return *failure
 }
 
 func (t *trial) requireOneText(m gateway.Message) {
