@@ -146,11 +146,31 @@ func (e *Entry) RetryIn(failure *gateway.Error) time.Duration {
 	return max(backoff(time.Second, holds-1, maxHeldWait), min(failure.RetryAfter, time.Hour))
 }
 
-// GiveUp hands a sending notice to the reconciler, unless an attempt is in flight.
-func (e *Entry) GiveUp(why string) {
+// giveUp hands a sending notice to the reconciler, unless an attempt is in flight.
+func (e *Entry) giveUp(why string) {
 	if e.State == notice.Sending && !e.InFlight() {
 		e.handToReconciler("", why)
 		e.note("", "No receipt: "+why+". The reconciler will look for it.")
+	}
+}
+
+// GiveUpIfOverdue hands the reconciler a sending notice whose job has not come back.
+func (e *Entry) GiveUpIfOverdue() {
+	if !e.Now.Before(e.dueAt) {
+		e.giveUp("its job did not come back in time")
+	}
+}
+
+// GiveUpIfStuck hands the reconciler a sending notice on which no further attempt may begin.
+func (e *Entry) GiveUpIfStuck(contract gateway.Contract) {
+	switch {
+	case e.attempt != 0:
+		// Its answer may have been one that the key does not cover, so it is looked up before any repost.
+		e.giveUp("an attempt's outcome was never recorded")
+	case e.AttemptsLeft() == 0:
+		e.giveUp("its attempts ran out")
+	case !e.PostedWith(contract):
+		e.giveUp("it was posted with another gateway account")
 	}
 }
 

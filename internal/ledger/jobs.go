@@ -70,7 +70,7 @@ func (l *Ledger) RereadJobs(ctx context.Context) error {
 }
 
 // SetPaused pauses or resumes River's send queue, as River UI does. The queue need never have
-// been worked. Once this returns no new attempt posts, though those that have begun finish.
+// been worked. Attempts that are under way finish.
 func (l *Ledger) SetPaused(ctx context.Context, paused bool) error {
 	action := "resume"
 	if paused {

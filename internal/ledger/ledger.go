@@ -18,10 +18,9 @@ import (
 
 // Why a read or a change did not happen.
 var (
-	ErrNotFound     = errors.New("no notice has that id")
-	ErrStale        = errors.New("the notice changed since it was read")
-	ErrTwinInDoubt  = errors.New("the same text to the same number is in doubt")
-	ErrMessageTaken = errors.New("that message id belongs to another notice")
+	ErrNotFound    = errors.New("no notice has that id")
+	ErrStale       = errors.New("the notice changed since it was read")
+	ErrTwinInDoubt = errors.New("the same text to the same number is in doubt")
 )
 
 // Refusal is an action that the notice's state forbids. Its text is fit for an operator.
@@ -36,6 +35,17 @@ type Timing struct {
 	ReconcileEvery time.Duration
 	Settle         time.Duration
 }
+
+// MaxTurnWait is the longest that a running job waits for the breaker or the rate before it
+// returns to the queue. Without a bound, a waiting job could not be told from a dead one.
+const MaxTurnWait = 10 * time.Second
+
+// StuckAfter is how long a job may run and still count as live: its wait, its two timeouts, and slack.
+func (t Timing) StuckAfter() time.Duration { return MaxTurnWait + 2*t.AttemptTimeout + retryGrace }
+
+// LookupTimeout bounds a read of the gateway outside an attempt. Nobody waits for it,
+// so it is long enough for a gateway that is too slow for attempts.
+func (t Timing) LookupTimeout() time.Duration { return 5 * t.AttemptTimeout }
 
 // Ledger is safe for concurrent use, and fastest under it: concurrent calls share statements.
 type Ledger struct {

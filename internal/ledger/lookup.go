@@ -36,6 +36,17 @@ func (l *Ledger) Query(ctx context.Context, e *Entry) (gateway.Query, error) {
 	return query, err
 }
 
+// Lookup searches the gateway's log for the notice's message, and stores nothing.
+func (l *Ledger) Lookup(ctx context.Context, from gateway.Gateway, e *Entry) (gateway.Receipt, error) {
+	ctx, cancel := context.WithTimeout(ctx, l.timing.LookupTimeout())
+	defer cancel()
+	query, err := l.Query(ctx, e)
+	if err != nil {
+		return gateway.Receipt{}, err
+	}
+	return from.Lookup(ctx, query)
+}
+
 // Owners maps those of the message ids that the ledger knows to their notices' ids.
 func (l *Ledger) Owners(ctx context.Context, messageIDs []string) (map[string]string, error) {
 	rows, _ := l.pool.Query(ctx, `SELECT message_id, id FROM sendonce.notice WHERE message_id = ANY($1)`, messageIDs)

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -23,8 +24,12 @@ const (
 	FromOperator Source = "the operator's word"
 )
 
-// ErrSecondMessage means that a receipt names another message than the one the notice has.
-var ErrSecondMessage = errors.New("the notice already has another message id")
+// Why a receipt was not adopted. The last two wrap the first.
+var (
+	ErrBadReceipt    = errors.New("the receipt does not fit")
+	ErrSecondMessage = fmt.Errorf("%w: the notice already has another message id", ErrBadReceipt)
+	ErrMessageTaken  = fmt.Errorf("%w: that message id belongs to another notice", ErrBadReceipt)
+)
 
 // Evidence is a receipt and how it was come by.
 type Evidence struct {
@@ -40,14 +45,16 @@ type Evidence struct {
 // the last, so at the default interval they span a minute to 17 hours.
 const maxPolls = 6
 
+const maxMessageID = 255
+
 var receiptRank = map[notice.State]int{notice.Accepted: 1, notice.Undelivered: 2, notice.Delivered: 3}
 
 // Adopt takes a receipt. They come in any order and repeat, so state only moves forward.
 func (e *Entry) Adopt(evidence Evidence) error {
 	receipt := evidence.Receipt
 	switch {
-	case receipt.MessageID == "" || receiptRank[receipt.State] == 0:
-		return errors.New("the gateway gave a receipt without a message id or state")
+	case receipt.MessageID == "" || len(receipt.MessageID) > maxMessageID || !storable(receipt.MessageID) || receiptRank[receipt.State] == 0:
+		return fmt.Errorf("%w: it has no usable message id or state", ErrBadReceipt)
 	case evidence.Doubt != 0 && !slices.Contains(e.doubts, evidence.Doubt):
 		return nil
 	case e.MessageID != "" && e.MessageID != receipt.MessageID:

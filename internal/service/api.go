@@ -1,0 +1,5 @@
+package service
+
+import "context"
+
+func (s *Service) addAPI(context.Context) error { return nil }

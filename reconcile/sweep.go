@@ -1,0 +1,88 @@
+package reconcile
+
+import (
+	"context"
+	"time"
+
+	"go.uber.org/zap"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/notice"
+)
+
+const (
+	sweepBatch = 5000
+	// scanPages bounds a pass's reading of a huge backlog. The next pass goes on from there.
+	scanPages  = 10
+	eraseBatch = 1000
+	// repairConcurrency is high because concurrent writes share a statement.
+	repairConcurrency = 100
+)
+
+// sweepOverdue takes over from attempts and jobs whose process has died.
+func (r *reconciler) sweepOverdue(ctx context.Context) error {
+	strays, err := r.Ledger.Overdue(ctx, r.timing.StuckAfter(), sweepBatch)
+	if err != nil {
+		return err
+	}
+	return r.repairAll(ctx, strays)
+}
+
+// sweepPending finds the pending notices that have expired or lost their job. It needs no
+// send job to run, so it works while sending is paused or held.
+func (r *reconciler) sweepPending(ctx context.Context, until time.Time) error {
+	for range scanPages {
+		strays, next, err := r.Ledger.ScanPending(ctx, ledger.Scan{
+			After: r.scanned.Load(), Limit: sweepBatch, StuckAfter: r.timing.StuckAfter(), ExpireAfter: r.Rules.ExpireAfter,
+		})
+		if err != nil {
+			return err
+		}
+		r.scanned.Store(next)
+		if err := r.repairAll(ctx, strays); err != nil || next == 0 || time.Now().After(until) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reconciler) repairAll(ctx context.Context, strays []ledger.Stray) error {
+	var repairs errgroup.Group
+	repairs.SetLimit(repairConcurrency)
+	for _, stray := range strays {
+		repairs.Go(func() error { return r.repair(ctx, stray) })
+	}
+	return repairs.Wait()
+}
+
+func (r *reconciler) repair(ctx context.Context, stray ledger.Stray) error {
+	entry, err := r.Ledger.Change(ctx, stray.ID, func(e *ledger.Entry) error {
+		if e.JobID == stray.JobID {
+			r.stopIfUnwanted(e, stray.Canceled)
+			e.GiveUpIfOverdue()
+		}
+		return nil
+	})
+	if err != nil || entry.State != notice.Pending || entry.JobID != stray.JobID || !stray.Jobless {
+		return err
+	}
+	r.Log.Info("a pending notice has no live job, and gets a new one", zap.String("notice_id", entry.ID))
+	return r.Ledger.NewJob(ctx, entry, ledger.SendQueue, entry.JobBackoff())
+}
+
+func (r *reconciler) stopIfUnwanted(e *ledger.Entry, jobCanceled bool) {
+	if jobCanceled {
+		e.Stop(notice.Canceled, "its job was canceled in River UI", "River UI")
+	}
+	e.Expire(r.Rules.ExpireAfter)
+}
+
+func (r *reconciler) eraseOld(ctx context.Context, until time.Time) error {
+	for {
+		erased, err := r.Ledger.EraseOld(ctx, r.Retain, eraseBatch)
+		if err != nil || erased < eraseBatch || time.Now().After(until) {
+			return err
+		}
+	}
+}

@@ -1,0 +1,118 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/riverqueue/river"
+	"go.uber.org/zap"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// This file turns a notice's state into the job's answer to River. Each answer also
+// leaves a sentence on the job's page in River UI: what happened, and what comes next.
+
+// errComplete ends a job successfully from anywhere in it; see registered.Work.
+var errComplete = errors.New("the job is complete")
+
+// retryError asks River for the next attempt.
+type retryError string
+
+func (e retryError) Error() string { return string(e) }
+
+// cancelError cancels the job, without the prefix that River's own error puts before the text.
+type cancelError string
+
+func (e cancelError) Error() string { return string(e) }
+func (e cancelError) Unwrap() error { return river.JobCancel(nil) }
+
+// registered is the sender as River sees it.
+type registered struct{ *sender }
+
+func (r registered) Work(ctx context.Context, job *river.Job[args]) error {
+	if err := r.sender.Work(ctx, job); !errors.Is(err, errComplete) {
+		return err
+	}
+	return nil
+}
+
+// NextRetry is at once, unless finish has put the job off.
+func (registered) NextRetry(job *river.Job[args]) time.Time {
+	return time.Now().Add(max(time.Until(job.ScheduledAt), 0))
+}
+
+// finish answers for a job whose attempt has been recorded.
+func (s *sender) finish(ctx context.Context, job *river.Job[args], entry *ledger.Entry, sendErr error) error {
+	failure := gateway.Classify(sendErr)
+	level := zap.InfoLevel
+	if failure == nil {
+		level, failure = zap.DebugLevel, &gateway.Error{Class: gateway.Unknown}
+	}
+	if line := s.log.Check(level, "attempt ended"); line != nil {
+		line.Write(zap.String("notice_id", entry.ID), zap.String("state", string(entry.State)), zap.String("detail", entry.Detail))
+	}
+
+	switch {
+	case failure.Class == gateway.Unexpected:
+		return fmt.Errorf("%s: an unexpected error; the reconciler will look for the receipt: %w", entry.State, sendErr)
+	case entry.State == notice.Pending:
+		return s.wait(ctx, job, entry.RetryIn(failure), "pending: nothing was sent ("+entry.Detail+"). It will be tried again.")
+	case entry.State != notice.Sending:
+		return ended(ctx, entry)
+	}
+	if err := s.ledger.RouteJob(ctx, job.ID, ledger.RetryQueue, entry.AttemptsLeft()); err != nil {
+		return s.ledgerDown(ctx, job, err)
+	}
+	job.MaxAttempts, job.ScheduledAt = job.Attempt+entry.AttemptsLeft(), time.Now().Add(entry.RetryIn(failure))
+	return retryError(explain(ctx, "sending: no receipt ("+entry.Detail+"). The next attempt cannot send a second text."))
+}
+
+// ended answers for a notice that needs no more of its job.
+func ended(ctx context.Context, entry *ledger.Entry) error {
+	switch entry.State {
+	case notice.Unconfirmed:
+		return cancelJob(ctx, "unconfirmed: "+entry.Detail+". The text may have gone out, and the reconciler is looking for its receipt. "+
+			"Retrying this job sends nothing. `sendonce show "+entry.ID+"` has the latest.")
+	case notice.NotSent:
+		return cancelJob(ctx, "not_sent ("+string(entry.Reason)+"): "+entry.Detail+". Retrying this job sends nothing. "+
+			"To send it after all, run `sendonce resend "+entry.ID+"`.")
+	}
+	// River indexes this text, so one that never varies costs least.
+	explain(ctx, string(entry.State)+": the gateway gave a receipt, and nothing more will be sent. `sendonce show` has the delivery.")
+	return errComplete
+}
+
+// wait puts off a pending notice's job, on the queue that an operator can pause.
+func (s *sender) wait(ctx context.Context, job *river.Job[args], delay time.Duration, sentence string) error {
+	if job.Queue != ledger.SendQueue {
+		if err := s.ledger.RouteJob(ctx, job.ID, ledger.SendQueue, s.ledger.Timing().Attempts); err != nil {
+			return s.ledgerDown(ctx, job, err)
+		}
+	}
+	return snooze(ctx, delay, sentence)
+}
+
+// ledgerDown costs the notice nothing: a snooze spends no attempt.
+func (s *sender) ledgerDown(ctx context.Context, job *river.Job[args], err error) error {
+	s.log.Warn("the ledger did not answer", zap.String("notice_id", job.Args.NoticeID), zap.Error(err))
+	return snooze(ctx, time.Second, "The ledger did not answer. The job starts again.")
+}
+
+func snooze(ctx context.Context, delay time.Duration, sentence string) error {
+	explain(ctx, sentence)
+	return river.JobSnooze(delay)
+}
+
+func cancelJob(ctx context.Context, sentence string) error {
+	return cancelError(explain(ctx, sentence))
+}
+
+func explain(ctx context.Context, sentence string) string {
+	_ = river.RecordOutput(ctx, sentence) // It fails only outside a job, or for a huge output.
+	return sentence
+}

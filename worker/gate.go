@@ -1,0 +1,88 @@
+package worker
+
+import (
+	"context"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/ledger"
+)
+
+// gate is where a job waits for the breaker and the rate before its attempt begins.
+// Waiting jobs fill River's workers, so River fetches no more and the backlog lies untouched.
+type gate struct {
+	breaker *breaker
+	limiter *rate.Limiter // Nil without a rate.
+}
+
+func newGate(ctx context.Context, process string, config Config) *gate {
+	g := &gate{breaker: newBreaker(ctx, process, config)}
+	if config.Rate > 0 {
+		// A burst of 20 ms makes up for timers that fire late.
+		g.limiter = rate.NewLimiter(rate.Limit(config.Rate), 1+int(min(config.Rate/50, 1000)))
+	}
+	return g
+}
+
+// turn is a job's leave to make one attempt.
+type turn struct {
+	breaker *breaker
+	mayPost bool
+	waited  bool
+
+	hasSlot bool
+	// trial is set for the breaker's probe, and hears whether it failed.
+	trial  chan<- bool
+	failed bool
+}
+
+// enter returns false if the turn did not come within ledger.MaxTurnWait.
+// Only a fresh post, of a notice that is not in doubt, is subject to the breaker.
+func (g *gate) enter(ctx context.Context, fresh bool) (*turn, bool) {
+	giveUp := time.Now().Add(ledger.MaxTurnWait)
+	t := &turn{breaker: g.breaker, mayPost: true}
+	if !g.breaker.admit(ctx, t, fresh, giveUp) {
+		return nil, false
+	}
+	if g.limiter == nil {
+		return t, true
+	}
+	reservation := g.limiter.Reserve()
+	delay := reservation.Delay()
+	if delay == 0 {
+		return t, true
+	}
+	select {
+	case <-time.After(delay):
+		t.waited = true
+		return t, true
+	case <-time.After(time.Until(giveUp)):
+	case <-ctx.Done():
+	case <-g.breaker.running.Done():
+	}
+	reservation.Cancel()
+	t.end()
+	return nil, false
+}
+
+// report tells the breaker how the attempt went.
+func (t *turn) report(entry *ledger.Entry, attempt ledger.Attempt, sendErr error) {
+	switch failure := gateway.Classify(sendErr); {
+	case entry.MessageID != "":
+		t.breaker.succeeded()
+	case failure != nil && attempt.Doubt == 0 && failure.Class != gateway.Rejected:
+		t.failed = true
+		t.breaker.failed(entry, failure)
+	}
+}
+
+func (t *turn) end() {
+	if t.hasSlot {
+		t.breaker.release()
+	}
+	if t.trial != nil {
+		t.trial <- t.failed
+	}
+}

@@ -1,0 +1,77 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/riverqueue/river"
+	"go.uber.org/zap"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/ledger"
+)
+
+const (
+	// recordPatience outlasts a restart of Postgres. After it, the reconciler finds the outcome instead.
+	recordPatience = 20 * time.Second
+	recordPause    = 200 * time.Millisecond
+)
+
+// record stores an attempt's outcome, even if the job has been cancelled. The entry may be nil.
+func (s *sender) record(ctx context.Context, id string, entry *ledger.Entry, attempt ledger.Attempt, receipt gateway.Receipt, sendErr error) (*ledger.Entry, error) {
+	ctx = context.WithoutCancel(ctx)
+	for giveUp := time.Now().Add(recordPatience); ; time.Sleep(recordPause) {
+		var err error
+		if entry == nil {
+			entry, err = s.ledger.Load(ctx, id)
+		}
+		if err == nil {
+			entry, err = s.recordOnce(ctx, entry, attempt, receipt, sendErr)
+		}
+		if err == nil || errors.Is(err, ledger.ErrNotFound) || time.Now().After(giveUp) {
+			return entry, err
+		}
+	}
+}
+
+func (s *sender) recordOnce(ctx context.Context, entry *ledger.Entry, attempt ledger.Attempt, receipt gateway.Receipt, sendErr error) (*ledger.Entry, error) {
+	if sendErr == nil {
+		evidence := ledger.Evidence{Receipt: receipt, Source: ledger.FromReply}
+		if receipt.LookedUp {
+			evidence.Source, evidence.Doubt = ledger.FromLookup, attempt.Doubt
+		}
+		adopted, err := s.ledger.Adopt(ctx, entry, evidence)
+		if !errors.Is(err, ledger.ErrBadReceipt) {
+			return adopted, err
+		}
+		s.log.Error("a receipt does not fit the ledger; run `sendonce audit`",
+			zap.String("notice_id", entry.ID), zap.String("message_id", receipt.MessageID), zap.Error(err))
+		sendErr = &gateway.Error{Class: gateway.Unknown, Detail: err.Error(), KeyVoid: true}
+	}
+	return s.ledger.ChangeFrom(ctx, entry, func(e *ledger.Entry) error {
+		e.Fail(attempt, gateway.Classify(sendErr), s.gateway.ShouldRetry(sendErr))
+		return nil
+	})
+}
+
+// abandon ends an attempt whose beginning was too slow, or may not have committed. Nothing
+// was posted, so the attempt's doubt, if it was stored, is taken back.
+func (s *sender) abandon(ctx context.Context, job *river.Job[args], attempt ledger.Attempt, cause error) error {
+	s.log.Warn("nothing was posted, because the attempt's beginning was slow or failed",
+		zap.String("notice_id", job.Args.NoticeID), zap.Error(cause))
+	unsent := &gateway.Error{Class: gateway.Held, Detail: "the ledger was too slow to begin the attempt"}
+	if _, err := s.record(ctx, job.Args.NoticeID, nil, attempt, gateway.Receipt{}, unsent); err != nil {
+		return s.ledgerDown(ctx, job, err)
+	}
+	return snooze(ctx, time.Second, "Nothing was posted, because the ledger was slow. The job starts again.")
+}
+
+// recordPanic leaves the notice in doubt, and passes the panic on to River's error handler.
+func (s *sender) recordPanic(ctx context.Context, entry *ledger.Entry, attempt ledger.Attempt) {
+	if cause := recover(); cause != nil {
+		// If this fails too, the reconciler takes the notice at its deadline.
+		_, _ = s.record(ctx, entry.ID, nil, attempt, gateway.Receipt{}, errors.New("panic"))
+		panic(cause)
+	}
+}
