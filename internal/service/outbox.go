@@ -1,5 +1,20 @@
 package service
 
-import "context"
+import (
+	"context"
 
-func (s *Service) addOutbox(context.Context) error { return nil }
+	"github.com/sendonce/sendonce/internal/outbox"
+)
+
+// addOutbox relays under --no-work too, because the outbox is a door and not a job.
+func (s *Service) addOutbox(ctx context.Context) (err error) {
+	if s.settings.OutboxURL == "" {
+		return nil
+	}
+	if s.outbox, err = outbox.Open(ctx, s.settings.OutboxURL, s.ledger, s.settings.PollOnly); err != nil {
+		return err
+	}
+	s.onClose(s.outbox.Close)
+	s.run(func(ctx context.Context) { s.outbox.Relay(ctx, s.log) })
+	return nil
+}

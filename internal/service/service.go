@@ -20,6 +20,7 @@ import (
 	"github.com/sendonce/sendonce/internal/callback"
 	"github.com/sendonce/sendonce/internal/desk"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/outbox"
 )
 
 // Options are what the settings do not say.
@@ -41,6 +42,7 @@ type Service struct {
 	ledger   *ledger.Ledger
 	gateway  gateway.Gateway
 	desk     desk.Desk
+	outbox   *outbox.Outbox // nil when the outbox is off
 	river    *river.Client[pgx.Tx]
 	mux      *http.ServeMux
 	server   *http.Server
