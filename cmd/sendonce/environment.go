@@ -1,0 +1,65 @@
+package main
+
+import (
+	"os"
+	"os/user"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sendonce/sendonce/config"
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/service"
+)
+
+// environment is in the form of os.Environ.
+type environment []string
+
+// installation is what a command works on.
+type installation struct {
+	settings config.Config
+	ledger   *ledger.Ledger
+	// gateway is nil unless the command asked for it.
+	gateway gateway.Gateway
+}
+
+type action func(cmd *cobra.Command, args []string, on installation) error
+
+// withLedger runs act with the database's settings alone.
+func (env environment) withLedger(act action) func(*cobra.Command, []string) error {
+	return env.with(config.NeedDatabase, act)
+}
+
+// withGateway runs act with the gateway's settings too.
+func (env environment) withGateway(act action) func(*cobra.Command, []string) error {
+	return env.with(config.NeedDatabase|config.NeedGateway, act)
+}
+
+func (env environment) with(needs config.Need, act action) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) (err error) {
+		var on installation
+		if on.settings, err = config.Load(env, needs); err != nil {
+			return err
+		}
+		if needs&config.NeedGateway != 0 {
+			if on.gateway, err = service.NewGateway(on.settings); err != nil {
+				return err
+			}
+		}
+		if on.ledger, err = service.OpenLedger(cmd.Context(), on.settings); err != nil {
+			return err
+		}
+		defer on.ledger.Pool().Close()
+		return act(cmd, args, on)
+	}
+}
+
+// operator names who ran the command, for a notice's history.
+func operator() string {
+	if current, err := user.Current(); err == nil {
+		return current.Username + " (command)"
+	}
+	// A container's user often has no name.
+	return "uid " + strconv.Itoa(os.Getuid()) + " (command)"
+}

@@ -1,0 +1,144 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sendonce/sendonce/internal/outbox"
+)
+
+// outboxPatience keeps an order database that hangs from holding back what the ledger has to say.
+const outboxPatience = 30 * time.Second
+
+type outboxCounts struct {
+	Waiting int64      `json:"waiting"`
+	Oldest  *time.Time `json:"oldest"`
+	Stuck   int64      `json:"stuck"`
+}
+
+func (c outboxCounts) String() string {
+	return counted(c.Waiting, "row") + " waiting, " + number(c.Stuck) + " stuck"
+}
+
+type stuckRow struct {
+	ID        int64     `json:"id"`
+	CreatedAt time.Time `json:"created_at"`
+	Problem   string    `json:"problem"`
+	Payload   string    `json:"payload"`
+}
+
+func (on installation) openOutbox(ctx context.Context) (*outbox.Outbox, error) {
+	if on.settings.OutboxURL == "" {
+		return nil, errors.New("SENDONCE_OUTBOX_URL is required: the database that holds the outbox table")
+	}
+	return outbox.Open(ctx, on.settings.OutboxURL, on.ledger, on.settings.PollOnly)
+}
+
+// countOutbox returns nil when the outbox is off.
+func (on installation) countOutbox(ctx context.Context) (*outboxCounts, error) {
+	if on.settings.OutboxURL == "" {
+		return nil, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, outboxPatience)
+	defer cancel()
+	box, err := on.openOutbox(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer box.Close()
+	summary, err := box.Summary(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &outboxCounts{Waiting: summary.Waiting, Oldest: summary.Oldest, Stuck: summary.Stuck}, nil
+}
+
+func outboxCommand(env environment) *cobra.Command {
+	limit := positive(50)
+	cmd := addJSONFlag(&cobra.Command{
+		Use:   "outbox",
+		Short: "List the outbox rows that are stuck",
+		Long: `Count the rows in SENDONCE_OUTBOX_URL's outbox table, and list those that were
+refused. A stuck row keeps its bytes and blocks nothing. Mend its payload and
+run "outbox retry", or delete it.`,
+		Example: `  sendonce outbox
+  sendonce outbox retry
+  sendonce outbox schema | psql "$SENDONCE_OUTBOX_URL"`,
+		Args: cobra.NoArgs,
+		RunE: env.withLedger(func(cmd *cobra.Command, _ []string, on installation) error { return listOutbox(cmd, on, int(limit)) }),
+	})
+	cmd.Flags().Var(&limit, "limit", "list at most this many rows")
+	cmd.AddCommand(addJSONFlag(&cobra.Command{
+		Use:     "retry",
+		Short:   "Offer the stuck rows again",
+		Example: `  sendonce outbox retry`,
+		Args:    cobra.NoArgs,
+		RunE:    env.withLedger(retryOutbox),
+	}), &cobra.Command{
+		Use:     "schema",
+		Short:   "Print the SQL that creates the outbox table",
+		Example: `  sendonce outbox schema | psql "$SENDONCE_OUTBOX_URL"`,
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := io.WriteString(cmd.OutOrStdout(), strings.TrimSpace(outbox.Schema)+"\n")
+			return err
+		},
+	})
+	return cmd
+}
+
+func listOutbox(cmd *cobra.Command, on installation, limit int) error {
+	box, err := on.openOutbox(cmd.Context())
+	if err != nil {
+		return err
+	}
+	defer box.Close()
+	summary, err := box.Summary(cmd.Context())
+	if err != nil {
+		return err
+	}
+	stuck, err := box.Stuck(cmd.Context(), limit)
+	if err != nil {
+		return err
+	}
+	listed := struct {
+		outboxCounts
+		Rows []stuckRow `json:"rows"`
+	}{outboxCounts{summary.Waiting, summary.Oldest, summary.Stuck}, []stuckRow{}}
+	for _, row := range stuck {
+		listed.Rows = append(listed.Rows, stuckRow{row.ID, row.CreatedAt, row.Problem, row.Payload})
+	}
+	return report(cmd, listed, func(p *page) {
+		p.row(listed.String() + ".")
+		if len(listed.Rows) == 0 {
+			return
+		}
+		p.row()
+		p.row("ROW", "CREATED", "PROBLEM", "PAYLOAD")
+		for _, row := range listed.Rows {
+			p.row(number(row.ID), stamp(&row.CreatedAt), row.Problem, shorten(row.Payload, 60))
+		}
+		p.row()
+		p.row("Mend or delete each row, then run `sendonce outbox retry`.")
+	})
+}
+
+func retryOutbox(cmd *cobra.Command, _ []string, on installation) error {
+	box, err := on.openOutbox(cmd.Context())
+	if err != nil {
+		return err
+	}
+	defer box.Close()
+	retried, err := box.Retry(cmd.Context())
+	if err != nil {
+		return err
+	}
+	return report(cmd, map[string]int64{"retried": retried}, func(p *page) {
+		p.row("`sendonce serve` will read " + counted(retried, "row") + " again.")
+	})
+}

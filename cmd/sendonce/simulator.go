@@ -1,0 +1,76 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sendonce/sendonce/internal/simulator"
+)
+
+func simulatorCommand() *cobra.Command {
+	var addr string
+	cmd := &cobra.Command{
+		Use:   "simulator",
+		Short: "Run a stand-in for Twilio and Bird",
+		Long: `Run a gateway that texts nobody, and remembers what each phone would have received.
+It prints, as a shell script, the settings that point sendonce at it, and the
+numbers that provoke faults.`,
+		Example: `  sendonce simulator > simulator.env &
+  . ./simulator.env && sendonce serve`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			listener, err := new(net.ListenConfig).Listen(cmd.Context(), "tcp", addr)
+			if err != nil {
+				return fmt.Errorf("--addr: %w", err)
+			}
+			defer listener.Close()
+			if err := printPage(cmd.OutOrStdout(), func(p *page) { describeSimulator(p, localURL(listener.Addr())) }); err != nil {
+				return err
+			}
+			fake := simulator.New(simulator.Options{})
+			server := &http.Server{Handler: fake, ReadHeaderTimeout: 10 * time.Second}
+			context.AfterFunc(cmd.Context(), func() {
+				fake.Close()
+				_ = server.Close() // Serve reports what matters.
+			})
+			if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+				return err
+			}
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&addr, "addr", "127.0.0.1:8081", "`host:port` to listen on; port 0 picks a free one")
+	return cmd
+}
+
+func localURL(addr net.Addr) string {
+	if tcp, ok := addr.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
+		return "http://127.0.0.1:" + number(tcp.Port)
+	}
+	return "http://" + addr.String()
+}
+
+func describeSimulator(p *page, url string) {
+	p.row("# The simulator listens on " + url + ". These settings point sendonce at it.")
+	p.row("export TWILIO_BASE_URL=" + url)
+	p.row("export TWILIO_ACCOUNT_SID=" + simulator.AccountSID)
+	p.row("export TWILIO_AUTH_TOKEN=" + simulator.AuthToken)
+	p.row("export TWILIO_FROM=" + simulator.From)
+	p.row("# With SENDONCE_GATEWAY=bird:")
+	p.row("export BIRD_BASE_URL=" + url)
+	p.row("export BIRD_API_KEY=" + simulator.BirdKey)
+	p.row("export BIRD_FROM=" + simulator.BirdFrom)
+	p.row("#")
+	p.row("# Magic numbers:")
+	for _, magic := range simulator.MagicNumbers {
+		p.row("#   "+magic.Phone, magic.Description)
+	}
+	p.row("#")
+	p.row("# What each phone received: curl " + url + "/simulator/phones")
+}

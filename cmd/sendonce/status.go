@@ -1,0 +1,145 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sendonce/sendonce/internal/alarm"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/notice"
+)
+
+type statusReport struct {
+	ledger.Status
+	// Waiting is the pending notices plus the outbox rows. It is nil if the outbox cannot be read.
+	Waiting *int64 `json:"waiting"`
+	// Outbox is nil when the outbox is off or cannot be read.
+	Outbox      *outboxCounts `json:"outbox"`
+	OutboxError string        `json:"outbox_error,omitempty"`
+	Alarms      []firing      `json:"alarms"`
+}
+
+type firing struct {
+	Name    string `json:"name"`
+	Summary string `json:"summary"`
+	Next    string `json:"next"`
+}
+
+func statusCommand(env environment) *cobra.Command {
+	return addJSONFlag(&cobra.Command{
+		Use:   "status",
+		Short: "Count the notices, and say what holds sending back",
+		Long: `Count the notices in each state, and say whether sending is paused or held and
+which alarms fire. "Waiting" is the customers whose text has not gone: pending
+notices, and outbox rows that the ledger does not hold yet.
+
+It exits non-zero only if it cannot read the ledger or the outbox.`,
+		Example: `  sendonce status
+  sendonce status --json | jq .counts.unconfirmed`,
+		Args: cobra.NoArgs,
+		RunE: env.withLedger(func(cmd *cobra.Command, _ []string, on installation) error {
+			status, err := readStatus(cmd.Context(), on)
+			if err != nil {
+				return err
+			}
+			if err := report(cmd, status, status.print); err != nil {
+				return err
+			}
+			if status.OutboxError != "" {
+				return errors.New("the outbox cannot be read, so more customers may be waiting")
+			}
+			return nil
+		}),
+	})
+}
+
+func readStatus(ctx context.Context, on installation) (s statusReport, err error) {
+	if s.Status, err = on.ledger.Status(ctx); err != nil {
+		return s, err
+	}
+	waiting := s.Counts[notice.Pending]
+	s.Waiting = &waiting
+	if s.Outbox, err = on.countOutbox(ctx); err != nil {
+		s.Waiting, s.OutboxError = nil, err.Error()
+	} else if s.Outbox != nil {
+		waiting += s.Outbox.Waiting
+	}
+	s.Alarms = []firing{}
+	for _, a := range alarm.Evaluate(s.Status, alarm.Thresholds{PageCount: on.settings.PageCount, PageAge: on.settings.PageAge}) {
+		s.Alarms = append(s.Alarms, firing{Name: a.Name, Summary: a.Summary, Next: a.Next})
+	}
+	return s, nil
+}
+
+func (s statusReport) print(p *page) {
+	if s.Waiting != nil {
+		p.row("Waiting", number(*s.Waiting))
+	} else {
+		p.row("Waiting", "at least "+number(s.Counts[notice.Pending]))
+	}
+	if s.OutboxError != "" {
+		p.row("Outbox", "cannot be read: "+s.OutboxError)
+	} else if s.Outbox != nil {
+		p.row("Outbox", s.Outbox.String())
+	}
+	if s.PausedAt != nil {
+		p.row("Sending", "paused for "+age(s.Now, *s.PausedAt)+"; `sendonce resume` starts it again")
+	}
+	for _, hold := range s.Holds {
+		p.row("Sending", "held for "+age(s.Now, hold.Since)+": "+hold.Cause)
+	}
+	if s.PausedAt == nil && len(s.Holds) == 0 {
+		p.row("Sending", "not paused or held")
+	}
+	p.row("Reconciler", "silent for "+age(s.Now, s.ReconciledAt))
+	p.row()
+	for _, state := range notice.States() {
+		p.row(string(state), strings.TrimSpace(number(s.Counts[state])+"  "+s.remark(state)))
+	}
+	if s.UnreadableJobs > 0 {
+		p.row()
+		p.row(counted(s.UnreadableJobs, "unreadable job") + ", kept and read again at the next start:")
+		for _, job := range s.Unreadable {
+			p.row("  job "+number(job.JobID), job.Problem)
+		}
+	}
+	for _, a := range s.Alarms {
+		p.row()
+		p.row("ALARM " + a.Name + ": " + a.Summary)
+		p.row("  Next: " + a.Next)
+	}
+}
+
+func (s statusReport) remark(state notice.State) string {
+	var parts []string
+	oldest := func(since *time.Time) {
+		if since != nil {
+			parts = append(parts, "oldest "+age(s.Now, *since))
+		}
+	}
+	switch {
+	case s.Counts[state] == 0:
+	case state == notice.Pending:
+		parts = append(parts, number(s.Due)+" due")
+		oldest(s.OldestPending)
+	case state == notice.Sending:
+		oldest(s.OldestSending)
+	case state == notice.Unconfirmed:
+		oldest(s.OldestUnconfirmed)
+		parts = append(parts, s.OldestUnconfirmedID)
+	case state == notice.NotSent:
+		for _, reason := range notice.NotSentReasons() {
+			if count := s.NotSent[reason]; count > 0 {
+				parts = append(parts, number(count)+" "+string(reason))
+			}
+		}
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return "(" + strings.Join(parts, ", ") + ")"
+}
