@@ -1,5 +1,15 @@
 package service
 
-import "context"
+import (
+	"context"
 
-func (s *Service) addAPI(context.Context) error { return nil }
+	"github.com/sendonce/sendonce/internal/api"
+)
+
+// addAPI claims /v1 even when the API is off, so that a caller is told why.
+func (s *Service) addAPI(context.Context) error {
+	handler := api.Handler(s.settings.APIToken, s.desk, s.log)
+	s.mux.Handle("/v1", handler)
+	s.mux.Handle("/v1/", handler)
+	return nil
+}
