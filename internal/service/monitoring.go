@@ -2,10 +2,50 @@ package service
 
 import (
 	"context"
-	"time"
+	"fmt"
+	"net/url"
+
+	"github.com/sendonce/sendonce/internal/alarm"
+	"github.com/sendonce/sendonce/internal/metrics"
+	"github.com/sendonce/sendonce/internal/outbox"
+	"github.com/sendonce/sendonce/internal/pager"
 )
 
-func (s *Service) addMonitoring(context.Context) error {
-	s.observeAttempt = func(string, time.Duration) {}
+func (s *Service) addMonitoring(ctx context.Context) error {
+	limits := alarm.Thresholds{PageCount: s.settings.PageCount, PageAge: s.settings.PageAge}
+	var readOutbox func(context.Context) (outbox.Summary, error)
+	if s.outbox != nil {
+		readOutbox = s.outbox.Summary
+	}
+	scrapes := metrics.New(metrics.Config{
+		Token: s.settings.MetricsToken, Thresholds: limits, Ledger: s.ledger.Status, Outbox: readOutbox, Log: s.log,
+	})
+	s.observeAttempt = scrapes.ObserveAttempt
+	s.mux.Handle("GET /metrics", scrapes)
+
+	if s.settings.PagerDutyRoutingKey == "" {
+		s.log.Warn("the pager is off: set PAGERDUTY_ROUTING_KEY, or alert on /metrics, or nobody will be paged")
+		return nil
+	}
+	// Read now, because the page for an unreachable database needs it.
+	installation, err := s.ledger.Installation(ctx)
+	if err != nil {
+		return fmt.Errorf("start the pager: %w", err)
+	}
+	pages := pager.New(pager.Config{
+		EventsURL: s.settings.PagerDutyEventsURL, RoutingKey: s.settings.PagerDutyRoutingKey,
+		// The address tells production from a staging copy of its database.
+		Installation: installation + " " + s.settings.PublicURL, Source: s.pageSource(),
+		Thresholds: limits, Ledger: s.ledger.Status, Outbox: readOutbox, Log: s.log,
+	})
+	s.run(func(ctx context.Context) { pages.Run(ctx, s.settings.ReconcileEvery) })
 	return nil
+}
+
+func (s *Service) pageSource() string {
+	if public, err := url.Parse(s.settings.PublicURL); err == nil && public.Host != "" {
+		return public.Host
+	}
+	database := s.ledger.Pool().Config().ConnConfig
+	return database.Host + "/" + database.Database
 }
