@@ -1,0 +1,369 @@
+# Run with: promtool test rules deploy/alerts_test.yml
+# Time starts at zero, and each series has a sample a minute.
+rule_files: [alerts.yml]
+evaluation_interval: 1m
+
+tests:
+  - name: one live replica is enough, and the last to go pages
+    interval: 1m
+    input_series:
+      - series: 'up{job="sendonce",instance="a"}'
+        values: 0x30
+      - series: 'up{job="sendonce",instance="b"}'
+        values: 1x9 0x9 1x9
+    alert_rule_test:
+      - {eval_time: 9m, alertname: SendonceDown, exp_alerts: []}
+      - {eval_time: 11m, alertname: SendonceDown, exp_alerts: []}
+      - eval_time: 12m
+        alertname: SendonceDown
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: critical}
+            exp_annotations:
+              summary: "No replica can be scraped: the service is gone, or its database does not answer."
+              next: sendonce doctor
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncedown
+      - {eval_time: 20m, alertname: SendonceDown, exp_alerts: []}
+
+  - name: targets that vanish page, though staging is up
+    interval: 1m
+    input_series:
+      - series: 'up{job="sendonce"}'
+        values: 1x4 stale
+      - series: 'up{job="sendonce-staging"}'
+        values: 1x20
+    alert_rule_test:
+      - {eval_time: 4m, alertname: SendonceDown, exp_alerts: []}
+      - eval_time: 7m
+        alertname: SendonceDown
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: critical}
+            exp_annotations:
+              summary: "No replica can be scraped: the service is gone, or its database does not answer."
+              next: sendonce doctor
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncedown
+
+  - name: staging pages under its own job
+    interval: 1m
+    input_series:
+      - series: 'up{job="sendonce"}'
+        values: 1x9
+      - series: 'up{job="sendonce-staging"}'
+        values: 0x9
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: SendonceDown
+        exp_alerts:
+          - exp_labels: {job: sendonce-staging, severity: critical}
+            exp_annotations:
+              summary: "No replica can be scraped: the service is gone, or its database does not answer."
+              next: sendonce doctor
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncedown
+
+  - name: due notices that never move page, until they have gone
+    interval: 1m
+    input_series:
+      - series: 'sendonce_oldest_due_timestamp_seconds{job="sendonce"}'
+        values: 0x14 stale
+    alert_rule_test:
+      - {eval_time: 10m, alertname: SendonceSendingStalled, exp_alerts: []}
+      - eval_time: 11m
+        alertname: SendonceSendingStalled
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: critical}
+            exp_annotations:
+              summary: "Nothing is going out, and the oldest notice has been due for 11m 0s."
+              next: sendonce status
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncesendingstalled
+      - {eval_time: 17m, alertname: SendonceSendingStalled, exp_alerts: []}
+
+  - name: a long backlog pages only ten minutes after it stops moving
+    interval: 1m
+    input_series:
+      - series: 'sendonce_oldest_due_timestamp_seconds{job="sendonce"}'
+        values: 0x60
+      - series: 'sendonce_last_progress_timestamp_seconds{job="sendonce"}'
+        values: 0+60x30 1800x30
+    alert_rule_test:
+      - {eval_time: 30m, alertname: SendonceSendingStalled, exp_alerts: []}
+      - {eval_time: 40m, alertname: SendonceSendingStalled, exp_alerts: []}
+      - eval_time: 41m
+        alertname: SendonceSendingStalled
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: critical}
+            exp_annotations:
+              summary: "Nothing is going out, and the oldest notice has been due for 41m 0s."
+              next: sendonce status
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncesendingstalled
+
+  - name: notices that wait for their time page nobody, nor do they when it comes
+    interval: 1m
+    input_series:
+      - series: 'sendonce_oldest_open_timestamp_seconds{job="sendonce",state="pending"}'
+        values: 0x70
+      - series: 'sendonce_page_threshold_seconds{job="sendonce"}'
+        values: 2700x70
+      - series: 'sendonce_last_progress_timestamp_seconds{job="sendonce"}'
+        values: 0x59 stale
+      - series: 'sendonce_oldest_due_timestamp_seconds{job="sendonce"}'
+        values: _x60 3600x8
+    alert_rule_test:
+      - {eval_time: 59m, alertname: SendonceSendingStalled, exp_alerts: []}
+      - {eval_time: 59m, alertname: SendonceUnconfirmedOld, exp_alerts: []}
+      - {eval_time: 65m, alertname: SendonceSendingStalled, exp_alerts: []}
+
+  - name: a silent reconciler pages until its next pass
+    interval: 1m
+    input_series:
+      - series: 'sendonce_reconciler_last_pass_timestamp_seconds{job="sendonce"}'
+        values: 0+60x10 600x8 1200+60x9
+    alert_rule_test:
+      - {eval_time: 15m, alertname: SendonceReconcilerSilent, exp_alerts: []}
+      - eval_time: 16m
+        alertname: SendonceReconcilerSilent
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: critical}
+            exp_annotations:
+              summary: "The reconciler has not finished a pass for 6m 0s."
+              next: sendonce status
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncereconcilersilent
+      - {eval_time: 22m, alertname: SendonceReconcilerSilent, exp_alerts: []}
+
+  - name: a start after a long stop has a minute to catch up
+    interval: 1m
+    input_series:
+      - series: 'sendonce_reconciler_last_pass_timestamp_seconds{job="sendonce"}'
+        values: _x60 0 3660+60x5
+      - series: 'sendonce_oldest_due_timestamp_seconds{job="sendonce"}'
+        values: _x60 0 stale
+    alert_rule_test:
+      - {eval_time: 60m, alertname: SendonceReconcilerSilent, exp_alerts: []}
+      - {eval_time: 61m, alertname: SendonceReconcilerSilent, exp_alerts: []}
+      - {eval_time: 61m, alertname: SendonceSendingStalled, exp_alerts: []}
+
+  - name: the backlog follows the setting, counts replicas once, and outlasts a missed scrape
+    interval: 1m
+    input_series:
+      - series: 'sendonce_long_unconfirmed_notices{job="sendonce",instance="a"}'
+        values: 6x4 7x2 stale 7x2 0x5
+      - series: 'sendonce_long_unconfirmed_notices{job="sendonce",instance="b"}'
+        values: 6x4 7x2 stale 7x2 0x5
+      - series: 'sendonce_page_threshold_notices{job="sendonce",instance="a"}'
+        values: 7x20
+      - series: 'sendonce_page_threshold_notices{job="sendonce",instance="b"}'
+        values: 7x20
+    alert_rule_test:
+      - {eval_time: 4m, alertname: SendonceUnconfirmedBacklog, exp_alerts: []}
+      - eval_time: 6m
+        alertname: SendonceUnconfirmedBacklog
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: critical}
+            exp_annotations:
+              summary: "7 notices have been unconfirmed for over five minutes."
+              next: sendonce doctor
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceunconfirmedbacklog
+      - eval_time: 8m
+        alertname: SendonceUnconfirmedBacklog
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: critical}
+            exp_annotations:
+              summary: "7 notices have been unconfirmed for over five minutes."
+              next: sendonce doctor
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceunconfirmedbacklog
+      - eval_time: 9m
+        alertname: SendonceUnconfirmedBacklog
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: critical}
+            exp_annotations:
+              summary: "7 notices have been unconfirmed for over five minutes."
+              next: sendonce doctor
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceunconfirmedbacklog
+      - {eval_time: 14m, alertname: SendonceUnconfirmedBacklog, exp_alerts: []}
+
+  - name: one unconfirmed notice pages at the age that is set
+    interval: 1m
+    input_series:
+      - series: 'sendonce_oldest_open_timestamp_seconds{job="sendonce",state="unconfirmed"}'
+        values: 0x24 stale
+      - series: 'sendonce_page_threshold_seconds{job="sendonce"}'
+        values: 1200x30
+    alert_rule_test:
+      - {eval_time: 20m, alertname: SendonceUnconfirmedOld, exp_alerts: []}
+      - eval_time: 21m
+        alertname: SendonceUnconfirmedOld
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: critical}
+            exp_annotations:
+              summary: "A notice has been unconfirmed for 21m 0s."
+              next: sendonce list --state unconfirmed
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceunconfirmedold
+      - {eval_time: 27m, alertname: SendonceUnconfirmedOld, exp_alerts: []}
+
+  - name: six of ten undelivered page
+    interval: 1m
+    input_series:
+      - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="accepted"}'
+        values: 1x10
+      - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="delivered"}'
+        values: 3x10
+      - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="undelivered"}'
+        values: 6x10
+      - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="not_sent"}'
+        values: 50x10
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: SendonceMostlyUndelivered
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: critical}
+            exp_annotations:
+              summary: "60% of the last 30 minutes' texts were not delivered."
+              next: sendonce list --state undelivered
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncemostlyundelivered
+
+  - name: half is not most, and opt-outs do not count
+    interval: 1m
+    input_series:
+      - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="accepted"}'
+        values: 5x10
+      - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="delivered"}'
+        values: 0x10
+      - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="undelivered"}'
+        values: 5x10
+      - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="not_sent"}'
+        values: 50x10
+    alert_rule_test:
+      - {eval_time: 5m, alertname: SendonceMostlyUndelivered, exp_alerts: []}
+
+  - name: nine texts are too few, however many replicas report them
+    interval: 1m
+    input_series:
+      - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="accepted"}'
+        values: 0x10
+      - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="delivered"}'
+        values: 0x10
+      - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="undelivered"}'
+        values: 9x10
+      - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="not_sent"}'
+        values: 50x10
+      - series: 'sendonce_recent_closed_notices{job="sendonce",instance="b",state="accepted"}'
+        values: 0x10
+      - series: 'sendonce_recent_closed_notices{job="sendonce",instance="b",state="delivered"}'
+        values: 0x10
+      - series: 'sendonce_recent_closed_notices{job="sendonce",instance="b",state="undelivered"}'
+        values: 9x10
+      - series: 'sendonce_recent_closed_notices{job="sendonce",instance="b",state="not_sent"}'
+        values: 50x10
+    alert_rule_test:
+      - {eval_time: 5m, alertname: SendonceMostlyUndelivered, exp_alerts: []}
+
+  - name: an idle shop pages nobody
+    interval: 1m
+    input_series:
+      - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="accepted"}'
+        values: 0x10
+      - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="delivered"}'
+        values: 0x10
+      - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="undelivered"}'
+        values: 0x10
+      - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="not_sent"}'
+        values: 0x10
+    alert_rule_test:
+      - {eval_time: 5m, alertname: SendonceMostlyUndelivered, exp_alerts: []}
+
+  - name: an old outbox row pages though the ledger moves
+    interval: 1m
+    input_series:
+      - series: 'sendonce_outbox_oldest_timestamp_seconds{job="sendonce"}'
+        values: 0x14 stale
+      - series: 'sendonce_outbox_up{job="sendonce"}'
+        values: 1x20
+      - series: 'sendonce_last_progress_timestamp_seconds{job="sendonce"}'
+        values: 0+60x20
+    alert_rule_test:
+      - {eval_time: 10m, alertname: SendonceOutboxStalled, exp_alerts: []}
+      - eval_time: 11m
+        alertname: SendonceOutboxStalled
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: critical}
+            exp_annotations:
+              summary: "The outbox has not been emptied, or could not be read, for ten minutes."
+              next: sendonce doctor
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceoutboxstalled
+      - {eval_time: 17m, alertname: SendonceOutboxStalled, exp_alerts: []}
+
+  - name: an outbox that is unreadable from the start pages after ten minutes
+    interval: 1m
+    input_series:
+      - series: 'sendonce_outbox_up{job="sendonce"}'
+        values: 0x14 1x9
+    alert_rule_test:
+      - {eval_time: 9m, alertname: SendonceOutboxStalled, exp_alerts: []}
+      - eval_time: 11m
+        alertname: SendonceOutboxStalled
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: critical}
+            exp_annotations:
+              summary: "The outbox has not been emptied, or could not be read, for ten minutes."
+              next: sendonce doctor
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceoutboxstalled
+      - {eval_time: 17m, alertname: SendonceOutboxStalled, exp_alerts: []}
+
+  - name: a busy outbox with a short outage pages nobody
+    interval: 1m
+    input_series:
+      - series: 'sendonce_outbox_up{job="sendonce"}'
+        values: 1x14 0x5 1x9
+      - series: 'sendonce_outbox_oldest_timestamp_seconds{job="sendonce"}'
+        values: 0+60x30
+    alert_rule_test:
+      - {eval_time: 20m, alertname: SendonceOutboxStalled, exp_alerts: []}
+
+  - name: absent closures warn
+    interval: 1m
+    input_series:
+      - series: 'sendonce_recent_absent_notices{job="sendonce"}'
+        values: 0x4 2x4 0x5
+    alert_rule_test:
+      - {eval_time: 4m, alertname: SendonceNoticesAbsent, exp_alerts: []}
+      - eval_time: 6m
+        alertname: SendonceNoticesAbsent
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: warning}
+            exp_annotations:
+              summary: "Notices closed as absent in the last 30 minutes: 2. Their customers got no text."
+              next: sendonce list --state not_sent --reason absent
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncenoticesabsent
+      - {eval_time: 12m, alertname: SendonceNoticesAbsent, exp_alerts: []}
+
+  - name: an unreadable job warns with the outbox off
+    interval: 1m
+    input_series:
+      - series: 'sendonce_unreadable_jobs{job="sendonce"}'
+        values: 0x4 1x4
+    alert_rule_test:
+      - {eval_time: 4m, alertname: SendonceUnreadableInput, exp_alerts: []}
+      - eval_time: 6m
+        alertname: SendonceUnreadableInput
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: warning}
+            exp_annotations:
+              summary: "Outbox rows or jobs were set aside as refused or unreadable."
+              next: sendonce status
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceunreadableinput
+
+  - name: a stuck outbox row warns
+    interval: 1m
+    input_series:
+      - series: 'sendonce_unreadable_jobs{job="sendonce"}'
+        values: 0x9
+      - series: 'sendonce_outbox_stuck_rows{job="sendonce"}'
+        values: 0x4 3x4
+    alert_rule_test:
+      - {eval_time: 4m, alertname: SendonceUnreadableInput, exp_alerts: []}
+      - eval_time: 6m
+        alertname: SendonceUnreadableInput
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: warning}
+            exp_annotations:
+              summary: "Outbox rows or jobs were set aside as refused or unreadable."
+              next: sendonce status
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceunreadableinput
