@@ -1,7 +1,41 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sendonce/sendonce/internal/demo"
+)
 
 func demoCommand() *cobra.Command {
-	return &cobra.Command{Use: "demo", Hidden: true}
+	var options demo.Options
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Play a few notices through the faults that matter, with no set-up",
+		Long: `Start a private Postgres, a simulated gateway and the real service. Play a lost
+reply, a slow gateway, a vanished request and a bad number, and set the ledger's
+answers beside what the phones received. Then stay up, with the console, until Ctrl-C.
+
+The demo ignores your settings, sends no real text, and leaves nothing behind.`,
+		Example: `  sendonce demo
+  sendonce demo --once --gateway bird`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			// The Postgres driver reads PGOPTIONS and its kin for itself.
+			for _, entry := range os.Environ() {
+				if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "PG") {
+					if err := os.Unsetenv(name); err != nil {
+						return err
+					}
+				}
+			}
+			options.Gateway = strings.ToLower(strings.TrimSpace(options.Gateway))
+			return demo.Run(cmd.Context(), cmd.OutOrStdout(), options)
+		},
+	}
+	cmd.Flags().BoolVar(&options.Once, "once", false, "exit after the table, non-zero if the ledger and the phones disagree")
+	cmd.Flags().StringVar(&options.Gateway, "gateway", "twilio", "the gateway to simulate: twilio or bird")
+	return cmd
 }
