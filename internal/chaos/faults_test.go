@@ -1,0 +1,130 @@
+//go:build chaos
+
+package chaos
+
+import (
+	"context"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/postgres"
+)
+
+// fault strikes at random, once in each period. It mends what it broke before it returns.
+type fault struct {
+	period time.Duration
+	strike func(context.Context, *rand.Rand)
+}
+
+func (f fault) repeat(ctx context.Context, random *rand.Rand) {
+	for {
+		before := between(random, f.period/5, f.period*4/5)
+		if !sleep(ctx, before) {
+			return
+		}
+		f.strike(ctx, random)
+		sleep(ctx, f.period-before)
+	}
+}
+
+// faults run side by side, so they overlap.
+func (r *run) faults() []fault {
+	jobs, err := river.NewClient(riverpgxv5.New(r.pool), &river.Config{Schema: postgres.Schema})
+	require.NoError(r.t, err)
+	return []fault{
+		{7 * time.Second, r.kill},
+		{6 * time.Second, r.freeze},
+		{12 * time.Second, r.crashPostgres},
+		{25 * time.Second, r.outage},
+		{100 * time.Millisecond, func(ctx context.Context, random *rand.Rand) { r.meddle(ctx, random, jobs) }},
+	}
+}
+
+func (r *run) kill(_ context.Context, random *rand.Rand) {
+	if process := r.replicas[random.IntN(len(r.replicas))].serving.Load(); process != nil && process.Kill() == nil {
+		r.count("sigkill")
+	}
+}
+
+func (r *run) freeze(ctx context.Context, random *rand.Rand) {
+	victim, length := r.replicas[random.IntN(len(r.replicas))], between(random, attemptTimeout/2, longestFreeze)
+	r.weather.freezing.Store(true)
+	defer r.weather.freezing.Store(false)
+	sleep(ctx, attemptTimeout/2)
+	if process := victim.serving.Load(); process != nil && process.Signal(syscall.SIGSTOP) == nil {
+		r.count("sigstop")
+		sleep(ctx, length)
+		_ = process.Signal(syscall.SIGCONT) // It may have been killed meanwhile.
+	}
+}
+
+func (r *run) crashPostgres(ctx context.Context, random *rand.Rand) {
+	assert.NoError(r.t, r.postgres.Crash())
+	r.count("postgres_crash")
+	sleep(ctx, between(random, 0, time.Second))
+	assert.NoError(r.t, r.postgres.Restart(r.t.Context()))
+}
+
+func (r *run) outage(ctx context.Context, random *rand.Rand) {
+	r.weather.outage.Store(true)
+	defer r.weather.outage.Store(false)
+	r.count("outage")
+	sleep(ctx, between(random, 2*time.Second, 4*time.Second))
+}
+
+// meddle retries or deletes a recent job, with the calls that River UI makes.
+func (r *run) meddle(ctx context.Context, random *rand.Rand, jobs *river.Client[pgx.Tx]) {
+	states := [][]string{{"available", "retryable", "scheduled"}, {"cancelled"}, {"completed"}}
+	state, skip, retry := random.IntN(len(states)), random.IntN(5), random.IntN(2) == 0
+	var id int64
+	if r.pool.QueryRow(ctx, `SELECT id FROM sendonce.river_job WHERE kind = $1 AND state = ANY($2::text[]::sendonce.river_job_state[])
+		ORDER BY id DESC OFFSET $3 LIMIT 1`, ledger.SendKind, states[state], skip).Scan(&id) != nil {
+		return // There is no such job, or Postgres is down.
+	}
+	name, act := "job_deleted", jobs.JobDelete
+	if retry {
+		name, act = "job_retried", jobs.JobRetry
+	}
+	if state == 0 {
+		name = "live_" + name
+	}
+	if _, err := act(ctx, id); err == nil {
+		r.count(name)
+	}
+}
+
+func (r *run) count(name string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.fired[name]++
+}
+
+func (r *run) counts() map[string]int {
+	counts := r.sim.FaultCounts()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	maps.Copy(counts, r.fired)
+	return counts
+}
+
+func (r *run) unfired() []string {
+	counts := r.counts()
+	return slices.DeleteFunc(append(r.weather.names(),
+		"sigkill", "sigstop", "postgres_crash", "outage", "job_retried", "job_deleted", "live_job_retried", "live_job_deleted",
+		"offer_http", "offer_tx", "offer_unanswered", "offer_twice", "twin", "cancel",
+	), func(name string) bool { return counts[name] > 0 })
+}
+
+func between(random *rand.Rand, least, most time.Duration) time.Duration {
+	return least + time.Duration(random.Int64N(int64(most-least)))
+}
