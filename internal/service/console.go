@@ -1,5 +1,42 @@
 package service
 
-import "context"
+import (
+	"context"
+	"fmt"
 
-func (s *Service) addConsole(context.Context) error { return nil }
+	"riverqueue.com/riverui"
+
+	"github.com/sendonce/sendonce/internal/alarm"
+	"github.com/sendonce/sendonce/internal/console"
+)
+
+func (s *Service) addConsole(context.Context) error {
+	jobs, err := riverui.NewHandler(&riverui.HandlerOpts{
+		Endpoints: riverui.NewEndpoints(s.river, nil), Logger: s.slog("riverui"), Prefix: console.RiverUIPrefix,
+	})
+	if err != nil {
+		return fmt.Errorf("set up River UI: %w", err)
+	}
+	// River UI counts jobs in the background, which is waste when nobody can sign in.
+	if s.settings.AdminPassword != "" || s.settings.SupportPassword != "" {
+		if err := jobs.Start(s.running); err != nil {
+			return fmt.Errorf("start River UI: %w", err)
+		}
+	}
+	sender := s.settings.Twilio.From
+	if s.settings.Gateway == "bird" {
+		sender = s.settings.Bird.From
+	}
+	handler, err := console.Handler(console.Config{
+		Ledger: s.ledger, Desk: s.desk, Outbox: s.outbox, RiverUI: jobs, Log: s.log,
+		Thresholds:    alarm.Thresholds{PageCount: s.settings.PageCount, PageAge: s.settings.PageAge},
+		AdminPassword: s.settings.AdminPassword, SupportPassword: s.settings.SupportPassword,
+		PublicURL: s.settings.PublicURL, Countries: s.settings.Countries, Sender: sender,
+	})
+	if err != nil {
+		return err
+	}
+	// With a method, this pattern would conflict with the other parts' routes.
+	s.mux.Handle("/", handler)
+	return nil
+}

@@ -89,7 +89,7 @@ var (
 	// A gateway's detail ends with its code in brackets, which means nothing to a customer.
 	code = regexp.MustCompile(`\s*\([^()]*\)$`)
 	// Only a cause on the customer's side is theirs to hear. The others are about the shop's account.
-	customerSide = regexp.MustCompile(`^(the (phone|number|recipient|carrier's network) |it was filtered)`)
+	customerSide = regexp.MustCompile(`^(the (phone|number|recipient|carrier's network|carrier filtered) |it was filtered)`)
 )
 
 func undeliveredBecause(detail string) string {

@@ -1,0 +1,97 @@
+package console
+
+import (
+	"bytes"
+	"embed"
+	"errors"
+	"html/template"
+	"net/http"
+
+	"go.uber.org/zap"
+
+	"github.com/sendonce/sendonce/internal/ledger"
+)
+
+//go:embed pages
+var pageFiles embed.FS
+
+var templates = template.Must(template.New("").Funcs(formats).ParseFS(pageFiles, "pages/*.html"))
+
+// frame is what every page has around its content.
+type frame struct {
+	Title string
+	// Section is the link in the header that is marked as current.
+	Section string
+	Query   string
+	User    string
+}
+
+func frameFor(r *http.Request, title, section string) frame {
+	return frame{Title: title, Section: section, User: user(r)}
+}
+
+func (f frame) ReadOnly() bool { return f.User != admin }
+
+// render writes all of a page or none of it.
+func render[Page any](w http.ResponseWriter, status int, name string, page Page) error {
+	var html bytes.Buffer
+	if err := templates.ExecuteTemplate(&html, name+".html", page); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
+	_, _ = html.WriteTo(w) // A reader who has left needs no answer.
+	return nil
+}
+
+// problem is an error in words for the person at the console.
+type problem struct {
+	status        int
+	title, advice string
+}
+
+func (p problem) Error() string { return p.title }
+
+var (
+	errNoPage    = problem{http.StatusNotFound, "No such page", "Search for a notice above, or go back to the overview."}
+	errNoNotice  = problem{http.StatusNotFound, "No notice has that id", "Search by the start of its id, or by the customer's phone number."}
+	errNoState   = problem{http.StatusBadRequest, "No such state", "Choose one of the states on the list of notices."}
+	errBadCursor = problem{http.StatusBadRequest, "That link is damaged", "Open the list again from its first page."}
+	errLongQuery = problem{http.StatusBadRequest, "That search is too long", "Type one id, the start of one, or one phone number."}
+	errBadForm   = problem{http.StatusBadRequest, "That form could not be read", "Nothing was changed. Go back and try again."}
+	errReadOnly  = problem{http.StatusForbidden, "Support is read-only", "Nothing was changed. Ask an admin to cancel, resend or resolve a notice."}
+	errUnread    = problem{
+		http.StatusServiceUnavailable, "The ledger could not be read",
+		"This says nothing about any notice. Try again in a moment; the service's log has the cause.",
+	}
+	errUnwritten = problem{
+		http.StatusServiceUnavailable, "The ledger did not answer",
+		"Your action may or may not have been recorded. It is safe to repeat; the service's log has the cause.",
+	}
+)
+
+func (c *console) fail(w http.ResponseWriter, r *http.Request, err error) {
+	var p problem
+	switch {
+	case r.Context().Err() != nil:
+		return
+	case errors.As(err, &p):
+	case errors.Is(err, ledger.ErrNotFound):
+		p = errNoNotice
+	case errors.Is(err, ledger.ErrBadCursor):
+		p = errBadCursor
+	default:
+		// The address may hold a phone number, so only its pattern is logged.
+		c.Log.Error("a console page failed", zap.String("route", r.Pattern), zap.Error(err))
+		if p = errUnread; r.Method == http.MethodPost {
+			p = errUnwritten
+		}
+	}
+	page := struct {
+		frame
+		Advice string
+	}{frameFor(r, p.title, ""), p.advice}
+	if render(w, p.status, "problem", page) != nil {
+		http.Error(w, p.title, p.status)
+	}
+}
