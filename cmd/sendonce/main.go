@@ -74,11 +74,18 @@ Settings come from the environment; docs/settings.md lists them.`,
 	)
 	group("Look",
 		statusCommand(env),
+		showCommand(env),
+		listCommand(env),
 		outboxCommand(env),
-		//LOOK
+		auditCommand(env),
+		doctorCommand(env),
 	)
 	group("Act",
-		//ACT
+		sendCommand(env),
+		cancelCommand(env),
+		resendCommand(env),
+		resolveCommand(env),
+		forgetCommand(env),
 		pauseCommand(env),
 		resumeCommand(env),
 	)

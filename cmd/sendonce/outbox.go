@@ -15,21 +15,10 @@ import (
 // outboxPatience keeps an order database that hangs from holding back what the ledger has to say.
 const outboxPatience = 30 * time.Second
 
-type outboxCounts struct {
-	Waiting int64      `json:"waiting"`
-	Oldest  *time.Time `json:"oldest"`
-	Stuck   int64      `json:"stuck"`
-}
+type outboxCounts struct{ outbox.Summary }
 
 func (c outboxCounts) String() string {
 	return counted(c.Waiting, "row") + " waiting, " + number(c.Stuck) + " stuck"
-}
-
-type stuckRow struct {
-	ID        int64     `json:"id"`
-	CreatedAt time.Time `json:"created_at"`
-	Problem   string    `json:"problem"`
-	Payload   string    `json:"payload"`
 }
 
 func (on installation) openOutbox(ctx context.Context) (*outbox.Outbox, error) {
@@ -55,7 +44,7 @@ func (on installation) countOutbox(ctx context.Context) (*outboxCounts, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &outboxCounts{Waiting: summary.Waiting, Oldest: summary.Oldest, Stuck: summary.Stuck}, nil
+	return &outboxCounts{summary}, nil
 }
 
 func outboxCommand(env environment) *cobra.Command {
@@ -108,11 +97,8 @@ func listOutbox(cmd *cobra.Command, on installation, limit int) error {
 	}
 	listed := struct {
 		outboxCounts
-		Rows []stuckRow `json:"rows"`
-	}{outboxCounts{summary.Waiting, summary.Oldest, summary.Stuck}, []stuckRow{}}
-	for _, row := range stuck {
-		listed.Rows = append(listed.Rows, stuckRow{row.ID, row.CreatedAt, row.Problem, row.Payload})
-	}
+		Rows []outbox.Row `json:"rows"`
+	}{outboxCounts{summary}, append([]outbox.Row{}, stuck...)}
 	return report(cmd, listed, func(p *page) {
 		p.row(listed.String() + ".")
 		if len(listed.Rows) == 0 {

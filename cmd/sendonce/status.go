@@ -20,13 +20,7 @@ type statusReport struct {
 	// Outbox is nil when the outbox is off or cannot be read.
 	Outbox      *outboxCounts `json:"outbox"`
 	OutboxError string        `json:"outbox_error,omitempty"`
-	Alarms      []firing      `json:"alarms"`
-}
-
-type firing struct {
-	Name    string `json:"name"`
-	Summary string `json:"summary"`
-	Next    string `json:"next"`
+	Alarms      []alarm.Alarm `json:"alarms"`
 }
 
 func statusCommand(env environment) *cobra.Command {
@@ -68,9 +62,9 @@ func readStatus(ctx context.Context, on installation) (s statusReport, err error
 	} else if s.Outbox != nil {
 		waiting += s.Outbox.Waiting
 	}
-	s.Alarms = []firing{}
-	for _, a := range alarm.Evaluate(s.Status, alarm.Thresholds{PageCount: on.settings.PageCount, PageAge: on.settings.PageAge}) {
-		s.Alarms = append(s.Alarms, firing{Name: a.Name, Summary: a.Summary, Next: a.Next})
+	s.Alarms = append([]alarm.Alarm{}, alarm.Evaluate(s.Status, alarm.Thresholds{PageCount: on.settings.PageCount, PageAge: on.settings.PageAge})...)
+	if s.Outbox != nil {
+		s.Alarms = append(s.Alarms, alarm.EvaluateOutbox(s.Now, alarm.OutboxStatus{Waiting: s.Outbox.Waiting, Oldest: s.Outbox.Oldest})...)
 	}
 	return s, nil
 }
@@ -95,7 +89,7 @@ func (s statusReport) print(p *page) {
 	if s.PausedAt == nil && len(s.Holds) == 0 {
 		p.row("Sending", "not paused or held")
 	}
-	p.row("Reconciler", "silent for "+age(s.Now, s.ReconciledAt))
+	p.row("Reconciler", "last seen "+age(s.Now, s.ReconciledAt)+" ago")
 	p.row()
 	for _, state := range notice.States() {
 		p.row(string(state), strings.TrimSpace(number(s.Counts[state])+"  "+s.remark(state)))

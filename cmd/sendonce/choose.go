@@ -1,0 +1,153 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sendonce/sendonce/internal/ledger"
+)
+
+// shownRows bounds what is listed for people, of things that need no attention.
+const shownRows = 20
+
+// choice is how the operator chose and confirmed the notices to act on.
+type choice struct {
+	readFilter func() (ledger.Filter, error)
+	dryRun     bool
+	confirm    uint
+}
+
+// plan is fixed before anything changes, so what arrives or is made meanwhile is never acted on.
+type plan struct {
+	Count int `json:"count"`
+	// Skipped counts the notices that were chosen, but that the action cannot apply to.
+	Skipped int            `json:"skipped"`
+	States  map[string]int `json:"states"`
+	IDs     []string       `json:"ids"`
+}
+
+func addChoiceFlags(cmd *cobra.Command) *choice {
+	c := &choice{readFilter: addFilterFlags(addJSONFlag(cmd))}
+	cmd.Flags().BoolVar(&c.dryRun, "dry-run", false, "count and list the notices, and change nothing")
+	cmd.Flags().UintVar(&c.confirm, "confirm", 0, "go ahead without asking, unless more than `N` notices match")
+	return c
+}
+
+func (c *choice) run(cmd *cobra.Command, ids []string, book *ledger.Ledger, act bulkAction) error {
+	filter, err := c.readFilter()
+	if err != nil {
+		return err
+	}
+	byFilter := !reflect.ValueOf(filter).IsZero()
+	if byFilter == (len(ids) > 0) {
+		return fmt.Errorf("give either ids or filters, such as --prefix or --state; see `%s --help`", cmd.CommandPath())
+	}
+	for _, id := range ids {
+		filter.IDs = append(filter.IDs, strings.TrimSpace(id))
+	}
+	ids = slices.Compact(slices.Sorted(slices.Values(filter.IDs)))
+
+	if byFilter || c.dryRun {
+		planned, err := makePlan(cmd.Context(), book, filter, act)
+		if err != nil {
+			return err
+		}
+		if !byFilter {
+			planned.Skipped = len(ids) - planned.Count
+		}
+		describe := func(p *page) { planned.print(p, act) }
+		if c.dryRun {
+			return report(cmd, planned, describe)
+		}
+		if err := printPage(cmd.ErrOrStderr(), describe); err != nil {
+			return err
+		}
+		ids = planned.IDs
+	}
+	switch confirmed := cmd.Flags().Changed("confirm"); {
+	case confirmed && uint(len(ids)) > c.confirm:
+		return fmt.Errorf("nothing was changed: --confirm allows %d, and the count is now %d", c.confirm, len(ids))
+	case !confirmed && byFilter && len(ids) > 0:
+		if err := askForCount(cmd, len(ids)); err != nil {
+			return err
+		}
+	}
+	return act.run(cmd, ids)
+}
+
+func makePlan(ctx context.Context, book *ledger.Ledger, filter ledger.Filter, act bulkAction) (plan, error) {
+	matching, err := book.Count(ctx, filter)
+	if err != nil {
+		return plan{}, err
+	}
+	filters := []ledger.Filter{filter}
+	if filter.State == "" && len(filter.IDs) == 0 {
+		filters = nil
+		for _, filter.State = range act.states {
+			filters = append(filters, filter)
+		}
+	}
+	// A notice that moves on meanwhile is seen twice, and counted once.
+	standings := map[string]string{}
+	for _, one := range filters {
+		if err := book.EachPage(ctx, one, func(records []ledger.Record) error {
+			for _, record := range records {
+				if act.applies(record) {
+					standings[record.ID] = standing(record.State, record.Reason)
+				}
+			}
+			return nil
+		}); err != nil {
+			return plan{}, err
+		}
+	}
+	planned := plan{Count: len(standings), Skipped: max(int(matching)-len(standings), 0), States: map[string]int{}, IDs: []string{}}
+	for id, state := range standings {
+		planned.IDs = append(planned.IDs, id)
+		planned.States[state]++
+	}
+	slices.Sort(planned.IDs)
+	return planned, nil
+}
+
+func (pl plan) print(p *page, act bulkAction) {
+	p.row(counted(pl.Count, "notice") + " can be " + act.past + ".")
+	for _, state := range slices.Sorted(maps.Keys(pl.States)) {
+		p.row("  "+state, number(pl.States[state]))
+	}
+	if pl.Count > shownRows {
+		p.row("The first: " + strings.Join(pl.IDs[:shownRows], " "))
+	} else if pl.Count > 0 {
+		p.row("Ids: " + strings.Join(pl.IDs, " "))
+	}
+	if pl.Skipped > 0 {
+		p.row("Skipping " + number(pl.Skipped) + ": a notice must be " + act.needs + ".")
+	}
+}
+
+func askForCount(cmd *cobra.Command, count int) error {
+	cmd.PrintErrf("Type %d to go ahead: ", count)
+	answer := make(chan string, 1)
+	go func() {
+		lines := bufio.NewScanner(cmd.InOrStdin())
+		lines.Scan() // No answer is a wrong answer.
+		answer <- lines.Text()
+	}()
+	select {
+	case typed := <-answer:
+		if strings.ReplaceAll(strings.TrimSpace(typed), ",", "") == number(count) {
+			return nil
+		}
+	case <-cmd.Context().Done():
+	}
+	cmd.PrintErrln()
+	return errors.New("nothing was changed: type the count, or pass --confirm " + number(count))
+}

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sendonce/sendonce/internal/doctor"
+)
+
+func doctorCommand(env environment) *cobra.Command {
+	return addJSONFlag(&cobra.Command{
+		Use:   "doctor",
+		Short: "Check the installation, and send nothing",
+		Long: `Check the settings, the database, the gateway's credentials, the clocks, the
+callback address, lookups, the outbox and paging. Run it with the service's
+settings, and while the service runs, so that the callback address can answer.
+
+It exits non-zero if a check fails. A warning does not count.`,
+		Example: `  sendonce doctor`,
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			checks := doctor.Run(cmd.Context(), env)
+			err := report(cmd, map[string][]doctor.Check{"checks": checks}, func(p *page) {
+				for _, check := range checks {
+					if check.Mend != "" {
+						check.Detail = strings.TrimSuffix(check.Detail, ".") + ". To mend it: " + check.Mend + "."
+					}
+					p.row(string(check.Verdict), check.Name, check.Detail)
+				}
+			})
+			var failed []string
+			for _, check := range checks {
+				if check.Verdict == doctor.Fail {
+					failed = append(failed, check.Name)
+				}
+			}
+			if len(failed) > 0 {
+				return errors.New(counted(len(failed), "check") + " failed: " + strings.Join(failed, ", "))
+			}
+			return err
+		},
+	})
+}

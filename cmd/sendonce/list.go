@@ -1,0 +1,62 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sendonce/sendonce/internal/ledger"
+)
+
+type noticeList struct {
+	Notices []ledger.Record `json:"notices"`
+	// More is set when the limit cut the list short.
+	More bool `json:"more"`
+}
+
+func listCommand(env environment) *cobra.Command {
+	cmd := addJSONFlag(&cobra.Command{
+		Use:   "list",
+		Short: "List notices",
+		Long:  "List the notices that meet every filter: newest first, or in order of id with --prefix.",
+		Example: `  sendonce list --state unconfirmed
+  sendonce list --to "(202) 555-0142" --country US
+  sendonce list --reason absent --since 3d --limit 1000 --json`,
+		Args: cobra.NoArgs,
+	})
+	readFilter, limit := addFilterFlags(cmd), positive(50)
+	cmd.Flags().Var(&limit, "limit", "list at most this many")
+	cmd.RunE = env.withLedger(func(cmd *cobra.Command, _ []string, on installation) error {
+		filter, err := readFilter()
+		if err != nil {
+			return err
+		}
+		list := noticeList{Notices: []ledger.Record{}, More: true}
+		for cursor := ""; list.More && len(list.Notices) < int(limit); {
+			next, err := on.ledger.List(cmd.Context(), filter, int(limit)-len(list.Notices), cursor)
+			if err != nil {
+				return err
+			}
+			list.Notices, list.More, cursor = append(list.Notices, next.Notices...), next.NextCursor != "", next.NextCursor
+		}
+		if err := report(cmd, list, list.print); err != nil {
+			return err
+		}
+		if list.More && !wantsJSON(cmd) {
+			cmd.PrintErrln("More notices match; raise --limit.")
+		}
+		return nil
+	})
+	return cmd
+}
+
+func (l noticeList) print(p *page) {
+	if len(l.Notices) == 0 {
+		p.row("No notice matches.")
+		return
+	}
+	p.row("ID", "STATE", "REASON", "ARRIVED", "TO", "TEXT")
+	for _, n := range l.Notices {
+		p.row(n.ID, string(n.State), cmp.Or(string(n.Reason), "-"), stamp(&n.CreatedAt), cmp.Or(n.To, erased), shorten(n.Text, 40))
+	}
+}

@@ -1,0 +1,77 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sendonce/sendonce/enqueue"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/words"
+	"github.com/sendonce/sendonce/notice"
+)
+
+const erased = "(erased)"
+
+type explainedNotice struct {
+	// Status is set by send alone.
+	Status enqueue.Status `json:"status,omitempty"`
+	ledger.Record
+	ForCustomer string `json:"for_customer"`
+	Next        string `json:"next"`
+}
+
+func explained(record ledger.Record, status enqueue.Status) explainedNotice {
+	return explainedNotice{status, record, words.ForCustomer(record), words.Next(record)}
+}
+
+func standing(state notice.State, reason notice.Reason) string {
+	if reason == "" {
+		return string(state)
+	}
+	return string(state) + " (" + string(reason) + ")"
+}
+
+func showCommand(env environment) *cobra.Command {
+	return addJSONFlag(&cobra.Command{
+		Use:     "show ID",
+		Short:   "Show one notice, what to tell the customer, and its history",
+		Example: `  sendonce show shipped-1042-1`,
+		Args:    oneArgument("notice id"),
+		RunE: env.withLedger(func(cmd *cobra.Command, args []string, on installation) error {
+			record, err := on.ledger.Get(cmd.Context(), strings.TrimSpace(args[0]))
+			if err != nil {
+				return fmt.Errorf("%s: %w", args[0], err)
+			}
+			shown := explained(record, "")
+			return report(cmd, shown, shown.print)
+		}),
+	})
+}
+
+func (n explainedNotice) print(p *page) {
+	p.field("Notice", n.ID)
+	p.field("State", standing(n.State, n.Reason))
+	p.field("Detail", n.Detail)
+	p.field("Tell the customer", n.ForCustomer)
+	p.field("Next", n.Next)
+	p.field("To", cmp.Or(n.To, erased))
+	p.field("Text", cmp.Or(n.Text, erased))
+	p.field("Message id", n.MessageID)
+	p.field("Attempts", number(n.Attempts))
+	p.field("Occurred at", n.OccurredAt)
+	p.field("Time zone", n.TimeZone)
+	p.field("Send after", stamp(n.SendAfter))
+	p.field("Expires at", stamp(n.ExpiresAt))
+	p.field("Resend of", n.ResendOf)
+	p.field("Resent as", n.ResentAs)
+	p.row()
+	for _, event := range n.History {
+		if event.By != "" {
+			event.Note += " By " + event.By + "."
+		}
+		p.row(stamp(&event.At), string(event.State), event.Note)
+	}
+}

@@ -1,0 +1,95 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/sendonce/sendonce/gateway"
+)
+
+func (e *exam) checkCredentials(ctx context.Context) Check {
+	if e.gateway == nil {
+		return skipped("needs the gateway's settings")
+	}
+	name, asked := e.gateway.Contract().Name, time.Now()
+	now, err := e.gateway.Probe(ctx)
+	if err != nil {
+		return fail(err.Error(), "check the "+strings.ToUpper(name)+"_ settings, and that this host can reach the gateway")
+	}
+	if e.answered = true; !now.IsZero() {
+		e.readClock(name, asked, now, time.Second)
+	}
+	return ok(name + " accepts them for reading; sending is not tried")
+}
+
+// refusal tells our own 403 from a proxy's or a firewall's.
+const refusal = "the signature is wrong"
+
+func (e *exam) checkCallbacks(ctx context.Context) Check {
+	reader, takesCallbacks := e.gateway.(gateway.CallbackReader)
+	switch {
+	case e.gateway == nil:
+		return skipped("needs the gateway's settings")
+	case !takesCallbacks:
+		return skipped("statuses are polled on " + e.gateway.Contract().Name)
+	case e.settings.PublicURL == "":
+		return warn("off, so receipts come only from replies, lookups and polls", "set SENDONCE_PUBLIC_URL")
+	}
+	url := e.settings.PublicURL + reader.CallbackPath()
+	const mend = "check that `sendonce serve` runs, and that SENDONCE_PUBLIC_URL leads straight to it, with no login or redirect"
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, nil)
+	if err != nil {
+		return fail(err.Error(), mend)
+	}
+	request.Close = true
+	// A signature covers the URL, so it would not survive a redirect.
+	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	response, err := client.Do(request)
+	if err != nil {
+		return fail(err.Error(), mend)
+	}
+	defer response.Body.Close()
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 1024)) // A cut body fails the comparison.
+	if response.StatusCode != http.StatusForbidden || !strings.Contains(string(body), refusal) {
+		return fail(fmt.Sprintf("%s answered an unsigned callback with %d, and not with sendonce's own 403", url, response.StatusCode), mend)
+	}
+	return ok("from this host, " + url + " reaches sendonce, which refuses an unsigned callback")
+}
+
+const sample = 5
+
+var errEnough = errors.New("enough messages were read")
+
+func (e *exam) checkLookups(ctx context.Context) Check {
+	if !e.answered {
+		return skipped("needs the credentials")
+	}
+	var read, redacted int
+	err := e.gateway.Log(ctx, time.Now().AddDate(-1, 0, 0), func(message gateway.Logged) error {
+		if message.Redacted {
+			redacted++
+		}
+		if read++; read == sample {
+			return errEnough
+		}
+		return nil
+	})
+	hidden := fmt.Sprintf("the log hides the text or number of %d of %d messages, so a send in doubt may stay unconfirmed", redacted, read)
+	const mend = "turn message redaction off at the gateway"
+	switch {
+	case err != nil && !errors.Is(err, errEnough):
+		return fail(err.Error(), "check that the credentials may list messages")
+	case read == 0:
+		return skipped("the gateway's log has no message yet; check again after the first")
+	case redacted == read:
+		return fail(hidden, mend)
+	case redacted > 0:
+		return warn(hidden, mend)
+	}
+	return ok(fmt.Sprintf("the log shows what a lookup needs, in %d of %d messages", read, read))
+}
