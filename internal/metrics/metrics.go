@@ -39,7 +39,6 @@ type Config struct {
 // Metrics is the handler of /metrics.
 type Metrics struct {
 	config   Config
-	timeout  time.Duration
 	process  *prometheus.Registry
 	attempts *prometheus.CounterVec
 	latency  prometheus.Histogram
@@ -49,7 +48,7 @@ type Metrics struct {
 // New returns metrics whose series all start at zero.
 func New(config Config) *Metrics {
 	m := &Metrics{
-		config: config, timeout: readTimeout, process: prometheus.NewRegistry(),
+		config: config, process: prometheus.NewRegistry(),
 		attempts: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "sendonce_attempts_total", Help: "This process's attempts at the gateway, by outcome.",
 		}, []string{"outcome"}),
@@ -99,7 +98,7 @@ func (m *Metrics) admits(r *http.Request) bool {
 }
 
 func (m *Metrics) read(ctx context.Context) (seen reading, err error) {
-	ctx, cancel := context.WithTimeout(ctx, m.timeout)
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	seen.limits, seen.outboxOn = m.config.Thresholds, m.config.Outbox != nil
 
