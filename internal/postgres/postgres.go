@@ -40,6 +40,8 @@ func Open(ctx context.Context, url string, options Options) (*pgxpool.Pool, erro
 	if !strings.Contains(url, "pool_max_conns") {
 		config.MaxConns = defaultMaxConns
 	}
+	// A migration's lock, or River's listener, holds one connection while others work.
+	config.MaxConns = max(config.MaxConns, 2)
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = 5 * time.Second
 	}

@@ -1,0 +1,245 @@
+package ledger_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sendonce/sendonce/enqueue"
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/pgtest"
+	"github.com/sendonce/sendonce/notice"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+var (
+	unkeyed = gateway.Contract{Name: "unkeyed", Account: "a"}
+	keyed   = gateway.Contract{Name: "keyed", Account: "a", KeyLifetime: 3 * time.Hour}
+
+	held    = &gateway.Error{Class: gateway.Held, Detail: "throttled"}
+	unknown = &gateway.Error{Class: gateway.Unknown, Detail: "timed out"}
+)
+
+type book struct {
+	*ledger.Ledger
+	t *testing.T
+}
+
+func newBook(t *testing.T) book {
+	t.Helper()
+	t.Parallel()
+	timing := ledger.Timing{Attempts: 3, AttemptTimeout: time.Minute, ReconcileEvery: 15 * time.Second, Settle: 30 * time.Minute}
+	return book{ledger.New(pgtest.Pool(t, pgtest.Migrated(t)), timing), t}
+}
+
+func (b book) offer(id, text string) {
+	b.t.Helper()
+	result, err := enqueue.Tx(b.t.Context(), b.Pool(), notice.Notice{ID: id, To: "+12025550142", Text: text})
+	require.NoError(b.t, err)
+	require.Equal(b.t, enqueue.Created, result.Status)
+}
+
+func (b book) tryBegin(id string, contract gateway.Contract) (attempt ledger.Attempt, err error) {
+	_, err = b.Change(b.t.Context(), id, func(e *ledger.Entry) (err error) {
+		attempt, err = e.Begin(contract, e.JobID, true)
+		return err
+	})
+	return attempt, err
+}
+
+func (b book) begin(id string, contract gateway.Contract) ledger.Attempt {
+	b.t.Helper()
+	attempt, err := b.tryBegin(id, contract)
+	require.NoError(b.t, err)
+	return attempt
+}
+
+func (b book) change(id string, change func(*ledger.Entry)) *ledger.Entry {
+	b.t.Helper()
+	entry, err := b.Change(b.t.Context(), id, func(e *ledger.Entry) error { change(e); return nil })
+	require.NoError(b.t, err)
+	return entry
+}
+
+func (b book) fail(id string, attempt ledger.Attempt, failure *gateway.Error) *ledger.Entry {
+	b.t.Helper()
+	return b.change(id, func(e *ledger.Entry) { e.Fail(attempt, failure, gateway.ShouldRetry(failure)) })
+}
+
+func (b book) adopt(id, messageID string, state notice.State) error {
+	_, err := b.Change(b.t.Context(), id, func(e *ledger.Entry) error {
+		return e.Adopt(ledger.Evidence{Receipt: gateway.Receipt{MessageID: messageID, State: state}, Source: ledger.FromCallback})
+	})
+	return err
+}
+
+func (b book) exec(sql string) error {
+	_, err := b.Pool().Exec(b.t.Context(), sql)
+	return err
+}
+
+func TestARepeatedRecordOfAHoldDoesNotClearALaterDoubt(t *testing.T) {
+	b := newBook(t)
+	b.offer("a", "Shipped.")
+	throttled := b.begin("a", unkeyed)
+	require.Equal(t, notice.Pending, b.fail("a", throttled, held).State)
+	later := b.begin("a", unkeyed)
+
+	entry := b.fail("a", throttled, held)
+	require.Equal(t, notice.Sending, entry.State)
+	require.Equal(t, later.ID, entry.Doubt())
+}
+
+func TestLateProofSettlesItsOwnAttemptAndNoOther(t *testing.T) {
+	b := newBook(t)
+	for _, id := range []string{"alone", "second", "canceled"} {
+		b.offer(id, id)
+	}
+	alone := b.begin("alone", keyed)
+	b.fail("second", b.begin("second", keyed), unknown)
+	second := b.begin("second", keyed)
+	canceled := b.begin("canceled", keyed)
+	_, err := b.Cancel(t.Context(), "canceled", "operator")
+	require.NoError(t, err)
+	require.NoError(t, b.exec(`UPDATE sendonce.notice SET state = 'unconfirmed', attempt_deadline = now()`))
+
+	require.Equal(t, notice.Pending, b.fail("alone", alone, held).State)
+	require.Equal(t, notice.Unconfirmed, b.fail("second", second, held).State)
+	entry := b.fail("canceled", canceled, held)
+	require.Equal(t, notice.NotSent, entry.State)
+	require.Equal(t, notice.Canceled, entry.Reason)
+}
+
+func TestOneRefusedRowDoesNotFailThoseGatheredWithIt(t *testing.T) {
+	b := newBook(t)
+	const notices, twins = 60, 20
+	for i := range notices {
+		b.offer(fmt.Sprint(i), fmt.Sprint("Order ", max(i, twins-1), strings.Repeat("!", i)))
+	}
+	errs := make([]error, notices)
+	var begins errgroup.Group
+	for i := range notices {
+		begins.Go(func() error {
+			if _, errs[i] = b.tryBegin(fmt.Sprint(i), unkeyed); !errors.Is(errs[i], ledger.ErrTwinInDoubt) {
+				return errs[i]
+			}
+			return nil
+		})
+	}
+	require.NoError(t, begins.Wait())
+
+	status, err := b.Status(t.Context())
+	require.NoError(t, err)
+	require.EqualValues(t, notices-twins+1, status.Counts[notice.Sending])
+	require.NoError(t, errors.Join(errs[twins:]...))
+}
+
+func TestOfManyWhoReadTheSameVersionOneWins(t *testing.T) {
+	b := newBook(t)
+	b.offer("a", "Shipped.")
+	entries, errs := make([]*ledger.Entry, 20), make([]error, 20)
+	for i := range entries {
+		var err error
+		entries[i], err = b.Load(t.Context(), "a")
+		require.NoError(t, err)
+		_, err = entries[i].Begin(unkeyed, 1, false)
+		require.NoError(t, err)
+	}
+	var saves errgroup.Group
+	for i, entry := range entries {
+		saves.Go(func() error { errs[i] = b.Save(t.Context(), entry); return nil })
+	}
+	require.NoError(t, saves.Wait())
+
+	stored, err := b.Load(t.Context(), "a")
+	require.NoError(t, err)
+	for i, entry := range entries {
+		if entry.Doubt() == stored.Doubt() {
+			require.NoError(t, errs[i])
+		} else {
+			require.ErrorIs(t, errs[i], ledger.ErrStale)
+		}
+	}
+}
+
+func TestAMessageIDBelongsToOneNotice(t *testing.T) {
+	b := newBook(t)
+	b.offer("a", "One.")
+	b.offer("b", "Two.")
+	require.NoError(t, b.adopt("a", "SM1", notice.Accepted))
+	require.ErrorIs(t, b.adopt("b", "SM1", notice.Accepted), ledger.ErrMessageTaken)
+	require.ErrorIs(t, b.adopt("a", "SM2", notice.Delivered), ledger.ErrSecondMessage)
+	require.ErrorIs(t, b.adopt("b", "SM\x00", notice.Accepted), ledger.ErrBadReceipt)
+}
+
+func TestConstraintsRefuseImpossibleRows(t *testing.T) {
+	b := newBook(t)
+	b.offer("a", "Shipped.")
+	for change, constraint := range map[string]string{
+		`state = 'failed', closed_at = now()`:   "reason_fits_state",
+		`state = 'not_sent', closed_at = now()`: "reason_fits_state",
+		`doubts = '{1}'`:                        "doubt_fits_state",
+		`state = 'unconfirmed'`:                 "doubt_fits_state",
+		`state = 'accepted', closed_at = now()`: "message_fits_state",
+		`message_id = 'SM1'`:                    "message_fits_state",
+		`body = NULL`:                           "open_notice_is_whole",
+	} {
+		require.ErrorContains(t, b.exec(`UPDATE sendonce.notice SET `+change), constraint, change)
+	}
+}
+
+func TestAHistoryIsBoundedAndKeepsBothEnds(t *testing.T) {
+	b := newBook(t)
+	b.offer("a", "Shipped.")
+	for range 150 {
+		b.fail("a", b.begin("a", unkeyed), held)
+	}
+	record, err := b.Get(t.Context(), "a")
+	require.NoError(t, err)
+	require.LessOrEqual(t, len(record.History), 202)
+	require.Equal(t, "Attempt 1: posting.", record.History[1].Note)
+	require.Equal(t, "Attempt 150: posting.", record.History[len(record.History)-2].Note)
+}
+
+func TestPollsAreBoundedAndLookupsBackOff(t *testing.T) {
+	b := newBook(t)
+	b.offer("accepted", "One.")
+	require.NoError(t, b.adopt("accepted", "SM1", notice.Accepted))
+	b.offer("unconfirmed", "Two.")
+	b.fail("unconfirmed", b.begin("unconfirmed", unkeyed), &gateway.Error{Class: gateway.Unexpected})
+
+	polls := 0
+	for range 10 {
+		require.NoError(t, b.exec(`UPDATE sendonce.notice SET due_at = now() WHERE state = 'accepted' AND due_at IS NOT NULL`))
+		due, err := b.ClaimDue(t.Context(), notice.Accepted, 10, time.Minute)
+		require.NoError(t, err)
+		polls += len(due)
+		b.change("accepted", (*ledger.Entry).Polled)
+		b.change("unconfirmed", func(e *ledger.Entry) { e.StillUnknown("not found") })
+	}
+	require.Equal(t, 6, polls)
+	var wait time.Duration
+	require.NoError(t, b.Pool().QueryRow(t.Context(), `SELECT due_at - now() FROM sendonce.notice WHERE id = 'unconfirmed'`).Scan(&wait))
+	require.InDelta(t, 40, wait.Seconds(), 5, "the pass after it is due makes four intervals")
+}
+
+func TestAReadErrorIsNeverAnEmptyResult(t *testing.T) {
+	b := newBook(t)
+	require.NoError(t, b.exec(`ALTER TABLE sendonce.notice RENAME TO gone`))
+	ctx := t.Context()
+	_, statusErr := b.Status(ctx)
+	_, listErr := b.List(ctx, ledger.Filter{}, 10, "")
+	_, getErr := b.Get(ctx, "a")
+	_, loadErr := b.Load(ctx, "a")
+	_, ownersErr := b.Owners(ctx, []string{"SM1"})
+	for _, err := range []error{statusErr, listErr, getErr, loadErr, ownersErr} {
+		require.ErrorContains(t, err, "does not exist")
+	}
+}

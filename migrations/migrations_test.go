@@ -1,0 +1,51 @@
+package migrations_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sendonce/sendonce/internal/pgtest"
+	"github.com/sendonce/sendonce/migrations"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+func TestManyMigratorsAtOnceAllSucceed(t *testing.T) {
+	t.Parallel()
+	url := pgtest.Empty(t)
+	pool := pgtest.Pool(t, url)
+	require.ErrorIs(t, migrations.Check(t.Context(), pool), migrations.ErrNeeded)
+
+	var migrators errgroup.Group
+	for range 4 {
+		// The lock takes a connection of its own, whatever the URL allows.
+		migrators.Go(func() error { return migrations.Up(t.Context(), url+"&pool_max_conns=1") })
+	}
+	require.NoError(t, migrators.Wait())
+	require.NoError(t, migrations.Check(t.Context(), pool))
+
+	var outside int
+	require.NoError(t, pool.QueryRow(t.Context(), `SELECT count(*) FROM pg_class WHERE relnamespace = 'public'::regnamespace`).Scan(&outside))
+	require.Zero(t, outside, "everything lives in the schema sendonce")
+}
+
+func TestCheckRefusesAnOlderSchemaAndAcceptsANewer(t *testing.T) {
+	t.Parallel()
+	for change, want := range map[string]error{
+		`INSERT INTO sendonce.migration (version) VALUES (999)`:                                                    nil,
+		`INSERT INTO sendonce.river_migration (line, version) VALUES ('main', 999)`:                                nil,
+		`DELETE FROM sendonce.migration WHERE version > 1`:                                                         migrations.ErrNeeded,
+		`DELETE FROM sendonce.river_migration WHERE version = (SELECT max(version) FROM sendonce.river_migration)`: migrations.ErrNeeded,
+	} {
+		url := pgtest.Migrated(t)
+		pool := pgtest.Pool(t, url)
+		_, err := pool.Exec(t.Context(), change)
+		require.NoError(t, err)
+		require.ErrorIs(t, migrations.Check(t.Context(), pool), want, change)
+		if want == nil {
+			require.NoError(t, migrations.Up(t.Context(), url), change)
+		}
+	}
+}
