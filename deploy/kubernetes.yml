@@ -1,0 +1,62 @@
+# Build and push the Dockerfile's image, name it twice below, and give it its settings:
+#   kubectl create secret generic sendonce --from-env-file=sendonce.env
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: sendonce
+spec:
+  replicas: 2
+  selector:
+    matchLabels: {app: sendonce}
+  template:
+    metadata:
+      labels: {app: sendonce}
+    spec:
+      # Time for the attempts in flight to finish and be recorded.
+      terminationGracePeriodSeconds: 60
+      # The Service below would otherwise inject SENDONCE_ variables of its own.
+      enableServiceLinks: false
+      automountServiceAccountToken: false
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: {type: RuntimeDefault}
+      initContainers:
+        # Migrators take turns, so every pod may run one.
+        - name: migrate
+          image: sendonce:dev
+          args: [migrate]
+          envFrom:
+            - secretRef: {name: sendonce}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+      containers:
+        - name: serve
+          image: sendonce:dev
+          envFrom:
+            - secretRef: {name: sendonce}
+          ports:
+            - {name: http, containerPort: 8080}
+          readinessProbe:
+            httpGet: {path: /readyz, port: http}
+            timeoutSeconds: 3
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            timeoutSeconds: 3
+          resources:
+            requests: {cpu: 100m, memory: 128Mi}
+            limits: {memory: 256Mi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: sendonce
+spec:
+  selector: {app: sendonce}
+  ports:
+    - {name: http, port: 80, targetPort: http}

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+func (l *lab) footprint() {
+	const watch = 20 * time.Second
+	for _, waiting := range []int{1000, 1_000_000} {
+		d, gateway := l.newDatabase(), &stub{}
+		server := httptest.NewServer(gateway)
+		d.offer(waiting)
+		p := d.start(l.sendonce, server.URL)
+		time.Sleep(watch)
+		fmt.Printf("backlog of %d: at most %d MB resident, %.0f sends a second\n", waiting, p.peakResidentMB(), gateway.rate())
+		if gateway.count() == waiting {
+			before := p.cpuSeconds()
+			time.Sleep(watch)
+			fmt.Printf("idle: %.2f%% of a core\n", 100*(p.cpuSeconds()-before)/watch.Seconds())
+		}
+		p.stop()
+		server.Close()
+		d.drop()
+	}
+}
+
+func (p process) proc(file string) string {
+	return string(get(os.ReadFile(fmt.Sprintf("/proc/%d/%s", p.Process.Pid, file))))
+}
+
+func (p process) peakResidentMB() int {
+	return get(strconv.Atoi(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindStringSubmatch(p.proc("status"))[1])) * 1024 / 1e6
+}
+
+func (p process) cpuSeconds() float64 {
+	const ticksPerSecond = 100
+	fields := strings.Fields(p.proc("stat"))
+	return float64(get(strconv.Atoi(fields[13]))+get(strconv.Atoi(fields[14]))) / ticksPerSecond
+}
+
+// seedClosed writes a month of delivered notices, as wide as real ones.
+const seedClosed = `
+	INSERT INTO sendonce.notice (seq, job_id, id, state, message_id, recipient, body, twin, gateway, account, attempts,
+		created_at, fresh_from, ready_at, first_post_at, last_post_at, closed_at, history)
+	SELECT nextval('sendonce.notice_seq'), 0, 'shipped-' || 1000000 + n || '-1', 'delivered', 'SM' || md5(n::text),
+		'+1202' || 2000000 + n::bigint * 104729 %% 8000000, 'Your order ' || n || ' has shipped, and should reach you within three days.',
+		decode(md5(n::text), 'hex'), 'twilio', repeat('A', 34), 1, at, at, at, at, at, at,
+		'[{"at": "2026-01-01T00:00:00.001Z", "state": "sending", "note": "Attempt 1: posting."},
+		  {"at": "2026-01-01T00:00:00.101Z", "state": "accepted", "note": "Accepted, by the gateway''s reply."},
+		  {"at": "2026-01-01T00:00:02.001Z", "state": "delivered", "note": "Delivered, by a status callback."}]'
+	FROM generate_series(1, %[1]d) n, LATERAL (SELECT now() - interval '29 days' * (1 - n / %[1]d.0)) AS time (at);
+	INSERT INTO sendonce.tally
+	SELECT CASE WHEN closed_at > now() - interval '25 hours' THEN date_bin('5 minutes', closed_at, 'epoch') ELSE 'epoch' END, state, reason, count(*)
+	FROM sendonce.notice GROUP BY 1, 2, 3`
+
+func (l *lab) large() {
+	d := l.newDatabase()
+	defer d.drop()
+	d.exec(fmt.Sprintf(seedClosed, *closed))
+	d.exec(`VACUUM ANALYZE sendonce.notice`)
+	d.exec(`CHECKPOINT`)
+	fmt.Printf("%d closed notices take %d MB\n", *closed, d.count(`SELECT pg_total_relation_size('sendonce.notice') / 1000000`))
+
+	compare("a second", contender{"empty ledger", l.onNewDatabase((*database).drainOurs)}, contender{"large ledger", func() float64 {
+		// Each round starts as the empty ledger's does, with no old jobs and no polls due.
+		d.exec(`TRUNCATE sendonce.river_job; UPDATE sendonce.notice SET due_at = NULL WHERE state = 'accepted' AND due_at IS NOT NULL`)
+		return d.drainOurs()
+	}})
+
+	server := httptest.NewServer(&stub{})
+	defer server.Close()
+	p := d.start(l.sendonce, server.URL)
+	defer p.stop()
+	timed := func(name string, do func() error) {
+		times := make([]float64, 9)
+		for i := range times {
+			started := time.Now()
+			must(do())
+			times[i] = time.Since(started).Seconds() * 1000
+		}
+		fmt.Printf("%-40s median %5.1f ms, slowest %5.1f ms\n", name, quantile(times, 0.5), quantile(times, 1))
+	}
+	timed("sendonce status", func() error {
+		status := exec.CommandContext(l.ctx, l.sendonce[0], "status")
+		status.Env = p.Env
+		return status.Run()
+	})
+	for _, path := range pages {
+		timed(path, func() error { return l.request(http.MethodGet, p.url+path, nil) })
+	}
+}
+
+var pages = []string{
+	"/metrics", "/", "/notices", "/notices?state=delivered", "/notices?state=not_sent", "/notices/shipped-1000042-1",
+	"/search?q=shipped-1000042-1", "/search?q=shipped-10", "/search?q=%2B1+(202)+210-4729", "/v1/notices?prefix=shipped-&state=unconfirmed",
+}
