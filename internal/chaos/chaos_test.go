@@ -76,7 +76,7 @@ func TestChaos(t *testing.T) {
 	for _, protocol := range []simulator.Protocol{simulator.Twilio, simulator.Bird} {
 		if *gatewayFlag == "" || *gatewayFlag == string(protocol) {
 			t.Run(string(protocol), func(t *testing.T) {
-				t.Logf("to repeat: go test -tags chaos ./internal/chaos -v -gateway %s -notices %d -seed %d", protocol, *noticesFlag, seed)
+				t.Logf("to repeat: go test -tags chaos ./internal/chaos -run Chaos -v -gateway %s -notices %d -seed %d", protocol, *noticesFlag, seed)
 				r := &run{t: t, seed: seed, protocol: protocol, fired: map[string]int{}}
 				r.start(binary)
 				began := time.Now()
@@ -124,14 +124,16 @@ func (r *run) storm(notices int) {
 	r.sim.SetReadHook(nil)
 }
 
-// calm waits until nothing is open. Closing a notice as absent needs a later one as its control.
+// calm waits until nothing is open but what the judge calls undecidable.
+// Closing a notice as absent needs a later one as its control.
 func (r *run) calm() {
 	controls := 0
 	r.await("the ledger is drained", func() int {
 		var open, unconfirmed int
 		err := r.pool.QueryRow(r.t.Context(), `SELECT count(*), count(*) FILTER (WHERE state = 'unconfirmed') FROM sendonce.notice n
 			WHERE state IN ('pending', 'sending', 'unconfirmed') AND NOT (state = 'unconfirmed' AND $1 AND EXISTS (
-				SELECT FROM sendonce.notice WHERE recipient = n.recipient AND body = n.body AND reason = 'absent'))`,
+				SELECT FROM sendonce.notice a JOIN sendonce.notice twin USING (recipient, body)
+				WHERE recipient = n.recipient AND a.reason = 'absent' AND twin.state = 'unconfirmed'))`,
 			r.protocol == simulator.Twilio).Scan(&open, &unconfirmed)
 		if err != nil {
 			return 1 << 30 // The pool still holds connections from before the last crash.
@@ -178,7 +180,7 @@ func (r *run) judge(took time.Duration) {
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		fired = append(fired, fmt.Sprintf("%s=%d", name, counts[name]))
 	}
-	r.t.Logf("%s, seed %d, %s: %d notices, %d texts; %d twice, %d false answers, %d lost, %d missed; %d absent, %d unconfirmed twins of those; faults: %s",
+	r.t.Logf("%s, seed %d, %s: %d notices, %d texts; %d twice, %d false answers, %d lost, %d missed; %d absent, %d undecidable twins; faults: %s",
 		r.protocol, r.seed, took.Round(time.Second), len(e.Offers), len(e.Messages),
 		len(v.Twice), len(v.False), len(v.Lost), len(v.Missed), v.Absent, v.Undecidable, strings.Join(fired, " "))
 

@@ -3,8 +3,8 @@
 // The run starts three replicas of the real binary, breaks the gateway, the
 // processes, Postgres and River's jobs, and then waits in calm until all is settled:
 //
-//	go test -tags chaos ./internal/chaos -v
-//	go test -tags chaos ./internal/chaos -v -timeout 30m -gateway twilio -notices 100000 -seed 1
+//	go test -tags chaos ./internal/chaos -run Chaos -v
+//	go test -tags chaos ./internal/chaos -run Chaos -v -timeout 30m -gateway twilio -notices 100000 -seed 1
 //
 // A seed repeats the notices and the choices of faults, but not the machine's timing.
 package chaos
@@ -50,7 +50,7 @@ type Verdict struct {
 	// Missed lists the customers who got no text, though the gateway's keys could have given them one.
 	Missed []Finding
 	Absent int
-	// Undecidable counts the notices that stay unconfirmed because their twin is absent:
+	// Undecidable counts the notices that stay unconfirmed because a twin is absent:
 	// a message in the log could be either's, so a person must decide.
 	Undecidable int
 }
@@ -66,12 +66,7 @@ func Judge(e Evidence) Verdict {
 		id := noticeOf(message)
 		texts[id] = append(texts[id], message)
 	}
-	absentTwins := map[[2]string]bool{}
-	for _, answer := range e.Answers {
-		if answer.Reason == notice.Absent {
-			absentTwins[[2]string{answer.To, answer.Text}] = true
-		}
-	}
+	undecidable := e.undecidablePhones()
 
 	for _, offer := range e.Offers {
 		find := func(list *[]Finding, what string) { *list = append(*list, Finding{offer.ID, what}) }
@@ -84,7 +79,7 @@ func Judge(e Evidence) Verdict {
 		switch {
 		case !known || offer.Forgotten:
 			find(&v.Lost, "the ledger forgot it after acknowledging it")
-		case answer.State == notice.Unconfirmed && !e.KeysHonoured && absentTwins[[2]string{offer.To, offer.Text}]:
+		case answer.State == notice.Unconfirmed && undecidable[offer.To]:
 			v.Undecidable++
 		case !answer.State.Closed():
 			find(&v.Lost, "it is still "+string(answer.State))
@@ -105,6 +100,23 @@ func Judge(e Evidence) Verdict {
 		v.False = append(v.False, Finding{id, "a text went out that is no acknowledged notice's"})
 	}
 	return v
+}
+
+// undecidablePhones returns the phones with an unconfirmed twin of an absent notice. The twin's
+// message has no owner, which also keeps any other notice to that phone from being called absent.
+func (e Evidence) undecidablePhones() map[string]bool {
+	absent, phones := map[[2]string]bool{}, map[string]bool{}
+	for _, answer := range e.Answers {
+		if answer.Reason == notice.Absent && !e.KeysHonoured {
+			absent[[2]string{answer.To, answer.Text}] = true
+		}
+	}
+	for _, answer := range e.Answers {
+		if answer.State == notice.Unconfirmed && absent[[2]string{answer.To, answer.Text}] {
+			phones[answer.To] = true
+		}
+	}
+	return phones
 }
 
 // contradiction says why a closed notice's answer is false, or returns nothing.
