@@ -107,7 +107,7 @@ func TestInChromium(t *testing.T) {
 			unconfirmed: "The text may have gone out, and the reconciler is looking for its receipt",
 		} {
 			b.visit("/notices/" + id)
-			b.tabTo(fmt.Sprint(shop.Get(id).JobID, " in River UI"))
+			b.tabTo("Open in River UI")
 			b.enter()
 			b.awaitText(sentence)
 			b.shoot("river-job-" + id)
@@ -148,6 +148,7 @@ func TestInChromium(t *testing.T) {
 		} {
 			b.visit(path)
 			require.LessOrEqual(t, evaluate[int](b, `document.documentElement.scrollWidth`), 340, "%s scrolls sideways", name)
+			require.Zero(t, evaluate[int](b, `[...document.querySelectorAll("td.id, td.text")].filter(td => td.clientWidth < 150).length`), "%s squeezes its list", name)
 			b.shoot("phone-" + name)
 		}
 	})

@@ -41,7 +41,7 @@ type percent float64
 func (p percent) String() string { return fmt.Sprintf("%.2f%%", float64(p)) }
 
 const (
-	labelEvery = 4
+	labelEvery = 6
 	// One failure among thousands must still be seen.
 	thinnestBlock percent = 0.8
 )

@@ -30,7 +30,7 @@ func TestOverviewSaysWhatWaitsAndWhy(t *testing.T) {
 
 	overview := admin.get("/")
 	overview.says(t, http.StatusOK, "Waiting 3 2 due · 1 for later", "Not sent 1 No message exists", "UTC: 1 not sent",
-		"Sending is paused", "The credentials were refused.", "Paging now: "+alarm.SendingStalled, "1 job cannot be read", "no notice id")
+		"Sending is paused", "The credentials were refused.", "Alarm: "+alarm.SendingStalled, "1 job cannot be read", "no notice id")
 	require.NotContains(t, overview.text, "No alarms")
 	require.Equal(t, []string{"shipped-4", "shipped-3", "shipped-2", "shipped-1"}, overview.listed())
 }
@@ -47,7 +47,7 @@ func TestOverviewCountsTheOutboxOrSaysThatItCannot(t *testing.T) {
 	shop.Exec(`ALTER TABLE sendonce.notice ADD CHECK (id <> 'late')`)
 	shop.Exec(outbox.Schema + `INSERT INTO sendonce_outbox (created_at, payload)
 		VALUES (now() - interval '1 hour', '{"id": "late", "to": "+12025550142", "text": "Hello."}')`)
-	asAdmin(t, shop).get("/").says(t, http.StatusOK, "Waiting 2", "1 in the outbox", "Paging now: "+alarm.OutboxStalled)
+	asAdmin(t, shop).get("/").says(t, http.StatusOK, "Waiting 2", "1 in the outbox", "Alarm: "+alarm.OutboxStalled)
 }
 
 func TestADatabaseErrorIsNeverAnEmptyPage(t *testing.T) {

@@ -18,7 +18,7 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 
 // visitor is someone at the console, without a browser.
 type visitor struct {
-	t                   *testing.T
+	t                   testing.TB
 	url, name, password string
 	header              http.Header
 }
@@ -27,7 +27,7 @@ func asAdmin(t *testing.T, shop *servicetest.Shop) visitor {
 	return visitor{t: t, url: shop.URL, name: "admin", password: servicetest.AdminPassword}
 }
 
-func asSupport(t *testing.T, shop *servicetest.Shop) visitor {
+func asSupport(t testing.TB, shop *servicetest.Shop) visitor {
 	return visitor{t: t, url: shop.URL, name: "support", password: servicetest.SupportPassword}
 }
 

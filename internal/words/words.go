@@ -53,7 +53,7 @@ func Next(r ledger.Record) string {
 	case r.To == "":
 		return "Nothing more will be sent. Its number and text were erased, so another try needs a new notice."
 	case r.State == notice.Undelivered:
-		return "It will not be tried again by itself. Resend it once the cause is mended."
+		return "It will not be tried again. Resend it once the cause is mended."
 	}
 	return "It will not be sent by itself. " + stops[r.Reason].next
 }
