@@ -27,9 +27,9 @@ func scrape(ctx context.Context, m *Metrics, authorization string) *httptest.Res
 
 func threeDue(context.Context) (ledger.Status, error) { return ledger.Status{Due: 3}, nil }
 
-func hang[T ledger.Status | outbox.Summary](ctx context.Context) (nothing T, _ error) {
+func hang[T ledger.Status | outbox.Summary](ctx context.Context) (T, error) {
 	<-ctx.Done()
-	return nothing, ctx.Err()
+	return *new(T), ctx.Err()
 }
 
 func TestToken(t *testing.T) {

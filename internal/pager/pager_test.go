@@ -73,8 +73,8 @@ func TestStartAfterALongStopWaitsForTheWorkToCatchUp(t *testing.T) {
 	t.Parallel()
 	duty := pagertest.Start(t)
 	r := newReplica(t, duty, "production")
-	r.silence, r.outbox.Oldest = time.Hour, r.ago(time.Hour)
-	r.status = ledger.Status{Due: 9, OldestDue: r.ago(time.Hour), LongUnconfirmed: 25, OldestUnconfirmed: r.ago(time.Hour)}
+	r.silence, r.outbox.Oldest = time.Hour, r.hourAgo()
+	r.status = ledger.Status{Due: 9, OldestDue: r.hourAgo(), LongUnconfirmed: 25, OldestUnconfirmed: r.hourAgo()}
 	r.run(warmUp)
 	require.Empty(t, duty.Incidents())
 
@@ -161,7 +161,7 @@ func TestFlappingStaysFarBelowTheRateLimit(t *testing.T) {
 	for range 10 {
 		posts := duty.Posts()
 		for range 30 {
-			r.status = ledger.Status{LongUnconfirmed: 25, OldestUnconfirmed: r.ago(time.Hour), OldestDue: r.ago(time.Hour)}
+			r.status = ledger.Status{LongUnconfirmed: 25, OldestUnconfirmed: r.hourAgo(), OldestDue: r.hourAgo()}
 			r.run(time.Second)
 			r.status = ledger.Status{}
 			r.run(time.Second)
@@ -175,7 +175,7 @@ func TestFlappingStaysFarBelowTheRateLimit(t *testing.T) {
 
 func TestLongCauseLeavesRoomForTheNextCommand(t *testing.T) {
 	r, duty := calm(t)
-	r.status = ledger.Status{OldestDue: r.ago(time.Hour), Holds: []ledger.Hold{{Cause: strings.Repeat("é", 2000)}}}
+	r.status = ledger.Status{OldestDue: r.hourAgo(), Holds: []ledger.Hold{{Cause: strings.Repeat("é", 2000)}}}
 	r.run(time.Second)
 	require.True(t, strings.HasSuffix(duty.Open()[0].Summary, "é Next: sendonce doctor"))
 }

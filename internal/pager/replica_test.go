@@ -52,7 +52,7 @@ func (r *replica) run(d time.Duration) {
 	}
 }
 
-func (r *replica) ago(d time.Duration) *time.Time { return new(r.now.Add(-d)) }
+func (r *replica) hourAgo() *time.Time { return new(r.now.Add(-time.Hour)) }
 
 func open(duty *pagertest.PagerDuty) []string {
 	var names []string
