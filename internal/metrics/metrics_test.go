@@ -27,7 +27,7 @@ func scrape(ctx context.Context, m *Metrics, authorization string) *httptest.Res
 
 func threeDue(context.Context) (ledger.Status, error) { return ledger.Status{Due: 3}, nil }
 
-func hang[T ledger.Status | outbox.Summary](ctx context.Context) (T, error) {
+func hang[T ledger.Status | outbox.Summary](ctx context.Context) (T, error) { //nolint:unparam // It stands in for a read, so it has the same results.
 	<-ctx.Done()
 	return *new(T), ctx.Err()
 }
