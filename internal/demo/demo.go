@@ -70,7 +70,7 @@ func (s *stage) invite() {
 	fmt.Fprintf(s.out, `
 Console   http://admin:%[2]s@%[1]s/
 River UI  http://%[1]s/riverui/  (admin, with the same password)
-Send your own; to %[4]s the reply is lost. Ctrl-C stops the demo and removes it all.
+Ctrl-C stops the demo and removes it all. Send your own (try %[4]s for a lost reply):
   curl http://%[1]s/v1/notices -H 'Authorization: Bearer %[3]s' \
     -H 'Content-Type: application/json' -d '{"id":"mine","to":"+12025550142","text":"Shipped!"}'
 `, s.service.Addr(), s.settings.AdminPassword, s.settings.APIToken, simulator.PhoneLostReply)

@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/simulator"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -48,7 +50,7 @@ func (s *stage) tellNews(ctx context.Context) error {
 	var lines []line
 	for _, page := range s.onCall.takeNews() {
 		if page.resolved {
-			lines = append(lines, line{page.at, "on-call", "resolved", "Nothing is unconfirmed any more."})
+			lines = append(lines, line{page.at, "on-call", "resolved", "The cause is gone, so the page is resolved."})
 		} else {
 			lines = append(lines, line{page.at, "on-call", "PAGED", sentence(page.summary, ": ")})
 		}
@@ -64,14 +66,15 @@ func (s *stage) tellNews(ctx context.Context) error {
 		}
 		for i := s.told[record.ID]; i < len(record.History); i++ {
 			event := record.History[i]
-			if words := retell(record.History[:i], event); words != "" {
+			if words := s.retell(record.History[:i], event); words != "" {
 				lines = append(lines, line{event.At, record.ID, outcome(event.State, event.Reason), words})
 			}
 		}
 		s.told[record.ID] = len(record.History)
 	}
 
-	slices.SortStableFunc(lines, func(a, b line) int { return a.at.Compare(b.at) })
+	// The history keeps whole milliseconds.
+	slices.SortStableFunc(lines, func(a, b line) int { return cmp.Compare(a.at.UnixMilli(), b.at.UnixMilli()) })
 	for _, l := range lines {
 		fmt.Fprintf(s.out, "%4.1fs  %-12s  %-17s  %s\n", l.at.Sub(s.began).Seconds(), l.who, l.state, l.words)
 	}
@@ -79,7 +82,7 @@ func (s *stage) tellNews(ctx context.Context) error {
 }
 
 // retell shortens a line of history, or returns nothing for a minor one. The console has them all.
-func retell(before []ledger.Event, event ledger.Event) string {
+func (s *stage) retell(before []ledger.Event, event ledger.Event) string {
 	// The first two lines are the arrival and the first post.
 	if len(before) < 2 {
 		return ""
@@ -88,13 +91,15 @@ func retell(before []ledger.Event, event ledger.Event) string {
 	switch {
 	case firstAnswer && event.State == notice.Sending:
 		return "No answer. The text may or may not have gone out."
-	case event.State == previous.State, event.State == notice.Sending, firstAnswer && event.State == notice.Accepted:
+	case event.State == previous.State, event.State == notice.Sending:
 		return ""
+	case firstAnswer && event.State == notice.Accepted && s.protocol == simulator.Twilio:
+		return "" // Its callback follows at once.
 	case event.State == notice.Unconfirmed:
 		return "Attempts ran out with no receipt. The reconciler takes over."
 	case event.Reason == notice.Absent:
 		return "The gateway's log lists a later text, but not this one."
-	case event.State == notice.Accepted && strings.HasSuffix(previous.Note, "posting."):
+	case !firstAnswer && event.State == notice.Accepted && strings.HasSuffix(previous.Note, "posting."):
 		return "Posted again with the same key, and answered."
 	}
 	return sentence(strings.TrimPrefix(event.Note, "Not sent: "), " (")
