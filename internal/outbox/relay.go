@@ -9,9 +9,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"go.uber.org/zap"
 	"golang.org/x/time/rate"
-
-	"github.com/sendonce/sendonce/enqueue"
-	"github.com/sendonce/sendonce/notice"
 )
 
 const (
@@ -112,29 +109,6 @@ func (r *relay) relayBatch(ctx context.Context, which selection, after int64) ([
 	}
 	r.markRefused(ctx, rows)
 	return rows, nil
-}
-
-// offer returns the ids of the rows whose notices the ledger holds, and gives the others their problem.
-func (r *relay) offer(ctx context.Context, rows []row) (saved []int64, err error) {
-	var notices []notice.Notice
-	var offered []*row
-	for i := range rows {
-		if rows[i].problem == "" {
-			notices, offered = append(notices, rows[i].notice), append(offered, &rows[i])
-		}
-	}
-	results, err := enqueue.ManyTx(ctx, r.book.Pool(), notices)
-	if err != nil {
-		return nil, err
-	}
-	for i, result := range results {
-		if result.Status == enqueue.Created || result.Status == enqueue.Repeated {
-			saved = append(saved, offered[i].id)
-		} else {
-			offered[i].problem = result.Problem
-		}
-	}
-	return saved, nil
 }
 
 func pause(ctx context.Context, d time.Duration) bool {
