@@ -95,6 +95,8 @@ type Receipt struct {
 	State notice.State
 	// Detail says in plain words, with the provider's code, why it is undelivered.
 	Detail string
+	// OptedOut marks a message that is undelivered because the recipient replied STOP.
+	OptedOut bool
 	// LookedUp is set when the message was found in the log, not named in an answer to our post.
 	LookedUp bool
 }

@@ -27,7 +27,7 @@ func (s State) InDoubt() bool { return s == Sending || s == Unconfirmed }
 func (s State) Closed() bool { return s != Pending && !s.InDoubt() }
 
 // Reason says what a Pending notice waits for, or why a notice is NotSent.
-// On an Unconfirmed notice it names what forbids further posts.
+// On an Unconfirmed notice it names what forbids further posts. An Undelivered one may be OptedOut.
 type Reason string
 
 // Why a notice is NotSent.

@@ -82,8 +82,8 @@ func ended(ctx context.Context, entry *ledger.Entry) error {
 		return cancelJob(ctx, "not_sent ("+string(entry.Reason)+"): "+entry.Detail+". Retrying this job sends nothing. "+
 			"To send it after all, run `sendonce resend "+entry.ID+"`.")
 	}
-	// River indexes this text, so one that never varies costs least.
-	explain(ctx, string(entry.State)+": the gateway gave a receipt, and nothing more will be sent. `sendonce show` has the delivery.")
+	// River indexes this text and its page cuts it short, so it is brief and hardly varies.
+	explain(ctx, string(entry.State)+": nothing more will be sent.")
 	return errComplete
 }
 

@@ -66,7 +66,7 @@ func (o outcome) receipt() gateway.Receipt {
 	if o.Status == "delivered" {
 		receipt.State = notice.Delivered
 	} else if words, failed := failedStatuses[o.Status]; failed {
-		receipt.State = notice.Undelivered
+		receipt.State, receipt.OptedOut = notice.Undelivered, o.LastError.Code == "recipient_opted_out"
 		receipt.Detail = cmp.Or(deliveryCodes[o.LastError.Code], words) + " (Bird " + cmp.Or(slug(o.LastError.Code), o.Status) + ")"
 	}
 	return receipt

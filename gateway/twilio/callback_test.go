@@ -66,7 +66,7 @@ func TestCallbackStatuses(t *testing.T) {
 		"delivered&AccountSid=" + accountSID: {State: notice.Delivered},
 		"read":                               {State: notice.Delivered},
 		"undelivered&ErrorCode=30003":        {State: notice.Undelivered, Detail: "the phone is off or out of reach (Twilio 30003)"},
-		"failed&ErrorCode=21610":             {State: notice.Undelivered, Detail: "the recipient replied STOP (Twilio 21610)"},
+		"failed&ErrorCode=21610":             {State: notice.Undelivered, Detail: "the recipient replied STOP (Twilio 21610)", OptedOut: true},
 		"failed&ErrorCode=30999":             {State: notice.Undelivered, Detail: "Twilio could not deliver it (Twilio 30999)"},
 		"failed&ErrorCode=12025550142":       {State: notice.Undelivered, Detail: "Twilio could not deliver it"},
 		"canceled":                           {State: notice.Undelivered, Detail: "it was canceled at Twilio"},

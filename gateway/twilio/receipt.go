@@ -35,7 +35,7 @@ func receipt(sid, status string, code int) gateway.Receipt {
 	case "delivered", "read":
 		r.State = notice.Delivered
 	case "failed", "undelivered":
-		r.State = notice.Undelivered
+		r.State, r.OptedOut = notice.Undelivered, code == codeOptedOut
 		r.Detail = withCode(cmp.Or(deliveryCodes[code], rejectedCodes[code], heldCodes[code], "Twilio could not deliver it"), code)
 	case "canceled":
 		r.State, r.Detail = notice.Undelivered, "it was canceled at Twilio"

@@ -103,7 +103,7 @@ func TestInChromium(t *testing.T) {
 		b.awaitText(unconfirmed)
 		b.shoot("river-jobs")
 		for id, sentence := range map[string]string{
-			delivered:   "the gateway gave a receipt, and nothing more will be sent",
+			delivered:   "nothing more will be sent",
 			unconfirmed: "The text may have gone out, and the reconciler is looking for its receipt",
 		} {
 			b.visit("/notices/" + id)

@@ -55,7 +55,7 @@ func (f Filter) where() (string, pgx.NamedArgs) {
 	// No id holds a character above the tilde.
 	add(f.Prefix != "", `n.id >= @prefix AND n.id < (@prefix || chr(127))`)
 	add(f.State != "", `n.state = @state`)
-	add(f.Reason != "", `n.state IN ('pending', 'unconfirmed', 'not_sent') AND `+shownReason+` = @reason`)
+	add(f.Reason != "", `n.state IN ('pending', 'unconfirmed', 'undelivered', 'not_sent') AND `+shownReason+` = @reason`)
 	add(f.To != "", `n.recipient = @to`)
 	add(!f.Since.IsZero(), `n.created_at >= @since`)
 	add(!f.Until.IsZero(), `n.created_at < @until`)
@@ -82,7 +82,7 @@ func (l *Ledger) List(ctx context.Context, filter Filter, limit int, cursor stri
 	if len(filter.IDs) == 0 && filter.Prefix == "" && filter.To == "" && filter.State == "" {
 		// The index is by state first, so take the newest of each state and merge them.
 		if filter.Reason != "" {
-			args["states"] = []notice.State{notice.Pending, notice.Unconfirmed, notice.NotSent}
+			args["states"] = []notice.State{notice.Pending, notice.Unconfirmed, notice.Undelivered, notice.NotSent}
 		}
 		from = `unnest(@states::text[]) AS each (state),
 			LATERAL (SELECT * FROM ` + from + ` AND n.state = each.state ORDER BY n.seq DESC LIMIT @limit) n`

@@ -62,7 +62,7 @@ func (e *Entry) Adopt(evidence Evidence) error {
 	case receiptRank[receipt.State] <= receiptRank[e.State]:
 		return nil
 	}
-	note := "Accepted"
+	note, cause := "Accepted", ""
 	switch e.MessageID = receipt.MessageID; receipt.State {
 	case notice.Accepted:
 		e.become(notice.Accepted, "", "")
@@ -72,9 +72,12 @@ func (e *Entry) Adopt(evidence Evidence) error {
 		note = "Delivered"
 	default:
 		e.become(notice.Undelivered, "", receipt.Detail)
-		note = "Undelivered (" + receipt.Detail + ")"
+		if receipt.OptedOut {
+			e.Reason = notice.OptedOut
+		}
+		note, cause = "Undelivered", ": "+receipt.Detail
 	}
-	e.note(evidence.By, note+", by "+string(evidence.Source)+".")
+	e.note(evidence.By, note+", by "+string(evidence.Source)+cause+".")
 	return nil
 }
 

@@ -20,6 +20,7 @@ type Status struct {
 	Counts  map[notice.State]int64  `json:"counts"`
 	NotSent map[notice.Reason]int64 `json:"not_sent"`
 	// Recent counts the notices that closed within RecentWindow, by their present state.
+	// Its undelivered leaves out opt-outs, which show no fault.
 	Recent       map[notice.State]int64 `json:"recent"`
 	RecentAbsent int64                  `json:"recent_absent"`
 
@@ -131,7 +132,9 @@ func (s *Status) addTally(rows pgx.Rows) error {
 			return err
 		}
 		s.Counts[state] += total
-		s.Recent[state] += recent
+		if state != notice.Undelivered || reason != notice.OptedOut {
+			s.Recent[state] += recent
+		}
 		if state == notice.NotSent {
 			s.NotSent[reason] += total
 		}

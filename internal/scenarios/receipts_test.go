@@ -58,6 +58,15 @@ func TestDeliveredOutranksUndelivered(t *testing.T) {
 	s.requireTexts(first.To, 1)
 }
 
+func TestAnOptOutReportedByCallbackIsNamedAndIsNoFault(t *testing.T) {
+	s := start(t, options{})
+	s.Sim.Script(first.To, simulator.Undelivered(simulator.CodeOptedOut))
+	s.Offer(first)
+
+	require.Equal(t, notice.OptedOut, s.Await(first.ID, notice.Undelivered).Reason)
+	require.Zero(t, s.Status().Recent[notice.Undelivered], "it would count toward a page")
+}
+
 func TestPollingSettlesACallbackThatMetARestart(t *testing.T) {
 	s := start(t, options{})
 	s.Sim.Script(first.To, simulator.StaySent())

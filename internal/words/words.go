@@ -52,7 +52,7 @@ func Next(r ledger.Record) string {
 		return "Nothing more will happen. If the customer cannot find the text, check the number and their blocked or filtered messages."
 	case r.To == "":
 		return "Nothing more will be sent. Its number and text were erased, so another try needs a new notice."
-	case r.State == notice.Undelivered:
+	case r.State == notice.Undelivered && r.Reason == "":
 		return "It will not be tried again. Resend it once the cause is mended."
 	}
 	return "It will not be sent by itself. " + stops[r.Reason].next

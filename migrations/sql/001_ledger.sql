@@ -39,7 +39,8 @@ CREATE TABLE sendonce.notice (
         WHEN 'pending' THEN reason IN ('', 'send_after', 'quiet_hours', 'twin', 'held')
         WHEN 'unconfirmed' THEN reason IN ('', 'rejected', 'opted_out', 'blocked', 'expired', 'canceled')
         WHEN 'not_sent' THEN reason IN ('rejected', 'opted_out', 'blocked', 'expired', 'canceled', 'absent')
-        ELSE reason = '' AND state IN ('sending', 'accepted', 'delivered', 'undelivered') END),
+        WHEN 'undelivered' THEN reason IN ('', 'opted_out')
+        ELSE reason = '' AND state IN ('sending', 'accepted', 'delivered') END),
     CONSTRAINT doubt_fits_state CHECK (CASE WHEN state IN ('sending', 'unconfirmed')
         THEN cardinality(doubts) > 0 AND num_nulls(twin, first_post_at, last_post_at, due_at) = 0
         ELSE cardinality(doubts) = 0 END),

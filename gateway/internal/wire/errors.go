@@ -56,7 +56,7 @@ func ReadFailure(refusal *gateway.Error) *gateway.Error {
 // StillInDoubt turns the result of a lookup into that of a SendOnce that only looked.
 func StillInDoubt(receipt gateway.Receipt, err error) (gateway.Receipt, error) {
 	if errors.Is(err, gateway.ErrNotFound) || errors.Is(err, gateway.ErrInconclusive) {
-		return gateway.Receipt{}, &gateway.Error{Class: gateway.Unknown, Detail: "looked for the receipt: " + err.Error()}
+		return gateway.Receipt{}, &gateway.Error{Class: gateway.Unknown, Detail: err.Error()}
 	}
 	return receipt, err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/stretchr/testify/assert"
 	"go.uber.org/zap"
@@ -23,7 +24,7 @@ func (s *Shop) verify() {
 		}
 		assert.NotRegexp(s.tb, personal, text, "the log holds something personal or secret")
 		// River logs errors of its own when it is stopped in the middle of its housekeeping.
-		if line.Level >= zap.ErrorLevel && line.LoggerName != "river" && !s.Options.ExpectErrors {
+		if line.Level >= zap.ErrorLevel && !strings.HasPrefix(line.LoggerName, "river") && !s.Options.ExpectErrors {
 			s.tb.Errorf("unexpected error in the log: %s", text)
 		}
 	}
