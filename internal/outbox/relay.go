@@ -47,7 +47,10 @@ func (o *Outbox) Relay(ctx context.Context, log *zap.Logger) {
 	var rereading sync.WaitGroup
 	defer rereading.Wait()
 	rereading.Go(func() { r.sweepUntilDone(ctx, refused) })
-	for r.sweepUntilDone(ctx, waiting) && pause(ctx, pollInterval) {
+	for r.sweepUntilDone(ctx, waiting) {
+		if !pause(ctx, pollInterval) {
+			return
+		}
 	}
 }
 
