@@ -10,6 +10,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -60,13 +62,20 @@ func ManyTx(ctx context.Context, tx Querier, notices []notice.Notice) ([]Result,
 	results := make([]Result, len(notices))
 	var valid []notice.Notice
 	var places []*Result
-	for i, n := range notices {
+	// In order of id across statements too, so that two batches which overlap cannot deadlock.
+	order := make([]int, len(notices))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return strings.Compare(notices[a].ID, notices[b].ID) })
+	for done, i := range order {
+		n := notices[i]
 		if normal, err := n.Normalize(); err != nil {
 			results[i] = Result{ID: n.ID, Status: Invalid, Problem: err.Error()}
 		} else {
 			valid, places = append(valid, normal), append(places, &results[i])
 		}
-		if len(valid) == noticesPerStatement || (len(valid) > 0 && i == len(notices)-1) {
+		if len(valid) == noticesPerStatement || (len(valid) > 0 && done == len(notices)-1) {
 			if err := offer(ctx, tx, valid, places); err != nil {
 				return nil, fmt.Errorf("sendonce: enqueue: %w", err)
 			}

@@ -160,7 +160,7 @@ func TestOneIDFromManyTransactionsAtOnceIsOneNotice(t *testing.T) {
 
 func TestOverlappingBatchesInOppositeOrderDoNotDeadlock(t *testing.T) {
 	pool := migrated(t)
-	const size, rounds = 1000, 3
+	const size, rounds = 3000, 1
 	for round := range rounds {
 		var forward []notice.Notice
 		for order := range size {
