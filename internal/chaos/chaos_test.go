@@ -117,7 +117,18 @@ func (r *run) storm(notices int) {
 	}
 	r.offerAll(notices, max(shortestStorm, time.Duration(notices)*time.Second/offersPerSecond))
 	r.await("most notices are sent", func() int { return max(0, notices*4/5-r.sim.MessageCount()) })
-	r.await("every fault has fired", func() int { return len(r.unfired()) })
+	// Chance may have left a fault out, and only more notices can meet it.
+	extras := 0
+	r.await("every fault has fired", func() int {
+		var offering sync.WaitGroup
+		for range min(len(r.unfired()), 1) * offerers {
+			extras++
+			extra, random := order{Notice: shipped("extra", extras), sendAfter: time.Second}, r.random(extras)
+			offering.Go(func() { r.offer(extra, random) })
+		}
+		offering.Wait()
+		return len(r.unfired())
+	})
 	stop()
 	faults.Wait()
 	r.sim.SetFaults(nil)
