@@ -124,6 +124,7 @@ func parseTime(typed string, now time.Time) (time.Time, error) {
 	}
 	if match := agePattern.FindStringSubmatch(strings.ReplaceAll(typed, " ", "")); match != nil && typed != "" {
 		days, _ := strconv.Atoi(match[1]) // No days are zero days.
+		// The prefix lets the rest be empty, and makes a bare 0 need its unit too.
 		if rest, err := time.ParseDuration("0s" + match[2]); err == nil {
 			return now.UTC().AddDate(0, 0, -days).Add(-rest), nil
 		}

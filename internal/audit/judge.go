@@ -35,10 +35,14 @@ func judge(messages []gateway.Logged, notices []*candidate, assigned map[string]
 	slices.SortStableFunc(notices, func(a, b *candidate) int { return a.turn().Compare(b.turn()) })
 	h := hearing{messages: messages, notices: notices, owners: make([]*candidate, len(messages)), taken: map[*candidate]string{}}
 	for _, message := range messages {
-		fits := map[*candidate]fit{}
+		fits, assignedTo := map[*candidate]fit{}, assigned[message.Receipt.MessageID]
+		// A mistyped assignment must not make a finding vanish.
+		if h.first(func(c *candidate) bool { return c.ID == assignedTo && matches(message, c.Entry) }) == nil {
+			assignedTo = ""
+		}
 		for _, c := range notices {
 			h.taken[c] = c.MessageID
-			if f := c.fit(message, assigned[message.Receipt.MessageID]); f != noFit {
+			if f := c.fit(message, assignedTo); f != noFit {
 				fits[c] = f
 			}
 		}

@@ -12,7 +12,7 @@ const wanted = `JSON Lines has one notice to a line, like {"id":"shipped-1","to"
 
 var (
 	arrayStart = regexp.MustCompile(`^\[\s*(\{|$)`)
-	csvHeader  = regexp.MustCompile(`(?i)^sep=.$|^([\w "]*[,;\t])*[ "]*(id|to|text)[ "]*([,;\t][\w "]*)+$`)
+	csvHeader  = regexp.MustCompile(`(?i)^sep=.$|^([\w "]*[,;\t])*[ "]*(id|to|text)[ "]*([,;\t][\w "]*)*$`)
 	neighbours = regexp.MustCompile(`\}[\s,]*\{`)
 )
 

@@ -1,0 +1,156 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sendonce/sendonce/internal/pgtest"
+	"github.com/sendonce/sendonce/internal/service/servicetest"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// asProgram makes the test binary run main, for tests that need a real process.
+const asProgram = "RUN_AS_SENDONCE"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asProgram) != "" {
+		main()
+	}
+	pgtest.Main(m)
+}
+
+// shell runs commands in this process.
+type shell struct {
+	t     *testing.T
+	env   []string
+	stdin io.Reader
+}
+
+type ran struct {
+	code           int
+	stdout, stderr string
+}
+
+// shellAt has all of the shop's settings, and databaseShell only the database's.
+func shellAt(t *testing.T, shop *servicetest.Shop) shell { return shell{t: t, env: shop.Environ()} }
+func databaseShell(t *testing.T, url string) shell {
+	return shell{t: t, env: []string{"DATABASE_URL=" + url}}
+}
+
+func (s shell) typing(input string) shell {
+	s.stdin = strings.NewReader(input)
+	return s
+}
+
+func (s shell) setting(entries ...string) shell {
+	s.env = append(append([]string{}, s.env...), entries...)
+	return s
+}
+
+func (s shell) run(args ...string) ran {
+	var stdout, stderr strings.Builder
+	if s.stdin == nil {
+		s = s.typing("")
+	}
+	root := rootCommand(s.env)
+	root.SetArgs(append([]string{}, args...))
+	root.SetIn(s.stdin)
+	root.SetOut(&stdout)
+	root.SetErr(&stderr)
+	ctx, cancel := context.WithTimeout(s.t.Context(), servicetest.Patience)
+	defer cancel()
+	return ran{execute(ctx, root), stdout.String(), stderr.String()}
+}
+
+func (s shell) ok(args ...string) string {
+	s.t.Helper()
+	r := s.run(args...)
+	require.Zero(s.t, r.code, "%v\n%s%s", args, r.stdout, r.stderr)
+	return r.stdout
+}
+
+func (s shell) fails(cause string, args ...string) ran {
+	s.t.Helper()
+	r := s.run(args...)
+	require.Equal(s.t, 1, r.code, "%v\n%s%s", args, r.stdout, r.stderr)
+	require.Contains(s.t, r.stderr, cause)
+	require.NotContains(s.t, r.stdout+r.stderr, "Usage:")
+	return r
+}
+
+func decoded[Value any](t *testing.T, text string) (value Value) {
+	t.Helper()
+	require.NoError(t, json.Unmarshal([]byte(text), &value), text)
+	return value
+}
+
+func asLines(t *testing.T, notices ...notice.Notice) string {
+	var lines strings.Builder
+	for _, n := range notices {
+		require.NoError(t, json.NewEncoder(&lines).Encode(n))
+	}
+	return lines.String()
+}
+
+func onBothGateways(t *testing.T, test func(t *testing.T, env servicetest.Env)) {
+	for _, name := range []string{"twilio", "bird"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, servicetest.Env{"SENDONCE_GATEWAY": name})
+		})
+	}
+}
+
+func TestEveryCommandIsInTheReferenceAndHasHelp(t *testing.T) {
+	t.Parallel()
+	reference, err := os.ReadFile("../../docs/commands.md")
+	require.NoError(t, err)
+	for _, command := range rootCommand(nil).Commands() {
+		require.Contains(t, string(reference), "| `"+command.Name())
+		require.Contains(t, shell{t: t}.ok(command.Name(), "--help"), "sendonce "+command.Name())
+	}
+}
+
+func TestCommandsAskOnlyForTheSettingsTheyNeed(t *testing.T) {
+	t.Parallel()
+	bare, sh := shell{t: t}, databaseShell(t, pgtest.Empty(t))
+	require.Contains(t, bare.ok("outbox", "schema"), "sendonce_outbox")
+	require.NotEmpty(t, decoded[build](t, bare.ok("version", "--json")).Version)
+	require.NotContains(t, bare.fails("DATABASE_URL is required", "status").stderr, "TWILIO")
+	bare.fails(`unknown command "stauts"`, "stauts")
+	bare.fails("see `sendonce list --help`", "list", "--stat", "pending")
+
+	sh.fails("run `sendonce migrate`", "status")
+	for _, command := range []string{"migrate", "migrate", "status", "list", "pause", "resume"} {
+		sh.ok(command)
+	}
+	for _, args := range [][]string{{"serve"}, {"resolve", "a", "--absent"}, {"audit", "--since", "1h"}} {
+		sh.fails("TWILIO_ACCOUNT_SID is required", args...)
+	}
+	sh.fails("SENDONCE_OUTBOX_URL is required", "outbox")
+}
+
+func TestTimesAsPeopleTypeThem(t *testing.T) {
+	t.Parallel()
+	now := time.Date(2026, 3, 10, 12, 0, 0, 0, time.UTC)
+	for typed, want := range map[string]string{
+		"2h": "2026-03-10T10:00:00Z", "3d": "2026-03-07T12:00:00Z", " 1d 12h": "2026-03-09T00:00:00Z", "1.5h": "2026-03-10T10:30:00Z",
+		"2026-03-01": "2026-03-01T00:00:00Z", "2026-03-01T14:30:00+05:30": "2026-03-01T09:00:00Z", "2026-03-01t14:30z": "2026-03-01T14:30:00Z",
+		"2026-03-01 14:30:00.25+01": "2026-03-01T13:30:00Z",
+	} {
+		got, err := parseTime(typed, now)
+		require.NoError(t, err, typed)
+		require.Equal(t, want, stamp(&got), typed)
+	}
+	for _, typed := range []string{"", "0", "2", "-2h", "1d5", "yesterday", "01/02/2026", "2026-03-01 14:30:00", "2026-02-30", "0001-01-01"} {
+		_, err := parseTime(typed, now)
+		require.Error(t, err, typed)
+	}
+}

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sendonce/sendonce/internal/pgtest"
+	"github.com/sendonce/sendonce/internal/service/servicetest"
+	"github.com/sendonce/sendonce/internal/simulator"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// readUntil returns the lines up to and including the first that holds want.
+func readUntil(t *testing.T, lines *bufio.Scanner, want string) (read string) {
+	t.Helper()
+	for !strings.Contains(read, want) {
+		require.True(t, lines.Scan(), "no %q in:\n%s", want, read)
+		read += lines.Text() + "\n"
+	}
+	return read
+}
+
+func TestSignalsWithAPostInFlight(t *testing.T) {
+	t.Parallel()
+	for name, twice := range map[string]bool{"one lets it finish": false, "a second exits at once": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			shop := servicetest.New(t, servicetest.Options{Env: servicetest.Env{
+				"SENDONCE_ADDR": "127.0.0.1:0", "SENDONCE_PUBLIC_URL": "", "SENDONCE_ATTEMPT_TIMEOUT": "1m", "SENDONCE_SETTLE": "30m", "SENDONCE_ATEMPTS": "5",
+			}})
+			n, reply := servicetest.Notice(0), make(chan struct{})
+			shop.Sim.Script(n.To, simulator.Fault{ReplyGate: reply})
+			shop.Offer(n)
+
+			ctx, cancel := context.WithTimeout(t.Context(), servicetest.Patience)
+			defer cancel()
+			serve := exec.CommandContext(ctx, os.Args[0], "serve")
+			serve.Env = append(shop.Environ(), asProgram+"=1")
+			stderr, err := serve.StderrPipe()
+			require.NoError(t, err)
+			require.NoError(t, serve.Start())
+			log := bufio.NewScanner(stderr)
+			require.Regexp(t, "(?s)SENDONCE_ATEMPTS.*the outbox is off", readUntil(t, log, `"serving"`))
+			require.NoError(t, shop.Sim.Wait(ctx, func() bool { return shop.Sim.MessageCount() == 1 }))
+
+			require.NoError(t, serve.Process.Signal(syscall.SIGTERM))
+			readUntil(t, log, "stopping")
+			if twice {
+				require.NoError(t, serve.Process.Signal(os.Interrupt))
+				require.EqualError(t, serve.Wait(), "exit status 1")
+				require.Equal(t, notice.Sending, shop.Get(n.ID).State)
+				return
+			}
+			close(reply)
+			readUntil(t, log, `"stopped"`)
+			require.NoError(t, serve.Wait())
+			require.Equal(t, shop.Sim.Texts(n.To)[0].ID, shop.Get(n.ID).MessageID)
+		})
+	}
+}
+
+func TestTheSimulatorPrintsSettingsThatWork(t *testing.T) {
+	t.Parallel()
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	output, stdout := io.Pipe()
+	root, code := rootCommand(nil), make(chan int, 1)
+	root.SetArgs([]string{"simulator", "--addr", "127.0.0.1:0"})
+	root.SetOut(stdout)
+	go func() {
+		code <- execute(ctx, root)
+		stdout.Close()
+	}()
+	printed := readUntil(t, bufio.NewScanner(output), "/simulator/phones")
+	go func() { _, _ = io.Copy(io.Discard, output) }()
+	require.Contains(t, printed, simulator.PhoneVanishes)
+	require.Contains(t, printed, "export TWILIO_BASE_URL=http://127.0.0.1:")
+	require.Contains(t, printed, "export BIRD_BASE_URL=http://127.0.0.1:")
+	sh := databaseShell(t, pgtest.Migrated(t))
+	for line := range strings.Lines(printed) {
+		if entry, ok := strings.CutPrefix(line, "export "); ok {
+			sh = sh.setting(entry)
+		}
+	}
+	sh.ok("audit", "--since", "1h")
+	sh.setting("SENDONCE_GATEWAY=bird").ok("audit", "--since", "1h")
+	stop()
+	require.Zero(t, <-code)
+}
