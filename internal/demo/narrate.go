@@ -1,7 +1,6 @@
 package demo
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -48,13 +47,6 @@ func (s *stage) follow(ctx context.Context, done func() (bool, error)) error {
 
 func (s *stage) tellNews(ctx context.Context) error {
 	var lines []line
-	for _, page := range s.onCall.takeNews() {
-		if page.resolved {
-			lines = append(lines, line{page.at, "on-call", "resolved", "The cause is gone, so the page is resolved."})
-		} else {
-			lines = append(lines, line{page.at, "on-call", "PAGED", sentence(page.summary, ": ")})
-		}
-	}
 	newest, err := s.service.Ledger().List(ctx, ledger.Filter{}, followed, "")
 	if err != nil {
 		return err
@@ -67,14 +59,23 @@ func (s *stage) tellNews(ctx context.Context) error {
 		for i := s.told[record.ID]; i < len(record.History); i++ {
 			event := record.History[i]
 			if words := s.retell(record.History[:i], event); words != "" {
-				lines = append(lines, line{event.At, record.ID, outcome(event.State, event.Reason), words})
+				// The history rounds down to the millisecond.
+				lines = append(lines, line{event.At.Add(time.Millisecond), record.ID, outcome(event.State, event.Reason), words})
 			}
 		}
 		s.told[record.ID] = len(record.History)
 	}
 
-	// The history keeps whole milliseconds.
-	slices.SortStableFunc(lines, func(a, b line) int { return cmp.Compare(a.at.UnixMilli(), b.at.UnixMilli()) })
+	// Pages are taken last, so that none is told after the change that it set off.
+	for _, page := range s.onCall.takeNews() {
+		if page.resolved {
+			lines = append(lines, line{page.at, "on-call", "resolved", "The cause is gone, so the page is resolved."})
+		} else {
+			lines = append(lines, line{page.at, "on-call", "PAGED", sentence(page.summary, ": ")})
+		}
+	}
+
+	slices.SortStableFunc(lines, func(a, b line) int { return a.at.Compare(b.at) })
 	for _, l := range lines {
 		fmt.Fprintf(s.out, "%4.1fs  %-12s  %-17s  %s\n", l.at.Sub(s.began).Seconds(), l.who, l.state, l.words)
 	}
