@@ -60,33 +60,34 @@ const noticesPerStatement = 1000
 // A bad notice does not stop the rest.
 func ManyTx(ctx context.Context, tx Querier, notices []notice.Notice) ([]Result, error) {
 	results := make([]Result, len(notices))
-	var valid []notice.Notice
-	var places []*Result
-	// In order of id across statements too, so that two batches which overlap cannot deadlock.
-	order := make([]int, len(notices))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return strings.Compare(notices[a].ID, notices[b].ID) })
-	for done, i := range order {
-		n := notices[i]
+	var valid []candidate
+	for i, n := range notices {
 		if normal, err := n.Normalize(); err != nil {
 			results[i] = Result{ID: n.ID, Status: Invalid, Problem: err.Error()}
 		} else {
-			valid, places = append(valid, normal), append(places, &results[i])
+			valid = append(valid, candidate{normal, &results[i]})
 		}
-		if len(valid) == noticesPerStatement || (len(valid) > 0 && done == len(notices)-1) {
-			if err := offer(ctx, tx, valid, places); err != nil {
-				return nil, fmt.Errorf("sendonce: enqueue: %w", err)
-			}
-			valid, places = valid[:0], places[:0]
+	}
+	// A statement takes its ids in order, so that batches which overlap cannot deadlock. Several must too.
+	if len(valid) > noticesPerStatement {
+		slices.SortStableFunc(valid, func(a, b candidate) int { return strings.Compare(a.ID, b.ID) })
+	}
+	for some := range slices.Chunk(valid, noticesPerStatement) {
+		if err := offer(ctx, tx, some); err != nil {
+			return nil, fmt.Errorf("sendonce: enqueue: %w", err)
 		}
 	}
 	return results, nil
 }
 
-func offer(ctx context.Context, tx Querier, notices []notice.Notice, places []*Result) error {
-	payload, err := json.Marshal(notices)
+// candidate is a valid notice, and where its answer goes.
+type candidate struct {
+	notice.Notice
+	result *Result
+}
+
+func offer(ctx context.Context, tx Querier, candidates []candidate) error {
+	payload, err := json.Marshal(candidates)
 	if err != nil {
 		return err
 	}
@@ -100,7 +101,7 @@ func offer(ctx context.Context, tx Querier, notices []notice.Notice, places []*R
 		return err
 	}
 	for i, result := range results {
-		*places[i] = result
+		*candidates[i].result = result
 	}
 	return nil
 }
