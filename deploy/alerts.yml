@@ -114,6 +114,20 @@ groups:
           next: sendonce list --state not_sent --reason absent
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncenoticesabsent
 
+      - alert: SendonceMostlyRejected
+        expr: |
+          max by (job) (delta(sendonce_closed_notices{reason="rejected"}[30m])) >= 10
+          and max by (job) (delta(sendonce_closed_notices{reason="rejected"}[30m]))
+            > max by (job) (sum by (job, instance) (sendonce_recent_closed_notices{state!="not_sent"}))
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: The gateway refused most of the notices of the last 30 minutes.
+          next: sendonce list --state not_sent --reason rejected
+          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncemostlyrejected
+
       - alert: SendonceUnreadableInput
         expr: |
           max by (job) (sendonce_unreadable_jobs) > 0

@@ -334,6 +334,24 @@ tests:
               runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncenoticesabsent
       - {eval_time: 12m, alertname: SendonceNoticesAbsent, exp_alerts: []}
 
+  - name: rejections warn once they outnumber the texts that went out
+    interval: 1m
+    input_series:
+      - series: 'sendonce_closed_notices{job="sendonce", state="not_sent", reason="rejected"}'
+        values: 0+2x60
+      - series: 'sendonce_recent_closed_notices{job="sendonce", state="delivered"}'
+        values: 500x40 5x20
+    alert_rule_test:
+      - {eval_time: 40m, alertname: SendonceMostlyRejected, exp_alerts: []}
+      - eval_time: 45m
+        alertname: SendonceMostlyRejected
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: warning}
+            exp_annotations:
+              summary: The gateway refused most of the notices of the last 30 minutes.
+              next: sendonce list --state not_sent --reason rejected
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncemostlyrejected
+
   - name: an unreadable job warns with the outbox off
     interval: 1m
     input_series:

@@ -39,6 +39,9 @@ type Error struct {
 	// KeyVoid marks an Unknown answer that the idempotency key does not cover,
 	// after which the message must never be posted again.
 	KeyVoid bool
+	// OneMessage marks a hold that concerns this message alone, such as a stored
+	// refusal that the provider replays. It does not count toward the breaker.
+	OneMessage bool
 	// RetryAfter is how long the provider asked us to wait, if it did.
 	RetryAfter time.Duration
 }

@@ -11,7 +11,7 @@ func ExampleKey() {
 	fmt.Println(key)
 	fmt.Println(gateway.NoticeID(key))
 	// Output:
-	// so1_c2hpcHBlZC0xMDQyLTE
+	// so1-c2hpcHBlZC0xMDQyLTE
 	// shipped-1042-1 true
 }
 

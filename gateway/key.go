@@ -11,7 +11,7 @@ import (
 
 // Providers hold keys, and the ledger holds digests of fingerprints, so neither may ever change.
 
-const keyPrefix = "so1_"
+const keyPrefix = "so1-"
 
 // Key derives the idempotency key of a notice from its id. It is at most 200 of
 // A-Z a-z 0-9 _ -, so it needs no escaping in a header or a URL.

@@ -14,11 +14,11 @@ import (
 func TestKeyNeverChanges(t *testing.T) {
 	t.Parallel()
 	for id, key := range map[string]string{
-		"a":                "so1_YQ",
-		"A":                "so1_QQ",
-		"shipped-1042-1":   "so1_c2hpcHBlZC0xMDQyLTE",
-		"shipped-1042-1~2": "so1_c2hpcHBlZC0xMDQyLTF-Mg",
-		"a.b_c:d":          "so1_YS5iX2M6ZA",
+		"a":                "so1-YQ",
+		"A":                "so1-QQ",
+		"shipped-1042-1":   "so1-c2hpcHBlZC0xMDQyLTE",
+		"shipped-1042-1~2": "so1-c2hpcHBlZC0xMDQyLTF-Mg",
+		"a.b_c:d":          "so1-YS5iX2M6ZA",
 	} {
 		require.Equal(t, key, gateway.Key(id))
 		back, ok := gateway.NoticeID(key)
@@ -34,7 +34,7 @@ func TestLongestKeyNeedsNoEscaping(t *testing.T) {
 
 func TestNoticeIDRefusesOtherKeys(t *testing.T) {
 	t.Parallel()
-	for _, key := range []string{"", "so1_", "YQ", "so2_YQ", "so1_YQ==", "so1_Y!"} {
+	for _, key := range []string{"", "so1-", "YQ", "so2_YQ", "so1-YQ==", "so1-Y!"} {
 		_, ok := gateway.NoticeID(key)
 		require.False(t, ok, key)
 	}

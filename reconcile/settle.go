@@ -67,15 +67,18 @@ func (r *reconciler) adopt(ctx context.Context, read *ledger.Entry, receipt gate
 
 // newRound posts the notice again with its key, unless something forbids that for now or for good.
 func (r *reconciler) newRound(ctx context.Context, read *ledger.Entry) error {
-	canceled, err := r.Ledger.JobCanceled(ctx, read.JobID)
+	canceled, err := r.Ledger.JobCanceled(ctx, read.ID)
 	if err != nil {
 		return err
 	}
 	entry, err := r.Ledger.ChangeFrom(ctx, read, func(e *ledger.Entry) error {
 		r.stopIfUnwanted(e, canceled)
-		if _, quiet := r.Rules.QuietUntil(e.Clock(), e.TimeZone); quiet || e.Paused {
+		switch _, quiet := r.Rules.QuietUntil(e.Clock(), e.TimeZone); {
+		case quiet || e.Paused:
 			e.StillUnknown("it is not in the gateway's log, and waits for quiet hours or a pause to end")
-		} else {
+		case !e.RoundIsDue():
+			e.StillUnknown("it is not in the gateway's log, and will be posted again with its key")
+		default:
 			e.NewRound(read, r.contract)
 		}
 		return nil

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -11,6 +12,9 @@ import (
 
 // failuresToOpen is short enough to spare a quiet shop's notices, and long enough that stray faults rarely add up to it.
 const failuresToOpen = 5
+
+// maxDoubted spans several openings, because a gateway's log can lag by more than one.
+const maxDoubted = 1000
 
 // breaker stops one process from taking pending notices while the gateway fails.
 type breaker struct {
@@ -24,15 +28,12 @@ type breaker struct {
 	inFlight int
 	// run holds the recipients that have failed since the last receipt, so that one
 	// destination counts once. Each keeps its slot: an outage then costs no more than the slots.
-	run     map[string]struct{}
-	latest  failedPost
+	run   map[string]struct{}
+	cause string
+	// doubted holds the latest notices whose post got no answer. Their receipts may yet come.
+	doubted []string
 	close   context.CancelFunc // Nil while the breaker is closed.
 	changed chan struct{}      // Nil while nobody waits.
-}
-
-type failedPost struct {
-	noticeID string
-	cause    string
 }
 
 func newBreaker(ctx context.Context, process string, config Config) *breaker {
@@ -98,7 +99,9 @@ func (b *breaker) succeeded() {
 func (b *breaker) failed(entry *ledger.Entry, failure *gateway.Error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.latest = failedPost{noticeID: entry.ID, cause: failure.Detail}
+	if b.cause = failure.Detail; entry.State.InDoubt() {
+		b.doubted = append(b.doubted[max(len(b.doubted)+1-maxDoubted, 0):], entry.ID)
+	}
 	if b.close != nil {
 		return
 	}
@@ -109,10 +112,16 @@ func (b *breaker) failed(entry *ledger.Entry, failure *gateway.Error) {
 	}
 }
 
-func (b *breaker) latestFailure() failedPost {
+func (b *breaker) lastCause() string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.latest
+	return b.cause
+}
+
+func (b *breaker) doubtedIDs() []string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Clone(b.doubted)
 }
 
 func (b *breaker) wake() {

@@ -46,24 +46,18 @@ func (g *gate) enter(ctx context.Context, fresh bool) (*turn, bool) {
 	if !g.breaker.admit(ctx, t, fresh, giveUp) {
 		return nil, false
 	}
-	if g.limiter == nil {
+	if g.limiter == nil || g.limiter.Allow() {
 		return t, true
 	}
-	reservation := g.limiter.Reserve()
-	delay := reservation.Delay()
-	if delay == 0 {
+	ctx, cancel := context.WithDeadline(ctx, giveUp)
+	defer cancel()
+	defer context.AfterFunc(g.breaker.running, cancel)()
+	if t.waited = true; g.limiter.Wait(ctx) == nil {
 		return t, true
 	}
-	select {
-	case <-time.After(delay):
-		t.waited = true
-		return t, true
-	case <-time.After(time.Until(giveUp)):
-	case <-ctx.Done():
-	case <-g.breaker.running.Done():
-	}
-	reservation.Cancel()
+	// Wait refuses at once a turn that would come too late. Returning now would spin through the backlog.
 	t.end()
+	<-ctx.Done()
 	return nil, false
 }
 
@@ -72,7 +66,7 @@ func (t *turn) report(entry *ledger.Entry, attempt ledger.Attempt, sendErr error
 	switch failure := gateway.Classify(sendErr); {
 	case entry.MessageID != "":
 		t.breaker.succeeded()
-	case failure != nil && attempt.Doubt == 0 && failure.Class != gateway.Rejected:
+	case failure != nil && attempt.Doubt == 0 && failure.Class != gateway.Rejected && !failure.OneMessage:
 		t.failed = true
 		t.breaker.failed(entry, failure)
 	}

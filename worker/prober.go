@@ -34,13 +34,13 @@ type prober struct {
 func (p *prober) probeWhile(open context.Context) {
 	p.one.Lock()
 	defer p.one.Unlock()
-	cause := p.breaker.latestFailure().cause
+	opened, cause := time.Now(), p.breaker.lastCause()
 	p.log.Warn("the breaker is open: pending notices wait", zap.String("cause", cause))
 	defer p.report("")
 
 	for delay := firstProbeDelay; open.Err() == nil; delay = min(2*delay, maxProbeDelay) {
 		p.report(cause)
-		if !p.watchForReceipt(open, delay) {
+		if !p.watchForReceipt(open, opened, delay) {
 			break
 		}
 		if err := p.read(open); err != nil {
@@ -48,16 +48,16 @@ func (p *prober) probeWhile(open context.Context) {
 			continue
 		}
 		p.tryOneNotice(open)
-		cause = p.breaker.latestFailure().cause
+		cause = p.breaker.lastCause()
 	}
 	if p.breaker.running.Err() == nil {
 		p.log.Info("the breaker is closed: sending goes on")
 	}
 }
 
-// watchForReceipt waits out the delay, and reports whether the breaker is still open. The last
-// failed post may yet get its receipt by a callback or a lookup, and in another process.
-func (p *prober) watchForReceipt(open context.Context, delay time.Duration) bool {
+// watchForReceipt waits out the delay, and reports whether the breaker is still open. It asks the
+// ledger, because a failed post may get its receipt by a callback or a lookup in another process.
+func (p *prober) watchForReceipt(open context.Context, opened time.Time, delay time.Duration) bool {
 	for over := time.After(delay); ; {
 		select {
 		case <-open.Done():
@@ -65,7 +65,7 @@ func (p *prober) watchForReceipt(open context.Context, delay time.Duration) bool
 		case <-over:
 			return true
 		case <-time.After(receiptCheck):
-			if entry, err := p.ledger.Load(open, p.breaker.latestFailure().noticeID); err == nil && entry.MessageID != "" {
+			if found, err := p.ledger.AnyReceipt(open, p.breaker.doubtedIDs(), time.Since(opened)); err == nil && found {
 				p.breaker.succeeded()
 			}
 		}

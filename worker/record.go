@@ -29,7 +29,9 @@ func (s *sender) record(ctx context.Context, id string, entry *ledger.Entry, att
 		if err == nil {
 			entry, err = s.recordOnce(ctx, entry, attempt, receipt, sendErr)
 		}
-		if err == nil || errors.Is(err, ledger.ErrNotFound) || time.Now().After(giveUp) {
+		// A lookup can recover any other outcome. To forget that the key is void could text the customer twice.
+		mustStore := attempt.Posts && sendErr != nil && gateway.Classify(sendErr).KeyVoid && s.gate.breaker.running.Err() == nil
+		if err == nil || errors.Is(err, ledger.ErrNotFound) || (time.Now().After(giveUp) && !mustStore) {
 			return entry, err
 		}
 	}

@@ -20,7 +20,9 @@ func auditCommand(env environment) *cobra.Command {
 does not: duplicates, wrong "absent"s, and messages for notices that are pending,
 in doubt or not sent. --fix adopts those receipts, so that nothing is sent again.
 
-It exits non-zero while findings remain, or if redaction keeps it from judging.`,
+It exits non-zero while findings remain, or if redaction or a rewritten number keeps
+it from judging. It cannot see what the gateway has not listed yet, so after a restore
+first check that the gateway's log shows the last texts that went out.`,
 		Example: `  sendonce audit --since 24h
 
   # After restoring a backup, and before serve starts:
@@ -113,6 +115,10 @@ func auditOutcome(found audit.Report, fixing bool) error {
 	}
 	if found.Redacted > 0 {
 		problems = append(problems, errors.New("redaction keeps the audit from judging "+counted(found.Redacted, "message")+
+			", so a pending notice may have been sent already"))
+	}
+	if fixing && found.Rewritten > 0 {
+		problems = append(problems, errors.New("the gateway may have rewritten the numbers of "+counted(found.Rewritten, "message")+
 			", so a pending notice may have been sent already"))
 	}
 	return errors.Join(problems...)

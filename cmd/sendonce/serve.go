@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -11,6 +13,9 @@ import (
 	"github.com/sendonce/sendonce/internal/service"
 	"github.com/sendonce/sendonce/migrations"
 )
+
+// The live heap is small, so at Go's default of 100 a busy process spends a fifth of its time collecting.
+const gcPercent = 300
 
 func serveCommand(env environment) *cobra.Command {
 	var noWork bool
@@ -32,6 +37,9 @@ signal exits at once, and leaves those attempts to the reconciler.`,
 			}
 			log := service.NewLogger(cmd.ErrOrStderr(), settings.LogLevel)
 			explainSettings(log, env, settings)
+			if os.Getenv("GOGC") == "" {
+				debug.SetGCPercent(gcPercent)
+			}
 			ctx := cmd.Context()
 			running, err := service.Start(ctx, settings, service.Options{Log: log, NoWork: noWork})
 			if err != nil {

@@ -43,7 +43,7 @@ var rejectedStatuses = map[int]string{
 var (
 	codePattern     = regexp.MustCompile(`^E[0-9]{5}$`)
 	slugPattern     = regexp.MustCompile(`^[A-Za-z_]{1,64}$`)
-	optedOutPattern = regexp.MustCompile(`(?i)opted_?out`)
+	optedOutPattern = regexp.MustCompile(`(?i)opted_?out|RecipientSuppressed|PreferenceRevoked`)
 )
 
 // problem is Bird's error. Its message is left unread, because it may quote the number.
@@ -86,7 +86,7 @@ func refusal(answer wire.Answer) *gateway.Error {
 		// A new key would be quicker, and would protect nothing.
 		if strings.EqualFold(answer.Header.Get("Idempotency-Replay"), "true") {
 			words = "Bird repeats an earlier refusal for up to three hours: " + words
-			failure.RetryAfter = cmp.Or(failure.RetryAfter, replayWait)
+			failure.RetryAfter, failure.OneMessage = cmp.Or(failure.RetryAfter, replayWait), true
 		}
 	}
 	failure.Detail = words

@@ -23,6 +23,7 @@ const (
 // heldCodes are about the account or our settings, so every message would meet them.
 var heldCodes = map[int]string{
 	10001:        "the account is not active",
+	10002:        "a trial account may not do this",
 	20003:        "the credentials were refused",
 	20005:        "the account is not active",
 	codeNotFound: "the account or resource was not found",
@@ -33,9 +34,14 @@ var heldCodes = map[int]string{
 	21611:        "the sender's queue is full",
 	21660:        "the From number belongs to another account",
 	21701:        "the messaging service does not exist",
+	21702:        "the messaging service cannot send now",
 	21704:        "the messaging service has no senders",
 	21705:        "the messaging service SID is not valid",
+	21711:        "the From number is not in the messaging service",
+	30037:        "outbound messages are disabled for the account",
 	63038:        "the account has reached its daily limit",
+	90010:        "the account is not active",
+	572006:       "a trial account may send only Twilio's templates",
 }
 
 // rejectedCodes are about one message. Some look like settings, but can depend on
@@ -46,12 +52,14 @@ var rejectedCodes = map[int]string{
 	21602:        "the text is empty",
 	21604:        "the recipient's number is missing",
 	21606:        "the From number cannot text this recipient",
-	21608:        "a trial account may text only verified numbers",
+	21608:        "the account is a trial, or has no approved compliance profile, and may text only verified numbers",
 	codeOptedOut: "the recipient replied STOP",
 	21612:        "the sender cannot reach this recipient",
 	21614:        "the recipient's number is not a mobile number",
 	21617:        "the text is too long",
-	21659:        "the From number is not a Twilio number for the recipient's country",
+	21659:        "the From number is not a Twilio number, or is another country's short code",
+	21703:        "no sender in the messaging service can reach this recipient",
+	572002:       "a trial account may text only verified numbers",
 }
 
 // refusal classifies an answer other than 2xx.

@@ -72,8 +72,8 @@ func TestValidityPeriod(t *testing.T) {
 func TestCodesAreClassified(t *testing.T) {
 	t.Parallel()
 	for class, codes := range map[gateway.Class][]int{
-		gateway.Held:     {20429, 21611, 63038, 20003, 20005, 10001, 20404, 21212, 21603, 21660, 21609, 21701, 21704, 21705},
-		gateway.Rejected: {21211, 21614, 21602, 21604, 21617, 21408, 21612, 21608, 21606, 21659, 21610, 21999},
+		gateway.Held:     {20429, 21611, 63038, 10002, 21702, 21711, 30037, 90010, 572006, 20003, 20005, 10001, 20404, 21212, 21603, 21660, 21609, 21701, 21704, 21705},
+		gateway.Rejected: {21211, 21614, 21602, 21604, 21617, 21408, 21612, 21608, 21606, 21659, 21610, 21703, 572002, 21999},
 	} {
 		for _, code := range codes {
 			got := failure(t, refuse(400, code))

@@ -56,6 +56,11 @@ func (e *Entry) StillUnknown(why string) {
 	}
 }
 
+// RoundIsDue spaces out the rounds of a notice that keeps vanishing, by half of how long it has been tried.
+func (e *Entry) RoundIsDue() bool {
+	return e.Clock().Sub(e.LastPost) >= min(e.LastPost.Sub(e.FirstPost)/2, 20*e.timing.ReconcileEvery)
+}
+
 // NewRound gives an unconfirmed notice a fresh budget of attempts, if it may be posted again.
 func (e *Entry) NewRound(read *Entry, contract gateway.Contract) {
 	if !e.unchangedSince(read) || e.InFlight() || !e.MayRepost(contract) {

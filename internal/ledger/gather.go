@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"runtime"
 	"sync"
 	"time"
 )
@@ -58,6 +59,8 @@ func (g *gatherer[Call]) drain() {
 }
 
 func (g *gatherer[Call]) next() *group[Call] {
+	// Callers come in bursts. Letting those that are ready run first makes fewer, larger groups.
+	runtime.Gosched()
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if len(g.waiting) == 0 {

@@ -179,6 +179,41 @@ func TestAMessageIDBelongsToOneNotice(t *testing.T) {
 	require.ErrorIs(t, b.adopt("b", "SM\x00", notice.Accepted), ledger.ErrBadReceipt)
 }
 
+func TestARefusedReceiptLeavesTheResendAlone(t *testing.T) {
+	b := newBook(t)
+	b.offer("a", "One.")
+	b.offer("b", "Two.")
+	require.NoError(t, b.adopt("b", "SM1", notice.Accepted))
+	_, err := b.Cancel(t.Context(), "a", "operator")
+	require.NoError(t, err)
+	_, _, err = b.Resend(t.Context(), "a", "operator")
+	require.NoError(t, err)
+
+	read, err := b.Load(t.Context(), "a")
+	require.NoError(t, err)
+	_, err = b.Adopt(t.Context(), read, ledger.Evidence{Receipt: gateway.Receipt{MessageID: "SM1", State: notice.Accepted}})
+	require.ErrorIs(t, err, ledger.ErrMessageTaken)
+	resend, err := b.Get(t.Context(), "a~2")
+	require.NoError(t, err)
+	require.Equal(t, notice.Pending, resend.State)
+}
+
+func TestALongDoubtPagesDuringItsRoundsAndTheyBackOff(t *testing.T) {
+	b := newBook(t)
+	b.offer("a", "One.")
+	b.begin("a", keyed)
+	require.NoError(t, b.exec(`UPDATE sendonce.notice SET first_post_at = now() - interval '1 hour', last_post_at = now() - interval '4 minutes'`))
+
+	status, err := b.Status(t.Context())
+	require.NoError(t, err)
+	require.EqualValues(t, 1, status.LongUnconfirmed)
+	require.Equal(t, "a", status.OldestUnconfirmedID)
+	require.Zero(t, status.Counts[notice.Unconfirmed])
+	require.False(t, b.change("a", func(*ledger.Entry) {}).RoundIsDue())
+	require.NoError(t, b.exec(`UPDATE sendonce.notice SET last_post_at = now() - interval '6 minutes'`))
+	require.True(t, b.change("a", func(*ledger.Entry) {}).RoundIsDue())
+}
+
 func TestConstraintsRefuseImpossibleRows(t *testing.T) {
 	b := newBook(t)
 	b.offer("a", "Shipped.")

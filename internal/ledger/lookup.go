@@ -62,6 +62,13 @@ func (l *Ledger) Owners(ctx context.Context, messageIDs []string) (map[string]st
 	return owners, rows.Err()
 }
 
+// AnyReceipt reports whether one of those notices got its first receipt within that time.
+func (l *Ledger) AnyReceipt(ctx context.Context, ids []string, within time.Duration) (found bool, err error) {
+	err = l.pool.QueryRow(ctx, `SELECT coalesce(bool_or(message_id IS NOT NULL AND closed_at > now() - $2::interval), false)
+		FROM sendonce.notice WHERE id = ANY($1)`, ids, within).Scan(&found)
+	return found, err
+}
+
 // ToRecipients reads every notice that still holds one of those numbers, oldest first.
 func (l *Ledger) ToRecipients(ctx context.Context, numbers []string) ([]*Entry, error) {
 	return l.entries(ctx, `SELECT `+entryColumns+` FROM sendonce.notice n WHERE n.recipient = ANY(@numbers) ORDER BY n.seq`,

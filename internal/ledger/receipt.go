@@ -103,15 +103,23 @@ func (l *Ledger) Adopt(ctx context.Context, read *Entry, evidence Evidence) (*En
 			return err
 		}
 		// The resend is stopped first: a crash between the two writes then costs a receipt, not a second text.
-		if e.changed && (!hadMessage || e.State == notice.Delivered) {
-			return l.stopResends(ctx, e.ResentAs)
+		if e.ResentAs != "" && e.changed && (!hadMessage || e.State == notice.Delivered) {
+			return l.stopResends(ctx, e)
 		}
 		return nil
 	})
 }
 
-func (l *Ledger) stopResends(ctx context.Context, id string) error {
-	for id != "" {
+func (l *Ledger) stopResends(ctx context.Context, first *Entry) error {
+	// A receipt that is about to be refused must stop nothing.
+	owners, err := l.Owners(ctx, []string{first.MessageID})
+	if err != nil {
+		return err
+	}
+	if owner, owned := owners[first.MessageID]; owned && owner != first.ID {
+		return ErrMessageTaken
+	}
+	for id := first.ResentAs; id != ""; {
 		resend, err := l.Change(ctx, id, func(e *Entry) error {
 			e.Stop(notice.Canceled, "a late receipt showed that the first text did go out", "")
 			return nil

@@ -32,7 +32,8 @@ type Status struct {
 	OldestSending       *time.Time `json:"oldest_sending"`
 	OldestUnconfirmed   *time.Time `json:"oldest_unconfirmed"`
 	OldestUnconfirmedID string     `json:"oldest_unconfirmed_id,omitempty"`
-	// LongUnconfirmed counts the unconfirmed notices first posted over five minutes ago.
+	// LongUnconfirmed counts the unconfirmed notices first posted over five minutes ago. It and
+	// OldestUnconfirmed keep such a notice during a new round of attempts, so that a page does not flap.
 	LongUnconfirmed int64 `json:"long_unconfirmed"`
 	// LastProgress is when, within the last hour, a post last got a receipt or a refusal,
 	// or an allow-list last blocked one.
@@ -64,8 +65,7 @@ type UnreadableJob struct {
 const statusSQL = `SELECT now(),
 	pending.total, pending.due, pending.oldest_due,
 	(SELECT created_at FROM sendonce.notice WHERE state = 'pending' ORDER BY seq LIMIT 1),
-	sending.total, sending.oldest, unconfirmed.total, unconfirmed.long, unconfirmed.oldest,
-	(SELECT id FROM sendonce.notice WHERE state = 'unconfirmed' AND first_post_at = unconfirmed.oldest LIMIT 1),
+	sending.total, sending.oldest, unconfirmed.total, unconfirmed.long, unconfirmed.oldest, unconfirmed.oldest_id,
 	(SELECT closed_at FROM sendonce.notice
 		WHERE closed_at > now() - interval '1 hour' AND recipient IS NOT NULL AND reason NOT IN ('expired', 'canceled', 'absent')
 		ORDER BY closed_at DESC LIMIT 1),
@@ -77,8 +77,10 @@ FROM
 		min(ready_at) FILTER (WHERE ready_at <= now()) AS oldest_due
 		FROM sendonce.notice WHERE state = 'pending') pending,
 	(SELECT count(*) AS total, min(first_post_at) AS oldest FROM sendonce.notice WHERE state = 'sending') sending,
-	(SELECT count(*) AS total, count(*) FILTER (WHERE first_post_at < now() - interval '5 minutes') AS long,
-		min(first_post_at) AS oldest FROM sendonce.notice WHERE state = 'unconfirmed') unconfirmed`
+	(SELECT count(*) FILTER (WHERE state = 'unconfirmed') AS total, count(*) FILTER (WHERE long) AS long,
+		min(first_post_at) AS oldest, (array_agg(id ORDER BY first_post_at))[1] AS oldest_id
+		FROM sendonce.notice, LATERAL (SELECT first_post_at < now() - interval '5 minutes') AS doubt (long)
+		WHERE state IN ('sending', 'unconfirmed') AND (state = 'unconfirmed' OR long)) unconfirmed`
 
 // Status reads the open notices and the tally of closed ones, so its cost does not grow with the past.
 func (l *Ledger) Status(ctx context.Context) (Status, error) {

@@ -18,7 +18,7 @@ type Stray struct {
 	Jobless bool
 }
 
-const strayColumns = `n.id, n.job_id, coalesce(j.metadata ? 'cancel_attempted_at', false) AS canceled,
+const strayColumns = `n.id, n.job_id, coalesce(j.metadata ? 'cancel_attempted_at', n.job_canceled) AS canceled,
 	(j.id IS NULL OR j.state IN ('cancelled', 'completed', 'discarded', 'pending')
 		OR (j.state = 'running' AND j.attempted_at < now() - @stuck_after::interval)) AS jobless`
 
@@ -35,9 +35,10 @@ func (l *Ledger) Overdue(ctx context.Context, stuckAfter time.Duration, limit in
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Stray])
 }
 
-// JobCanceled reports whether an operator cancelled that job in River UI.
-func (l *Ledger) JobCanceled(ctx context.Context, jobID int64) (canceled bool, err error) {
-	err = l.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM sendonce.river_job WHERE id = $1 AND metadata ? 'cancel_attempted_at')`, jobID).Scan(&canceled)
+// JobCanceled reports whether an operator cancelled the notice's job in River UI.
+func (l *Ledger) JobCanceled(ctx context.Context, id string) (canceled bool, err error) {
+	err = l.pool.QueryRow(ctx, `SELECT coalesce(j.metadata ? 'cancel_attempted_at', n.job_canceled)
+		FROM sendonce.notice n LEFT JOIN sendonce.river_job j ON j.id = n.job_id WHERE n.id = $1`, id).Scan(&canceled)
 	return canceled, err
 }
 
@@ -62,7 +63,7 @@ func (l *Ledger) ScanPending(ctx context.Context, scan Scan) (strays []Stray, ne
 		QueryRow(func(row pgx.Row) error { return row.Scan(&next) })
 	batch.Queue(`SELECT id, job_id, canceled, jobless FROM (
 			SELECT `+strayColumns+`, n.expiry
-			FROM (SELECT id, job_id, coalesce(expires_at, fresh_from + @expire_after::interval) AS expiry `+page+` LIMIT @limit) n
+			FROM (SELECT id, job_id, job_canceled, coalesce(expires_at, fresh_from + @expire_after::interval) AS expiry `+page+` LIMIT @limit) n
 			LEFT JOIN sendonce.river_job j ON j.id = n.job_id
 		) seen WHERE canceled OR jobless OR expiry <= now()`, args).Query(func(rows pgx.Rows) (err error) {
 		strays, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Stray])

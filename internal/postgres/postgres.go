@@ -61,8 +61,9 @@ func Open(ctx context.Context, url string, options Options) (*pgxpool.Pool, erro
 }
 
 // planAfresh stops Postgres from keeping a plan that it made while a table was empty,
-// which would go on scanning that table as it fills.
+// which would go on scanning that table as it fills. It also keeps River's statements on their
+// indexes: with a backlog of thousands, the planner would read all jobs to complete a few.
 func planAfresh(ctx context.Context, conn *pgx.Conn) error {
-	_, err := conn.Exec(ctx, `SET plan_cache_mode = force_custom_plan; SET jit = off`)
+	_, err := conn.Exec(ctx, `SET plan_cache_mode = force_custom_plan; SET jit = off; SET enable_seqscan = off; SET random_page_cost = 1.1`)
 	return err
 }

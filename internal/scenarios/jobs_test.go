@@ -151,6 +151,19 @@ func TestAnOperatorsCancelInRiverUICancelsTheNotice(t *testing.T) {
 	s.requireTexts(first.To, 0)
 }
 
+func TestACancelInRiverUIOutlivesItsDeletedJob(t *testing.T) {
+	s := newShop(t, options{})
+	s.Offer(first)
+	_, err := s.riverUI().JobCancel(t.Context(), s.Get(first.ID).JobID)
+	require.NoError(t, err)
+	_, err = s.riverUI().JobDelete(t.Context(), s.Get(first.ID).JobID)
+	require.NoError(t, err)
+	s.Start()
+
+	require.Equal(t, notice.Canceled, s.Await(first.ID, notice.NotSent, notice.Delivered).Reason)
+	s.requireTexts(first.To, 0)
+}
+
 func TestAJobCancelledMidCallStillRecordsItsReceipt(t *testing.T) {
 	s := start(t, options{Env: env{"SENDONCE_PUBLIC_URL": "", "SENDONCE_ATTEMPT_TIMEOUT": "30s"}})
 	reply := make(chan struct{})

@@ -1,12 +1,14 @@
 package scenarios_test
 
 import (
+	"context"
 	"net/http"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/service/servicetest"
 	"github.com/sendonce/sendonce/internal/simulator"
 	"github.com/sendonce/sendonce/notice"
@@ -79,6 +81,31 @@ func TestAGatewayThatAlwaysAnswersTooLateStillDrainsTheBacklog(t *testing.T) {
 
 	s.awaitAllSent(backlog)
 	require.Equal(t, backlog, s.Sim.MessageCount())
+}
+
+func TestALateLookupOfAnyFailedPostClosesTheBreaker(t *testing.T) {
+	s := start(t, options{Env: env{"SENDONCE_PUBLIC_URL": "", "SENDONCE_CONCURRENCY": "5", "SENDONCE_SETTLE": "30m"}})
+	s.Sim.SetListHidden(true)
+	s.Sim.SetFaults(simulator.Always(simulator.Vanish()))
+	s.Sim.Script(first.To, simulator.Reset(true))
+	s.Offer(servicetest.Notices(0, 50)...)
+	s.awaitHold()
+	s.Await(first.ID, notice.Unconfirmed)
+
+	s.Sim.SetListHidden(false)
+	s.Until("the breaker closes", func() bool { return s.Logs.FilterMessageSnippet("breaker is closed").Len() > 0 })
+}
+
+func TestHoldsOfSingleMessagesNeverOpenTheBreaker(t *testing.T) {
+	s := start(t, options{Wrap: aroundSend(func(sendFunc) sendFunc {
+		return func(context.Context, gateway.Message, *gateway.Doubt) (gateway.Receipt, error) {
+			return gateway.Receipt{}, &gateway.Error{Class: gateway.Held, Detail: "a stored refusal", OneMessage: true, RetryAfter: time.Hour}
+		}
+	})})
+	s.Offer(servicetest.Notices(0, 150)...)
+
+	s.Until("each was tried", func() bool { return s.Count(`SELECT count(*) FROM sendonce.notice WHERE reason = 'held'`) == 150 })
+	require.Empty(t, s.Logs.FilterMessageSnippet("breaker").All())
 }
 
 func TestRefusedNumbersNeverOpenTheBreaker(t *testing.T) {

@@ -146,6 +146,13 @@ func TestTheRateKeepsTheBacklogWhereItCanBeCanceled(t *testing.T) {
 	require.Less(t, len(messages), len(notices)/2)
 }
 
+func TestMoreWaitersThanTheRateCanServeDoNotStarveEachOther(t *testing.T) {
+	// The long timeout makes 100 workers, of which 20 get their turn within one wait.
+	s := start(t, options{Env: env{"SENDONCE_RATE": "2", "SENDONCE_ATTEMPT_TIMEOUT": "1m"}})
+	s.Offer(servicetest.Notices(0, 200)...)
+	s.Until("sending goes on past the first wait", func() bool { return s.Sim.MessageCount() >= 26 })
+}
+
 func TestAClosedNoticeLosesItsNumberAndTextButNotItsMemory(t *testing.T) {
 	s := start(t, options{Env: env{"SENDONCE_RETAIN": "1s"}})
 	s.Offer(first)

@@ -21,7 +21,7 @@ import (
 )
 
 // A queue moves at most its workers once per cooldown, and a new job waits for up to one.
-const fetchCooldown = 5 * time.Millisecond
+const fetchCooldown = 10 * time.Millisecond
 
 func (s *Service) addRiver(ctx context.Context) error {
 	rules, err := policy.New(s.settings.ExpireAfter, s.settings.QuietHours, s.settings.TimeZone, s.settings.Countries, s.settings.OnlyTo)

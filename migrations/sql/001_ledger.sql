@@ -18,6 +18,7 @@ CREATE TABLE sendonce.notice (
     spent            integer     NOT NULL DEFAULT 0, -- of this round's budget
     tries            integer     NOT NULL DEFAULT 0, -- drives the backoff of the present state
     key_void         boolean     NOT NULL DEFAULT false,
+    job_canceled     boolean     NOT NULL DEFAULT false, -- an operator cancelled its job, which is now gone
     id               text        COLLATE "C" PRIMARY KEY,
     state            text        COLLATE "C" NOT NULL DEFAULT 'pending',
     reason           text        NOT NULL DEFAULT '',
@@ -65,6 +66,24 @@ CREATE INDEX notice_by_recipient ON sendonce.notice (recipient) WHERE recipient 
 CREATE INDEX notice_by_ready_at ON sendonce.notice (ready_at) WHERE state = 'pending';
 CREATE INDEX notice_by_due_at ON sendonce.notice (state, due_at) WHERE due_at IS NOT NULL AND state <> 'sending';
 CREATE INDEX notice_by_closed_at ON sendonce.notice (closed_at) WHERE closed_at IS NOT NULL AND recipient IS NOT NULL;
+
+-- River UI runs none of our code, and keeps an operator's cancel only on the job.
+-- Deleting that job before the reconciler has read it must not bring the notice back to life.
+CREATE FUNCTION sendonce.keep_cancel() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE sendonce.notice SET job_canceled = true
+    WHERE id = OLD.args ->> 'notice_id' AND job_id = OLD.id AND closed_at IS NULL;
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER keep_cancel AFTER DELETE ON sendonce.river_job
+FOR EACH ROW WHEN (OLD.metadata ? 'cancel_attempted_at') EXECUTE FUNCTION sendonce.keep_cancel();
+
+-- Nothing searches send jobs by their JSON, and indexing it is much of what a job costs Postgres.
+-- The indexes keep their names, which River's own migrations and its reindexer expect.
+DROP INDEX sendonce.river_job_args_index, sendonce.river_job_metadata_index;
+CREATE INDEX river_job_args_index ON sendonce.river_job USING gin (args) WHERE kind <> 'send_notice';
+CREATE INDEX river_job_metadata_index ON sendonce.river_job USING gin (metadata) WHERE kind <> 'send_notice';
 
 -- Closed notices, counted by when they closed, so that no count reads millions of rows.
 -- Writers only append differences, so they never wait for each other; the reconciler adds them up.
