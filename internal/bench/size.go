@@ -53,9 +53,9 @@ const seedClosed = `
 	SELECT nextval('sendonce.notice_seq'), 0, 'shipped-' || 1000000 + n || '-1', 'delivered', 'SM' || md5(n::text),
 		'+1202' || 2000000 + n::bigint * 104729 %% 8000000, 'Your order ' || n || ' has shipped, and should reach you within three days.',
 		decode(md5(n::text), 'hex'), 'twilio', repeat('A', 34), 1, at, at, at, at, at, at,
-		'[{"at": "2026-01-01T00:00:00.001Z", "state": "sending", "note": "Attempt 1: posting."},
-		  {"at": "2026-01-01T00:00:00.101Z", "state": "accepted", "note": "Accepted, by the gateway''s reply."},
-		  {"at": "2026-01-01T00:00:02.001Z", "state": "delivered", "note": "Delivered, by a status callback."}]'
+		E'{"at":"2026-01-01T00:00:00.001Z","state":"sending","note":"Attempt 1: posting."}\n'
+		'{"at":"2026-01-01T00:00:00.101Z","state":"accepted","note":"Accepted, by the gateway''s reply."}\n'
+		'{"at":"2026-01-01T00:00:02.001Z","state":"delivered","note":"Delivered, by a status callback."}\n'
 	FROM generate_series(1, %[1]d) n, LATERAL (SELECT now() - interval '29 days' * (1 - n / %[1]d.0)) AS time (at);
 	INSERT INTO sendonce.tally
 	SELECT CASE WHEN closed_at > now() - interval '25 hours' THEN date_bin('5 minutes', closed_at, 'epoch') ELSE 'epoch' END, state, reason, count(*)

@@ -58,17 +58,6 @@ type unsaved struct {
 	events    []Event
 }
 
-// Event is one line of a notice's history. It holds no phone number or text.
-type Event struct {
-	At time.Time `json:"at"`
-	// State and Reason are those that the event left.
-	State  notice.State  `json:"state"`
-	Reason notice.Reason `json:"reason,omitempty"`
-	Note   string        `json:"note"`
-	// By names the operator, or the way they came in.
-	By string `json:"by,omitempty"`
-}
-
 // synced marks the entry as equal to its row at that time of Postgres's.
 func (e *Entry) synced(now time.Time) {
 	e.Now, e.seenAt = now, time.Now()

@@ -11,7 +11,7 @@ import (
 
 // The digest goes too, since a phone number is easy to guess from one.
 const erase = `UPDATE sendonce.notice SET recipient = NULL, body = NULL, twin = NULL, time_zone = NULL, version = version + 1,
-	history = history || jsonb_build_object('at', now(), 'state', state, 'reason', reason, 'note', 'Its number and text were erased.')`
+	history = history || json_build_object('at', now(), 'state', state, 'reason', reason, 'note', 'Its number and text were erased.')::text || E'\n'`
 
 // EraseOld takes the number and text from up to limit notices that closed longer ago than retain.
 // They keep their id, outcome and message id, so a late offer of the same id still sends nothing.

@@ -23,6 +23,8 @@ const setAside = `state = 'pending' AND metadata ? 'problem'`
 // RouteJob moves a running job to the queue on which it should run next,
 // and makes River allow it that many more attempts.
 func (l *Ledger) RouteJob(ctx context.Context, jobID int64, queue string, attemptsLeft int) error {
+	ctx, cancel := context.WithTimeout(ctx, gatherTimeout)
+	defer cancel()
 	_, err := l.pool.Exec(ctx, `UPDATE sendonce.river_job SET queue = $2, max_attempts = attempt + $3 WHERE id = $1 AND state = 'running'`,
 		jobID, queue, attemptsLeft)
 	return err

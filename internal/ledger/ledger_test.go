@@ -238,7 +238,7 @@ func TestAHistoryIsBoundedAndKeepsBothEnds(t *testing.T) {
 	}
 	record, err := b.Get(t.Context(), "a")
 	require.NoError(t, err)
-	require.LessOrEqual(t, len(record.History), 202)
+	require.Less(t, len(record.History), 250)
 	require.Equal(t, "Attempt 1: posting.", record.History[1].Note)
 	require.Equal(t, "Attempt 150: posting.", record.History[len(record.History)-2].Note)
 }

@@ -87,7 +87,7 @@ func (l *Ledger) List(ctx context.Context, filter Filter, limit int, cursor stri
 		from = `unnest(@states::text[]) AS each (state),
 			LATERAL (SELECT * FROM ` + from + ` AND n.state = each.state ORDER BY n.seq DESC LIMIT @limit) n`
 	}
-	rows, _ := l.pool.Query(ctx, `SELECT `+recordColumns+`, NULL::jsonb FROM `+from+` ORDER BY `+order+` LIMIT @limit`, args)
+	rows, _ := l.pool.Query(ctx, `SELECT `+recordColumns+`, '' FROM `+from+` ORDER BY `+order+` LIMIT @limit`, args)
 	records, err := pgx.CollectRows(rows, scanRecord)
 	if err != nil || len(records) <= limit {
 		return Page{Notices: records}, err

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"encoding/json"
 	"strconv"
 	"strings"
 
@@ -54,15 +53,11 @@ func nextResendID(id string) string {
 // saveResend raises the first notice's version in the same statement, so that a late
 // receipt which races with it must read again, and then sees the resend to cancel.
 func (l *Ledger) saveResend(ctx context.Context, first *Entry, resendID, by string) (created bool, err error) {
-	first.note(clean(by), "Resent as "+resendID+".")
-	events, err := json.Marshal(first.events)
-	if err != nil {
-		return false, err
-	}
+	first.note(by, "Resent as "+resendID+".")
 	batch := durably()
 	batch.Queue(`
 		WITH first AS (
-			UPDATE sendonce.notice SET resent_as = $3, version = version + 1, history = history || $4::text::jsonb
+			UPDATE sendonce.notice SET resent_as = $3, version = version + 1, history = history || $4
 			WHERE id = $1 AND version = $2 RETURNING id, recipient, body, time_zone
 		), resend AS (
 			INSERT INTO sendonce.notice (seq, job_id, id, resend_of, recipient, body, time_zone, fresh_from, ready_at)
@@ -73,7 +68,7 @@ func (l *Ledger) saveResend(ctx context.Context, first *Entry, resendID, by stri
 			SELECT job_id, '`+SendKind+`', '`+SendQueue+`', jsonb_build_object('notice_id', id), $5 FROM resend
 		)
 		SELECT count(pg_notify('sendonce.river_insert', '{"queue":"`+SendQueue+`"}')) > 0 FROM resend`,
-		first.ID, first.version, resendID, string(events), l.timing.Attempts,
+		first.ID, first.version, resendID, historyLines(first.events), l.timing.Attempts,
 	).QueryRow(func(row pgx.Row) error { return row.Scan(&created) })
 	if err := l.send(ctx, batch); err != nil {
 		return false, err

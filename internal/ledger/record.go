@@ -58,14 +58,19 @@ const recordColumns = `n.id, n.recipient, n.body, n.occurred_at, n.time_zone, n.
 
 func scanRecord(row pgx.CollectableRow) (Record, error) {
 	var r Record
+	var history string
 	err := row.Scan(&r.ID, text(&r.To), text(&r.Text), text(&r.OccurredAt), text(&r.TimeZone), &r.SendAfter, &r.ExpiresAt,
 		&r.State, &r.Reason, &r.Detail, text(&r.MessageID), &r.Attempts, &r.Sequence, &r.CreatedAt, &r.ClosedAt,
-		text(&r.ResendOf), text(&r.ResentAs), &r.JobID, &r.ReadyAt, &r.LastPost, &r.seq, &r.History)
+		text(&r.ResendOf), text(&r.ResentAs), &r.JobID, &r.ReadyAt, &r.LastPost, &r.seq, &history)
+	if err != nil {
+		return r, err
+	}
 	for _, t := range []*time.Time{r.SendAfter, r.ExpiresAt, &r.CreatedAt, r.ClosedAt, &r.ReadyAt, r.LastPost} {
 		if t != nil {
 			*t = t.UTC()
 		}
 	}
+	r.History, err = readHistory(history)
 	return r, err
 }
 

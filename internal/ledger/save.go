@@ -3,7 +3,6 @@ package ledger
 import (
 	"context"
 	_ "embed"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strconv"
@@ -33,16 +32,7 @@ func (l *Ledger) Save(ctx context.Context, entry *Entry) error {
 	}
 	// Details come from outside, and one that Postgres cannot hold must not cost a receipt.
 	entry.Detail = clean(entry.Detail)
-	events := make([]Event, len(entry.events))
-	for i, event := range entry.events {
-		event.Note, event.By = clean(event.Note), clean(event.By)
-		events[i] = event
-	}
-	encoded, err := json.Marshal(events)
-	if err != nil {
-		return err
-	}
-	call := &save{entry: entry, events: string(encoded)}
+	call := &save{entry: entry, events: historyLines(entry.events)}
 	if err := l.saves.do(ctx, call); err != nil {
 		return err
 	}

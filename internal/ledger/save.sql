@@ -9,20 +9,22 @@ WITH saved AS (
         first_post_at = CASE WHEN c.posting THEN coalesce(c.first_post_at, now()) ELSE c.first_post_at END,
         last_post_at = CASE WHEN c.posting THEN now() ELSE c.last_post_at END,
         closed_at = CASE WHEN c.state NOT IN ('pending', 'sending', 'unconfirmed') THEN coalesce(n.closed_at, now()) END,
-        -- A long outage must not grow a row without bound: past 200 lines, the middle gives way.
-        history = CASE WHEN jsonb_array_length(n.history) >= 200 AND c.events <> '[]' THEN n.history - 100 - 100 ELSE n.history END
-            || c.events::jsonb
-    FROM unnest(
-        $1::text[], $2::bigint[], $3::text[], $4::text[], $5::text[], $6::text[], $7::bigint[], $8::text[], $9::text[],
-        $10::integer[], $11::integer[], $12::integer[], $13::bigint[], $14::timestamptz[], $15::text[], $16::boolean[],
-        $17::bytea[], $18::timestamptz[], $19::timestamptz[], $20::boolean[], $21::timestamptz[], $22::timestamptz[],
-        $23::text[], $24::text[], $25::text[]
-    ) WITH ORDINALITY AS c (
-        id, version, state, reason, detail, message_id, job_id, gateway, account,
-        attempts, spent, tries, attempt, deadline, doubts, key_void,
-        twin, ready_at, due_at, posting, first_post_at, last_post_at,
-        events, was_state, was_reason, place
-    )
+        -- A long outage must not grow a row without bound: past 24 kB, all but the ends give way.
+        history = CASE WHEN octet_length(n.history) < 24000 THEN n.history
+            ELSE left(n.history, 8000 + strpos(substr(n.history, 8001), E'\n'))
+                || substr(right(n.history, 8000), strpos(right(n.history, 8000), E'\n') + 1) END || c.events
+    -- Unnesting in the select list streams the arrays. In FROM, each would be copied first.
+    FROM (SELECT
+        generate_series(1, cardinality($1::text[])) AS place, unnest($1::text[]) AS id, unnest($2::bigint[]) AS version,
+        unnest($3::text[]) AS state, unnest($4::text[]) AS reason, unnest($5::text[]) AS detail,
+        unnest($6::text[]) AS message_id, unnest($7::bigint[]) AS job_id, unnest($8::text[]) AS gateway,
+        unnest($9::text[]) AS account, unnest($10::integer[]) AS attempts, unnest($11::integer[]) AS spent,
+        unnest($12::integer[]) AS tries, unnest($13::bigint[]) AS attempt, unnest($14::timestamptz[]) AS deadline,
+        unnest($15::text[]) AS doubts, unnest($16::boolean[]) AS key_void, unnest($17::bytea[]) AS twin,
+        unnest($18::timestamptz[]) AS ready_at, unnest($19::timestamptz[]) AS due_at, unnest($20::boolean[]) AS posting,
+        unnest($21::timestamptz[]) AS first_post_at, unnest($22::timestamptz[]) AS last_post_at,
+        unnest($23::text[]) AS events, unnest($24::text[]) AS was_state, unnest($25::text[]) AS was_reason
+    ) c
     WHERE n.id = c.id AND n.version = c.version
     RETURNING c.place, c.was_state, c.was_reason, n.id, n.version, n.state, n.reason, n.detail, n.message_id,
         n.resend_of, n.first_post_at, n.last_post_at, n.closed_at

@@ -34,7 +34,7 @@ CREATE TABLE sendonce.notice (
     doubts           bigint[]    NOT NULL DEFAULT '{}', -- attempts that may have created a message
     resend_of        text,
     resent_as        text,
-    history          jsonb       NOT NULL DEFAULT '[]',
+    history          text        NOT NULL DEFAULT '', -- one JSON object a line, which is cheaper to append to than jsonb
 
     CONSTRAINT reason_fits_state CHECK (CASE state
         WHEN 'pending' THEN reason IN ('', 'send_after', 'quiet_hours', 'twin', 'held')
