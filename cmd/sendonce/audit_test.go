@@ -116,3 +116,12 @@ func TestAuditReportsEachKindOfFinding(t *testing.T) {
 	sh.fails("1 finding left", "audit", "--since", "2h", "--fix", "--assign", older.ID+"=shipped-2")
 	require.Equal(t, older.ID, shop.Get("shipped-2").MessageID)
 }
+
+func TestAuditCannotVouchForNumbersThatTheGatewayRewrites(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.New(t, servicetest.Options{})
+	shop.Offer(notice.Notice{ID: "shipped-1", To: "+551187654321", Text: "Seu pedido foi enviado."})
+	shop.Sim.Inject(simulator.Message{To: "+5511987654321", Body: "Seu pedido foi enviado."})
+
+	shellAt(t, shop).fails("may have rewritten the numbers of 1 message", "audit", "--since", "1h", "--fix")
+}

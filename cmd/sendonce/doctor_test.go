@@ -66,7 +66,9 @@ func TestDoctorCarriesOnPastEachFailure(t *testing.T) {
 	withOutbox := sh.setting("SENDONCE_OUTBOX_URL=" + shop.DatabaseURL)
 	withOutbox.diagnoses(verdicts{"outbox": doctor.Fail})
 	shop.Exec(sh.ok("outbox", "schema"))
-	withOutbox.diagnoses(verdicts{"outbox": doctor.OK})
+	withOutbox.diagnoses(verdicts{"outbox": doctor.OK, "alarms": doctor.OK})
+	shop.Exec(`INSERT INTO sendonce_outbox (created_at, payload) VALUES (now() - interval '11 minutes', '{"id": "a", "to": "+12025550142", "text": "Hi"}')`)
+	withOutbox.diagnoses(verdicts{"outbox": doctor.Warn, "alarms": doctor.Warn})
 
 	for _, proxy := range []http.Handler{
 		http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "Forbidden", http.StatusForbidden) }),

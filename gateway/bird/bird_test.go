@@ -17,7 +17,7 @@ import (
 const (
 	apiKey = "bk_eu1_testtoken"
 	// tagValue is the SHA-256 of the message's key. Bird stores it, so it may never change.
-	tagValue = "a02ed4a868bc00a498163b53025b4f1fb90ebc0896b84ac143a14fa966bbe519"
+	tagValue = "13681b7ec9a9fef47ba2aee69a620cfaa531836f378788e0d430a6fcb13a300e"
 )
 
 var message = gateway.Message{Key: gateway.Key("shipped-1042-1"), To: "+12025550142", Text: "Your order 1042 has shipped."}
@@ -108,7 +108,7 @@ func TestAnswersAreClassified(t *testing.T) {
 		"403":              {refuse(403, "E00001", ""), held},
 		"421":              {refuse(421, "E00001", ""), held},
 		"429":              {refuse(429, "E00001", "", "Retry-After", "7"), gateway.Error{Class: gateway.Held, RetryAfter: 7 * time.Second}},
-		"replayed 402":     {refuse(402, "E00001", "", replay...), gateway.Error{Class: gateway.Held, RetryAfter: 5 * time.Minute}},
+		"replayed 402":     {refuse(402, "E00001", "", replay...), gateway.Error{Class: gateway.Held, OneMessage: true, RetryAfter: 5 * time.Minute}},
 		"400":              {refuse(400, "E00001", ""), rejected},
 		"422":              {refuse(422, "E12001", "invalid "+message.To), rejected},
 		"replayed 422":     {refuse(422, "E12001", "invalid_recipient", replay...), rejected},

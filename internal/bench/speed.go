@@ -152,7 +152,9 @@ func (l *lab) reconcile() {
 	sending.stop()
 	d.exec(`TRUNCATE sendonce.tally; UPDATE sendonce.notice SET state = 'unconfirmed', message_id = NULL, closed_at = NULL, doubts = '{1}', due_at = now()`)
 
-	sim.SetReadHook(func(simulator.Request) simulator.ReadFault { return simulator.ReadFault{Status: http.StatusTooManyRequests} })
+	sim.SetReadHook(func(simulator.Request) simulator.ReadFault {
+		return simulator.ReadFault{Status: http.StatusTooManyRequests}
+	})
 	defer d.start(l.sendonce, server.URL).stop()
 	time.Sleep(20 * time.Second)
 	fmt.Printf("lookups during 20 s of 429s: %d\n", sim.Reads())

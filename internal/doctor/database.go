@@ -88,6 +88,7 @@ func (e *exam) checkOutbox(ctx context.Context) Check {
 	if err != nil {
 		return fail(err.Error(), mend)
 	}
+	e.outbox = alarm.OutboxStatus{Waiting: summary.Waiting, Oldest: summary.Oldest}
 	counts := fmt.Sprintf("%d waiting, %d stuck", summary.Waiting, summary.Stuck)
 	switch {
 	case summary.Oldest != nil && time.Since(*summary.Oldest) > time.Minute:
@@ -108,7 +109,8 @@ func (e *exam) checkAlarms(ctx context.Context) Check {
 		return fail(err.Error(), "connect as the role that ran `sendonce migrate`")
 	}
 	var firing string
-	for _, a := range alarm.Evaluate(status, alarm.Thresholds{PageCount: e.settings.PageCount, PageAge: e.settings.PageAge}) {
+	alarms := alarm.Evaluate(status, alarm.Thresholds{PageCount: e.settings.PageCount, PageAge: e.settings.PageAge})
+	for _, a := range append(alarms, alarm.EvaluateOutbox(status.Now, e.outbox)...) {
 		firing += a.Summary + " "
 	}
 	switch {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sendonce/sendonce/config"
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/alarm"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/service"
 )
@@ -52,6 +53,8 @@ type exam struct {
 	pool    *pgxpool.Pool
 	ledger  *ledger.Ledger
 	gateway gateway.Gateway
+	// outbox stays zero unless the outbox could be read.
+	outbox alarm.OutboxStatus
 	// answered is set once the gateway has taken our credentials.
 	answered bool
 	// ahead is how far each clock that could be read is ahead of ours.

@@ -44,6 +44,8 @@ type Options struct {
 	Env       Env
 	Simulator simulator.Options
 	NoWork    bool
+	// Database is the URL of a migrated database to use in place of a new one.
+	Database string
 	// Wrap puts a test's own behaviour around the adapter.
 	Wrap func(gateway.Gateway) gateway.Gateway
 	// ExpectErrors allows the service to log errors.
@@ -86,7 +88,10 @@ func Start(tb testing.TB, options Options) *Shop {
 // New returns a Shop whose service has not started.
 func New(tb testing.TB, options Options) *Shop {
 	tb.Helper()
-	s := &Shop{tb: tb, Options: options, DatabaseURL: pgtest.Migrated(tb), changed: make(chan struct{})}
+	s := &Shop{tb: tb, Options: options, DatabaseURL: options.Database, changed: make(chan struct{})}
+	if s.DatabaseURL == "" {
+		s.DatabaseURL = pgtest.Migrated(tb)
+	}
 	s.Sim, s.SimURL = simtest.Start(tb, options.Simulator)
 	s.listener = s.listen("127.0.0.1:0")
 	s.URL = "http://" + s.listener.Addr().String()
