@@ -86,9 +86,10 @@ func (m *model) begin(t *rapid.T) {
 			if m.messages == 0 || m.keyVoid || m.contract.KeyLifetime == 0 {
 				m.messages++
 			}
-			if fate == "reply" {
+			switch fate {
+			case "reply":
 				p.receipt, p.failure = m.receipt(notice.Accepted), nil
-			} else if fate == "5xx" {
+			case "5xx":
 				// A 5xx that is never recorded is the stated limit of a keyed gateway, so this one is recorded at once.
 				m.keyVoid, p.failure = true, &gateway.Error{Class: gateway.Unknown, Detail: "500", KeyVoid: true}
 				m.fail(m.id, attempt, p.failure)

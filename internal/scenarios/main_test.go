@@ -71,7 +71,7 @@ func (s *shop) requireTexts(phone string, want int) {
 }
 
 // sendControl sends a notice that is late enough to vouch for the log as it was at id's last post.
-func (s *shop) sendControl(id string) notice.Notice {
+func (s *shop) sendControl(id string) {
 	s.t.Helper()
 	gap := s.Ledger.Timing().Settle / 2
 	s.Until("a control would count", func() bool { return s.Status().Now.After(s.Get(id).LastPost.Add(gap)) })
@@ -79,7 +79,6 @@ func (s *shop) sendControl(id string) notice.Notice {
 	control := servicetest.Notice(9000 + s.controls)
 	s.Offer(control)
 	s.AwaitSent(control.ID)
-	return control
 }
 
 func (s *shop) awaitSettled(id string) {
