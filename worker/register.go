@@ -27,8 +27,12 @@ type Config struct {
 	Log     *zap.Logger
 }
 
-// A retry is not announced, so it waits for the next poll of its queue.
-const pollInterval = 100 * time.Millisecond
+// Polls are most of what an idle process does. A new notice is announced, except behind
+// a transaction pooler; a retry is not, and waits for the next poll of its queue.
+const (
+	quickPoll = 250 * time.Millisecond
+	slowPoll  = time.Second
+)
 
 // Register adds the send job, its queues and the error handler to a River configuration that
 // has its ID, Workers and Queues. Once ctx ends, jobs that wait for their turn return to the queue.
@@ -51,6 +55,10 @@ func Register(ctx context.Context, into *river.Config, config Config) {
 		// Taking more jobs than can start soon would only shuffle the backlog.
 		workers = int(min(float64(workers), math.Ceil(config.Rate*(timeout+time.Second).Seconds())))
 	}
-	into.Queues[ledger.SendQueue] = river.QueueConfig{MaxWorkers: workers, FetchPollInterval: 2 * pollInterval}
-	into.Queues[ledger.RetryQueue] = river.QueueConfig{MaxWorkers: config.Concurrency, FetchPollInterval: pollInterval}
+	sendPoll := slowPoll
+	if into.PollOnly {
+		sendPoll = quickPoll
+	}
+	into.Queues[ledger.SendQueue] = river.QueueConfig{MaxWorkers: workers, FetchPollInterval: sendPoll}
+	into.Queues[ledger.RetryQueue] = river.QueueConfig{MaxWorkers: config.Concurrency, FetchPollInterval: quickPoll}
 }

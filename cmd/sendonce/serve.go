@@ -15,7 +15,7 @@ import (
 )
 
 // The live heap is small, so at Go's default of 100 a busy process spends a fifth of its time collecting.
-const gcPercent = 300
+const gcPercent = 500
 
 func serveCommand(env environment) *cobra.Command {
 	var noWork bool

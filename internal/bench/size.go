@@ -13,7 +13,8 @@ import (
 )
 
 func (l *lab) footprint() {
-	const watch = 20 * time.Second
+	// Both end before the first status polls, a minute after the posts.
+	const watch, idle = 20 * time.Second, 30 * time.Second
 	for _, waiting := range []int{1000, 1_000_000} {
 		d, gateway := l.newDatabase(), &stub{}
 		server := httptest.NewServer(gateway)
@@ -23,8 +24,8 @@ func (l *lab) footprint() {
 		fmt.Printf("backlog of %d: at most %d MB resident, %.0f sends a second\n", waiting, p.peakResidentMB(), gateway.rate())
 		if gateway.count() == waiting {
 			before := p.cpuSeconds()
-			time.Sleep(watch)
-			fmt.Printf("idle: %.2f%% of a core\n", 100*(p.cpuSeconds()-before)/watch.Seconds())
+			time.Sleep(idle)
+			fmt.Printf("idle: %.2f%% of a core\n", 100*(p.cpuSeconds()-before)/idle.Seconds())
 		}
 		p.stop()
 		server.Close()

@@ -3,12 +3,15 @@ package ledger
 import (
 	"context"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 )
 
 const (
 	maxGathered = 1000
+	// crowd is how many waiting calls are worth a second statement beside the one that runs.
+	crowd = 100
 	// gatherTimeout frees every waiting caller when the database stops answering.
 	gatherTimeout = 10 * time.Second
 )
@@ -20,7 +23,7 @@ type gatherer[Call any] struct {
 
 	mu      sync.Mutex
 	waiting []*group[Call]
-	running bool
+	runners int
 }
 
 type group[Call any] struct {
@@ -40,13 +43,17 @@ func (g *gatherer[Call]) do(ctx context.Context, call Call) error {
 	}
 	joined := g.waiting[len(g.waiting)-1]
 	joined.calls = append(joined.calls, call)
-	if !g.running {
-		g.running = true
+	if g.needsRunner(g.runners) {
+		g.runners++
 		go g.drain()
 	}
 	g.mu.Unlock()
 	<-joined.done
 	return nil
+}
+
+func (g *gatherer[Call]) needsRunner(others int) bool {
+	return len(g.waiting) > 0 && (others == 0 || others == 1 && len(g.waiting[0].calls) >= crowd)
 }
 
 func (g *gatherer[Call]) drain() {
@@ -63,11 +70,11 @@ func (g *gatherer[Call]) next() *group[Call] {
 	runtime.Gosched()
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if len(g.waiting) == 0 {
-		g.waiting, g.running = nil, false
+	if !g.needsRunner(g.runners - 1) {
+		g.runners--
 		return nil
 	}
 	next := g.waiting[0]
-	g.waiting = g.waiting[1:]
+	g.waiting = slices.Delete(g.waiting, 0, 1)
 	return next
 }
