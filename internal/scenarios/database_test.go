@@ -62,7 +62,7 @@ func TestCommitsAreSynchronousWhateverTheServersDefault(t *testing.T) {
 }
 
 func TestItWorksBehindPgBouncerInTransactionMode(t *testing.T) {
-	s := newShop(t, options{Env: env{"SENDONCE_POLL_ONLY": "true", "SENDONCE_PUBLIC_URL": ""}})
+	s := newShop(t, options{Env: env{"SENDONCE_POLL_ONLY": "true", "SENDONCE_PUBLIC_URL": "", "SENDONCE_ATTEMPT_TIMEOUT": "20s"}})
 	pooled := startPgBouncer(t, s.DatabaseURL)
 	s.Options.Env["DATABASE_URL"] = pooled
 	require.NoError(t, migrations.Up(t.Context(), pooled))

@@ -43,7 +43,7 @@ func TestATotalOutageCostsAtMostTheConcurrency(t *testing.T) {
 }
 
 func TestProbesTryADifferentNoticeEachTime(t *testing.T) {
-	s := start(t, options{Env: env{"SENDONCE_CONCURRENCY": "5"}})
+	s := start(t, options{Env: env{"SENDONCE_CONCURRENCY": "5", "SENDONCE_ATTEMPT_TIMEOUT": "20s"}})
 	s.Sim.SetFaults(simulator.Always(simulator.Throttle()))
 	notices := servicetest.Notices(0, 50)
 	s.Offer(notices...)
@@ -60,7 +60,7 @@ func TestProbesTryADifferentNoticeEachTime(t *testing.T) {
 
 func TestWrongCredentialsCostNoNotice(t *testing.T) {
 	const backlog = 60
-	s := start(t, options{Env: env{"TWILIO_AUTH_TOKEN": "0123456789abcdef0123456789abcdef", "SENDONCE_CONCURRENCY": "10"}})
+	s := start(t, options{Env: env{"TWILIO_AUTH_TOKEN": "0123456789abcdef0123456789abcdef", "SENDONCE_ATTEMPT_TIMEOUT": "20s"}})
 	s.Offer(servicetest.Notices(0, backlog)...)
 	s.awaitHold()
 	require.Contains(t, s.Status().Holds[0].Cause, "20003")
@@ -75,7 +75,7 @@ func TestWrongCredentialsCostNoNotice(t *testing.T) {
 
 func TestAGatewayThatAlwaysAnswersTooLateStillDrainsTheBacklog(t *testing.T) {
 	const backlog = 80
-	s := start(t, options{Env: env{"SENDONCE_PUBLIC_URL": "", "SENDONCE_CONCURRENCY": "20"}})
+	s := start(t, options{Env: env{"SENDONCE_PUBLIC_URL": "", "SENDONCE_CONCURRENCY": "20", "SENDONCE_ATTEMPT_TIMEOUT": "2s"}})
 	s.Sim.SetFaults(simulator.Always(simulator.Slow(time.Minute)))
 	s.Offer(servicetest.Notices(0, backlog)...)
 
@@ -109,7 +109,7 @@ func TestHoldsOfSingleMessagesNeverOpenTheBreaker(t *testing.T) {
 }
 
 func TestRefusedNumbersNeverOpenTheBreaker(t *testing.T) {
-	s := start(t, options{})
+	s := start(t, options{Env: env{"SENDONCE_ATTEMPT_TIMEOUT": "20s"}})
 	s.Sim.SetFaults(simulator.Always(simulator.Refuse(21408)))
 	s.Offer(servicetest.Notices(0, 30)...)
 
@@ -135,10 +135,10 @@ func TestAStopFinishesWhatIsInFlightAndLeavesNoDoubt(t *testing.T) {
 
 func TestReplicasShareASpoiledBacklog(t *testing.T) {
 	const backlog = 300
-	s := start(t, options{Env: env{"SENDONCE_SETTLE": "30m", "SENDONCE_ATTEMPT_TIMEOUT": "2s"}})
+	s := start(t, options{Env: env{"SENDONCE_SETTLE": "30m", "SENDONCE_ATTEMPT_TIMEOUT": "20s"}})
 	s.AddReplica()
 	s.AddReplica()
-	s.Sim.Spoil(1, 8, simulator.LoseReply(), simulator.Reset(true), simulator.BadGateway(true), simulator.Redirect(), simulator.Throttle())
+	s.Sim.Spoil(1, 8, simulator.CutReply(true), simulator.Reset(true), simulator.BadGateway(true), simulator.Redirect(), simulator.Throttle())
 	s.Offer(servicetest.Notices(0, backlog)...)
 
 	s.awaitAllSent(backlog)

@@ -148,7 +148,7 @@ func TestTheRateKeepsTheBacklogWhereItCanBeCanceled(t *testing.T) {
 
 func TestMoreWaitersThanTheRateCanServeDoNotStarveEachOther(t *testing.T) {
 	// The long timeout makes 100 workers, of which 20 get their turn within one wait.
-	s := start(t, options{Env: env{"SENDONCE_RATE": "2", "SENDONCE_ATTEMPT_TIMEOUT": "1m"}})
+	s := start(t, options{Env: env{"SENDONCE_RATE": "2", "SENDONCE_CONCURRENCY": "100", "SENDONCE_ATTEMPT_TIMEOUT": "1m"}})
 	s.Offer(servicetest.Notices(0, 200)...)
 	s.Until("sending goes on past the first wait", func() bool { return s.Sim.MessageCount() >= 26 })
 }

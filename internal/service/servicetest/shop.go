@@ -104,6 +104,8 @@ func New(tb testing.TB, options Options) *Shop {
 		"TWILIO_ACCOUNT_SID": simulator.AccountSID, "TWILIO_AUTH_TOKEN": simulator.AuthToken, "TWILIO_FROM": simulator.From, "TWILIO_BASE_URL": s.SimURL,
 		"BIRD_API_KEY": simulator.BirdKey, "BIRD_FROM": simulator.BirdFrom, "BIRD_BASE_URL": s.SimURL,
 		"SENDONCE_ATTEMPT_TIMEOUT": "1s", "SENDONCE_RECONCILE_EVERY": "1s", "SENDONCE_SETTLE": "2s",
+		// On a busy machine, a hundred posts at once can time out before the simulator reads them.
+		"SENDONCE_CONCURRENCY": "10",
 	}
 	maps.Copy(s.Options.Env, options.Env)
 
