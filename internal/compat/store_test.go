@@ -3,7 +3,6 @@ package compat_test
 import (
 	"encoding/json"
 	"flag"
-	"fmt"
 	"os"
 	"os/exec"
 	"regexp"
@@ -12,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/outbox"
 	"github.com/sendonce/sendonce/internal/service/servicetest"
 	"github.com/sendonce/sendonce/internal/simulator"
@@ -100,11 +98,11 @@ func (s *sample) addOpen() {
 	_, _, err = s.Ledger.Resend(s.t.Context(), "absent", "operator")
 	require.NoError(s.t, err)
 
-	s.leaveInDoubt(s.next("died-mid-call", "delivered", 0), true, nil)
+	s.offerInDoubt(s.next("died-mid-call", "delivered", 0), true, nil)
 	timeout := &gateway.Error{Class: gateway.Unknown, Detail: "no answer in time"}
-	s.leaveInDoubt(s.next("vanished", "not_sent/absent", 0), false, timeout)
+	s.offerInDoubt(s.next("vanished", "not_sent/absent", 0), false, timeout)
 	lost := *s.next("reply-lost", "delivered", 0)
-	s.leaveInDoubt(&lost, true, timeout)
+	s.offerInDoubt(&lost, true, timeout)
 	twin := s.next("twin", "delivered", 1)
 	twin.To, twin.Text = lost.To, lost.Text
 	s.Offer(*twin)
@@ -116,23 +114,9 @@ func (s *sample) addOpen() {
 	require.NoError(s.t, err)
 }
 
-// leaveInDoubt begins an attempt. With no failure, its process dies before it records an outcome.
-func (s *sample) leaveInDoubt(n *notice.Notice, posted bool, failure *gateway.Error) {
+func (s *sample) offerInDoubt(n *notice.Notice, posted bool, failure *gateway.Error) {
 	s.Offer(*n)
-	adapter := s.Desk().Gateway
-	entry, err := s.Ledger.Change(s.t.Context(), n.ID, func(e *ledger.Entry) error {
-		attempt, err := e.Begin(adapter.Contract(), e.JobID, true)
-		if failure != nil {
-			e.Fail(attempt, failure, false)
-		}
-		return err
-	})
-	require.NoError(s.t, err)
-	s.Exec(fmt.Sprint(`UPDATE sendonce.river_job SET state = 'running', attempt = 1, attempted_at = now() WHERE id = `, entry.JobID))
-	if posted {
-		_, err = adapter.SendOnce(s.t.Context(), gateway.Message{Key: gateway.Key(n.ID), To: n.To, Text: n.Text}, nil)
-		require.NoError(s.t, err)
-	}
+	s.LeaveInDoubt(*n, posted, failure)
 }
 
 // psqlOnly matches a dump's comments, blank lines and meta-commands.

@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/enqueue"
-	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/service/servicetest"
 	"github.com/sendonce/sendonce/internal/simulator"
@@ -90,20 +89,9 @@ func TestRacingAndRetriedJobsMakeOneRequest(t *testing.T) {
 	require.Len(t, s.Sim.Posts(first.To), 1)
 }
 
-// dieMidCall does what a worker does up to its post, and then nothing. It leaves the job running.
 func (s *shop) dieMidCall(n notice.Notice, posted bool) {
 	s.t.Helper()
-	adapter := s.Desk().Gateway
-	entry, err := s.Ledger.Change(s.t.Context(), n.ID, func(e *ledger.Entry) error {
-		_, err := e.Begin(adapter.Contract(), e.JobID, true)
-		return err
-	})
-	require.NoError(s.t, err)
-	s.Exec(fmt.Sprint(`UPDATE sendonce.river_job SET state = 'running', attempt = 1, attempted_at = now() WHERE id = `, entry.JobID))
-	if posted {
-		_, err = adapter.SendOnce(s.t.Context(), gateway.Message{Key: gateway.Key(n.ID), To: n.To, Text: n.Text}, nil)
-		require.NoError(s.t, err)
-	}
+	s.LeaveInDoubt(n, posted, nil)
 }
 
 func TestTheReconcilerTakesOverFromAWorkerThatDiedMidCall(t *testing.T) {
