@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"regexp"
 	"strings"
 	"time"
 )
@@ -18,6 +19,11 @@ type Contract struct {
 	// RewrittenPrefixes are the calling codes, such as "+52", whose numbers the provider
 	// may log in another form. A lookup by number could miss those messages.
 	RewrittenPrefixes []string
+	// Workspace names the account for good, where Account changes with the credentials.
+	// It may be empty. Credentials with the same Workspace may look up each other's attempts.
+	Workspace string
+	// Sender is stored with each attempt, so that a lookup can skip other senders' messages.
+	Sender Sender
 }
 
 // KeyHolds reports whether a key first posted at firstPost may be posted again at
@@ -35,4 +41,33 @@ func (c Contract) ControlPrefix(to string) string {
 		}
 	}
 	return "+"
+}
+
+// mobileDigits lists the countries where a mobile number is written both with and without an extra digit.
+// Each pattern's groups are what comes before that digit, and what comes after.
+var mobileDigits = []struct {
+	digit   string
+	pattern *regexp.Regexp
+}{
+	{"1", regexp.MustCompile(`^(\+52)1?(\d{10})$`)},
+	{"9", regexp.MustCompile(`^(\+54)9?(\d{10})$`)},
+	{"9", regexp.MustCompile(`^(\+55\d\d)9?(\d{8})$`)},
+}
+
+// Forms returns each form in which the provider may log the E.164 number to, starting with to itself.
+func (c Contract) Forms(to string) []string {
+	forms := []string{to}
+	if c.ControlPrefix(to) == "+" {
+		return forms
+	}
+	for _, country := range mobileDigits {
+		if parts := country.pattern.FindStringSubmatch(to); parts != nil {
+			other := parts[1] + parts[2]
+			if other == to {
+				other = parts[1] + country.digit + parts[2]
+			}
+			forms = append(forms, other)
+		}
+	}
+	return forms
 }

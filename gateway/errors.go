@@ -28,6 +28,19 @@ const (
 	Unexpected Class = "unexpected"
 )
 
+// Fault says whose doing a refusal or a failed delivery is. It is empty where the provider does not say.
+type Fault string
+
+// The faults.
+const (
+	FaultRecipient Fault = "recipient" // The number or the phone.
+	FaultCarrier   Fault = "carrier"   // The carrier filtered it, or could not carry it.
+	FaultGateway   Fault = "gateway"   // The provider failed or gave up, perhaps after it passed the message on.
+	FaultRate      Fault = "rate"      // We post faster than the provider allows, or have filled its queue.
+	FaultValidity  Fault = "validity"  // Message.ValidFor ran out in the provider's queue.
+	FaultSender    Fault = "sender"    // Our account or our sender.
+)
+
 // Error is a classified failure.
 type Error struct {
 	Class Class
@@ -39,11 +52,14 @@ type Error struct {
 	// KeyVoid marks an Unknown answer that the idempotency key does not cover,
 	// after which the message must never be posted again.
 	KeyVoid bool
-	// OneMessage marks a hold that concerns this message alone, such as a stored
-	// refusal that the provider replays. It does not count toward the breaker.
+	// OneMessage marks a hold that other messages need not meet, such as a sender that one
+	// country refuses, or a stored refusal that the provider replays. It does not count toward the breaker.
 	OneMessage bool
 	// RetryAfter is how long the provider asked us to wait, if it did.
 	RetryAfter time.Duration
+	// Code is the provider's name and its code for the failure, such as "twilio:21211", if it gave one.
+	Code  string
+	Fault Fault
 }
 
 func (e *Error) Error() string { return e.Detail }

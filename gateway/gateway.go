@@ -53,6 +53,12 @@ type CallbackReader interface {
 	ReadCallback(request *http.Request) (key string, receipt Receipt, err error)
 }
 
+// Identifier is a Gateway that must ask its provider for Contract.Workspace.
+type Identifier interface {
+	// Identify learns the workspace, which Contract then states. Once it is known, Identify makes no request.
+	Identify(ctx context.Context) error
+}
+
 // Message is one text to post.
 type Message struct {
 	// Key is the same on every attempt; see Key.
@@ -80,12 +86,17 @@ type Query struct {
 	// FirstPost and LastPost span the posts that may have created it.
 	FirstPost time.Time
 	LastPost  time.Time
-	// TwinAbsent is set while another notice with this recipient and fingerprint stands
-	// closed as absent. A lookup by fingerprint could not tell whose message it found.
+	// TwinAbsent makes a match by fingerprint inconclusive. It is for a caller that has closed a notice
+	// with this recipient and fingerprint as absent, and does not use Receipt.MatchedAt to tell the two apart.
 	TwinAbsent bool
 	// Owned returns those of the message ids that belong to other notices.
 	// A lookup by fingerprint calls it after it has listed the messages.
 	Owned func(ctx context.Context, messageIDs []string) ([]string, error)
+	// Sender made the posts. It is zero if that is not known.
+	Sender Sender
+	// MessageID is set for a message that is known to exist, to learn whether the log lists it. The lookup
+	// then finds it by that id, whatever its sender, unless it is redacted. Key and Text are empty if it is not ours.
+	MessageID string
 }
 
 // Receipt is evidence that a message exists.
@@ -99,6 +110,12 @@ type Receipt struct {
 	OptedOut bool
 	// LookedUp is set when the message was found in the log, not named in an answer to our post.
 	LookedUp bool
+	// Code, such as "twilio:30003", and Fault go with Detail.
+	Code  string
+	Fault Fault
+	// MatchedAt is when a message was created that a lookup matched by its text alone.
+	// Such a match could be that of another notice with the same recipient and text.
+	MatchedAt time.Time
 }
 
 // Logged is a message as the provider's log shows it.
@@ -110,4 +127,5 @@ type Logged struct {
 	Redacted bool
 	// Matches reports whether this could be the message with that key and text.
 	Matches func(key, text string) bool
+	Sender  Sender
 }

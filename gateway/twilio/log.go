@@ -38,12 +38,6 @@ func (c *Client) Fetch(ctx context.Context, messageID string) (gateway.Logged, e
 	return logged(message)
 }
 
-// Log implements gateway.Gateway. It reads the account's whole log: Twilio filters
-// and sorts by the date sent, which a queued message does not have.
-func (c *Client) Log(ctx context.Context, since time.Time, visit func(gateway.Logged) error) error {
-	return c.list(ctx, "", since, 0, visit)
-}
-
 // Probe implements gateway.Gateway by listing one message, which also shows that
 // the credentials may make lookups.
 func (c *Client) Probe(ctx context.Context) (time.Time, error) {
@@ -114,6 +108,7 @@ func logged(message *openapi.ApiV2010Message) (gateway.Logged, error) {
 		Receipt:   found,
 		To:        to,
 		CreatedAt: created,
+		Sender:    gateway.Sender{From: value(message.From), Service: value(message.MessagingServiceSid)},
 		Redacted:  body == "" || to == "" || strings.ContainsAny(to, "X*"),
 		// An empty body has the same fingerprint as a text of only a link or an emoji.
 		Matches: func(_, text string) bool {

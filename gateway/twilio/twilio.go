@@ -94,7 +94,10 @@ func New(config Config) (*Client, error) {
 // Contract implements gateway.Gateway. The account is its SID, followed by the
 // region if the base URL names one other than us1.
 func (c *Client) Contract() gateway.Contract {
-	return gateway.Contract{Name: "twilio", Account: c.account, RewrittenPrefixes: []string{"+52", "+54", "+55"}}
+	return gateway.Contract{
+		Name: "twilio", Account: c.account, RewrittenPrefixes: []string{"+52", "+54", "+55"},
+		Sender: gateway.Sender{From: value(c.from), Service: value(c.messagingService)},
+	}
 }
 
 var regionalHost = regexp.MustCompile(`^https://api\.(?:[a-z-]+\.)?([a-z]{2}[0-9]+)\.twilio\.com$`)

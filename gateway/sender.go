@@ -1,0 +1,35 @@
+package gateway
+
+import (
+	"strings"
+	"unicode"
+)
+
+// Sender is who a message is from. Either part may be empty.
+type Sender struct {
+	// From is a phone number, a short code or a name.
+	From string
+	// Service is a pool of senders from which the provider picks, such as Twilio's messaging service.
+	Service string
+}
+
+// Excludes reports whether a message that the log shows as from logged cannot have been posted by s.
+// It compares only the parts that both name, because a provider fills in the one that a post left out.
+func (s Sender) Excludes(logged Sender) bool {
+	return s.Service != "" && logged.Service != "" && s.Service != logged.Service ||
+		s.From != "" && logged.From != "" && !sameFrom(s.From, logged.From)
+}
+
+// sameFrom allows for a number that was set without its country code, and is logged with it.
+func sameFrom(set, logged string) bool {
+	if strings.ContainsFunc(set+logged, unicode.IsLetter) {
+		return strings.EqualFold(set, logged)
+	}
+	digits := strings.Map(func(r rune) rune {
+		if unicode.IsDigit(r) {
+			return r
+		}
+		return -1
+	}, set)
+	return strings.HasSuffix(logged, strings.TrimLeft(digits, "0"))
+}
