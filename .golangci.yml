@@ -44,7 +44,7 @@ linters:
             - { pkg: github.com/jackc, desc: a gateway knows nothing of the database }
             - { pkg: github.com/sendonce/sendonce/internal, desc: a gateway stands on notice alone }
         twilio-sdk:
-          files: ["$all", "!${base-path}/gateway/twilio/**", "!${base-path}/internal/bench/**"]
+          files: ["$all", "!${base-path}/gateway/twilio/**", "!${base-path}/internal/lab/bench/**"]
           deny:
             - { pkg: github.com/twilio/twilio-go, desc: only gateway/twilio knows the SDK }
         enqueue:
@@ -59,14 +59,14 @@ linters:
           deny:
             - { pkg: github.com/sendonce/sendonce/worker, desc: the ledger lies below its callers }
             - { pkg: github.com/sendonce/sendonce/reconcile, desc: the ledger lies below its callers }
-            - { pkg: github.com/sendonce/sendonce/internal/api, desc: the ledger lies below its callers }
+            - { pkg: github.com/sendonce/sendonce/internal/edge/api, desc: the ledger lies below its callers }
             - { pkg: github.com/sendonce/sendonce/gateway/, desc: the ledger knows no provider }
         jobs:
           files: ["${base-path}/worker/**", "${base-path}/reconcile/**", "!$test"]
           deny:
             - { pkg: github.com/sendonce/sendonce/gateway/, desc: jobs know the gateway contract and no provider }
         simulator:
-          files: ["${base-path}/internal/simulator/**"]
+          files: ["${base-path}/internal/lab/simulator/**"]
           deny:
             - { pkg: github.com/sendonce/sendonce/gateway, desc: a fake that shares code with its client shares its mistakes }
             - { pkg: github.com/sendonce/sendonce/notice, desc: a fake that shares code with its client shares its mistakes }

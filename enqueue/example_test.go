@@ -8,7 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/enqueue"
-	"github.com/sendonce/sendonce/internal/privatepg"
+	"github.com/sendonce/sendonce/internal/lab/privatepg"
 	"github.com/sendonce/sendonce/migrations"
 	"github.com/sendonce/sendonce/notice"
 )

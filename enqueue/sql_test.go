@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/enqueue"
-	"github.com/sendonce/sendonce/internal/pgtest"
+	"github.com/sendonce/sendonce/internal/lab/pgtest"
 )
 
 func TestTheFunctionRefusesBadInputAndNeverRaises(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/sendonce/sendonce/internal/privatepg"
+	"github.com/sendonce/sendonce/internal/lab/privatepg"
 	"github.com/sendonce/sendonce/migrations"
 )
 

@@ -42,8 +42,8 @@ func newBreaker(ctx context.Context, process string, config Config) *breaker {
 	return b
 }
 
-// admit gives the turn a slot, or returns false.
-func (b *breaker) admit(ctx context.Context, t *turn, fresh bool, giveUp time.Time) bool {
+// admit gives the permit a slot, or returns false.
+func (b *breaker) admit(ctx context.Context, t *permit, fresh bool, giveUp time.Time) bool {
 	for b.running.Err() == nil {
 		b.mu.Lock()
 		if t.trial != nil || (!fresh && b.inFlight < b.slots) || (b.close == nil && b.inFlight+len(b.run) < b.slots) {

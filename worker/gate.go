@@ -26,8 +26,8 @@ func newGate(ctx context.Context, process string, config Config) *gate {
 	return g
 }
 
-// turn is a job's leave to make one attempt.
-type turn struct {
+// permit lets a job make one attempt.
+type permit struct {
 	breaker *breaker
 	mayPost bool
 	waited  bool
@@ -38,11 +38,17 @@ type turn struct {
 	failed bool
 }
 
-// enter returns false if the turn did not come within ledger.MaxTurnWait.
+// lookupPermit is for an attempt that only looks for a receipt, which never waits.
+func (g *gate) lookupPermit() *permit { return &permit{breaker: g.breaker} }
+
+// stopping reports whether the service has begun to stop.
+func (g *gate) stopping() bool { return g.breaker.running.Err() != nil }
+
+// enter returns false if the permit did not come within ledger.MaxTurnWait.
 // Only a fresh post, of a notice that is not in doubt, is subject to the breaker.
-func (g *gate) enter(ctx context.Context, fresh bool) (*turn, bool) {
+func (g *gate) enter(ctx context.Context, fresh bool) (*permit, bool) {
 	giveUp := time.Now().Add(ledger.MaxTurnWait)
-	t := &turn{breaker: g.breaker, mayPost: true}
+	t := &permit{breaker: g.breaker, mayPost: true}
 	if !g.breaker.admit(ctx, t, fresh, giveUp) {
 		return nil, false
 	}
@@ -62,7 +68,7 @@ func (g *gate) enter(ctx context.Context, fresh bool) (*turn, bool) {
 }
 
 // report tells the breaker how the attempt went.
-func (t *turn) report(entry *ledger.Entry, attempt ledger.Attempt, sendErr error) {
+func (t *permit) report(entry *ledger.Entry, attempt ledger.Attempt, sendErr error) {
 	switch failure := gateway.Classify(sendErr); {
 	case entry.MessageID != "":
 		t.breaker.succeeded()
@@ -72,7 +78,7 @@ func (t *turn) report(entry *ledger.Entry, attempt ledger.Attempt, sendErr error
 	}
 }
 
-func (t *turn) end() {
+func (t *permit) end() {
 	if t.hasSlot {
 		t.breaker.release()
 	}

@@ -30,7 +30,7 @@ func (s *sender) record(ctx context.Context, id string, entry *ledger.Entry, att
 			entry, err = s.recordOnce(ctx, entry, attempt, receipt, sendErr)
 		}
 		// A lookup can recover any other outcome. To forget that the key is void could text the customer twice.
-		mustStore := attempt.Posts && sendErr != nil && gateway.Classify(sendErr).KeyVoid && s.gate.breaker.running.Err() == nil
+		mustStore := attempt.Posts && sendErr != nil && gateway.Classify(sendErr).KeyVoid && !s.gate.stopping()
 		if err == nil || errors.Is(err, ledger.ErrNotFound) || (time.Now().After(giveUp) && !mustStore) {
 			return entry, err
 		}

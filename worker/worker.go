@@ -39,15 +39,15 @@ type sender struct {
 
 // Work makes one attempt, if the notice is due for one.
 func (s *sender) Work(ctx context.Context, job *river.Job[args]) error {
-	entry, turn, err := s.awaitTurn(ctx, job)
+	entry, permit, err := s.awaitPermit(ctx, job)
 	if err != nil {
 		return err
 	}
-	defer turn.end()
+	defer permit.end()
 
 	// Commit the doubt before posting. Whatever happens after this, the ledger knows that a text may exist.
 	started := time.Now()
-	attempt, err := entry.Begin(s.contract, job.ID, turn.mayPost)
+	attempt, err := entry.Begin(s.contract, job.ID, permit.mayPost)
 	if err == nil {
 		err = s.ledger.Save(ctx, entry)
 	}
@@ -70,7 +70,7 @@ func (s *sender) Work(ctx context.Context, job *river.Job[args]) error {
 	if err != nil {
 		return s.ledgerDown(ctx, job, err)
 	}
-	turn.report(entry, attempt, sendErr)
+	permit.report(entry, attempt, sendErr)
 	return s.finish(ctx, job, entry, sendErr)
 }
 

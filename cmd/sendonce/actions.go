@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sendonce/sendonce/internal/desk"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/ops/operator"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -29,7 +29,7 @@ unconfirmed until the reconciler knows whether its text went out.` + bulkHelp,
 	}
 	choice := addChoiceFlags(cmd)
 	cmd.RunE = env.withLedger(func(cmd *cobra.Command, ids []string, on installation) error {
-		by := operator()
+		by := operatorName()
 		return choice.run(cmd, ids, on.ledger, bulkAction{
 			past: "canceled",
 			// Concurrent ledger calls share statements.
@@ -63,7 +63,7 @@ accepted or delivered notices only if --state names them.` + bulkHelp,
 	}
 	choice := addChoiceFlags(cmd)
 	cmd.RunE = env.withLedger(func(cmd *cobra.Command, ids []string, on installation) error {
-		by := operator()
+		by := operatorName()
 		return choice.run(cmd, ids, on.ledger, bulkAction{
 			past:    "resent",
 			atOnce:  8,
@@ -109,7 +109,7 @@ It first looks each one up, and adopts any message that it finds.` + bulkHelp,
 	cmd.Flags().BoolVar(&absent, "absent", false, "no message exists")
 	choice := addChoiceFlags(cmd)
 	cmd.RunE = env.withGateway(func(cmd *cobra.Command, ids []string, on installation) error {
-		at, by := desk.Desk{Ledger: on.ledger, Gateway: on.gateway}, operator()
+		at, by := operator.Actions{Ledger: on.ledger, Gateway: on.gateway}, operatorName()
 		if absent {
 			return choice.run(cmd, ids, on.ledger, resolveAbsent(at, by))
 		}
@@ -125,7 +125,7 @@ It first looks each one up, and adopts any message that it finds.` + bulkHelp,
 	return cmd
 }
 
-func resolveAbsent(at desk.Desk, by string) bulkAction {
+func resolveAbsent(at operator.Actions, by string) bulkAction {
 	return bulkAction{
 		past: "resolved",
 		// Each one reads the gateway's log.

@@ -8,16 +8,16 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/lab/servicetest"
+	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/internal/service/servicetest"
-	"github.com/sendonce/sendonce/internal/simulator"
 	"github.com/sendonce/sendonce/notice"
 )
 
 // leaveUnconfirmed records a post an hour ago whose outcome nobody saw.
 func leaveUnconfirmed(t *testing.T, shop *servicetest.Shop, id string) {
 	_, err := shop.Ledger.Change(t.Context(), id, func(e *ledger.Entry) error {
-		attempt, err := e.Begin(shop.Desk().Gateway.Contract(), e.JobID, false)
+		attempt, err := e.Begin(shop.Actions().Gateway.Contract(), e.JobID, false)
 		e.Fail(attempt, &gateway.Error{Class: gateway.Unknown, Detail: "it timed out"}, false)
 		return err
 	})
@@ -54,7 +54,7 @@ func TestPauseAndOneCancelStopABacklog(t *testing.T) {
 
 	sh.stdin = io.MultiReader(onRead(func() { shop.Offer(servicetest.Notice(2000)) }), strings.NewReader("1,200\r\n"))
 	require.Equal(t, "1200 canceled.\n", sh.ok("cancel", "--prefix", "shipped-"))
-	require.Contains(t, sh.ok("show", "shipped-7"), "By "+operator())
+	require.Contains(t, sh.ok("show", "shipped-7"), "By "+operatorName())
 	sh.ok("resume")
 	shop.AwaitSent("shipped-2000")
 	require.Equal(t, 2, shop.Sim.MessageCount())

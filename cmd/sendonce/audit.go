@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sendonce/sendonce/internal/audit"
+	"github.com/sendonce/sendonce/internal/ops/audit"
 )
 
 func auditCommand(env environment) *cobra.Command {
-	options := audit.Options{By: operator()}
+	options := audit.Options{By: operatorName()}
 	cmd := addJSONFlag(&cobra.Command{
 		Use:   "audit --since TIME [--fix]",
 		Short: "Hold the ledger against the gateway's own log",

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sendonce/sendonce/internal/desk"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/ops/operator"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -91,7 +91,7 @@ func (act bulkAction) run(cmd *cobra.Command, ids []string) error {
 
 func (act bulkAction) one(ctx context.Context, id string) (result, error) {
 	r, err := act.do(ctx, id)
-	if _, forbidden := errors.AsType[ledger.Refusal](err); forbidden || errors.Is(err, ledger.ErrNotFound) || errors.Is(err, desk.ErrBadMessageID) {
+	if _, forbidden := errors.AsType[ledger.Refusal](err); forbidden || errors.Is(err, ledger.ErrNotFound) || errors.Is(err, operator.ErrBadMessageID) {
 		return result{ID: id, Outcome: refused, Note: err.Error()}, nil
 	}
 	if err != nil {

@@ -41,7 +41,7 @@ func addChoiceFlags(cmd *cobra.Command) *choice {
 	return c
 }
 
-func (c *choice) run(cmd *cobra.Command, ids []string, book *ledger.Ledger, act bulkAction) error {
+func (c *choice) run(cmd *cobra.Command, ids []string, store *ledger.Ledger, act bulkAction) error {
 	filter, err := c.readFilter()
 	if err != nil {
 		return err
@@ -56,7 +56,7 @@ func (c *choice) run(cmd *cobra.Command, ids []string, book *ledger.Ledger, act 
 	ids = slices.Compact(slices.Sorted(slices.Values(filter.IDs)))
 
 	if byFilter || c.dryRun {
-		planned, err := makePlan(cmd.Context(), book, filter, act)
+		planned, err := makePlan(cmd.Context(), store, filter, act)
 		if err != nil {
 			return err
 		}
@@ -83,8 +83,8 @@ func (c *choice) run(cmd *cobra.Command, ids []string, book *ledger.Ledger, act 
 	return act.run(cmd, ids)
 }
 
-func makePlan(ctx context.Context, book *ledger.Ledger, filter ledger.Filter, act bulkAction) (plan, error) {
-	matching, err := book.Count(ctx, filter)
+func makePlan(ctx context.Context, store *ledger.Ledger, filter ledger.Filter, act bulkAction) (plan, error) {
+	matching, err := store.Count(ctx, filter)
 	if err != nil {
 		return plan{}, err
 	}
@@ -98,7 +98,7 @@ func makePlan(ctx context.Context, book *ledger.Ledger, filter ledger.Filter, ac
 	// A notice that moves on meanwhile is seen twice, and counted once.
 	standings := map[string]string{}
 	for _, one := range filters {
-		if err := book.EachPage(ctx, one, func(records []ledger.Record) error {
+		if err := store.EachPage(ctx, one, func(records []ledger.Record) error {
 			for _, record := range records {
 				if act.applies(record) {
 					standings[record.ID] = standing(record.State, record.Reason)

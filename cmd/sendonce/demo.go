@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sendonce/sendonce/internal/demo"
+	"github.com/sendonce/sendonce/internal/lab/demo"
 )
 
 func demoCommand() *cobra.Command {

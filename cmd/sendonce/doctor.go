@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sendonce/sendonce/internal/doctor"
+	"github.com/sendonce/sendonce/internal/ops/doctor"
 )
 
 func doctorCommand(env environment) *cobra.Command {

@@ -9,10 +9,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sendonce/sendonce/internal/doctor"
-	"github.com/sendonce/sendonce/internal/pgtest"
-	"github.com/sendonce/sendonce/internal/privatepg"
-	"github.com/sendonce/sendonce/internal/service/servicetest"
+	"github.com/sendonce/sendonce/internal/lab/pgtest"
+	"github.com/sendonce/sendonce/internal/lab/privatepg"
+	"github.com/sendonce/sendonce/internal/lab/servicetest"
+	"github.com/sendonce/sendonce/internal/ops/doctor"
 )
 
 type verdicts map[string]doctor.Verdict

@@ -55,8 +55,8 @@ func (env environment) with(needs config.Need, act action) func(*cobra.Command, 
 	}
 }
 
-// operator names who ran the command, for a notice's history.
-func operator() string {
+// operatorName names who ran the command, for a notice's history.
+func operatorName() string {
 	if current, err := user.Current(); err == nil {
 		return current.Username + " (command)"
 	}

@@ -35,7 +35,7 @@ gateway's own log are not changed.`,
 				return err
 			}
 			var done forgetReport
-			if done.Forgotten, err = on.ledger.Forget(cmd.Context(), phone, operator()); err != nil {
+			if done.Forgotten, err = on.ledger.Forget(cmd.Context(), phone, operatorName()); err != nil {
 				return err
 			}
 			var unfinished error

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sendonce/sendonce/internal/outbox"
+	"github.com/sendonce/sendonce/internal/edge/outbox"
 )
 
 // outboxPatience keeps an order database that hangs from holding back what the ledger has to say.

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sendonce/sendonce/enqueue"
-	"github.com/sendonce/sendonce/internal/jsonl"
+	"github.com/sendonce/sendonce/internal/edge/jsonl"
 	"github.com/sendonce/sendonce/notice"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/sendonce/sendonce/enqueue"
 	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/internal/words"
+	"github.com/sendonce/sendonce/internal/ops/explain"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -24,7 +24,7 @@ type explainedNotice struct {
 }
 
 func explained(record ledger.Record, status enqueue.Status) explainedNotice {
-	return explainedNotice{status, record, words.ForCustomer(record), words.Next(record)}
+	return explainedNotice{status, record, explain.ForCustomer(record), explain.Next(record)}
 }
 
 func standing(state notice.State, reason notice.Reason) string {

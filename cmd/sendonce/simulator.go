@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sendonce/sendonce/internal/simulator"
+	"github.com/sendonce/sendonce/internal/lab/simulator"
 )
 
 func simulatorCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/gateway/bird"
-	"github.com/sendonce/sendonce/internal/simulator"
+	"github.com/sendonce/sendonce/internal/lab/simulator"
 )
 
 // When a reply is lost, the second call posts the same key and gets the first answer.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/gateway/bird"
-	"github.com/sendonce/sendonce/internal/simulator"
-	"github.com/sendonce/sendonce/internal/simulator/simtest"
+	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/internal/lab/simulator/simtest"
 )
 
 func simulated(t *testing.T) (*bird.Client, *simulator.Simulator) {

@@ -12,8 +12,8 @@ import (
 	"github.com/sendonce/sendonce/gateway/gatewaytest"
 	"github.com/sendonce/sendonce/gateway/internal/canned"
 	"github.com/sendonce/sendonce/gateway/twilio"
-	"github.com/sendonce/sendonce/internal/simulator"
-	"github.com/sendonce/sendonce/internal/simulator/simtest"
+	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/internal/lab/simulator/simtest"
 )
 
 type connect func(baseURL string) (gateway.Gateway, error)

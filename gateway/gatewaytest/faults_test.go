@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/internal/simulator"
-	"github.com/sendonce/sendonce/internal/simulator/simtest"
+	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/internal/lab/simulator/simtest"
 )
 
 // TestSpoiledRepliesNeverSendTwice retries as the worker does, after each reply

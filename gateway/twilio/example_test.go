@@ -9,7 +9,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/gateway/twilio"
-	"github.com/sendonce/sendonce/internal/simulator"
+	"github.com/sendonce/sendonce/internal/lab/simulator"
 )
 
 // When a reply is lost, the second call finds the message in Twilio's log.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/gateway/twilio"
-	"github.com/sendonce/sendonce/internal/simulator"
-	"github.com/sendonce/sendonce/internal/simulator/simtest"
+	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/internal/lab/simulator/simtest"
 	"github.com/sendonce/sendonce/notice"
 )
 

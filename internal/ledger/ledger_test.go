@@ -12,8 +12,8 @@ import (
 
 	"github.com/sendonce/sendonce/enqueue"
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/internal/pgtest"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -27,26 +27,26 @@ var (
 	unknown = &gateway.Error{Class: gateway.Unknown, Detail: "timed out"}
 )
 
-type book struct {
+type store struct {
 	*ledger.Ledger
 	t *testing.T
 }
 
-func newBook(t *testing.T) book {
+func newBook(t *testing.T) store {
 	t.Helper()
 	t.Parallel()
 	timing := ledger.Timing{Attempts: 3, AttemptTimeout: time.Minute, ReconcileEvery: 15 * time.Second, Settle: 30 * time.Minute}
-	return book{ledger.New(pgtest.Pool(t, pgtest.Migrated(t)), timing), t}
+	return store{ledger.New(pgtest.Pool(t, pgtest.Migrated(t)), timing), t}
 }
 
-func (b book) offer(id, text string) {
+func (b store) offer(id, text string) {
 	b.t.Helper()
 	result, err := enqueue.Tx(b.t.Context(), b.Pool(), notice.Notice{ID: id, To: "+12025550142", Text: text})
 	require.NoError(b.t, err)
 	require.Equal(b.t, enqueue.Created, result.Status)
 }
 
-func (b book) tryBegin(id string, contract gateway.Contract) (attempt ledger.Attempt, err error) {
+func (b store) tryBegin(id string, contract gateway.Contract) (attempt ledger.Attempt, err error) {
 	_, err = b.Change(b.t.Context(), id, func(e *ledger.Entry) (err error) {
 		attempt, err = e.Begin(contract, e.JobID, true)
 		return err
@@ -54,33 +54,33 @@ func (b book) tryBegin(id string, contract gateway.Contract) (attempt ledger.Att
 	return attempt, err
 }
 
-func (b book) begin(id string, contract gateway.Contract) ledger.Attempt {
+func (b store) begin(id string, contract gateway.Contract) ledger.Attempt {
 	b.t.Helper()
 	attempt, err := b.tryBegin(id, contract)
 	require.NoError(b.t, err)
 	return attempt
 }
 
-func (b book) change(id string, change func(*ledger.Entry)) *ledger.Entry {
+func (b store) change(id string, change func(*ledger.Entry)) *ledger.Entry {
 	b.t.Helper()
 	entry, err := b.Change(b.t.Context(), id, func(e *ledger.Entry) error { change(e); return nil })
 	require.NoError(b.t, err)
 	return entry
 }
 
-func (b book) fail(id string, attempt ledger.Attempt, failure *gateway.Error) *ledger.Entry {
+func (b store) fail(id string, attempt ledger.Attempt, failure *gateway.Error) *ledger.Entry {
 	b.t.Helper()
 	return b.change(id, func(e *ledger.Entry) { e.Fail(attempt, failure, gateway.ShouldRetry(failure)) })
 }
 
-func (b book) adopt(id, messageID string, state notice.State) error {
+func (b store) adopt(id, messageID string, state notice.State) error {
 	_, err := b.Change(b.t.Context(), id, func(e *ledger.Entry) error {
 		return e.Adopt(ledger.Evidence{Receipt: gateway.Receipt{MessageID: messageID, State: state}, Source: ledger.FromCallback})
 	})
 	return err
 }
 
-func (b book) exec(sql string) error {
+func (b store) exec(sql string) error {
 	_, err := b.Pool().Exec(b.t.Context(), sql)
 	return err
 }

@@ -35,7 +35,7 @@ type lookup struct {
 
 // model is one notice: the world's truth beside the little that the ledger should conclude from it.
 type model struct {
-	book
+	store
 	id       string
 	contract gateway.Contract
 
@@ -204,7 +204,7 @@ func TestAnyOrderOfEventsKeepsThePromises(t *testing.T) {
 		// Most histories are over in a few steps, so each check plays several.
 		for range 4 {
 			notices++
-			m := &model{book: b, id: fmt.Sprint("n", notices), doubts: map[ledger.AttemptID]bool{}}
+			m := &model{store: b, id: fmt.Sprint("n", notices), doubts: map[ledger.AttemptID]bool{}}
 			m.contract = rapid.SampledFrom([]gateway.Contract{unkeyed, keyed}).Draw(t, "gateway")
 			b.offer(m.id, m.id)
 			events := []func(*rapid.T){

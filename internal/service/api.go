@@ -3,12 +3,12 @@ package service
 import (
 	"context"
 
-	"github.com/sendonce/sendonce/internal/api"
+	"github.com/sendonce/sendonce/internal/edge/api"
 )
 
 // addAPI claims /v1 even when the API is off, so that a caller is told why.
 func (s *Service) addAPI(context.Context) error {
-	handler := api.Handler(s.settings.APIToken, s.desk, s.log)
+	handler := api.Handler(s.settings.APIToken, s.actions, s.log)
 	s.mux.Handle("/v1", handler)
 	s.mux.Handle("/v1/", handler)
 	return nil

@@ -6,8 +6,8 @@ import (
 
 	"riverqueue.com/riverui"
 
-	"github.com/sendonce/sendonce/internal/alarm"
-	"github.com/sendonce/sendonce/internal/console"
+	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/internal/ops/console"
 )
 
 func (s *Service) addConsole(context.Context) error {
@@ -28,7 +28,7 @@ func (s *Service) addConsole(context.Context) error {
 		sender = s.settings.Bird.From
 	}
 	handler, err := console.Handler(console.Config{
-		Ledger: s.ledger, Desk: s.desk, Outbox: s.outbox, RiverUI: jobs, Log: s.log,
+		Ledger: s.ledger, Actions: s.actions, Outbox: s.outbox, RiverUI: jobs, Log: s.log,
 		Thresholds:    alarm.Thresholds{PageCount: s.settings.PageCount, PageAge: s.settings.PageAge},
 		AdminPassword: s.settings.AdminPassword, SupportPassword: s.settings.SupportPassword,
 		PublicURL: s.settings.PublicURL, Countries: s.settings.Countries, Sender: sender,

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"net/url"
 
-	"github.com/sendonce/sendonce/internal/alarm"
-	"github.com/sendonce/sendonce/internal/metrics"
-	"github.com/sendonce/sendonce/internal/outbox"
-	"github.com/sendonce/sendonce/internal/pager"
+	"github.com/sendonce/sendonce/internal/edge/outbox"
+	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/internal/monitor/metrics"
+	"github.com/sendonce/sendonce/internal/monitor/pager"
 )
 
 func (s *Service) addMonitoring(ctx context.Context) error {

@@ -3,7 +3,7 @@ package service
 import (
 	"context"
 
-	"github.com/sendonce/sendonce/internal/outbox"
+	"github.com/sendonce/sendonce/internal/edge/outbox"
 )
 
 // addOutbox relays under --no-work too, because the outbox is a door and not a job.

@@ -17,10 +17,10 @@ import (
 
 	"github.com/sendonce/sendonce/config"
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/internal/callback"
-	"github.com/sendonce/sendonce/internal/desk"
+	"github.com/sendonce/sendonce/internal/edge/callback"
+	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/internal/outbox"
+	"github.com/sendonce/sendonce/internal/ops/operator"
 )
 
 // Options are what the settings do not say.
@@ -41,7 +41,7 @@ type Service struct {
 	log      *zap.Logger
 	ledger   *ledger.Ledger
 	gateway  gateway.Gateway
-	desk     desk.Desk
+	actions  operator.Actions
 	outbox   *outbox.Outbox // nil when the outbox is off
 	river    *river.Client[pgx.Tx]
 	mux      *http.ServeMux
@@ -132,7 +132,7 @@ func (s *Service) open(ctx context.Context) (err error) {
 		return err
 	}
 	s.onClose(s.ledger.Pool().Close)
-	s.desk = desk.Desk{Ledger: s.ledger, Gateway: s.gateway}
+	s.actions = operator.Actions{Ledger: s.ledger, Gateway: s.gateway}
 	return nil
 }
 

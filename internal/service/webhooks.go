@@ -5,8 +5,8 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"github.com/sendonce/sendonce/internal/edge/webhook"
 	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/internal/webhook"
 )
 
 func (s *Service) addWebhooks(ctx context.Context, jobs *river.Config) error {

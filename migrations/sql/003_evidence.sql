@@ -11,7 +11,12 @@ ALTER TABLE sendonce.notice
     -- Who found that a posted notice has no message: 'proved' by the reconciler, or 'declared' by an operator.
     ADD COLUMN absence        text,
     -- Set on a successor that a late receipt for an earlier notice has canceled.
-    ADD COLUMN superseded     boolean;
+    ADD COLUMN superseded     boolean,
+    -- On a successor that a rule made: how many automatic resends in a row it is, counting itself.
+    ADD COLUMN auto_resend    smallint,
+    -- What an unconfirmed notice's last lookup left it waiting for: 'settle_time', 'control', 'canary',
+    -- 'log' (unreadable), 'operator' (inconclusive), 'purged' or 'account' (another's).
+    ADD COLUMN awaiting       text;
 
 -- The first release closes a notice in doubt as absent even if it was canceled or had expired.
 CREATE FUNCTION sendonce.keep_stop() RETURNS trigger LANGUAGE plpgsql AS $$

@@ -1,0 +1,124 @@
+// Package api serves the routes under /v1. One table of routes drives both the
+// handlers and the OpenAPI document, so the two cannot drift apart.
+package api
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/sendonce/sendonce/internal/ops/operator"
+)
+
+// requestTimeout turns a database that hangs into a 503. Every request is safe to repeat.
+const requestTimeout = 30 * time.Second
+
+type server struct {
+	actions     operator.Actions
+	log         *zap.Logger
+	off         bool
+	tokenDigest [sha256.Size]byte
+	mux         *http.ServeMux
+}
+
+// Handler serves everything under /v1. With no token it refuses every request.
+func Handler(token string, actions operator.Actions, log *zap.Logger) http.Handler {
+	s := &server{actions: actions, log: log, off: token == "", tokenDigest: sha256.Sum256([]byte(token)), mux: http.NewServeMux()}
+	for _, one := range routes() {
+		s.mux.HandleFunc(one.method+" "+one.path, func(w http.ResponseWriter, r *http.Request) { s.serve(one, w, r) })
+	}
+	s.mux.HandleFunc(anyRoute, s.unrouted)
+	return s
+}
+
+func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	switch {
+	case s.off:
+		newProblem(http.StatusNotFound, "", "the API is off; set SENDONCE_API_TOKEN to turn it on").write(w)
+	case !s.authorized(r):
+		w.Header().Set("WWW-Authenticate", `Bearer realm="sendonce"`)
+		newProblem(http.StatusUnauthorized, "", "send the header Authorization: Bearer, followed by the value of SENDONCE_API_TOKEN").write(w)
+	default:
+		s.mux.ServeHTTP(w, r)
+	}
+}
+
+// authorized compares digests, so that its time tells nothing of the token, not even its length.
+func (s *server) authorized(r *http.Request) bool {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	digest := sha256.Sum256([]byte(strings.TrimSpace(token)))
+	return subtle.ConstantTimeCompare(digest[:], s.tokenDigest[:]) == 1 && strings.EqualFold(scheme, "Bearer")
+}
+
+func (s *server) serve(one route, w http.ResponseWriter, r *http.Request) {
+	body, refusal := readBody(w, r, one.bodyLimit)
+	if refusal != nil {
+		refusal.write(w)
+		return
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
+	defer cancel()
+	call := request{id: r.PathValue("id"), query: r.URL.RawQuery, body: body}
+	err := one.serve(ctx, s.actions, call, w)
+	if err == nil {
+		return
+	}
+	answer := problemOf(err)
+	if answer.Status == http.StatusServiceUnavailable && r.Context().Err() == nil {
+		s.log.Warn("the database failed a request", zap.String("route", r.Pattern), zap.Error(err))
+	}
+	answer.write(w)
+}
+
+// readBody ignores Content-Type, so that a plain `curl -d` works.
+func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, *problem) {
+	if limit == 0 {
+		return nil, nil
+	}
+	if r.ContentLength <= limit {
+		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
+		if err == nil {
+			return bytes.TrimPrefix(body, []byte("\ufeff")), nil
+		}
+		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); !tooLarge {
+			return nil, newProblem(http.StatusBadRequest, "", "the body did not arrive whole")
+		}
+	}
+	return nil, newProblem(http.StatusRequestEntityTooLarge, "", "the body may take at most "+size(limit))
+}
+
+func size(limit int64) string {
+	if limit >= 1<<20 {
+		return fmt.Sprintf("%d MiB", limit>>20)
+	}
+	return fmt.Sprintf("%d KiB", limit>>10)
+}
+
+const anyRoute = "/"
+
+// unrouted answers with a problem where the mux would answer in plain text.
+func (s *server) unrouted(w http.ResponseWriter, r *http.Request) {
+	var allowed []string
+	for _, method := range []string{http.MethodGet, http.MethodPost} {
+		if _, pattern := s.mux.Handler(&http.Request{Method: method, URL: r.URL}); pattern != anyRoute {
+			allowed = append(allowed, method)
+		}
+	}
+	if len(allowed) == 0 {
+		newProblem(http.StatusNotFound, "", "there is no such route; /v1/openapi.json lists them").write(w)
+		return
+	}
+	w.Header().Set("Allow", strings.Join(allowed, ", "))
+	newProblem(http.StatusMethodNotAllowed, "", "this route takes "+strings.Join(allowed, " or ")).write(w)
+}

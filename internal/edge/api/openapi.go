@@ -1,0 +1,111 @@
+package api
+
+import (
+	"context"
+	"maps"
+	"net/http"
+	"reflect"
+	"strconv"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/sendonce/sendonce/internal/ops/operator"
+	"github.com/sendonce/sendonce/notice"
+)
+
+func getDocument(context.Context, operator.Actions, request) (int, *huma.OpenAPI, error) {
+	return http.StatusOK, document(), nil
+}
+
+// document describes the routes, and takes every schema from the Go type that the handler uses.
+func document() *huma.OpenAPI {
+	schemas := huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
+	doc := &huma.OpenAPI{
+		OpenAPI: "3.1.0",
+		Info: &huma.Info{
+			Title: "sendonce", Version: "1",
+			Description: "Offer notices, and read what became of them. Every request is safe to repeat.",
+		},
+		Security: []map[string][]string{{"bearer": {}}},
+		Components: &huma.Components{
+			Schemas:         schemas,
+			SecuritySchemes: map[string]*huma.SecurityScheme{"bearer": {Type: "http", Scheme: "bearer", Description: "SENDONCE_API_TOKEN"}},
+		},
+	}
+	for _, one := range routes() {
+		doc.AddOperation(one.operation(schemas))
+	}
+	refine(schemas.Map())
+	return doc
+}
+
+func (r route) operation(schemas huma.Registry) *huma.Operation {
+	content := func(mediaType string, of reflect.Type) map[string]*huma.MediaType {
+		if of == reflect.TypeFor[*huma.OpenAPI]() {
+			return map[string]*huma.MediaType{mediaType: {Schema: &huma.Schema{Type: huma.TypeObject}}}
+		}
+		return map[string]*huma.MediaType{mediaType: {Schema: schemas.Schema(of, true, "")}}
+	}
+	operation := &huma.Operation{
+		Method: r.method, Path: r.path, OperationID: r.name, Summary: r.summary,
+		Parameters: r.parameters, Responses: map[string]*huma.Response{},
+	}
+	statuses := map[int]string{
+		http.StatusUnauthorized:       "The token is missing or wrong.",
+		http.StatusServiceUnavailable: "The database did not confirm the request. Send it again.",
+	}
+	if r.body != nil {
+		operation.RequestBody = &huma.RequestBody{Required: true, Content: content(jsonType, r.body)}
+		statuses[http.StatusBadRequest] = "The body did not arrive whole."
+		statuses[http.StatusRequestEntityTooLarge] = "The body is over " + size(r.bodyLimit) + "."
+		statuses[http.StatusUnprocessableEntity] = "The body is invalid. Nothing changed."
+	}
+	maps.Copy(statuses, r.statuses)
+	for status, meaning := range statuses {
+		response := &huma.Response{Description: meaning, Content: content(jsonType, r.answer)}
+		if status >= http.StatusBadRequest {
+			response.Content = content(problemType, reflect.TypeFor[problem]())
+		}
+		operation.Responses[strconv.Itoa(status)] = response
+	}
+	return operation
+}
+
+// refine adds what the Go types do not say.
+func refine(schemas map[string]*huma.Schema) {
+	for _, schema := range schemas {
+		for _, property := range schema.Properties {
+			property.Nullable = false // An empty list is [].
+		}
+	}
+	// A later version may add fields to an answer, and a generated client must bear that.
+	for _, answer := range []string{"Record", "Event", "Page", "BatchResults", "BatchResult", "Problem"} {
+		schemas[answer].AdditionalProperties = nil
+	}
+	schemas["Batch"].Properties["notices"].MaxItems = new(maxBatch)
+
+	offer := schemas["Notice"].Properties
+	offer["id"].Description = "1 to 128 of A-Z a-z 0-9 . _ : -, starting with a letter or digit. It names one message for good."
+	offer["to"].Description = "A phone number as people type it. It is stored as E.164."
+	offer["country"].Description = "The ISO 3166 code with which a national number is read."
+	offer["time_zone"].Description = "The recipient's IANA zone, for quiet hours."
+	offer["text"].MinLength, offer["text"].MaxLength = new(1), new(notice.MaxTextLength)
+	for _, name := range []string{"occurred_at", "send_after", "expires_at"} {
+		offer[name].Format = "date-time"
+	}
+
+	record := schemas["Record"].Properties
+	record["state"], schemas["Event"].Properties["state"] = stateSchema(), stateSchema()
+	record["to"].Description = "E.164. It and text are empty once they have been erased."
+	record["reason"].Description = "What a pending notice waits for, or why a notice was not sent."
+	record["sequence"].Description = "It grows with every change, so the higher of two is the newer."
+	record["history"].Description = "Present only when the notice is fetched alone."
+}
+
+func stateSchema() *huma.Schema {
+	schema := &huma.Schema{Type: huma.TypeString}
+	for _, state := range notice.States() {
+		schema.Enum = append(schema.Enum, string(state))
+	}
+	return schema
+}

@@ -1,0 +1,111 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/ops/operator"
+	"github.com/sendonce/sendonce/notice"
+)
+
+const defaultLimit = 100
+
+func get(ctx context.Context, d operator.Actions, r request) (int, ledger.Record, error) {
+	record, err := d.Ledger.Get(ctx, r.id)
+	return http.StatusOK, record, err
+}
+
+func withoutHistory(record ledger.Record) ledger.Record {
+	record.History = nil
+	return record
+}
+
+type page struct {
+	Notices    []ledger.Record `json:"notices"`
+	NextCursor string          `json:"next_cursor" doc:"Pass it as cursor, with the same filters. It is empty on the last page."`
+}
+
+func listParameters() []*huma.Param {
+	text := &huma.Schema{Type: huma.TypeString}
+	return []*huma.Param{
+		{In: "query", Name: "id", Description: "Repeat it to read many notices at once.", Explode: new(true),
+			Schema: &huma.Schema{Type: huma.TypeArray, Items: text, MaxItems: new(ledger.MaxPage)}},
+		{In: "query", Name: "prefix", Description: "The start of the id.", Schema: text},
+		{In: "query", Name: "state", Schema: stateSchema()},
+		{In: "query", Name: "to", Description: "A phone number with its + and country code.", Schema: text},
+		{In: "query", Name: "limit", Description: "By default 100, or the number of ids if that is more.",
+			Schema: &huma.Schema{Type: huma.TypeInteger, Minimum: new(1.0), Maximum: new(float64(ledger.MaxPage))}},
+		{In: "query", Name: "cursor", Description: "The next_cursor of the page before.", Schema: text},
+	}
+}
+
+func list(ctx context.Context, d operator.Actions, r request) (int, page, error) {
+	query, err := readQuery(r.query, listParameters())
+	if err != nil {
+		return 0, page{}, err
+	}
+	filter, err := readFilter(query)
+	if err != nil {
+		return 0, page{}, err
+	}
+	limit := max(defaultLimit, len(filter.IDs))
+	if typed := query.Get("limit"); typed != "" {
+		if limit, err = strconv.Atoi(typed); err != nil || limit < 1 || limit > ledger.MaxPage {
+			return 0, page{}, badParameter("limit", "must be a whole number from 1 to 1,000")
+		}
+	}
+	found, err := d.Ledger.List(ctx, filter, limit, query.Get("cursor"))
+	return http.StatusOK, page{append([]ledger.Record{}, found.Notices...), found.NextCursor}, err
+}
+
+// readQuery refuses what it does not know, because a misspelt filter would list everybody's notices.
+func readQuery(raw string, known []*huma.Param) (url.Values, error) {
+	query, err := url.ParseQuery(raw)
+	if err != nil {
+		return nil, badParameter("", "the query is malformed: "+err.Error())
+	}
+	for name, values := range query {
+		i := slices.IndexFunc(known, func(p *huma.Param) bool { return p.Name == name })
+		if i < 0 {
+			return nil, badParameter(fmt.Sprintf("%.40s", name), "is not a parameter of this route; /v1/openapi.json lists them")
+		}
+		if len(values) > 1 && known[i].Schema.Type != huma.TypeArray {
+			return nil, badParameter(name, "is given twice")
+		}
+	}
+	return query, nil
+}
+
+func readFilter(query url.Values) (filter ledger.Filter, err error) {
+	filter = ledger.Filter{IDs: query["id"], Prefix: query.Get("prefix"), State: notice.State(strings.ToLower(query.Get("state")))}
+	if len(filter.IDs) > ledger.MaxPage {
+		return filter, badParameter("id", "may be given at most 1,000 times")
+	}
+	if filter.State != "" && !slices.Contains(notice.States(), filter.State) {
+		return filter, badParameter("state", fmt.Sprint("must be one of ", notice.States()))
+	}
+	if query.Has("to") {
+		filter.To, err = readPhone(query.Get("to"))
+	}
+	return filter, err
+}
+
+func readPhone(typed string) (string, error) {
+	phone, err := notice.ParsePhone(typed, "")
+	// A + that was not escaped arrives as a space.
+	if rest, ok := strings.CutPrefix(typed, " "); ok && err != nil {
+		phone, err = notice.ParsePhone("+"+rest, "")
+	}
+	if err != nil {
+		return "", badParameter("to", "must be a whole phone number with its + and country code, such as +12025550142")
+	}
+	return phone, nil
+}

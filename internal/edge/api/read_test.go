@@ -1,0 +1,89 @@
+package api_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sendonce/sendonce/internal/lab/servicetest"
+	"github.com/sendonce/sendonce/internal/ledger"
+)
+
+func (c *client) list(query string) (ids []string, next string) {
+	c.t.Helper()
+	page := decode[struct {
+		Notices    []ledger.Record
+		NextCursor string `json:"next_cursor"`
+	}](c.get("/v1/notices?"+query), 200)
+	for _, record := range page.Notices {
+		require.Empty(c.t, record.History)
+		ids = append(ids, strings.TrimPrefix(record.ID, "shipped-"))
+	}
+	return ids, page.NextCursor
+}
+
+func TestListFilters(t *testing.T) {
+	c := start(t, intakeOnly)
+	require.JSONEq(t, `{"notices": [], "next_cursor": ""}`, string(c.get("/v1/notices").body))
+	c.Offer(servicetest.Notices(8, 4)...)
+	c.post("/v1/notices/shipped-9/cancel", "").record(200)
+	for query, want := range map[string]string{
+		"":                                 "11 10 9 8",
+		"state=&prefix=&cursor=&limit=":    "11 10 9 8",
+		"id=shipped-8&id=shipped-10&id=no": "10 8",
+		"prefix=shipped-1":                 "10 11",
+		"state=not_sent":                   "9",
+		"state=pending&prefix=shipped-9":   "",
+		"to=%2B12025550108":                "8",
+		"to=+12025550108":                  "8",
+		"to=+1+(202)+555-0108":             "8",
+		"to=0012025550108":                 "8",
+		"id=":                              "",
+		"id=%00&id=%ff":                    "",
+		"prefix=%00":                       "",
+		"prefix=%25":                       "",
+	} {
+		ids, _ := c.list(query)
+		require.Equal(t, want, strings.Join(ids, " "), query)
+	}
+}
+
+func TestPagesHoldEveryNoticeOnce(t *testing.T) {
+	c := start(t, intakeOnly)
+	notices := servicetest.Notices(0, 150)
+	c.Offer(notices...)
+	first, cursor := c.list("")
+	rest, end := c.list("limit=1000&cursor=" + cursor)
+	require.Len(t, first, 100)
+	require.Empty(t, end)
+
+	var byID []string
+	for _, n := range notices {
+		byID = append(byID, "id="+n.ID)
+	}
+	all, _ := c.list(strings.Join(byID, "&"))
+	require.Len(t, all, 150)
+	require.Equal(t, all, append(first, rest...))
+}
+
+func TestABadQueryNamesItsParameter(t *testing.T) {
+	c := start(t, intakeOnly)
+	for query, field := range map[string]string{
+		"limit=0": "limit", "limit=1001": "limit", "limit=ten": "limit", "cursor=nonsense": "cursor", "cursor=%00": "cursor",
+		"state=failed": "state", "state=%00": "state", "state=pending&state=sending": "state", "status=pending": "status",
+		"to=": "to", "to=2025550108": "to", "to=%00": "to", "to=%zz": "", "id=a;id=b": "", strings.Repeat("id=a&", 1001): "id",
+	} {
+		c.get("/v1/notices?"+query).problem(400, field)
+	}
+}
+
+func TestAnUnknownIDIs404OnEveryRoute(t *testing.T) {
+	c := start(t, intakeOnly)
+	for _, id := range []string{"nobody", "%00", "%ff", "a%2Fb", strings.Repeat("x", 10000)} {
+		c.get("/v1/notices/"+id).problem(404, "id")
+		for _, action := range []string{"/cancel", "/resend", "/resolve"} {
+			c.post("/v1/notices/"+id+action, `{"absent": true}`).problem(404, "id")
+		}
+	}
+}

@@ -1,0 +1,106 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"reflect"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/sendonce/sendonce/internal/ops/operator"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// request is all that a handler sees of a request.
+type request struct {
+	id    string
+	query string
+	body  []byte
+}
+
+// route is one operation, as the mux serves it and the document describes it.
+type route struct {
+	method, path  string
+	name, summary string
+	parameters    []*huma.Param
+	// body is the type that the route reads. It is nil, and bodyLimit zero, if it reads none.
+	body      reflect.Type
+	bodyLimit int64
+	// statuses explains the answers that are particular to the route.
+	statuses map[int]string
+	handler
+}
+
+type handler struct {
+	answer reflect.Type
+	serve  func(context.Context, operator.Actions, request, http.ResponseWriter) error
+}
+
+// handle takes the documented type of the answer from the function that gives it.
+func handle[Answer any](respond func(context.Context, operator.Actions, request) (int, Answer, error)) handler {
+	return handler{reflect.TypeFor[Answer](), func(ctx context.Context, d operator.Actions, r request, w http.ResponseWriter) error {
+		status, answer, err := respond(ctx, d, r)
+		if err == nil {
+			writeJSON(w, status, jsonType, answer)
+		}
+		return err
+	}}
+}
+
+func routes() []route {
+	const unknownID = "No notice has that id."
+	byID := []*huma.Param{{Name: "id", In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}}}
+	return []route{{
+		method: http.MethodPost, path: "/v1/notices", name: "offerNotice", handler: handle(offerOne),
+		summary: "Offer one notice. The answer comes after the commit.",
+		body:    reflect.TypeFor[notice.Notice](), bodyLimit: notice.MaxJSONBytes,
+		statuses: map[int]string{
+			http.StatusCreated:  "The notice is new, and stored.",
+			http.StatusOK:       "The id is already stored with the same number and text.",
+			http.StatusConflict: "The id is already stored with another number or text. Nothing changed.",
+		},
+	}, {
+		method: http.MethodPost, path: "/v1/notices/batch", name: "offerBatch", handler: handle(offerBatch),
+		summary: "Offer up to 1,000 notices. A bad one does not stop the rest.",
+		body:    reflect.TypeFor[batch](), bodyLimit: maxBatchBytes,
+		statuses: map[int]string{http.StatusOK: "One result for each notice, in order."},
+	}, {
+		method: http.MethodGet, path: "/v1/notices/{id}", name: "getNotice", handler: handle(get), parameters: byID,
+		summary:  "Read one notice, with its history.",
+		statuses: map[int]string{http.StatusOK: "The notice.", http.StatusNotFound: unknownID},
+	}, {
+		method: http.MethodGet, path: "/v1/notices", name: "listNotices", handler: handle(list), parameters: listParameters(),
+		summary:  "List the notices that meet every filter: newest first, or in order of id with a prefix.",
+		statuses: map[int]string{http.StatusOK: "One page.", http.StatusBadRequest: "A parameter is wrong or unknown."},
+	}, {
+		method: http.MethodPost, path: "/v1/notices/{id}/cancel", name: "cancelNotice", handler: handle(cancel), parameters: byID,
+		summary: "Forbid any further post.",
+		statuses: map[int]string{
+			http.StatusOK:       "The notice: not_sent, or unconfirmed if an attempt is in doubt.",
+			http.StatusNotFound: unknownID,
+			http.StatusConflict: "The notice already has another outcome.",
+		},
+	}, {
+		method: http.MethodPost, path: "/v1/notices/{id}/resend", name: "resendNotice", handler: handle(resend), parameters: byID,
+		summary: "Make a new notice from a closed one. Asking twice makes one.",
+		statuses: map[int]string{
+			http.StatusCreated:  "The new notice, whose id ends in ~2, ~3 and so on.",
+			http.StatusOK:       "The notice that an earlier request made.",
+			http.StatusNotFound: unknownID,
+			http.StatusConflict: "The notice is still open, or its number and text have been erased.",
+		},
+	}, {
+		method: http.MethodPost, path: "/v1/notices/{id}/resolve", name: "resolveNotice", handler: handle(resolve), parameters: byID,
+		summary: "Settle a notice in doubt by hand, with either message_id or absent.",
+		body:    reflect.TypeFor[resolution](), bodyLimit: maxResolutionBytes,
+		statuses: map[int]string{
+			http.StatusOK:       "The notice. Check its state: absent first tries the lookup, and adopts a match.",
+			http.StatusNotFound: unknownID,
+			http.StatusConflict: "The notice is not in doubt, the settle time has not passed, or the message is not this notice's.",
+		},
+	}, {
+		method: http.MethodGet, path: "/v1/openapi.json", name: "getOpenAPI", handler: handle(getDocument),
+		summary:  "Read this document.",
+		statuses: map[int]string{http.StatusOK: "The OpenAPI 3.1 document."},
+	}}
+}

@@ -1,0 +1,49 @@
+// Package callback takes the gateway's signed status callbacks into the ledger.
+package callback
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"go.uber.org/zap"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/ledger"
+)
+
+// Handler answers only after the ledger has committed, and with 5xx only where a repeat could help.
+func Handler(reader gateway.CallbackReader, store *ledger.Ledger, log *zap.Logger) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		key, receipt, err := reader.ReadCallback(r)
+		if errors.Is(err, gateway.ErrBadSignature) {
+			http.Error(w, "the signature is wrong", http.StatusForbidden)
+			return
+		}
+		id, ok := gateway.NoticeID(key)
+		if err != nil || !ok {
+			http.Error(w, "the callback is malformed", http.StatusBadRequest)
+			return
+		}
+
+		// A receipt is worth storing even if its sender has hung up.
+		ctx := context.WithoutCancel(r.Context())
+		entry, err := store.Load(ctx, id)
+		if err == nil {
+			_, err = store.Adopt(ctx, entry, ledger.Evidence{Receipt: receipt, Source: ledger.FromCallback})
+		}
+		switch {
+		case errors.Is(err, ledger.ErrNotFound):
+			http.Error(w, "no such notice", http.StatusNotFound)
+			return
+		case errors.Is(err, ledger.ErrBadReceipt):
+			log.Error("a callback does not fit the ledger; run `sendonce audit`",
+				zap.String("notice_id", id), zap.String("message_id", receipt.MessageID), zap.Error(err))
+		case err != nil:
+			log.Warn("a callback could not be stored", zap.String("notice_id", id), zap.Error(err))
+			http.Error(w, "the ledger did not answer", http.StatusServiceUnavailable)
+			return
+		}
+		w.WriteHeader(http.StatusNoContent)
+	}
+}

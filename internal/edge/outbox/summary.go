@@ -1,0 +1,96 @@
+package outbox
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// Summary says what the outbox holds.
+type Summary struct {
+	// Waiting counts the notices that the ledger does not hold yet, each once.
+	Waiting int64 `json:"waiting"`
+	// Oldest is when the first of them was written. It is nil if none waits.
+	Oldest *time.Time `json:"oldest,omitempty"`
+	// Stuck counts the rows that have a problem.
+	Stuck int64 `json:"stuck"`
+}
+
+// maxCompared bounds the work of a Summary. Rows past it all count as waiting. The relay
+// works from the oldest, so the rows that it has offered and not yet deleted come first.
+const maxCompared = 20 * batchSize
+
+// Summary fails if it cannot read either database: it never reports an empty outbox instead.
+func (o *Outbox) Summary(ctx context.Context) (Summary, error) {
+	var summary Summary
+	var after int64
+	counted := map[string]bool{}
+	for compared := 0; compared < maxCompared; compared += batchSize {
+		rows, err := readRows(ctx, o.pool, waiting, after, "")
+		if err != nil {
+			return Summary{}, explain(err)
+		}
+		if err := o.countWaiting(ctx, rows, counted, &summary); err != nil {
+			return Summary{}, fmt.Errorf("the ledger: %w", err)
+		}
+		if len(rows) > 0 {
+			after = rows[len(rows)-1].id
+		}
+		if len(rows) < batchSize {
+			break
+		}
+	}
+	var rest int64
+	var oldest *time.Time
+	if err := o.pool.QueryRow(ctx, `SELECT count(*), min(created_at), (SELECT count(*) FROM sendonce_outbox WHERE `+string(refused)+`)
+		FROM sendonce_outbox WHERE `+string(waiting)+` AND id > $1`, after).Scan(&rest, &oldest, &summary.Stuck); err != nil {
+		return Summary{}, explain(err)
+	}
+	if oldest != nil {
+		summary.add(rest, *oldest)
+	}
+	return summary, nil
+}
+
+func (o *Outbox) countWaiting(ctx context.Context, rows []row, counted map[string]bool, summary *Summary) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	ids := make([]string, len(rows))
+	for i, r := range rows {
+		ids[i] = r.notice.ID
+	}
+	page, err := o.store.List(ctx, ledger.Filter{IDs: ids}, len(ids), "")
+	if err != nil {
+		return err
+	}
+	held := make(map[string]ledger.Record, len(page.Notices))
+	for _, record := range page.Notices {
+		held[record.ID] = record
+	}
+	for _, r := range rows {
+		record, found := held[r.notice.ID]
+		switch {
+		case r.problem != "", found && !repeats(r.notice, record):
+			// It is not marked yet, and might never be. As a waiting row it ages, and is noticed.
+			summary.add(1, r.createdAt)
+		case !found && !counted[r.notice.ID]:
+			counted[r.notice.ID] = true
+			summary.add(1, r.createdAt)
+		}
+	}
+	return nil
+}
+
+func repeats(offer notice.Notice, held ledger.Record) bool {
+	return held.To == "" || (held.To == offer.To && held.Text == offer.Text)
+}
+
+func (s *Summary) add(rows int64, written time.Time) {
+	if s.Waiting += rows; s.Oldest == nil || written.Before(*s.Oldest) {
+		s.Oldest = new(written.UTC())
+	}
+}

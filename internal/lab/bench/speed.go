@@ -1,0 +1,165 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"sync"
+	"time"
+
+	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/notice"
+)
+
+const (
+	backlog    = 20_000
+	concurrent = "SENDONCE_CONCURRENCY=500"
+)
+
+func (l *lab) drain() {
+	compare("a second",
+		contender{"baseline", l.onNewDatabase(func(d *database) float64 { d.offerBare(); return d.drainToStub(l.baseline) })},
+		contender{"sendonce", l.onNewDatabase((*database).drainOurs)})
+}
+
+func (l *lab) onNewDatabase(measure func(*database) float64) func() float64 {
+	return func() float64 {
+		d := l.newDatabase()
+		defer d.drop()
+		return measure(d)
+	}
+}
+
+func (d *database) offerBare() {
+	get(d.pool.Exec(d.ctx, `INSERT INTO sendonce.river_job (kind, args) SELECT 'bare', args - 'id' FROM jsonb_array_elements($1) AS args`,
+		d.newNotices(backlog)))
+}
+
+func (d *database) drainOurs() float64 {
+	d.offer(backlog)
+	rate := d.drainToStub(d.sendonce)
+	if open := d.count(`SELECT count(*) FROM sendonce.notice WHERE state IN ('pending', 'sending', 'unconfirmed')`); open > 0 {
+		must(fmt.Errorf("%d notices were left open", open))
+	}
+	return rate
+}
+
+func (d *database) drainToStub(program []string) float64 {
+	gateway := &stub{}
+	server := httptest.NewServer(gateway)
+	defer server.Close()
+	defer d.start(program, server.URL, concurrent).stop()
+	d.until(func() bool { return gateway.count() == backlog })
+	return gateway.rate()
+}
+
+// callbacks uses the simulator, which signs two callbacks for each of our messages and none for the baseline's.
+func (l *lab) callbacks() {
+	drain := func(d *database, program []string, finished func() bool) float64 {
+		sim := simulator.New(simulator.Options{Latency: gatewayLatency})
+		server := httptest.NewServer(sim)
+		defer server.Close()
+		defer sim.Close()
+		defer d.start(program, server.URL, concurrent, "SENDONCE_PUBLIC_URL=$SELF").stop()
+		d.until(func() bool { return sim.MessageCount() == backlog && finished() })
+		return backlog / time.Since(sim.Messages()[0].CreatedAt).Seconds()
+	}
+	compare("a second",
+		contender{"baseline, no callbacks", l.onNewDatabase(func(d *database) float64 {
+			d.offerBare()
+			return drain(d, l.baseline, func() bool { return true })
+		})},
+		contender{"sendonce, until delivered", l.onNewDatabase(func(d *database) float64 {
+			d.offer(backlog)
+			return drain(d, l.sendonce, func() bool {
+				return d.count(`SELECT coalesce(sum(notices), 0) FROM sendonce.tally WHERE state = 'delivered'`) == backlog
+			})
+		})})
+}
+
+func (l *lab) latency() {
+	p99 := func(program []string) func() float64 {
+		return l.onNewDatabase(func(d *database) float64 {
+			gateway := &stub{}
+			server := httptest.NewServer(gateway)
+			defer server.Close()
+			p := d.start(program, server.URL)
+			defer p.stop()
+
+			notices := l.newNotices(500)
+			offered := make([]time.Time, len(notices))
+			var offers sync.WaitGroup
+			tick := time.NewTicker(time.Second / 50)
+			defer tick.Stop()
+			for i, n := range notices {
+				<-tick.C
+				offered[i] = time.Now()
+				offers.Go(func() { must(l.request(http.MethodPost, p.url+"/v1/notices", get(json.Marshal(n)))) })
+			}
+			offers.Wait()
+			l.until(func() bool { return gateway.count() == len(notices) })
+
+			waits := make([]float64, len(notices))
+			for i, n := range notices {
+				waits[i] = gateway.arrival(n.Text).Sub(offered[i]).Seconds() * 1000
+			}
+			return quantile(waits, 0.99)
+		})
+	}
+	compare("ms at p99", contender{"baseline, River's defaults", p99(l.baseline)}, contender{"sendonce, its defaults", p99(l.sendonce)})
+}
+
+func (l *lab) intake() {
+	const clients, batches, size = 2, 25, 1000
+	compare("a second", contender{"sendonce, --no-work", l.onNewDatabase(func(d *database) float64 {
+		p := d.start(append(l.sendonce[:2:2], "--no-work"), "http://127.0.0.1:1")
+		defer p.stop()
+		bodies := make(chan []byte, clients*batches)
+		for range cap(bodies) {
+			bodies <- get(json.Marshal(map[string][]notice.Notice{"notices": l.newNotices(size)}))
+		}
+		close(bodies)
+
+		started := time.Now()
+		var posts sync.WaitGroup
+		for range clients {
+			posts.Go(func() {
+				for body := range bodies {
+					must(l.request(http.MethodPost, p.url+"/v1/notices/batch", body))
+				}
+			})
+		}
+		posts.Wait()
+		took := time.Since(started)
+		return float64(d.count(`SELECT count(*) FROM sendonce.notice`)) / took.Seconds()
+	})})
+}
+
+// reconcile lets the gateway return just after a pass has begun to fail, which is close to the worst moment.
+func (l *lab) reconcile() {
+	const doubts = 10_000
+	d := l.newDatabase()
+	defer d.drop()
+	sim := simulator.New(simulator.Options{Latency: gatewayLatency})
+	server := httptest.NewServer(sim)
+	defer server.Close()
+	defer sim.Close()
+
+	d.offer(doubts)
+	sending := d.start(l.sendonce, server.URL, concurrent)
+	l.until(func() bool { return sim.MessageCount() == doubts })
+	sending.stop()
+	d.exec(`TRUNCATE sendonce.tally; UPDATE sendonce.notice SET state = 'unconfirmed', message_id = NULL, closed_at = NULL, doubts = '{1}', due_at = now()`)
+
+	sim.SetReadHook(func(simulator.Request) simulator.ReadFault {
+		return simulator.ReadFault{Status: http.StatusTooManyRequests}
+	})
+	defer d.start(l.sendonce, server.URL).stop()
+	time.Sleep(20 * time.Second)
+	fmt.Printf("lookups during 20 s of 429s: %d\n", sim.Reads())
+	sim.SetReadHook(nil)
+	returned := time.Now()
+	l.until(func() bool { return d.count(`SELECT coalesce(sum(notices), 0) FROM sendonce.tally`) == doubts })
+	fmt.Printf("%d unconfirmed notices reconciled %.1f s after the gateway's return\n", doubts, time.Since(returned).Seconds())
+}

@@ -1,0 +1,227 @@
+//go:build chaos
+
+package chaos
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sendonce/sendonce/internal/lab/privatepg"
+	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/internal/lab/simulator/simtest"
+	"github.com/sendonce/sendonce/internal/ledger"
+)
+
+var (
+	seedFlag    = flag.Uint64("seed", 0, "the seed of the notices and faults; 0 picks one")
+	noticesFlag = flag.Int("notices", 3000, "how many notices to offer during the faults, at least 1000")
+	gatewayFlag = flag.String("gateway", "", "twilio or bird; empty runs both")
+)
+
+// The world keeps to what the promises assume: a late message and a late listing
+// together, or a freeze, stay under half the settle time. Each outlasts an attempt.
+const (
+	attemptTimeout = 2 * time.Second
+	settle         = 10 * time.Second
+	late           = 2400 * time.Millisecond
+	longestFreeze  = 4 * time.Second
+
+	shortestStorm   = 25 * time.Second
+	offersPerSecond = 600
+	// patience is how long the run waits with no progress.
+	patience = 2 * time.Minute
+)
+
+// run is one chaos run on one gateway.
+type run struct {
+	t        *testing.T
+	seed     uint64
+	protocol simulator.Protocol
+	sim      *simulator.Simulator
+	postgres *privatepg.Server
+	pool     *pgxpool.Pool
+	replicas [3]*replica
+	weather  *weather
+
+	mu     sync.Mutex
+	offers []Offer
+	fired  map[string]int
+}
+
+func TestChaos(t *testing.T) {
+	require.Contains(t, []string{"", "twilio", "bird"}, *gatewayFlag, "-gateway")
+	require.GreaterOrEqual(t, *noticesFlag, 1000, "-notices: fewer would not meet every fault")
+	seed := *seedFlag
+	if seed == 0 {
+		seed = 1 + rand.Uint64N(1e9)
+	}
+	binary := filepath.Join(t.TempDir(), "sendonce")
+	output, err := exec.Command("go", "build", "-o", binary, "../../../cmd/sendonce").CombinedOutput()
+	require.NoError(t, err, "%s", output)
+
+	for _, protocol := range []simulator.Protocol{simulator.Twilio, simulator.Bird} {
+		if *gatewayFlag == "" || *gatewayFlag == string(protocol) {
+			t.Run(string(protocol), func(t *testing.T) {
+				t.Logf("to repeat: go test -tags chaos ./internal/lab/chaos -run Chaos -v -gateway %s -notices %d -seed %d", protocol, *noticesFlag, seed)
+				r := &run{t: t, seed: seed, protocol: protocol, fired: map[string]int{}}
+				r.start(binary)
+				began := time.Now()
+				r.storm(*noticesFlag)
+				r.calm()
+				r.judge(time.Since(began))
+			})
+		}
+	}
+}
+
+func (r *run) start(binary string) {
+	var err error
+	// With these, a crash forgets every commit that sendonce did not itself make synchronous.
+	r.postgres, err = privatepg.Start(r.t.Context(), privatepg.Options{
+		Settings: map[string]string{"synchronous_commit": "off", "wal_writer_delay": "10s"},
+	})
+	require.NoError(r.t, err)
+	r.t.Cleanup(func() { assert.NoError(r.t, r.postgres.Stop()) })
+	r.pool, err = pgxpool.New(r.t.Context(), r.postgres.URL()+"&pool_max_conns=16")
+	require.NoError(r.t, err)
+	r.t.Cleanup(r.pool.Close)
+
+	var simURL string
+	r.sim, simURL = simtest.Start(r.t, simulator.Options{})
+	r.weather = newWeather(r.seed, r.protocol)
+	r.startReplicas(binary, simURL)
+}
+
+// storm offers the notices while everything breaks, and lasts until most have gone out.
+func (r *run) storm(notices int) {
+	r.sim.SetFaults(r.weather.post)
+	r.sim.SetReadHook(r.weather.read)
+	ctx, stop := context.WithCancel(r.t.Context())
+	var faults sync.WaitGroup
+	for i, fault := range r.faults() {
+		faults.Go(func() { fault.repeat(ctx, r.random(i)) })
+	}
+	r.offerAll(notices, max(shortestStorm, time.Duration(notices)*time.Second/offersPerSecond))
+	r.await("most notices are sent", func() int { return max(0, notices*4/5-r.sim.MessageCount()) })
+	// Chance may have left a fault out, and only more notices can meet it.
+	extras := 0
+	r.await("every fault has fired", func() int {
+		var offering sync.WaitGroup
+		for range min(len(r.unfired()), 1) * offerers {
+			extras++
+			extra, random := order{Notice: shipped("extra", extras), sendAfter: time.Second}, r.random(extras)
+			offering.Go(func() { r.offer(extra, random) })
+		}
+		offering.Wait()
+		return len(r.unfired())
+	})
+	stop()
+	faults.Wait()
+	r.sim.SetFaults(nil)
+	r.sim.SetReadHook(nil)
+}
+
+// calm waits until nothing is open but what the judge calls undecidable.
+// Closing a notice as absent needs a later one as its control.
+func (r *run) calm() {
+	controls := 0
+	r.await("the ledger is drained", func() int {
+		var open, unconfirmed int
+		err := r.pool.QueryRow(r.t.Context(), `SELECT count(*), count(*) FILTER (WHERE state = 'unconfirmed') FROM sendonce.notice n
+			WHERE state IN ('pending', 'sending', 'unconfirmed') AND NOT (state = 'unconfirmed' AND $1 AND EXISTS (
+				SELECT FROM sendonce.notice a JOIN sendonce.notice twin USING (recipient, body)
+				WHERE recipient = n.recipient AND a.reason = 'absent' AND twin.state = 'unconfirmed'))`,
+			r.protocol == simulator.Twilio).Scan(&open, &unconfirmed)
+		if err != nil {
+			return 1 << 30 // The pool still holds connections from before the last crash.
+		}
+		if unconfirmed > 0 {
+			controls++
+			r.offer(order{Notice: shipped("control", controls)}, r.random(controls))
+		}
+		return open
+	})
+}
+
+// await returns once left is zero, or fails the run when it has stopped falling.
+func (r *run) await(what string, left func() int) {
+	least, progressed := left(), time.Now()
+	for least > 0 {
+		time.Sleep(time.Second)
+		if now := left(); now < least {
+			least, progressed = now, time.Now()
+		} else if time.Since(progressed) > patience {
+			r.t.Errorf("gave up waiting until %s, with %d left", what, now)
+			return
+		}
+	}
+}
+
+func (r *run) judge(took time.Duration) {
+	store := ledger.New(r.pool, ledger.Timing{})
+	e := Evidence{Offers: r.offers, Answers: map[string]ledger.Record{}, KeysHonoured: r.protocol == simulator.Bird}
+	require.NoError(r.t, store.EachPage(r.t.Context(), ledger.Filter{}, func(records []ledger.Record) error {
+		for _, record := range records {
+			e.Answers[record.ID] = record
+		}
+		return nil
+	}))
+	// The log is read after the ledger, and after the last late request has landed.
+	time.Sleep(late)
+	e.Messages = r.sim.Messages()
+	e.Refused, e.Voided = r.weather.met(r.sim, r.offers)
+	v := Judge(e)
+
+	var fired []string
+	counts := r.counts()
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		fired = append(fired, fmt.Sprintf("%s=%d", name, counts[name]))
+	}
+	r.t.Logf("%s, seed %d, %s: %d notices, %d texts; %d twice, %d false answers, %d lost, %d missed; %d absent, %d undecidable twins; faults: %s",
+		r.protocol, r.seed, took.Round(time.Second), len(e.Offers), len(e.Messages),
+		len(v.Twice), len(v.False), len(v.Lost), len(v.Missed), v.Absent, v.Undecidable, strings.Join(fired, " "))
+
+	assert.Empty(r.t, r.unfired(), "faults that never fired")
+	findings := v.Findings()
+	for _, finding := range findings[:min(len(findings), 10)] {
+		r.t.Errorf("%s: %s\n%s", finding.NoticeID, finding.What, r.story(store, finding.NoticeID))
+	}
+}
+
+// story sets a notice's history beside the posts for its phone and the replicas' log lines.
+func (r *run) story(store *ledger.Ledger, id string) string {
+	const clock = "15:04:05.000"
+	record, err := store.Get(r.t.Context(), id)
+	if err != nil {
+		return err.Error()
+	}
+	var lines []string
+	for _, event := range record.History {
+		lines = append(lines, fmt.Sprintf("%s ledger  %s: %s", event.At.UTC().Format(clock), event.State, event.Note))
+	}
+	for _, post := range r.sim.Posts(record.To) {
+		lines = append(lines, fmt.Sprintf("%s gateway %q fault=%s message=%s", post.ArrivedAt.UTC().Format(clock), post.Body, post.Fault, post.MessageID))
+	}
+	slices.Sort(lines)
+	for _, replica := range r.replicas {
+		lines = append(lines, replica.logLines(`"`+id+`"`)...)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// random returns one of the seed's independent streams.
+func (r *run) random(stream int) *rand.Rand { return rand.New(rand.NewPCG(r.seed, uint64(stream)+1)) }

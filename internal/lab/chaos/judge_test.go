@@ -1,0 +1,76 @@
+package chaos
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/notice"
+)
+
+func TestJudge(t *testing.T) {
+	t.Parallel()
+	const to, body = "+12025550142", "Your order has shipped."
+	text := func(id, noticeID string) simulator.Message {
+		return simulator.Message{ID: id, To: to, Body: body, Status: "delivered", CallbackURL: "http://127.0.0.1/s?key=" + gateway.Key(noticeID) + "#rc=3"}
+	}
+	answer := func(e *Evidence, id string, state notice.State, reason notice.Reason, messageID string) {
+		e.Answers[id] = ledger.Record{ID: id, To: to, Text: body, State: state, Reason: reason, MessageID: messageID}
+	}
+	notSent := func(e *Evidence, reason notice.Reason) {
+		e.Messages = e.Messages[:1]
+		answer(e, "b", notice.NotSent, reason, "")
+	}
+
+	type counts struct{ twice, lies, lost, missed, absent, undecidable int }
+	for name, tc := range map[string]struct {
+		spoil func(*Evidence)
+		want  counts
+	}{
+		"twins with a text each": {func(*Evidence) {}, counts{}},
+		"a duplicate":            {func(e *Evidence) { e.Messages = append(e.Messages, text("m3", "b")) }, counts{twice: 1}},
+		"a duplicate that a twin adopts": {
+			func(e *Evidence) { e.Messages[1] = text("m2", "a") }, counts{twice: 1, lies: 1},
+		},
+		"absent with a text":    {func(e *Evidence) { answer(e, "b", notice.NotSent, notice.Absent, "") }, counts{lies: 1, absent: 1}},
+		"an unknown message id": {func(e *Evidence) { answer(e, "b", notice.Accepted, "", "m9") }, counts{lies: 1}},
+		"a wrong final state":   {func(e *Evidence) { e.Messages[1].Status = "undelivered" }, counts{lies: 1}},
+		"a wrong phone":         {func(e *Evidence) { e.Messages[1].To = "+12025550143" }, counts{lies: 1}},
+		"a text nobody offered": {func(e *Evidence) { e.Messages = append(e.Messages, text("m3", "c")) }, counts{lies: 1}},
+		"an unfounded cancel":   {func(e *Evidence) { notSent(e, notice.Canceled) }, counts{lies: 1}},
+		"a founded cancel":      {func(e *Evidence) { notSent(e, notice.Canceled); e.Offers[1].Canceled = true }, counts{}},
+		"missing":               {func(e *Evidence) { delete(e.Answers, "b") }, counts{lost: 1}},
+		"taken as new twice":    {func(e *Evidence) { e.Offers[1].Forgotten = true }, counts{lost: 1}},
+		"still open":            {func(e *Evidence) { answer(e, "b", notice.Unconfirmed, "", "") }, counts{lost: 1}},
+		"truly absent":          {func(e *Evidence) { notSent(e, notice.Absent) }, counts{absent: 1}},
+		"absent despite keys":   {func(e *Evidence) { notSent(e, notice.Absent); e.KeysHonoured = true }, counts{missed: 1, absent: 1}},
+		"absent after a 5xx": {
+			func(e *Evidence) {
+				notSent(e, notice.Absent)
+				e.KeysHonoured, e.Voided = true, map[string]bool{"b": true}
+			}, counts{absent: 1},
+		},
+		"the twin of an absent notice": {
+			func(e *Evidence) { notSent(e, notice.Absent); answer(e, "a", notice.Unconfirmed, "", "") }, counts{absent: 1, undecidable: 1},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			e := Evidence{
+				Offers:   []Offer{{Notice: notice.Notice{ID: "a", To: to, Text: body}}, {Notice: notice.Notice{ID: "b", To: to, Text: body}}},
+				Answers:  map[string]ledger.Record{},
+				Messages: []simulator.Message{text("m1", "a"), text("m2", "b")},
+			}
+			answer(&e, "a", notice.Delivered, "", "m1")
+			answer(&e, "b", notice.Delivered, "", "m2")
+			tc.spoil(&e)
+
+			v := Judge(e)
+			require.Equal(t, tc.want, counts{len(v.Twice), len(v.False), len(v.Lost), len(v.Missed), v.Absent, v.Undecidable}, v)
+			require.Len(t, v.Findings(), tc.want.twice+tc.want.lies+tc.want.lost+tc.want.missed)
+		})
+	}
+}

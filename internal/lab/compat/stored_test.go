@@ -1,0 +1,134 @@
+package compat_test
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sendonce/sendonce/enqueue"
+	"github.com/sendonce/sendonce/internal/lab/pgtest"
+	"github.com/sendonce/sendonce/internal/lab/servicetest"
+	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/migrations"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// stored describes the database dump that has the same name.
+type stored struct {
+	Notices []storedNotice `json:"notices"`
+	// Messages is the gateway's log at the time of the dump.
+	Messages []simulator.Message `json:"messages"`
+	// Webhooks counts the outcomes that had not been posted yet.
+	Webhooks int `json:"webhooks"`
+}
+
+type storedNotice struct {
+	Offer notice.Notice `json:"offer"`
+	// Read is how the notice read back. It is empty for one that was still in the outbox.
+	Read map[string]json.RawMessage `json:"read,omitempty"`
+	// Ends is the state and any reason that draining must give it, and Posts is what that may cost.
+	Ends  string `json:"ends"`
+	Posts int    `json:"posts"`
+}
+
+// timeless keeps a dump's notices from expiring or being erased, however old it is.
+func timeless(webhookURL string) servicetest.Env {
+	return servicetest.Env{
+		"SENDONCE_EXPIRE_AFTER": "36500d", "SENDONCE_RETAIN": "36500d",
+		"SENDONCE_WEBHOOK_URL": webhookURL, "SENDONCE_WEBHOOK_SECRET": "whsec_c2VjcmV0LWZvci10ZXN0cy1vbmx5",
+	}
+}
+
+func TestEveryStoredDatabaseOpensWholeAndDrains(t *testing.T) {
+	dumps, err := filepath.Glob("testdata/stored/*.sql")
+	require.NoError(t, err)
+	require.NotEmpty(t, dumps)
+	for _, dump := range dumps {
+		t.Run(filepath.Base(dump), func(t *testing.T) {
+			var was stored
+			description, err := os.ReadFile(strings.TrimSuffix(dump, ".sql") + ".json")
+			require.NoError(t, err)
+			require.NoError(t, json.Unmarshal(description, &was))
+			receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+			t.Cleanup(receiver.Close)
+			shop := servicetest.New(t, servicetest.Options{Database: restore(t, dump), Env: timeless(receiver.URL)})
+			shop.Options.Env["SENDONCE_OUTBOX_URL"] = shop.DatabaseURL
+			for _, message := range was.Messages {
+				shop.Sim.Inject(message)
+			}
+
+			requireWhole(t, shop, was)
+			requireDrains(t, shop, was)
+		})
+	}
+}
+
+func restore(t *testing.T, dump string) (url string) {
+	script, err := os.ReadFile(dump)
+	require.NoError(t, err)
+	url = pgtest.Empty(t)
+	conn, err := pgx.Connect(t.Context(), url)
+	require.NoError(t, err)
+	_, err = conn.Exec(t.Context(), string(script))
+	require.NoError(t, err)
+	require.NoError(t, conn.Close(t.Context()))
+	require.NoError(t, migrations.Up(t.Context(), url))
+	return url
+}
+
+func requireWhole(t *testing.T, shop *servicetest.Shop, was stored) {
+	require.Equal(t, was.Webhooks, shop.Count(waitingWebhooks))
+	for _, n := range was.Notices {
+		if n.Read == nil {
+			continue
+		}
+		now := readBack(t, shop, n.Offer.ID)
+		for field, value := range n.Read {
+			assert.JSONEq(t, string(value), string(now[field]), "%s of %s", field, n.Offer.ID)
+		}
+	}
+}
+
+func requireDrains(t *testing.T, shop *servicetest.Shop, was stored) {
+	shop.Start()
+	posts := 0
+	for _, n := range was.Notices {
+		state, reason, _ := strings.Cut(n.Ends, "/")
+		record := shop.Await(n.Offer.ID, notice.State(state))
+		assert.Equal(t, notice.Reason(reason), record.Reason, n.Offer.ID)
+		posts += n.Posts
+		if record.ResendOf == "" {
+			again, err := enqueue.Tx(t.Context(), shop.Pool, n.Offer)
+			require.NoError(t, err)
+			assert.Equal(t, enqueue.Repeated, again.Status, n.Offer.ID)
+		}
+	}
+	shop.Until("every outcome is posted", func() bool { return shop.Count(waitingWebhooks) == 0 })
+	shop.AwaitPasses(2)
+
+	require.Equal(t, posts, shop.Sim.PostCount())
+	require.Zero(t, shop.Count(`SELECT count(*) FROM sendonce.river_job WHERE kind = 'outcome_webhook' AND state <> 'completed'`))
+	require.Zero(t, shop.Status().UnreadableJobs)
+	require.Equal(t, 1, shop.Count(`SELECT count(*) FROM sendonce_outbox`))
+	require.Equal(t, 1, shop.Count(`SELECT count(*) FROM sendonce_outbox WHERE payload = 'not JSON' AND problem IS NOT NULL`))
+}
+
+const waitingWebhooks = `SELECT count(*) FROM sendonce.river_job WHERE kind = 'outcome_webhook' AND finalized_at IS NULL`
+
+// readBack is the notice's JSON, less the history's first line, which is not stored.
+func readBack(t *testing.T, shop *servicetest.Shop, id string) (fields map[string]json.RawMessage) {
+	record := shop.Get(id)
+	record.History = record.History[1:]
+	data, err := json.Marshal(record)
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(data, &fields))
+	return fields
+}

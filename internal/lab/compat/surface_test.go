@@ -1,0 +1,103 @@
+package compat_test
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func read(t *testing.T, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join("../../..", path))
+	require.NoError(t, err)
+	return data
+}
+
+// Another test keeps docs/openapi.json equal to what the handlers serve.
+func TestTheOpenAPIDocumentOnlyGrows(t *testing.T) {
+	requireOnlyGrown(t, "openapi.txt", flatten("", read(t, "docs/openapi.json")))
+}
+
+// flatten gives each value a line with its path, leaving out the prose. An enum may grow.
+// A list of required fields is one fact, since a new one would refuse old requests.
+func flatten(path string, value json.RawMessage) (facts []string) {
+	var object map[string]json.RawMessage
+	var list []json.RawMessage
+	var named struct{ Name string }
+	switch key := filepath.Base(path); {
+	case path == "/info" || (!strings.HasSuffix(filepath.Dir(path), "properties") && prose.MatchString(key)):
+	case json.Unmarshal(value, &object) == nil && len(object) > 0:
+		for name, member := range object {
+			facts = append(facts, flatten(path+"/"+name, member)...)
+		}
+	case key != "required" && json.Unmarshal(value, &list) == nil && len(list) > 0:
+		for _, item := range list {
+			named.Name = ""
+			_ = json.Unmarshal(item, &named) // Only parameters have a name.
+			facts = append(facts, flatten(path+"/["+named.Name+"]", item)...)
+		}
+	default:
+		facts = []string{path + " " + strings.Join(strings.Fields(string(value)), "")}
+	}
+	return facts
+}
+
+var prose = regexp.MustCompile(`^(description|summary|title|examples?)$`)
+
+// Other tests keep these two pages equal to the code.
+func TestSettingsAndMetricsKeepTheirNames(t *testing.T) {
+	names := regexp.MustCompile(`(?m)^\| ` + "`" + `([A-Z][A-Z_]+|sendonce_[a-z_]+)`)
+	var facts []string
+	for _, page := range []string{"docs/settings.md", "docs/monitoring.md"} {
+		matches := names.FindAllSubmatch(read(t, page), -1)
+		require.NotEmpty(t, matches, page)
+		for _, match := range matches {
+			facts = append(facts, string(match[1]))
+		}
+	}
+	requireOnlyGrown(t, "names.txt", facts)
+}
+
+func TestReleasedMigrationsAreNeverEdited(t *testing.T) {
+	files, err := os.ReadDir("../../../migrations/sql")
+	require.NoError(t, err)
+	var facts []string
+	for i, file := range files {
+		facts = append(facts, fmt.Sprintf("%d %s %x", i+1, file.Name(), sha256.Sum256(read(t, "migrations/sql/"+file.Name()))))
+	}
+	requireOnlyGrown(t, "migrations.txt", facts)
+}
+
+var (
+	helpCommand = regexp.MustCompile(`(?m)^  ([a-z]+) +[A-Z]`)
+	helpFlag    = regexp.MustCompile(`(?m)^  (?:-\w, |    )(--[a-z-]+)`)
+)
+
+func TestCommandsKeepTheirNamesAndFlags(t *testing.T) {
+	binary := filepath.Join(t.TempDir(), "sendonce")
+	require.NoError(t, exec.CommandContext(t.Context(), "go", "build", "-o", binary, module+"cmd/sendonce").Run())
+	var facts []string
+	for paths := [][]string{nil}; len(paths) > 0; paths = paths[1:] {
+		help, err := exec.CommandContext(t.Context(), binary, append(slices.Clip(paths[0]), "--help")...).Output()
+		require.NoError(t, err)
+		_, usage, _ := strings.Cut(string(help), "Usage:")
+		for _, flag := range helpFlag.FindAllStringSubmatch(usage, -1) {
+			facts = append(facts, strings.Join(slices.Concat([]string{"sendonce"}, paths[0], flag[1:]), " "))
+		}
+		for _, command := range helpCommand.FindAllStringSubmatch(usage, -1) {
+			if name := command[1]; name != "help" && name != "completion" && name != "sendonce" {
+				paths = append(paths, append(slices.Clip(paths[0]), name))
+			}
+		}
+	}
+	requireOnlyGrown(t, "commands.txt", facts)
+}

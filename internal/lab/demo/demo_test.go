@@ -1,0 +1,129 @@
+package demo
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/service"
+	"github.com/sendonce/sendonce/notice"
+)
+
+const patience = 2 * time.Minute
+
+func TestOnce(t *testing.T) {
+	t.Parallel()
+	for name, vanished := range map[string]string{
+		"twilio": `vanished .* 1 +not_sent/absent +nothing\n`,
+		"bird":   `vanished .* [2-9] +delivered +1 text\n`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var out strings.Builder
+			err := run(t.Context(), &out, Options{Gateway: name, Once: true}, patience)
+			require.NoError(t, err, out.String())
+			for _, want := range []string{
+				vanished, `healthy .* delivered +1 text\n`, `lost-reply .* delivered +1 text\n`, `slow-gateway .* delivered +1 text\n`,
+				`bad-number .* not_sent/rejected +nothing\n`, `(?s)on-call +PAGED .* unconfirmed .*on-call +resolved`, `idempotency key`,
+			} {
+				require.Regexp(t, want, out.String())
+			}
+			require.NotRegexp(t, `.{101}`, out.String())
+		})
+	}
+}
+
+func TestASecondTextIsAnError(t *testing.T) {
+	t.Parallel()
+	var out strings.Builder
+	s := &stage{protocol: simulator.Twilio, out: &out}
+	t.Cleanup(func() { require.NoError(t, s.stop()) })
+	require.NoError(t, s.start(t.Context()))
+	behindItsBack, err := service.NewGateway(s.settings)
+	require.NoError(t, err)
+	_, err = behindItsBack.SendOnce(t.Context(), gateway.Message{Key: gateway.Key("extra"), To: scenes[0].phone, Text: "Again.", ValidFor: time.Hour}, nil)
+	require.NoError(t, err)
+
+	require.EqualError(t, s.play(t.Context(), patience), "the ledger and the phone disagree: healthy is delivered, and the phone got 2 texts")
+	require.NotContains(t, out.String(), "agree")
+}
+
+func TestAgree(t *testing.T) {
+	t.Parallel()
+	one := []simulator.Message{{ID: "m1", Status: "delivered"}}
+	require.True(t, agree(ledger.Record{State: notice.Delivered, MessageID: "m1"}, one))
+	require.True(t, agree(ledger.Record{State: notice.NotSent}, nil))
+	require.False(t, agree(ledger.Record{State: notice.NotSent}, one))
+	require.False(t, agree(ledger.Record{State: notice.Delivered, MessageID: "m1"}, nil))
+	require.False(t, agree(ledger.Record{State: notice.Delivered, MessageID: "m2"}, one))
+	require.False(t, agree(ledger.Record{State: notice.Undelivered, MessageID: "m1"}, one))
+	require.False(t, agree(ledger.Record{State: notice.Unconfirmed}, append(one, one...)))
+}
+
+func TestWhatItPrintsWorksUntilItIsStopped(t *testing.T) {
+	t.Parallel()
+	ctx, interrupt := context.WithTimeout(t.Context(), patience)
+	defer interrupt()
+	reader, writer := io.Pipe()
+	ended := make(chan error, 1)
+	go func() {
+		ended <- run(ctx, writer, Options{Gateway: "twilio"}, patience)
+		writer.Close()
+	}()
+	lines, printed := bufio.NewScanner(reader), ""
+	await := func(pattern string) string {
+		for re := regexp.MustCompile(pattern); ; printed += lines.Text() + "\n" {
+			if match := re.FindStringSubmatch(printed); match != nil {
+				return match[1]
+			}
+			require.True(t, lines.Scan(), "%s is not in:\n%s", pattern, printed)
+		}
+	}
+
+	console, err := url.Parse(await(`Console +(\S+)`))
+	require.NoError(t, err)
+	riverUI, err := url.Parse(await(`River UI +(\S+)`))
+	require.NoError(t, err)
+	riverUI.User = console.User
+	for _, page := range []*url.URL{console, riverUI} {
+		response, err := http.Get(page.String())
+		require.NoError(t, err)
+		require.NoError(t, response.Body.Close())
+		require.Equal(t, http.StatusOK, response.StatusCode, page.Path)
+	}
+	curl := exec.Command("sh", "-c", await(`(curl .*\n.*)\n`))
+	curl.Env = append(curl.Environ(), "no_proxy=*")
+	answer, err := curl.CombinedOutput()
+	require.NoError(t, err, "%s", answer)
+	require.Contains(t, string(answer), `"state"`)
+	await(`(mine +delivered)`)
+	require.NotRegexp(t, `.{101}`, printed)
+
+	interrupt()
+	_, err = io.Copy(io.Discard, reader)
+	require.NoError(t, err)
+	require.NoError(t, <-ended)
+	_, err = net.Dial("tcp", console.Host)
+	require.Error(t, err)
+}
+
+func TestAnInterruptedRunProvesNothing(t *testing.T) {
+	t.Parallel()
+	ctx, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	require.EqualError(t, Run(ctx, io.Discard, Options{Gateway: "twilio", Once: true}), "the demo was interrupted")
+	require.NoError(t, Run(ctx, io.Discard, Options{Gateway: "twilio"}))
+}

@@ -1,0 +1,121 @@
+package demo
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/notice"
+)
+
+const (
+	// followed is how many of the newest notices are told of.
+	followed   = 20
+	followEach = 100 * time.Millisecond
+)
+
+// line is one thing that happened.
+type line struct {
+	at                time.Time
+	who, state, words string
+}
+
+// follow tells what the ledger and the pager do, until done.
+func (s *stage) follow(ctx context.Context, done func() (bool, error)) error {
+	for {
+		// Asking first means that whatever ended the story is still told.
+		finished, err := done()
+		if err == nil {
+			err = s.tellNews(ctx)
+		}
+		if err != nil || finished {
+			return err
+		}
+		select {
+		case <-time.After(followEach):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (s *stage) tellNews(ctx context.Context) error {
+	var lines []line
+	newest, err := s.service.Ledger().List(ctx, ledger.Filter{}, followed, "")
+	if err != nil {
+		return err
+	}
+	for _, listed := range slices.Backward(newest.Notices) {
+		record, err := s.service.Ledger().Get(ctx, listed.ID)
+		if err != nil {
+			return err
+		}
+		for i := s.told[record.ID]; i < len(record.History); i++ {
+			event := record.History[i]
+			if words := s.retell(record.History[:i], event); words != "" {
+				// The history rounds down to the millisecond.
+				lines = append(lines, line{event.At.Add(time.Millisecond), record.ID, outcome(event.State, event.Reason), words})
+			}
+		}
+		s.told[record.ID] = len(record.History)
+	}
+
+	// Pages are taken last, so that none is told after the change that it set off.
+	for _, page := range s.onCall.takeNews() {
+		if page.resolved {
+			lines = append(lines, line{page.at, "on-call", "resolved", "The cause is gone, so the page is resolved."})
+		} else {
+			lines = append(lines, line{page.at, "on-call", "PAGED", sentence(page.summary, ": ")})
+		}
+	}
+
+	slices.SortStableFunc(lines, func(a, b line) int { return a.at.Compare(b.at) })
+	for _, l := range lines {
+		fmt.Fprintf(s.out, "%4.1fs  %-12s  %-17s  %s\n", l.at.Sub(s.began).Seconds(), l.who, l.state, l.words)
+	}
+	return nil
+}
+
+// retell shortens a line of history, or returns nothing for a minor one. The console has them all.
+func (s *stage) retell(before []ledger.Event, event ledger.Event) string {
+	// The first two lines are the arrival and the first post.
+	if len(before) < 2 {
+		return ""
+	}
+	previous, firstAnswer := before[len(before)-1], len(before) == 2
+	switch {
+	case firstAnswer && event.State == notice.Sending:
+		return "No answer. The text may or may not have gone out."
+	case event.State == previous.State, event.State == notice.Sending:
+		return ""
+	case firstAnswer && event.State == notice.Accepted && s.protocol == simulator.Twilio:
+		return "" // Its callback follows at once.
+	case event.State == notice.Unconfirmed:
+		return "Attempts ran out with no receipt. The reconciler takes over."
+	case event.Reason == notice.Absent:
+		return "The gateway's log lists a later text, but not this one."
+	case !firstAnswer && event.State == notice.Accepted && strings.HasSuffix(previous.Note, "posting."):
+		return "Posted again with the same key, and answered."
+	}
+	return sentence(strings.TrimPrefix(event.Note, "Not sent: "), " (")
+}
+
+// sentence makes one of the text that comes before the mark.
+func sentence(text, mark string) string {
+	text, _, _ = strings.Cut(text, mark)
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + strings.TrimSuffix(text[size:], ".") + "."
+}
+
+func outcome(state notice.State, reason notice.Reason) string {
+	if state == notice.NotSent {
+		return string(state) + "/" + string(reason)
+	}
+	return string(state)
+}

@@ -1,0 +1,102 @@
+// Package pgtest gives each test a database of its own on a real Postgres. One
+// private server is shared by a test binary, and starts when a test first needs it.
+package pgtest
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sendonce/sendonce/internal/lab/privatepg"
+)
+
+// patience is long, because a loaded machine is slow and not broken.
+const patience = 3 * time.Minute
+
+var (
+	started   atomic.Pointer[privatepg.Server]
+	databases atomic.Int64
+)
+
+var server = sync.OnceValues(func() (*privatepg.Server, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	s, err := privatepg.Start(ctx, privatepg.Options{})
+	started.Store(s)
+	return s, err
+})
+
+// Main runs the tests, stops the server and exits. Call it from TestMain.
+func Main(m *testing.M) {
+	code := m.Run()
+	if s := started.Load(); s != nil {
+		if err := s.Stop(); err != nil {
+			fmt.Fprintln(os.Stderr, "stop the private Postgres:", err)
+			code = 1
+		}
+	}
+	os.Exit(code)
+}
+
+// Empty returns the URL of a new, empty database, which is dropped when the test ends.
+func Empty(tb testing.TB) string {
+	tb.Helper()
+	return clone(tb, "template0")
+}
+
+// Pool returns a pool on url, which is closed when the test ends. It holds up to
+// 16 connections, whatever the number of CPUs, unless url sets pool_max_conns.
+func Pool(tb testing.TB, url string) *pgxpool.Pool {
+	tb.Helper()
+	config, err := pgxpool.ParseConfig(url)
+	require.NoError(tb, err)
+	if !strings.Contains(url, "pool_max_conns") {
+		config.MaxConns = 16
+	}
+	pool, err := pgxpool.NewWithConfig(context.Background(), config)
+	require.NoError(tb, err)
+	tb.Cleanup(pool.Close)
+	return pool
+}
+
+func clone(tb testing.TB, template string) string {
+	tb.Helper()
+	name := fmt.Sprintf("test_%d", databases.Add(1))
+	url, err := create(name, template)
+	require.NoError(tb, err)
+	tb.Cleanup(func() { require.NoError(tb, execute("DROP DATABASE IF EXISTS "+name+" WITH (FORCE)")) })
+	return url
+}
+
+func create(name, template string) (url string, err error) {
+	if err := execute("CREATE DATABASE " + name + " TEMPLATE " + template); err != nil {
+		return "", err
+	}
+	return strings.Replace(started.Load().URL(), "/postgres?", "/"+name+"?", 1), nil
+}
+
+// execute does not use the test's context, which has ended by the time of cleanup.
+func execute(sql string) error {
+	s, err := server()
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	conn, err := pgx.Connect(ctx, s.URL())
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	_, err = conn.Exec(ctx, sql)
+	return err
+}

@@ -1,0 +1,121 @@
+package scenarios_test
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/notice"
+)
+
+func TestOnAKeyedGatewayALostReplyIsTwoPostsWithOneKey(t *testing.T) {
+	s := start(t, options{Env: onBird})
+	s.Sim.Script(first.To, simulator.LoseReply())
+	s.Offer(first)
+
+	require.Equal(t, 2, s.AwaitSent(first.ID).Attempts)
+	s.requireTexts(first.To, 1)
+	posts := s.Sim.Posts(first.To)
+	require.Len(t, posts, 2)
+	require.NotEmpty(t, posts[0].Key)
+	require.Equal(t, posts[0].Key, posts[1].Key)
+}
+
+func TestOnAKeyedGatewayVanishedRequestsGetANewRound(t *testing.T) {
+	s := start(t, options{Env: onBird})
+	s.Sim.Script(first.To, simulator.Reset(false), simulator.Reset(false), simulator.Reset(false), simulator.Reset(false))
+	s.Offer(first)
+
+	record := s.Await(first.ID, notice.Delivered)
+	require.Contains(t, states(record), notice.Unconfirmed)
+	require.Equal(t, 5, record.Attempts)
+	s.requireTexts(first.To, 1)
+}
+
+func TestAfterAnAnswerThatTheKeyDoesNotCoverNothingIsPosted(t *testing.T) {
+	s := start(t, options{Env: onBird})
+	s.Sim.SetListHidden(true)
+	s.Sim.Script(first.To, simulator.ServerError(true))
+	s.Offer(first)
+	s.requireStaysUnconfirmed(first.ID)
+
+	s.Sim.SetListHidden(false)
+	s.AwaitSent(first.ID)
+	require.Len(t, s.Sim.Posts(first.To), 1)
+}
+
+func TestANoticeInDoubtIsNotPostedOnceItsKeyMayExpire(t *testing.T) {
+	s := newShop(t, options{Env: onBird})
+	s.Sim.SetListHidden(true)
+	s.Offer(first)
+	s.dieMidCall(first, true)
+	s.Exec(`UPDATE sendonce.notice SET first_post_at = now() - interval '170 minutes', attempt = NULL`)
+	s.addJobs(first.ID, 1)
+	s.Sim.ExpireKeys()
+	s.Start()
+
+	s.requireStaysUnconfirmed(first.ID)
+	require.Len(t, s.Sim.Posts(first.To), 1)
+}
+
+func TestOnAKeyedGatewayAStopWhileInDoubtForbidsFurtherPosts(t *testing.T) {
+	t.Parallel()
+	for name, stop := range map[string]func(*shop){
+		"cancel": func(s *shop) {
+			record, err := s.Actions().Cancel(s.t.Context(), first.ID, "operator")
+			require.NoError(s.t, err)
+			require.Equal(s.t, notice.Unconfirmed, record.State)
+		},
+		"cancel in River UI": func(s *shop) {
+			_, err := s.riverUI().JobCancel(s.t.Context(), s.Get(first.ID).JobID)
+			require.NoError(s.t, err)
+		},
+		"expiry": func(s *shop) { s.Exec(`UPDATE sendonce.notice SET expires_at = now(), version = version + 1`) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := start(t, options{Env: env{"SENDONCE_GATEWAY": "bird", "SENDONCE_ATTEMPT_TIMEOUT": "5s"}})
+			reply := make(chan struct{})
+			s.Sim.Script(first.To, simulator.Reset(false).And(simulator.Fault{ReplyGate: reply}))
+			s.Offer(first)
+			s.AwaitPosts(first.To, 1)
+			stop(s)
+			close(reply)
+
+			s.Until("the stop is stored", func() bool { return s.Get(first.ID).Reason != "" })
+			require.Equal(t, notice.Unconfirmed, s.Get(first.ID).State)
+			s.sendControl(first.ID)
+			require.Equal(t, notice.Absent, s.Await(first.ID, notice.NotSent).Reason)
+			s.requireTexts(first.To, 0)
+			require.Len(t, s.Sim.Posts(first.To), 1)
+		})
+	}
+}
+
+func TestARefusalOfARepeatClearsOnlyItsOwnAttempt(t *testing.T) {
+	s := start(t, options{Env: onBird})
+	s.failReads(http.StatusInternalServerError)
+	s.Sim.Script(first.To, simulator.Vanish(), simulator.Refuse(simulator.CodeInvalidNumber))
+	s.Offer(first)
+
+	record := s.Await(first.ID, notice.Unconfirmed, notice.NotSent)
+	require.Equal(t, notice.Unconfirmed, record.State)
+	require.Equal(t, notice.Rejected, record.Reason)
+}
+
+func TestOnAKeyedGatewayAPauseHoldsRepeatsToo(t *testing.T) {
+	s := start(t, options{Env: env{"SENDONCE_GATEWAY": "bird", "SENDONCE_ATTEMPT_TIMEOUT": "1m"}})
+	reply := make(chan struct{})
+	s.Sim.Script(first.To, simulator.Reset(false).And(simulator.Fault{ReplyGate: reply}))
+	s.Offer(first)
+	s.AwaitPosts(first.To, 1)
+	require.NoError(t, s.Ledger.SetPaused(t.Context(), true))
+	close(reply)
+
+	s.awaitDetail(first.ID, "pause")
+	require.Len(t, s.Sim.Posts(first.To), 1)
+	require.NoError(t, s.Ledger.SetPaused(t.Context(), false))
+	s.AwaitSent(first.ID)
+	s.requireTexts(first.To, 1)
+}

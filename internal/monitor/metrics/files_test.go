@@ -1,0 +1,101 @@
+package metrics
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"go.uber.org/zap"
+
+	"github.com/sendonce/sendonce/internal/edge/outbox"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/monitor/alarm"
+)
+
+// These tests hold the rules, the dashboard and the docs to what the code exports.
+
+func file(t *testing.T, path string) string {
+	text, err := os.ReadFile("../../../" + path)
+	require.NoError(t, err)
+	return string(text)
+}
+
+func find(t *testing.T, pattern, text string) (groups []string) {
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+		groups = append(groups, match[1])
+	}
+	require.NotEmpty(t, groups, pattern)
+	return groups
+}
+
+func TestEveryMetricNamedIsExportedAndEveryOneExportedIsDocumented(t *testing.T) {
+	t.Parallel()
+	now := new(time.Now())
+	body := scrape(t.Context(), New(Config{
+		Ledger: func(context.Context) (ledger.Status, error) {
+			return ledger.Status{OldestDue: now, OldestUnconfirmed: now, LastProgress: now}, nil
+		},
+		Outbox: func(context.Context) (outbox.Summary, error) { return outbox.Summary{Oldest: now}, nil },
+		Log:    zap.NewNop(),
+	}), "").Body.String()
+	families := find(t, `# TYPE (sendonce_\w+)`, body)
+	exported := append(find(t, `(?m)^(sendonce_\w+)`, body), families...)
+
+	for _, path := range []string{"deploy/alerts.yml", "deploy/alerts_test.yml", "deploy/grafana.json", "docs/monitoring.md"} {
+		require.Subset(t, exported, find(t, `\b(sendonce_\w+)`, file(t, path)), path)
+	}
+	require.ElementsMatch(t, families, find(t, "(?m)^\\| `(sendonce_\\w+)", file(t, "docs/monitoring.md")))
+	require.True(t, json.Valid([]byte(file(t, "deploy/grafana.json"))))
+}
+
+func TestEveryAlertHasItsSectionInTheRunbook(t *testing.T) {
+	t.Parallel()
+	rules, sections := file(t, "deploy/alerts.yml"), find(t, `(?m)^#+ (\w+)$`, file(t, "docs/runbook.md"))
+	names := find(t, `- alert: (\w+)`, rules)
+	require.Subset(t, sections, names)
+	require.Subset(t, sections, alarm.Names())
+
+	var want []string
+	for _, name := range names {
+		want = append(want, "https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#"+strings.ToLower(name))
+		require.Equal(t, want[len(want)-1], alarm.Alarm{Name: name}.Runbook())
+	}
+	require.Equal(t, want, find(t, `runbook_url: (\S+)`, rules))
+}
+
+func TestRulesPageForWhatThePagerDoes(t *testing.T) {
+	t.Parallel()
+	paging := map[string]string{}
+	for _, rule := range strings.Split(file(t, "deploy/alerts.yml"), "- alert: ")[1:] {
+		if name, _, _ := strings.Cut(rule, "\n"); strings.Contains(rule, "severity: critical") {
+			paging[name] = rule
+		}
+	}
+	// Prometheus sees a failed scrape, whether the service or its database is gone.
+	paging[alarm.DatabaseUnreachable] = paging["SendonceDown"]
+	delete(paging, "SendonceDown")
+
+	stall := alarm.StallLimit
+	limits := map[string][]string{
+		alarm.DatabaseUnreachable: {fmt.Sprintf("for: %gm\n", alarm.DatabaseGrace.Minutes())},
+		alarm.SendingStalled:      {fmt.Sprintf(">= %g\n", stall.Seconds()), fmt.Sprintf("< %g\n", stall.Seconds())},
+		alarm.ReconcilerSilent:    {fmt.Sprintf(">= %g\n", alarm.SilenceLimit.Seconds())},
+		alarm.UnconfirmedBacklog:  {"sendonce_page_threshold_notices"},
+		alarm.UnconfirmedOld:      {"sendonce_page_threshold_seconds"},
+		alarm.MostlyUndelivered:   {fmt.Sprintf(">= %d)", alarm.MinimumSample)},
+		alarm.OutboxStalled:       {fmt.Sprintf(">= %g\n", stall.Seconds()), fmt.Sprintf("[%gm]", stall.Minutes())},
+	}
+	require.Len(t, paging, len(alarm.Names()))
+	for _, name := range alarm.Names() {
+		require.NotEmpty(t, limits[name], name)
+		for _, limit := range limits[name] {
+			require.Contains(t, paging[name], limit, name)
+		}
+	}
+}

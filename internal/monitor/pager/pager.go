@@ -1,0 +1,133 @@
+// Package pager opens and resolves PagerDuty incidents for the conditions in package alarm.
+// It runs outside River and stores nothing, so it works when the jobs or the database do not.
+package pager
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"time"
+
+	"go.uber.org/zap"
+	"golang.org/x/time/rate"
+
+	"github.com/sendonce/sendonce/internal/edge/outbox"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/monitor/alarm"
+)
+
+const (
+	// remindEvery bounds how long another replica's resolve, or a person's, can silence a live condition.
+	remindEvery = 5 * time.Minute
+	// PagerDuty takes about 120 events a minute for a key, from all replicas together.
+	// The burst lets a start settle every condition and then raise each.
+	eventsPerMinute = 6
+	eventBurst      = 14
+	firstRetry      = time.Second
+	longestRetry    = time.Minute
+)
+
+// Config is what a pager needs.
+type Config struct {
+	EventsURL  string
+	RoutingKey string
+	// Installation is the same in every replica, and differs between installations that may share a routing key.
+	Installation string
+	// Source tells the person paged which installation it is.
+	Source     string
+	Thresholds alarm.Thresholds
+	Ledger     func(context.Context) (ledger.Status, error)
+	// Outbox is nil when the outbox is off.
+	Outbox func(context.Context) (outbox.Summary, error)
+	Log    *zap.Logger
+}
+
+// Pager is one replica's pager.
+type Pager struct {
+	watch     watch
+	pagerDuty pagerDuty
+	log       *zap.Logger
+	now       func() time.Time
+
+	// told is what PagerDuty last took from us. A condition without an entry may have an incident,
+	// from before a restart or from a post whose answer was lost.
+	told    map[string]telling
+	budget  *rate.Limiter
+	backoff time.Duration
+	retryAt time.Time
+}
+
+type telling struct {
+	firing bool
+	at     time.Time
+}
+
+// New returns a pager that has told PagerDuty nothing yet.
+func New(config Config) *Pager {
+	digest := sha256.Sum256([]byte(config.Installation))
+	return &Pager{
+		watch: watch{readLedger: config.Ledger, readOutbox: config.Outbox, limits: config.Thresholds, log: config.Log},
+		pagerDuty: pagerDuty{
+			url: config.EventsURL, routingKey: config.RoutingKey, source: config.Source,
+			keyPrefix: fmt.Sprintf("sendonce/%x/", digest[:8]),
+		},
+		log: config.Log, now: time.Now, told: map[string]telling{},
+		budget: rate.NewLimiter(rate.Every(time.Minute/eventsPerMinute), eventBurst),
+	}
+}
+
+// Run checks at once and then at each interval, until ctx ends. Stopping resolves nothing.
+func (p *Pager) Run(ctx context.Context, every time.Duration) {
+	ticker := time.NewTicker(every)
+	defer ticker.Stop()
+	for {
+		p.check(ctx)
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+	}
+}
+
+// check tells PagerDuty what has changed, triggers first. Whatever it cannot send, the next check finds again.
+func (p *Pager) check(ctx context.Context) {
+	seen := p.watch.look(ctx, p.now())
+	for _, firing := range seen.firing {
+		if last := p.told[firing.Name]; !last.firing || p.now().Sub(last.at) >= remindEvery {
+			p.tell(ctx, firing.Name, p.pagerDuty.trigger(firing))
+		}
+	}
+	for _, name := range seen.clear {
+		if last, known := p.told[name]; !known || last.firing {
+			p.tell(ctx, name, p.pagerDuty.resolve(name))
+		}
+	}
+}
+
+func (p *Pager) tell(ctx context.Context, name string, e event) {
+	if now := p.now(); ctx.Err() != nil || now.Before(p.retryAt) || !p.budget.AllowN(now, 1) {
+		return
+	}
+	log := p.log.With(zap.String("alarm", name), zap.String("action", e.Action))
+	firing, wasFiring := e.Action == actionTrigger, p.told[name].firing
+	delete(p.told, name)
+
+	switch err := p.pagerDuty.post(ctx, e); {
+	case errors.Is(err, errRefused):
+		log.Error("PagerDuty refused an event: check PAGERDUTY_ROUTING_KEY and PAGERDUTY_EVENTS_URL", zap.Error(err))
+	case err != nil:
+		p.backoff = min(max(firstRetry, 2*p.backoff), longestRetry)
+		p.retryAt = p.now().Add(p.backoff)
+		if ctx.Err() == nil {
+			log.Warn("PagerDuty did not take an event, which will be sent again", zap.Error(err))
+		}
+		return
+	case firing && !wasFiring:
+		log.Warn("paged", zap.String("summary", e.Payload.Summary))
+	case wasFiring && !firing:
+		log.Info("resolved a page")
+	}
+	p.told[name], p.backoff = telling{firing: firing, at: p.now()}, 0
+}

@@ -1,0 +1,104 @@
+package pager
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/sendonce/sendonce/internal/edge/outbox"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/monitor/alarm"
+)
+
+const (
+	readTimeout = 10 * time.Second
+	// warmUp lets River elect a leader, the reconciler make a pass, and the first text go.
+	warmUp = time.Minute
+)
+
+// watch turns readings into findings. It remembers since when a reading has failed, which no database can tell it.
+type watch struct {
+	readLedger func(context.Context) (ledger.Status, error)
+	readOutbox func(context.Context) (outbox.Summary, error)
+	limits     alarm.Thresholds
+	log        *zap.Logger
+
+	ledgerDown *time.Time
+	outboxDown *time.Time
+	// wokeAt is the first reading after a start or an outage, and inherited is what that stop may explain.
+	wokeAt    time.Time
+	inherited []string
+}
+
+// findings leave out a condition that cannot be judged now, so that its incident stays as it is.
+type findings struct {
+	firing []alarm.Alarm
+	clear  []string
+}
+
+func (w *watch) look(ctx context.Context, now time.Time) findings {
+	status, err := read(ctx, w.readLedger)
+	if err != nil {
+		w.noteFailure(ctx, &w.ledgerDown, now, "the pager cannot read the ledger", err)
+		return findings{firing: alarm.EvaluateDatabase(now.Sub(*w.ledgerDown))}
+	}
+	woke := w.wokeAt.IsZero() || (w.ledgerDown != nil && now.Sub(*w.ledgerDown) >= alarm.DatabaseGrace)
+	w.ledgerDown = nil
+
+	alarms := append(alarm.Evaluate(status, w.limits), w.lookAtOutbox(ctx, now)...)
+	if woke {
+		w.wokeAt, w.inherited = now, explainedByStop(alarms)
+	}
+	w.inherited = slices.DeleteFunc(w.inherited, func(name string) bool {
+		return !has(alarms, name) || now.Sub(w.wokeAt) >= warmUp
+	})
+	return findings{
+		clear: slices.DeleteFunc(alarm.Names(), func(name string) bool {
+			return has(alarms, name) || (name == alarm.OutboxStalled && w.outboxDown != nil)
+		}),
+		firing: slices.DeleteFunc(slices.Clone(alarms), func(a alarm.Alarm) bool { return slices.Contains(w.inherited, a.Name) }),
+	}
+}
+
+func (w *watch) lookAtOutbox(ctx context.Context, now time.Time) []alarm.Alarm {
+	if w.readOutbox == nil {
+		return nil
+	}
+	summary, err := read(ctx, w.readOutbox)
+	if err != nil {
+		w.noteFailure(ctx, &w.outboxDown, now, "the pager cannot read the outbox", err)
+		return alarm.EvaluateOutbox(now, alarm.OutboxStatus{UnreadableSince: w.outboxDown})
+	}
+	w.outboxDown = nil
+	return alarm.EvaluateOutbox(now, alarm.OutboxStatus{Waiting: summary.Waiting, Oldest: summary.Oldest})
+}
+
+func (w *watch) noteFailure(ctx context.Context, since **time.Time, now time.Time, message string, err error) {
+	if *since == nil {
+		*since = &now
+		if ctx.Err() == nil {
+			w.log.Warn(message, zap.Error(err))
+		}
+	}
+}
+
+// explainedByStop names the alarms that running again may mend. Doubt is among them only if nobody was looking it up.
+func explainedByStop(alarms []alarm.Alarm) []string {
+	names := []string{alarm.SendingStalled, alarm.ReconcilerSilent, alarm.OutboxStalled}
+	if has(alarms, alarm.ReconcilerSilent) {
+		names = append(names, alarm.UnconfirmedBacklog, alarm.UnconfirmedOld)
+	}
+	return names
+}
+
+func has(alarms []alarm.Alarm, name string) bool {
+	return slices.ContainsFunc(alarms, func(a alarm.Alarm) bool { return a.Name == name })
+}
+
+func read[T ledger.Status | outbox.Summary](ctx context.Context, from func(context.Context) (T, error)) (T, error) {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	return from(ctx)
+}

@@ -1,0 +1,95 @@
+// Package console serves the pages on which support and on-call read the ledger and act on
+// a notice, and keeps River UI behind the same passwords. The pages use no JavaScript.
+package console
+
+import (
+	"context"
+	"embed"
+	"net/http"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/sendonce/sendonce/internal/edge/outbox"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/internal/ops/operator"
+)
+
+// RiverUIPrefix is the path under which Config.RiverUI must answer.
+const RiverUIPrefix = "/riverui"
+
+// A database that hangs must give an error page while someone still waits for it.
+const readTimeout = 15 * time.Second
+
+// The pages load their own stylesheet and icon, and nothing else.
+const pagePolicy = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; " + noFraming
+
+//go:embed static
+var static embed.FS
+
+// Config is what the console needs.
+type Config struct {
+	Ledger  *ledger.Ledger
+	Actions operator.Actions
+	// Outbox is nil when the outbox is off.
+	Outbox     *outbox.Outbox
+	Thresholds alarm.Thresholds
+	RiverUI    http.Handler
+	Log        *zap.Logger
+
+	// An empty password turns that user off.
+	AdminPassword   string
+	SupportPassword string
+	// PublicURL's origin is trusted, since a proxy may give requests another Host.
+	PublicURL string
+
+	// Countries and the country of Sender's number are tried on a national number in a search.
+	Countries []string
+	Sender    string
+}
+
+type console struct{ Config }
+
+// Handler serves the console at / and River UI beneath RiverUIPrefix.
+func Handler(config Config) (http.Handler, error) {
+	c := &console{config}
+	pages := http.NewServeMux()
+	pages.Handle("GET /{$}", c.reading(c.overview))
+	pages.Handle("GET /search", c.reading(c.search))
+	pages.Handle("GET /notices", c.reading(c.list))
+	pages.Handle("GET /notices/{id}", c.reading(c.notice))
+	for _, a := range c.actions() {
+		pages.Handle("GET /notices/{id}/"+a.name, c.reading(a.confirm))
+		pages.Handle("POST /notices/{id}/"+a.name, c.answering(c.perform(a)))
+	}
+	pages.Handle("GET /static/{file}", http.FileServerFS(static))
+	pages.Handle("GET /", c.answering(func(http.ResponseWriter, *http.Request) error { return errNoPage }))
+
+	mux := http.NewServeMux()
+	mux.Handle(RiverUIPrefix+"/", config.RiverUI)
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Security-Policy", pagePolicy)
+		pages.ServeHTTP(w, r)
+	})
+	return c.guard(mux)
+}
+
+// A handler that returns an error has written nothing.
+type handler func(http.ResponseWriter, *http.Request) error
+
+func (c *console) answering(handle handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if err := handle(w, r); err != nil {
+			c.fail(w, r, err)
+		}
+	})
+}
+
+func (c *console) reading(handle handler) http.Handler {
+	return c.answering(func(w http.ResponseWriter, r *http.Request) error {
+		ctx, cancel := context.WithTimeout(r.Context(), readTimeout)
+		defer cancel()
+		return handle(w, r.WithContext(ctx))
+	})
+}

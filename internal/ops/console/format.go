@@ -1,0 +1,105 @@
+package console
+
+import (
+	"fmt"
+	"html/template"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/nyaruka/phonenumbers"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"github.com/sendonce/sendonce/internal/ops/explain"
+	"github.com/sendonce/sendonce/notice"
+)
+
+var formats = template.FuncMap{
+	"ago":         func(t time.Time) string { return ago(time.Since(t)) },
+	"clock":       func(t time.Time) string { return t.UTC().Format("2 Jan, 15:04:05") },
+	"date":        func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04:05 MST") },
+	"forCustomer": explain.ForCustomer,
+	"label":       label,
+	"meaning":     func(state notice.State) string { return meanings[state] },
+	"next":        explain.Next,
+	"number":      number,
+	"odd":         func(n int) bool { return n%2 == 1 },
+	"phone":       phone,
+	"plural":      plural,
+	"reason":      func(reason notice.Reason) string { return reasons[reason] },
+	"sentence":    sentence,
+	"split":       strings.Split,
+	"states":      notice.States,
+}
+
+var meanings = map[notice.State]string{
+	notice.Pending:     "Not gone out yet",
+	notice.Sending:     "Being tried now",
+	notice.Unconfirmed: "May have gone out",
+	notice.Accepted:    "The gateway has it",
+	notice.Delivered:   "The carrier confirmed it",
+	notice.Undelivered: "Sent, but did not arrive",
+	notice.NotSent:     "No message exists",
+}
+
+var reasons = map[notice.Reason]string{
+	notice.Rejected:       "refused by the gateway",
+	notice.OptedOut:       "opted out",
+	notice.Blocked:        "not on the allow-list",
+	notice.Expired:        "expired",
+	notice.Canceled:       "canceled",
+	notice.Absent:         "absent at the gateway",
+	notice.WaitSendAfter:  "scheduled",
+	notice.WaitQuietHours: "quiet hours",
+	notice.WaitTwin:       "behind an identical text",
+	notice.WaitHeld:       "held",
+	notice.WaitPaused:     "paused",
+	notice.WaitRate:       "waiting its turn",
+}
+
+func label(state notice.State) string { return capital(strings.ReplaceAll(string(state), "_", " ")) }
+
+func capital(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(first)) + text[size:]
+}
+
+// sentence makes a clause, such as a notice's detail, stand alone.
+func sentence(clause string) string { return capital(strings.TrimSuffix(clause, ".")) + "." }
+
+func number(n int64) string { return message.NewPrinter(language.English).Sprint(n) }
+
+func plural(n int64, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return number(n) + " " + many
+}
+
+func phone(e164 string) string {
+	parsed, err := phonenumbers.Parse(e164, "")
+	if err != nil {
+		return e164
+	}
+	return phonenumbers.Format(parsed, phonenumbers.INTERNATIONAL)
+}
+
+func ago(age time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case age < time.Second:
+		return "just now"
+	case age < time.Minute:
+		return fmt.Sprintf("%d s ago", age/time.Second)
+	case age < 2*time.Hour:
+		return fmt.Sprintf("%d min ago", age/time.Minute)
+	case age < 2*day:
+		return fmt.Sprintf("%d h ago", age/time.Hour)
+	}
+	return fmt.Sprintf("%d days ago", age/day)
+}

@@ -1,0 +1,57 @@
+package console
+
+import (
+	"net/http"
+	"net/url"
+
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/notice"
+)
+
+type noticePage struct {
+	frame
+	Notice ledger.Record
+	// Done says what the operator's action came to.
+	Done string
+}
+
+func noticeURL(id string) string { return "/notices/" + url.PathEscape(id) }
+
+func (c *console) notice(w http.ResponseWriter, r *http.Request) error {
+	record, err := c.Ledger.Get(r.Context(), r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	return render(w, http.StatusOK, "notice", noticePage{frameFor(r, record.ID, ""), record, outcome(r.URL.Query().Get("after"), record)})
+}
+
+// outcome goes by the notice as it is now, so an old or edited link claims nothing false.
+func outcome(action string, r ledger.Record) string {
+	switch {
+	case action == "cancel" && r.State == notice.NotSent:
+		return "It is closed, and will not be sent."
+	case action == "cancel" && r.State == notice.Unconfirmed && r.Reason != "":
+		return "It will not be posted again. An earlier post may still have gone out."
+	case action == "resend" && r.ResendOf != "":
+		return "This is the resend: a new notice with the same number and text."
+	case action == "resolve" && r.MessageID != "":
+		return "Resolved: the text did go out, as message " + r.MessageID + "."
+	case action == "resolve" && r.Reason == notice.Absent:
+		return "Resolved as not sent."
+	}
+	return ""
+}
+
+// These three only choose what the page offers. operator.Actions decides what is allowed.
+
+func (p noticePage) CanCancel() bool {
+	return p.Notice.State == notice.Pending || p.Notice.State.InDoubt() && p.Notice.Reason == ""
+}
+
+func (p noticePage) CanResend() bool {
+	return p.Notice.State.Closed() && p.Notice.ResentAs == "" && p.Notice.To != ""
+}
+
+func (p noticePage) CanResolve() bool {
+	return p.Notice.State.InDoubt() || p.Notice.Reason == notice.Absent
+}

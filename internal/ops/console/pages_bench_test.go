@@ -1,0 +1,34 @@
+package console_test
+
+import (
+	"flag"
+	"fmt"
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sendonce/sendonce/internal/lab/servicetest"
+)
+
+var closedNotices = flag.Int("closed", 100_000, "how many closed notices BenchmarkPages starts with")
+
+// BenchmarkPages shows that no page's cost grows with the past: run it with several values of -closed.
+func BenchmarkPages(b *testing.B) {
+	shop := servicetest.Start(b, servicetest.Options{NoWork: true, Unverified: true})
+	shop.Exec(fmt.Sprintf(`INSERT INTO sendonce.notice (seq, job_id, id, state, message_id, recipient, body, fresh_from, ready_at, closed_at)
+		SELECT n, n, 'shipped-' || n, 'delivered', 'SM' || n, '+1202' || 5000000 + n %% 600000, 'Your order has shipped.', now(), now(), now()
+		FROM generate_series(1, %d) n;
+		ANALYZE sendonce.notice`, *closedNotices))
+	support := asSupport(b, shop)
+	for name, path := range map[string]string{
+		"overview": "/", "all": "/notices", "common state": "/notices?state=delivered", "rare state": "/notices?state=unconfirmed",
+		"prefix": "/search?q=shipped-", "phone": "/search?q=202-500-0042", "notice": "/notices/shipped-42",
+	} {
+		b.Run(name, func(b *testing.B) {
+			for support.t = b; b.Loop(); {
+				require.Equal(b, http.StatusOK, support.get(path).status)
+			}
+		})
+	}
+}

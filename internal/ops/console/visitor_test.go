@@ -1,0 +1,102 @@
+package console_test
+
+import (
+	"html"
+	"io"
+	"net/http"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sendonce/sendonce/internal/lab/pgtest"
+	"github.com/sendonce/sendonce/internal/lab/servicetest"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+// visitor is someone at the console, without a browser.
+type visitor struct {
+	t                   testing.TB
+	url, name, password string
+	header              http.Header
+}
+
+func asAdmin(t *testing.T, shop *servicetest.Shop) visitor {
+	return visitor{t: t, url: shop.URL, name: "admin", password: servicetest.AdminPassword}
+}
+
+func asSupport(t testing.TB, shop *servicetest.Shop) visitor {
+	return visitor{t: t, url: shop.URL, name: "support", password: servicetest.SupportPassword}
+}
+
+// page is the answer after any redirects. Its text is what a reader sees.
+type page struct {
+	status           int
+	header           http.Header
+	path, html, text string
+}
+
+var (
+	blockTag = regexp.MustCompile(`</?(p|h\d|div|td|li|dt|dd|blockquote)\b[^>]*>`)
+	anyTag   = regexp.MustCompile(`<[^>]*>`)
+	idLink   = regexp.MustCompile(`<td class="id"><a href="/notices/([^"]+)"`)
+	nextLink = regexp.MustCompile(`rel="next" href="([^"]+)"`)
+)
+
+func (v visitor) do(method, path, body string) page {
+	v.t.Helper()
+	request, err := http.NewRequestWithContext(v.t.Context(), method, v.url+path, strings.NewReader(body))
+	require.NoError(v.t, err)
+	if v.header != nil {
+		request.Header = v.header.Clone()
+	}
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	if strings.HasPrefix(body, "{") {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	if v.name != "" {
+		request.SetBasicAuth(v.name, v.password)
+	}
+	request.Close = true // A spare connection would hold up the service's stop.
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(v.t, err)
+	defer response.Body.Close()
+	raw, err := io.ReadAll(response.Body)
+	require.NoError(v.t, err)
+	text := html.UnescapeString(anyTag.ReplaceAllString(blockTag.ReplaceAllString(string(raw), " "), ""))
+	return page{response.StatusCode, response.Header, response.Request.URL.Path, string(raw), strings.Join(strings.Fields(text), " ")}
+}
+
+func (v visitor) get(path string) page {
+	v.t.Helper()
+	return v.do(http.MethodGet, path, "")
+}
+
+func (v visitor) post(path, form string) page {
+	v.t.Helper()
+	return v.do(http.MethodPost, path, form)
+}
+
+func (p page) says(t *testing.T, status int, phrases ...string) {
+	t.Helper()
+	require.Equal(t, status, p.status, p.text)
+	for _, phrase := range phrases {
+		require.Contains(t, p.text, phrase)
+	}
+}
+
+func (p page) listed() (ids []string) {
+	for _, match := range idLink.FindAllStringSubmatch(p.html, -1) {
+		ids = append(ids, match[1])
+	}
+	return ids
+}
+
+func (p page) next() string {
+	if match := nextLink.FindStringSubmatch(p.html); match != nil {
+		return html.UnescapeString(match[1])
+	}
+	return ""
+}

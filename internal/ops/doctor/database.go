@@ -1,0 +1,123 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/sendonce/sendonce/internal/edge/outbox"
+	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/internal/postgres"
+	"github.com/sendonce/sendonce/internal/service"
+	"github.com/sendonce/sendonce/migrations"
+)
+
+func (e *exam) checkDatabase(ctx context.Context) Check {
+	if e.settings.DatabaseURL == "" {
+		return skipped("needs the settings")
+	}
+	const mend = "check DATABASE_URL, and that Postgres is up"
+	pool, err := postgres.Open(ctx, e.settings.DatabaseURL, postgres.Options{Pooled: e.settings.PollOnly})
+	if err != nil {
+		return fail(err.Error(), mend)
+	}
+	var version string
+	var readOnly bool
+	var now time.Time
+	asked := time.Now()
+	if err := pool.QueryRow(ctx, `SELECT split_part(current_setting('server_version'), ' ', 1), current_setting('transaction_read_only')::bool, now()`).
+		Scan(&version, &readOnly, &now); err != nil {
+		pool.Close()
+		return fail(err.Error(), mend)
+	}
+	e.pool = pool
+	e.readClock("Postgres", asked, now, 0)
+	if readOnly {
+		return fail("Postgres "+version+" is read-only", "point DATABASE_URL at the primary")
+	}
+	return ok("Postgres " + version + " answers")
+}
+
+func (e *exam) checkSchema(ctx context.Context) Check {
+	if e.pool == nil {
+		return skipped("needs the database")
+	}
+	var err error
+	switch e.ledger, err = service.OpenLedger(ctx, e.settings); {
+	case errors.Is(err, migrations.ErrNeeded):
+		return fail("missing or out of date", "run `sendonce migrate`")
+	case err != nil:
+		return fail(err.Error(), "connect as the role that ran `sendonce migrate`")
+	}
+	return ok("up to date")
+}
+
+// checkDurability leaves synchronous_commit alone, because every write of ours turns it on.
+func (e *exam) checkDurability(ctx context.Context) Check {
+	if e.pool == nil {
+		return skipped("needs the database")
+	}
+	var fsync, fullPageWrites bool
+	err := e.pool.QueryRow(ctx, `SELECT current_setting('fsync')::bool, current_setting('full_page_writes')::bool`).Scan(&fsync, &fullPageWrites)
+	switch {
+	case err != nil:
+		return fail(err.Error(), "check that Postgres is up")
+	case !fsync:
+		return fail("fsync is off, so a power cut can forget a send, which is then made twice", "set fsync = on in Postgres")
+	case !fullPageWrites:
+		return warn("full_page_writes is off, which is safe only on storage that never tears a page", "set full_page_writes = on in Postgres")
+	}
+	return ok("fsync is on")
+}
+
+func (e *exam) checkOutbox(ctx context.Context) Check {
+	switch {
+	case e.ledger == nil:
+		return skipped("needs the schema")
+	case e.settings.OutboxURL == "":
+		return skipped("off: SENDONCE_OUTBOX_URL is unset")
+	}
+	const mend = "check SENDONCE_OUTBOX_URL; `sendonce outbox schema` prints the table's SQL"
+	box, err := outbox.Open(ctx, e.settings.OutboxURL, e.ledger, e.settings.PollOnly)
+	if err != nil {
+		return fail(err.Error(), mend)
+	}
+	defer box.Close()
+	summary, err := box.Summary(ctx)
+	if err != nil {
+		return fail(err.Error(), mend)
+	}
+	e.outbox = alarm.OutboxStatus{Waiting: summary.Waiting, Oldest: summary.Oldest}
+	counts := fmt.Sprintf("%d waiting, %d stuck", summary.Waiting, summary.Stuck)
+	switch {
+	case summary.Oldest != nil && time.Since(*summary.Oldest) > time.Minute:
+		return warn(counts+", and the oldest has waited for over a minute", "check that `sendonce serve` runs with SENDONCE_OUTBOX_URL, and read its log")
+	case summary.Stuck > 0:
+		return warn(counts, "run `sendonce outbox`")
+	}
+	return ok(counts)
+}
+
+// checkAlarms only warns, since an installation that has not been started yet has a silent reconciler.
+func (e *exam) checkAlarms(ctx context.Context) Check {
+	if e.ledger == nil || e.partial {
+		return skipped("needs the settings and the schema")
+	}
+	status, err := e.ledger.Status(ctx)
+	if err != nil {
+		return fail(err.Error(), "connect as the role that ran `sendonce migrate`")
+	}
+	var firing string
+	alarms := alarm.Evaluate(status, alarm.Thresholds{PageCount: e.settings.PageCount, PageAge: e.settings.PageAge})
+	for _, a := range append(alarms, alarm.EvaluateOutbox(status.Now, e.outbox)...) {
+		firing += a.Summary + " "
+	}
+	switch {
+	case firing != "":
+		return warn(firing, "see `sendonce status` and docs/runbook.md")
+	case status.PausedAt != nil:
+		return warn("none fires yet, but sending is paused", "run `sendonce resume`")
+	}
+	return ok("none fires")
+}
