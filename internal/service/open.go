@@ -27,12 +27,7 @@ func OpenLedger(ctx context.Context, settings config.Config) (*ledger.Ledger, er
 		pool.Close()
 		return nil, err
 	}
-	return ledger.New(pool, ledger.Timing{
-		Attempts:       settings.Attempts,
-		AttemptTimeout: settings.AttemptTimeout,
-		ReconcileEvery: settings.ReconcileEvery,
-		Settle:         settings.Settle,
-	}), nil
+	return ledger.New(pool, timing(settings)), nil
 }
 
 // NewGateway returns the adapter that the settings choose. It is the only place that knows them all.

@@ -13,21 +13,13 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/exp/zapslog"
 
-	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/internal/policy"
 	"github.com/sendonce/sendonce/internal/postgres"
-	"github.com/sendonce/sendonce/reconcile"
-	"github.com/sendonce/sendonce/worker"
 )
 
 // A queue moves at most its workers once per cooldown, and a new job waits for up to one.
 const fetchCooldown = 10 * time.Millisecond
 
-func (s *Service) addRiver(ctx context.Context) error {
-	rules, err := policy.New(s.settings.ExpireAfter, s.settings.QuietHours, s.settings.TimeZone, s.settings.Countries, s.settings.OnlyTo)
-	if err != nil {
-		return err
-	}
+func (s *Service) addRiver(ctx context.Context) (err error) {
 	host, _ := os.Hostname() // Only a label: the random part makes the id unique.
 	// Every job bounds itself. This is a backstop, and tells River when to tidy up a dead process's jobs.
 	jobTimeout := time.Minute + 6*s.ledger.Timing().LookupTimeout()
@@ -42,13 +34,9 @@ func (s *Service) addRiver(ctx context.Context) error {
 		Workers:              river.NewWorkers(),
 		Queues:               map[string]river.QueueConfig{},
 	}
-	worker.Register(s.running, jobs, worker.Config{
-		Ledger: s.ledger, Gateway: s.gateway, Rules: rules, Log: s.log,
-		Concurrency: s.settings.Concurrency, Rate: s.settings.Rate, Observe: s.observeAttempt,
-	})
-	reconcile.Register(s.running, jobs, reconcile.Config{
-		Ledger: s.ledger, Gateway: s.gateway, Rules: rules, Log: s.log, Retain: s.settings.Retain,
-	})
+	if err := s.addWork(jobs); err != nil {
+		return err
+	}
 	if err := s.addWebhooks(ctx, jobs); err != nil {
 		return err
 	}
@@ -60,10 +48,7 @@ func (s *Service) startWork(ctx context.Context) error {
 	if s.noWork {
 		return nil
 	}
-	if err := s.ledger.SetFeature(ctx, ledger.FeatureRate, s.settings.Rate > 0); err != nil {
-		return err
-	}
-	if err := s.ledger.RereadJobs(ctx); err != nil {
+	if err := s.prepareWork(ctx); err != nil {
 		return err
 	}
 	// Cancelling this context would cancel the jobs in flight, so only Stop ends River.

@@ -17,7 +17,6 @@ import (
 
 	"github.com/sendonce/sendonce/config"
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/internal/edge/callback"
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/ops/operator"
@@ -132,13 +131,6 @@ func (s *Service) open(ctx context.Context) (err error) {
 		return err
 	}
 	s.onClose(s.ledger.Pool().Close)
-	s.actions = operator.Actions{Ledger: s.ledger, Gateway: s.gateway}
-	return nil
-}
-
-func (s *Service) addCallbacks(context.Context) error {
-	if reader, ok := s.gateway.(gateway.CallbackReader); ok {
-		s.mux.Handle("POST "+reader.CallbackPath(), callback.Handler(reader, s.ledger, s.log))
-	}
+	s.actions = s.newActions()
 	return nil
 }

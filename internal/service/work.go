@@ -1,0 +1,51 @@
+package service
+
+import (
+	"context"
+
+	"github.com/riverqueue/river"
+
+	"github.com/sendonce/sendonce/config"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/ops/operator"
+	"github.com/sendonce/sendonce/internal/policy"
+	"github.com/sendonce/sendonce/reconcile"
+	"github.com/sendonce/sendonce/worker"
+)
+
+func timing(settings config.Config) ledger.Timing {
+	return ledger.Timing{
+		Attempts:       settings.Attempts,
+		AttemptTimeout: settings.AttemptTimeout,
+		ReconcileEvery: settings.ReconcileEvery,
+		Settle:         settings.Settle,
+	}
+}
+
+func (s *Service) newActions() operator.Actions {
+	return operator.Actions{Ledger: s.ledger, Gateway: s.gateway}
+}
+
+// addWork registers the send job and the reconciler.
+func (s *Service) addWork(jobs *river.Config) error {
+	rules, err := policy.New(s.settings.ExpireAfter, s.settings.QuietHours, s.settings.TimeZone, s.settings.Countries, s.settings.OnlyTo)
+	if err != nil {
+		return err
+	}
+	worker.Register(s.running, jobs, worker.Config{
+		Ledger: s.ledger, Gateway: s.gateway, Rules: rules, Log: s.log,
+		Concurrency: s.settings.Concurrency, Rate: s.settings.Rate, Observe: s.observeAttempt,
+	})
+	reconcile.Register(s.running, jobs, reconcile.Config{
+		Ledger: s.ledger, Gateway: s.gateway, Rules: rules, Log: s.log, Retain: s.settings.Retain,
+	})
+	return nil
+}
+
+// prepareWork runs once before this process works its first job.
+func (s *Service) prepareWork(ctx context.Context) error {
+	if err := s.ledger.SetFeature(ctx, ledger.FeatureRate, s.settings.Rate > 0); err != nil {
+		return err
+	}
+	return s.ledger.RereadJobs(ctx)
+}
