@@ -42,10 +42,18 @@ type Config struct {
 	Rate           float64
 	ReconcileEvery time.Duration
 	Settle         time.Duration
+	// AutoResends is how many times one customer's notice may be resent with no one asking, from 0 to 3.
+	AutoResends int
+	// CanaryTo holds E.164 numbers that the shop owns.
+	CanaryTo []string
 
 	WebhookURL string
 	// WebhookSecret is in the Standard Webhooks form: whsec_, then base64.
 	WebhookSecret string
+	// WebhookSecondSecret signs beside WebhookSecret during a rotation.
+	WebhookSecondSecret string
+	// WebhookEvents holds "notice", "outbox" or both, in that order.
+	WebhookEvents []string
 
 	ExpireAfter time.Duration
 	// QuietHours is like "21:00-08:00", or empty.
@@ -60,6 +68,7 @@ type Config struct {
 
 	PageCount           int
 	PageAge             time.Duration
+	PageWarnings        bool
 	PagerDutyRoutingKey string
 	PagerDutyEventsURL  string
 }

@@ -36,7 +36,7 @@ func TestDefaults(t *testing.T) {
 	require.Equal(t, config.Config{
 		Addr: "127.0.0.1:8080", LogLevel: zapcore.InfoLevel, Gateway: "twilio", Twilio: config.Twilio{BaseURL: "https://api.twilio.com"},
 		Attempts: 3, AttemptTimeout: 2 * time.Second, Concurrency: 100, ReconcileEvery: 15 * time.Second, Settle: 30 * time.Minute,
-		ExpireAfter: 48 * time.Hour, TimeZone: "UTC", Retain: 720 * time.Hour,
+		ExpireAfter: 48 * time.Hour, TimeZone: "UTC", Retain: 720 * time.Hour, WebhookEvents: []string{"notice"},
 		PageCount: 25, PageAge: 45 * time.Minute, PagerDutyEventsURL: "https://events.pagerduty.com/v2/enqueue",
 	}, c)
 }
@@ -50,7 +50,8 @@ func TestEverySettingReachesItsField(t *testing.T) {
 		TWILIO_API_KEY=SK1 TWILIO_API_SECRET=f TWILIO_MESSAGING_SERVICE_SID=MG1 TWILIO_BASE_URL=http://127.0.0.1:1
 		BIRD_API_KEY=bk_eu1_g BIRD_FROM=MyShop BIRD_BASE_URL=http://127.0.0.1:2
 		SENDONCE_ATTEMPTS=20 SENDONCE_ATTEMPT_TIMEOUT=5s SENDONCE_CONCURRENCY=10000 SENDONCE_RATE=0.5
-		SENDONCE_RECONCILE_EVERY=2s SENDONCE_SETTLE=1s SENDONCE_WEBHOOK_URL=https://example.com/hook?a=1 SENDONCE_WEBHOOK_SECRET=whsec_a2V5
+		SENDONCE_RECONCILE_EVERY=2s SENDONCE_SETTLE=1s SENDONCE_WEBHOOK_URL=https://example.com/hook?a=1 SENDONCE_WEBHOOK_SECRET=whsec_a2V5,whsec_b2xk
+		SENDONCE_WEBHOOK_EVENTS=outbox SENDONCE_AUTO_RESENDS=3 SENDONCE_CANARY_TO=+12025550199,+541155550199 SENDONCE_PAGE_WARNINGS=true
 		SENDONCE_EXPIRE_AFTER=36h SENDONCE_QUIET_HOURS=21:00-08:00 SENDONCE_TIME_ZONE=Asia/Tokyo SENDONCE_COUNTRIES=US,CA
 		SENDONCE_ONLY_TO=+12025550142 SENDONCE_RETAIN=7d SENDONCE_PAGE_COUNT=4 SENDONCE_PAGE_AGE=3s
 		PAGERDUTY_ROUTING_KEY=h PAGERDUTY_EVENTS_URL=http://127.0.0.1:3/v2/enqueue`)
@@ -65,7 +66,8 @@ func TestEverySettingReachesItsField(t *testing.T) {
 		},
 		Bird:     config.Bird{APIKey: "bk_eu1_g", From: "MyShop", BaseURL: "http://127.0.0.1:2"},
 		Attempts: 20, AttemptTimeout: 5 * time.Second, Concurrency: 10000, Rate: 0.5, ReconcileEvery: 2 * time.Second, Settle: time.Second,
-		WebhookURL: "https://example.com/hook?a=1", WebhookSecret: "whsec_a2V5",
+		WebhookURL: "https://example.com/hook?a=1", WebhookSecret: "whsec_a2V5", WebhookSecondSecret: "whsec_b2xk",
+		WebhookEvents: []string{"outbox"}, AutoResends: 3, CanaryTo: []string{"+12025550199", "+541155550199"}, PageWarnings: true,
 		ExpireAfter: 36 * time.Hour, QuietHours: "21:00-08:00", TimeZone: "Asia/Tokyo", Countries: []string{"US", "CA"},
 		OnlyTo: []string{"+12025550142"}, Retain: 168 * time.Hour, PageCount: 4, PageAge: 3 * time.Second,
 		PagerDutyRoutingKey: "h", PagerDutyEventsURL: "http://127.0.0.1:3/v2/enqueue",
@@ -75,33 +77,38 @@ func TestEverySettingReachesItsField(t *testing.T) {
 func TestTypedValuesEqualCleanOnes(t *testing.T) {
 	t.Parallel()
 	for typed, clean := range map[string]string{
-		"TWILIO_AUTH_TOKEN= abc123\r\n":                     "TWILIO_AUTH_TOKEN=abc123",
-		"\ufeffSENDONCE_ATTEMPTS =5":                        "SENDONCE_ATTEMPTS=5",
-		"SENDONCE_ATTEMPTS= ":                               "",
-		`SENDONCE_API_TOKEN=""`:                             "",
-		"SENDONCE_ADMIN_PASSWORD=off":                       "",
-		"SENDONCE_RATE=OFF":                                 "",
-		"SENDONCE_RATE=0":                                   "",
-		"SENDONCE_QUIET_HOURS=off":                          "",
-		"SENDONCE_COUNTRIES=off":                            "",
-		"SENDONCE_ONLY_TO=off":                              "",
-		"PAGERDUTY_ROUTING_KEY=off":                         "",
-		"SENDONCE_TIME_ZONE=utc":                            "",
-		"SENDONCE_GATEWAY=Twilio":                           "",
-		"BIRD_FROM=left over from another day":              "",
-		"PORT=3000":                                         "SENDONCE_ADDR=:3000",
-		"SENDONCE_RATE=10/s":                                "SENDONCE_RATE=10",
-		"SENDONCE_POLL_ONLY=Yes":                            "SENDONCE_POLL_ONLY=true",
-		"SENDONCE_LOG_LEVEL=WARN":                           "SENDONCE_LOG_LEVEL=warn",
-		"SENDONCE_RETAIN=1d 12h":                            "SENDONCE_RETAIN=36h",
-		"SENDONCE_RETAIN=1.5d":                              "SENDONCE_RETAIN=36h",
-		"SENDONCE_SETTLE=90 s":                              "SENDONCE_SETTLE=1m30s",
-		`SENDONCE_QUIET_HOURS="21:00 – 8:00"`:               "SENDONCE_QUIET_HOURS=21:00-08:00",
-		"SENDONCE_COUNTRIES=us, ca uk,":                     "SENDONCE_COUNTRIES=US,CA,GB",
-		"SENDONCE_ONLY_TO=+1 (202) 555-0142 +1 202 5550143": "SENDONCE_ONLY_TO=+12025550142,+12025550143",
-		"TWILIO_FROM=\u202a+1 (202) 555-0100\u202c":         "",
-		"SENDONCE_PUBLIC_URL=HTTPS://example.com/":          "SENDONCE_PUBLIC_URL=https://example.com",
-		"SENDONCE_WEBHOOK_SECRET=a2V5":                      "SENDONCE_WEBHOOK_SECRET=whsec_a2V5",
+		"TWILIO_AUTH_TOKEN= abc123\r\n":                      "TWILIO_AUTH_TOKEN=abc123",
+		"\ufeffSENDONCE_ATTEMPTS =5":                         "SENDONCE_ATTEMPTS=5",
+		"SENDONCE_ATTEMPTS= ":                                "",
+		`SENDONCE_API_TOKEN=""`:                              "",
+		"SENDONCE_ADMIN_PASSWORD=off":                        "",
+		"SENDONCE_RATE=OFF":                                  "",
+		"SENDONCE_RATE=0":                                    "",
+		"SENDONCE_QUIET_HOURS=off":                           "",
+		"SENDONCE_COUNTRIES=off":                             "",
+		"SENDONCE_ONLY_TO=off":                               "",
+		"PAGERDUTY_ROUTING_KEY=off":                          "",
+		"SENDONCE_TIME_ZONE=utc":                             "",
+		"SENDONCE_GATEWAY=Twilio":                            "",
+		"BIRD_FROM=left over from another day":               "",
+		"PORT=3000":                                          "SENDONCE_ADDR=:3000",
+		"SENDONCE_RATE=10/s":                                 "SENDONCE_RATE=10",
+		"SENDONCE_POLL_ONLY=Yes":                             "SENDONCE_POLL_ONLY=true",
+		"SENDONCE_LOG_LEVEL=WARN":                            "SENDONCE_LOG_LEVEL=warn",
+		"SENDONCE_RETAIN=1d 12h":                             "SENDONCE_RETAIN=36h",
+		"SENDONCE_RETAIN=1.5d":                               "SENDONCE_RETAIN=36h",
+		"SENDONCE_SETTLE=90 s":                               "SENDONCE_SETTLE=1m30s",
+		`SENDONCE_QUIET_HOURS="21:00 – 8:00"`:                "SENDONCE_QUIET_HOURS=21:00-08:00",
+		"SENDONCE_COUNTRIES=us, ca uk,":                      "SENDONCE_COUNTRIES=US,CA,GB",
+		"SENDONCE_ONLY_TO=+1 (202) 555-0142 +1 202 5550143":  "SENDONCE_ONLY_TO=+12025550142,+12025550143",
+		"TWILIO_FROM=\u202a+1 (202) 555-0100\u202c":          "",
+		"SENDONCE_PUBLIC_URL=HTTPS://example.com/":           "SENDONCE_PUBLIC_URL=https://example.com",
+		"SENDONCE_WEBHOOK_SECRET=a2V5":                       "SENDONCE_WEBHOOK_SECRET=whsec_a2V5",
+		"SENDONCE_WEBHOOK_SECRET=a2V5 , b2xk":                "SENDONCE_WEBHOOK_SECRET=whsec_a2V5,whsec_b2xk",
+		"SENDONCE_WEBHOOK_SECRET=whsec_a2V5,":                "SENDONCE_WEBHOOK_SECRET=whsec_a2V5",
+		"SENDONCE_WEBHOOK_EVENTS=Outbox, notice outbox":      "SENDONCE_WEBHOOK_EVENTS=notice,outbox",
+		"SENDONCE_CANARY_TO=+1 (202) 555-0199, +12025550199": "SENDONCE_CANARY_TO=+12025550199",
+		"SENDONCE_CANARY_TO=off":                             "",
 	} {
 		require.Equal(t, mustLoad(t, clean), mustLoad(t, typed), typed)
 	}
@@ -146,6 +153,15 @@ func TestEachMistakeIsNamedOnce(t *testing.T) {
 		`SENDONCE_API_TOKEN="abc"`:                     "wrapped in quotes",
 		"SENDONCE_WEBHOOK_URL=https://example.com":     "SENDONCE_WEBHOOK_SECRET is required",
 		"SENDONCE_WEBHOOK_SECRET=whsec_":               "then base64",
+		"SENDONCE_WEBHOOK_SECRET=a2V5,*":               "has a second secret",
+		"SENDONCE_WEBHOOK_SECRET=a2V5,a2V5,a2V5":       "more than two",
+		"SENDONCE_WEBHOOK_SECRET=,":                    "only commas",
+		"SENDONCE_WEBHOOK_EVENTS=notice,reply":         "does not take customers' replies",
+		"SENDONCE_WEBHOOK_EVENTS=notices":              "must be notice, outbox or both",
+		"SENDONCE_WEBHOOK_EVENTS=,":                    "must be notice, outbox or both",
+		"SENDONCE_AUTO_RESENDS=4":                      "from 0 to 3",
+		"SENDONCE_CANARY_TO=202 555 0199":              "with + and its country code",
+		"SENDONCE_CANARY_TO=,":                         "list the numbers",
 		"TWILIO_ACCOUNT_SID=SK1":                       "TWILIO_ACCOUNT_SID must start with AC",
 		"TWILIO_AUTH_TOKEN=<token>":                    "only letters and digits",
 		"TWILIO_AUTH_TOKEN=":                           "TWILIO_AUTH_TOKEN is required",

@@ -120,6 +120,14 @@ func (c *Config) sending() []setting {
 		name: "SENDONCE_SETTLE", fallback: "30m", read: into(&c.Settle, duration(time.Second, longest)),
 		meaning: "How long after its last post a notice may be closed as `absent`. At least `1s`.",
 		harm:    "Under a few minutes, a slow message can be called `absent` and still arrive: keep such values for tests. Too long keeps notices `unconfirmed`.",
+	}, {
+		name: "SENDONCE_AUTO_RESENDS", fallback: "0", read: into(&c.AutoResends, whole(0, 3)),
+		meaning: "Automatic resends of one customer's notice, from 0 to 3. They follow a notice that the reconciler proved `absent`, or that the gateway took and then dropped for our own fault, such as a full queue.",
+		harm:    "At 0, those customers wait for a person. Above 0, a gateway log that hides a sent message can cause a second text: see [Guarantees](guarantees.md).",
+	}, {
+		name: "SENDONCE_CANARY_TO", fallback: off, read: into(&c.CanaryTo, canaryNumbers),
+		meaning: "Numbers that the shop owns, such as `+12025550199`. One is texted when a notice in doubt has no later message to serve as its control. Add one in Mexico, Argentina or Brazil if you text there.",
+		harm:    "When off, the last order of the day stays `unconfirmed` until the next text. Each canary is a real, billed text.",
 	}}
 }
 
@@ -157,9 +165,13 @@ func (c *Config) outcomes() []setting {
 		meaning: "Where outcomes are posted. It needs `SENDONCE_WEBHOOK_SECRET`.",
 		harm:    "When off, the order service must ask for outcomes.",
 	}, {
-		name: "SENDONCE_WEBHOOK_SECRET", secret: true, read: into(&c.WebhookSecret, webhookSecret),
-		meaning: "The Standard Webhooks signing key. Make one with `echo whsec_$(openssl rand -base64 32)`.",
-		harm:    "Whoever has it can forge outcomes.",
+		name: "SENDONCE_WEBHOOK_SECRET", secret: true, read: c.readWebhookSecrets,
+		meaning: "The Standard Webhooks signing key. Make one with `echo whsec_$(openssl rand -base64 32)`. Two, with a comma between, sign together during a rotation.",
+		harm:    "Whoever has it can forge outcomes. One of under 24 bytes works, with a warning.",
+	}, {
+		name: "SENDONCE_WEBHOOK_EVENTS", fallback: "notice", read: into(&c.WebhookEvents, webhookEvents),
+		meaning: "Which [webhooks](webhooks.md) are posted: `notice` for outcomes, `outbox` for refused outbox rows, or both.",
+		harm:    "With `outbox` alone, no outcome is posted.",
 	}, {
 		name: "SENDONCE_PAGE_COUNT", fallback: "25", read: into(&c.PageCount, whole(1, 1_000_000_000)),
 		meaning: "Page when this many notices have been `unconfirmed` for five minutes.",
@@ -168,6 +180,10 @@ func (c *Config) outcomes() []setting {
 		name: "SENDONCE_PAGE_AGE", fallback: "45m", read: into(&c.PageAge, duration(time.Second, longest)),
 		meaning: "Page when one notice has been `unconfirmed` for this long. At least `1s`.",
 		harm:    "Below `SENDONCE_SETTLE`, every vanished request pages. Too long leaves a customer untold.",
+	}, {
+		name: "SENDONCE_PAGE_WARNINGS", fallback: "false", read: into(&c.PageWarnings, boolean),
+		meaning: "The built-in pager sends warnings too, at the severity `warning`.",
+		harm:    "Unless the PagerDuty service sets urgency by severity, a warning wakes someone.",
 	}, {
 		name: "PAGERDUTY_ROUTING_KEY", fallback: off, secret: true, read: into(&c.PagerDutyRoutingKey, oneLine),
 		meaning: "The integration key of a PagerDuty Events API v2 service.",

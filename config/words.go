@@ -1,10 +1,10 @@
 package config
 
 import (
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -69,16 +69,6 @@ func birdKey(value string) (string, error) {
 	return value, nil
 }
 
-const webhookSecretRecipe = "make one with: echo whsec_$(openssl rand -base64 32)"
-
-func webhookSecret(value string) (string, error) {
-	encoded := strings.TrimPrefix(value, "whsec_")
-	if key, err := base64.StdEncoding.DecodeString(encoded); err != nil || len(key) == 0 {
-		return "", errors.New("must be whsec_ and then base64; " + webhookSecretRecipe)
-	}
-	return "whsec_" + encoded, nil
-}
-
 var (
 	alphanumericPattern = regexp.MustCompile(`^[A-Za-z0-9]+$`)
 	birdKeyPattern      = regexp.MustCompile(`^bk_[a-z]{2}[0-9]+_[!-~]+$`)
@@ -135,6 +125,22 @@ func phoneNumbers(value string) ([]string, error) {
 	})
 }
 
+func canaryNumbers(value string) ([]string, error) {
+	numbers, err := phoneNumbers(value)
+	if errors.Is(err, errOnlySeparators) {
+		return nil, errors.New("holds only separators; list the numbers, or set it to off")
+	}
+	var distinct []string
+	for _, number := range numbers {
+		if !slices.Contains(distinct, number) {
+			distinct = append(distinct, number)
+		}
+	}
+	return distinct, err
+}
+
+var errOnlySeparators = errors.New("holds only separators; list what is allowed, or set it to off to allow all")
+
 // allowList refuses a list of nothing. That is what "$A,$B" becomes when both are
 // unset, and to read it as off would let a staging copy text everyone.
 func allowList(value, wanted string, parse func(string) (string, bool)) ([]string, error) {
@@ -150,7 +156,7 @@ func allowList(value, wanted string, parse func(string) (string, bool)) ([]strin
 	}
 	switch {
 	case len(list) == 0:
-		return nil, errors.New("holds only separators; list what is allowed, or set it to off to allow all")
+		return nil, errOnlySeparators
 	case len(wrong) > 0:
 		return nil, fmt.Errorf("is wrong at %s: each must be %s", strings.Join(wrong, ", "), wanted)
 	}
