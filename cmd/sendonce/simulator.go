@@ -15,16 +15,23 @@ import (
 
 func simulatorCommand() *cobra.Command {
 	var addr string
+	var trouble simulatorTrouble
 	cmd := &cobra.Command{
 		Use:   "simulator",
 		Short: "Run a stand-in for Twilio and Bird",
 		Long: `Run a gateway that texts nobody, and remembers what each phone would have received.
 It prints, as a shell script, the settings that point sendonce at it, and the
-numbers that provoke faults.`,
+numbers that provoke faults. The flags add trouble that lasts.`,
 		Example: `  sendonce simulator > simulator.env &
-  . ./simulator.env && sendonce serve`,
+  . ./simulator.env && sendonce serve
+  sendonce simulator --down 5s/10s --latency 800ms --refuse 21606:+44`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			fake := simulator.New(trouble.options)
+			defer fake.Close()
+			if err := trouble.apply(fake); err != nil {
+				return err
+			}
 			listener, err := new(net.ListenConfig).Listen(cmd.Context(), "tcp", addr)
 			if err != nil {
 				return fmt.Errorf("--addr: %w", err)
@@ -33,7 +40,6 @@ numbers that provoke faults.`,
 			if err := printPage(cmd.OutOrStdout(), func(p *page) { describeSimulator(p, localURL(listener.Addr())) }); err != nil {
 				return err
 			}
-			fake := simulator.New(simulator.Options{})
 			server := &http.Server{Handler: fake, ReadHeaderTimeout: 10 * time.Second}
 			context.AfterFunc(cmd.Context(), func() {
 				fake.Close()
@@ -46,6 +52,7 @@ numbers that provoke faults.`,
 		},
 	}
 	cmd.Flags().StringVar(&addr, "addr", "127.0.0.1:8081", "`host:port` to listen on; port 0 picks a free one")
+	trouble.addFlags(cmd)
 	return cmd
 }
 
@@ -66,6 +73,7 @@ func describeSimulator(p *page, url string) {
 	p.row("export BIRD_BASE_URL=" + url)
 	p.row("export BIRD_API_KEY=" + simulator.BirdKey)
 	p.row("export BIRD_FROM=" + simulator.BirdFrom)
+	p.row("# A second key of the same workspace: " + simulator.BirdSecondKey)
 	p.row("#")
 	p.row("# Magic numbers:")
 	for _, magic := range simulator.MagicNumbers {

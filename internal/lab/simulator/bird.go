@@ -54,7 +54,10 @@ func birdView(m Message) birdMessage {
 }
 
 func (s *Simulator) birdAuthorized(r *http.Request) bool {
-	return r.Header.Get("Authorization") == "Bearer "+s.opts.BirdKey
+	key, bearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return bearer && (key == s.opts.BirdKey || key == s.opts.BirdSecondKey) && !s.revoked[key]
 }
 
 func (s *Simulator) birdCreate(w http.ResponseWriter, r *http.Request) {
@@ -115,7 +118,7 @@ func (s *Simulator) birdPageLocked(query url.Values) answer {
 		return refusal(Bird, codeBadParameter, 0)
 	}
 	q := search{
-		protocol: Bird, to: query.Get("to"), after: query.Get("starting_after"), size: size,
+		protocol: Bird, to: query.Get("to"), cursor: query.Get("starting_after"), size: size,
 		matches: func(rec *record) bool { return !rec.CreatedAt.Before(since) },
 	}
 	for _, tag := range query["tag"] {
@@ -130,8 +133,6 @@ func (s *Simulator) birdPageLocked(query url.Values) answer {
 	for i, message := range found.messages {
 		list.Data[i] = birdView(message)
 	}
-	if found.more {
-		list.NextCursor = &list.Data[len(list.Data)-1].ID
-	}
+	list.NextCursor = nullIfZero(found.next)
 	return jsonAnswer(http.StatusOK, list)
 }

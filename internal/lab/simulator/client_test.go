@@ -63,7 +63,7 @@ func (r rig) do(ctx context.Context, method, path, body string, edit func(*http.
 	if err != nil {
 		return reply{err: err}
 	}
-	if strings.HasPrefix(path, birdPath) {
+	if strings.HasPrefix(path, "/v1/") {
 		request.Header.Set("Authorization", "Bearer "+simulator.BirdKey)
 	} else {
 		request.SetBasicAuth(simulator.AccountSID, simulator.AuthToken)

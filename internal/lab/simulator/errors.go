@@ -15,7 +15,11 @@ const (
 	CodeInvalidNumber   = 21211
 	CodeOptedOut        = 21610
 	CodeQueueFull       = 21611
+	// CodeQueueOverflow and CodeValidityExpired fail a message that was accepted.
+	CodeQueueOverflow   = 30001
+	CodeValidityExpired = 30036
 
+	codeNotComplete  = 20009
 	codeBadParameter = 20001
 )
 
@@ -30,6 +34,7 @@ var providerErrors = map[int]providerError{
 	codeBadParameter:    {400, 422, "Invalid or missing parameter"},
 	CodeUnauthorized:    {401, 401, "Authenticate"},
 	20005:               {403, 403, "Account not active"},
+	codeNotComplete:     {409, 409, "Cannot delete this resource before it is complete"},
 	CodeNotFound:        {404, 404, "The requested resource was not found"},
 	CodeTooManyRequests: {429, 429, "Too Many Requests"},
 	CodeInvalidNumber:   {400, 422, "Invalid 'To' Phone Number"},
@@ -48,10 +53,11 @@ var providerErrors = map[int]providerError{
 
 // refusal is the provider's error for a Twilio code, an HTTP status, or both.
 func refusal(protocol Protocol, code, status int) answer {
-	return refusalWith(protocol, code, status, "")
+	return refusalFor(protocol, Fault{Code: code, Status: status})
 }
 
-func refusalWith(protocol Protocol, code, status int, birdCode string) answer {
+func refusalFor(protocol Protocol, fault Fault) answer {
+	code, status := fault.Code, fault.Status
 	if code == 0 {
 		code = 20000 + cmp.Or(status, http.StatusBadRequest)
 		if status == http.StatusUnauthorized {
@@ -66,7 +72,7 @@ func refusalWith(protocol Protocol, code, status int, birdCode string) answer {
 		if code == CodeOptedOut {
 			name = "RecipientOptedOut"
 		}
-		return birdError(status, cmp.Or(birdCode, "E"+strconv.Itoa(code)), name, cmp.Or(known.message, http.StatusText(status)))
+		return birdError(status, cmp.Or(fault.BirdCode, "E"+strconv.Itoa(code)), cmp.Or(fault.BirdName, name), cmp.Or(known.message, http.StatusText(status)))
 	}
 	status = cmp.Or(status, known.twilioStatus, http.StatusBadRequest)
 	return jsonAnswer(status, struct {

@@ -59,8 +59,8 @@ type Fault struct {
 	Code int
 	// Status overrides the refusal's HTTP status.
 	Status int
-	// BirdCode overrides the code in Bird's refusal.
-	BirdCode string
+	// BirdCode and BirdName override the code and the name in Bird's refusal.
+	BirdCode, BirdName string
 	// RetryAfter is sent as Retry-After, rounded up to whole seconds.
 	RetryAfter time.Duration
 
@@ -122,6 +122,11 @@ func AcceptUnlessAborted(d time.Duration) Fault {
 
 // Refuse answers with a Twilio error code and creates nothing.
 func Refuse(code int) Fault { return Fault{Name: "refuse_" + strconv.Itoa(code), Code: code} }
+
+// RefuseBird answers with one of Bird's own errors, by its HTTP status and its name, and creates nothing.
+func RefuseBird(status int, name string) Fault {
+	return Fault{Name: "refuse_" + name, Status: status, BirdName: name}
+}
 
 // Unauthorized answers 401.
 func Unauthorized() Fault { return Fault{Name: "unauthorized", Code: CodeUnauthorized} }

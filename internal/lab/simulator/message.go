@@ -55,6 +55,7 @@ type record struct {
 	position int  // in the log
 	unlisted bool // for now
 	pinned   bool // by SetStatus, so delivery leaves it alone
+	deleted  bool // from the log; the phone keeps it
 }
 
 // isWaiting reports whether a message in this status has yet to leave.
@@ -79,30 +80,45 @@ func newID(protocol Protocol) string {
 }
 
 func (s *Simulator) appendLocked(message Message) *record {
-	rec := &record{Message: message, position: len(s.log)}
+	rec := &record{Message: message}
+	s.fileLocked(rec)
+	return rec
+}
+
+// fileLocked puts a record at the end of the log and of its indexes.
+func (s *Simulator) fileLocked(rec *record) {
+	rec.position = len(s.log)
 	s.log = append(s.log, rec)
 	s.byID[rec.ID] = rec
-	s.byPhone[rec.To] = append(s.byPhone[rec.To], rec)
+	phone := handset(rec.To)
+	s.byPhone[phone] = append(s.byPhone[phone], rec)
 	for i, tag := range rec.Tags {
 		if slices.Index(rec.Tags, tag) == i {
 			s.byTag[tag] = append(s.byTag[tag], rec)
 		}
 	}
-	return rec
 }
 
 // createLocked logs a message and schedules the rest of its life.
 func (s *Simulator) createLocked(message Message, fault Fault) *record {
 	rec := s.appendLocked(message)
-	if fault.ListAfter > 0 {
+	if lag := cmp.Or(fault.ListAfter, s.weather.nextListLag()); lag > 0 {
 		rec.unlisted = true
-		s.afterLocked(fault.ListAfter, func() { rec.unlisted = false })
+		s.afterLocked(lag, func() { rec.unlisted = false })
 	}
-	if !fault.CallbacksFirst {
-		s.afterLocked(cmp.Or(fault.DeliverAfter, s.opts.DeliverAfter), func() {
-			s.queueCallbacksLocked(s.deliverLocked(rec, fault))
-		})
+	if fault.CallbacksFirst {
+		return rec
 	}
+	queued := cmp.Or(fault.DeliverAfter, s.weather.queueTime, s.opts.DeliverAfter)
+	validity := time.Duration(message.ValidityPeriod) * time.Second
+	switch {
+	case message.Protocol == Twilio && s.weather.overflow != nil && !s.weather.overflow.Allow():
+		s.counts["queue_overflow"]++
+		queued, fault.FinalStatus, fault.ErrorCode = s.opts.DeliverAfter, "failed", CodeQueueOverflow
+	case validity > 0 && (queued > validity || isWaiting(fault.FinalStatus)):
+		queued, fault.FinalStatus, fault.ErrorCode = validity, "failed", CodeValidityExpired
+	}
+	s.afterLocked(queued, func() { s.queueCallbacksLocked(s.deliverLocked(rec, fault)) })
 	return rec
 }
 
@@ -116,13 +132,42 @@ func (s *Simulator) deliverLocked(rec *record, fault Fault) []callbackRun {
 	if rec.CallbackURL == "" || fault.DropCallbacks || s.switches.callbacksOff {
 		return nil
 	}
-	return planCallbacks(rec.Message, fault)
+	message := rec.Message
+	message.To = s.switches.loggedTo(message)
+	return planCallbacks(message, fault)
 }
 
 // Inject adds a message that somebody else sent, and returns it with its
 // defaults filled in: a delivered Twilio message from From, created now. It
-// appears in lists and in Messages, but not in Texts.
+// appears in lists, as their newest row whatever its date, and in Messages, but not in Texts.
 func (s *Simulator) Inject(message Message) Message {
+	message = asInjected(message)
+	s.update(func() { s.appendLocked(message) })
+	return message
+}
+
+// InjectHistory adds count messages like Inject's behind all others in the log. The newest is created at
+// like.CreatedAt, and each other one a step earlier. Without like.To they go to a hundred numbers in turn.
+func (s *Simulator) InjectHistory(count int, step time.Duration, like Message) {
+	newest := cmp.Or(like.CreatedAt, time.Now())
+	s.update(func() {
+		later := s.log
+		s.log = nil
+		clear(s.byPhone)
+		clear(s.byTag)
+		for age := count - 1; age >= 0; age-- {
+			message := like
+			message.To = cmp.Or(like.To, fmt.Sprintf("+1303555%04d", 100+age%100))
+			message.CreatedAt = newest.Add(-time.Duration(age) * step)
+			s.appendLocked(asInjected(message))
+		}
+		for _, rec := range later {
+			s.fileLocked(rec)
+		}
+	})
+}
+
+func asInjected(message Message) Message {
 	message.Injected = true
 	message.Protocol = cmp.Or(message.Protocol, Twilio)
 	message.ID = cmp.Or(message.ID, newID(message.Protocol))
@@ -135,7 +180,6 @@ func (s *Simulator) Inject(message Message) Message {
 	if message.SentAt.IsZero() && !isWaiting(message.Status) {
 		message.SentAt = message.CreatedAt
 	}
-	s.update(func() { s.appendLocked(message) })
 	return message
 }
 

@@ -13,9 +13,10 @@ import (
 type Operation string
 
 const (
-	Create Operation = "create"
-	List   Operation = "list"
-	Fetch  Operation = "fetch"
+	Create    Operation = "create"
+	List      Operation = "list"
+	Fetch     Operation = "fetch"
+	Workspace Operation = "workspace"
 )
 
 // Request is a call that reached the gateway.
@@ -48,11 +49,17 @@ type Request struct {
 	Done bool
 }
 
-// Texts returns every message that a post created for the phone, oldest first.
+// Texts returns every message that a post created for the phone, oldest first. Both forms of a
+// number are one phone, and it keeps what is deleted from the log.
 func (s *Simulator) Texts(phone string) []Message {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.DeleteFunc(copyMessages(s.byPhone[phone]), func(m Message) bool { return m.Injected })
+	return slices.DeleteFunc(copyMessages(s.byPhone[handset(phone)]), func(m Message) bool { return m.Injected })
+}
+
+// Received returns those of Texts that left the gateway and did not fail.
+func (s *Simulator) Received(phone string) []Message {
+	return slices.DeleteFunc(s.Texts(phone), func(m Message) bool { return m.Status != "sent" && m.Status != "delivered" })
 }
 
 // Messages returns the whole log, oldest first, including injected messages.

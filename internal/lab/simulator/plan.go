@@ -109,6 +109,9 @@ func (s *Simulator) chooseFault(post Request) Fault {
 			return magic.Fault
 		}
 	}
+	if fault, met := s.weatherFault(post); met {
+		return fault
+	}
 	if choose != nil {
 		return choose(post)
 	}

@@ -107,7 +107,7 @@ func (s *Simulator) process(sub submission, post *Request, fault Fault, left <-c
 	s.update(func() {
 		message.CreatedAt = time.Now()
 		if fault.refuses() {
-			reply = refusalWith(message.Protocol, fault.Code, fault.Status, fault.BirdCode)
+			reply = refusalFor(message.Protocol, fault)
 		} else {
 			reply = s.receipt(s.switches.shown(message))
 		}
@@ -132,7 +132,9 @@ func (s *Simulator) process(sub submission, post *Request, fault Fault, left <-c
 	return reply, true
 }
 
-func (f Fault) refuses() bool { return f.Code != 0 || f.Status != 0 || f.BirdCode != "" }
+func (f Fault) refuses() bool {
+	return f.Code != 0 || f.Status != 0 || f.BirdCode != "" || f.BirdName != ""
+}
 
 func (s *Simulator) refusedAtDoor(fault Fault) bool {
 	status := cmp.Or(fault.Status, providerErrors[fault.Code].birdStatus)

@@ -1,9 +1,7 @@
 package simulator
 
 import (
-	"cmp"
 	"net/http"
-	"slices"
 	"time"
 )
 
@@ -44,6 +42,9 @@ func (s *Simulator) serveRead(w http.ResponseWriter, r *http.Request, read Reque
 	if hook != nil && !s.runHook(func() { fault = hook(read) }, left) {
 		reset(w)
 		return
+	}
+	if spoiled, met := s.weatherReadFault(read); met {
+		fault = spoiled
 	}
 	if fault.Name != "" {
 		s.update(func() { s.counts[fault.Name]++ })
@@ -89,64 +90,9 @@ func (s *Simulator) runHook(hook func(), left <-chan struct{}) bool {
 	return s.pause(0, done, left)
 }
 
-// search selects one page of the log, newest first.
-type search struct {
-	protocol Protocol
-	to       string
-	tags     []Tag
-	matches  func(*record) bool
-	// after is the id that ended the previous page. Unlike an offset, it holds
-	// its place while new messages arrive.
-	after string
-	size  int
-}
-
-type page struct {
-	messages []Message
-	size     int
-	more     bool
-}
-
-// searchLocked reports false if the search's cursor is unknown.
-func (s *Simulator) searchLocked(q search) (page, bool) {
-	candidates := s.log
-	if len(q.tags) > 0 {
-		candidates = s.byTag[q.tags[0]]
-	} else if q.to != "" {
-		candidates = s.byPhone[q.to]
-	}
-	if q.after != "" {
-		last := s.byID[q.after]
-		if last == nil {
-			return page{}, false
-		}
-		end, _ := slices.BinarySearchFunc(candidates, last.position, func(rec *record, position int) int {
-			return cmp.Compare(rec.position, position)
-		})
-		candidates = candidates[:end]
-	}
-	if s.switches.listHidden {
-		candidates = nil
-	}
-
-	found := page{size: min(q.size, cmp.Or(s.opts.MaxPageSize, q.size))}
-	for _, rec := range slices.Backward(candidates) {
-		lacksTag := slices.ContainsFunc(q.tags, func(tag Tag) bool { return !slices.Contains(rec.Tags, tag) })
-		if rec.Protocol != q.protocol || rec.unlisted || q.to != "" && rec.To != q.to || lacksTag || !q.matches(rec) {
-			continue
-		}
-		if len(found.messages) == found.size {
-			found.more = true
-			break
-		}
-		found.messages = append(found.messages, s.switches.shown(rec.Message))
-	}
-	return found, true
-}
-
 func (s *Simulator) fetchLocked(protocol Protocol, id string) answer {
 	rec := s.byID[id]
-	if rec == nil || rec.Protocol != protocol {
+	if rec == nil || rec.Protocol != protocol || s.isDeletedLocked(rec) {
 		return refusal(protocol, CodeNotFound, 0)
 	}
 	reply := s.receipt(s.switches.shown(rec.Message))

@@ -3,7 +3,7 @@
 // ways real gateways do. It shares no code with the adapters, so a mistake in
 // one cannot hide the same mistake in the other.
 //
-// Twilio's routes are under /2010-04-01/ and Bird's under /v1/sms/.
+// Twilio's routes are under /2010-04-01/ and Bird's under /v1/.
 // GET /simulator/phones, with an optional ?to=, shows what phones received.
 // MagicNumbers lists the numbers that misbehave without being told to.
 package simulator
@@ -27,12 +27,16 @@ const (
 	From                = "+15005550006"
 	BirdKey             = "bk_us1_simulator0000000000000000000006"
 	BirdFrom            = "+15005550006"
+	// OtherFrom is a sender of the same account that is not ours, for Inject.
+	OtherFrom = "+15005550007"
+	// BirdSecondKey opens the same workspace as BirdKey.
+	BirdSecondKey = "bk_us1_simulator0000000000000000000007"
 )
 
 // Options configures a Simulator. The zero value works.
 type Options struct {
 	// Each credential defaults to the constant of the same name.
-	AccountSID, AuthToken, APIKey, APISecret, BirdKey string
+	AccountSID, AuthToken, APIKey, APISecret, BirdKey, BirdSecondKey string
 
 	// Latency delays every reply.
 	Latency time.Duration
@@ -68,7 +72,7 @@ type Simulator struct {
 	timers    map[*time.Timer]struct{}
 	log       []*record
 	byID      map[string]*record
-	byPhone   map[string][]*record
+	byPhone   map[string][]*record // by handset
 	byTag     map[Tag][]*record
 	posts     map[string][]*Request
 	keys      map[string]*keyEntry
@@ -78,7 +82,9 @@ type Simulator struct {
 	postCount int
 	faults    func(Request) Fault
 	readHook  func(Request) ReadFault
+	revoked   map[string]bool // Bird's API keys
 	switches  switches
+	weather   weather
 	outbox    callbackQueue
 }
 
@@ -89,6 +95,7 @@ func New(opts Options) *Simulator {
 	opts.APIKey = cmp.Or(opts.APIKey, APIKey)
 	opts.APISecret = cmp.Or(opts.APISecret, APISecret)
 	opts.BirdKey = cmp.Or(opts.BirdKey, BirdKey)
+	opts.BirdSecondKey = cmp.Or(opts.BirdSecondKey, BirdSecondKey)
 	opts.DeliverAfter = cmp.Or(opts.DeliverAfter, 20*time.Millisecond)
 	opts.KeyLifetime = cmp.Or(opts.KeyLifetime, 3*time.Hour)
 
@@ -104,6 +111,7 @@ func New(opts Options) *Simulator {
 		keys:    map[string]*keyEntry{},
 		scripts: map[string][]Fault{},
 		counts:  map[string]int{},
+		revoked: map[string]bool{},
 		outbox:  callbackQueue{finished: map[string]int{}},
 	}
 	s.life, s.end = context.WithCancel(context.Background())
@@ -111,12 +119,14 @@ func New(opts Options) *Simulator {
 	s.mux.HandleFunc("POST /2010-04-01/Accounts/{account}/Messages.json", s.twilioCreate)
 	s.mux.HandleFunc("GET /2010-04-01/Accounts/{account}/Messages.json", s.twilioList)
 	s.mux.HandleFunc("GET /2010-04-01/Accounts/{account}/Messages/{file}", s.twilioFetch)
+	s.mux.HandleFunc("DELETE /2010-04-01/Accounts/{account}/Messages/{file}", s.twilioDelete)
 	s.mux.HandleFunc("/2010-04-01/", func(w http.ResponseWriter, _ *http.Request) {
 		refusal(Twilio, CodeNotFound, 0).write(w)
 	})
 	s.mux.HandleFunc("POST /v1/sms/messages", s.birdCreate)
 	s.mux.HandleFunc("GET /v1/sms/messages", s.birdList)
 	s.mux.HandleFunc("GET /v1/sms/messages/{id}", s.birdFetch)
+	s.mux.HandleFunc("GET /v1/workspace", s.birdWorkspace)
 	s.mux.HandleFunc("GET /simulator/phones", s.servePhones)
 	return s
 }

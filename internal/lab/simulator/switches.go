@@ -5,6 +5,7 @@ import (
 	"hash/crc32"
 	"regexp"
 	"strings"
+	"time"
 )
 
 // TrialPrefix starts every body on a Twilio trial account.
@@ -14,7 +15,10 @@ const TrialPrefix = "Sent from your Twilio trial account - "
 type switches struct {
 	redacted, maskedNumbers, trial, smartEncoding, shortLinks bool
 	listHidden, callbacksOff                                  bool
+	rewrittenNumbers, workspaceForbidden                      bool
 	callbackProxy                                             string
+	queuedPlace                                               QueuedPlace
+	retention                                                 time.Duration
 }
 
 // SetRedacted makes the API show every body as empty.
@@ -31,6 +35,10 @@ func (s *Simulator) SetSmartEncoding(on bool) { s.update(func() { s.switches.sma
 
 // SetShortenLinks makes the API show a short link in place of each link.
 func (s *Simulator) SetShortenLinks(on bool) { s.update(func() { s.switches.shortLinks = on }) }
+
+// SetRewriteNumbers makes the API show each posted +52, +54 and +55 number in its other form, with or
+// without the mobile digit. A list by recipient then matches only that form. Injected messages stay as given.
+func (s *Simulator) SetRewriteNumbers(on bool) { s.update(func() { s.switches.rewrittenNumbers = on }) }
 
 // SetListHidden makes every list empty, like a log that lags. Fetches still work.
 func (s *Simulator) SetListHidden(on bool) { s.update(func() { s.switches.listHidden = on }) }
@@ -50,8 +58,17 @@ var (
 		"‘", "'", "’", "'", "“", `"`, "”", `"`, "«", `"`, "»", `"`, "–", "-", "—", "-", "…", "...", "\u00a0", " ")
 )
 
+// loggedTo is the number under which the log files the message.
+func (sw switches) loggedTo(message Message) string {
+	if sw.rewrittenNumbers && !message.Injected {
+		return OtherForm(message.To)
+	}
+	return message.To
+}
+
 // shown returns the message as the API's log shows it.
 func (sw switches) shown(message Message) Message {
+	message.To = sw.loggedTo(message)
 	if sw.smartEncoding {
 		message.Body = smartEncoder.Replace(message.Body)
 	}

@@ -79,8 +79,8 @@ func (s *Simulator) twilioPageLocked(address *url.URL) answer {
 	}
 	from := query.Get("From")
 	found, ok := s.searchLocked(search{
-		protocol: Twilio, to: query.Get("To"), size: min(size, 1000),
-		after:   strings.TrimPrefix(query.Get("PageToken"), "PA"),
+		protocol: Twilio, to: query.Get("To"), size: min(size, 1000), queued: s.switches.queuedPlace,
+		cursor:  strings.TrimPrefix(query.Get("PageToken"), "PA"),
 		matches: func(rec *record) bool { return (from == "" || rec.From == from) && sentMatches(rec.SentAt) },
 	})
 	if !ok {
@@ -105,8 +105,8 @@ func (s *Simulator) twilioPageLocked(address *url.URL) answer {
 	for i, message := range found.messages {
 		list.Messages[i] = s.twilioView(message)
 	}
-	if found.more {
-		list.NextPageURI = new(link(number+1, "PA"+found.messages[len(found.messages)-1].ID))
+	if found.next != "" {
+		list.NextPageURI = new(link(number+1, "PA"+found.next))
 	}
 	return jsonAnswer(http.StatusOK, list)
 }
