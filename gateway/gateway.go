@@ -55,8 +55,18 @@ type CallbackReader interface {
 
 // Identifier is a Gateway that must ask its provider for Contract.Workspace.
 type Identifier interface {
-	// Identify learns the workspace, which Contract then states. Once it is known, Identify makes no request.
+	// Identify learns the workspace, which Contract then states. It is cheap to call often: it makes no
+	// request once the workspace is known, and may repeat a refusal without asking again. After an
+	// error the gateway works as before, and Contract.Workspace stays empty.
 	Identify(ctx context.Context) error
+}
+
+// RecentLister is a Gateway that can cheaply name some of its account's newest messages, whoever sent them.
+// Its Lookup must honour Query.MessageID, so that any of them can serve as a control.
+type RecentLister interface {
+	// Recent returns outbound messages created at or after since, newest first. It reads
+	// a page or two of the log, so it can miss some: an empty result proves nothing.
+	Recent(ctx context.Context, since time.Time) ([]Logged, error)
 }
 
 // Message is one text to post.

@@ -16,7 +16,8 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/gateway/internal/wire"
+	"github.com/sendonce/sendonce/gateway/internal/adapter"
+	"github.com/sendonce/sendonce/gateway/wire"
 )
 
 const (
@@ -80,10 +81,10 @@ func (config Config) clean() (_ Config, region string, _ error) {
 	} else {
 		keyErr = errors.New("the API key must read bk_<region>_<token>, such as bk_eu1_…")
 	}
-	if config.From = wire.Sender(config.From); config.From == "" {
+	if config.From = adapter.Sender(config.From); config.From == "" {
 		fromErr = errors.New("a From number or name is needed")
 	}
-	config.BaseURL, urlErr = wire.BaseURL("the base URL",
+	config.BaseURL, urlErr = adapter.BaseURL("the base URL",
 		cmp.Or(strings.TrimSpace(config.BaseURL), "https://"+region+".platform.bird.com"))
 	return config, region, errors.Join(keyErr, fromErr, urlErr)
 }

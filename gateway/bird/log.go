@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/gateway/internal/wire"
+	"github.com/sendonce/sendonce/gateway/internal/adapter"
 )
 
 const pageSize = "100"
@@ -58,7 +58,7 @@ func (c *Client) Fetch(ctx context.Context, messageID string) (gateway.Logged, e
 		if _, fromBird := readProblem(answer); fromBird && answer.Status == http.StatusNotFound {
 			return gateway.Logged{}, gateway.ErrNotFound
 		}
-		return gateway.Logged{}, wire.ReadFailure(refusal(answer))
+		return gateway.Logged{}, adapter.ReadFailure(refusal(answer))
 	}
 	var found record
 	if json.Unmarshal(answer.Body, &found) != nil {
@@ -113,7 +113,7 @@ func (c *Client) page(ctx context.Context, query url.Values) (page, error) {
 		return page{}, err
 	}
 	if !answer.Succeeded() {
-		return page{}, wire.ReadFailure(refusal(answer))
+		return page{}, adapter.ReadFailure(refusal(answer))
 	}
 	listed := page{date: answer.Date()}
 	// An answer without the array is not an empty list.

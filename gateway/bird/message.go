@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/gateway/internal/wire"
+	"github.com/sendonce/sendonce/gateway/internal/adapter"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -88,4 +88,4 @@ func (r record) logged() (gateway.Logged, error) {
 	}, nil
 }
 
-func isID(s string) bool { return wire.IsToken(s, "_-") }
+func isID(s string) bool { return adapter.IsToken(s, "_-") }

@@ -7,7 +7,7 @@ import (
 	"maps"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/gateway/internal/wire"
+	"github.com/sendonce/sendonce/gateway/wire"
 )
 
 // post must encode to the same bytes on every attempt and in every version, or Bird

@@ -9,7 +9,7 @@ import (
 	"strconv"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/gateway/internal/wire"
+	"github.com/sendonce/sendonce/gateway/internal/adapter"
 )
 
 const (
@@ -41,7 +41,7 @@ func (c *Client) ReadCallback(request *http.Request) (key string, _ gateway.Rece
 	}
 	keys := request.URL.Query()["key"]
 	switch {
-	case len(keys) != 1 || !wire.IsToken(keys[0], "_-"):
+	case len(keys) != 1 || !adapter.IsToken(keys[0], "_-"):
 		return "", gateway.Receipt{}, errors.New("the callback's URL must hold one key")
 	case !isSID(form["MessageSid"]):
 		return "", gateway.Receipt{}, errors.New("the callback has no readable MessageSid")

@@ -9,7 +9,7 @@ import (
 	"github.com/twilio/twilio-go/client"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/gateway/internal/wire"
+	"github.com/sendonce/sendonce/gateway/wire"
 )
 
 // Twilio explains each code at https://www.twilio.com/docs/api/errors. The words

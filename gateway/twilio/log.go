@@ -10,7 +10,7 @@ import (
 	openapi "github.com/twilio/twilio-go/rest/api/v2010"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/gateway/internal/wire"
+	"github.com/sendonce/sendonce/gateway/internal/adapter"
 )
 
 // pageSize is the most that Twilio puts on a page.
@@ -31,7 +31,7 @@ func (c *Client) Fetch(ctx context.Context, messageID string) (gateway.Logged, e
 	case fetch.answer.Status == http.StatusNotFound && errorCode(fetch.answer) == codeNotFound:
 		return gateway.Logged{}, gateway.ErrNotFound
 	case err != nil:
-		return gateway.Logged{}, wire.ReadFailure(fetch.failed())
+		return gateway.Logged{}, adapter.ReadFailure(fetch.failed())
 	case inbound(message):
 		return gateway.Logged{}, gateway.ErrNotFound
 	}
@@ -89,7 +89,7 @@ func (c *call) page(params *openapi.ListMessageParams, position url.Values) (*op
 	page, err := c.api().PageMessage(params, position.Get("PageToken"), position.Get("Page"))
 	// twilio-go reads "200 {}" as an empty list.
 	if err != nil || page.Messages == nil {
-		return nil, wire.ReadFailure(c.failed())
+		return nil, adapter.ReadFailure(c.failed())
 	}
 	return page, nil
 }

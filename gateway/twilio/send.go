@@ -7,7 +7,8 @@ import (
 	openapi "github.com/twilio/twilio-go/rest/api/v2010"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/gateway/internal/wire"
+	"github.com/sendonce/sendonce/gateway/internal/adapter"
+	"github.com/sendonce/sendonce/gateway/wire"
 )
 
 // maxValidity is the longest ValidityPeriod that Twilio takes.
@@ -39,4 +40,4 @@ func (c *Client) SendOnce(ctx context.Context, message gateway.Message, doubt *g
 // ShouldRetry implements gateway.Gateway.
 func (c *Client) ShouldRetry(err error) bool { return gateway.ShouldRetry(err) }
 
-func isSID(s string) bool { return wire.IsToken(s, "") }
+func isSID(s string) bool { return adapter.IsToken(s, "") }

@@ -16,7 +16,8 @@ import (
 	"github.com/twilio/twilio-go/client"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/gateway/internal/wire"
+	"github.com/sendonce/sendonce/gateway/internal/adapter"
+	"github.com/sendonce/sendonce/gateway/wire"
 )
 
 const defaultBaseURL = "https://api.twilio.com"
@@ -119,14 +120,14 @@ func (config Config) clean() (Config, error) {
 	}
 	token := func(name string, value *string) {
 		*value = strings.TrimSpace(*value)
-		check(*value == "" || wire.IsToken(*value, ""), "the "+name+" must be letters and digits only")
+		check(*value == "" || adapter.IsToken(*value, ""), "the "+name+" must be letters and digits only")
 	}
 	token("account SID", &config.AccountSID)
 	token("auth token", &config.AuthToken)
 	token("API key", &config.APIKey)
 	token("API secret", &config.APISecret)
 	token("messaging service SID", &config.MessagingServiceSID)
-	config.From = wire.Sender(config.From)
+	config.From = adapter.Sender(config.From)
 
 	check(strings.HasPrefix(config.AccountSID, "AC"), "the account SID must start with AC")
 	check((config.APIKey == "") == (config.APISecret == ""), "the API key and its secret go together")
@@ -136,9 +137,9 @@ func (config Config) clean() (Config, error) {
 		"the messaging service SID must start with MG")
 
 	var baseErr, publicErr error
-	config.BaseURL, baseErr = wire.BaseURL("the base URL", cmp.Or(strings.TrimSpace(config.BaseURL), defaultBaseURL))
+	config.BaseURL, baseErr = adapter.BaseURL("the base URL", cmp.Or(strings.TrimSpace(config.BaseURL), defaultBaseURL))
 	if config.PublicURL = strings.TrimSpace(config.PublicURL); config.PublicURL != "" {
-		config.PublicURL, publicErr = wire.BaseURL("the public URL", config.PublicURL)
+		config.PublicURL, publicErr = adapter.BaseURL("the public URL", config.PublicURL)
 	}
 	return config, errors.Join(append(mistakes, baseErr, publicErr)...)
 }

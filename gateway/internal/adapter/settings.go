@@ -1,4 +1,5 @@
-package wire
+// Package adapter holds what the Twilio and Bird adapters share, apart from HTTP.
+package adapter
 
 import (
 	"fmt"

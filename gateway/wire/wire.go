@@ -1,5 +1,7 @@
-// Package wire is the HTTP that the adapters share. One call is one round trip,
-// and a call that gets no answer says whether its request could have left.
+// Package wire is an HTTP client for adapters. Go's own client can post twice and report
+// no error. This one posts at most once, and a call that gets no answer says whether its
+// request could have left: the error is a *gateway.Error of class Held if no connection
+// was obtained, and else of class Unknown. Errors never quote the request or the answer.
 package wire
 
 import (
@@ -10,6 +12,7 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -30,19 +33,19 @@ const (
 	maxRetryAfter = time.Hour
 )
 
-// Client reaches one provider.
+// Client reaches one provider. It is safe for concurrent use. Make one and keep it, as it pools connections.
 type Client struct {
 	provider  string
 	baseURL   string
 	transport *http.Transport
 }
 
-// New returns a client whose errors name the provider. The base URL comes from BaseURL.
+// New returns a client whose errors name the provider. Paths are appended to the base URL.
 func New(provider, baseURL string) *Client {
 	// Go's HTTP/2 posts again by itself after some stream resets.
 	var http1 http.Protocols
 	http1.SetHTTP1(true)
-	return &Client{provider: provider, baseURL: baseURL, transport: &http.Transport{
+	return &Client{provider: provider, baseURL: strings.TrimRight(baseURL, "/"), transport: &http.Transport{
 		Protocols:           &http1,
 		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
@@ -61,12 +64,12 @@ type Answer struct {
 	Body []byte
 }
 
-// Get reads path, which may have a query. Its error is a *gateway.Error.
+// Get reads path, which may have a query. Go may repeat it, so it must not create a message.
 func (c *Client) Get(ctx context.Context, path string, header http.Header) (Answer, error) {
 	return c.roundTrip(ctx, http.MethodGet, path, header, nil)
 }
 
-// Post sends the body, which must not be empty, at most once. Its error is a *gateway.Error.
+// Post sends the body at most once. Any answer, a 5xx or a redirect too, comes with a nil error.
 func (c *Client) Post(ctx context.Context, path string, header http.Header, body []byte) (Answer, error) {
 	return c.roundTrip(ctx, http.MethodPost, path, header, bytes.NewReader(body))
 }
@@ -83,10 +86,15 @@ func (c *Client) roundTrip(ctx context.Context, method, path string, header http
 		// The error would quote the URL, which may hold a phone number.
 		return Answer{}, &gateway.Error{Class: gateway.Held, Detail: "could not build a request to " + c.provider}
 	}
-	request.Header = header
-	// If Go can rewind the body, it posts a request that has an Idempotency-Key
-	// again when a pooled connection drops.
+	if header != nil {
+		request.Header = header
+	}
+	// If the body is empty or Go can rewind it, Go posts a request that has an
+	// Idempotency-Key again when a pooled connection drops.
 	request.GetBody = nil
+	if request.Body == http.NoBody {
+		request.Body = io.NopCloser(body)
+	}
 
 	// An http.Client would follow a 307 with a second post.
 	response, err := c.transport.RoundTrip(request)

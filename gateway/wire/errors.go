@@ -43,17 +43,8 @@ func cause(ctx context.Context, err error) string {
 	}
 }
 
-// ReadFailure adapts a refusal to a read. What is wrong with a read says nothing
-// of any message, so it neither rejects one nor voids its key.
-func ReadFailure(refusal *gateway.Error) *gateway.Error {
-	class := gateway.Unknown
-	if refusal.Class == gateway.Held {
-		class = gateway.Held
-	}
-	return &gateway.Error{Class: class, Detail: refusal.Detail, RetryAfter: refusal.RetryAfter}
-}
-
-// StillInDoubt turns the result of a lookup into that of a SendOnce that only looked.
+// StillInDoubt turns the result of a lookup into that of a SendOnce that only looked:
+// to look and not find is of class Unknown.
 func StillInDoubt(receipt gateway.Receipt, err error) (gateway.Receipt, error) {
 	if errors.Is(err, gateway.ErrNotFound) || errors.Is(err, gateway.ErrInconclusive) {
 		return gateway.Receipt{}, &gateway.Error{Class: gateway.Unknown, Detail: err.Error()}

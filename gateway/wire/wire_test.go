@@ -31,13 +31,16 @@ func requireFailure(t *testing.T, err error, class gateway.Class, detail string)
 
 func TestDroppedPooledConnectionIsNotPostedAgain(t *testing.T) {
 	t.Parallel()
-	server := canned.Serve(t, canned.Answer(200, "{}"), canned.Drop, canned.Answer(200, "{}"))
-	c := New("Acme", server.URL)
-	_, err := post(t.Context(), c)
-	require.NoError(t, err)
-	_, err = post(t.Context(), c)
-	requireFailure(t, err, gateway.Unknown, "no answer from Acme: the connection broke")
-	require.Len(t, server.Requests(), 2)
+	for _, body := range []string{"text", ""} {
+		server := canned.Serve(t, canned.Answer(200, "{}"), canned.Drop, canned.Answer(200, "{}"))
+		c := New("Acme", server.URL+"/")
+		_, err := c.Get(t.Context(), "/messages", nil)
+		require.NoError(t, err)
+		_, err = c.Post(t.Context(), "/messages", http.Header{"Idempotency-Key": {"k"}}, []byte(body))
+		requireFailure(t, err, gateway.Unknown, "no answer from Acme: the connection broke")
+		require.Len(t, server.Requests(), 2)
+		require.Equal(t, "/messages", server.Requests()[1].URL.Path)
+	}
 }
 
 func TestRedirectIsNotFollowed(t *testing.T) {
