@@ -8,17 +8,16 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"log/slog"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/riverqueue/river/riverdriver/riverpgxv5"
-	"github.com/riverqueue/river/rivermigrate"
 
 	"github.com/sendonce/sendonce/internal/postgres"
 )
 
 // A file's place in name order is its version. A released file is never edited.
+// Each runs in one transaction, except one that builds an index concurrently: see concurrentIndex.
 //
 //go:embed sql/*.sql
 var files embed.FS
@@ -26,74 +25,115 @@ var files embed.FS
 // ErrNeeded means that the schema is missing or older than this build.
 var ErrNeeded = errors.New("the database schema is missing or out of date: run `sendonce migrate`")
 
-// lockID is "sendonce" in ASCII.
-const lockID int64 = 0x73656e646f6e6365
+// firstRelease is the last version that the first release knows.
+const firstRelease = 2
 
-// Up applies River's migrations and then ours. Any number of callers may run it at
-// once: they take turns. It leaves a newer schema as it is.
+// Up applies River's migrations and then ours, and mends what a restore or an interrupted reindex has left.
+// Any number of callers may run it at once: they take turns. It leaves a newer schema as it is.
+//
+// Shipments go on meanwhile. Up waits only briefly for a table's lock, and tries again for up to five minutes.
+// It refuses a database that is not UTF-8, or is older than Postgres 14.
 func Up(ctx context.Context, databaseURL string) error {
-	pool, err := postgres.Open(ctx, databaseURL, postgres.Options{Pooled: true})
+	pool, err := postgres.Open(ctx, databaseURL, postgres.Options{Migrating: true})
 	if err != nil {
 		return err
 	}
 	defer pool.Close()
-
-	// A transaction's lock, unlike a session's, also holds behind a transaction pooler.
-	lock, err := pool.Begin(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = lock.Rollback(ctx) }()
-	if _, err := lock.Exec(ctx, `SELECT set_config('idle_in_transaction_session_timeout', '0', true), pg_advisory_xact_lock($1)`, lockID); err != nil {
-		return fmt.Errorf("take the migration lock: %w", err)
-	}
-
-	// CREATE SCHEMA IF NOT EXISTS would need a right that the owner of a ready-made schema may lack.
-	if _, err := pool.Exec(ctx, `
-		DO $$ BEGIN IF to_regnamespace('sendonce') IS NULL THEN CREATE SCHEMA sendonce; END IF; END $$;
-		CREATE TABLE IF NOT EXISTS sendonce.migration (version integer PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())`,
-	); err != nil {
-		return fmt.Errorf("create the schema: %w", err)
-	}
-	migrator, err := riverMigrator(pool)
-	if err != nil {
-		return err
-	}
-	if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
-		return fmt.Errorf("migrate River's tables: %w", err)
-	}
-	return applyOurs(ctx, pool)
+	return migrator{pool: pool, files: files, patience: 5 * time.Minute}.up(ctx)
 }
 
-func applyOurs(ctx context.Context, pool *pgxpool.Pool) error {
-	applied, err := appliedVersion(ctx, pool)
+type migrator struct {
+	pool  *pgxpool.Pool
+	files fs.FS
+	// patience is how long one step is tried while a table stays locked.
+	patience time.Duration
+}
+
+func (m migrator) up(ctx context.Context) error {
+	if err := postgres.CheckServer(ctx, m.pool); err != nil {
+		return err
+	}
+	names := fileNames(m.files)
+	if err := m.holding(ctx, baseLock, func() error {
+		if err := m.createSchema(ctx); err != nil {
+			return fmt.Errorf("create the schema: %w", err)
+		}
+		if err := m.migrateRiver(ctx); err != nil {
+			return fmt.Errorf("migrate River's tables: %w", err)
+		}
+		return m.applyMissing(ctx, names[:firstRelease])
+	}); err != nil {
+		return err
+	}
+	return m.holding(ctx, upgradeLock, func() error {
+		if err := m.restoreGrants(ctx); err != nil {
+			return err
+		}
+		if err := m.applyMissing(ctx, names); err != nil {
+			return err
+		}
+		return m.dropReindexLeftovers(ctx)
+	})
+}
+
+func (m migrator) createSchema(ctx context.Context) error {
+	return m.transact(ctx, func(tx pgx.Tx) error {
+		// CREATE SCHEMA IF NOT EXISTS would need a right that the owner of a ready-made schema may lack.
+		_, err := tx.Exec(ctx, `
+			DO $$ BEGIN IF to_regnamespace('sendonce') IS NULL THEN CREATE SCHEMA sendonce; END IF; END $$;
+			CREATE TABLE IF NOT EXISTS sendonce.migration (version integer PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())`)
+		return err
+	})
+}
+
+func (m migrator) restoreGrants(ctx context.Context) error {
+	if err := m.transact(ctx, func(tx pgx.Tx) error { return postgres.RepairGrants(ctx, tx) }); err != nil {
+		return fmt.Errorf("restore the schema's privileges: %w", err)
+	}
+	return postgres.CheckGrants(ctx, m.pool)
+}
+
+func (m migrator) applyMissing(ctx context.Context, names []string) error {
+	applied, err := appliedVersion(ctx, m.pool)
 	if err != nil {
 		return err
 	}
-	for i, name := range fileNames() {
-		version := i + 1
-		if version <= applied {
-			continue
-		}
-		script, err := files.ReadFile(name)
+	for version := applied + 1; version <= len(names); version++ {
+		script, err := fs.ReadFile(m.files, names[version-1])
 		if err != nil {
 			return err
 		}
-		if err := pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
-			if _, err := tx.Exec(ctx, postgres.Durable+";"+string(script)); err != nil {
-				return err
-			}
-			_, err := tx.Exec(ctx, `INSERT INTO sendonce.migration (version) VALUES ($1)`, version)
-			return err
-		}); err != nil {
-			return fmt.Errorf("apply %s: %w", name, err)
+		if err := m.retrying(ctx, func() error { return m.apply(ctx, version, string(script)) }); err != nil {
+			return fmt.Errorf("apply %s: %w", names[version-1], err)
 		}
 	}
 	return nil
 }
 
+func (m migrator) apply(ctx context.Context, version int, script string) error {
+	index, concurrent := concurrentIndex(script)
+	if concurrent {
+		if err := m.buildIndex(ctx, index, script); err != nil {
+			return err
+		}
+	}
+	return m.transact(ctx, func(tx pgx.Tx) error {
+		if !concurrent {
+			if _, err := tx.Exec(ctx, outwaitVacuum+";"+script); err != nil {
+				return err
+			}
+		}
+		_, err := tx.Exec(ctx, `INSERT INTO sendonce.migration (version) VALUES ($1)`, version)
+		return err
+	})
+}
+
 // Check returns ErrNeeded unless the schema is at least as new as this build.
+// It returns another error for a database that Up would refuse for its version or encoding.
 func Check(ctx context.Context, pool *pgxpool.Pool) error {
+	if err := postgres.CheckServer(ctx, pool); err != nil {
+		return err
+	}
 	var exists bool
 	if err := pool.QueryRow(ctx, `SELECT to_regclass('sendonce.migration') IS NOT NULL`).Scan(&exists); err != nil {
 		return err
@@ -113,7 +153,7 @@ func Check(ctx context.Context, pool *pgxpool.Pool) error {
 	if err != nil {
 		return err
 	}
-	if !river.OK || applied < len(fileNames()) {
+	if !river.OK || applied < len(fileNames(files)) {
 		return ErrNeeded
 	}
 	return nil
@@ -124,11 +164,7 @@ func appliedVersion(ctx context.Context, pool *pgxpool.Pool) (version int, err e
 	return version, err
 }
 
-func fileNames() []string {
+func fileNames(files fs.FS) []string {
 	names, _ := fs.Glob(files, "sql/*.sql") // Only a malformed pattern fails.
 	return names
-}
-
-func riverMigrator(pool *pgxpool.Pool) (*rivermigrate.Migrator[pgx.Tx], error) {
-	return rivermigrate.New(riverpgxv5.New(pool), &rivermigrate.Config{Schema: postgres.Schema, Logger: slog.New(slog.DiscardHandler)})
 }

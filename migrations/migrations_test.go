@@ -3,6 +3,7 @@ package migrations_test
 import (
 	"testing"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
@@ -47,5 +48,22 @@ func TestCheckRefusesAnOlderSchemaAndAcceptsANewer(t *testing.T) {
 		if want == nil {
 			require.NoError(t, migrations.Up(t.Context(), url), change)
 		}
+	}
+}
+
+// Postgres refuses to update or delete from a published table that has no replica identity.
+func TestEveryTableCanBeChangedUnderAPublicationForAllTables(t *testing.T) {
+	t.Parallel()
+	url := pgtest.Empty(t)
+	pgtest.Exec(t, url, `CREATE PUBLICATION everything FOR ALL TABLES`)
+	require.NoError(t, migrations.Up(t.Context(), url))
+	pool := pgtest.Pool(t, url)
+	rows, _ := pool.Query(t.Context(), `SELECT tablename FROM pg_tables WHERE schemaname = 'sendonce'`)
+	tables, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	require.NoError(t, err)
+	require.Subset(t, tables, []string{"tally", "river_job"})
+	for _, table := range tables {
+		_, err := pool.Exec(t.Context(), `DELETE FROM sendonce.`+table)
+		require.NoError(t, err, "give %s a primary key, or REPLICA IDENTITY FULL", table)
 	}
 }

@@ -53,6 +53,26 @@ func Empty(tb testing.TB) string {
 	return clone(tb, "template0")
 }
 
+// Encoded is Empty in an encoding such as LATIN1.
+func Encoded(tb testing.TB, encoding string) string {
+	tb.Helper()
+	return clone(tb, "template0 ENCODING '"+encoding+"'")
+}
+
+// Exec runs sql on a connection of its own.
+func Exec(tb testing.TB, url, sql string) {
+	tb.Helper()
+	require.NoError(tb, executeOn(url, sql))
+}
+
+// SetDefault changes a setting for the database's later connections.
+func SetDefault(tb testing.TB, url, name, value string) {
+	tb.Helper()
+	config, err := pgx.ParseConfig(url)
+	require.NoError(tb, err)
+	require.NoError(tb, execute(fmt.Sprintf("ALTER DATABASE %s SET %s = '%s'", config.Database, name, value)))
+}
+
 // Pool returns a pool on url, which is closed when the test ends. It holds up to
 // 16 connections, whatever the number of CPUs, unless url sets pool_max_conns.
 func Pool(tb testing.TB, url string) *pgxpool.Pool {
@@ -84,15 +104,19 @@ func create(name, template string) (url string, err error) {
 	return strings.Replace(started.Load().URL(), "/postgres?", "/"+name+"?", 1), nil
 }
 
-// execute does not use the test's context, which has ended by the time of cleanup.
 func execute(sql string) error {
 	s, err := server()
 	if err != nil {
 		return err
 	}
+	return executeOn(s.URL(), sql)
+}
+
+// executeOn does not use the test's context, which has ended by the time of cleanup.
+func executeOn(url, sql string) error {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	conn, err := pgx.Connect(ctx, s.URL())
+	conn, err := pgx.Connect(ctx, url)
 	if err != nil {
 		return err
 	}
