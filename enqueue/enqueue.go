@@ -8,13 +8,11 @@ package enqueue
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/sendonce/sendonce/internal/intake"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -53,55 +51,20 @@ func Tx(ctx context.Context, tx Querier, n notice.Notice) (Result, error) {
 	return results[0], nil
 }
 
-// noticesPerStatement keeps a statement far below the size at which Postgres refuses JSON.
-const noticesPerStatement = 1000
-
 // ManyTx offers any number of notices and answers in their order.
 // A bad notice does not stop the rest.
 func ManyTx(ctx context.Context, tx Querier, notices []notice.Notice) ([]Result, error) {
-	results := make([]Result, len(notices))
-	var valid []candidate
+	offers := make([]intake.Offer, len(notices))
 	for i, n := range notices {
-		if normal, err := n.Normalize(); err != nil {
-			results[i] = Result{ID: n.ID, Status: Invalid, Problem: err.Error()}
-		} else {
-			valid = append(valid, candidate{normal, &results[i]})
-		}
+		offers[i] = intake.Check(n)
 	}
-	// A statement takes its ids in order, so that batches which overlap cannot deadlock. Several must too.
-	if len(valid) > noticesPerStatement {
-		slices.SortStableFunc(valid, func(a, b candidate) int { return strings.Compare(a.ID, b.ID) })
+	stored, err := intake.Store(ctx, tx, intake.Waiting, offers)
+	if err != nil {
+		return nil, fmt.Errorf("sendonce: enqueue: %w", err)
 	}
-	for some := range slices.Chunk(valid, noticesPerStatement) {
-		if err := offer(ctx, tx, some); err != nil {
-			return nil, fmt.Errorf("sendonce: enqueue: %w", err)
-		}
+	results := make([]Result, len(stored))
+	for i, result := range stored {
+		results[i] = Result{ID: result.ID, Status: Status(result.Status), Problem: result.Problem}
 	}
 	return results, nil
-}
-
-// candidate is a valid notice, and where its answer goes.
-type candidate struct {
-	notice.Notice
-	result *Result
-}
-
-func offer(ctx context.Context, tx Querier, candidates []candidate) error {
-	payload, err := json.Marshal(candidates)
-	if err != nil {
-		return err
-	}
-	rows, err := tx.Query(ctx, `SELECT id, status, coalesce(problem, '') FROM sendonce.enqueue($1::text::jsonb)`, string(payload))
-	if err != nil {
-		return err
-	}
-	// CollectRows reads to the end, so outside a transaction it also sees a failed commit.
-	results, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Result])
-	if err != nil {
-		return err
-	}
-	for i, result := range results {
-		*candidates[i].result = result
-	}
-	return nil
 }

@@ -6,11 +6,14 @@ package notice
 import (
 	"regexp"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
 // MaxTextLength is the most characters that a text may hold. It is Twilio's limit.
 const MaxTextLength = 1600
+
+const maxOrderLength = 64
 
 // Notice is one text to one customer, as the order service offers it.
 type Notice struct {
@@ -27,6 +30,8 @@ type Notice struct {
 	TimeZone  string `json:"time_zone,omitempty"`
 	SendAfter Time   `json:"send_after,omitempty"`
 	ExpiresAt Time   `json:"expires_at,omitempty"`
+	// Order is the order's number as the customer knows it, for search. It takes up to 64 characters.
+	Order string `json:"order,omitempty"`
 }
 
 // FieldError says which field of a notice is wrong, and how to mend it.
@@ -68,6 +73,10 @@ func (n Notice) Normalize() (Notice, error) {
 	if err := n.checkTimes(); err != nil {
 		return n, err
 	}
+	n.Order = strings.TrimSpace(n.Order)
+	if !utf8.ValidString(n.Order) || strings.ContainsFunc(n.Order, unicode.IsControl) || utf8.RuneCountInString(n.Order) > maxOrderLength {
+		return n, &FieldError{"order", "must be at most 64 characters, on one line"}
+	}
 	n.To, n.Country = to, ""
 	return n, nil
 }
@@ -87,14 +96,14 @@ func textProblem(text string) string {
 }
 
 func (n Notice) checkTimes() error {
-	if _, ok := n.OccurredAt.parse(); !ok {
+	if _, ok := n.OccurredAt.Instant(); !ok {
 		return &FieldError{"occurred_at", timeProblem}
 	}
-	sendAfter, ok := n.SendAfter.parse()
+	sendAfter, ok := n.SendAfter.Instant()
 	if !ok {
 		return &FieldError{"send_after", timeProblem}
 	}
-	expiresAt, ok := n.ExpiresAt.parse()
+	expiresAt, ok := n.ExpiresAt.Instant()
 	if !ok {
 		return &FieldError{"expires_at", timeProblem}
 	}

@@ -73,6 +73,17 @@ func TestTimesReadBackAsWritten(t *testing.T) {
 	require.EqualValues(t, "2026-03-01T14:30:00+05:30", notice.At(time.Date(2026, 3, 1, 14, 30, 0, 0, india)))
 }
 
+func TestOffsetsAsLanguagesPrintThem(t *testing.T) {
+	t.Parallel()
+	for _, written := range []notice.Time{
+		"2026-03-01T14:30:00+0100", "2026-03-01 14:30:00+01", "2026-03-01 19:00:00.000 +0530", "2026-03-01 13:30:00 UTC", "2026-03-01T08:30-05:00",
+	} {
+		instant, ok := written.Instant()
+		require.True(t, ok, written)
+		require.Equal(t, time.Date(2026, 3, 1, 13, 30, 0, 0, time.UTC), instant.UTC(), written)
+	}
+}
+
 func TestExpiryMustFollowSendAfterAsAnInstant(t *testing.T) {
 	t.Parallel()
 	n := shipped()

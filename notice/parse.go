@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"unicode/utf8"
 )
 
@@ -11,10 +12,19 @@ import (
 // fits with every character escaped.
 const MaxJSONBytes = 32 << 10
 
-// Parse reads one notice from JSON and normalizes it. It refuses unknown and
+// Parse is Decode followed by Normalize.
+func Parse(data []byte) (Notice, error) {
+	n, err := Decode(data)
+	if err != nil {
+		return n, err
+	}
+	return n.Normalize()
+}
+
+// Decode reads one notice from JSON, as it was written. It refuses unknown and
 // repeated fields, because a misspelt send_after would send the text early.
 // The error is a *FieldError; with it comes as much of the notice as was read.
-func Parse(data []byte) (Notice, error) {
+func Decode(data []byte) (Notice, error) {
 	var n Notice
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	switch {
@@ -30,11 +40,12 @@ func Parse(data []byte) (Notice, error) {
 	if object[0] != '{' {
 		return n, &FieldError{Problem: "a notice must be a JSON object with id, to and text"}
 	}
-	if err := n.readFields(object); err != nil {
-		return n, err
-	}
-	return n.Normalize()
+	err := n.readFields(object)
+	return n, err
 }
+
+// wholeNumber takes the digits as they are written, because a float would round a long order number.
+var wholeNumber = regexp.MustCompile(`^([0-9]+)(?:\.0+)?$`)
 
 // readFields reads on past the first mistake, so that the caller still learns the id.
 func (n *Notice) readFields(object json.RawMessage) error {
@@ -54,7 +65,12 @@ func (n *Notice) readFields(object json.RawMessage) error {
 			err = &FieldError{printable(name), "is not a field of a notice"}
 		case seen[name]:
 			err = &FieldError{name, "is given twice"}
-		case json.Unmarshal(value, field) != nil:
+		case name == "order" && wholeNumber.Match(value):
+			*field = string(wholeNumber.FindSubmatch(value)[1])
+		case json.Unmarshal(value, field) == nil:
+		case name == "order":
+			err = &FieldError{name, "must be a string, or a whole number in digits"}
+		default:
 			err = &FieldError{name, "must be a string"}
 		}
 		seen[name] = true
@@ -83,6 +99,8 @@ func (n *Notice) field(name string) *string {
 		return (*string)(&n.SendAfter)
 	case "expires_at":
 		return (*string)(&n.ExpiresAt)
+	case "order":
+		return &n.Order
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package notice
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"sync"
@@ -9,7 +10,8 @@ import (
 )
 
 // Time is an RFC 3339 timestamp, kept as text so that it reads back exactly as
-// it was written. The empty Time means "not given".
+// it was written. Its offset may also be written +0100, +01 or UTC, and its
+// seconds left out, as many languages print them. The empty Time means "not given".
 type Time string
 
 // At returns t, with its offset, as a Time.
@@ -19,16 +21,21 @@ const timeProblem = "must be an RFC 3339 time with its offset, such as 2026-03-0
 
 // The pattern admits only what Go and Postgres read alike, so that a strange
 // time is refused here and cannot fail the caller's transaction.
-var timePattern = regexp.MustCompile(`^[1-9]\d{3}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d(\.\d{1,9})?([Zz]|[+-](0\d|1[0-5]):[0-5]\d)$`)
+var timePattern = regexp.MustCompile(
+	`^([1-9]\d{3}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d(?:\.\d{1,9})?)? ?(?:Z|UTC|([+-](?:0\d|1[0-5]))(?::?([0-5]\d))?)$`)
 
-func (t Time) parse() (time.Time, bool) {
+// Instant returns the moment that t names, and whether t can be read. The empty Time is the zero time.
+func (t Time) Instant() (time.Time, bool) {
 	if t == "" {
 		return time.Time{}, true
 	}
-	if !timePattern.MatchString(string(t)) {
+	parts := timePattern.FindStringSubmatch(strings.ToUpper(string(t)))
+	if parts == nil {
 		return time.Time{}, false
 	}
-	parsed, err := time.Parse(time.RFC3339, strings.ToUpper(strings.Replace(string(t), " ", "T", 1)))
+	date, clock, seconds := parts[1], parts[2], cmp.Or(parts[3], ":00")
+	offset := cmp.Or(parts[4], "+00") + ":" + cmp.Or(parts[5], "00")
+	parsed, err := time.Parse(time.RFC3339, date+"T"+clock+seconds+offset)
 	return parsed, err == nil && parsed.UTC().Year() <= 9999
 }
 

@@ -1,0 +1,84 @@
+// Package intake is what every door does with a notice: check it, and hand it to the SQL function.
+// An order service builds it through enqueue, so it knows neither River nor a gateway.
+package intake
+
+import (
+	"errors"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/sendonce/sendonce/internal/phone"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// Offer is a notice that has been checked. It keeps little more than the text, whatever was sent.
+type Offer struct {
+	// Notice is normalized. A refused offer has its id, and maybe its text.
+	Notice notice.Notice
+	// Refusal is nil for a valid notice.
+	Refusal *notice.FieldError
+
+	// typedTo and region are set if the first release may have stored this notice under another number.
+	typedTo, region string
+}
+
+// longestEcho bounds the invalid id that an answer repeats.
+const longestEcho = 256
+
+// Read checks a notice in JSON.
+func Read(data []byte) Offer {
+	typed, err := notice.Decode(data)
+	offer := refused(typed.ID, err)
+	if err == nil {
+		offer = Check(typed)
+	}
+	if len(offer.Notice.ID) > longestEcho {
+		offer.Notice.ID = ""
+	}
+	return offer
+}
+
+// Check judges a notice as it was typed.
+func Check(typed notice.Notice) Offer {
+	normal, err := typed.Normalize()
+	// A trimmed value would keep its padding in memory.
+	normal.TimeZone, normal.Order = strings.Clone(normal.TimeZone), strings.Clone(normal.Order)
+	offer := Offer{Notice: normal}
+	if err != nil {
+		offer = refused(typed.ID, err)
+	}
+	if offer.Refusal != nil && offer.Refusal.Field != "to" || typed.To == offer.Notice.To || len(typed.To) > phone.MaxBytes {
+		return offer
+	}
+	if len(typed.Text) <= utf8.UTFMax*notice.MaxTextLength {
+		region, _ := phone.Region(typed.Country) // An unknown one is refused under its own name.
+		offer.Notice.Text, offer.typedTo, offer.region = typed.Text, typed.To, strings.Clone(region)
+	}
+	return offer
+}
+
+func refused(id string, err error) Offer {
+	refusal, _ := errors.AsType[*notice.FieldError](err) // Package notice returns no other.
+	return Offer{Notice: notice.Notice{ID: id}, Refusal: refusal}
+}
+
+// asDialled returns the offer as the first release read it, if that differs from today's reading.
+func (o Offer) asDialled() (notice.Notice, bool) {
+	to := phone.AsDialled(o.typedTo, o.region)
+	if to == "" || to == o.Notice.To {
+		return notice.Notice{}, false
+	}
+	dialled, err := notice.Notice{ID: o.Notice.ID, To: to, Text: o.Notice.Text}.Normalize()
+	return dialled, err == nil
+}
+
+// Repeats reports whether the offer repeats a stored notice of the same id, which has that number and text.
+func (o Offer) Repeats(to, text string) bool {
+	if o.Refusal == nil && to == "" {
+		return true
+	}
+	if dialled, differs := o.asDialled(); differs && dialled.To == to && dialled.Text == text {
+		return true
+	}
+	return o.Refusal == nil && text == o.Notice.Text && (to == o.Notice.To || phone.AsDialled(to, "") == o.Notice.To)
+}

@@ -1,0 +1,114 @@
+package intake
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/sendonce/sendonce/notice"
+)
+
+// Querier is a transaction, or a pool on which each statement commits.
+type Querier interface {
+	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+}
+
+// Function is the SQL function that takes the offers.
+type Function string
+
+const (
+	// Waiting waits for a transaction that has offered the same id.
+	Waiting Function = "sendonce.enqueue"
+	// NotWaiting answers Busy for such an id.
+	NotWaiting Function = "sendonce.enqueue_without_waiting"
+)
+
+// Status says what became of an offer.
+type Status string
+
+const (
+	Created  Status = "created"
+	Repeated Status = "repeated"
+	Conflict Status = "conflict"
+	Invalid  Status = "invalid"
+	// Busy means that nothing is known yet, so the offer must be made again.
+	Busy Status = "busy"
+)
+
+// Result is the answer to one offer.
+type Result struct {
+	ID      string
+	Status  Status
+	Problem string
+}
+
+// perStatement keeps a statement far below the size at which Postgres refuses JSON.
+const perStatement = 1000
+
+// argument is a notice as the SQL function takes it.
+type argument struct {
+	notice.Notice
+	RepeatOnly bool `json:"repeat_only,omitempty"`
+	// place is the index of its offer.
+	place int
+}
+
+// Store hands the valid offers to the function, and answers all in their order.
+func Store(ctx context.Context, db Querier, function Function, offers []Offer) ([]Result, error) {
+	results := make([]Result, len(offers))
+	var valid []argument
+	for i, offer := range offers {
+		if offer.Refusal != nil {
+			results[i] = Result{offer.Notice.ID, Invalid, offer.Refusal.Error()}
+		} else {
+			valid = append(valid, argument{Notice: offer.Notice, place: i})
+		}
+	}
+	// A statement takes its ids in order, so that batches which overlap cannot deadlock. Several must too.
+	if len(valid) > perStatement {
+		slices.SortStableFunc(valid, func(a, b argument) int { return strings.Compare(a.ID, b.ID) })
+	}
+	if err := call(ctx, db, function, valid, func(place int, result Result) { results[place] = result }); err != nil {
+		return nil, err
+	}
+
+	// What the first release stored under its own reading of the number is still a repeat.
+	var misread []argument
+	for i, result := range results {
+		if result.Status == Conflict || result.Status == Invalid {
+			if dialled, differs := offers[i].asDialled(); differs {
+				misread = append(misread, argument{dialled, true, i})
+			}
+		}
+	}
+	return results, call(ctx, db, function, misread, func(place int, result Result) {
+		if result.Status == Repeated {
+			results[place] = result
+		}
+	})
+}
+
+func call(ctx context.Context, db Querier, function Function, arguments []argument, answer func(place int, result Result)) error {
+	for some := range slices.Chunk(arguments, perStatement) {
+		payload, err := json.Marshal(some)
+		if err != nil {
+			return err
+		}
+		rows, err := db.Query(ctx, `SELECT id, status, coalesce(problem, '') FROM `+string(function)+`($1::text::jsonb)`, string(payload))
+		if err != nil {
+			return err
+		}
+		// CollectRows reads to the end, so outside a transaction it also sees a failed commit.
+		results, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Result])
+		if err != nil {
+			return err
+		}
+		for i, result := range results {
+			answer(some[i].place, result)
+		}
+	}
+	return nil
+}
