@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,16 +14,21 @@ import (
 
 func auditCommand(env environment) *cobra.Command {
 	options := audit.Options{By: operatorName()}
+	var queueEmpty bool
 	cmd := addJSONFlag(&cobra.Command{
 		Use:   "audit --since TIME [--fix]",
 		Short: "Hold the ledger against the gateway's own log",
 		Long: `Read the gateway's log, and report each message that the ledger should know and
 does not: duplicates, wrong "absent"s, and messages for notices that are pending,
 in doubt or not sent. --fix adopts those receipts, so that nothing is sent again.
+A customer who is found to have had two texts pages, even without --fix.
 
-It exits non-zero while findings remain, or if redaction or a rewritten number keeps
-it from judging. It cannot see what the gateway has not listed yet, so after a restore
-first check that the gateway's log shows the last texts that went out.`,
+It exits non-zero while findings remain, while a message from our sender matches no
+notice and has not been set aside, or if redaction keeps it from judging. --fix also
+does if the log was purged, or if a message in Twilio's queue could be out of sight.
+
+It cannot see what the gateway has not listed yet, so after a restore first check
+that the gateway's log shows the last texts that went out.`,
 		Example: `  sendonce audit --since 24h
 
   # After restoring a backup, and before serve starts:
@@ -36,10 +42,21 @@ first check that the gateway's log shows the last texts that went out.`,
 				return errors.New("--since is required, such as --since 24h")
 			case options.Since.After(time.Now()):
 				return errors.New("--since is in the future, so nothing would be audited")
+			case queueEmpty && (!options.Fix || options.WholeLog):
+				return errors.New("--queue-empty has a use only with --fix, and without --whole-log")
+			}
+			for i, word := range options.SetAside {
+				options.SetAside[i] = strings.TrimSpace(word)
+			}
+			for message, id := range options.Assign {
+				if message == "" || id == "" {
+					return errors.New("--assign takes MESSAGE=NOTICE, and neither may be empty")
+				}
 			}
 			return nil
 		},
 		RunE: env.withGateway(func(cmd *cobra.Command, _ []string, on installation) error {
+			options.CanaryTo = on.settings.CanaryTo
 			show := progress(cmd)
 			options.Progress = func(r audit.Report) {
 				show(fmt.Sprintf("read %s, %s so far", counted(r.Messages, "message"), counted(len(r.Findings), "finding")))
@@ -51,75 +68,117 @@ first check that the gateway's log shows the last texts that went out.`,
 			if err := report(cmd, found, func(p *page) { printAudit(p, found) }); err != nil {
 				return err
 			}
-			return auditOutcome(found, options.Fix)
+			problems := auditProblems(found, options.Fix)
+			if options.Fix {
+				problems = append(problems, auditBlindSpots(found, queueEmpty)...)
+			}
+			return errors.Join(problems...)
 		}),
 	})
-	cmd.Flags().Func("since", "audit the messages made since this `time`: "+timeForms, func(typed string) (err error) {
+	flags := cmd.Flags()
+	flags.Func("since", "audit the messages made since this `time`: "+timeForms, func(typed string) (err error) {
 		options.Since, err = parseTime(typed, time.Now())
 		return err
 	})
-	cmd.Flags().BoolVar(&options.Fix, "fix", false, "adopt the receipts")
-	cmd.Flags().StringToStringVar(&options.Assign, "assign", nil, "settle an unclear finding, as `MESSAGE=NOTICE`; repeatable")
-	cmd.Flags().Lookup("assign").DefValue = ""
+	flags.BoolVar(&options.Fix, "fix", false, "adopt the receipts")
+	flags.StringToStringVar(&options.Assign, "assign", nil, "resolve an unclear finding, as `MESSAGE=NOTICE`; repeatable")
+	flags.Lookup("assign").DefValue = ""
+	flags.StringSliceVar(&options.SetAside, "set-aside", nil,
+		"remember that a `message` is no notice's: its id, or the token that an audit printed for all the unmatched; repeatable")
+	flags.BoolVar(&options.WholeLog, "whole-log", false, "read as much of Twilio's history as it takes to see every queued message")
+	flags.BoolVar(&queueEmpty, "queue-empty", false, "give your word that Twilio's queue holds none of our messages")
 	return cmd
 }
 
 func printAudit(p *page, found audit.Report) {
-	// What needs a person comes first.
-	findings := slices.Concat(
-		slices.DeleteFunc(slices.Clone(found.Findings), func(f audit.Finding) bool { return f.Fixed }),
-		slices.DeleteFunc(slices.Clone(found.Findings), func(f audit.Finding) bool { return !f.Fixed }))
-	if len(findings) > 0 {
-		p.row("FINDING", "NOTICE", "MESSAGE", "MADE", "NOTE")
-		for i, f := range findings {
-			if f.Fixed && i >= shownRows {
-				p.row("… and " + number(len(findings)-i) + " more adopted; --json lists all.")
-				break
-			}
-			if f.Fixed {
-				f.Detail = "adopted"
-			}
-			p.row(string(f.Kind), f.NoticeID, f.MessageID, stamp(&f.CreatedAt), f.Detail)
-		}
-		p.row()
-	}
+	printFindings(p, found.Findings)
+	printUnexplained(p, found.Unexplained)
 	p.row("Messages since "+stamp(&found.Since), number(found.Messages))
 	p.row("  known to the ledger", number(found.Owned))
 	p.row("  matching no notice", number(found.Unmatched))
+	p.row("    from other senders", number(found.OtherSenders))
+	p.row("    set aside", number(found.SetAside))
+	p.row("    ours, and unexplained", number(len(found.Unexplained)))
 	p.row("  redacted, so not judged", number(found.Redacted))
 	p.row("  findings fixed", number(found.Fixed))
 	p.row("  findings that remain", number(found.Remaining()))
-	if found.Unmatched > 0 {
+	if found.QueueUnseen {
 		p.row()
-		p.row("A message that matches no notice is another sender's or, after a restore, that of a notice")
-		p.row("which has not been offered again. Offer it while paused, and audit again.")
+		p.row("The read stopped at --since, so messages that still wait in the gateway's queue may be missing.")
 	}
-	if found.Rewritten > 0 {
-		p.row(number(found.Rewritten) + " of them went to countries whose numbers the gateway may rewrite; check those by hand.")
+	if found.Purged {
+		p.row()
+		p.row("Messages that the ledger knows from this time are gone from the gateway's log, so others may be too.")
 	}
 }
 
-func auditOutcome(found audit.Report, fixing bool) error {
+func printFindings(p *page, findings []audit.Finding) {
+	if len(findings) == 0 {
+		return
+	}
+	// What needs a person comes first.
+	findings = slices.Concat(
+		slices.DeleteFunc(slices.Clone(findings), func(f audit.Finding) bool { return f.Fixed }),
+		slices.DeleteFunc(slices.Clone(findings), func(f audit.Finding) bool { return !f.Fixed }))
+	p.row("FINDING", "NOTICE", "MESSAGE", "MADE", "NOTE")
+	for i, f := range findings {
+		if f.Fixed && i >= shownRows {
+			p.row("… and " + number(len(findings)-i) + " more adopted; --json lists all.")
+			break
+		}
+		if f.Fixed {
+			f.Detail = "adopted"
+		}
+		p.row(string(f.Kind), f.NoticeID, f.MessageID, stamp(&f.CreatedAt), f.Detail)
+	}
+	p.row()
+}
+
+// printUnexplained leaves none out, because the token that sets them aside stands for what the operator saw.
+func printUnexplained(p *page, messages []audit.Unmatched) {
+	if len(messages) == 0 {
+		return
+	}
+	p.row("UNEXPLAINED MESSAGE", "TO", "MADE")
+	for _, message := range messages {
+		p.row(message.MessageID, message.To, stamp(&message.CreatedAt))
+	}
+	p.row()
+}
+
+// auditProblems fail any audit.
+func auditProblems(found audit.Report, fixing bool) (problems []error) {
 	remains := func(is func(audit.Kind) bool) bool {
 		return slices.ContainsFunc(found.Findings, func(f audit.Finding) bool { return !f.Fixed && is(f.Kind) })
 	}
-	var problems []error
-	if found.Remaining() > 0 {
-		problems = append(problems, errors.New(counted(found.Remaining(), "finding")+" left"))
+	add := func(applies bool, problem string) {
+		if applies {
+			problems = append(problems, errors.New(problem))
+		}
 	}
-	if !fixing && remains(func(k audit.Kind) bool { return k != audit.Duplicate && k != audit.Unclear }) {
-		problems = append(problems, errors.New("--fix adopts the receipts"))
+	add(found.Remaining() > 0, counted(found.Remaining(), "finding")+" left")
+	add(!fixing && remains(func(k audit.Kind) bool { return k != audit.Duplicate && k != audit.Unclear }), "--fix adopts the receipts")
+	add(remains(func(k audit.Kind) bool { return k == audit.Unclear }),
+		"read each unclear message at the gateway, then add --fix --assign MESSAGE=NOTICE, or --set-aside MESSAGE")
+	add(remains(func(k audit.Kind) bool { return k == audit.Duplicate }), "once a duplicate is dealt with, add --set-aside MESSAGE")
+	add(len(found.Unassigned) > 0, "--assign had no effect on "+strings.Join(found.Unassigned, ", ")+
+		": the message must be our sender's, unowned, made since --since, and match the notice's number and text")
+	add(found.StaleToken, "the token of --set-aside was refused: the unmatched messages are no longer the ones that it was printed for")
+	add(len(found.Unexplained) > 0, "no notice matches "+counted(len(found.Unexplained), "message")+" from our sender. "+
+		"A notice that is offered later would text that customer twice: offer the missing ones while paused, and audit again. "+
+		"If none is a notice's, audit again with --since "+stamp(&found.Since)+" --set-aside "+found.SetAsideToken)
+	add(found.Redacted > 0, "redaction keeps the audit from judging "+counted(found.Redacted, "message")+", so a pending notice may have been sent already")
+	return problems
+}
+
+// auditBlindSpots fail only --fix, whose success says that sending may resume.
+func auditBlindSpots(found audit.Report, queueEmpty bool) (problems []error) {
+	if found.QueueUnseen && !queueEmpty {
+		problems = append(problems, errors.New("a message that still waits in the gateway's queue may be listed behind the account's older history, "+
+			"and its notice would be sent again. Add --whole-log to read on or, if the gateway's console shows an empty queue, --queue-empty"))
 	}
-	if remains(func(k audit.Kind) bool { return k == audit.Unclear }) {
-		problems = append(problems, errors.New("read each unclear message at the gateway, then add --fix --assign MESSAGE=NOTICE"))
+	if found.Purged {
+		problems = append(problems, errors.New("the gateway's log has been purged since --since, so a pending notice may have been sent already"))
 	}
-	if found.Redacted > 0 {
-		problems = append(problems, errors.New("redaction keeps the audit from judging "+counted(found.Redacted, "message")+
-			", so a pending notice may have been sent already"))
-	}
-	if fixing && found.Rewritten > 0 {
-		problems = append(problems, errors.New("the gateway may have rewritten the numbers of "+counted(found.Rewritten, "message")+
-			", so a pending notice may have been sent already"))
-	}
-	return errors.Join(problems...)
+	return problems
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/notice"
 )
 
 const batchSize = 500
@@ -19,76 +18,68 @@ const batchSize = 500
 // Options says what to audit.
 type Options struct {
 	Since time.Time
+	// WholeLog reads as much of the account's history as it takes to see every queued message.
+	WholeLog bool
 	// Fix adopts receipts, and By names the operator in the history.
 	Fix bool
 	By  string
-	// Assign maps message ids to notice ids, where the operator has settled an Unclear finding.
+	// Assign maps message ids to notice ids, where the operator has resolved an Unclear finding.
 	Assign map[string]string
+	// SetAside holds message ids, or an earlier Report's SetAsideToken, that the operator found to be no notice's.
+	SetAside []string
+	// CanaryTo holds the shop's own numbers. A message to one that matches no notice is the canary's.
+	CanaryTo []string
 	// Progress, if set, is called after each batch.
 	Progress func(Report)
 }
 
-// Kind says what is wrong.
-type Kind string
-
-// The kinds of finding. Each is about a message that no notice owns.
-const (
-	Duplicate   Kind = "duplicate"    // Its notice has another message.
-	WrongAbsent Kind = "wrong_absent" // Its notice was closed as absent.
-	Pending     Kind = "pending"      // Its notice is about to be sent again.
-	InDoubt     Kind = "in_doubt"     // Its notice waits for this receipt.
-	NotSent     Kind = "not_sent"     // Its notice is not_sent for another reason.
-	Unclear     Kind = "unclear"      // Only a person can tell whose it is.
-)
-
-// Finding is a message that the ledger should know and does not.
-type Finding struct {
-	Kind      Kind      `json:"kind"`
-	NoticeID  string    `json:"notice_id"`
-	MessageID string    `json:"message_id"`
-	CreatedAt time.Time `json:"created_at"`
-	Detail    string    `json:"detail,omitempty"`
-	Fixed     bool      `json:"fixed"`
-}
-
-// Report is what an audit saw.
-type Report struct {
-	Since    time.Time `json:"since"`
-	Messages int       `json:"messages"`
-	// Owned messages belonged to a notice already. Unmatched ones match no notice.
-	Owned     int `json:"owned"`
-	Unmatched int `json:"unmatched"`
-	// Rewritten counts the unmatched messages to countries whose numbers the gateway may log in another form.
-	Rewritten int `json:"rewritten"`
-	// Redacted messages could be any notice's, because the log hides their text or number.
-	Redacted int       `json:"redacted"`
-	Findings []Finding `json:"findings"`
-	Fixed    int       `json:"fixed"`
-}
-
-// Remaining counts the findings that were not fixed.
-func (r Report) Remaining() int { return len(r.Findings) - r.Fixed }
-
 type auditor struct {
 	ledger   *ledger.Ledger
+	gateway  gateway.Gateway
 	contract gateway.Contract
 	options  Options
 	report   Report
-	// suspects holds, by phone and message id, the unowned messages that match a notice.
+	// senders are ours: the one that is set now, and those that the ledger has recorded lately.
+	senders []gateway.Sender
+	// suspects holds, by handset and message id, the unowned messages that match a notice.
 	suspects map[string]map[string]gateway.Logged
+	// unmatched holds our senders' messages that match no notice, set aside or not.
+	unmatched []Unmatched
+	// named holds the messages that Options.SetAside names, and whether the log has shown each one unowned.
+	named map[string]bool
 }
 
-// Run keeps only the messages that may become findings, so its memory does not grow with the log.
+// Run keeps only our senders' unowned messages, so its memory does not grow with the log.
 // It judges none until it has read them all, because the log's order could mislead it about twins.
 // With an error comes what was found and fixed before it.
 func Run(ctx context.Context, store *ledger.Ledger, from gateway.Gateway, options Options) (Report, error) {
+	// A report prints whole seconds, and the time that it prints must give the same window.
+	options.Since = options.Since.Truncate(time.Second)
 	a := &auditor{
-		ledger: store, contract: from.Contract(), options: options,
-		report:   Report{Since: options.Since.UTC(), Findings: []Finding{}},
-		suspects: map[string]map[string]gateway.Logged{},
+		ledger: store, gateway: from, contract: from.Contract(), options: options,
+		report:   Report{Since: options.Since.UTC(), Findings: []Finding{}, Unexplained: []Unmatched{}},
+		suspects: map[string]map[string]gateway.Logged{}, named: namedMessages(options.SetAside),
 	}
+	if err := a.read(ctx); err != nil {
+		return a.report, fmt.Errorf("the audit stopped after %d messages, and changed nothing: %w", a.report.Messages, err)
+	}
+	if err := a.conclude(ctx); err != nil {
+		return a.report, fmt.Errorf("the audit stopped part of the way; it is safe to run again: %w", err)
+	}
+	return a.report, nil
+}
+
+// read sifts the log, and changes nothing.
+func (a *auditor) read(ctx context.Context) error {
+	// A restored ledger's last posts are from before the window.
+	recorded, err := a.ledger.SendersSince(ctx, a.contract, a.options.Since.Add(-24*time.Hour))
+	if err != nil {
+		return err
+	}
+	a.senders = append(recorded, a.contract.Sender)
+
 	var batch []gateway.Logged
-	err := from.Log(ctx, options.Since, func(message gateway.Logged) error {
+	complete, err := a.readLog(ctx, func(message gateway.Logged) error {
 		if batch = append(batch, message); len(batch) < batchSize {
 			return nil
 		}
@@ -96,79 +87,35 @@ func Run(ctx context.Context, store *ledger.Ledger, from gateway.Gateway, option
 		batch = nil
 		return a.sift(ctx, full)
 	})
-	if err == nil {
-		err = a.sift(ctx, batch)
-	}
 	if err != nil {
-		return a.report, fmt.Errorf("the audit stopped after %d messages, and changed nothing: %w", a.report.Messages, err)
+		return err
 	}
-	for phones := range slices.Chunk(slices.Sorted(maps.Keys(a.suspects)), batchSize) {
-		if err := a.settle(ctx, phones); err != nil {
-			return a.report, fmt.Errorf("the audit stopped part of the way; it is safe to run again: %w", err)
+	a.report.QueueUnseen = !complete
+	if err := a.sift(ctx, batch); err != nil {
+		return err
+	}
+	if a.report.Purged, err = a.isPurged(ctx); err != nil {
+		return err
+	}
+	return a.checkNamed()
+}
+
+// conclude judges what read kept, and stores the results.
+func (a *auditor) conclude(ctx context.Context) error {
+	for handsets := range slices.Chunk(slices.Sorted(maps.Keys(a.suspects)), batchSize) {
+		if err := a.decide(ctx, handsets); err != nil {
+			return err
 		}
 		a.progress()
 	}
-	return a.report, nil
+	if err := a.explainUnmatched(ctx); err != nil {
+		return err
+	}
+	return a.checkAssignments(ctx)
 }
 
 func (a *auditor) progress() {
 	if a.options.Progress != nil {
 		a.options.Progress(a.report)
 	}
-}
-
-// sift counts the messages that need no judgement, and keeps the others.
-func (a *auditor) sift(ctx context.Context, batch []gateway.Logged) error {
-	unowned, err := a.withoutOwned(ctx, batch)
-	if err != nil {
-		return err
-	}
-	var phones []string
-	for i := range unowned {
-		// The ledger's form of a number can differ from the gateway's. A masked one becomes empty.
-		unowned[i].To, _ = notice.ParsePhone(unowned[i].To, "")
-		phones = append(phones, unowned[i].To)
-	}
-	entries, err := a.ledger.ToRecipients(ctx, phones)
-	if err != nil {
-		return err
-	}
-	byPhone := map[string][]*ledger.Entry{}
-	for _, entry := range entries {
-		byPhone[entry.To] = append(byPhone[entry.To], entry)
-	}
-	for _, message := range unowned {
-		notices := byPhone[message.To]
-		switch {
-		case slices.ContainsFunc(notices, func(e *ledger.Entry) bool { return matches(message, e) }):
-			if a.suspects[message.To] == nil {
-				a.suspects[message.To] = map[string]gateway.Logged{}
-			}
-			a.suspects[message.To][message.Receipt.MessageID] = message
-		case message.Redacted && (message.To == "" || len(notices) > 0):
-			a.report.Redacted++
-		default:
-			a.report.Unmatched++
-			if a.contract.ControlPrefix(message.To) != "+" {
-				a.report.Rewritten++
-			}
-		}
-	}
-	a.report.Messages += len(batch)
-	a.progress()
-	return nil
-}
-
-func (a *auditor) withoutOwned(ctx context.Context, messages []gateway.Logged) ([]gateway.Logged, error) {
-	ids := make([]string, len(messages))
-	for i, message := range messages {
-		ids[i] = message.Receipt.MessageID
-	}
-	owners, err := a.ledger.Owners(ctx, ids)
-	if err != nil {
-		return nil, err
-	}
-	unowned := slices.DeleteFunc(slices.Clone(messages), func(m gateway.Logged) bool { return owners[m.Receipt.MessageID] != "" })
-	a.report.Owned += len(messages) - len(unowned)
-	return unowned, nil
 }

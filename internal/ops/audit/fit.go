@@ -18,10 +18,8 @@ const (
 // candidate is a notice that a message matches.
 type candidate struct {
 	*ledger.Entry
-	// arrivedAt proves nothing: after a restore, a notice arrives again later than its message.
-	arrivedAt  time.Time
-	occurredAt time.Time
-	closedAt   *time.Time
+	// The time of arrival proves nothing: after a restore, a notice arrives again later than its message.
+	times ledger.Timeline
 }
 
 // fit is how well a message fits a notice. A higher one wins.
@@ -40,19 +38,23 @@ func matches(message gateway.Logged, e *ledger.Entry) bool {
 	return message.Matches(gateway.Key(e.ID), e.Text)
 }
 
+// carriesKey reports a match that would fail with another key.
+func carriesKey(message gateway.Logged, e *ledger.Entry) bool {
+	return matches(message, e) && !message.Matches(gateway.Key(e.ID+"?"), e.Text)
+}
+
 func (c *candidate) fit(message gateway.Logged, assignedTo string) fit {
 	at := message.CreatedAt
 	switch {
 	case !matches(message, c.Entry), assignedTo != "" && assignedTo != c.ID:
 		return noFit
-	// A match that fails with another key is a match by key.
-	case assignedTo == c.ID, !message.Matches(gateway.Key(c.ID+"?"), c.Text):
+	case assignedTo == c.ID, carriesKey(message, c.Entry):
 		return certain
 	case (c.State.InDoubt() || c.Reason == notice.Absent) && at.After(c.FirstPost.Add(-skew)) && at.Before(c.LastPost.Add(postWindow)):
 		return posted
-	case at.Add(skew).Before(c.occurredAt), at.Add(skew).Before(c.SendAfter):
+	case at.Add(skew).Before(c.times.Occurred), at.Add(skew).Before(c.SendAfter):
 		return tooEarly
-	case c.State == notice.NotSent && c.closedAt != nil && at.After(*c.closedAt):
+	case c.State == notice.NotSent && at.After(c.times.Closed):
 		return tooLate
 	}
 	return possible
@@ -60,14 +62,14 @@ func (c *candidate) fit(message gateway.Logged, assignedTo string) fit {
 
 // turn orders twins as they would have been sent.
 func (c *candidate) turn() time.Time {
-	if !c.occurredAt.IsZero() {
-		return c.occurredAt
+	if !c.times.Occurred.IsZero() {
+		return c.times.Occurred
 	}
-	return c.arrivedAt
+	return c.times.Arrived
 }
 
 // sameToCustomer reports whether the customer ends with the same texts, whichever of the two takes a message.
-// Twins can differ in a link, which the log's fingerprint does not show.
+// Twins can differ in a link, which the log does not show once it is shortened.
 func (c *candidate) sameToCustomer(twin *candidate) bool {
 	waits, twinWaits := c.State == notice.Pending, twin.State == notice.Pending
 	return waits == twinWaits && (c.Text == twin.Text || !waits)

@@ -12,7 +12,10 @@ import (
 type verdict struct {
 	Finding
 	message gateway.Logged
-	owner   *candidate
+	// owner is nil for a message that is no notice's.
+	owner *candidate
+	// textedTwice is set for a duplicate, unless one of the two messages failed.
+	textedTwice bool
 }
 
 // hearing shares one phone's unowned messages among its notices. It does no I/O.
@@ -21,27 +24,33 @@ type hearing struct {
 	notices  []*candidate
 	fits     []map[*candidate]fit // By message.
 	owners   []*candidate         // By message.
-	// taken holds the message id that each notice has, or has been given.
-	taken map[*candidate]string
+	// taken holds the message that each notice has, or has been given.
+	taken map[*candidate]gateway.Receipt
 }
 
 // judge gives each notice at most one message. A false adoption loses a text and a missed one sends
 // it twice, so where the choice matters to the customer and the evidence does not make it, it is Unclear.
-// A message that is no notice's gets no verdict.
 func judge(messages []gateway.Logged, notices []*candidate, assigned map[string]string) []verdict {
 	slices.SortFunc(messages, func(a, b gateway.Logged) int {
 		return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), strings.Compare(a.Receipt.MessageID, b.Receipt.MessageID))
 	})
+	// Where a message will be left over, it should be one that failed: adopting that one could bring on a resend.
+	if free := slices.DeleteFunc(slices.Clone(notices), func(c *candidate) bool { return c.MessageID != "" }); len(messages) > len(free) {
+		messages = slices.Concat(
+			slices.DeleteFunc(slices.Clone(messages), failed),
+			slices.DeleteFunc(slices.Clone(messages), func(m gateway.Logged) bool { return !failed(m) }))
+	}
 	slices.SortStableFunc(notices, func(a, b *candidate) int { return a.turn().Compare(b.turn()) })
-	h := hearing{messages: messages, notices: notices, owners: make([]*candidate, len(messages)), taken: map[*candidate]string{}}
-	for _, message := range messages {
+	h := hearing{messages: messages, notices: notices, owners: make([]*candidate, len(messages)), taken: map[*candidate]gateway.Receipt{}}
+	misassigned := make([]bool, len(messages))
+	for m, message := range messages {
 		fits, assignedTo := map[*candidate]fit{}, assigned[message.Receipt.MessageID]
-		// A mistyped assignment must not make a finding vanish.
-		if h.first(func(c *candidate) bool { return c.ID == assignedTo && matches(message, c.Entry) }) == nil {
-			assignedTo = ""
+		// A mistyped assignment must neither make a finding vanish nor give the message to another notice.
+		if assignedTo != "" && h.first(func(c *candidate) bool { return c.ID == assignedTo && matches(message, c.Entry) }) == nil {
+			assignedTo, misassigned[m] = "", true
 		}
 		for _, c := range notices {
-			h.taken[c] = c.MessageID
+			h.taken[c] = gateway.Receipt{MessageID: c.MessageID, State: c.State}
 			if f := c.fit(message, assignedTo); f != noFit {
 				fits[c] = f
 			}
@@ -56,30 +65,46 @@ func judge(messages []gateway.Logged, notices []*candidate, assigned map[string]
 			}
 		}
 	}
-	var verdicts []verdict
-	for m, message := range messages {
-		if owner, kind, detail := h.explain(m); owner != nil {
-			verdicts = append(verdicts, verdict{message: message, owner: owner, Finding: Finding{
-				Kind: kind, NoticeID: owner.ID, MessageID: message.Receipt.MessageID, CreatedAt: message.CreatedAt.UTC(), Detail: detail,
-			}})
-		}
+	verdicts := make([]verdict, len(messages))
+	for m := range messages {
+		verdicts[m] = h.verdict(m, misassigned[m])
 	}
 	return verdicts
+}
+
+func failed(message gateway.Logged) bool { return message.Receipt.State == notice.Undelivered }
+
+func (h *hearing) verdict(m int, misassigned bool) verdict {
+	message := h.messages[m]
+	owner, kind, detail := h.explain(m)
+	if owner == nil {
+		return verdict{message: message}
+	}
+	if misassigned {
+		kind, detail = Unclear, "it does not match the notice that it was assigned to"
+	}
+	return verdict{
+		message: message, owner: owner,
+		textedTwice: kind == Duplicate && !failed(message) && h.taken[owner].State != notice.Undelivered,
+		Finding:     Finding{Kind: kind, NoticeID: owner.ID, MessageID: message.Receipt.MessageID, CreatedAt: message.CreatedAt.UTC(), Detail: detail},
+	}
 }
 
 // award gives the message to the first free notice that fits that well or, of those posted, to the nearest.
 func (h *hearing) award(m int, level fit) {
 	at := h.messages[m].CreatedAt
 	for _, c := range h.notices {
-		if best := h.owners[m]; h.taken[c] == "" && h.fits[m][c] == level &&
+		if best := h.owners[m]; h.isFree(c) && h.fits[m][c] == level &&
 			(best == nil || level == posted && at.Sub(c.FirstPost).Abs() < at.Sub(best.FirstPost).Abs()) {
 			h.owners[m] = c
 		}
 	}
 	if owner := h.owners[m]; owner != nil {
-		h.taken[owner] = h.messages[m].Receipt.MessageID
+		h.taken[owner] = h.messages[m].Receipt
 	}
 }
+
+func (h *hearing) isFree(c *candidate) bool { return h.taken[c].MessageID == "" }
 
 func (h *hearing) first(meets func(*candidate) bool) *candidate {
 	if i := slices.IndexFunc(h.notices, meets); i >= 0 {
@@ -89,17 +114,17 @@ func (h *hearing) first(meets func(*candidate) bool) *candidate {
 }
 
 func (h *hearing) alreadySent(m int) *candidate {
-	return h.first(func(c *candidate) bool { return h.taken[c] != "" && h.fits[m][c] >= possible })
+	return h.first(func(c *candidate) bool { return !h.isFree(c) && h.fits[m][c] >= possible })
 }
 
 func (h *hearing) explain(m int) (*candidate, Kind, string) {
 	owner, fits, at := h.owners[m], h.fits[m], h.messages[m].CreatedAt
 	if owner == nil {
 		if sent := h.alreadySent(m); sent != nil {
-			return sent, Duplicate, "the notice's other message is " + h.taken[sent]
+			return sent, Duplicate, "the notice's other message is " + h.taken[sent].MessageID
 		}
 		// An order service that offers a notice again may have worked those times out afresh.
-		early := h.first(func(c *candidate) bool { return h.taken[c] == "" && c.State == notice.Pending && fits[c] == tooEarly })
+		early := h.first(func(c *candidate) bool { return h.isFree(c) && c.State == notice.Pending && fits[c] == tooEarly })
 		return early, Unclear, "the message is older than the notice's occurred_at or send_after"
 	}
 	if fits[owner] != possible {
@@ -110,12 +135,12 @@ func (h *hearing) explain(m int) (*candidate, Kind, string) {
 			// It may have been offered again and posted again before the pause.
 			return fits[c] == possible && c.Text != owner.Text && c.FirstPost.After(at.Add(skew))
 		}
-		return fits[c] == possible && h.taken[c] == "" && !owner.sameToCustomer(c)
+		return fits[c] == possible && h.isFree(c) && !owner.sameToCustomer(c)
 	}); rival != nil {
 		return owner, Unclear, "it fits " + rival.ID + " as well"
 	}
 	// Without a restore, this is an older text that happens to read the same.
-	if owner.State == notice.Pending && !owner.Paused && at.Add(skew).Before(owner.arrivedAt) {
+	if owner.State == notice.Pending && !owner.Paused && at.Add(skew).Before(owner.times.Arrived) {
 		return owner, Unclear, "the message is older than the notice; if a backup was restored, pause and audit again"
 	}
 	return owner, owner.kind(), ""

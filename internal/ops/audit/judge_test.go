@@ -30,22 +30,27 @@ func byKey(id string, at int, noticeID string) gateway.Logged {
 	return message
 }
 
+func dropped(message gateway.Logged) gateway.Logged {
+	message.Receipt.State = notice.Undelivered
+	return message
+}
+
 type trait func(*candidate)
 
 // offered is a notice that was offered again at noon, while sending is paused.
 func offered(id string, traits ...trait) *candidate {
-	c := &candidate{Entry: &ledger.Entry{ID: id, Text: shipped, State: notice.Pending, Paused: true}, arrivedAt: hour(12)}
+	c := &candidate{Entry: &ledger.Entry{ID: id, Text: shipped, State: notice.Pending, Paused: true}, times: ledger.Timeline{Arrived: hour(12)}}
 	for _, apply := range traits {
 		apply(c)
 	}
 	return c
 }
 
-func occurred(at int) trait { return func(c *candidate) { c.occurredAt = hour(at) } }
+func occurred(at int) trait { return func(c *candidate) { c.times.Occurred = hour(at) } }
 func linked(c *candidate)   { c.Text += " https://shop.example/" + c.ID }
 func unpaused(c *candidate) { c.Paused = false }
 func closed(reason notice.Reason, at int) trait {
-	return func(c *candidate) { c.State, c.Reason, c.closedAt = notice.NotSent, reason, new(hour(at)) }
+	return func(c *candidate) { c.State, c.Reason, c.times.Closed = notice.NotSent, reason, hour(at) }
 }
 
 func postedAt(at int, state notice.State) trait {
@@ -91,7 +96,7 @@ func TestWhoseMessageItIs(t *testing.T) {
 		"a twin that shipped later": {
 			atNine(), notices{offered("b", linked, occurred(11)), offered("a", linked)}, "", []string{"m pending a"}},
 		"twins that differ in a link":  {atNine(), notices{offered("a", linked), offered("b", linked)}, "", []string{"m unclear a"}},
-		"the operator settles it":      {atNine(), notices{offered("a", linked), offered("b", linked)}, "b", []string{"m pending b"}},
+		"the operator assigns it":      {atNine(), notices{offered("a", linked), offered("b", linked)}, "b", []string{"m pending b"}},
 		"the operator mistypes the id": {atNine(), notices{offered("a", linked), offered("b", linked)}, "c", []string{"m unclear a"}},
 		"a twin canceled before":       {atNine(), notices{offered("a", closed(notice.Canceled, 8)), offered("b")}, "", []string{"m pending b"}},
 		"a twin canceled since":        {atNine(), notices{offered("a", closed(notice.Canceled, 13)), offered("b")}, "", []string{"m unclear a"}},
@@ -101,12 +106,17 @@ func TestWhoseMessageItIs(t *testing.T) {
 			atNine(), notices{offered("a", linked, postedAt(12, notice.Delivered)), offered("b", linked)}, "", []string{"m unclear b"}},
 		"a canceled twin hides no duplicate": {
 			atNine(), notices{offered("a", closed(notice.Canceled, 8)), offered("b", postedAt(9, notice.Delivered))}, "", []string{"m duplicate b"}},
+		"a mistyped id with no rival": {atNine(), notices{offered("a")}, "c", []string{"m unclear a"}},
+		"a failed message and its resend": {
+			messages{dropped(byText("m", 9)), byText("n", 10)}, notices{offered("a")}, "", []string{"n pending a", "m duplicate a"}},
 		"a key outranks every time": {
 			messages{byKey("m", 9, "b")}, notices{offered("a"), offered("b", unpaused, occurred(11))}, "", []string{"m pending b"}},
 	} {
 		var got []string
 		for _, v := range judge(c.messages, c.notices, map[string]string{"m": c.assign}) {
-			got = append(got, fmt.Sprint(v.MessageID, " ", v.Kind, " ", v.NoticeID))
+			if v.owner != nil {
+				got = append(got, fmt.Sprint(v.MessageID, " ", v.Kind, " ", v.NoticeID))
+			}
 		}
 		require.Equal(t, c.want, got, name)
 	}
@@ -127,7 +137,7 @@ func TestEveryMessageOfEqualTwinsIsAdoptedOnceInAnyOrder(t *testing.T) {
 		var adopters []string
 		for _, v := range judge(rapid.Permutation(messages).Draw(t, "log"), notices, nil) {
 			require.Equal(t, Pending, v.Kind)
-			require.False(t, v.CreatedAt.Before(v.owner.occurredAt))
+			require.False(t, v.CreatedAt.Before(v.owner.times.Occurred))
 			require.False(t, slices.Contains(adopters, v.NoticeID))
 			adopters = append(adopters, v.NoticeID)
 		}

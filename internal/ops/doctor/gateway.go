@@ -69,6 +69,10 @@ func (e *exam) checkLookups(ctx context.Context) Check {
 	if !e.answered {
 		return skipped("needs the credentials")
 	}
+	// A purged log comes first, as it may be empty.
+	if purged, found := e.findPurge(ctx); found {
+		return purged
+	}
 	var read, redacted int
 	err := e.gateway.Log(ctx, time.Now().AddDate(-1, 0, 0), func(message gateway.Logged) error {
 		if message.Redacted {

@@ -1,0 +1,119 @@
+package audit
+
+import (
+	"context"
+	"regexp"
+	"slices"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/notice"
+)
+
+var e164 = regexp.MustCompile(`^\+\d+$`)
+
+// sift counts the messages that need no judgement, and keeps the others.
+func (a *auditor) sift(ctx context.Context, batch []gateway.Logged) error {
+	unowned, err := a.withoutOwned(ctx, batch)
+	if err != nil {
+		return err
+	}
+	asides, err := a.ledger.Asides(ctx, messageIDs(unowned))
+	if err != nil {
+		return err
+	}
+	byHandset, err := a.recipientsOf(ctx, unowned)
+	if err != nil {
+		return err
+	}
+	for _, message := range unowned {
+		id, handset := message.Receipt.MessageID, a.handset(message.To)
+		notices := byHandset[handset]
+		_, named := a.named[id]
+		if named {
+			a.named[id] = true
+		}
+		switch {
+		// A key is proof, whatever the sender.
+		case !a.isOurs(message.Sender) && !slices.ContainsFunc(notices, func(e *ledger.Entry) bool { return carriesKey(message, e) }):
+			a.report.Unmatched++
+			a.report.OtherSenders++
+		// An assignment takes back an earlier word.
+		case named, asides[id] == ledger.AsideByName && a.options.Assign[id] == "":
+			a.keepUnmatched(message)
+		case slices.ContainsFunc(notices, func(e *ledger.Entry) bool { return matches(message, e) }):
+			if a.suspects[handset] == nil {
+				a.suspects[handset] = map[string]gateway.Logged{}
+			}
+			a.suspects[handset][id] = message
+		case message.Redacted && (handset == "" || len(notices) > 0):
+			a.report.Redacted++
+		default:
+			a.keepUnmatched(message)
+		}
+	}
+	a.report.Messages += len(batch)
+	a.progress()
+	return nil
+}
+
+func (a *auditor) isOurs(logged gateway.Sender) bool {
+	return slices.ContainsFunc(a.senders, func(ours gateway.Sender) bool { return !ours.Excludes(logged) })
+}
+
+func (a *auditor) keepUnmatched(message gateway.Logged) {
+	// A restore also loses the ledger's record of the canary's messages.
+	if slices.ContainsFunc(a.options.CanaryTo, func(to string) bool { return a.handset(to) == a.handset(message.To) }) {
+		a.report.Owned++
+		return
+	}
+	a.report.Unmatched++
+	a.unmatched = append(a.unmatched, Unmatched{MessageID: message.Receipt.MessageID, To: message.To, CreatedAt: message.CreatedAt.UTC()})
+}
+
+func (a *auditor) withoutOwned(ctx context.Context, messages []gateway.Logged) ([]gateway.Logged, error) {
+	owners, err := a.ledger.Owners(ctx, messageIDs(messages))
+	if err != nil {
+		return nil, err
+	}
+	unowned := slices.DeleteFunc(slices.Clone(messages), func(m gateway.Logged) bool { return owners[m.Receipt.MessageID] != "" })
+	a.report.Owned += len(messages) - len(unowned)
+	return unowned, nil
+}
+
+func messageIDs(messages []gateway.Logged) []string {
+	ids := make([]string, len(messages))
+	for i, message := range messages {
+		ids[i] = message.Receipt.MessageID
+	}
+	return ids
+}
+
+// recipientsOf reads, by handset, the notices to any form of the messages' numbers.
+func (a *auditor) recipientsOf(ctx context.Context, messages []gateway.Logged) (map[string][]*ledger.Entry, error) {
+	var numbers []string
+	for _, message := range messages {
+		if handset := a.handset(message.To); handset != "" {
+			numbers = append(numbers, slices.Concat(a.contract.Forms(handset), a.contract.Forms(message.To))...)
+		}
+	}
+	entries, err := a.ledger.ToRecipients(ctx, numbers)
+	byHandset := map[string][]*ledger.Entry{}
+	for _, entry := range entries {
+		handset := a.handset(entry.To)
+		byHandset[handset] = append(byHandset[handset], entry)
+	}
+	return byHandset, err
+}
+
+// handset is the same for each form in which the ledger or the gateway may hold a number. It is empty for a masked one.
+func (a *auditor) handset(number string) string {
+	if !e164.MatchString(number) {
+		return ""
+	}
+	// The ledger may hold a number that the doors would refuse today. It then stands as it is.
+	if parsed, err := notice.ParsePhone(number, ""); err == nil {
+		number = parsed
+	}
+	return slices.Min(a.contract.Forms(number))
+}
