@@ -2,20 +2,27 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"net"
 	"os"
 	"runtime/debug"
-	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 
 	"github.com/sendonce/sendonce/config"
-	"github.com/sendonce/sendonce/internal/service"
-	"github.com/sendonce/sendonce/migrations"
+	"github.com/sendonce/sendonce/internal/postgres"
+	wiring "github.com/sendonce/sendonce/internal/service"
+	"github.com/sendonce/sendonce/service"
 )
 
 // The live heap is small, so at Go's default of 100 a busy process spends a fifth of its time collecting.
 const gcPercent = 500
+
+// When large batches swell the live heap, six times its size would not fit a container of 256 MiB.
+const softMemoryLimit = 160 << 20
 
 func serveCommand(env environment) *cobra.Command {
 	var noWork bool
@@ -35,32 +42,58 @@ signal exits at once, and leaves those attempts to the reconciler.`,
 			if err != nil {
 				return err
 			}
-			log := service.NewLogger(cmd.ErrOrStderr(), settings.LogLevel)
+			log := wiring.NewLogger(cmd.ErrOrStderr(), settings.LogLevel)
 			explainSettings(log, env, settings)
 			if os.Getenv("GOGC") == "" {
 				debug.SetGCPercent(gcPercent)
 			}
-			ctx := cmd.Context()
-			running, err := service.Start(ctx, settings, service.Options{Log: log, NoWork: noWork})
-			if err != nil {
-				return err
+			if os.Getenv("GOMEMLIMIT") == "" {
+				debug.SetMemoryLimit(softMemoryLimit)
 			}
-			<-ctx.Done()
-
-			log.Info("stopping; a second signal exits at once")
-			// A lookup is the longest call in flight. The minute is for recording it on a slow database.
-			patience := running.Ledger().Timing().LookupTimeout() + time.Minute
-			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
-			defer cancel()
-			if err := running.Stop(ctx); err != nil {
-				return err
-			}
-			log.Info("stopped")
-			return nil
+			return serve(cmd.Context(), settings, service.Options{Log: log, NoWork: noWork})
 		},
 	}
 	cmd.Flags().BoolVar(&noWork, "no-work", false, "take notices, and work no jobs")
 	return cmd
+}
+
+func serve(ctx context.Context, settings config.Config, options service.Options) error {
+	log := options.Log
+	// The address is taken first, so that a replica which cannot serve works no job either.
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", settings.Addr)
+	if err != nil {
+		return fmt.Errorf("SENDONCE_ADDR: %w", err)
+	}
+	defer listener.Close()
+	running, err := start(ctx, settings, options)
+	if err != nil {
+		return err
+	}
+	server := wiring.Serve(listener, running.Handler(), log)
+	log.Info("serving", zap.Stringer("addr", listener.Addr()), zap.String("gateway", settings.Gateway), zap.Bool("working", !options.NoWork))
+	<-ctx.Done()
+
+	log.Info("stopping; a second signal exits at once")
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), wiring.StopLimit(settings))
+	defer cancel()
+	if err := errors.Join(running.Stop(ctx), wiring.Shutdown(ctx, server)); err != nil {
+		return err
+	}
+	log.Info("stopped")
+	return nil
+}
+
+func start(ctx context.Context, settings config.Config, options service.Options) (*service.Service, error) {
+	database, err := postgres.ParseURL(settings.DatabaseURL)
+	if err != nil {
+		return nil, fmt.Errorf("DATABASE_URL: %w", err)
+	}
+	pool, err := pgxpool.NewWithConfig(ctx, database)
+	if err != nil {
+		return nil, fmt.Errorf("DATABASE_URL: %w", err)
+	}
+	defer pool.Close() // The service opens connections of its own.
+	return service.Start(ctx, pool, settings, options)
 }
 
 func explainSettings(log *zap.Logger, env environment, settings config.Config) {
@@ -77,26 +110,5 @@ func explainSettings(log *zap.Logger, env environment, settings config.Config) {
 		if way.value == "" {
 			log.Info(way.message, zap.String("unset", way.name))
 		}
-	}
-}
-
-func migrateCommand(env environment) *cobra.Command {
-	return &cobra.Command{
-		Use:   "migrate",
-		Short: "Create or upgrade the database schema",
-		Long: `Create or upgrade the schema "sendonce" in DATABASE_URL. It is safe to run again,
-and to run from several places at once.`,
-		Example: `  DATABASE_URL=postgres://localhost/shop sendonce migrate`,
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			settings, err := config.Load(env, config.NeedDatabase)
-			if err != nil {
-				return err
-			}
-			if err := migrations.Up(cmd.Context(), settings.DatabaseURL); err != nil {
-				return err
-			}
-			return printPage(cmd.OutOrStdout(), func(p *page) { p.row("The schema is up to date.") })
-		},
 	}
 }

@@ -3,58 +3,85 @@ package service
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"go.uber.org/zap"
 )
 
-const readyTimeout = 2 * time.Second
-
-func (s *Service) listen(ctx context.Context) (err error) {
-	if s.listener == nil {
-		if s.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", s.settings.Addr); err != nil {
-			return fmt.Errorf("SENDONCE_ADDR: %w", err)
-		}
-	}
-	return nil
-}
-
-func (s *Service) serve() {
+// Serve serves handler in the background, until Shutdown.
+func Serve(listener net.Listener, handler http.Handler, log *zap.Logger) *http.Server {
 	// The timeouts keep a slow or silent client from holding a connection for good.
-	s.server = &http.Server{
-		Handler:           s.mux,
+	server := &http.Server{
+		Handler:           handler,
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       time.Minute,
 		WriteTimeout:      2 * time.Minute,
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    256 << 10,
-		ErrorLog:          zap.NewStdLog(s.log),
+		ErrorLog:          zap.NewStdLog(log),
 	}
 	go func() {
-		if err := s.server.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
-			s.log.Error("the listener failed", zap.Error(err))
+		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			log.Error("the listener failed", zap.Error(err))
 		}
 	}()
+	return server
 }
 
-// addHealth leaves the gateway out: during its outage we must go on taking notices.
-func (s *Service) addHealth(context.Context) error {
-	s.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
-	s.mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
-		ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
-		defer cancel()
-		switch {
-		case s.running.Err() != nil:
-			http.Error(w, "stopping", http.StatusServiceUnavailable)
-		case s.ledger.Pool().Ping(ctx) != nil:
-			http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
-		default:
-			_, _ = io.WriteString(w, "ready\n")
-		}
-	})
+// Shutdown lets the requests in flight finish, and cuts them off if ctx ends first.
+func Shutdown(ctx context.Context, server *http.Server) error {
+	if err := server.Shutdown(ctx); err != nil {
+		return errors.Join(err, server.Close())
+	}
 	return nil
+}
+
+// Handler serves every route. Once the service has stopped it answers 503.
+func (s *Service) Handler() http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !s.requests.enter() {
+			w.Header().Set("Retry-After", "1")
+			http.Error(w, "stopped", http.StatusServiceUnavailable)
+			return
+		}
+		defer s.requests.inFlight.Done()
+		s.mux.ServeHTTP(w, r)
+	})
+}
+
+// requests keeps the database open for the requests in flight, whoever owns the server.
+type requests struct {
+	mu       sync.Mutex
+	closed   bool
+	inFlight sync.WaitGroup
+}
+
+func (r *requests) enter() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.closed {
+		r.inFlight.Add(1)
+	}
+	return !r.closed
+}
+
+// close admits no more requests, and waits for those that it has.
+func (r *requests) close(ctx context.Context) error {
+	r.mu.Lock()
+	r.closed = true
+	r.mu.Unlock()
+	done := make(chan struct{})
+	go func() {
+		r.inFlight.Wait()
+		close(done)
+	}()
+	select {
+	case <-done:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"go.uber.org/zap"
 	"go.uber.org/zap/exp/zapslog"
 
@@ -19,7 +18,29 @@ import (
 // A queue moves at most its workers once per cooldown, and a new job waits for up to one.
 const fetchCooldown = 10 * time.Millisecond
 
-func (s *Service) addRiver(ctx context.Context) (err error) {
+func (s *Service) addRiver(ctx context.Context) error {
+	jobs, err := s.riverConfig(ctx)
+	if err != nil {
+		return err
+	}
+	driver, err := postgres.NewRiverDriver(ctx, s.ledger.Pool())
+	if err != nil {
+		return err
+	}
+	s.onClose(driver.Close)
+	s.river, err = river.NewClient(driver, jobs)
+	return err
+}
+
+func (s *Service) riverConfig(ctx context.Context) (*river.Config, error) {
+	// Behind a pooler, a LISTEN would stay on a connection that goes on to serve the shop.
+	pooled, err := postgres.Pooled(ctx, s.ledger.Pool())
+	if err != nil {
+		return nil, err
+	}
+	if pooled && !s.settings.PollOnly {
+		s.log.Info("a connection pooler stands before the database, so jobs are polled for, as with SENDONCE_POLL_ONLY")
+	}
 	host, _ := os.Hostname() // Only a label: the random part makes the id unique.
 	// Every job bounds itself. This is a backstop, and tells River when to tidy up a dead process's jobs.
 	jobTimeout := time.Minute + 6*s.ledger.Timing().LookupTimeout()
@@ -27,21 +48,20 @@ func (s *Service) addRiver(ctx context.Context) (err error) {
 		ID:                   fmt.Sprintf("%.80s-%.8s", host, rand.Text()),
 		Schema:               postgres.Schema,
 		Logger:               s.slog("river"),
-		PollOnly:             s.settings.PollOnly,
+		PollOnly:             pooled,
 		FetchCooldown:        fetchCooldown,
 		JobTimeout:           jobTimeout,
 		RescueStuckJobsAfter: 2 * jobTimeout,
 		Workers:              river.NewWorkers(),
 		Queues:               map[string]river.QueueConfig{},
+		// River's nightly reindex would meet the nightly dump, give up, and leave an invalid index behind.
+		// Vacuum reuses the indexes' pages, so without it they only stay as large as the largest backlog made them.
+		ReindexerIndexNames: []string{},
 	}
 	if err := s.addWork(jobs); err != nil {
-		return err
+		return nil, err
 	}
-	if err := s.addWebhooks(ctx, jobs); err != nil {
-		return err
-	}
-	s.river, err = river.NewClient(riverpgxv5.New(s.ledger.Pool()), jobs)
-	return err
+	return jobs, s.addWebhooks(ctx, jobs)
 }
 
 func (s *Service) startWork(ctx context.Context) error {

@@ -1,5 +1,5 @@
-// Package service wires the parts into the running program that `sendonce serve` is.
-// The demo and the tests start the same thing.
+// Package service wires the parts into the running program. The public package of the same name
+// is its face, for `sendonce serve` and for a shop's own program. The demo and the tests start it directly.
 package service
 
 import (
@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 	"go.uber.org/zap"
 
@@ -27,8 +28,10 @@ type Options struct {
 	Log *zap.Logger
 	// NoWork takes notices and works no jobs.
 	NoWork bool
-	// Listener replaces the settings' address. The service closes it.
+	// Listener is where the service serves its Handler, if anywhere. The service closes it.
 	Listener net.Listener
+	// Pool replaces the settings' database. The service connects as it does, and leaves it alone.
+	Pool *pgxpool.Pool
 	// Gateway replaces the adapter that the settings choose.
 	Gateway gateway.Gateway
 }
@@ -37,6 +40,7 @@ type Options struct {
 type Service struct {
 	settings config.Config
 	noWork   bool
+	theirs   *pgxpool.Pool // nil when the settings name the database
 	log      *zap.Logger
 	ledger   *ledger.Ledger
 	gateway  gateway.Gateway
@@ -44,7 +48,8 @@ type Service struct {
 	outbox   *outbox.Outbox // nil when the outbox is off
 	river    *river.Client[pgx.Tx]
 	mux      *http.ServeMux
-	server   *http.Server
+	requests requests
+	server   *http.Server // nil without a listener
 	listener net.Listener
 
 	// observeAttempt is set by addMonitoring.
@@ -58,15 +63,15 @@ type Service struct {
 	closers    []func()
 }
 
-// Start returns once the service listens and works. The context bounds only the start.
+// Start returns once the service works. The context bounds only the start.
 func Start(ctx context.Context, settings config.Config, options Options) (*Service, error) {
 	s := &Service{
-		settings: settings, noWork: options.NoWork, log: options.Log,
+		settings: settings, noWork: options.NoWork, log: options.Log, theirs: options.Pool,
 		gateway: options.Gateway, listener: options.Listener, mux: http.NewServeMux(),
 	}
 	s.running, s.beginStop = context.WithCancel(context.WithoutCancel(ctx))
 	for _, step := range []func(context.Context) error{
-		s.open, s.listen, s.addOutbox, s.addMonitoring, s.addRiver, s.addCallbacks, s.addHealth, s.addAPI, s.addConsole, s.startWork,
+		s.open, s.identify, s.addOutbox, s.addMonitoring, s.addRiver, s.addCallbacks, s.addHealth, s.addAPI, s.addConsole, s.startWork,
 	} {
 		if err := step(ctx); err != nil {
 			s.release()
@@ -76,32 +81,42 @@ func Start(ctx context.Context, settings config.Config, options Options) (*Servi
 	for _, task := range s.tasks {
 		s.background.Go(func() { task(s.running) })
 	}
-	s.serve()
-	s.log.Info("serving", zap.Stringer("addr", s.Addr()), zap.String("gateway", s.gateway.Contract().Name), zap.Bool("working", !s.noWork))
+	if s.listener != nil {
+		s.server = Serve(s.listener, s.Handler(), s.log)
+	}
 	return s, nil
 }
 
-// Addr is where the service listens.
+// Addr is the listener's address.
 func (s *Service) Addr() net.Addr { return s.listener.Addr() }
 
 // Ledger is the service's own, and closes with it.
 func (s *Service) Ledger() *ledger.Ledger { return s.ledger }
 
 // Stop takes no more work, lets what is in flight finish and be recorded, and lets go of everything.
-// If ctx ends first, it gives up on the rest, which the reconciler then settles.
+// If ctx ends first, it leaves the rest to the reconciler.
 func (s *Service) Stop(ctx context.Context) error {
 	s.beginStop()
 	var err error
 	if !s.noWork {
-		// The listener outlasts the jobs, so that their callbacks still get in.
+		// The handler outlasts the jobs, so that their callbacks still get in.
 		err = s.river.Stop(ctx)
 	}
-	err = errors.Join(err, s.server.Shutdown(ctx))
-	if err != nil {
-		return fmt.Errorf("stop: %w", errors.Join(err, s.server.Close()))
+	if s.server != nil {
+		err = errors.Join(err, Shutdown(ctx, s.server))
+	}
+	if err = errors.Join(err, s.requests.close(ctx)); err != nil {
+		go s.release() // It waits for the connections that are still in use.
+		return fmt.Errorf("stop: %w", err)
 	}
 	s.release()
 	return nil
+}
+
+// StopLimit is long enough for Stop. A lookup is the longest call in flight,
+// and the minute is for recording it on a slow database.
+func StopLimit(settings config.Config) time.Duration {
+	return timing(settings).LookupTimeout() + time.Minute
 }
 
 func (s *Service) release() {
@@ -120,17 +135,3 @@ func (s *Service) run(task func(context.Context)) { s.tasks = append(s.tasks, ta
 
 // onClose runs closeOne last, when nothing works or serves any more.
 func (s *Service) onClose(closeOne func()) { s.closers = append(s.closers, closeOne) }
-
-func (s *Service) open(ctx context.Context) (err error) {
-	if s.gateway == nil {
-		if s.gateway, err = NewGateway(s.settings); err != nil {
-			return err
-		}
-	}
-	if s.ledger, err = OpenLedger(ctx, s.settings); err != nil {
-		return err
-	}
-	s.onClose(s.ledger.Pool().Close)
-	s.actions = s.newActions()
-	return nil
-}

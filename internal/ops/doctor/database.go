@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/sendonce/sendonce/internal/edge/outbox"
@@ -36,11 +37,29 @@ func (e *exam) checkDatabase(ctx context.Context) Check {
 	if readOnly {
 		return fail("Postgres "+version+" is read-only", "point DATABASE_URL at the primary")
 	}
+	if err := postgres.CheckServer(ctx, pool); err != nil {
+		e.unsupported = true
+		return refused(err)
+	}
+	switch pooled, err := postgres.Pooled(ctx, pool); {
+	case err != nil:
+		return fail(err.Error(), mend)
+	case pooled && !e.settings.PollOnly:
+		return ok("Postgres " + version + " answers through a pooler, so jobs are polled for")
+	}
 	return ok("Postgres " + version + " answers")
 }
 
+// refused reports an error from one of the checks that `migrate` and `serve` make too.
+func refused(err error) Check {
+	if unsupported, ok := errors.AsType[*postgres.UnsupportedError](err); ok {
+		return fail(unsupported.Cause, unsupported.Mend)
+	}
+	return fail(err.Error(), "check that Postgres is up")
+}
+
 func (e *exam) checkSchema(ctx context.Context) Check {
-	if e.pool == nil {
+	if e.pool == nil || e.unsupported {
 		return skipped("needs the database")
 	}
 	var err error
@@ -50,6 +69,16 @@ func (e *exam) checkSchema(ctx context.Context) Check {
 	case err != nil:
 		return fail(err.Error(), "connect as the role that ran `sendonce migrate`")
 	}
+	if err := postgres.CheckGrants(ctx, e.pool); err != nil {
+		return refused(err)
+	}
+	switch leftovers, err := postgres.ReindexLeftovers(ctx, e.pool); {
+	case err != nil:
+		return refused(err)
+	case len(leftovers) > 0:
+		return warn("an interrupted reindex has left invalid indexes, which slow every write: "+strings.Join(leftovers, ", "),
+			"run `sendonce migrate` while no dump runs")
+	}
 	return ok("up to date")
 }
 
@@ -58,11 +87,18 @@ func (e *exam) checkDurability(ctx context.Context) Check {
 	if e.pool == nil {
 		return skipped("needs the database")
 	}
-	var fsync, fullPageWrites bool
-	err := e.pool.QueryRow(ctx, `SELECT current_setting('fsync')::bool, current_setting('full_page_writes')::bool`).Scan(&fsync, &fullPageWrites)
+	var fsync, fullPageWrites, standby, neon bool
+	err := e.pool.QueryRow(ctx, `SELECT current_setting('fsync')::bool, current_setting('full_page_writes')::bool,
+		current_setting('synchronous_standby_names') <> '',
+		coalesce(current_setting('neon.tenant_id', true), '') <> '' OR to_regrole('neon_superuser') IS NOT NULL`).Scan(&fsync, &fullPageWrites, &standby, &neon)
 	switch {
 	case err != nil:
-		return fail(err.Error(), "check that Postgres is up")
+		return refused(err)
+	case neon:
+		return ok("Neon stores each commit on its own servers before it answers, so fsync does not matter")
+	case !fsync && standby:
+		return warn("fsync is off, so a commit is safe only because a synchronous standby has it",
+			"check that your provider promises to keep every commit, or set fsync = on in Postgres")
 	case !fsync:
 		return fail("fsync is off, so a power cut can forget a send, which is then made twice", "set fsync = on in Postgres")
 	case !fullPageWrites:

@@ -53,6 +53,8 @@ type exam struct {
 	pool    *pgxpool.Pool
 	ledger  *ledger.Ledger
 	gateway gateway.Gateway
+	// unsupported is set when the server cannot hold the ledger.
+	unsupported bool
 	// outbox stays zero unless the outbox could be read.
 	outbox alarm.OutboxStatus
 	// answered is set once the gateway has taken our credentials.

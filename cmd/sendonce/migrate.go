@@ -1,0 +1,30 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/sendonce/sendonce/config"
+	"github.com/sendonce/sendonce/migrations"
+)
+
+func migrateCommand(env environment) *cobra.Command {
+	return &cobra.Command{
+		Use:   "migrate",
+		Short: "Create or upgrade the database schema",
+		Long: `Create or upgrade the schema "sendonce" in DATABASE_URL. It is safe to run again,
+and to run from several places at once. Shipments go on meanwhile: it waits only
+briefly for a table's lock, and tries again for up to five minutes.`,
+		Example: `  DATABASE_URL=postgres://localhost/shop sendonce migrate`,
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			settings, err := config.Load(env, config.NeedDatabase)
+			if err != nil {
+				return err
+			}
+			if err := migrations.Up(cmd.Context(), settings.DatabaseURL); err != nil {
+				return err
+			}
+			return printPage(cmd.OutOrStdout(), func(p *page) { p.row("The schema is up to date.") })
+		},
+	}
+}
