@@ -134,7 +134,7 @@ func (c *Config) sending() []setting {
 func (c *Config) limits() []setting {
 	return []setting{{
 		name: "SENDONCE_EXPIRE_AFTER", fallback: "48h", read: into(&c.ExpireAfter, duration(time.Second, longest)),
-		meaning: "When an unsent notice with no `expires_at` expires, counted from `send_after`, else `occurred_at`, else arrival. At least `1s`.",
+		meaning: "When an unsent notice with no `expires_at` expires, counted from `occurred_at`, else arrival, or from `send_after` if that is later. At least `1s`.",
 		harm:    "Shorter than an outage or the quiet hours, it drops notices. Too long announces parcels that have arrived.",
 	}, {
 		name: "SENDONCE_QUIET_HOURS", fallback: off, read: into(&c.QuietHours, quietHours),

@@ -2,6 +2,7 @@
 #
 # The scrape job must be named "sendonce", and another installation's "sendonce-staging" or the like.
 # Every replica reports the same database, so replicas are combined with max or min, never sum.
+# The severity "critical" pages: a person can do something now. "warning" should wake nobody.
 # "for" lets a service that has just started catch up. "keep_firing_for" rides out a missed scrape.
 groups:
   - name: sendonce
@@ -20,6 +21,18 @@ groups:
           summary: "No replica can be scraped: the service is gone, or its database does not answer."
           next: sendonce doctor
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncedown
+
+      # No retry mends our own account or sender, and it may concern one country while the rest flows.
+      - alert: SendonceSenderRefused
+        expr: time() - min by (job) (sendonce_oldest_held_timestamp_seconds{fault="sender"}) >= 60
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "The gateway refuses our account or sender, so notices are held."
+          next: sendonce status
+          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncesenderrefused
 
       # A long wait alone is only a backlog. It is a fault when nothing moves either.
       - alert: SendonceSendingStalled
@@ -47,7 +60,7 @@ groups:
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncereconcilersilent
 
       - alert: SendonceUnconfirmedBacklog
-        expr: max by (job) (sendonce_long_unconfirmed_notices) >= min by (job) (sendonce_page_threshold_notices)
+        expr: max by (job) (sendonce_doubt_notices{kind="stuck"}) >= min by (job) (sendonce_page_threshold_notices)
         for: 1m
         keep_firing_for: 1m
         labels:
@@ -57,10 +70,13 @@ groups:
           next: sendonce doctor
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceunconfirmedbacklog
 
+      # A notice that only waits, as for a control, pages once it has outlasted a night.
       - alert: SendonceUnconfirmedOld
         expr: |
-          time() - min by (job) (sendonce_oldest_open_timestamp_seconds{state="unconfirmed"})
-          >= min by (job) (sendonce_page_threshold_seconds)
+          time() - min by (job) (sendonce_oldest_doubt_timestamp_seconds{kind="stuck"})
+            >= min by (job) (sendonce_page_threshold_seconds)
+          or time() - min by (job) (sendonce_oldest_doubt_timestamp_seconds{kind="waiting"})
+            >= clamp_min(min by (job) (sendonce_page_threshold_seconds), 43200)
         for: 1m
         keep_firing_for: 1m
         labels:
@@ -70,12 +86,27 @@ groups:
           next: sendonce list --state unconfirmed
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceunconfirmedold
 
-      # Over half of at least ten texts. The sum is over states, after the replicas are combined.
+      - alert: SendonceSecondText
+        expr: max by (job) (sendonce_second_text_customers) > 0
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "Customers who had the same text twice in the last day: {{ $value }}."
+          next: sendonce status
+          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncesecondtext
+
+      # Over half of at least ten texts, leaving out those that were resent.
+      # Here and below, a sum is over labels, after the replicas are combined.
       - alert: SendonceMostlyUndelivered
         expr: |
-          max by (job) (sendonce_recent_closed_notices{state="undelivered"})
-          / (sum by (job) (max by (job, state) (sendonce_recent_closed_notices{state!="not_sent"})) >= 10)
-          > 0.5
+          max by (job) (sendonce_recent_untold_customers{outcome="undelivered"})
+          / (
+            max by (job) (sendonce_recent_untold_customers{outcome="undelivered"})
+            + sum by (job) (max by (job, state) (sendonce_recent_closed_notices{state=~"accepted|delivered"}))
+            >= 10
+          ) > 0.5
         for: 1m
         keep_firing_for: 1m
         labels:
@@ -84,6 +115,30 @@ groups:
           summary: "{{ $value | humanizePercentage }} of the last 30 minutes' texts were not delivered."
           next: sendonce list --state undelivered
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncemostlyundelivered
+
+      - alert: SendonceNothingSent
+        expr: |
+          sum by (job) (max by (job, outcome) (sendonce_untold_customers{outcome=~"rejected|expired"})) >= 10
+          and sum by (job) (max by (job, state) (sendonce_day_closed_notices{state=~"accepted|delivered"})) == 0
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "No customer got a text in the last day, and {{ $value }} notices were refused or expired."
+          next: sendonce status
+          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncenothingsent
+
+      - alert: SendonceCustomersMissed
+        expr: max by (job) (sendonce_missed_customers) >= min by (job) (sendonce_page_threshold_notices)
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $value }} customers got no text in the last day, and a resend would reach them."
+          next: sendonce status
+          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncecustomersmissed
 
       # The offset keeps an outbox that was only just found unreadable from paging early.
       - alert: SendonceOutboxStalled
@@ -103,30 +158,117 @@ groups:
           next: sendonce doctor
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceoutboxstalled
 
-      - alert: SendonceNoticesAbsent
-        expr: max by (job) (sendonce_recent_absent_notices) > 0
+      - alert: SendonceSendingHeld
+        expr: |
+          (max by (job) (sendonce_open_breakers) > 0 or max by (job) (sendonce_held_notices) > 0)
+          unless on (job) ALERTS{alertname=~"SendonceSenderRefused|SendonceSendingStalled"}
         for: 1m
         keep_firing_for: 1m
         labels:
           severity: warning
         annotations:
-          summary: "Notices closed as absent in the last 30 minutes: {{ $value }}. Their customers got no text."
+          summary: "The gateway holds posts back. Notices wait safely, and are tried again."
+          next: sendonce status
+          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncesendingheld
+
+      - alert: SendonceQueuePaused
+        expr: max by (job) (sendonce_paused_queues) > 0
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Queues that are paused: {{ $value }}."
+          next: sendonce status
+          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncequeuepaused
+
+      - alert: SendonceUnconfirmedWaiting
+        expr: max by (job) (sendonce_doubt_notices{kind="waiting"}) > 0
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Unconfirmed notices that only wait, as for a control: {{ $value }}."
+          next: sendonce list --state unconfirmed
+          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceunconfirmedwaiting
+
+      - alert: SendonceResendsSuspended
+        expr: max by (job) (sendonce_overturned_notices) > 0
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: "A late receipt overturned a notice closed as not sent, so its account makes no automatic resends for a day."
+          next: sendonce status
+          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceresendssuspended
+
+      - alert: SendonceNoticesAbsent
+        expr: max by (job) (sendonce_untold_customers{outcome="absent"}) > 0
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Customers whose post vanished in the last day, and was not resent: {{ $value }}."
           next: sendonce list --state not_sent --reason absent
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncenoticesabsent
 
       - alert: SendonceMostlyRejected
         expr: |
-          max by (job) (delta(sendonce_closed_notices{reason="rejected"}[30m])) >= 10
-          and max by (job) (delta(sendonce_closed_notices{reason="rejected"}[30m]))
-            > max by (job) (sum by (job, instance) (sendonce_recent_closed_notices{state!="not_sent"}))
+          max by (job) (sendonce_recent_untold_customers{outcome="rejected"}) >= 10
+          and max by (job) (sendonce_recent_untold_customers{outcome="rejected"})
+            > sum by (job) (max by (job, state) (sendonce_recent_closed_notices{state!="not_sent"}))
         for: 1m
         keep_firing_for: 1m
         labels:
           severity: warning
         annotations:
-          summary: The gateway refused most of the notices of the last 30 minutes.
+          summary: "The gateway refused most of the notices of the last 30 minutes."
           next: sendonce list --state not_sent --reason rejected
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncemostlyrejected
+
+      # At least ten customers and one in twenty, or a hundred whatever their share.
+      - alert: SendonceManyUntold
+        expr: |
+          (
+            sum by (job) (max by (job, outcome) (sendonce_untold_customers{outcome!~"opted_out|canceled"})) >= 10
+              >= sum by (job) (max by (job, state) (sendonce_day_closed_notices{state=~"accepted|delivered"})) / 19
+            or sum by (job) (max by (job, outcome) (sendonce_untold_customers{outcome!~"opted_out|canceled"}))
+              >= clamp_min(min by (job) (sendonce_page_threshold_notices), 100)
+          )
+          unless on (job) ALERTS{alertname=~"SendonceMostlyUndelivered|SendonceNothingSent|SendonceCustomersMissed"}
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $value }} customers got no text in the last day."
+          next: sendonce status
+          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncemanyuntold
+
+      - alert: SendonceWebhooksFailing
+        expr: time() - min by (job) (sendonce_webhook_failing_timestamp_seconds) >= 60
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: "No webhook has got through for {{ $value | humanizeDuration }}."
+          next: sendonce status
+          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncewebhooksfailing
+
+      - alert: SendonceCallbacksRefused
+        expr: max by (job) (sendonce_refused_callbacks) > 0
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: "We refuse the gateway's status callbacks: check SENDONCE_PUBLIC_URL and the auth token."
+          next: sendonce doctor
+          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncecallbacksrefused
 
       - alert: SendonceUnreadableInput
         expr: |

@@ -143,9 +143,9 @@ tests:
   - name: the backlog follows the setting, counts replicas once, and outlasts a missed scrape
     interval: 1m
     input_series:
-      - series: 'sendonce_long_unconfirmed_notices{job="sendonce",instance="a"}'
+      - series: 'sendonce_doubt_notices{job="sendonce",kind="stuck",instance="a"}'
         values: 6x4 7x2 stale 7x2 0x5
-      - series: 'sendonce_long_unconfirmed_notices{job="sendonce",instance="b"}'
+      - series: 'sendonce_doubt_notices{job="sendonce",kind="stuck",instance="b"}'
         values: 6x4 7x2 stale 7x2 0x5
       - series: 'sendonce_page_threshold_notices{job="sendonce",instance="a"}'
         values: 7x20
@@ -182,7 +182,7 @@ tests:
   - name: one unconfirmed notice pages at the age that is set
     interval: 1m
     input_series:
-      - series: 'sendonce_oldest_open_timestamp_seconds{job="sendonce",state="unconfirmed"}'
+      - series: 'sendonce_oldest_doubt_timestamp_seconds{job="sendonce",kind="stuck"}'
         values: 0x24 stale
       - series: 'sendonce_page_threshold_seconds{job="sendonce"}'
         values: 1200x30
@@ -205,7 +205,7 @@ tests:
         values: 1x10
       - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="delivered"}'
         values: 3x10
-      - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="undelivered"}'
+      - series: 'sendonce_recent_untold_customers{job="sendonce",instance="a",outcome="undelivered"}'
         values: 6x10
       - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="not_sent"}'
         values: 50x10
@@ -226,7 +226,7 @@ tests:
         values: 5x10
       - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="delivered"}'
         values: 0x10
-      - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="undelivered"}'
+      - series: 'sendonce_recent_untold_customers{job="sendonce",instance="a",outcome="undelivered"}'
         values: 5x10
       - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="not_sent"}'
         values: 50x10
@@ -240,7 +240,7 @@ tests:
         values: 0x10
       - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="delivered"}'
         values: 0x10
-      - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="undelivered"}'
+      - series: 'sendonce_recent_untold_customers{job="sendonce",instance="a",outcome="undelivered"}'
         values: 9x10
       - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="not_sent"}'
         values: 50x10
@@ -248,7 +248,7 @@ tests:
         values: 0x10
       - series: 'sendonce_recent_closed_notices{job="sendonce",instance="b",state="delivered"}'
         values: 0x10
-      - series: 'sendonce_recent_closed_notices{job="sendonce",instance="b",state="undelivered"}'
+      - series: 'sendonce_recent_untold_customers{job="sendonce",instance="b",outcome="undelivered"}'
         values: 9x10
       - series: 'sendonce_recent_closed_notices{job="sendonce",instance="b",state="not_sent"}'
         values: 50x10
@@ -262,7 +262,7 @@ tests:
         values: 0x10
       - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="delivered"}'
         values: 0x10
-      - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="undelivered"}'
+      - series: 'sendonce_recent_untold_customers{job="sendonce",instance="a",outcome="undelivered"}'
         values: 0x10
       - series: 'sendonce_recent_closed_notices{job="sendonce",instance="a",state="not_sent"}'
         values: 0x10
@@ -317,40 +317,247 @@ tests:
     alert_rule_test:
       - {eval_time: 20m, alertname: SendonceOutboxStalled, exp_alerts: []}
 
-  - name: absent closures warn
+  - name: a refused sender pages though other countries flow, and its warning gives way
     interval: 1m
     input_series:
-      - series: 'sendonce_recent_absent_notices{job="sendonce"}'
-        values: 0x4 2x4 0x5
+      - series: 'sendonce_oldest_held_timestamp_seconds{job="sendonce",fault="sender"}'
+        values: 0x9 stale
+      - series: 'sendonce_held_notices{job="sendonce",fault="sender"}'
+        values: 1x9 0x9
+      - series: 'sendonce_last_progress_timestamp_seconds{job="sendonce"}'
+        values: 0+60x20
     alert_rule_test:
-      - {eval_time: 4m, alertname: SendonceNoticesAbsent, exp_alerts: []}
+      - eval_time: 2m
+        alertname: SendonceSenderRefused
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: critical}
+            exp_annotations:
+              summary: "The gateway refuses our account or sender, so notices are held."
+              next: sendonce status
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncesenderrefused
+      - {eval_time: 5m, alertname: SendonceSendingHeld, exp_alerts: []}
+      - {eval_time: 13m, alertname: SendonceSenderRefused, exp_alerts: []}
+
+  - name: an outage or a speed limit only warns
+    interval: 1m
+    input_series:
+      - series: 'sendonce_oldest_held_timestamp_seconds{job="sendonce",fault="rate"}'
+        values: 0x9
+      - series: 'sendonce_held_notices{job="sendonce",fault="rate"}'
+        values: 4x9
+      - series: 'sendonce_open_breakers{job="sendonce"}'
+        values: 0x9
+    alert_rule_test:
+      - {eval_time: 5m, alertname: SendonceSenderRefused, exp_alerts: []}
+      - eval_time: 5m
+        alertname: SendonceSendingHeld
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: warning}
+            exp_annotations:
+              summary: "The gateway holds posts back. Notices wait safely, and are tried again."
+              next: sendonce status
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncesendingheld
+
+  - name: notices that wait for a control warn, and page only after twelve hours
+    interval: 1m
+    input_series:
+      - series: 'sendonce_doubt_notices{job="sendonce",kind="waiting"}'
+        values: 100x730
+      - series: 'sendonce_doubt_notices{job="sendonce",kind="stuck"}'
+        values: 0x730
+      - series: 'sendonce_oldest_doubt_timestamp_seconds{job="sendonce",kind="waiting"}'
+        values: 0x730
+      - series: 'sendonce_page_threshold_notices{job="sendonce"}'
+        values: 25x730
+      - series: 'sendonce_page_threshold_seconds{job="sendonce"}'
+        values: 2700x730
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: SendonceUnconfirmedWaiting
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: warning}
+            exp_annotations:
+              summary: "Unconfirmed notices that only wait, as for a control: 100."
+              next: sendonce list --state unconfirmed
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceunconfirmedwaiting
+      - {eval_time: 12h, alertname: SendonceUnconfirmedBacklog, exp_alerts: []}
+      - {eval_time: 12h, alertname: SendonceUnconfirmedOld, exp_alerts: []}
+      - eval_time: 12h1m
+        alertname: SendonceUnconfirmedOld
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: critical}
+            exp_annotations:
+              summary: "A notice has been unconfirmed for 12h 1m 0s."
+              next: sendonce list --state unconfirmed
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceunconfirmedold
+
+  - name: an overturned notice warns, and a second text pages
+    interval: 1m
+    input_series:
+      - series: 'sendonce_overturned_notices{job="sendonce"}'
+        values: 1x9
+      - series: 'sendonce_second_text_customers{job="sendonce"}'
+        values: 0x4 1x4
+    alert_rule_test:
+      - eval_time: 4m
+        alertname: SendonceResendsSuspended
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: warning}
+            exp_annotations:
+              summary: "A late receipt overturned a notice closed as not sent, so its account makes no automatic resends for a day."
+              next: sendonce status
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceresendssuspended
+      - {eval_time: 4m, alertname: SendonceSecondText, exp_alerts: []}
       - eval_time: 6m
+        alertname: SendonceSecondText
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: critical}
+            exp_annotations:
+              summary: "Customers who had the same text twice in the last day: 1."
+              next: sendonce status
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncesecondtext
+
+  - name: a day of refusals and expiries pages from ten, until a text goes out
+    interval: 1m
+    input_series:
+      - series: 'sendonce_untold_customers{job="sendonce",outcome="rejected"}'
+        values: 5x20
+      - series: 'sendonce_untold_customers{job="sendonce",outcome="expired"}'
+        values: 4x4 5x15
+      - series: 'sendonce_untold_customers{job="sendonce",outcome="opted_out"}'
+        values: 50x20
+      - series: 'sendonce_untold_customers{job="sendonce",outcome="canceled"}'
+        values: 50x20
+      - series: 'sendonce_day_closed_notices{job="sendonce",state="accepted"}'
+        values: 0x9 1x10
+      - series: 'sendonce_day_closed_notices{job="sendonce",state="not_sent"}'
+        values: 110x20
+    alert_rule_test:
+      - {eval_time: 4m, alertname: SendonceNothingSent, exp_alerts: []}
+      - eval_time: 6m
+        alertname: SendonceNothingSent
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: critical}
+            exp_annotations:
+              summary: "No customer got a text in the last day, and 10 notices were refused or expired."
+              next: sendonce status
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncenothingsent
+      - {eval_time: 6m, alertname: SendonceManyUntold, exp_alerts: []}
+      - {eval_time: 13m, alertname: SendonceNothingSent, exp_alerts: []}
+      - eval_time: 16m
+        alertname: SendonceManyUntold
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: warning}
+            exp_annotations:
+              summary: "10 customers got no text in the last day."
+              next: sendonce status
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncemanyuntold
+
+  - name: one absent customer warns, and many page until they are resent
+    interval: 1m
+    input_series:
+      - series: 'sendonce_untold_customers{job="sendonce",outcome="absent"}'
+        values: 1x4 100x4 0x5
+      - series: 'sendonce_missed_customers{job="sendonce"}'
+        values: 1x4 100x4 0x5
+      - series: 'sendonce_page_threshold_notices{job="sendonce"}'
+        values: 25x20
+    alert_rule_test:
+      - eval_time: 4m
         alertname: SendonceNoticesAbsent
         exp_alerts:
           - exp_labels: {job: sendonce, severity: warning}
             exp_annotations:
-              summary: "Notices closed as absent in the last 30 minutes: 2. Their customers got no text."
+              summary: "Customers whose post vanished in the last day, and was not resent: 1."
               next: sendonce list --state not_sent --reason absent
               runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncenoticesabsent
+      - {eval_time: 4m, alertname: SendonceCustomersMissed, exp_alerts: []}
+      - eval_time: 6m
+        alertname: SendonceCustomersMissed
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: critical}
+            exp_annotations:
+              summary: "100 customers got no text in the last day, and a resend would reach them."
+              next: sendonce status
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncecustomersmissed
+      - {eval_time: 12m, alertname: SendonceCustomersMissed, exp_alerts: []}
       - {eval_time: 12m, alertname: SendonceNoticesAbsent, exp_alerts: []}
+
+  - name: dead numbers in a busy shop warn only from a hundred
+    interval: 1m
+    input_series:
+      - series: 'sendonce_untold_customers{job="sendonce",outcome="undelivered"}'
+        values: 99x4 100x4
+      - series: 'sendonce_day_closed_notices{job="sendonce",state="delivered"}'
+        values: 9000x9
+      - series: 'sendonce_page_threshold_notices{job="sendonce"}'
+        values: 25x9
+    alert_rule_test:
+      - {eval_time: 4m, alertname: SendonceManyUntold, exp_alerts: []}
+      - eval_time: 6m
+        alertname: SendonceManyUntold
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: warning}
+            exp_annotations:
+              summary: "100 customers got no text in the last day."
+              next: sendonce status
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncemanyuntold
 
   - name: rejections warn once they outnumber the texts that went out
     interval: 1m
     input_series:
-      - series: 'sendonce_closed_notices{job="sendonce", state="not_sent", reason="rejected"}'
-        values: 0+2x60
-      - series: 'sendonce_recent_closed_notices{job="sendonce", state="delivered"}'
-        values: 500x40 5x20
+      - series: 'sendonce_recent_untold_customers{job="sendonce",outcome="rejected"}'
+        values: 60x9
+      - series: 'sendonce_recent_closed_notices{job="sendonce",state="delivered"}'
+        values: 500x4 5x4
     alert_rule_test:
-      - {eval_time: 40m, alertname: SendonceMostlyRejected, exp_alerts: []}
-      - eval_time: 45m
+      - {eval_time: 4m, alertname: SendonceMostlyRejected, exp_alerts: []}
+      - eval_time: 6m
         alertname: SendonceMostlyRejected
         exp_alerts:
           - exp_labels: {job: sendonce, severity: warning}
             exp_annotations:
-              summary: The gateway refused most of the notices of the last 30 minutes.
+              summary: "The gateway refused most of the notices of the last 30 minutes."
               next: sendonce list --state not_sent --reason rejected
               runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncemostlyrejected
+
+  - name: a paused queue, a dead receiver and refused callbacks warn
+    interval: 1m
+    input_series:
+      - series: 'sendonce_paused_queues{job="sendonce"}'
+        values: 0x4 2x4
+      - series: 'sendonce_webhook_failing_timestamp_seconds{job="sendonce"}'
+        values: _x4 240x5
+      - series: 'sendonce_refused_callbacks{job="sendonce"}'
+        values: 0x4 3x4
+    alert_rule_test:
+      - {eval_time: 4m, alertname: SendonceQueuePaused, exp_alerts: []}
+      - {eval_time: 5m, alertname: SendonceWebhooksFailing, exp_alerts: []}
+      - {eval_time: 4m, alertname: SendonceCallbacksRefused, exp_alerts: []}
+      - eval_time: 6m
+        alertname: SendonceQueuePaused
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: warning}
+            exp_annotations:
+              summary: "Queues that are paused: 2."
+              next: sendonce status
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncequeuepaused
+      - eval_time: 6m
+        alertname: SendonceWebhooksFailing
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: warning}
+            exp_annotations:
+              summary: "No webhook has got through for 2m 0s."
+              next: sendonce status
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncewebhooksfailing
+      - eval_time: 6m
+        alertname: SendonceCallbacksRefused
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: warning}
+            exp_annotations:
+              summary: "We refuse the gateway's status callbacks: check SENDONCE_PUBLIC_URL and the auth token."
+              next: sendonce doctor
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncecallbacksrefused
 
   - name: an unreadable job warns with the outbox off
     interval: 1m

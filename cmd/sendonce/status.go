@@ -20,20 +20,27 @@ type statusReport struct {
 	// Outbox is nil when the outbox is off or cannot be read.
 	Outbox      *outboxCounts `json:"outbox"`
 	OutboxError string        `json:"outbox_error,omitempty"`
-	Alarms      []alarm.Alarm `json:"alarms"`
+	// Alarms holds the pages alone, so that a script which watches it wakes nobody for a warning.
+	Alarms   []alarm.Alarm `json:"alarms"`
+	Warnings []alarm.Alarm `json:"warnings"`
 }
 
 func statusCommand(env environment) *cobra.Command {
-	return addJSONFlag(&cobra.Command{
+	var check bool
+	command := addJSONFlag(&cobra.Command{
 		Use:   "status",
 		Short: "Count the notices, and say what holds sending back",
 		Long: `Count the notices in each state, and say whether sending is paused or held and
 which alarms fire. "Waiting" is the customers whose text has not gone: pending
 notices, and outbox rows that the ledger does not hold yet.
 
-It exits non-zero only if it cannot read the ledger or the outbox.`,
+An ALARM pages: a person can do something now. A WARNING wakes nobody.
+
+It exits non-zero if it cannot read the ledger or the outbox and, with --check,
+while an alarm pages. A warning never fails it.`,
 		Example: `  sendonce status
-  sendonce status --json | jq .counts.unconfirmed`,
+  sendonce status --json | jq .counts.unconfirmed
+  sendonce status --check`,
 		Args: cobra.NoArgs,
 		RunE: env.withLedger(func(cmd *cobra.Command, _ []string, on installation) error {
 			status, err := readStatus(cmd.Context(), on)
@@ -46,9 +53,14 @@ It exits non-zero only if it cannot read the ledger or the outbox.`,
 			if status.OutboxError != "" {
 				return errors.New("the outbox cannot be read, so more customers may be waiting")
 			}
+			if check && len(status.Alarms) > 0 {
+				return errors.New("paging: " + counted(int64(len(status.Alarms)), "alarm"))
+			}
 			return nil
 		}),
 	})
+	command.Flags().BoolVar(&check, "check", false, "exit non-zero while an alarm pages")
+	return command
 }
 
 func readStatus(ctx context.Context, on installation) (s statusReport, err error) {
@@ -62,9 +74,17 @@ func readStatus(ctx context.Context, on installation) (s statusReport, err error
 	} else if s.Outbox != nil {
 		waiting += s.Outbox.Waiting
 	}
-	s.Alarms = append([]alarm.Alarm{}, alarm.Evaluate(s.Status, alarm.Thresholds{PageCount: on.settings.PageCount, PageAge: on.settings.PageAge})...)
+	alarms := alarm.Evaluate(s.Status, alarm.Thresholds{PageCount: on.settings.PageCount, PageAge: on.settings.PageAge})
 	if s.Outbox != nil {
-		s.Alarms = append(s.Alarms, alarm.EvaluateOutbox(s.Now, alarm.OutboxStatus{Waiting: s.Outbox.Waiting, Oldest: s.Outbox.Oldest})...)
+		alarms = append(alarms, alarm.EvaluateOutbox(s.Now, alarm.OutboxStatus{Waiting: s.Outbox.Waiting, Oldest: s.Outbox.Oldest, Stuck: s.Outbox.Stuck})...)
+	}
+	s.Alarms, s.Warnings = []alarm.Alarm{}, []alarm.Alarm{}
+	for _, a := range alarms {
+		if a.Severity == alarm.Page {
+			s.Alarms = append(s.Alarms, a)
+		} else {
+			s.Warnings = append(s.Warnings, a)
+		}
 	}
 	return s, nil
 }
@@ -80,16 +100,11 @@ func (s statusReport) print(p *page) {
 	} else if s.Outbox != nil {
 		p.row("Outbox", s.Outbox.String())
 	}
-	if s.PausedAt != nil {
-		p.row("Sending", "paused for "+age(s.Now, *s.PausedAt)+"; `sendonce resume` starts it again")
-	}
-	for _, hold := range s.Holds {
-		p.row("Sending", "held for "+age(s.Now, hold.Since)+": "+hold.Cause)
-	}
-	if s.PausedAt == nil && len(s.Holds) == 0 {
-		p.row("Sending", "not paused or held")
-	}
+	s.printUntold(p)
+	s.printSending(p)
 	p.row("Reconciler", "last seen "+age(s.Now, s.ReconciledAt)+" ago")
+	s.printTrouble(p, "Webhooks", "failed", s.Webhooks)
+	s.printTrouble(p, "Callbacks", "refused", s.Callbacks)
 	p.row()
 	for _, state := range notice.States() {
 		p.row(string(state), strings.TrimSpace(number(s.Counts[state])+"  "+s.remark(state)))
@@ -101,9 +116,51 @@ func (s statusReport) print(p *page) {
 			p.row("  job "+number(job.JobID), job.Problem)
 		}
 	}
-	for _, a := range s.Alarms {
+	printAlarms(p, "ALARM", s.Alarms)
+	printAlarms(p, "WARNING", s.Warnings)
+}
+
+func (s statusReport) printUntold(p *page) {
+	if failures := alarm.Failures(s.Failures); len(failures) > 0 {
+		p.row("Not told", number(failures.Total())+" in the last day, and not resent ("+failures.String()+")")
+	}
+}
+
+func (s statusReport) printSending(p *page) {
+	if s.PausedAt != nil {
+		p.row("Sending", "paused for "+age(s.Now, *s.PausedAt)+"; `sendonce resume` starts it again")
+	}
+	for _, hold := range s.Holds {
+		p.row("Sending", "held for "+age(s.Now, hold.Since)+": "+hold.Cause)
+	}
+	for _, held := range s.Held {
+		p.row("Sending", counted(held.Count, "notice")+" held: "+held.Cause)
+	}
+	if s.PausedAt == nil && len(s.Holds)+len(s.Held) == 0 {
+		p.row("Sending", "not paused or held")
+	}
+	for _, queue := range s.PausedQueues {
+		if queue.Name != ledger.SendQueue {
+			p.row("Queue", queue.Name+" paused for "+age(s.Now, queue.Since)+"; River UI can resume it")
+		}
+	}
+}
+
+func (s statusReport) printTrouble(p *page, channel, verb string, trouble ledger.Trouble) {
+	if trouble.Failures > 0 {
+		p.row(channel, number(trouble.Failures)+" "+verb+" in a row, for "+age(s.Now, trouble.Since)+": "+trouble.Cause)
+	}
+}
+
+func printAlarms(p *page, label string, alarms []alarm.Alarm) {
+	for _, a := range alarms {
 		p.row()
-		p.row("ALARM " + a.Name + ": " + a.Summary)
+		p.row(label + " " + a.Name + ": " + a.Summary)
+		for _, selection := range a.Notices {
+			if len(selection.IDs) > 0 {
+				p.row("  Notices: " + strings.Join(selection.IDs, ", "))
+			}
+		}
 		p.row("  Next: " + a.Next)
 	}
 }

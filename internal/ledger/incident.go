@@ -1,6 +1,19 @@
 package ledger
 
-import "context"
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Incidents counts the incidents of one sort within Day.
+type Incidents struct {
+	Count  int64     `json:"count"`
+	Latest time.Time `json:"latest,omitzero"`
+	// NoticeIDs names up to twenty, newest first.
+	NoticeIDs []string `json:"notice_ids,omitempty"`
+}
 
 // NoteSecondMessage records that a notice has a message besides the one that it owns, which pages.
 // Noting the same message again changes nothing.
@@ -9,4 +22,20 @@ func (l *Ledger) NoteSecondMessage(ctx context.Context, noticeID, messageID stri
 	batch.Queue(`INSERT INTO sendonce.incident (kind, message_id, notice_id) VALUES ('second_message', $1, $2) ON CONFLICT DO NOTHING`,
 		messageID, noticeID)
 	return l.send(ctx, batch)
+}
+
+func (s *Status) readIncidents(batch *pgx.Batch) {
+	// A resend made after the late receipt was someone's choice, and no incident.
+	s.SecondTexts.read(batch, `i.kind = 'second_message' OR EXISTS (
+		SELECT FROM sendonce.notice n WHERE n.id = i.notice_id AND n.state IN ('accepted', 'delivered')
+			AND EXISTS (`+chainTexts+` AND o.created_at <= i.at) OFFSET 0)`)
+	s.Overturned.read(batch, `i.kind = 'overturned'`)
+}
+
+// read counts each chain once, as it is one customer.
+func (into *Incidents) read(batch *pgx.Batch, condition string) {
+	batch.Queue(`SELECT count(*), max(at), (array_agg(id ORDER BY at DESC, id))[:20] FROM (
+		SELECT min(i.notice_id) AS id, max(i.at) AS at FROM sendonce.incident i
+		WHERE i.at > now() - $1::interval AND (`+condition+`) GROUP BY split_part(i.notice_id, '~', 1)) chains`, Day).
+		QueryRow(func(row pgx.Row) error { return row.Scan(&into.Count, instant(&into.Latest), &into.NoticeIDs) })
 }

@@ -23,6 +23,26 @@ type Status struct {
 	// Its undelivered leaves out opt-outs, which show no fault.
 	Recent       map[notice.State]int64 `json:"recent"`
 	RecentAbsent int64                  `json:"recent_absent"`
+	// LastDay counts the notices that closed within Day, by their present state.
+	LastDay map[notice.State]int64 `json:"last_day"`
+
+	// Untold counts the customers who have no text: first those whose notice is open, and then
+	// those whose notice closed within Day and was not resent. Failures says more of the latter.
+	Untold   []Group   `json:"untold"`
+	Failures []Failure `json:"-"`
+	Held     []Held    `json:"held"`
+	Doubts   []Doubts  `json:"doubts"`
+
+	// SecondTexts counts the customers known to have had two texts.
+	SecondTexts Incidents `json:"second_texts"`
+	// Overturned counts the notices that were closed as not sent, and had a message after all.
+	Overturned Incidents `json:"overturned"`
+
+	Webhooks  Trouble `json:"webhooks"`
+	Callbacks Trouble `json:"callbacks"`
+	// CallbackOwed is set if the gateway took a text between the last good callback and the last refused one.
+	// Otherwise the gateway had nothing to report, and the refused requests were a stranger's.
+	CallbackOwed bool `json:"-"`
 
 	// Due counts the pending notices whose time has come, and OldestDue is since when one has waited.
 	Due       int64      `json:"due"`
@@ -39,7 +59,9 @@ type Status struct {
 	// or an allow-list last blocked one.
 	LastProgress *time.Time `json:"last_progress"`
 
-	PausedAt *time.Time `json:"paused_at"`
+	// PausedAt is the send queue's pause, which PausedQueues has too.
+	PausedAt     *time.Time    `json:"paused_at"`
+	PausedQueues []PausedQueue `json:"paused_queues"`
 	// Holds has one item for each process whose breaker is open.
 	Holds []Hold `json:"holds"`
 	// ReconciledAt is the end of the reconciler's last pass or, before any, when the schema was made.
@@ -56,11 +78,20 @@ type Hold struct {
 	Since time.Time `json:"since"`
 }
 
+// PausedQueue is a River queue whose jobs are not worked.
+type PausedQueue struct {
+	Name  string    `json:"name"`
+	Since time.Time `json:"since"`
+}
+
 // UnreadableJob is a River job that this build cannot read.
 type UnreadableJob struct {
 	JobID   int64  `json:"job_id"`
 	Problem string `json:"problem"`
 }
+
+const unconfirmedNotices = `sendonce.notice, LATERAL (SELECT first_post_at < now() - interval '5 minutes') AS doubt (long)
+	WHERE state IN ('sending', 'unconfirmed') AND (state = 'unconfirmed' OR long)`
 
 const statusSQL = `SELECT now(),
 	pending.total, pending.due, pending.oldest_due,
@@ -79,15 +110,16 @@ FROM
 	(SELECT count(*) AS total, min(first_post_at) AS oldest FROM sendonce.notice WHERE state = 'sending') sending,
 	(SELECT count(*) FILTER (WHERE state = 'unconfirmed') AS total, count(*) FILTER (WHERE long) AS long,
 		min(first_post_at) AS oldest, (array_agg(id ORDER BY first_post_at))[1] AS oldest_id
-		FROM sendonce.notice, LATERAL (SELECT first_post_at < now() - interval '5 minutes') AS doubt (long)
-		WHERE state IN ('sending', 'unconfirmed') AND (state = 'unconfirmed' OR long)) unconfirmed`
+		FROM ` + unconfirmedNotices + `) unconfirmed`
 
-// Status reads the open notices and the tally of closed ones, so its cost does not grow with the past.
+// Status reads the open notices, the last day's failed ones and the tally, so its cost does not grow with the past.
 func (l *Ledger) Status(ctx context.Context) (Status, error) {
-	s := Status{Counts: map[notice.State]int64{}, NotSent: map[notice.Reason]int64{}, Recent: map[notice.State]int64{}}
+	s := Status{
+		Counts: map[notice.State]int64{}, NotSent: map[notice.Reason]int64{}, Recent: map[notice.State]int64{}, LastDay: map[notice.State]int64{},
+	}
 	for _, state := range notice.States() {
 		if s.Counts[state] = 0; state.Closed() {
-			s.Recent[state] = 0
+			s.Recent[state], s.LastDay[state] = 0, 0
 		}
 	}
 	for _, reason := range notice.NotSentReasons() {
@@ -105,8 +137,16 @@ func (l *Ledger) Status(ctx context.Context) (Status, error) {
 		s.Counts[notice.Pending], s.Counts[notice.Sending], s.Counts[notice.Unconfirmed] = pending, sending, unconfirmed
 		return err
 	})
-	batch.Queue(`SELECT state, reason, sum(notices)::bigint, coalesce(sum(notices) FILTER (WHERE period > now() - $1::interval), 0)::bigint
-		FROM sendonce.tally GROUP BY state, reason`, RecentWindow).Query(s.addTally)
+	batch.Queue(`SELECT state, reason, sum(notices)::bigint, coalesce(sum(notices) FILTER (WHERE period > now() - $1::interval), 0)::bigint,
+			coalesce(sum(notices) FILTER (WHERE period > now() - $2::interval), 0)::bigint
+		FROM sendonce.tally GROUP BY state, reason`, RecentWindow, Day).Query(s.addTally)
+	s.readUntold(batch)
+	s.readIncidents(batch)
+	s.readChannels(batch)
+	batch.Queue(pausedQueuesSQL).Query(func(rows pgx.Rows) (err error) {
+		s.PausedQueues, err = pgx.CollectRows(rows, pgx.RowToStructByPos[PausedQueue])
+		return err
+	})
 	batch.Queue(`SELECT detail, since FROM sendonce.heartbeat WHERE ` + liveHold + ` ORDER BY since`).Query(func(rows pgx.Rows) (err error) {
 		s.Holds, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Hold])
 		return err
@@ -129,11 +169,12 @@ func (s *Status) addTally(rows pgx.Rows) error {
 	for rows.Next() {
 		var state notice.State
 		var reason notice.Reason
-		var total, recent int64
-		if err := rows.Scan(&state, &reason, &total, &recent); err != nil {
+		var total, recent, lastDay int64
+		if err := rows.Scan(&state, &reason, &total, &recent, &lastDay); err != nil {
 			return err
 		}
 		s.Counts[state] += total
+		s.LastDay[state] += lastDay
 		if state != notice.Undelivered || reason != notice.OptedOut {
 			s.Recent[state] += recent
 		}

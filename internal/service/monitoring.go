@@ -35,7 +35,7 @@ func (s *Service) addMonitoring(ctx context.Context) error {
 	pages := pager.New(pager.Config{
 		EventsURL: s.settings.PagerDutyEventsURL, RoutingKey: s.settings.PagerDutyRoutingKey,
 		// The address tells production from a staging copy of its database.
-		Installation: installation + " " + s.settings.PublicURL, Source: s.pageSource(),
+		Installation: installation + " " + s.settings.PublicURL, Source: s.pageSource(), Warnings: s.settings.PageWarnings,
 		Thresholds: limits, Ledger: s.ledger.Status, Outbox: readOutbox, Log: s.log,
 	})
 	s.run(func(ctx context.Context) { pages.Run(ctx, s.settings.ReconcileEvery) })

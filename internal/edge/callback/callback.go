@@ -10,27 +10,40 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/monitor/channel"
 )
 
 // Handler answers only after the ledger has committed, and with 5xx only where a repeat could help.
-func Handler(reader gateway.CallbackReader, store *ledger.Ledger, log *zap.Logger) http.HandlerFunc {
+func Handler(reader gateway.CallbackReader, store *ledger.Ledger, health *channel.Reporter, log *zap.Logger) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		key, receipt, err := reader.ReadCallback(r)
 		if errors.Is(err, gateway.ErrBadSignature) {
+			// An empty request is `sendonce doctor` trying the route.
+			if r.ContentLength != 0 {
+				health.Failed("the signature is wrong, so SENDONCE_PUBLIC_URL or the auth token is not the one that the gateway signs with")
+			}
 			http.Error(w, "the signature is wrong", http.StatusForbidden)
 			return
 		}
 		id, ok := gateway.NoticeID(key)
 		if err != nil || !ok {
+			health.Failed("the request is malformed, so a proxy may be altering it")
 			http.Error(w, "the callback is malformed", http.StatusBadRequest)
 			return
 		}
+		health.Worked()
 
 		// A receipt is worth storing even if its sender has hung up.
 		ctx := context.WithoutCancel(r.Context())
 		entry, err := store.Load(ctx, id)
 		if err == nil {
 			_, err = store.Adopt(ctx, entry, ledger.Evidence{Receipt: receipt, Source: ledger.FromCallback})
+		}
+		if errors.Is(err, ledger.ErrSecondMessage) {
+			// If the incident cannot be stored, the gateway's repeat gives it another chance.
+			if noteErr := store.NoteSecondMessage(ctx, id, receipt.MessageID); noteErr != nil {
+				err = noteErr
+			}
 		}
 		switch {
 		case errors.Is(err, ledger.ErrNotFound):

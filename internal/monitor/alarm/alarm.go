@@ -1,28 +1,73 @@
-// Package alarm decides which conditions are worth waking someone for, and puts them in words.
-// It does no I/O. deploy/alerts.yml states the same conditions under the same names.
+// Package alarm decides which conditions need a person, and puts them in words. It does no I/O.
+// A page means that a person can do something now. What will mend by itself, or can wait for morning, warns.
+// deploy/alerts.yml states the same conditions under the same names.
 package alarm
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/sendonce/sendonce/notice"
+)
+
+// Severity says whether an alarm wakes someone.
+type Severity string
+
+// The severities, in the words of both PagerDuty and deploy/alerts.yml.
+const (
+	Page    Severity = "critical"
+	Warning Severity = "warning"
 )
 
 // The conditions that page.
 const (
-	UnconfirmedBacklog  = "SendonceUnconfirmedBacklog"
-	UnconfirmedOld      = "SendonceUnconfirmedOld"
+	DatabaseUnreachable = "SendonceDatabaseUnreachable"
+	SenderRefused       = "SendonceSenderRefused"
 	SendingStalled      = "SendonceSendingStalled"
 	ReconcilerSilent    = "SendonceReconcilerSilent"
+	UnconfirmedBacklog  = "SendonceUnconfirmedBacklog"
+	UnconfirmedOld      = "SendonceUnconfirmedOld"
+	SecondText          = "SendonceSecondText"
 	MostlyUndelivered   = "SendonceMostlyUndelivered"
+	NothingSent         = "SendonceNothingSent"
+	CustomersMissed     = "SendonceCustomersMissed"
 	OutboxStalled       = "SendonceOutboxStalled"
-	DatabaseUnreachable = "SendonceDatabaseUnreachable"
 )
 
-// Names lists every condition that pages.
-func Names() []string {
-	return []string{DatabaseUnreachable, SendingStalled, ReconcilerSilent, UnconfirmedBacklog, UnconfirmedOld, MostlyUndelivered, OutboxStalled}
+// The conditions that warn.
+const (
+	SendingHeld        = "SendonceSendingHeld"
+	QueuePaused        = "SendonceQueuePaused"
+	UnconfirmedWaiting = "SendonceUnconfirmedWaiting"
+	ResendsSuspended   = "SendonceResendsSuspended"
+	NoticesAbsent      = "SendonceNoticesAbsent"
+	MostlyRejected     = "SendonceMostlyRejected"
+	ManyUntold         = "SendonceManyUntold"
+	WebhooksFailing    = "SendonceWebhooksFailing"
+	CallbacksRefused   = "SendonceCallbacksRefused"
+	UnreadableInput    = "SendonceUnreadableInput"
+)
+
+// Pages lists every condition that pages, causes before their effects.
+func Pages() []string {
+	return []string{
+		DatabaseUnreachable, SenderRefused, SendingStalled, ReconcilerSilent, UnconfirmedBacklog, UnconfirmedOld,
+		SecondText, MostlyUndelivered, NothingSent, CustomersMissed, OutboxStalled,
+	}
 }
+
+// Warnings lists every condition that warns.
+func Warnings() []string {
+	return []string{
+		SendingHeld, QueuePaused, UnconfirmedWaiting, ResendsSuspended, NoticesAbsent, MostlyRejected, ManyUntold,
+		WebhooksFailing, CallbacksRefused, UnreadableInput,
+	}
+}
+
+// Names lists every condition, pages first.
+func Names() []string { return append(Pages(), Warnings()...) }
 
 const (
 	// StallLimit outlasts a deploy or a gateway's hiccup, and is short beside a parcel's journey.
@@ -31,8 +76,16 @@ const (
 	SilenceLimit = 5 * time.Minute
 	// DatabaseGrace outlasts a restart or a failover of Postgres.
 	DatabaseGrace = 2 * time.Minute
+	// Grace outlasts a few retries, so that one stray refusal raises nothing.
+	Grace = time.Minute
+	// ControlLimit outlasts a night without orders.
+	ControlLimit = 12 * time.Hour
 	// MinimumSample keeps a few dead numbers on a quiet night from being "most".
 	MinimumSample = 10
+	// UntoldShare is one in how many of a day's customers may go untold. Some numbers are always dead.
+	UntoldShare = 20
+	// UntoldCrowd is many customers, whatever their share.
+	UntoldCrowd = 100
 )
 
 // Thresholds are the limits that the settings choose.
@@ -41,18 +94,52 @@ type Thresholds struct {
 	PageAge   time.Duration
 }
 
-// Alarm is a condition that holds now. It has no phone number, text or notice id.
+// Alarm is a condition that holds now. It has no phone number or text, and only Notices has notice ids.
 type Alarm struct {
-	Name string `json:"name"`
-	// Summary is the cause, as a sentence.
+	Name     string   `json:"name"`
+	Severity Severity `json:"severity"`
+	// Summary is what is wrong and its present cause, in sentences.
 	Summary string `json:"summary"`
 	// Next is the command to run next.
 	Next string `json:"next"`
+	// Notices are the lists in which the notices concerned are found.
+	Notices []Selection `json:"notices,omitempty"`
 }
 
-// Runbook is the address of the alarm's section in the runbook.
+// Selection describes a list of notices by its non-zero fields.
+type Selection struct {
+	State  notice.State  `json:"state,omitempty"`
+	Reason notice.Reason `json:"reason,omitempty"`
+	// UntoldSince keeps the notices that closed since then, and whose customer has no text and none to come.
+	UntoldSince time.Time `json:"untold_since,omitzero"`
+	IDs         []string  `json:"ids,omitempty"`
+}
+
+func newAlarm(name, next, summary string, notices ...Selection) Alarm {
+	severity := Warning
+	if slices.Contains(Pages(), name) {
+		severity = Page
+	}
+	return Alarm{Name: name, Severity: severity, Summary: summary, Next: next, Notices: notices}
+}
+
+// Anchor names the alarm's section in the runbook.
+func (a Alarm) Anchor() string { return strings.ToLower(a.Name) }
+
+// Runbook is the address of that section.
 func (a Alarm) Runbook() string {
-	return "https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#" + strings.ToLower(a.Name)
+	return "https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#" + a.Anchor()
+}
+
+// Has reports whether the named condition is among the alarms.
+func Has(alarms []Alarm, name string) bool {
+	return slices.ContainsFunc(alarms, func(a Alarm) bool { return a.Name == name })
+}
+
+// Sort puts alarms in the order of Names.
+func Sort(alarms []Alarm) {
+	names := Names()
+	slices.SortStableFunc(alarms, func(a, b Alarm) int { return slices.Index(names, a.Name) - slices.Index(names, b.Name) })
 }
 
 func count(n int64, noun string) string {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -14,58 +15,133 @@ var now = time.Date(2026, 3, 1, 3, 0, 0, 0, time.UTC)
 
 func ago(d time.Duration) *time.Time { return new(now.Add(-d)) }
 
-func recent(accepted, delivered, undelivered, notSent int64) map[notice.State]int64 {
-	return map[notice.State]int64{notice.Accepted: accepted, notice.Delivered: delivered, notice.Undelivered: undelivered, notice.NotSent: notSent}
+const justUnder = -time.Second
+
+func told(count int64) map[notice.State]int64 { return map[notice.State]int64{notice.Delivered: count} }
+
+func doubts(awaiting string, count int64, age time.Duration) ledger.Doubts {
+	return ledger.Doubts{Awaiting: awaiting, Count: count, Long: count, Oldest: *ago(age)}
+}
+
+func inDoubt(groups ...ledger.Doubts) ledger.Status { return ledger.Status{Doubts: groups} }
+
+func notSent(reason notice.Reason, count int64) ledger.Failure {
+	return ledger.Failure{State: notice.NotSent, Reason: reason, Count: count}
+}
+
+func dropped(fault gateway.Fault, count int64) ledger.Failure {
+	return ledger.Failure{State: notice.Undelivered, Fault: fault, Count: count, Recent: count, Detail: "code 1"}
+}
+
+func closed(delivered int64, failures ...ledger.Failure) ledger.Status {
+	return ledger.Status{Recent: told(delivered), LastDay: told(delivered), Failures: failures}
+}
+
+func held(fault gateway.Fault, age time.Duration) []ledger.Held {
+	return []ledger.Held{{Fault: fault, Count: 1, Since: *ago(age), Cause: "code 2"}}
+}
+
+func evaluate(status ledger.Status) []Alarm {
+	if status.Now = now; status.ReconciledAt.IsZero() {
+		status.ReconciledAt = now
+	}
+	return Evaluate(status, Thresholds{PageCount: 25, PageAge: 45 * time.Minute})
 }
 
 func TestEvaluate(t *testing.T) {
 	t.Parallel()
-	const justUnder = -time.Second
+	type names = []string
+	breaker := []ledger.Hold{{Cause: "no answer"}}
+	// says is a pattern for the first alarm's summary and next command.
 	for name, c := range map[string]struct {
-		status           ledger.Status
-		want, says, next string
+		status ledger.Status
+		want   names
+		says   string
 	}{
 		"an idle shop":                   {},
 		"notices waiting for their time": {status: ledger.Status{OldestPending: ago(9 * time.Hour)}},
 		"a burst after a quiet night":    {status: ledger.Status{Due: 20_000, OldestDue: ago(StallLimit + justUnder)}},
 		"a backlog that moves":           {status: ledger.Status{Due: 20_000, OldestDue: ago(time.Hour), LastProgress: ago(StallLimit + justUnder)}},
-		"a pause with nothing due":       {status: ledger.Status{PausedAt: ago(time.Hour)}},
 		"a backlog that stopped": {
 			ledger.Status{Due: 1, OldestDue: ago(StallLimit), LastProgress: ago(StallLimit)},
-			SendingStalled, "1 notice due, the oldest for 10 minutes. No replica", "sendonce doctor",
+			names{SendingStalled}, "1 notice due, the oldest for 10 minutes. No replica.*sendonce doctor",
+		},
+		"a pause with nothing due": {
+			ledger.Status{PausedAt: ago(time.Hour), PausedQueues: []ledger.PausedQueue{{Name: "send", Since: *ago(time.Hour)}, {Name: "webhook", Since: now}}},
+			names{QueuePaused}, "send was paused 60 minutes ago.*webhook.*sendonce resume",
 		},
 		"a forgotten pause": {
-			ledger.Status{Due: 3, OldestDue: ago(time.Hour), PausedAt: ago(3 * time.Hour)},
-			SendingStalled, "paused 3 hours ago", "sendonce resume",
+			ledger.Status{Due: 3, OldestDue: ago(time.Hour), PausedAt: ago(3 * time.Hour)}, names{SendingStalled}, "paused 3 hours ago.*sendonce resume",
 		},
-		"a wrong token": {
-			ledger.Status{Due: 3, OldestDue: ago(time.Hour), Holds: []ledger.Hold{{Cause: "the credentials were refused"}}},
-			SendingStalled, "minutes. The breaker is open: the credentials were refused.", "sendonce doctor",
+		"a short outage":              {ledger.Status{Holds: breaker}, names{SendingHeld}, "The breaker is open: no answer."},
+		"a long outage":               {ledger.Status{Due: 3, OldestDue: ago(time.Hour), Holds: breaker}, names{SendingStalled}, "minutes. The breaker is open: no answer."},
+		"a speed limit":               {ledger.Status{Held: held(gateway.FaultRate, time.Hour)}, names{SendingHeld}, "code 2"},
+		"a sender just refused":       {ledger.Status{Held: held(gateway.FaultSender, Grace+justUnder)}, names{SendingHeld}, "code 2"},
+		"a sender that stays refused": {ledger.Status{Held: held(gateway.FaultSender, Grace), LastProgress: &now}, names{SenderRefused}, "code 2. 1 notice held"},
+
+		"a slow reconciler":      {status: ledger.Status{ReconciledAt: *ago(SilenceLimit + justUnder)}},
+		"a silent reconciler":    {ledger.Status{ReconciledAt: *ago(SilenceLimit)}, names{ReconcilerSilent}, "5 minutes.*sendonce status"},
+		"some doubt":             {status: inDoubt(doubts("log", 24, 45*time.Minute+justUnder))},
+		"much doubt":             {inDoubt(doubts("", 5, StallLimit), doubts("log", 20, StallLimit)), names{UnconfirmedBacklog}, "25 notices.*cannot be read"},
+		"old doubt":              {inDoubt(doubts("", 1, 45*time.Minute)), names{UnconfirmedOld}, "45 minutes.*list --state unconfirmed"},
+		"an inconclusive lookup": {inDoubt(doubts("operator", 1, time.Hour)), names{UnconfirmedOld}, "may be this one"},
+		"a purged log":           {inDoubt(doubts("purged", 1, time.Hour)), names{UnconfirmedOld}, "deleted"},
+		"another account":        {inDoubt(doubts("account", 1, time.Hour)), names{UnconfirmedOld}, "another gateway account"},
+		"a newer build's wait":   {inDoubt(doubts("novel", 1, time.Hour)), names{UnconfirmedOld}, "neither"},
+		"a night with no control": {
+			inDoubt(doubts("control", 90, ControlLimit+justUnder), doubts("canary", 90, time.Hour), doubts("settle_time", 90, time.Hour), doubts("repost", 90, time.Hour)),
+			names{UnconfirmedWaiting}, "360 notices.*no later message",
 		},
-		"a slow reconciler":    {status: ledger.Status{ReconciledAt: *ago(SilenceLimit + justUnder)}},
-		"a silent reconciler":  {ledger.Status{ReconciledAt: *ago(SilenceLimit)}, ReconcilerSilent, "5 minutes", "sendonce status"},
-		"some doubt":           {status: ledger.Status{LongUnconfirmed: 24, OldestUnconfirmed: ago(45*time.Minute + justUnder)}},
-		"much doubt":           {ledger.Status{LongUnconfirmed: 25}, UnconfirmedBacklog, "25 notices", "sendonce doctor"},
-		"old doubt":            {ledger.Status{OldestUnconfirmed: ago(45 * time.Minute)}, UnconfirmedOld, "45 minutes", "sendonce list --state unconfirmed"},
-		"too few to judge":     {status: ledger.Status{Recent: recent(0, 0, 9, 500)}},
-		"half undelivered":     {status: ledger.Status{Recent: recent(5, 0, 5, 0)}},
-		"most are undelivered": {ledger.Status{Recent: recent(1, 3, 6, 500)}, MostlyUndelivered, "6 of the 10", "sendonce list --state undelivered"},
+		"a control that never came":     {inDoubt(doubts("control", 1, ControlLimit)), names{UnconfirmedOld, UnconfirmedWaiting}, "12 hours: no later message"},
+		"a canary that is never listed": {inDoubt(doubts("canary", 1, ControlLimit)), names{UnconfirmedOld, UnconfirmedWaiting}, "canary"},
+
+		"too few to judge":       {status: closed(0, dropped(gateway.FaultCarrier, 9))},
+		"half undelivered":       {status: closed(5, dropped(gateway.FaultCarrier, 5))},
+		"carriers drop most":     {closed(4, dropped(gateway.FaultCarrier, 6)), names{MostlyUndelivered}, "6 of the 10.*carriers do not. For one: code 1.*list --state undelivered"},
+		"nine refusals":          {status: closed(0, notSent(notice.Rejected, 9), notSent(notice.OptedOut, 500), notSent(notice.Canceled, 500))},
+		"a day of refusals":      {closed(0, notSent(notice.Expired, 4), notSent(notice.Rejected, 6)), names{NothingSent}, "4 expired, 6 rejected.*--reason rejected"},
+		"a day with one text":    {closed(1, notSent(notice.Rejected, 10)), names{ManyUntold}, "10 rejected"},
+		"a run of refusals":      {closed(9, ledger.Failure{State: notice.NotSent, Reason: notice.Rejected, Count: 10, Recent: 10}), names{MostlyRejected, ManyUntold}, "refused 10"},
+		"everyone blocked":       {closed(0, notSent(notice.Blocked, 10)), names{ManyUntold}, "10 blocked"},
+		"the usual dead numbers": {status: closed(9000, dropped(gateway.FaultRecipient, 99))},
+		"a crowd in a big shop":  {closed(9000, dropped(gateway.FaultRecipient, 99), notSent(notice.Rejected, 1)), names{ManyUntold}, "100 customers"},
+		"one absent":             {closed(9000, notSent(notice.Absent, 1)), names{NoticesAbsent}, "1 customer.*--reason absent"},
+		"many missed": {
+			closed(9000, notSent(notice.Absent, 10), notSent(notice.Expired, 10), dropped(gateway.FaultRate, 5)),
+			names{CustomersMissed, NoticesAbsent}, "25 customers.*10 absent, 10 expired, 5 undelivered",
+		},
+
+		"a second text":                   {ledger.Status{SecondTexts: ledger.Incidents{Count: 1, Latest: now}}, names{SecondText}, "1 customer"},
+		"a late receipt":                  {ledger.Status{Overturned: ledger.Incidents{Count: 1, Latest: *ago(time.Hour)}}, names{ResendsSuspended}, "another 23 hours"},
+		"a receiver's deploy":             {status: ledger.Status{Webhooks: ledger.Trouble{Failures: 90, Since: *ago(Grace + justUnder)}}},
+		"a dead receiver":                 {ledger.Status{Webhooks: ledger.Trouble{Failures: 7, Since: *ago(Grace), Cause: "it answered 500"}}, names{WebhooksFailing}, "answered 500"},
+		"a stranger in a quiet shop":      {status: ledger.Status{Callbacks: ledger.Trouble{Failures: 90}}},
+		"a stranger among good callbacks": {status: ledger.Status{Callbacks: ledger.Trouble{Failures: 90, WorkedAt: *ago(Grace + justUnder)}, CallbackOwed: true}},
+		"a wrong public URL":              {ledger.Status{Callbacks: ledger.Trouble{Failures: 2}, CallbackOwed: true}, names{CallbacksRefused}, "2 status callbacks"},
+		"an unreadable job":               {ledger.Status{UnreadableJobs: 1}, names{UnreadableInput}, "1 job"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			if c.status.Now = now; c.status.ReconciledAt.IsZero() {
-				c.status.ReconciledAt = now
+			alarms := evaluate(c.status)
+			var got names
+			for _, a := range alarms {
+				got = append(got, a.Name)
 			}
-			alarms := Evaluate(c.status, Thresholds{PageCount: 25, PageAge: 45 * time.Minute})
-			if c.want == "" {
-				require.Empty(t, alarms)
-				return
+			require.Equal(t, c.want, got)
+			if len(alarms) > 0 {
+				require.Regexp(t, c.says, alarms[0].Summary+" "+alarms[0].Next)
 			}
-			require.Len(t, alarms, 1)
-			require.Equal(t, c.want, alarms[0].Name)
-			require.Contains(t, alarms[0].Summary, c.says)
-			require.Equal(t, c.next, alarms[0].Next)
 		})
+	}
+}
+
+func TestCarriersAreBlamedOnlyForTheirOwnFault(t *testing.T) {
+	t.Parallel()
+	for _, fault := range []gateway.Fault{gateway.FaultRate, gateway.FaultValidity, gateway.FaultSender, gateway.FaultGateway, gateway.FaultRecipient, ""} {
+		alarms := evaluate(closed(0, dropped(gateway.FaultCarrier, 2), dropped(fault, 9)))
+		require.NotContains(t, alarms[0].Summary, "carrier", fault)
+		require.Equal(t, Page, alarms[0].Severity)
+		require.Equal(t, []Selection{{State: notice.Undelivered, UntoldSince: *ago(ledger.RecentWindow)}}, alarms[0].Notices)
 	}
 }
 
@@ -76,4 +152,5 @@ func TestOutboxIsJudgedByItsOwnAge(t *testing.T) {
 	require.Empty(t, EvaluateOutbox(now, OutboxStatus{UnreadableSince: ago(9 * time.Minute)}))
 	require.Contains(t, EvaluateOutbox(now, OutboxStatus{Waiting: 2, Oldest: ago(StallLimit)})[0].Summary, "2 rows waiting")
 	require.Contains(t, EvaluateOutbox(now, OutboxStatus{UnreadableSince: ago(StallLimit)})[0].Summary, "unreadable for 10 minutes")
+	require.Equal(t, Warning, EvaluateOutbox(now, OutboxStatus{Stuck: 1})[0].Severity)
 }

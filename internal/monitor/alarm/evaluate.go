@@ -5,45 +5,63 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/notice"
 )
 
-// Evaluate returns the ledger's conditions that page now, causes before their effects.
+// Evaluate returns the ledger's conditions that hold now: pages first, and causes before their effects.
 func Evaluate(status ledger.Status, limits Thresholds) []Alarm {
-	var alarms []Alarm
-	raise := func(name, next, format string, values ...any) {
-		alarms = append(alarms, Alarm{Name: name, Summary: fmt.Sprintf(format, values...), Next: next})
+	j := &judge{Status: status, limits: limits}
+	j.sending()
+	j.doubt()
+	j.incidents()
+	j.outcomes()
+	j.channels()
+	if j.UnreadableJobs > 0 {
+		j.raise(UnreadableInput, "sendonce status", fmt.Sprintf("This build cannot read %s, kept for the next start.", count(j.UnreadableJobs, "job")))
 	}
+	Sort(j.alarms)
+	return j.alarms
+}
 
-	// A long wait alone is only a backlog. It is a fault when nothing moves either.
-	idle := status.LastProgress == nil || status.Now.Sub(*status.LastProgress) >= StallLimit
-	if waited := age(status.Now, status.OldestDue); waited >= StallLimit && idle {
-		cause, next := whyStalled(status)
-		raise(SendingStalled, next, "Nothing is going out: %s due, the oldest for %s. %s",
-			count(status.Due, "notice"), span(waited), cause)
+// judge collects the alarms of one status.
+type judge struct {
+	ledger.Status
+	limits Thresholds
+	alarms []Alarm
+}
+
+func (j *judge) raise(name, next, summary string, notices ...Selection) {
+	j.alarms = append(j.alarms, newAlarm(name, next, summary, notices...))
+}
+
+func (j *judge) incidents() {
+	if twice := j.SecondTexts; twice.Count > 0 {
+		j.raise(SecondText, "sendonce status", fmt.Sprintf("%s had the same text twice in the last day, the latest found %s ago.",
+			count(twice.Count, "customer"), span(j.Now.Sub(twice.Latest))), Selection{IDs: twice.NoticeIDs})
 	}
-	if silence := status.Now.Sub(status.ReconciledAt); silence >= SilenceLimit {
-		raise(ReconcilerSilent, "sendonce status",
-			"The reconciler has not finished a pass for %s. No replica works jobs, or its passes fail.", span(silence))
+	if late := j.Overturned; late.Count > 0 {
+		j.raise(ResendsSuspended, "sendonce status", fmt.Sprintf(
+			"A late receipt overturned %s closed as not sent, so the gateway's log may hide messages. That account makes no automatic resends for another %s.",
+			count(late.Count, "notice"), span(late.Latest.Add(ledger.Day).Sub(j.Now))), Selection{IDs: late.NoticeIDs})
 	}
-	if status.LongUnconfirmed > 0 && status.LongUnconfirmed >= int64(limits.PageCount) {
-		raise(UnconfirmedBacklog, "sendonce doctor",
-			"%s unconfirmed for over five minutes: the gateway did not answer, and lookups have not settled the doubt.%s",
-			count(status.LongUnconfirmed, "notice"), holdNote(status))
+}
+
+func (j *judge) channels() {
+	if hooks := j.Webhooks; hooks.Failures > 0 && j.Now.Sub(hooks.Since) >= Grace {
+		j.raise(WebhooksFailing, "sendonce status", fmt.Sprintf("No webhook has got through for %s: %s.", span(j.Now.Sub(hooks.Since)), hooks.Cause))
 	}
-	if oldest := age(status.Now, status.OldestUnconfirmed); status.OldestUnconfirmed != nil && oldest >= limits.PageAge {
-		raise(UnconfirmedOld, "sendonce list --state unconfirmed",
-			"A notice has been unconfirmed for %s: lookups can show neither that it was sent nor that it was not.%s",
-			span(oldest), holdNote(status))
+	if refused := RefusedCallbacks(j.Status); refused > 0 {
+		j.raise(CallbacksRefused, "sendonce doctor", fmt.Sprintf("We refused the last %s: %s. Outcomes wait for lookups and polls.",
+			count(refused, "status callback"), j.Callbacks.Cause))
 	}
-	// Some carriers never confirm a delivery, so accepted texts count as fine.
-	undelivered := status.Recent[notice.Undelivered]
-	if sent := status.Recent[notice.Accepted] + status.Recent[notice.Delivered] + undelivered; sent >= MinimumSample && 2*undelivered > sent {
-		raise(MostlyUndelivered, "sendonce list --state undelivered",
-			"%d of the %d texts of the last %s were not delivered. The gateway takes them, and carriers do not.",
-			undelivered, sent, span(ledger.RecentWindow))
+}
+
+// RefusedCallbacks counts the refusals since the last good callback, if they can be the gateway's own.
+// Anyone can post to that route, so a refusal means nothing while good callbacks arrive or none is owed.
+func RefusedCallbacks(status ledger.Status) int64 {
+	if !status.CallbackOwed || status.Now.Sub(status.Callbacks.WorkedAt) < Grace {
+		return 0
 	}
-	return alarms
+	return status.Callbacks.Failures
 }
 
 // OutboxStatus is what is known of the outbox.
@@ -51,22 +69,28 @@ type OutboxStatus struct {
 	Waiting int64
 	// Oldest is when the oldest waiting row was written.
 	Oldest *time.Time
+	// Stuck counts the rows that were refused.
+	Stuck int64
 	// UnreadableSince is set while the outbox cannot be read.
 	UnreadableSince *time.Time
 }
 
-// EvaluateOutbox returns the outbox's condition if it pages now.
-// Progress in the ledger does not excuse it, because other doors may be feeding the ledger.
+// EvaluateOutbox returns the outbox's conditions that hold now.
+// Progress in the ledger does not excuse them, because other doors may be feeding the ledger.
 func EvaluateOutbox(now time.Time, box OutboxStatus) []Alarm {
+	var alarms []Alarm
 	if dark := age(now, box.UnreadableSince); dark >= StallLimit {
-		return []Alarm{{Name: OutboxStalled, Next: "sendonce doctor", Summary: fmt.Sprintf(
-			"The outbox has been unreadable for %s, so its notices do not reach the ledger.", span(dark))}}
+		alarms = append(alarms, newAlarm(OutboxStalled, "sendonce doctor", fmt.Sprintf(
+			"The outbox has been unreadable for %s, so its notices do not reach the ledger.", span(dark))))
+	} else if waited := age(now, box.Oldest); waited >= StallLimit {
+		alarms = append(alarms, newAlarm(OutboxStalled, "sendonce doctor", fmt.Sprintf(
+			"The outbox is not being emptied: %s waiting, the oldest for %s.", count(box.Waiting, "row"), span(waited))))
 	}
-	if waited := age(now, box.Oldest); waited >= StallLimit {
-		return []Alarm{{Name: OutboxStalled, Next: "sendonce doctor", Summary: fmt.Sprintf(
-			"The outbox is not being emptied: %s waiting, the oldest for %s.", count(box.Waiting, "row"), span(waited))}}
+	if box.Stuck > 0 {
+		alarms = append(alarms, newAlarm(UnreadableInput, "sendonce outbox", fmt.Sprintf(
+			"The outbox holds %s. Each is a customer with no text.", count(box.Stuck, "refused row"))))
 	}
-	return nil
+	return alarms
 }
 
 // EvaluateDatabase returns the condition for a ledger that has been unreadable for that long, if it pages now.
@@ -74,26 +98,8 @@ func EvaluateDatabase(unreadable time.Duration) []Alarm {
 	if unreadable < DatabaseGrace {
 		return nil
 	}
-	return []Alarm{{Name: DatabaseUnreachable, Next: "sendonce doctor", Summary: fmt.Sprintf(
-		"The database has not answered for %s. Notices can be neither taken nor sent.", span(unreadable))}}
-}
-
-func whyStalled(status ledger.Status) (cause, next string) {
-	switch {
-	case status.PausedAt != nil:
-		return fmt.Sprintf("Sending was paused %s ago.", span(age(status.Now, status.PausedAt))), "sendonce resume"
-	case len(status.Holds) > 0:
-		return holdNote(status)[1:], "sendonce doctor"
-	default:
-		return "No replica works jobs, or the gateway holds every post back.", "sendonce doctor"
-	}
-}
-
-func holdNote(status ledger.Status) string {
-	if len(status.Holds) == 0 {
-		return ""
-	}
-	return fmt.Sprintf(" The breaker is open: %s.", status.Holds[0].Cause)
+	return []Alarm{newAlarm(DatabaseUnreachable, "sendonce doctor", fmt.Sprintf(
+		"The database has not answered for %s. Notices can be neither taken nor sent.", span(unreadable)))}
 }
 
 func age(now time.Time, since *time.Time) time.Duration {

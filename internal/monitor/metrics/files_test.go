@@ -39,7 +39,10 @@ func TestEveryMetricNamedIsExportedAndEveryOneExportedIsDocumented(t *testing.T)
 	now := new(time.Now())
 	body := scrape(t.Context(), New(Config{
 		Ledger: func(context.Context) (ledger.Status, error) {
-			return ledger.Status{OldestDue: now, OldestUnconfirmed: now, LastProgress: now}, nil
+			return ledger.Status{
+				OldestDue: now, OldestUnconfirmed: now, LastProgress: now,
+				Held: []ledger.Held{{Count: 1}}, Doubts: []ledger.Doubts{{Count: 1}}, Webhooks: ledger.Trouble{Failures: 1},
+			}, nil
 		},
 		Outbox: func(context.Context) (outbox.Summary, error) { return outbox.Summary{Oldest: now}, nil },
 		Log:    zap.NewNop(),
@@ -69,33 +72,39 @@ func TestEveryAlertHasItsSectionInTheRunbook(t *testing.T) {
 	require.Equal(t, want, find(t, `runbook_url: (\S+)`, rules))
 }
 
-func TestRulesPageForWhatThePagerDoes(t *testing.T) {
+func TestRulesPageAndWarnAsThePagerDoes(t *testing.T) {
 	t.Parallel()
-	paging := map[string]string{}
+	rules, names := map[string]string{}, map[alarm.Severity][]string{}
 	for _, rule := range strings.Split(file(t, "deploy/alerts.yml"), "- alert: ")[1:] {
-		if name, _, _ := strings.Cut(rule, "\n"); strings.Contains(rule, "severity: critical") {
-			paging[name] = rule
+		name, _, _ := strings.Cut(rule, "\n")
+		// Prometheus sees a failed scrape, whether the service or its database is gone.
+		if name == "SendonceDown" {
+			name = alarm.DatabaseUnreachable
 		}
+		severity := alarm.Severity(find(t, `severity: (\w+)`, rule)[0])
+		rules[name], names[severity] = rule, append(names[severity], name)
 	}
-	// Prometheus sees a failed scrape, whether the service or its database is gone.
-	paging[alarm.DatabaseUnreachable] = paging["SendonceDown"]
-	delete(paging, "SendonceDown")
+	require.Equal(t, map[alarm.Severity][]string{alarm.Page: alarm.Pages(), alarm.Warning: alarm.Warnings()}, names)
 
-	stall := alarm.StallLimit
-	limits := map[string][]string{
+	atLeast := func(d time.Duration) string { return fmt.Sprintf(">= %g\n", d.Seconds()) }
+	stall, sample := alarm.StallLimit, fmt.Sprintf(">= %d\n", alarm.MinimumSample)
+	for name, limits := range map[string][]string{
 		alarm.DatabaseUnreachable: {fmt.Sprintf("for: %gm\n", alarm.DatabaseGrace.Minutes())},
-		alarm.SendingStalled:      {fmt.Sprintf(">= %g\n", stall.Seconds()), fmt.Sprintf("< %g\n", stall.Seconds())},
-		alarm.ReconcilerSilent:    {fmt.Sprintf(">= %g\n", alarm.SilenceLimit.Seconds())},
+		alarm.SenderRefused:       {atLeast(alarm.Grace)},
+		alarm.SendingStalled:      {atLeast(stall), fmt.Sprintf("< %g\n", stall.Seconds())},
+		alarm.ReconcilerSilent:    {atLeast(alarm.SilenceLimit)},
 		alarm.UnconfirmedBacklog:  {"sendonce_page_threshold_notices"},
-		alarm.UnconfirmedOld:      {"sendonce_page_threshold_seconds"},
-		alarm.MostlyUndelivered:   {fmt.Sprintf(">= %d)", alarm.MinimumSample)},
-		alarm.OutboxStalled:       {fmt.Sprintf(">= %g\n", stall.Seconds()), fmt.Sprintf("[%gm]", stall.Minutes())},
-	}
-	require.Len(t, paging, len(alarm.Names()))
-	for _, name := range alarm.Names() {
-		require.NotEmpty(t, limits[name], name)
-		for _, limit := range limits[name] {
-			require.Contains(t, paging[name], limit, name)
+		alarm.UnconfirmedOld:      {"sendonce_page_threshold_seconds", fmt.Sprintf(", %g)", alarm.ControlLimit.Seconds())},
+		alarm.MostlyUndelivered:   {sample},
+		alarm.NothingSent:         {sample},
+		alarm.CustomersMissed:     {"sendonce_page_threshold_notices"},
+		alarm.OutboxStalled:       {atLeast(stall), fmt.Sprintf("[%gm]", stall.Minutes())},
+		alarm.MostlyRejected:      {sample},
+		alarm.ManyUntold:          {sample, fmt.Sprintf("/ %d\n", alarm.UntoldShare-1), fmt.Sprintf(", %d)", alarm.UntoldCrowd)},
+		alarm.WebhooksFailing:     {atLeast(alarm.Grace)},
+	} {
+		for _, limit := range limits {
+			require.Contains(t, rules[name], limit, name)
 		}
 	}
 }

@@ -60,9 +60,9 @@ func TestFaultPagesAndResolvesThroughPrometheusAndAlertmanager(t *testing.T) {
 		fmt.Sprintf(prometheusConfig, rules, alertmanager, strings.TrimPrefix(shop.URL, "http://"), strings.TrimPrefix(replica, "http://")),
 		"--storage.tsdb.path="+t.TempDir())
 
-	// The reply and the callbacks are lost, and the gateway's log lags.
+	// The reply and the callbacks are lost, and the gateway's log hides what it said.
 	lost := servicetest.Notice(1)
-	shop.Sim.SetListHidden(true)
+	shop.Sim.SetRedacted(true)
 	shop.Sim.Script(lost.To, simulator.LoseReply().And(simulator.DropCallbacks()))
 	shop.Offer(lost)
 	shop.Await(lost.ID, notice.Unconfirmed)
@@ -70,7 +70,7 @@ func TestFaultPagesAndResolvesThroughPrometheusAndAlertmanager(t *testing.T) {
 	require.Regexp(t, "^"+alarm.UnconfirmedOld+": A notice has been unconfirmed for .* Next: sendonce list", duty.Open()[0].Summary)
 	requireDashboardQueriesRun(t, prometheus)
 
-	shop.Sim.SetListHidden(false)
+	shop.Sim.SetRedacted(false)
 	shop.AwaitSent(lost.ID)
 	duty.Until("the incident is resolved", func() bool { return len(duty.Open()) == 0 })
 	require.Len(t, duty.Incidents(), 1, "two replicas make one incident, and no other rule fires")

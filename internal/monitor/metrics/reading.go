@@ -5,6 +5,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
@@ -13,26 +14,43 @@ import (
 
 // Outcomes are gauges, because a notice leaves "accepted" when it is delivered, and "absent" on a late receipt.
 var (
-	openNotices     = describe("open_notices", "Notices without an outcome, by state.", "state")
-	oldestOpen      = describe("oldest_open_timestamp_seconds", "When the oldest pending notice arrived, or the oldest in doubt was first posted.", "state")
-	closedNotices   = describe("closed_notices", "Notices with an outcome, by their present state and reason.", "state", "reason")
-	recentClosed    = describe("recent_closed_notices", "Notices closed in the last 30 minutes, by their present state.", "state")
-	recentAbsent    = describe("recent_absent_notices", "Notices closed as absent in the last 30 minutes.")
-	dueNotices      = describe("due_notices", "Pending notices whose time has come.")
-	oldestDue       = describe("oldest_due_timestamp_seconds", "Since when the oldest due notice has been due.")
-	longUnconfirmed = describe("long_unconfirmed_notices", "Unconfirmed notices first posted over five minutes ago.")
-	lastProgress    = describe("last_progress_timestamp_seconds", "When a notice was last sent, refused or blocked, if within the hour.")
-	paused          = describe("paused", "1 while an operator has paused sending.")
-	openBreakers    = describe("open_breakers", "Processes whose breaker is open.")
-	lastPass        = describe("reconciler_last_pass_timestamp_seconds", "When the reconciler last finished a pass.")
-	unreadableJobs  = describe("unreadable_jobs", "River jobs set aside because this build cannot read them.")
-	pageCount       = describe("page_threshold_notices", "SENDONCE_PAGE_COUNT.")
-	pageAge         = describe("page_threshold_seconds", "SENDONCE_PAGE_AGE.")
-	outboxUp        = describe("outbox_up", "1 if this scrape could read the outbox.")
-	outboxWaiting   = describe("outbox_waiting_rows", "Outbox rows whose notice the ledger does not hold yet.")
-	outboxStuck     = describe("outbox_stuck_rows", "Outbox rows that were refused or cannot be read.")
-	outboxOldest    = describe("outbox_oldest_timestamp_seconds", "When the oldest waiting outbox row was written.")
+	openNotices      = describe("open_notices", "Notices without an outcome, by state.", "state")
+	oldestOpen       = describe("oldest_open_timestamp_seconds", "When the oldest pending notice arrived, or the oldest in doubt was first posted.", "state")
+	closedNotices    = describe("closed_notices", "Notices with an outcome, by their present state and reason.", "state", "reason")
+	recentClosed     = describe("recent_closed_notices", "Notices closed in the last 30 minutes, by their present state.", "state")
+	recentAbsent     = describe("recent_absent_notices", "Notices closed as absent in the last 30 minutes.")
+	dueNotices       = describe("due_notices", "Pending notices whose time has come.")
+	oldestDue        = describe("oldest_due_timestamp_seconds", "Since when the oldest due notice has been due.")
+	longUnconfirmed  = describe("long_unconfirmed_notices", "Unconfirmed notices first posted over five minutes ago.")
+	lastProgress     = describe("last_progress_timestamp_seconds", "When a notice was last sent, refused or blocked, if within the hour.")
+	paused           = describe("paused", "1 while an operator has paused sending.")
+	openBreakers     = describe("open_breakers", "Processes whose breaker is open.")
+	lastPass         = describe("reconciler_last_pass_timestamp_seconds", "When the reconciler last finished a pass.")
+	unreadableJobs   = describe("unreadable_jobs", "River jobs set aside because this build cannot read them.")
+	heldNotices      = describe("held_notices", "Pending notices whose last post the gateway held back, by whose fault that is.", "fault")
+	oldestHeld       = describe("oldest_held_timestamp_seconds", "Since when the oldest of them has been due.", "fault")
+	longDoubts       = describe("doubt_notices", "Unconfirmed notices first posted over five minutes ago, by whether they are stuck or only wait.", "kind")
+	oldestDoubt      = describe("oldest_doubt_timestamp_seconds", "When the oldest unconfirmed notice of each kind was first posted.", "kind")
+	dayClosed        = describe("day_closed_notices", "Notices closed in the last day, by their present state.", "state")
+	untold           = describe("untold_customers", "Customers with no text and none to come, whose notice closed in the last day.", "outcome")
+	recentUntold     = describe("recent_untold_customers", "The same for the last 30 minutes.", "outcome")
+	missed           = describe("missed_customers", "The last day's untold customers whom a plain resend would reach.")
+	secondTexts      = describe("second_text_customers", "Customers found in the last day to have had two texts.")
+	overturned       = describe("overturned_notices", "Notices closed as not sent that a late receipt overturned in the last day.")
+	pausedQueues     = describe("paused_queues", "River queues that are paused.")
+	webhookFailures  = describe("webhook_failures", "Posts to the webhook receiver that have failed since one got through.")
+	webhookFailing   = describe("webhook_failing_timestamp_seconds", "When the first of them failed.")
+	refusedCallbacks = describe("refused_callbacks", "The gateway's callbacks that we have refused since we took one.")
+	pageCount        = describe("page_threshold_notices", "SENDONCE_PAGE_COUNT.")
+	pageAge          = describe("page_threshold_seconds", "SENDONCE_PAGE_AGE.")
+	outboxUp         = describe("outbox_up", "1 if this scrape could read the outbox.")
+	outboxWaiting    = describe("outbox_waiting_rows", "Outbox rows whose notice the ledger does not hold yet.")
+	outboxStuck      = describe("outbox_stuck_rows", "Outbox rows that were refused or cannot be read.")
+	outboxOldest     = describe("outbox_oldest_timestamp_seconds", "When the oldest waiting outbox row was written.")
 )
+
+// otherFault labels every hold that is neither our sender's nor our rate's, such as an outage.
+const otherFault gateway.Fault = "other"
 
 func describe(name, help string, labels ...string) *prometheus.Desc {
 	return prometheus.NewDesc("sendonce_"+name, help, labels, nil)
@@ -62,6 +80,7 @@ func (r reading) collect(to chan<- prometheus.Metric) {
 			out.count(closedNotices, status.Counts[state], string(state), "")
 		}
 		out.count(recentClosed, status.Recent[state], string(state))
+		out.count(dayClosed, status.LastDay[state], string(state))
 	}
 	out.instant(oldestOpen, status.OldestPending, string(notice.Pending))
 	out.instant(oldestOpen, status.OldestSending, string(notice.Sending))
@@ -75,6 +94,17 @@ func (r reading) collect(to chan<- prometheus.Metric) {
 	out.count(openBreakers, int64(len(status.Holds)))
 	out.instant(lastPass, &status.ReconciledAt)
 	out.count(unreadableJobs, status.UnreadableJobs)
+	out.count(pausedQueues, int64(len(status.PausedQueues)))
+	out.held(status.Held)
+	out.doubts(status)
+	out.untold(status.Failures)
+	out.count(secondTexts, status.SecondTexts.Count)
+	out.count(overturned, status.Overturned.Count)
+	out.count(webhookFailures, status.Webhooks.Failures)
+	if status.Webhooks.Failures > 0 {
+		out.instant(webhookFailing, &status.Webhooks.Since)
+	}
+	out.count(refusedCallbacks, alarm.RefusedCallbacks(status))
 	out.count(pageCount, int64(r.limits.PageCount))
 	out.value(pageAge, r.limits.PageAge.Seconds())
 
@@ -89,6 +119,46 @@ func (r reading) collect(to chan<- prometheus.Metric) {
 }
 
 type gauges chan<- prometheus.Metric
+
+func (g gauges) held(groups []ledger.Held) {
+	byFault := map[gateway.Fault]ledger.Held{gateway.FaultSender: {}, gateway.FaultRate: {}, otherFault: {}}
+	for _, group := range groups {
+		if _, labelled := byFault[group.Fault]; !labelled {
+			group.Fault = otherFault
+		}
+		sum := byFault[group.Fault]
+		if sum.Count == 0 || group.Since.Before(sum.Since) {
+			sum.Since = group.Since
+		}
+		sum.Count += group.Count
+		byFault[group.Fault] = sum
+	}
+	for fault, sum := range byFault {
+		if g.count(heldNotices, sum.Count, string(fault)); sum.Count > 0 {
+			g.instant(oldestHeld, &sum.Since, string(fault))
+		}
+	}
+}
+
+func (g gauges) doubts(status ledger.Status) {
+	stuck, waiting := alarm.SplitDoubts(status)
+	for kind, doubts := range map[string]alarm.Doubts{"stuck": stuck, "waiting": waiting} {
+		g.count(longDoubts, doubts.Long, kind)
+		g.instant(oldestDoubt, doubts.Oldest, kind)
+	}
+}
+
+func (g gauges) untold(all alarm.Failures) {
+	byOutcome := map[string]alarm.Failures{string(notice.Undelivered): all.Undelivered()}
+	for _, reason := range notice.NotSentReasons() {
+		byOutcome[string(reason)] = all.Because(reason)
+	}
+	for outcome, failures := range byOutcome {
+		g.count(untold, failures.Total(), outcome)
+		g.count(recentUntold, failures.Recent(), outcome)
+	}
+	g.count(missed, all.Missed().Total())
+}
 
 func (g gauges) value(desc *prometheus.Desc, value float64, labels ...string) {
 	g <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)

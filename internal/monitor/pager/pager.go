@@ -21,9 +21,7 @@ const (
 	// remindEvery bounds how long another replica's resolve, or a person's, can silence a live condition.
 	remindEvery = 5 * time.Minute
 	// PagerDuty takes about 120 events a minute for a key, from all replicas together.
-	// The burst lets a start settle every condition and then raise each.
 	eventsPerMinute = 6
-	eventBurst      = 14
 	firstRetry      = time.Second
 	longestRetry    = time.Minute
 )
@@ -37,7 +35,9 @@ type Config struct {
 	// Source tells the person paged which installation it is.
 	Source     string
 	Thresholds alarm.Thresholds
-	Ledger     func(context.Context) (ledger.Status, error)
+	// Warnings sends those too.
+	Warnings bool
+	Ledger   func(context.Context) (ledger.Status, error)
 	// Outbox is nil when the outbox is off.
 	Outbox func(context.Context) (outbox.Summary, error)
 	Log    *zap.Logger
@@ -66,14 +66,22 @@ type telling struct {
 // New returns a pager that has told PagerDuty nothing yet.
 func New(config Config) *Pager {
 	digest := sha256.Sum256([]byte(config.Installation))
+	names := alarm.Pages()
+	if config.Warnings {
+		names = alarm.Names()
+	}
 	return &Pager{
-		watch: watch{readLedger: config.Ledger, readOutbox: config.Outbox, limits: config.Thresholds, log: config.Log},
+		watch: watch{
+			names: names, readLedger: config.Ledger, readOutbox: config.Outbox, limits: config.Thresholds, log: config.Log,
+			lastSeen: map[string]time.Time{},
+		},
 		pagerDuty: pagerDuty{
 			url: config.EventsURL, routingKey: config.RoutingKey, source: config.Source,
 			keyPrefix: fmt.Sprintf("sendonce/%x/", digest[:8]),
 		},
 		log: config.Log, now: time.Now, told: map[string]telling{},
-		budget: rate.NewLimiter(rate.Every(time.Minute/eventsPerMinute), eventBurst),
+		// The burst lets a start resolve every condition and then raise each.
+		budget: rate.NewLimiter(rate.Every(time.Minute/eventsPerMinute), 2*len(names)),
 	}
 }
 
@@ -125,7 +133,7 @@ func (p *Pager) tell(ctx context.Context, name string, e event) {
 		}
 		return
 	case firing && !wasFiring:
-		log.Warn("paged", zap.String("summary", e.Payload.Summary))
+		log.Warn("paged", zap.String("severity", string(e.Payload.Severity)), zap.String("summary", e.Payload.Summary))
 	case wasFiring && !firing:
 		log.Info("resolved a page")
 	}

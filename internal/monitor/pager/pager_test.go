@@ -22,30 +22,31 @@ var errDown = errors.New("connection refused")
 func calm(t *testing.T) (*replica, *pagertest.PagerDuty) {
 	t.Parallel()
 	duty := pagertest.Start(t)
-	r := newReplica(t, duty, "production")
+	r := newReplica(t, duty, "production", false)
 	r.run(time.Hour)
 	require.Empty(t, duty.Incidents())
-	require.Equal(t, len(alarm.Names()), duty.Posts(), "a calm pager resolves each condition once, at its start")
+	require.Equal(t, len(alarm.Pages()), duty.Posts(), "a calm pager resolves each condition once, at its start")
 	return r, duty
 }
 
 func TestStagingNeitherJoinsNorResolvesProductionsIncident(t *testing.T) {
 	production, duty := calm(t)
-	production.status.LongUnconfirmed = 25
+	production.setStuck(25)
 	production.run(time.Second)
-	staging := newReplica(t, duty, "staging")
+	staging := newReplica(t, duty, "staging", false)
 	staging.run(time.Second)
 	require.Len(t, duty.Open(), 1)
-	staging.status.LongUnconfirmed = 25
+	staging.setStuck(25)
 	staging.run(time.Second)
 	require.Len(t, duty.Open(), 2)
 }
 
 func TestUnreachableDatabasePagesAfterAGraceAndResolvesNothingElse(t *testing.T) {
 	r, duty := calm(t)
-	r.status.LongUnconfirmed = 25
+	r.setStuck(25)
 	r.run(time.Second)
-	r.status.LongUnconfirmed, r.ledgerErr = 0, errDown
+	r.setStuck(0)
+	r.ledgerErr = errDown
 	r.run(alarm.DatabaseGrace)
 	require.Equal(t, []string{alarm.UnconfirmedBacklog}, open(duty))
 	r.run(10 * time.Minute)
@@ -72,9 +73,9 @@ func TestShortOutagesDoNotAddUp(t *testing.T) {
 func TestStartAfterALongStopWaitsForTheWorkToCatchUp(t *testing.T) {
 	t.Parallel()
 	duty := pagertest.Start(t)
-	r := newReplica(t, duty, "production")
+	r := newReplica(t, duty, "production", false)
 	r.silence, r.outbox.Oldest = time.Hour, r.hourAgo()
-	r.status = ledger.Status{Due: 9, OldestDue: r.hourAgo(), LongUnconfirmed: 25, OldestUnconfirmed: r.hourAgo()}
+	r.status = ledger.Status{Due: 9, OldestDue: r.hourAgo(), Doubts: r.hourOldDoubts()}
 	r.run(warmUp)
 	require.Empty(t, duty.Incidents())
 
@@ -91,7 +92,7 @@ func TestRestartLeavesALiveIncidentOpen(t *testing.T) {
 	before.run(time.Second)
 	require.Equal(t, []string{alarm.ReconcilerSilent, alarm.OutboxStalled}, open(duty))
 
-	after := newReplica(t, duty, "production")
+	after := newReplica(t, duty, "production", false)
 	after.silence, after.outboxErr = time.Hour, errDown
 	after.run(time.Hour)
 	require.Len(t, duty.Open(), 2)
@@ -106,7 +107,7 @@ func TestAnotherReplicasResolveDoesNotSilenceALiveCondition(t *testing.T) {
 	cutOff, duty := calm(t)
 	cutOff.ledgerErr = errDown
 	cutOff.run(alarm.DatabaseGrace + time.Second)
-	newReplica(t, duty, "production").run(time.Second)
+	newReplica(t, duty, "production", false).run(time.Second)
 	require.Empty(t, open(duty))
 	cutOff.run(remindEvery)
 	require.Equal(t, []string{alarm.DatabaseUnreachable}, open(duty))
@@ -118,7 +119,7 @@ func TestFailedPostsAreRetried(t *testing.T) {
 		t.Run(fmt.Sprint(answer), func(t *testing.T) {
 			r, duty := calm(t)
 			for _, unconfirmed := range []int64{25, 0} {
-				r.status.LongUnconfirmed = unconfirmed
+				r.setStuck(unconfirmed)
 				posts := duty.Posts()
 				duty.Answer(answer)
 				r.run(10 * time.Minute)
@@ -137,11 +138,11 @@ func TestFailedPostsAreRetried(t *testing.T) {
 func TestTriggerWhoseAnswerWasLostIsStillResolved(t *testing.T) {
 	r, duty := calm(t)
 	duty.Answer(pagertest.LoseReply)
-	r.status.LongUnconfirmed = 25
+	r.setStuck(25)
 	r.run(time.Second)
 	require.Len(t, duty.Open(), 1)
 	duty.Answer(http.StatusAccepted)
-	r.status.LongUnconfirmed = 0
+	r.setStuck(0)
 	r.run(longestRetry)
 	require.Empty(t, duty.Open())
 }
@@ -150,7 +151,7 @@ func TestRefusedEventIsLoggedAndNotRetried(t *testing.T) {
 	r, duty := calm(t)
 	posts := duty.Posts()
 	duty.Answer(http.StatusBadRequest)
-	r.status.LongUnconfirmed = 25
+	r.setStuck(25)
 	r.run(remindEvery)
 	require.Equal(t, posts+1, duty.Posts())
 	require.Equal(t, 1, r.logs.FilterLevelExact(zap.ErrorLevel).FilterMessageSnippet("PAGERDUTY_ROUTING_KEY").Len())
@@ -161,12 +162,12 @@ func TestFlappingStaysFarBelowTheRateLimit(t *testing.T) {
 	for range 10 {
 		posts := duty.Posts()
 		for range 30 {
-			r.status = ledger.Status{LongUnconfirmed: 25, OldestUnconfirmed: r.hourAgo(), OldestDue: r.hourAgo()}
+			r.status = ledger.Status{Doubts: r.hourOldDoubts(), OldestDue: r.hourAgo()}
 			r.run(time.Second)
 			r.status = ledger.Status{}
 			r.run(time.Second)
 		}
-		require.LessOrEqual(t, duty.Posts()-posts, 20)
+		require.LessOrEqual(t, duty.Posts()-posts, 2*len(alarm.Pages())+eventsPerMinute)
 	}
 	r.run(time.Minute)
 	require.NotEmpty(t, duty.Incidents())
@@ -178,4 +179,34 @@ func TestLongCauseLeavesRoomForTheNextCommand(t *testing.T) {
 	r.status = ledger.Status{OldestDue: r.hourAgo(), Holds: []ledger.Hold{{Cause: strings.Repeat("é", 2000)}}}
 	r.run(time.Second)
 	require.True(t, strings.HasSuffix(duty.Open()[0].Summary, "é Next: sendonce doctor"))
+}
+
+func TestWarningsGoOnlyWhereAskedAndOutlastAFlicker(t *testing.T) {
+	quiet, duty := calm(t)
+	outage := []ledger.Hold{{Cause: "no answer"}}
+	quiet.status.Holds = outage
+	quiet.run(time.Hour)
+	require.Empty(t, duty.Incidents())
+
+	r := newReplica(t, duty, "production", true)
+	for range 5 {
+		r.status.Holds = outage
+		r.run(time.Second)
+		r.status.Holds = nil
+		r.run(linger / 2)
+	}
+	r.setStuck(25)
+	r.run(time.Second)
+	require.Equal(t, []string{alarm.SendingHeld, alarm.UnconfirmedBacklog}, open(duty))
+	require.Equal(t, []string{"warning", "critical"}, []string{duty.Open()[0].Severity, duty.Open()[1].Severity})
+	r.run(linger)
+	require.Equal(t, []string{alarm.UnconfirmedBacklog}, open(duty))
+	require.Len(t, duty.Incidents(), 2)
+}
+
+func TestAnEventNamesNoNotice(t *testing.T) {
+	t.Parallel()
+	alarms := alarm.Evaluate(ledger.Status{SecondTexts: ledger.Incidents{Count: 1, NoticeIDs: []string{"shipped-1042"}}}, alarm.Thresholds{})
+	require.Contains(t, fmt.Sprint(alarms), "shipped-1042")
+	require.NotContains(t, fmt.Sprint(pagerDuty{}.trigger(alarms[0])), "shipped-1042")
 }

@@ -48,12 +48,12 @@ type event struct {
 }
 
 type payload struct {
-	Summary   string      `json:"summary"`
-	Source    string      `json:"source"`
-	Severity  string      `json:"severity"`
-	Component string      `json:"component"`
-	Class     string      `json:"class"`
-	Details   alarm.Alarm `json:"custom_details"`
+	Summary   string         `json:"summary"`
+	Source    string         `json:"source"`
+	Severity  alarm.Severity `json:"severity"`
+	Component string         `json:"component"`
+	Class     string         `json:"class"`
+	Details   alarm.Alarm    `json:"custom_details"`
 }
 
 type link struct {
@@ -62,11 +62,12 @@ type link struct {
 }
 
 func (d pagerDuty) trigger(a alarm.Alarm) event {
+	a.Notices = nil // Notice ids stay out of a third party's hands.
 	return event{
 		RoutingKey: d.routingKey, Action: actionTrigger, DedupKey: d.keyPrefix + a.Name,
 		Payload: payload{
 			Summary: fmt.Sprintf("%.*s Next: %s", causeLimit, a.Summary, a.Next),
-			Source:  d.source, Severity: "critical", Component: "sendonce", Class: a.Name, Details: a,
+			Source:  d.source, Severity: a.Severity, Component: "sendonce", Class: a.Name, Details: a,
 		},
 		Links: []link{{Href: a.Runbook(), Text: "Runbook"}},
 	}

@@ -28,11 +28,11 @@ type replica struct {
 	outboxErr error
 }
 
-func newReplica(t *testing.T, duty *pagertest.PagerDuty, installation string) *replica {
+func newReplica(t *testing.T, duty *pagertest.PagerDuty, installation string, warnings bool) *replica {
 	core, logs := observer.New(zap.InfoLevel)
 	r := &replica{t: t, logs: logs, now: time.Date(2026, 3, 1, 3, 0, 0, 0, time.UTC)}
 	r.pager = New(Config{
-		EventsURL: duty.URL, RoutingKey: pagertest.RoutingKey, Installation: installation, Source: installation,
+		EventsURL: duty.URL, RoutingKey: pagertest.RoutingKey, Installation: installation, Source: installation, Warnings: warnings,
 		Thresholds: alarm.Thresholds{PageCount: 25, PageAge: 45 * time.Minute}, Log: zap.New(core),
 		Ledger: func(context.Context) (ledger.Status, error) {
 			r.status.Now, r.status.ReconciledAt = r.now, r.now.Add(-r.silence)
@@ -53,6 +53,18 @@ func (r *replica) run(d time.Duration) {
 }
 
 func (r *replica) hourAgo() *time.Time { return new(r.now.Add(-time.Hour)) }
+
+// setStuck leaves that many notices unconfirmed for ten minutes, behind a log that cannot be read.
+func (r *replica) setStuck(count int64) {
+	r.status.Doubts = nil
+	if count > 0 {
+		r.status.Doubts = []ledger.Doubts{{Awaiting: "log", Count: count, Long: count, Oldest: r.now.Add(-10 * time.Minute)}}
+	}
+}
+
+func (r *replica) hourOldDoubts() []ledger.Doubts {
+	return []ledger.Doubts{{Count: 25, Long: 25, Oldest: *r.hourAgo()}}
+}
 
 func open(duty *pagertest.PagerDuty) []string {
 	var names []string

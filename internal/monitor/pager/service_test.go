@@ -21,7 +21,7 @@ func TestForgottenPauseIsOneIncidentThatResolvesAcrossARestart(t *testing.T) {
 		"PAGERDUTY_ROUTING_KEY": pagertest.RoutingKey, "PAGERDUTY_EVENTS_URL": duty.URL,
 	}})
 	shop.AddReplica()
-	started := 2 * len(alarm.Names())
+	started := 2 * len(alarm.Pages())
 	duty.Until("both pagers have started", func() bool { return duty.Posts() >= started })
 
 	require.NoError(t, shop.Ledger.SetPaused(t.Context(), true))

@@ -16,10 +16,14 @@ const (
 	readTimeout = 10 * time.Second
 	// warmUp lets River elect a leader, the reconciler make a pass, and the first text go.
 	warmUp = time.Minute
+	// linger is how long a condition that comes and goes must be gone before it is resolved.
+	linger = time.Minute
 )
 
 // watch turns readings into findings. It remembers since when a reading has failed, which no database can tell it.
 type watch struct {
+	// names are the conditions that PagerDuty hears of.
+	names      []string
 	readLedger func(context.Context) (ledger.Status, error)
 	readOutbox func(context.Context) (outbox.Summary, error)
 	limits     alarm.Thresholds
@@ -30,6 +34,7 @@ type watch struct {
 	// wokeAt is the first reading after a start or an outage, and inherited is what that stop may explain.
 	wokeAt    time.Time
 	inherited []string
+	lastSeen  map[string]time.Time
 }
 
 // findings leave out a condition that cannot be judged now, so that its incident stays as it is.
@@ -52,14 +57,25 @@ func (w *watch) look(ctx context.Context, now time.Time) findings {
 		w.wokeAt, w.inherited = now, explainedByStop(alarms)
 	}
 	w.inherited = slices.DeleteFunc(w.inherited, func(name string) bool {
-		return !has(alarms, name) || now.Sub(w.wokeAt) >= warmUp
+		return !alarm.Has(alarms, name) || now.Sub(w.wokeAt) >= warmUp
 	})
-	return findings{
-		clear: slices.DeleteFunc(alarm.Names(), func(name string) bool {
-			return has(alarms, name) || (name == alarm.OutboxStalled && w.outboxDown != nil)
-		}),
-		firing: slices.DeleteFunc(slices.Clone(alarms), func(a alarm.Alarm) bool { return slices.Contains(w.inherited, a.Name) }),
+	alarm.Sort(alarms)
+	var seen findings
+	for _, a := range alarms {
+		if w.lastSeen[a.Name] = now; slices.Contains(w.names, a.Name) && !slices.Contains(w.inherited, a.Name) {
+			seen.firing = append(seen.firing, a)
+		}
 	}
+	seen.clear = slices.DeleteFunc(slices.Clone(w.names), func(name string) bool {
+		unread := w.outboxDown != nil && (name == alarm.OutboxStalled || name == alarm.UnreadableInput)
+		return alarm.Has(alarms, name) || unread || (flickers(name) && now.Sub(w.lastSeen[name]) < linger)
+	})
+	return seen
+}
+
+// flickers is true of the conditions that can vanish for a moment, as a held notice does while it is posted again.
+func flickers(name string) bool {
+	return name == alarm.SenderRefused || slices.Contains(alarm.Warnings(), name)
 }
 
 func (w *watch) lookAtOutbox(ctx context.Context, now time.Time) []alarm.Alarm {
@@ -72,7 +88,7 @@ func (w *watch) lookAtOutbox(ctx context.Context, now time.Time) []alarm.Alarm {
 		return alarm.EvaluateOutbox(now, alarm.OutboxStatus{UnreadableSince: w.outboxDown})
 	}
 	w.outboxDown = nil
-	return alarm.EvaluateOutbox(now, alarm.OutboxStatus{Waiting: summary.Waiting, Oldest: summary.Oldest})
+	return alarm.EvaluateOutbox(now, alarm.OutboxStatus{Waiting: summary.Waiting, Oldest: summary.Oldest, Stuck: summary.Stuck})
 }
 
 func (w *watch) noteFailure(ctx context.Context, since **time.Time, now time.Time, message string, err error) {
@@ -87,14 +103,10 @@ func (w *watch) noteFailure(ctx context.Context, since **time.Time, now time.Tim
 // explainedByStop names the alarms that running again may mend. Doubt is among them only if nobody was looking it up.
 func explainedByStop(alarms []alarm.Alarm) []string {
 	names := []string{alarm.SendingStalled, alarm.ReconcilerSilent, alarm.OutboxStalled}
-	if has(alarms, alarm.ReconcilerSilent) {
+	if alarm.Has(alarms, alarm.ReconcilerSilent) {
 		names = append(names, alarm.UnconfirmedBacklog, alarm.UnconfirmedOld)
 	}
 	return names
-}
-
-func has(alarms []alarm.Alarm, name string) bool {
-	return slices.ContainsFunc(alarms, func(a alarm.Alarm) bool { return a.Name == name })
 }
 
 func read[T ledger.Status | outbox.Summary](ctx context.Context, from func(context.Context) (T, error)) (T, error) {

@@ -17,8 +17,8 @@ const RoutingKey = "0123456789abcdef0123456789abcdef"
 
 // Incident is what a trigger opened.
 type Incident struct {
-	Key, Summary, Source string
-	Resolved             bool
+	Key, Summary, Source, Severity string
+	Resolved                       bool
 }
 
 // PagerDuty keeps incidents as PagerDuty does, and fails the test on a malformed event.
@@ -120,7 +120,7 @@ func (p *PagerDuty) serve(w http.ResponseWriter, r *http.Request) {
 	if p.status == http.StatusAccepted || p.status == LoseReply {
 		open := slices.IndexFunc(p.incidents, func(i Incident) bool { return i.Key == event.DedupKey && !i.Resolved })
 		if trigger && open < 0 {
-			p.incidents = append(p.incidents, Incident{Key: event.DedupKey, Summary: body.Summary, Source: body.Source})
+			p.incidents = append(p.incidents, Incident{Key: event.DedupKey, Summary: body.Summary, Source: body.Source, Severity: body.Severity})
 		} else if !trigger && open >= 0 {
 			p.incidents[open].Resolved = true
 		}

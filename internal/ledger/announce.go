@@ -1,0 +1,47 @@
+package ledger
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+)
+
+// The outbox's webhooks have a kind and a queue of their own, which no replica works unless it has asked for them.
+const (
+	OutboxWebhookKind  = "outbox_webhook"
+	OutboxWebhookQueue = "outbox_webhook"
+)
+
+// FeatureOutboxWebhooks makes AnnounceRefusedRows write its jobs.
+const FeatureOutboxWebhooks Feature = "outbox_webhooks"
+
+// RefusedRow is an outbox row that was refused, and the args of its webhook's job.
+type RefusedRow struct {
+	Row int64 `json:"row"`
+	// Version tells one refusal of a row from another. It is part of the webhook's id.
+	Version   string    `json:"version"`
+	WrittenAt time.Time `json:"written_at"`
+	// NoticeID is empty unless the payload has a valid id.
+	NoticeID string `json:"notice_id,omitempty"`
+	// Problem must quote no number or text.
+	Problem string `json:"problem"`
+}
+
+// AnnounceRefusedRows writes a webhook job for each row, if the service has asked for outbox events.
+func (l *Ledger) AnnounceRefusedRows(ctx context.Context, rows []RefusedRow) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	args := make([]string, len(rows))
+	for i, row := range rows {
+		row.Problem = clean(row.Problem)
+		encoded, err := json.Marshal(row)
+		if err != nil {
+			return err
+		}
+		args[i] = string(encoded)
+	}
+	batch := durably()
+	batch.Queue(insertIfFeatureSQL, OutboxWebhookKind, OutboxWebhookQueue, args, FeatureOutboxWebhooks)
+	return l.send(ctx, batch)
+}

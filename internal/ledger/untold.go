@@ -1,0 +1,115 @@
+package ledger
+
+import (
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// Day is how long a customer who was not told, or an incident, stays in Status.
+const Day = 24 * time.Hour
+
+// Group counts the customers who have not been told, for one state and reason.
+type Group struct {
+	State  notice.State  `json:"state"`
+	Reason notice.Reason `json:"reason"`
+	Count  int64         `json:"count"`
+}
+
+// Failure counts the untold customers whose notices closed in the same way.
+type Failure struct {
+	State  notice.State
+	Reason notice.Reason
+	Fault  gateway.Fault
+	// Count reaches back a Day, and Recent the RecentWindow.
+	Count  int64
+	Recent int64
+	// Detail is the newest notice's.
+	Detail string
+}
+
+// Held counts the pending notices whose last post the gateway refused for a cause that is not the customer's.
+type Held struct {
+	Fault gateway.Fault `json:"fault"`
+	Count int64         `json:"count"`
+	// Since is when the oldest became due, and Cause is the latest refusal.
+	Since time.Time `json:"since"`
+	Cause string    `json:"cause"`
+}
+
+// Doubts counts the unconfirmed notices that wait for the same thing.
+type Doubts struct {
+	// Awaiting is as the column of that name. It is empty before a first lookup, and after an older build's.
+	Awaiting string `json:"awaiting"`
+	Count    int64  `json:"count"`
+	// Long counts those first posted over five minutes ago, and Oldest is the earliest first post.
+	Long   int64     `json:"long"`
+	Oldest time.Time `json:"oldest"`
+}
+
+// chainTexts selects the other notices of n's chain whose text reached, or is on its way to, the same number.
+// An erased number is taken to be the same. No id holds a character above the tilde, and OFFSET 0 keeps the scans on the primary key.
+const chainTexts = `SELECT FROM (
+		SELECT o.id, o.state, o.recipient, o.created_at FROM sendonce.notice o
+		WHERE o.id = split_part(n.id, '~', 1)
+		UNION ALL
+		SELECT o.id, o.state, o.recipient, o.created_at FROM sendonce.notice o
+		WHERE o.id > split_part(n.id, '~', 1) || '~' AND o.id < split_part(n.id, '~', 1) || chr(127)
+		OFFSET 0) o
+	WHERE o.id <> n.id AND o.state IN ('accepted', 'delivered') AND coalesce(o.recipient = n.recipient, true)`
+
+// untold holds for a closed notice n whose customer has no text and none to come.
+const untold = `n.state IN ('not_sent', 'undelivered') AND n.resent_as IS NULL AND n.superseded IS NOT TRUE
+	AND (n.resend_of IS NULL OR NOT EXISTS (` + chainTexts + `))`
+
+// readUntold counts by customer: only a chain's last notice can be open, and only that one counts when closed.
+func (s *Status) readUntold(batch *pgx.Batch) {
+	batch.Queue(`SELECT n.state, ` + shownReason + `, count(*) FROM sendonce.notice n
+		WHERE n.state IN ('pending', 'sending', 'unconfirmed') AND n.superseded IS NOT TRUE
+		GROUP BY 1, 2 ORDER BY 1, 2`).Query(func(rows pgx.Rows) (err error) {
+		s.Untold, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Group])
+		return err
+	})
+	batch.Queue(`SELECT n.state, n.reason, coalesce(n.fault, ''), count(*), count(*) FILTER (WHERE n.closed_at > now() - $2::interval), `+
+		latestDetail("n.closed_at")+` FROM sendonce.notice n WHERE n.closed_at > now() - $1::interval AND `+untold+`
+		GROUP BY 1, 2, 3 ORDER BY 1, 2, 3`, Day, RecentWindow).Query(func(rows pgx.Rows) (err error) {
+		s.Failures, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Failure])
+		s.Untold = append(s.Untold, GroupFailures(s.Failures)...)
+		return err
+	})
+	// A notice keeps its last refusal until its next turn, which behind a backlog can be long after the fault was mended.
+	// An open breaker posts nothing, so a refusal from before it opened still stands.
+	batch.Queue(`SELECT coalesce(n.fault, ''), count(*), min(n.ready_at), ` + latestDetail("coalesce(n.held_at, n.ready_at)") + `
+		FROM sendonce.notice n WHERE n.state = 'pending' AND n.reason = 'held'
+			AND (n.held_at IS NULL OR n.held_at > now() - interval '5 minutes' OR EXISTS (SELECT FROM sendonce.heartbeat WHERE ` + liveHold + `))
+		GROUP BY 1 ORDER BY 2 DESC, 1`).Query(func(rows pgx.Rows) (err error) {
+		s.Held, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Held])
+		return err
+	})
+	batch.Queue(`SELECT coalesce(awaiting, ''), count(*), count(*) FILTER (WHERE long), min(first_post_at)
+		FROM ` + unconfirmedNotices + ` GROUP BY 1 ORDER BY 2 DESC, 1`).Query(func(rows pgx.Rows) (err error) {
+		s.Doubts, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Doubts])
+		return err
+	})
+}
+
+// latestDetail is an aggregate that needs no sort: arrays compare by their first element, here a time of fixed width.
+func latestDetail(at string) string {
+	return `(max(ARRAY[floor(extract(epoch FROM ` + at + `))::text, n.detail] COLLATE "C"))[2]`
+}
+
+// GroupFailures adds up the failures that differ only in their fault. They must be in the order of Status.Failures.
+func GroupFailures(failures []Failure) []Group {
+	var groups []Group
+	for _, f := range failures {
+		if last := len(groups) - 1; last >= 0 && groups[last].State == f.State && groups[last].Reason == f.Reason {
+			groups[last].Count += f.Count
+		} else {
+			groups = append(groups, Group{State: f.State, Reason: f.Reason, Count: f.Count})
+		}
+	}
+	return groups
+}

@@ -1,0 +1,105 @@
+package alarm
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// wait is what an unconfirmed notice waits for.
+type wait struct {
+	// mends is set if the reconciler will end the doubt with no help.
+	mends bool
+	cause string
+}
+
+// waits has the values of the ledger's column awaiting. Any other needs a person, as nothing says that it will mend.
+var waits = map[string]wait{
+	"settle_time": {true, "the gateway's log shows no message, and the settle time has not passed"},
+	"repost":      {true, "the gateway's log shows no message, and it will be posted again under the same key"},
+	"control":     {true, "no later message shows that the gateway's log is up to date"},
+	"canary":      {true, "the gateway's log does not list the canary yet"},
+	"log":         {false, "the gateway's log cannot be read"},
+	"operator":    {false, "the gateway's log holds a message that may be this one"},
+	"purged":      {false, "messages are being deleted from the gateway's log"},
+	"account":     {false, "it was posted with another gateway account"},
+}
+
+func waitOf(doubts ledger.Doubts) wait {
+	if known, ok := waits[doubts.Awaiting]; ok {
+		return known
+	}
+	return wait{cause: "lookups can show neither that it was sent nor that it was not"}
+}
+
+// Doubts adds up unconfirmed notices.
+type Doubts struct {
+	// Long counts those first posted over five minutes ago.
+	Long   int64
+	Oldest *time.Time
+
+	commonest, oldest ledger.Doubts
+}
+
+// SplitDoubts parts the unconfirmed notices that need a person from those that only wait, as for a control.
+func SplitDoubts(status ledger.Status) (stuck, waiting Doubts) {
+	for _, doubts := range status.Doubts {
+		sum := &stuck
+		if waitOf(doubts).mends {
+			sum = &waiting
+		}
+		if sum.Long += doubts.Long; doubts.Long > sum.commonest.Long {
+			sum.commonest = doubts
+		}
+		if sum.Oldest == nil || doubts.Oldest.Before(*sum.Oldest) {
+			sum.Oldest, sum.oldest = &doubts.Oldest, doubts
+		}
+	}
+	return stuck, waiting
+}
+
+func (j *judge) doubt() {
+	if silence := j.Now.Sub(j.ReconciledAt); silence >= SilenceLimit {
+		j.raise(ReconcilerSilent, "sendonce status", fmt.Sprintf("The reconciler has not finished a pass for %s. %s", span(silence), j.whySilent()))
+	}
+	const list = "sendonce list --state unconfirmed"
+	unconfirmed := Selection{State: notice.Unconfirmed}
+	stuck, waiting := SplitDoubts(j.Status)
+	if stuck.Long > 0 && stuck.Long >= int64(j.limits.PageCount) {
+		j.raise(UnconfirmedBacklog, "sendonce doctor", fmt.Sprintf("%s unconfirmed for over five minutes. The commonest cause: %s.%s",
+			count(stuck.Long, "notice"), waitOf(stuck.commonest).cause, j.holdNote()), unconfirmed)
+	}
+	old := func(doubts Doubts) {
+		j.raise(UnconfirmedOld, list, fmt.Sprintf("A notice has been unconfirmed for %s: %s.%s",
+			span(age(j.Now, doubts.Oldest)), waitOf(doubts.oldest).cause, j.holdNote()), unconfirmed)
+	}
+	switch {
+	case stuck.Oldest != nil && age(j.Now, stuck.Oldest) >= j.limits.PageAge:
+		old(stuck)
+	// A control may never come, and the notice must not be lost for that.
+	case age(j.Now, waiting.Oldest) >= max(ControlLimit, j.limits.PageAge):
+		old(waiting)
+	}
+	if waiting.Long > 0 {
+		j.raise(UnconfirmedWaiting, list, fmt.Sprintf("%s unconfirmed, the oldest for %s: %s. The reconciler goes on looking.",
+			count(waiting.Long, "notice"), span(age(j.Now, waiting.Oldest)), waitOf(waiting.oldest).cause), unconfirmed)
+	}
+}
+
+func (j *judge) whySilent() string {
+	for _, queue := range j.PausedQueues {
+		if queue.Name == ledger.ReconcileQueue {
+			return "Its queue is paused in River UI."
+		}
+	}
+	return "No replica works jobs, or its passes fail."
+}
+
+func (j *judge) holdNote() string {
+	if len(j.Holds) == 0 {
+		return ""
+	}
+	return " " + j.whyHeld()
+}

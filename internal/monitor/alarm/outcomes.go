@@ -1,0 +1,155 @@
+package alarm
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// Failures are untold customers, by how their notices closed.
+type Failures []ledger.Failure
+
+// Total counts those of the last day.
+func (fs Failures) Total() (n int64) {
+	for _, f := range fs {
+		n += f.Count
+	}
+	return n
+}
+
+// Recent counts those within ledger.RecentWindow.
+func (fs Failures) Recent() (n int64) {
+	for _, f := range fs {
+		n += f.Recent
+	}
+	return n
+}
+
+// Missed keeps those with nothing wrong with their number or text, whom a plain resend would reach.
+func (fs Failures) Missed() Failures {
+	return fs.where(func(f ledger.Failure) bool {
+		return f.Reason == notice.Absent || f.Reason == notice.Expired || (undelivered(f) && (ours(f.Fault) || f.Fault == gateway.FaultGateway))
+	})
+}
+
+// Undelivered keeps the texts that the gateway took and that did not arrive, but for opt-outs.
+func (fs Failures) Undelivered() Failures { return fs.where(undelivered) }
+
+// Because keeps those with one of the reasons.
+func (fs Failures) Because(reasons ...notice.Reason) Failures {
+	return fs.where(func(f ledger.Failure) bool { return slices.Contains(reasons, f.Reason) })
+}
+
+func (fs Failures) where(keep func(ledger.Failure) bool) Failures {
+	return slices.DeleteFunc(slices.Clone(fs), func(f ledger.Failure) bool { return !keep(f) })
+}
+
+func undelivered(f ledger.Failure) bool { return f.State == notice.Undelivered && f.Reason == "" }
+
+func ours(fault gateway.Fault) bool {
+	return fault == gateway.FaultRate || fault == gateway.FaultValidity || fault == gateway.FaultSender
+}
+
+// String is like "3 absent, 1 undelivered".
+func (fs Failures) String() string {
+	var parts []string
+	for _, group := range ledger.GroupFailures(fs) {
+		parts = append(parts, fmt.Sprintf("%d %s", group.Count, cmp.Or(string(group.Reason), string(group.State))))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (fs Failures) selections(since time.Time) (selections []Selection) {
+	for _, group := range ledger.GroupFailures(fs) {
+		selections = append(selections, Selection{State: group.State, Reason: group.Reason, UntoldSince: since})
+	}
+	return selections
+}
+
+// commonest goes by the recent ones first, as those show the present cause.
+func (fs Failures) commonest() ledger.Failure {
+	return slices.MaxFunc(fs, func(a, b ledger.Failure) int {
+		return cmp.Or(cmp.Compare(a.Recent, b.Recent), cmp.Compare(a.Count, b.Count))
+	})
+}
+
+func (fs Failures) listCommand() string {
+	most := fs.commonest()
+	if most.Reason == "" {
+		return "sendonce list --state " + string(most.State)
+	}
+	return "sendonce list --state " + string(most.State) + " --reason " + string(most.Reason)
+}
+
+func (fs Failures) example() string {
+	if detail := fs.commonest().Detail; detail != "" {
+		return " For one: " + detail + "."
+	}
+	return ""
+}
+
+// outcomes judges the closed notices. It counts customers, so a resend, by hand or by rule, takes one out of every count.
+func (j *judge) outcomes() {
+	all := Failures(j.Failures)
+	recently, today := j.Now.Add(-ledger.RecentWindow), j.Now.Add(-ledger.Day)
+	raise := func(name string, since time.Time, failures Failures, summary string) {
+		j.raise(name, failures.listCommand(), summary, failures.selections(since)...)
+	}
+
+	// Some carriers never confirm a delivery, so accepted texts count as fine.
+	fine, lost := j.Recent[notice.Accepted]+j.Recent[notice.Delivered], all.Undelivered()
+	if fine+lost.Recent() >= MinimumSample && lost.Recent() > fine {
+		raise(MostlyUndelivered, recently, lost, fmt.Sprintf("%d of the %d texts of the last %s were not delivered. %s%s",
+			lost.Recent(), fine+lost.Recent(), span(ledger.RecentWindow), blame(lost.commonest().Fault), lost.example()))
+	}
+	if refused := all.Because(notice.Rejected, notice.Expired); refused.Total() >= MinimumSample && j.LastDay[notice.Accepted]+j.LastDay[notice.Delivered] == 0 {
+		raise(NothingSent, today, refused, fmt.Sprintf("No customer got a text in the last day: %s.%s", refused, refused.example()))
+	}
+	if missed := all.Missed(); missed.Total() > 0 && missed.Total() >= int64(j.limits.PageCount) {
+		raise(CustomersMissed, today, missed, fmt.Sprintf("%s got no text in the last day, and a resend would reach them: %s.",
+			count(missed.Total(), "customer"), missed))
+	}
+
+	if absent := all.Because(notice.Absent); absent.Total() > 0 {
+		raise(NoticesAbsent, today, absent, fmt.Sprintf("%s got no text in the last day, because the post vanished and was not resent.",
+			count(absent.Total(), "customer")))
+	}
+	if rejected := all.Because(notice.Rejected); rejected.Recent() >= MinimumSample && rejected.Recent() > fine+j.Recent[notice.Undelivered] {
+		raise(MostlyRejected, recently, rejected, fmt.Sprintf("The gateway refused %s in the last %s, more than it took.%s",
+			count(rejected.Recent(), "notice"), span(ledger.RecentWindow), rejected.example()))
+	}
+	// An opt-out or a cancel is what someone asked for.
+	untold := all.where(func(f ledger.Failure) bool { return f.Reason != notice.OptedOut && f.Reason != notice.Canceled })
+	if j.many(untold.Total()) && !Has(j.alarms, MostlyUndelivered) && !Has(j.alarms, NothingSent) && !Has(j.alarms, CustomersMissed) {
+		raise(ManyUntold, today, untold, fmt.Sprintf("%s got no text in the last day: %s.%s", count(untold.Total(), "customer"), untold, untold.example()))
+	}
+}
+
+func (j *judge) many(untold int64) bool {
+	told := j.LastDay[notice.Accepted] + j.LastDay[notice.Delivered]
+	return (untold >= MinimumSample && untold*UntoldShare >= untold+told) || untold >= int64(max(UntoldCrowd, j.limits.PageCount))
+}
+
+func blame(fault gateway.Fault) string {
+	switch fault {
+	case gateway.FaultRate:
+		return "We send faster than the gateway allows this sender, so it drops them."
+	case gateway.FaultValidity:
+		return "They waited in the gateway's queue until the time that we gave them ran out."
+	case gateway.FaultSender:
+		return "The fault is with our own account or sender."
+	case gateway.FaultGateway:
+		return "The gateway takes them, and then fails itself."
+	case gateway.FaultCarrier:
+		return "The gateway takes them, and carriers do not."
+	case gateway.FaultRecipient:
+		return "The phones cannot be reached."
+	}
+	return "The gateway takes them, and then reports a failure."
+}
