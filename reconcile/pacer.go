@@ -2,22 +2,14 @@ package reconcile
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
 
 	"go.uber.org/zap"
 
-	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/flow"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/notice"
-)
-
-const (
-	firstPause = 100 * time.Millisecond
-	maxPause   = 5 * time.Second
-	// maxRetryAfter keeps one wild header from stopping the lookups.
-	maxRetryAfter = time.Minute
 )
 
 // visitDue calls visit for the notices in that state that are due, until none is left or time is up.
@@ -52,13 +44,13 @@ func (r *reconciler) visitDue(ctx context.Context, until time.Time, state notice
 type pacer struct {
 	slots chan struct{}
 
-	mu       sync.Mutex
-	failures int
-	pause    time.Duration
-	resumeAt time.Time
+	mu      sync.Mutex
+	backoff flow.ReadBackoff
 }
 
-func newPacer(concurrency int) *pacer { return &pacer{slots: make(chan struct{}, concurrency)} }
+func newPacer(concurrency int) *pacer {
+	return &pacer{slots: make(chan struct{}, concurrency), backoff: flow.ReadBackoff{Run: concurrency}}
+}
 
 func (p *pacer) acquire(ctx context.Context) bool {
 	select {
@@ -67,7 +59,7 @@ func (p *pacer) acquire(ctx context.Context) bool {
 		return false
 	}
 	p.mu.Lock()
-	wait := time.Until(p.resumeAt)
+	wait := time.Until(p.backoff.ResumeAt())
 	p.mu.Unlock()
 	select {
 	case <-time.After(wait):
@@ -83,24 +75,5 @@ func (p *pacer) release(err error) bool {
 	defer func() { <-p.slots }()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if err == nil {
-		p.failures, p.pause = 0, 0
-		return false
-	}
-	p.failures++
-	// Requests that were already under way must not each double the pause.
-	if time.Now().Before(p.resumeAt) {
-		return false
-	}
-	// A hold concerns every request. Another failure may concern one notice, unless it comes in a run.
-	failure, classified := errors.AsType[*gateway.Error](err)
-	held := classified && failure.Class == gateway.Held
-	if held || p.failures >= cap(p.slots) {
-		p.pause = min(max(2*p.pause, firstPause), maxPause)
-		p.resumeAt = time.Now().Add(p.pause)
-	}
-	if held && failure.RetryAfter > p.pause {
-		p.resumeAt = time.Now().Add(min(failure.RetryAfter, maxRetryAfter))
-	}
-	return true
+	return p.backoff.End(time.Now(), err)
 }

@@ -2,87 +2,153 @@ package worker
 
 import (
 	"context"
+	"slices"
+	"sync"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/flow"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/policy"
+	"github.com/sendonce/sendonce/notice"
 )
 
-// gate is where a job waits for the breaker and the rate before its attempt begins.
+// gate is where a job waits until its post may start. The rules are flow.Route's; the gate adds the clock and the waiting.
 // Waiting jobs fill River's workers, so River fetches no more and the backlog lies untouched.
 type gate struct {
-	breaker *breaker
-	limiter *rate.Limiter // Nil without a rate.
+	running context.Context
+
+	mu    sync.Mutex
+	route *flow.Route
+	// Each line is served in order. Reposts go first, because their notices are in doubt.
+	reposts, freshPosts line
+	timer               *time.Timer
+	lastReceipt         time.Time
 }
 
+// line holds a channel for each waiting job, on which it gets its post.
+type line []chan *flow.Post
+
 func newGate(ctx context.Context, process string, config Config) *gate {
-	g := &gate{breaker: newBreaker(ctx, process, config)}
-	if config.Rate > 0 {
-		// A burst of 20 ms makes up for timers that fire late.
-		g.limiter = rate.NewLimiter(rate.Limit(config.Rate), 1+int(min(config.Rate/50, 1000)))
-	}
+	g := &gate{running: ctx, route: flow.NewRoute(config.Concurrency, config.Rate)}
+	g.timer = time.AfterFunc(0, func() {})
+	go (&prober{gate: g, process: process, config: config}).run(ctx)
+	go (&watcher{gate: g, config: config, started: time.Now()}).run(ctx)
 	return g
 }
 
-// permit lets a job make one attempt.
-type permit struct {
-	breaker *breaker
-	mayPost bool
-	waited  bool
+// with runs change on the route, and then starts the posts that may start.
+func (g *gate) with(change func(route *flow.Route, now time.Time)) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	now := time.Now()
+	change(g.route, now)
 
-	hasSlot bool
-	// trial is set for the breaker's probe, and hears whether it failed.
-	trial  chan<- bool
-	failed bool
+	due := g.serve(now, &g.reposts, false)
+	if due.IsZero() {
+		due = g.serve(now, &g.freshPosts, true)
+	}
+	if !due.IsZero() {
+		g.timer.Stop()
+		g.timer = time.AfterFunc(due.Sub(now), func() { g.with(func(*flow.Route, time.Time) {}) })
+	}
 }
 
-// lookupPermit is for an attempt that only looks for a receipt, which never waits.
-func (g *gate) lookupPermit() *permit { return &permit{breaker: g.breaker} }
+// serve returns when the next job in the line may start, if only time holds it back.
+func (g *gate) serve(now time.Time, waiting *line, fresh bool) time.Time {
+	for len(*waiting) > 0 {
+		post, due := g.route.Start(now, fresh)
+		if post == nil {
+			return due
+		}
+		(*waiting)[0] <- post
+		*waiting = (*waiting)[1:]
+	}
+	return time.Time{}
+}
 
 // stopping reports whether the service has begun to stop.
-func (g *gate) stopping() bool { return g.breaker.running.Err() != nil }
+func (g *gate) stopping() bool { return g.running.Err() != nil }
+
+// countryHold returns how long a pending notice must wait because texts to its country fail.
+// Such a job must leave River's workers, or it would hold up the other countries' notices.
+func (g *gate) countryHold(entry *ledger.Entry) (wait time.Duration) {
+	if entry.State == notice.Pending {
+		g.with(func(route *flow.Route, now time.Time) {
+			if route.HoldsACountry(now) {
+				wait = route.CountryWait(now, policy.Country(entry.To), entry.ID)
+			}
+		})
+	}
+	return wait
+}
 
 // enter returns false if the permit did not come within ledger.MaxTurnWait.
 // Only a fresh post, of a notice that is not in doubt, is subject to the breaker.
 func (g *gate) enter(ctx context.Context, fresh bool) (*permit, bool) {
-	giveUp := time.Now().Add(ledger.MaxTurnWait)
-	t := &permit{breaker: g.breaker, mayPost: true}
-	if !g.breaker.admit(ctx, t, fresh, giveUp) {
+	if g.stopping() {
 		return nil, false
 	}
-	if g.limiter == nil || g.limiter.Allow() {
-		return t, true
+	waiting, granted := &g.reposts, make(chan *flow.Post, 1)
+	if fresh {
+		waiting = &g.freshPosts
 	}
-	ctx, cancel := context.WithDeadline(ctx, giveUp)
-	defer cancel()
-	defer context.AfterFunc(g.breaker.running, cancel)()
-	if t.waited = true; g.limiter.Wait(ctx) == nil {
-		return t, true
+	g.with(func(*flow.Route, time.Time) { *waiting = append(*waiting, granted) })
+	if len(granted) > 0 {
+		return &permit{gate: g, post: <-granted, mayPost: true}, true
 	}
-	// Wait refuses at once a turn that would come too late. Returning now would spin through the backlog.
-	t.end()
-	<-ctx.Done()
+
+	select {
+	case post := <-granted:
+		return &permit{gate: g, post: post, mayPost: true, waited: true}, true
+	case <-time.After(ledger.MaxTurnWait):
+	case <-g.running.Done():
+	case <-ctx.Done():
+	}
+	g.with(func(route *flow.Route, now time.Time) {
+		*waiting = slices.DeleteFunc(*waiting, func(other chan *flow.Post) bool { return other == granted })
+		if len(granted) > 0 {
+			route.End(now, <-granted, flow.Result{})
+		}
+	})
 	return nil, false
 }
 
-// report tells the breaker how the attempt went.
-func (t *permit) report(entry *ledger.Entry, attempt ledger.Attempt, sendErr error) {
-	switch failure := gateway.Classify(sendErr); {
-	case entry.MessageID != "":
-		t.breaker.succeeded()
-	case failure != nil && attempt.Doubt == 0 && failure.Class != gateway.Rejected && !failure.OneMessage:
-		t.failed = true
-		t.breaker.failed(entry, failure)
-	}
+// lookupPermit is for an attempt that only looks for a receipt, which never waits.
+func (g *gate) lookupPermit() *permit { return &permit{gate: g} }
+
+// permit lets a job make one attempt.
+type permit struct {
+	gate    *gate
+	mayPost bool
+	waited  bool
+	// post is nil for a lookup, and once it has ended.
+	post *flow.Post
 }
 
-func (t *permit) end() {
-	if t.hasSlot {
-		t.breaker.release()
-	}
-	if t.trial != nil {
-		t.trial <- t.failed
+// report tells the route how the attempt went.
+func (p *permit) report(entry *ledger.Entry, attempt ledger.Attempt, sendErr error) {
+	receipt := entry.MessageID != ""
+	p.gate.with(func(route *flow.Route, now time.Time) {
+		if receipt {
+			p.gate.lastReceipt = now
+		}
+		switch {
+		case p.post != nil && attempt.Posts:
+			route.End(now, p.post, flow.Result{
+				NoticeID: entry.ID, To: entry.To, Receipt: receipt, InDoubt: entry.State.InDoubt(), Failure: gateway.Classify(sendErr),
+			})
+			p.post = nil
+		case receipt:
+			route.Found(now, entry.ID)
+		}
+	})
+}
+
+// end gives back a slot whose post was not reported.
+func (p *permit) end() {
+	if p.post != nil {
+		p.gate.with(func(route *flow.Route, now time.Time) { route.End(now, p.post, flow.Result{}) })
+		p.post = nil
 	}
 }

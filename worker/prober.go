@@ -2,111 +2,96 @@ package worker
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"go.uber.org/zap"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/flow"
 )
 
 const (
-	firstProbeDelay = time.Second
-	maxProbeDelay   = 30 * time.Second
-	receiptCheck    = 500 * time.Millisecond
-	reportTimeout   = 2 * time.Second
+	probeTick = 250 * time.Millisecond
+	// holdRefresh keeps a hold from looking like that of a dead process.
+	holdRefresh = 15 * time.Second
+	// ledgerTimeout bounds what the prober and the watcher ask of the ledger. They ask again soon.
+	ledgerTimeout = 2 * time.Second
 )
 
-// prober finds out when an open breaker may close.
+// prober makes an open breaker's harmless reads, and tells the log and the ledger how the route stands.
 type prober struct {
-	breaker *breaker
+	gate    *gate
 	process string
-	ledger  *ledger.Ledger
-	gateway gateway.Gateway
-	log     *zap.Logger
+	config  Config
 
-	// one keeps a closing breaker's last report from erasing the next opening's first.
-	one sync.Mutex
+	logged     flow.State
+	storedHold string
+	storedAt   time.Time
+	// failing keeps an outage of the ledger to one line of the log.
+	failing bool
 }
 
-// probeWhile probes until open ends: first with a read, which costs no notice, then with one notice.
-func (p *prober) probeWhile(open context.Context) {
-	p.one.Lock()
-	defer p.one.Unlock()
-	opened, cause := time.Now(), p.breaker.lastCause()
-	p.log.Warn("the breaker is open: pending notices wait", zap.String("cause", cause))
-	defer p.report("")
-
-	for delay := firstProbeDelay; open.Err() == nil; delay = min(2*delay, maxProbeDelay) {
-		p.report(cause)
-		if !p.watchForReceipt(open, opened, delay) {
-			break
-		}
-		if err := p.read(open); err != nil {
-			cause = gateway.Classify(err).Detail
-			continue
-		}
-		p.tryOneNotice(open)
-		cause = p.breaker.lastCause()
-	}
-	if p.breaker.running.Err() == nil {
-		p.log.Info("the breaker is closed: sending goes on")
-	}
-}
-
-// watchForReceipt waits out the delay, and reports whether the breaker is still open. It asks the
-// ledger, because a failed post may get its receipt by a callback or a lookup in another process.
-func (p *prober) watchForReceipt(open context.Context, opened time.Time, delay time.Duration) bool {
-	for over := time.After(delay); ; {
+func (p *prober) run(ctx context.Context) {
+	defer p.storeHold(ctx, "")
+	for tick := time.Tick(probeTick); ; {
 		select {
-		case <-open.Done():
-			return false
-		case <-over:
-			return true
-		case <-time.After(receiptCheck):
-			if found, err := p.ledger.AnyReceipt(open, p.breaker.doubtedIDs(), time.Since(opened)); err == nil && found {
-				p.breaker.succeeded()
-			}
-		}
-	}
-}
-
-func (p *prober) read(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, p.ledger.Timing().LookupTimeout())
-	defer cancel()
-	_, err := p.gateway.Probe(ctx)
-	return err
-}
-
-// tryOneNotice returns once a notice has failed or the breaker has closed.
-// A notice that is refused, or is not posted after all, proves nothing, so the next one follows.
-func (p *prober) tryOneNotice(open context.Context) {
-	for idle := time.After(firstProbeDelay); ; {
-		failed := make(chan bool, 1)
-		select {
-		case <-open.Done():
+		case <-ctx.Done():
 			return
-		case <-idle:
-			// The gateway answers and no notice waits, so nothing is being held.
-			p.report("")
-		case p.breaker.trials <- failed:
-			select {
-			case <-open.Done():
-				return
-			case result := <-failed:
-				if result {
-					return
-				}
-			}
+		case <-tick:
 		}
+		var state flow.State
+		p.gate.with(func(route *flow.Route, now time.Time) {
+			if route.StartRead(now) {
+				go p.read(ctx)
+			}
+			state = route.State(now)
+		})
+		p.logChanges(state)
+		p.storeHold(ctx, state.Hold)
 	}
 }
 
-func (p *prober) report(cause string) {
-	ctx, cancel := context.WithTimeout(context.Background(), reportTimeout)
+func (p *prober) read(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, p.config.Ledger.Timing().LookupTimeout())
 	defer cancel()
-	if err := p.ledger.ReportHold(ctx, p.process, cause); err != nil && p.breaker.running.Err() == nil {
-		p.log.Warn("the breaker's state could not be stored", zap.Error(err))
+	_, err := p.config.Gateway.Probe(ctx)
+	p.gate.with(func(route *flow.Route, now time.Time) { route.EndRead(now, gateway.Classify(err)) })
+}
+
+func (p *prober) logChanges(state flow.State) {
+	log, was := p.config.Log, p.logged
+	p.logged = state
+	switch {
+	case state.Open && !was.Open:
+		log.Warn("the breaker is open: pending notices wait", zap.String("cause", state.Hold))
+	case was.Open && !state.Open:
+		log.Info("the breaker is closed: sending goes on", zap.Int("slots", state.Slots))
+	case state.Open:
+	case state.Hold != "" && was.Hold == "":
+		log.Warn("sending is held: pending notices wait", zap.String("cause", state.Hold))
+	case state.Hold == "" && was.Hold != "":
+		log.Info("sending is no longer held")
 	}
+	switch {
+	case state.Limit > 0 && was.Limit == 0:
+		log.Info("the gateway has a speed limit: sending slows to it", zap.Float64("posts_a_second", state.Limit))
+	case state.Limit == 0 && was.Limit > 0:
+		log.Info("the gateway's speed limit is lifted")
+	}
+}
+
+// storeHold works after ctx has ended too, so that a process which stops takes its hold with it.
+func (p *prober) storeHold(ctx context.Context, cause string) {
+	if cause == p.storedHold && (cause == "" || time.Since(p.storedAt) < holdRefresh) {
+		return
+	}
+	storing, cancel := context.WithTimeout(context.WithoutCancel(ctx), ledgerTimeout)
+	defer cancel()
+	err := p.config.Ledger.ReportHold(storing, p.process, cause)
+	if err == nil {
+		p.storedHold, p.storedAt = cause, time.Now()
+	} else if ctx.Err() == nil && !p.failing {
+		p.config.Log.Warn("the hold on sending could not be stored", zap.Error(err))
+	}
+	p.failing = err != nil
 }

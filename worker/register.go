@@ -27,12 +27,9 @@ type Config struct {
 	Log     *zap.Logger
 }
 
-// Polls are most of what an idle process does. A new notice is announced, except behind
-// a transaction pooler; a retry is not, and waits for the next poll of its queue.
-const (
-	quickPoll = 250 * time.Millisecond
-	slowPoll  = time.Second
-)
+// poll is how often the queues look for jobs that were not announced. A retry is not, and neither is a notice
+// offered inside the shop's transaction, because NOTIFY would make the shop's commits wait for each other.
+const poll = 250 * time.Millisecond
 
 // Register adds the send job, its queues and the error handler to a River configuration that
 // has its ID, Workers and Queues. Once ctx ends, jobs that wait for their turn return to the queue.
@@ -55,10 +52,6 @@ func Register(ctx context.Context, into *river.Config, config Config) {
 		// Taking more jobs than can start soon would only shuffle the backlog.
 		workers = int(min(float64(workers), math.Ceil(config.Rate*(timeout+time.Second).Seconds())))
 	}
-	sendPoll := slowPoll
-	if into.PollOnly {
-		sendPoll = quickPoll
-	}
-	into.Queues[ledger.SendQueue] = river.QueueConfig{MaxWorkers: workers, FetchPollInterval: sendPoll}
-	into.Queues[ledger.RetryQueue] = river.QueueConfig{MaxWorkers: config.Concurrency, FetchPollInterval: quickPoll}
+	into.Queues[ledger.SendQueue] = river.QueueConfig{MaxWorkers: workers, FetchPollInterval: poll}
+	into.Queues[ledger.RetryQueue] = river.QueueConfig{MaxWorkers: config.Concurrency, FetchPollInterval: poll}
 }

@@ -2,7 +2,7 @@ package ledger
 
 import "context"
 
-// An open breaker reports at each probe, at most 30 s apart. An older report is a dead process's.
+// A process that holds sending back says so at least every 30 s. An older report is a dead process's.
 const liveHold = `name LIKE 'hold:%' AND seen_at > now() - interval '1 minute'`
 
 // Feature is something that the running service has switched on.

@@ -44,7 +44,7 @@ func TestATotalOutageCostsAtMostTheConcurrency(t *testing.T) {
 
 func TestProbesTryADifferentNoticeEachTime(t *testing.T) {
 	s := start(t, options{Env: env{"SENDONCE_CONCURRENCY": "5", "SENDONCE_ATTEMPT_TIMEOUT": "20s"}})
-	s.Sim.SetFaults(simulator.Always(simulator.Throttle()))
+	s.Sim.SetFaults(simulator.Always(simulator.Unauthorized()))
 	notices := servicetest.Notices(0, 50)
 	s.Offer(notices...)
 	s.awaitHold()

@@ -1,0 +1,64 @@
+package ledger
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// This file reads what became of messages after their post. Any replica may take a
+// callback, so the ledger is the only place where the one that posted can learn of it.
+
+// Message is a notice that has a message id.
+type Message struct {
+	NoticeID   string
+	To         string
+	State      notice.State
+	Fault      gateway.Fault
+	Detail     string
+	AcceptedAt time.Time
+	// Now is Postgres's clock at the read.
+	Now time.Time
+}
+
+// maxMessages is enough to judge by, and keeps a read cheap during an incident.
+const maxMessages = 500
+
+const selectMessages = `SELECT id, coalesce(recipient, ''), state, coalesce(fault, ''), detail, closed_at, now()
+	FROM sendonce.notice WHERE message_id IS NOT NULL AND `
+
+// Messages returns those of the notices that have a message.
+func (l *Ledger) Messages(ctx context.Context, noticeIDs []string) ([]Message, error) {
+	return l.messages(ctx, `id = ANY($1)`, noticeIDs)
+}
+
+// DroppedMessages returns, newest first, the account's messages that were accepted within that
+// time and then failed for a fault of our rate or our sender. The index notice_dropped holds only these.
+func (l *Ledger) DroppedMessages(ctx context.Context, contract gateway.Contract, within time.Duration) ([]Message, error) {
+	return l.messages(ctx, `state = 'undelivered' AND fault IN ('rate', 'sender') AND closed_at > now() - $1::interval
+		AND gateway = $2 AND account = $3 ORDER BY closed_at DESC LIMIT $4`, within, contract.Name, contract.Account, maxMessages)
+}
+
+// MessagesBetween returns the account's first messages that were accepted in that span, to numbers that start with prefix.
+func (l *Ledger) MessagesBetween(ctx context.Context, contract gateway.Contract, prefix string, from, to time.Time) ([]Message, error) {
+	return l.messages(ctx, `closed_at BETWEEN $1 AND $2 AND recipient IS NOT NULL AND left(recipient, length($3)) = $3
+		AND gateway = $4 AND account = $5 ORDER BY closed_at LIMIT $6`, from, to, prefix, contract.Name, contract.Account, maxMessages)
+}
+
+func (l *Ledger) messages(ctx context.Context, where string, args ...any) (messages []Message, err error) {
+	batch := &pgx.Batch{}
+	// A plan that was made while the table was small must not go on scanning it.
+	batch.Queue(`SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true), set_config('jit', 'off', true)`)
+	batch.Queue(selectMessages+where, args...).Query(func(rows pgx.Rows) error {
+		messages, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Message])
+		return err
+	})
+	if err := l.send(ctx, batch); err != nil {
+		return nil, err
+	}
+	return messages, nil
+}
