@@ -20,7 +20,8 @@ type Contract struct {
 	// may log in another form. A lookup by number could miss those messages.
 	RewrittenPrefixes []string
 	// Workspace names the account for good, where Account changes with the credentials.
-	// It may be empty. Credentials with the same Workspace may look up each other's attempts.
+	// It may be empty. Credentials with the same Workspace may look up each other's attempts,
+	// but not post them again: nothing promises that they share idempotency keys.
 	Workspace string
 	// Sender is stored with each attempt, so that a lookup can skip other senders' messages.
 	Sender Sender
@@ -56,18 +57,21 @@ var mobileDigits = []struct {
 
 // Forms returns each form in which the provider may log the E.164 number to, starting with to itself.
 func (c Contract) Forms(to string) []string {
-	forms := []string{to}
 	if c.ControlPrefix(to) == "+" {
-		return forms
+		return []string{to}
 	}
+	return mobileForms(to)
+}
+
+func mobileForms(number string) []string {
 	for _, country := range mobileDigits {
-		if parts := country.pattern.FindStringSubmatch(to); parts != nil {
+		if parts := country.pattern.FindStringSubmatch(number); parts != nil {
 			other := parts[1] + parts[2]
-			if other == to {
+			if other == number {
 				other = parts[1] + country.digit + parts[2]
 			}
-			forms = append(forms, other)
+			return []string{number, other}
 		}
 	}
-	return forms
+	return []string{number}
 }

@@ -26,6 +26,41 @@ func TestControlPrefix(t *testing.T) {
 	require.Equal(t, "+", contract.ControlPrefix("+12025550142"))
 }
 
+func TestForms(t *testing.T) {
+	t.Parallel()
+	contract := gateway.Contract{RewrittenPrefixes: []string{"+52", "+54", "+55"}}
+	for short, long := range map[string]string{
+		"+525555550142": "+5215555550142", "+541155550142": "+5491155550142", "+551195550142": "+5511995550142",
+	} {
+		require.Equal(t, []string{short, long}, contract.Forms(short))
+		require.Equal(t, []string{long, short}, contract.Forms(long))
+		require.Equal(t, []string{short}, gateway.Contract{}.Forms(short))
+	}
+	require.Equal(t, []string{"+12025550142"}, contract.Forms("+12025550142"))
+}
+
+func TestSenderExcludes(t *testing.T) {
+	t.Parallel()
+	for _, test := range []struct {
+		set, logged string
+		want        bool
+	}{
+		{"+12025550100", "+12025550100", false},
+		{"(202) 555-0100", "+12025550100", false},
+		{"+5215555550100", "+525555550100", false},
+		{"+541155550100", "+5491155550100", false},
+		{"Shop", "SHOP", false},
+		{"50100", "50100", false},
+		{"+12025550100", "", false},
+		{"", "+12025550100", false},
+		{"+12025550100", "+12025550199", true},
+		{"50100", "+12025550100", true},
+		{"Shop", "+12025550100", true},
+	} {
+		require.Equal(t, test.want, gateway.Sender{From: test.set}.Excludes(gateway.Sender{From: test.logged}), "%+v", test)
+	}
+}
+
 func TestClassify(t *testing.T) {
 	t.Parallel()
 	require.Nil(t, gateway.Classify(nil))

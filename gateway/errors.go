@@ -19,8 +19,8 @@ type Class string
 const (
 	// Unknown proves nothing: the message may exist.
 	Unknown Class = "unknown"
-	// Held proves that this request sent nothing, for a cause that any message would meet:
-	// no connection, throttling, a full queue or bad credentials.
+	// Held proves that this request sent nothing, for a cause that is not the recipient's:
+	// no connection, throttling, a full queue, or a fault of our account or sender.
 	Held Class = "held"
 	// Rejected proves that this request sent nothing, and that a repeat would not either.
 	Rejected Class = "rejected"
@@ -29,11 +29,14 @@ const (
 )
 
 // Fault says whose doing a refusal or a failed delivery is. It is empty where the provider does not say.
+//
+// A Receipt may have FaultRate, FaultValidity or FaultSender only if the message never reached
+// a carrier, because it may then be sent again. FaultSender there stands for the whole account.
 type Fault string
 
 // The faults.
 const (
-	FaultRecipient Fault = "recipient" // The number or the phone.
+	FaultRecipient Fault = "recipient" // The number, the phone or this text.
 	FaultCarrier   Fault = "carrier"   // The carrier filtered it, or could not carry it.
 	FaultGateway   Fault = "gateway"   // The provider failed or gave up, perhaps after it passed the message on.
 	FaultRate      Fault = "rate"      // We post faster than the provider allows, or have filled its queue.

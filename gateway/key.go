@@ -2,11 +2,12 @@ package gateway
 
 import (
 	"encoding/base64"
-	"regexp"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/sendonce/sendonce/gateway/internal/wording"
 )
 
 // Providers hold keys, and the ledger holds digests of fingerprints, so neither may ever change.
@@ -26,21 +27,13 @@ func NoticeID(key string) (string, bool) {
 	return string(id), ok && err == nil && len(id) > 0
 }
 
-const trialPrefix = "Sent from your Twilio trial account - "
-
-var linkPattern = regexp.MustCompile(`(?i)https?://[^\s\p{Z}]*`)
-
 // Fingerprint is what is left of a text however a provider rewrites it: its letters
 // and digits, in lower case, without accents, links or Twilio's trial prefix.
 func Fingerprint(text string) string {
-	text = strings.TrimPrefix(text, trialPrefix)
-	if strings.Contains(text, "://") {
-		text = linkPattern.ReplaceAllString(text, "")
-	}
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return unicode.ToLower(r)
 		}
 		return -1
-	}, norm.NFKD.String(text))
+	}, norm.NFKD.String(wording.Prose(text)))
 }

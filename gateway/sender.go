@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -20,7 +21,10 @@ func (s Sender) Excludes(logged Sender) bool {
 		s.From != "" && logged.From != "" && !sameFrom(s.From, logged.From)
 }
 
-// sameFrom allows for a number that was set without its country code, and is logged with it.
+// maxShortCode is the most digits that a short code has.
+const maxShortCode = 6
+
+// sameFrom allows for a number that was set without its country code, or is logged in its other form.
 func sameFrom(set, logged string) bool {
 	if strings.ContainsFunc(set+logged, unicode.IsLetter) {
 		return strings.EqualFold(set, logged)
@@ -31,5 +35,10 @@ func sameFrom(set, logged string) bool {
 		}
 		return -1
 	}, set)
-	return strings.HasSuffix(logged, strings.TrimLeft(digits, "0"))
+	if len(digits) <= maxShortCode {
+		return strings.TrimPrefix(logged, "+") == digits
+	}
+	return slices.ContainsFunc(mobileForms(logged), func(form string) bool {
+		return strings.HasSuffix(form, strings.TrimLeft(digits, "0"))
+	})
 }

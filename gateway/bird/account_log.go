@@ -2,7 +2,6 @@ package bird
 
 import (
 	"context"
-	"net/url"
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
@@ -10,9 +9,15 @@ import (
 
 var _ gateway.LogReader = (*Client)(nil)
 
+// Log implements gateway.Gateway.
+func (c *Client) Log(ctx context.Context, since time.Time, visit func(gateway.Logged) error) error {
+	_, err := c.ReadLog(ctx, gateway.LogRead{Since: since}, visit)
+	return err
+}
+
 // ReadLog implements gateway.LogReader. Bird filters by the time of creation, so a read is always complete.
 func (c *Client) ReadLog(ctx context.Context, read gateway.LogRead, visit func(gateway.Logged) error) (complete bool, err error) {
-	query := url.Values{"created_after": {read.Since.UTC().Format(time.RFC3339)}, "limit": {pageSize}}
+	query := createdSince(read.Since)
 	for {
 		var listed page
 		if err := read.Page(ctx, func(ctx context.Context) (err error) {
@@ -22,14 +27,7 @@ func (c *Client) ReadLog(ctx context.Context, read gateway.LogRead, visit func(g
 			return false, err
 		}
 		for _, record := range listed.Data {
-			if record.inbound() {
-				continue
-			}
-			message, err := record.logged()
-			if err == nil {
-				err = visit(message)
-			}
-			if err != nil {
+			if err := visit(record.logged()); err != nil {
 				return false, err
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
@@ -31,6 +32,7 @@ var apiKeyPattern = regexp.MustCompile(`^bk_([a-z]{2}[0-9]+)_[!-~]+$`)
 // Config names a Bird workspace. White space around a value is ignored.
 type Config struct {
 	// APIKey reads bk_<region>_<token>. It must be allowed to send and to read messages.
+	// If it may also read its workspace, a later key can look up its attempts.
 	APIKey string
 	// From is a phone number, a short code or an alphanumeric sender.
 	From string
@@ -45,9 +47,16 @@ type Client struct {
 	from    string
 	// Every read shares this header, so nothing may change it.
 	header http.Header
+	// Both are nil until Identify has had such an answer.
+	workspace        atomic.Pointer[string]
+	workspaceRefused atomic.Pointer[refusedRead]
 }
 
-var _ gateway.Gateway = (*Client)(nil)
+var (
+	_ gateway.Gateway      = (*Client)(nil)
+	_ gateway.Identifier   = (*Client)(nil)
+	_ gateway.RecentLister = (*Client)(nil)
+)
 
 // New checks the settings, naming every mistake, and contacts nobody.
 func New(config Config) (*Client, error) {
@@ -67,10 +76,14 @@ func New(config Config) (*Client, error) {
 	}, nil
 }
 
-// Contract implements gateway.Gateway. An API key does not name its workspace, so
-// the account is the region and a short digest of the key: a new key is a new account.
+// Contract implements gateway.Gateway. An API key does not name its workspace, so the account
+// is the region and a short digest of the key. The workspace is empty until Identify has read it.
 func (c *Client) Contract() gateway.Contract {
-	return gateway.Contract{Name: "bird", Account: c.account, KeyLifetime: keyLifetime}
+	contract := gateway.Contract{Name: "bird", Account: c.account, KeyLifetime: keyLifetime, Sender: gateway.Sender{From: c.from}}
+	if workspace := c.workspace.Load(); workspace != nil {
+		contract.Workspace = *workspace
+	}
+	return contract
 }
 
 func (config Config) clean() (_ Config, region string, _ error) {

@@ -54,7 +54,9 @@ func TestAccountFollowsTheKeyWithoutShowingIt(t *testing.T) {
 		require.NoError(t, err)
 		return client.Contract()
 	}
-	require.Equal(t, gateway.Contract{Name: "bird", Account: "eu1-54091eb701f0", KeyLifetime: 150 * time.Minute}, contract(apiKey))
+	require.Equal(t, gateway.Contract{
+		Name: "bird", Account: "eu1-54091eb701f0", KeyLifetime: 150 * time.Minute, Sender: gateway.Sender{From: "Shop"},
+	}, contract(apiKey))
 	require.NotEqual(t, contract(apiKey).Account, contract(apiKey+"2").Account)
 }
 
@@ -81,45 +83,104 @@ func TestRepeatIsTheSameBytes(t *testing.T) {
 func TestAnswersAreClassified(t *testing.T) {
 	t.Parallel()
 	var (
-		unknown  = gateway.Error{Class: gateway.Unknown}
-		void     = gateway.Error{Class: gateway.Unknown, KeyVoid: true}
-		held     = gateway.Error{Class: gateway.Held}
-		rejected = gateway.Error{Class: gateway.Rejected}
-		replay   = []string{"Idempotency-Replay", "true"}
+		silent    = gateway.Error{Class: gateway.Unknown}
+		unknown   = gateway.Error{Class: gateway.Unknown, Fault: gateway.FaultGateway}
+		void      = gateway.Error{Class: gateway.Unknown, Fault: gateway.FaultGateway, KeyVoid: true}
+		held      = gateway.Error{Class: gateway.Held, Fault: gateway.FaultSender}
+		heldAlone = gateway.Error{Class: gateway.Held, Fault: gateway.FaultSender, OneMessage: true}
+		replayed  = gateway.Error{Class: gateway.Held, Fault: gateway.FaultSender, OneMessage: true, RetryAfter: 5 * time.Minute}
+		throttled = gateway.Error{Class: gateway.Held, Fault: gateway.FaultRate, RetryAfter: 7 * time.Second}
+		rejected  = gateway.Error{Class: gateway.Rejected, Fault: gateway.FaultRecipient}
+		optedOut  = gateway.Error{Class: gateway.Rejected, Fault: gateway.FaultRecipient, OptedOut: true}
+		replay    = []string{"Idempotency-Replay", "true"}
 	)
+	const code = "E00001"
 	for name, test := range map[string]struct {
 		answer http.HandlerFunc
 		want   gateway.Error
+		code   string
 	}{
-		"500":              {refuse(500, "E00001", "internal"), void},
-		"HTML 502":         {canned.Answer(502, "<html>"), void},
-		"cut 503":          {canned.Cut(503, "{"), void},
-		"307":              {canned.Answer(307, "", "Location", "/again"), void},
-		"key reused":       {refuse(409, "E01005", "idempotency_key_reuse"), void},
-		"still running":    {refuse(409, "E01004", "request_in_progress"), unknown},
-		"another conflict": {refuse(409, "E00001", "conflict"), unknown},
-		"HTML 403":         {canned.Answer(403, "<html>"), unknown},
-		"number as code":   {refuse(422, message.To, ""), unknown},
-		"202 {}":           {canned.Answer(202, "{}"), unknown},
-		"cut 202":          {canned.Cut(202, `{"id": "`), unknown},
-		"dropped":          {canned.Drop, unknown},
-		"401":              {refuse(401, "E00001", ""), held},
-		"402":              {refuse(402, "E00001", ""), held},
-		"403":              {refuse(403, "E00001", ""), held},
-		"421":              {refuse(421, "E00001", ""), held},
-		"429":              {refuse(429, "E00001", "", "Retry-After", "7"), gateway.Error{Class: gateway.Held, RetryAfter: 7 * time.Second}},
-		"replayed 402":     {refuse(402, "E00001", "", replay...), gateway.Error{Class: gateway.Held, OneMessage: true, RetryAfter: 5 * time.Minute}},
-		"400":              {refuse(400, "E00001", ""), rejected},
-		"422":              {refuse(422, "E12001", "invalid "+message.To), rejected},
-		"replayed 422":     {refuse(422, "E12001", "invalid_recipient", replay...), rejected},
-		"opted out":        {refuse(422, "E00001", "recipient_opted_out"), gateway.Error{Class: gateway.Rejected, OptedOut: true}},
+		"500":                {refuse(500, code, "SMSNoEligibleSender"), void, code},
+		"HTML 502":           {canned.Answer(502, "<html>"), void, ""},
+		"cut 503":            {canned.Cut(503, "{"), void, ""},
+		"307":                {canned.Answer(307, "", "Location", "/again"), void, ""},
+		"key reused":         {refuse(409, "E01005", "idempotency_key_reuse"), void, "E01005"},
+		"still running":      {refuse(409, "E01004", "request_in_progress"), unknown, "E01004"},
+		"another conflict":   {refuse(409, code, "sender_conflict"), unknown, code},
+		"HTML 403":           {canned.Answer(403, "<html>"), unknown, ""},
+		"number as code":     {refuse(422, message.To, ""), unknown, ""},
+		"202 {}":             {canned.Answer(202, "{}"), silent, ""},
+		"cut 202":            {canned.Cut(202, `{"id": "`), silent, ""},
+		"dropped":            {canned.Drop, silent, ""},
+		"401":                {refuse(401, code, ""), held, code},
+		"402":                {refuse(402, code, ""), held, code},
+		"403":                {refuse(403, code, ""), held, code},
+		"421":                {refuse(421, code, ""), held, code},
+		"429":                {refuse(429, code, "", "Retry-After", "7"), throttled, code},
+		"replayed 402":       {refuse(402, code, "", replay...), replayed, code},
+		"no eligible sender": {refuse(422, code, "SMSNoEligibleSender"), heldAlone, code},
+		"sender's category":  {refuse(422, code, "SenderCategoryNotPermitted"), heldAlone, code},
+		"invalid from":       {canned.Answer(422, `{"error": {"code": "E00001", "name": "ValidationFailed", "param": "from"}}`), heldAlone, code},
+		"replayed sender":    {refuse(422, code, "SMSNoEligibleSender", replay...), replayed, code},
+		"unsupported":        {refuse(422, code, "SMSUnsupportedFeature"), held, code},
+		"400":                {refuse(400, code, ""), rejected, code},
+		"422":                {refuse(422, "E12001", "invalid "+message.To), rejected, "E12001"},
+		"replayed 422":       {refuse(422, "E12001", "SMSInvalidRecipient", replay...), rejected, "E12001"},
+		"opted out":          {refuse(422, code, "recipient_opted_out"), optedOut, code},
 	} {
 		client, server := serve(t, test.answer)
-		_, err := client.SendOnce(t.Context(), message, nil)
+		_, err := client.SendOnce(t.Context(), message, &gateway.Doubt{Repost: true})
 		require.Error(t, err, name)
 		require.NotContains(t, err.Error(), "2025550142", name)
 		test.want.Detail = err.Error()
+		if test.code != "" {
+			test.want.Code = "bird:" + test.code
+		}
 		require.Equal(t, &test.want, gateway.Classify(err), name)
 		require.Len(t, server.Requests(), 1, name)
+	}
+}
+
+func TestReusedKeyIsHeldOnlyIfTheLogShowsNoMessage(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct {
+		log  http.HandlerFunc
+		want gateway.Class
+	}{
+		"no message": {page("null"), gateway.Held},
+		"a message":  {page("null", row("sms_1", `"status": "sent"`)), gateway.Unknown},
+		"unreadable": {refuse(500, "E00001", "internal"), gateway.Unknown},
+	} {
+		client, _ := serve(t, refuse(409, "E01005", "idempotency_key_reuse"), test.log)
+		_, err := client.SendOnce(t.Context(), message, nil)
+		require.Error(t, err, name)
+		require.Equal(t, test.want, gateway.Classify(err).Class, name)
+		require.Equal(t, test.want == gateway.Unknown, gateway.Classify(err).KeyVoid, name)
+	}
+}
+
+func TestIdentifyAsksAgainOnlyAfterAPassingFailure(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct {
+		first     http.HandlerFunc
+		workspace string
+		requests  int
+	}{
+		"forbidden": {refuse(403, "E00001", "InsufficientScope"), "", 1},
+		"no route":  {canned.Answer(404, "<html>"), "", 1},
+		"throttled": {refuse(429, "E00001", ""), "ws_1", 2},
+		"500":       {refuse(500, "E00001", ""), "ws_1", 2},
+		"200 {}":    {canned.Answer(200, "{}"), "ws_1", 2},
+	} {
+		client, server := serve(t, test.first, canned.Answer(200, `{"id": "ws_1", "name": "Shop"}`))
+		want := client.Contract()
+		require.Error(t, client.Identify(t.Context()), name)
+		require.Equal(t, want, client.Contract(), name)
+		for range 3 {
+			require.Equal(t, test.workspace == "", client.Identify(t.Context()) != nil, name)
+		}
+		want.Workspace = test.workspace
+		require.Equal(t, want, client.Contract(), name)
+		require.Len(t, server.Requests(), test.requests, name)
 	}
 }

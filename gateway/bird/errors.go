@@ -20,24 +20,28 @@ const (
 	replayWait = 5 * time.Minute
 )
 
-// heldStatuses are about the workspace or our settings, so every message would meet them.
-var heldStatuses = map[int]string{
-	http.StatusUnauthorized:         "the API key was refused",
-	http.StatusPaymentRequired:      "the Bird balance is too low",
-	http.StatusForbidden:            "the API key lacks a permission",
-	http.StatusNotFound:             "the API was not found at the base URL",
-	http.StatusGone:                 "the API has been withdrawn",
-	http.StatusPreconditionFailed:   "the workspace is not ready to send",
-	http.StatusMisdirectedRequest:   "the API key belongs to another region",
-	http.StatusPreconditionRequired: "the workspace is not ready to send",
-	http.StatusTooManyRequests:      "too many requests",
+// cause is what an error or a status of Bird's means, in our words, because Bird's may quote the number.
+type cause struct {
+	fault gateway.Fault
+	words string
 }
 
-// rejectedStatuses are about one message.
-var rejectedStatuses = map[int]string{
-	http.StatusBadRequest:            "the request is not valid",
-	http.StatusRequestEntityTooLarge: "the text is too long",
-	http.StatusUnprocessableEntity:   "the number, the text or the sender was refused",
+// refusedStatuses place an error whose name says no more. Bird's other 4xx prove nothing.
+var refusedStatuses = map[int]cause{
+	http.StatusTooManyRequests: {gateway.FaultRate, "too many requests"},
+
+	http.StatusUnauthorized:         {gateway.FaultSender, "the API key was refused"},
+	http.StatusPaymentRequired:      {gateway.FaultSender, "the Bird balance is too low"},
+	http.StatusForbidden:            {gateway.FaultSender, "the API key lacks a permission"},
+	http.StatusNotFound:             {gateway.FaultSender, "the API was not found at the base URL"},
+	http.StatusGone:                 {gateway.FaultSender, "the API has been withdrawn"},
+	http.StatusPreconditionFailed:   {gateway.FaultSender, "the workspace is not ready to send"},
+	http.StatusMisdirectedRequest:   {gateway.FaultSender, "the API key belongs to another region"},
+	http.StatusPreconditionRequired: {gateway.FaultSender, "the workspace is not ready to send"},
+
+	http.StatusBadRequest:            {gateway.FaultRecipient, "the request is not valid"},
+	http.StatusRequestEntityTooLarge: {gateway.FaultRecipient, "the text is too long"},
+	http.StatusUnprocessableEntity:   {gateway.FaultRecipient, "the number or the text was refused"},
 }
 
 var (
@@ -50,6 +54,8 @@ var (
 type problem struct {
 	Code string `json:"code"`
 	Name string `json:"name"`
+	// Param is the field of the request that is wrong, if there is one.
+	Param string `json:"param"`
 }
 
 // readProblem reports false unless the body is an error of Bird's.
@@ -61,11 +67,18 @@ func readProblem(answer wire.Answer) (problem, bool) {
 	return body.Error, err == nil && codePattern.MatchString(body.Error.Code)
 }
 
+// blamesSender knows SMSNoEligibleSender, SenderCategoryNotPermitted and their kind. They
+// share the status 422 with a bad number, and Bird's SDK does not list them all.
+func (p problem) blamesSender() bool {
+	return p.Param == "from" || strings.Contains(strings.ToLower(p.Name), "sender")
+}
+
 // refusal classifies an answer other than 2xx.
 func refusal(answer wire.Answer) *gateway.Error {
 	failure := &gateway.Error{Class: gateway.Unknown, RetryAfter: answer.RetryAfter()}
-	words := fmt.Sprintf("Bird answered HTTP %d", answer.Status)
+	why := cause{gateway.FaultGateway, fmt.Sprintf("Bird answered HTTP %d", answer.Status)}
 	problem, fromBird := readProblem(answer)
+	byStatus, refused := refusedStatuses[answer.Status]
 	switch {
 	case answer.Status/100 != 4:
 		// Bird stores only 2xx and 4xx answers, so a repeat would run afresh.
@@ -73,28 +86,38 @@ func refusal(answer wire.Answer) *gateway.Error {
 	case !fromBird:
 		// Something in between answered, which proves nothing.
 	case problem.Code == codeInProgress:
-		words = "an earlier post is still running"
+		why.words = "an earlier post is still running"
 	case problem.Code == codeKeyReused:
-		words, failure.KeyVoid = "the key was already used for a different request", true
+		why.words, failure.KeyVoid = "the key was already used for a different request", true
 	case optedOutPattern.MatchString(problem.Name):
-		words, failure.Class, failure.OptedOut = "the recipient replied STOP", gateway.Rejected, true
-	case rejectedStatuses[answer.Status] != "":
-		words, failure.Class = rejectedStatuses[answer.Status], gateway.Rejected
-	case heldStatuses[answer.Status] != "":
-		words, failure.Class = heldStatuses[answer.Status], gateway.Held
-		// The cause may be long gone, but only the key's expiry lets the message through.
-		// A new key would be quicker, and would protect nothing.
-		if strings.EqualFold(answer.Header.Get("Idempotency-Replay"), "true") {
-			words = "Bird repeats an earlier refusal for up to three hours: " + words
-			failure.RetryAfter, failure.OneMessage = cmp.Or(failure.RetryAfter, replayWait), true
-		}
+		why, failure.Class, failure.OptedOut = cause{gateway.FaultRecipient, "the recipient replied STOP"}, gateway.Rejected, true
+	case !refused:
+	case byStatus.fault != gateway.FaultRecipient:
+		why, failure.Class = byStatus, gateway.Held
+	case problem.blamesSender():
+		why = cause{gateway.FaultSender, "the sender cannot be used, or not in the recipient's country"}
+		failure.Class, failure.OneMessage = gateway.Held, true
+	case problem.Name == "SMSUnsupportedFeature":
+		why, failure.Class = cause{gateway.FaultSender, "the request uses a feature that the workspace lacks"}, gateway.Held
+	default:
+		why, failure.Class = byStatus, gateway.Rejected
 	}
-	failure.Detail = words
+	// The cause may be long gone, but only the key's expiry lets the message through.
+	// A new key would be quicker, and would protect nothing.
+	if failure.Class == gateway.Held && strings.EqualFold(answer.Header.Get("Idempotency-Replay"), "true") {
+		why.words = "Bird repeats an earlier refusal for up to three hours: " + why.words
+		failure.RetryAfter, failure.OneMessage = cmp.Or(failure.RetryAfter, replayWait), true
+	}
+	failure.Detail, failure.Fault = why.words, why.fault
 	if fromBird {
+		failure.Code = codeName(problem.Code)
 		failure.Detail += " (Bird " + strings.TrimSpace(problem.Code+" "+slug(problem.Name)) + ")"
 	}
 	return failure
 }
+
+// codeName is the code as the ledger stores it.
+func codeName(code string) string { return "bird:" + code }
 
 // slug returns s if it is a name, which cannot hold a phone number, and else nothing.
 func slug(s string) string { return slugPattern.FindString(s) }

@@ -3,45 +3,24 @@ package bird
 import (
 	"context"
 	"encoding/json"
-	"fmt"
+	"iter"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/gateway/internal/adapter"
 )
 
+// pageSize is the most that Bird puts on a page.
 const pageSize = "100"
 
 type page struct {
 	Data       []record `json:"data"`
 	NextCursor string   `json:"next_cursor"`
 	date       time.Time
-}
-
-// Lookup implements gateway.Gateway. The tag names one notice, so it has no use
-// for the query's text, times, TwinAbsent or Owned.
-func (c *Client) Lookup(ctx context.Context, query gateway.Query) (gateway.Receipt, error) {
-	tag := keyTag(query.Key)
-	listed, err := c.page(ctx, url.Values{"tag": {tag.Name + ":" + tag.Value}, "limit": {pageSize}})
-	if err != nil {
-		return gateway.Receipt{}, err
-	}
-	if len(listed.Data) == 0 && listed.NextCursor == "" {
-		return gateway.Receipt{}, gateway.ErrNotFound
-	}
-	for _, record := range listed.Data {
-		message, err := record.logged()
-		if err != nil {
-			return gateway.Receipt{}, err
-		}
-		// Another installation on this workspace may have used the same notice id.
-		if message.Matches(query.Key, query.Text) && message.To == query.To {
-			return message.Receipt, nil
-		}
-	}
-	return gateway.Receipt{}, fmt.Errorf("%w: Bird listed only messages with another tag or recipient", gateway.ErrInconclusive)
 }
 
 // Fetch implements gateway.Gateway. An inbound message counts as none.
@@ -61,43 +40,32 @@ func (c *Client) Fetch(ctx context.Context, messageID string) (gateway.Logged, e
 		return gateway.Logged{}, adapter.ReadFailure(refusal(answer))
 	}
 	var found record
-	if json.Unmarshal(answer.Body, &found) != nil {
+	switch {
+	case json.Unmarshal(answer.Body, &found) != nil, !found.readable():
 		return gateway.Logged{}, unreadable()
-	}
-	if found.inbound() {
+	case found.inbound():
 		return gateway.Logged{}, gateway.ErrNotFound
 	}
-	return found.logged()
+	return found.logged(), nil
 }
 
-// Log implements gateway.Gateway.
-func (c *Client) Log(ctx context.Context, since time.Time, visit func(gateway.Logged) error) error {
-	query := url.Values{"created_after": {since.UTC().Format(time.RFC3339)}, "limit": {pageSize}}
-	for {
-		listed, err := c.page(ctx, query)
-		if err != nil {
-			return err
-		}
-		for _, record := range listed.Data {
-			if record.inbound() {
-				continue
-			}
-			message, err := record.logged()
-			if err == nil {
-				err = visit(message)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		switch listed.NextCursor {
-		case "":
-			return nil
-		case query.Get("starting_after"):
-			return unreadable()
-		}
-		query.Set("starting_after", listed.NextCursor)
+// Recent implements gateway.RecentLister with one page of the list, which is newest first.
+func (c *Client) Recent(ctx context.Context, since time.Time) ([]gateway.Logged, error) {
+	filter := createdSince(since)
+	filter.Set("direction", "outbound")
+	listed, err := c.page(ctx, filter)
+	if err != nil {
+		return nil, err
 	}
+	var recent []gateway.Logged
+	for _, message := range listed.Data {
+		// The filter is in whole seconds.
+		if !message.CreatedAt.Before(since) {
+			recent = append(recent, message.logged())
+		}
+	}
+	slices.SortStableFunc(recent, func(a, b gateway.Logged) int { return b.CreatedAt.Compare(a.CreatedAt) })
+	return recent, nil
 }
 
 // Probe implements gateway.Gateway by listing one message, which also shows that
@@ -107,8 +75,40 @@ func (c *Client) Probe(ctx context.Context) (time.Time, error) {
 	return listed.date, err
 }
 
-func (c *Client) page(ctx context.Context, query url.Values) (page, error) {
-	answer, err := c.wire.Get(ctx, messagesPath+"?"+query.Encode(), c.header)
+func createdSince(since time.Time) url.Values {
+	return url.Values{"created_after": {since.UTC().Format(time.RFC3339)}, "limit": {pageSize}}
+}
+
+// list yields the outbound messages that the filter selects. An error ends it.
+func (c *Client) list(ctx context.Context, filter url.Values) iter.Seq2[record, error] {
+	return func(yield func(record, error) bool) {
+		filter := maps.Clone(filter)
+		for {
+			listed, err := c.page(ctx, filter)
+			if err != nil {
+				yield(record{}, err)
+				return
+			}
+			for _, message := range listed.Data {
+				if !yield(message, nil) {
+					return
+				}
+			}
+			switch listed.NextCursor {
+			case "":
+				return
+			case filter.Get("starting_after"):
+				yield(record{}, unreadable())
+				return
+			}
+			filter.Set("starting_after", listed.NextCursor)
+		}
+	}
+}
+
+// page reads one page, and keeps its outbound messages.
+func (c *Client) page(ctx context.Context, filter url.Values) (page, error) {
+	answer, err := c.wire.Get(ctx, messagesPath+"?"+filter.Encode(), c.header)
 	if err != nil {
 		return page{}, err
 	}
@@ -118,6 +118,10 @@ func (c *Client) page(ctx context.Context, query url.Values) (page, error) {
 	listed := page{date: answer.Date()}
 	// An answer without the array is not an empty list.
 	if json.Unmarshal(answer.Body, &listed) != nil || listed.Data == nil {
+		return page{}, unreadable()
+	}
+	listed.Data = slices.DeleteFunc(listed.Data, record.inbound)
+	if slices.ContainsFunc(listed.Data, func(message record) bool { return !message.readable() }) {
 		return page{}, unreadable()
 	}
 	return listed, nil

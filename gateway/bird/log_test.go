@@ -31,11 +31,6 @@ func TestStatuses(t *testing.T) {
 		`"sent"`:      {State: notice.Accepted},
 		`"invented"`:  {State: notice.Accepted},
 		`"delivered"`: {State: notice.Delivered},
-		`"canceled"`:  {State: notice.Undelivered, Detail: "it was canceled at Bird (Bird canceled)"},
-		`"expired"`:   {State: notice.Undelivered, Detail: "no delivery was confirmed before it expired (Bird expired)"},
-		`"undelivered", "last_error": {"code": "unreachable"}`: {State: notice.Undelivered, Detail: "the phone is off or out of reach (Bird unreachable)"},
-		`"rejected", "last_error": {"code": "new_cause"}`:      {State: notice.Undelivered, Detail: "Bird refused it before it reached the carrier (Bird new_cause)"},
-		`"failed", "last_error": {"code": "+12025550142"}`:     {State: notice.Undelivered, Detail: "it could not be delivered (Bird failed)"},
 	} {
 		client, server := serve(t, page("null", row("sms_1", `"status": `+fields)))
 		receipt, err := client.Lookup(t.Context(), query)
@@ -43,6 +38,73 @@ func TestStatuses(t *testing.T) {
 		want.MessageID, want.LookedUp = "sms_1", true
 		require.Equal(t, want, receipt)
 		require.Equal(t, "sendonce:"+tagValue, server.Requests()[0].URL.Query().Get("tag"))
+	}
+}
+
+func TestFailedStatuses(t *testing.T) {
+	t.Parallel()
+	const passedOn = `, "sent_at": "2026-03-04T12:00:01Z"`
+	because := func(status, code string) string { return fmt.Sprintf(`%q, "last_error": {"code": %q}`, status, code) }
+	for fields, want := range map[string]struct {
+		fault        gateway.Fault
+		code, detail string
+	}{
+		`"canceled"`:                                         {gateway.FaultGateway, "canceled", "it was canceled at Bird (Bird canceled)"},
+		`"expired", "sent_at": null`:                         {gateway.FaultValidity, "expired", "Bird dropped it"},
+		`"expired"` + passedOn:                               {gateway.FaultGateway, "expired", "it may have arrived"},
+		because("expired", "unreachable"):                    {gateway.FaultRecipient, "unreachable", "the phone is off"},
+		because("rejected", "insufficient_balance"):          {gateway.FaultSender, "insufficient_balance", "balance"},
+		because("failed", "insufficient_balance") + passedOn: {gateway.FaultGateway, "insufficient_balance", "balance"},
+		because("failed", "sender_unregistered"):             {gateway.FaultCarrier, "sender_unregistered", "not registered"},
+		because("rejected", "recipient_opted_out"):           {gateway.FaultRecipient, "recipient_opted_out", "STOP"},
+		because("rejected", "new_cause"):                     {gateway.FaultGateway, "new_cause", "before it reached the carrier (Bird new_cause)"},
+		because("failed", message.To):                        {gateway.FaultGateway, "failed", "it could not be delivered (Bird failed)"},
+	} {
+		client, _ := serve(t, page("null", row("sms_1", `"status": `+fields)))
+		receipt, err := client.Lookup(t.Context(), query)
+		require.NoError(t, err)
+		require.Contains(t, receipt.Detail, want.detail, fields)
+		require.Equal(t, gateway.Receipt{
+			MessageID: "sms_1", State: notice.Undelivered, LookedUp: true, Detail: receipt.Detail,
+			Code: "bird:" + want.code, Fault: want.fault, OptedOut: want.code == "recipient_opted_out",
+		}, receipt, fields)
+	}
+}
+
+func TestLookupWeighsTheSenderAndTheNumbersForm(t *testing.T) {
+	t.Parallel()
+	q := query
+	q.To, q.Sender = "+541155550142", gateway.Sender{From: "Shop"}
+	for fields, want := range map[string]error{
+		`"from": "Shop", "text": "Altered"`:               nil,
+		`"from": "55501", "text": "` + message.Text + `"`: nil,
+		`"from": "Other", "text": "Another shop's text"`:  gateway.ErrInconclusive,
+	} {
+		client, _ := serve(t, page("null", strings.Replace(row("sms_1", fields), message.To, "+5491155550142", 1)))
+		_, err := client.Lookup(t.Context(), q)
+		require.ErrorIs(t, err, want, fields)
+	}
+}
+
+func TestLookupByID(t *testing.T) {
+	t.Parallel()
+	ours, other := row("sms_1", `"status": "sent"`), row("sms_2", `"status": "sent"`)
+	untagged := strings.Replace(ours, "sendonce", "campaign", 1)
+	for name, test := range map[string]struct {
+		pages []http.HandlerFunc
+		want  error
+	}{
+		"another app's, on the second page": {[]http.HandlerFunc{page(`"a"`, other), page("null", untagged)}, nil},
+		"ours, also listed under its tag":   {[]http.HandlerFunc{page("null", ours), page("null", ours)}, nil},
+		"ours, not yet under its tag":       {[]http.HandlerFunc{page("null", ours), page("null")}, gateway.ErrNotFound},
+		"missing":                           {[]http.HandlerFunc{page("null", other)}, gateway.ErrNotFound},
+	} {
+		client, server := serve(t, test.pages...)
+		receipt, err := client.Lookup(t.Context(), gateway.Query{To: message.To, MessageID: "sms_1"})
+		require.ErrorIs(t, err, test.want, name)
+		require.Equal(t, test.want == nil, receipt.MessageID == "sms_1", name)
+		require.Len(t, server.Requests(), len(test.pages), name)
+		require.Equal(t, message.To, server.Requests()[0].URL.Query().Get("to"), name)
 	}
 }
 
@@ -73,9 +135,12 @@ func TestFailedReadIsNeverEmptyOrRejected(t *testing.T) {
 		client, _ := serve(t, answer)
 		_, lookup := client.Lookup(t.Context(), query)
 		_, fetch := client.Fetch(t.Context(), "sms_1")
-		for _, err := range []error{lookup, fetch, client.Log(t.Context(), time.Now(), nil)} {
+		_, byID := client.Lookup(t.Context(), gateway.Query{To: message.To, MessageID: "sms_1"})
+		_, recent := client.Recent(t.Context(), time.Now())
+		for _, err := range []error{lookup, fetch, byID, recent, client.Log(t.Context(), time.Now(), nil)} {
 			require.Error(t, err, name)
-			require.Equal(t, &gateway.Error{Class: gateway.Unknown, Detail: err.Error()}, gateway.Classify(err), name)
+			failure := gateway.Classify(err)
+			require.Equal(t, &gateway.Error{Class: gateway.Unknown, Detail: err.Error(), Code: failure.Code}, failure, name)
 		}
 	}
 }

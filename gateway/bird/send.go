@@ -3,8 +3,10 @@ package bird
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/gateway/wire"
@@ -20,7 +22,7 @@ type post struct {
 	Tags     [1]tag `json:"tags"`
 }
 
-// SendOnce implements gateway.Gateway. It ignores message.ValidFor.
+// SendOnce implements gateway.Gateway. It ignores message.ValidFor, as Bird refuses a post that has a validity period.
 func (c *Client) SendOnce(ctx context.Context, message gateway.Message, doubt *gateway.Doubt) (gateway.Receipt, error) {
 	if doubt != nil && !doubt.Repost {
 		return wire.StillInDoubt(c.Lookup(ctx, doubt.Query))
@@ -40,13 +42,31 @@ func (c *Client) SendOnce(ctx context.Context, message gateway.Message, doubt *g
 		return gateway.Receipt{}, err
 	}
 	if !answer.Succeeded() {
-		return gateway.Receipt{}, refusal(answer)
+		failure := refusal(answer)
+		if doubt == nil && answer.Status == http.StatusConflict && failure.Code == codeName(codeKeyReused) {
+			failure = c.reusedKey(ctx, message, failure)
+		}
+		return gateway.Receipt{}, failure
 	}
 	var created outcome
 	if json.Unmarshal(answer.Body, &created) != nil || !isID(created.ID) {
 		return gateway.Receipt{}, unreadable()
 	}
 	return created.receipt(), nil
+}
+
+// reusedKey classifies E01005 for a message that is not in doubt. The usual cause is that Bird refused our
+// sender and the shop then changed it, so the key holds only a refusal and the message can wait for it to expire.
+// A ledger restored from a backup can have forgotten a message, though, so the log must show none.
+func (c *Client) reusedKey(ctx context.Context, message gateway.Message, unknown *gateway.Error) *gateway.Error {
+	_, err := c.Lookup(ctx, gateway.Query{Key: message.Key, To: message.To, Text: message.Text})
+	if !errors.Is(err, gateway.ErrNotFound) {
+		return unknown
+	}
+	return &gateway.Error{
+		Class: gateway.Held, Fault: gateway.FaultSender, Code: unknown.Code, OneMessage: true, RetryAfter: replayWait,
+		Detail: "Bird keeps the key of a refused post for up to three hours, and the sender has changed since (Bird " + codeKeyReused + ")",
+	}
 }
 
 // ShouldRetry implements gateway.Gateway. A retry after an error with KeyVoid must only look.

@@ -58,6 +58,10 @@ func TestOptOutIsMarked(t *testing.T) {
 		require.NoError(t, err)
 		_, err = adapter.SendOnce(t.Context(), gateway.Message{Key: gateway.Key("1"), To: simulator.PhoneOptedOut, Text: "Shipped."}, nil)
 		require.Error(t, err, name)
-		require.Equal(t, &gateway.Error{Class: gateway.Rejected, OptedOut: true, Detail: err.Error()}, gateway.Classify(err), name)
+		failure := gateway.Classify(err)
+		require.Regexp(t, "^"+name+":.", failure.Code)
+		require.Equal(t, &gateway.Error{
+			Class: gateway.Rejected, Fault: gateway.FaultRecipient, OptedOut: true, Code: failure.Code, Detail: err.Error(),
+		}, failure, name)
 	}
 }

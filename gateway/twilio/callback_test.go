@@ -65,17 +65,46 @@ func TestCallbackStatuses(t *testing.T) {
 		"invented&NewField=a+b%26":           {State: notice.Accepted},
 		"delivered&AccountSid=" + accountSID: {State: notice.Delivered},
 		"read":                               {State: notice.Delivered},
-		"undelivered&ErrorCode=30003":        {State: notice.Undelivered, Detail: "the phone is off or out of reach (Twilio 30003)"},
-		"failed&ErrorCode=21610":             {State: notice.Undelivered, Detail: "the recipient replied STOP (Twilio 21610)", OptedOut: true},
-		"failed&ErrorCode=30999":             {State: notice.Undelivered, Detail: "Twilio could not deliver it (Twilio 30999)"},
-		"failed&ErrorCode=12025550142":       {State: notice.Undelivered, Detail: "Twilio could not deliver it"},
-		"canceled":                           {State: notice.Undelivered, Detail: "it was canceled at Twilio"},
 	} {
 		key, receipt, err := listener(t).ReadCallback(signed(keyQuery, "MessageSid="+sid+"&MessageStatus="+fields))
 		require.NoError(t, err, fields)
 		require.Equal(t, message.Key, key)
 		want.MessageID = sid
 		require.Equal(t, want, receipt, fields)
+	}
+}
+
+func TestFailedCallbacks(t *testing.T) {
+	t.Parallel()
+	client := listener(t)
+	for fields, want := range map[string]struct {
+		fault        gateway.Fault
+		code, detail string
+	}{
+		"undelivered&ErrorCode=30003":  {gateway.FaultRecipient, "30003", "the phone is off or out of reach (Twilio 30003)"},
+		"failed&ErrorCode=21610":       {gateway.FaultRecipient, "21610", "the recipient replied STOP (Twilio 21610)"},
+		"failed&ErrorCode=21408":       {gateway.FaultRecipient, "21408", "region"},
+		"failed&ErrorCode=30001":       {gateway.FaultRate, "30001", "Twilio dropped it"},
+		"failed&ErrorCode=21611":       {gateway.FaultRate, "21611", "queue is full"},
+		"failed&ErrorCode=30036":       {gateway.FaultValidity, "30036", "Twilio dropped it"},
+		"failed&ErrorCode=30002":       {gateway.FaultSender, "30002", "suspended"},
+		"undelivered&ErrorCode=30034":  {gateway.FaultSender, "30034", "not registered"},
+		"failed&ErrorCode=21704":       {gateway.FaultSender, "21704", "no senders"},
+		"failed&ErrorCode=21703":       {gateway.FaultGateway, "21703", "no sender in the messaging service"},
+		"undelivered&ErrorCode=30022":  {gateway.FaultCarrier, "30022", "rate"},
+		"failed&ErrorCode=30410":       {gateway.FaultGateway, "30410", "may have sent it"},
+		"failed&ErrorCode=30999":       {gateway.FaultGateway, "30999", "Twilio could not deliver it (Twilio 30999)"},
+		"undelivered":                  {gateway.FaultCarrier, "undelivered", "the carrier could not deliver it"},
+		"failed&ErrorCode=12025550142": {gateway.FaultGateway, "failed", "Twilio could not deliver it"},
+		"canceled&ErrorCode=30036":     {gateway.FaultGateway, "canceled", "it was canceled at Twilio"},
+	} {
+		_, receipt, err := client.ReadCallback(signed(keyQuery, "MessageSid="+sid+"&MessageStatus="+fields))
+		require.NoError(t, err, fields)
+		require.Contains(t, receipt.Detail, want.detail, fields)
+		require.Equal(t, gateway.Receipt{
+			MessageID: sid, State: notice.Undelivered, Detail: receipt.Detail,
+			Code: "twilio:" + want.code, Fault: want.fault, OptedOut: want.code == "21610",
+		}, receipt, fields)
 	}
 }
 
@@ -146,6 +175,6 @@ func FuzzReadCallback(f *testing.F) {
 		require.Regexp(t, `^[A-Za-z0-9]+$`, receipt.MessageID)
 		require.Contains(t, []notice.State{notice.Accepted, notice.Delivered, notice.Undelivered}, receipt.State)
 		require.Equal(t, receipt.State == notice.Undelivered, receipt.Detail != "")
-		require.NotRegexp(t, `[0-9]{7}`, receipt.Detail)
+		require.NotRegexp(t, `[0-9]{7}`, receipt.Detail+" "+receipt.Code)
 	})
 }

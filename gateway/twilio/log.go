@@ -2,6 +2,7 @@ package twilio
 
 import (
 	"context"
+	"iter"
 	"net/http"
 	"net/url"
 	"strings"
@@ -48,41 +49,73 @@ func (c *Client) Probe(ctx context.Context) (time.Time, error) {
 	return probe.answer.Date(), nil
 }
 
-// list visits the outbound messages created since that time, to one recipient or
-// to all. With a limit, it fails with errCapped when more than that many are listed.
-func (c *Client) list(ctx context.Context, to string, since time.Time, limit int, visit func(gateway.Logged) error) error {
-	since = since.Truncate(time.Second) // Twilio's dates are in whole seconds.
-	params := &openapi.ListMessageParams{To: optional(to), PageSize: new(pageSize)}
-	var position url.Values
-	for read := 0; limit == 0 || read < limit; {
-		page, err := (&call{ctx: ctx, client: c}).page(params, position)
-		if err != nil {
-			return err
-		}
-		for i := range page.Messages {
-			if inbound(&page.Messages[i]) {
-				continue
+// row is an outbound message in a list.
+type row struct {
+	gateway.Logged
+	body string
+	// sent is false while the message is queued, when its place in the list is unknown.
+	sent bool
+}
+
+// recipientLog yields the messages to each form of the number. An error ends it.
+func (c *Client) recipientLog(ctx context.Context, to string) iter.Seq2[row, error] {
+	return func(yield func(row, error) bool) {
+		for _, form := range c.Contract().Forms(to) {
+			for page, err := range c.pages(ctx, form, pageSize) {
+				if err != nil {
+					yield(row{}, err)
+					return
+				}
+				for _, message := range page {
+					if !yield(message, nil) {
+						return
+					}
+				}
 			}
-			message, err := logged(&page.Messages[i])
-			if err == nil && !message.CreatedAt.Before(since) {
-				err = visit(message)
-			}
-			if err != nil {
-				return err
-			}
 		}
-		if value(page.NextPageUri) == "" {
-			return nil
-		}
-		// Only the position is taken from the link, so credentials never follow it elsewhere.
-		next, err := url.Parse(*page.NextPageUri)
-		if err != nil || next.Query().Get("PageToken") == "" || next.Query().Get("PageToken") == position.Get("PageToken") {
-			return unreadable()
-		}
-		position = next.Query()
-		read += max(len(page.Messages), 1)
 	}
-	return errCapped
+}
+
+// pages yields the outbound messages of each page, to one recipient or to all. An error ends it.
+func (c *Client) pages(ctx context.Context, to string, size int) iter.Seq2[[]row, error] {
+	return func(yield func([]row, error) bool) {
+		params := &openapi.ListMessageParams{To: optional(to), PageSize: &size}
+		var position url.Values
+		for {
+			page, err := (&call{ctx: ctx, client: c}).page(params, position)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			rows, err := outbound(page.Messages)
+			if !yield(rows, err) || err != nil || value(page.NextPageUri) == "" {
+				return
+			}
+			// Only the position is taken from the link, so credentials never follow it elsewhere.
+			next, err := url.Parse(*page.NextPageUri)
+			if err != nil || next.Query().Get("PageToken") == "" || next.Query().Get("PageToken") == position.Get("PageToken") {
+				yield(nil, unreadable())
+				return
+			}
+			position = next.Query()
+		}
+	}
+}
+
+func outbound(messages []openapi.ApiV2010Message) ([]row, error) {
+	var rows []row
+	for i := range messages {
+		message := &messages[i]
+		if inbound(message) {
+			continue
+		}
+		read, err := logged(message)
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, row{Logged: read, body: value(message.Body), sent: value(message.DateSent) != ""})
+	}
+	return rows, nil
 }
 
 func (c *call) page(params *openapi.ListMessageParams, position url.Values) (*openapi.ListMessageResponse, error) {
@@ -109,10 +142,10 @@ func logged(message *openapi.ApiV2010Message) (gateway.Logged, error) {
 		To:        to,
 		CreatedAt: created,
 		Sender:    gateway.Sender{From: value(message.From), Service: value(message.MessagingServiceSid)},
-		Redacted:  body == "" || to == "" || strings.ContainsAny(to, "X*"),
-		// An empty body has the same fingerprint as a text of only a link or an emoji.
-		Matches: func(_, text string) bool {
-			return body != "" && gateway.Fingerprint(body) == gateway.Fingerprint(text)
-		},
+		Redacted:  body == "" || to == "" || masked(to),
+		Matches:   func(_, text string) bool { return sameWording(body, text) && !linksElsewhere(body, text) },
 	}, nil
 }
+
+// masked reports whether redaction has hidden some of the number's digits.
+func masked(number string) bool { return strings.ContainsAny(number, "X*") }

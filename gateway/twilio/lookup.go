@@ -4,87 +4,166 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/gateway/internal/adapter"
 )
 
 const (
 	// lookupMargin allows for Twilio's clock and ours to differ.
 	lookupMargin = 5 * time.Minute
-	// lookupCap bounds the work for a recipient with a very long history.
+	// lookupCap bounds the messages that one lookup weighs.
 	lookupCap = 5000
 )
 
 var (
-	errCapped     = inconclusive("the recipient has more than 5,000 messages")
-	errRedacted   = inconclusive("a message to the recipient is redacted")
-	errStranger   = inconclusive("a message to the recipient from around the post has another text")
-	errTwinAbsent = inconclusive("a notice with the same recipient and text stands closed as absent")
+	errCapped     = adapter.Inconclusive("the recipient has more than 5,000 messages from the time of the post")
+	errRedacted   = adapter.Inconclusive("a message to the recipient is redacted")
+	errAltered    = adapter.Inconclusive("a message to the recipient from around the post has a similar text")
+	errOtherLink  = adapter.Inconclusive("a message to the recipient since the post has this text with another link")
+	errTwinAbsent = adapter.Inconclusive("a notice with the same recipient and text stands closed as absent")
 )
 
-func inconclusive(why string) error { return fmt.Errorf("%w: %s", gateway.ErrInconclusive, why) }
-
-// Lookup implements gateway.Gateway. It lists the recipient's messages from five
-// minutes before the first post, skips those that other notices own, and compares
-// fingerprints.
+// Lookup implements gateway.Gateway. It lists the recipient's messages, under each form of
+// the number, and compares the text with those that no other notice or sender accounts for.
 func (c *Client) Lookup(ctx context.Context, query gateway.Query) (gateway.Receipt, error) {
 	switch {
+	case query.To == "":
+		return gateway.Receipt{}, adapter.ErrNoRecipient
+	case masked(query.To):
+		return gateway.Receipt{}, errRedacted
+	case query.MessageID != "":
+		return c.findByID(ctx, query)
 	case query.TwinAbsent:
 		// Even a match could be the twin's message, listed late.
 		return gateway.Receipt{}, errTwinAbsent
-	case query.To == "":
-		// Without the filter, Twilio would list everyone's messages.
-		return gateway.Receipt{}, inconclusive("the recipient is no longer known")
 	}
-	var listed []gateway.Logged
-	listErr := c.list(ctx, query.To, query.FirstPost.Add(-lookupMargin), lookupCap, func(message gateway.Logged) error {
-		listed = append(listed, message)
-		return nil
-	})
+	return c.findByText(ctx, query)
+}
+
+// findByID uses the list, not a fetch, because its purpose is to show what the list holds.
+func (c *Client) findByID(ctx context.Context, query gateway.Query) (gateway.Receipt, error) {
+	for message, err := range c.recipientLog(ctx, query.To) {
+		switch {
+		case err != nil:
+			return gateway.Receipt{}, err
+		case message.Receipt.MessageID != query.MessageID:
+		case message.Redacted:
+			return gateway.Receipt{}, errRedacted
+		default:
+			return message.Receipt, nil
+		}
+	}
+	return gateway.Receipt{}, gateway.ErrNotFound
+}
+
+func (c *Client) findByText(ctx context.Context, query gateway.Query) (gateway.Receipt, error) {
+	candidates, listErr := c.candidates(ctx, query)
 	if listErr != nil && !errors.Is(listErr, errCapped) {
 		return gateway.Receipt{}, listErr
 	}
 	// Asking after listing means that no message is newer than the answer.
-	unowned, err := withoutOwned(ctx, listed, query)
+	candidates, err := withoutOwned(ctx, candidates, query)
 	if err != nil {
 		return gateway.Receipt{}, err
 	}
-	slices.SortStableFunc(unowned, func(a, b gateway.Logged) int {
-		return cmp.Compare(a.CreatedAt.Sub(query.FirstPost).Abs(), b.CreatedAt.Sub(query.FirstPost).Abs())
-	})
+	// A date in whole seconds stands for the middle of its second.
+	distance := func(c candidate) time.Duration { return c.createdAt.Add(time.Second / 2).Sub(query.FirstPost).Abs() }
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(distance(a), distance(b)) })
 
-	windowEnd := slices.MaxFunc([]time.Time{query.FirstPost, query.LastPost}, time.Time.Compare).Add(lookupMargin)
-	verdict := cmp.Or(listErr, gateway.ErrNotFound)
-	for _, message := range unowned {
-		switch {
-		case message.Matches(query.Key, query.Text):
-			return message.Receipt, nil
-		case message.Redacted:
-			verdict = errRedacted
-		case !message.CreatedAt.After(windowEnd):
-			// It could be ours, rewritten in a way that the fingerprint does not survive.
-			verdict = errStranger
+	for _, candidate := range candidates {
+		if candidate.mismatch == nil {
+			candidate.receipt.MatchedAt = candidate.createdAt
+			return candidate.receipt, nil
 		}
 	}
-	return gateway.Receipt{}, verdict
+	if len(candidates) > 0 {
+		return gateway.Receipt{}, candidates[0].mismatch
+	}
+	return gateway.Receipt{}, cmp.Or(listErr, gateway.ErrNotFound)
 }
 
-func withoutOwned(ctx context.Context, listed []gateway.Logged, query gateway.Query) ([]gateway.Logged, error) {
-	if len(listed) == 0 || query.Owned == nil {
-		return listed, nil
+// candidate is a message that could be the one posted, unless another notice owns it.
+type candidate struct {
+	receipt   gateway.Receipt
+	createdAt time.Time
+	// mismatch is nil for a match. Otherwise it says why the message makes the lookup inconclusive.
+	mismatch error
+}
+
+// candidates reads the recipient's whole list, because a queued message may stand anywhere in it.
+// With errCapped it returns those that it has found.
+func (c *Client) candidates(ctx context.Context, query gateway.Query) ([]candidate, error) {
+	posts := postTimes(query)
+	var found []candidate
+	weighed := map[string]bool{}
+	for message, err := range c.recipientLog(ctx, query.To) {
+		if err != nil {
+			return nil, err
+		}
+		id, created := message.Receipt.MessageID, message.CreatedAt
+		// Long after the post, only the text itself could be ours.
+		if created.Before(posts.earliest) || weighed[id] || created.After(posts.latest) && !sameWording(message.body, query.Text) {
+			continue
+		}
+		if len(weighed) == lookupCap {
+			return found, errCapped
+		}
+		weighed[id] = true
+		if mismatch := weigh(message, query, posts); !errors.Is(mismatch, errNotOurs) {
+			found = append(found, candidate{receipt: message.Receipt, createdAt: created, mismatch: mismatch})
+		}
 	}
-	ids := make([]string, len(listed))
-	for i, message := range listed {
-		ids[i] = message.Receipt.MessageID
+	return found, nil
+}
+
+// window is the time of a query's posts, in Twilio's whole seconds.
+type window struct {
+	first time.Time
+	// earliest and latest bound what counts as around the posts.
+	earliest, latest time.Time
+}
+
+func postTimes(query gateway.Query) window {
+	first := query.FirstPost.Truncate(time.Second)
+	last := slices.MaxFunc([]time.Time{query.FirstPost, query.LastPost}, time.Time.Compare)
+	return window{first: first, earliest: first.Add(-lookupMargin), latest: last.Add(lookupMargin)}
+}
+
+var errNotOurs = errors.New("the message is plainly another")
+
+// weigh returns nil for a match, errNotOurs for a message to skip, and else why it is neither.
+func weigh(message row, query gateway.Query, posts window) error {
+	otherLink := linksElsewhere(message.body, query.Text)
+	switch {
+	case query.Sender.Excludes(message.Sender), otherLink && message.CreatedAt.Before(posts.first):
+		return errNotOurs
+	case message.Matches(query.Key, query.Text):
+		return nil
+	case sameWording(message.body, query.Text):
+		return errOtherLink
+	case message.body == "":
+		return errRedacted
+	case sharesHalf(message.body, query.Text):
+		// It could be ours, rewritten in a way that the fingerprint does not survive.
+		return errAltered
+	}
+	return errNotOurs
+}
+
+func withoutOwned(ctx context.Context, candidates []candidate, query gateway.Query) ([]candidate, error) {
+	if len(candidates) == 0 || query.Owned == nil {
+		return candidates, nil
+	}
+	ids := make([]string, len(candidates))
+	for i, candidate := range candidates {
+		ids[i] = candidate.receipt.MessageID
 	}
 	owned, err := query.Owned(ctx, ids)
 	if err != nil {
 		return nil, &gateway.Error{Class: gateway.Unknown, Detail: "could not read which messages belong to other notices"}
 	}
-	return slices.DeleteFunc(listed, func(message gateway.Logged) bool {
-		return slices.Contains(owned, message.Receipt.MessageID)
-	}), nil
+	return slices.DeleteFunc(candidates, func(c candidate) bool { return slices.Contains(owned, c.receipt.MessageID) }), nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/sendonce/sendonce/gateway/wire"
 )
 
-// maxValidity is the longest ValidityPeriod that Twilio takes.
+// maxValidity is the longest ValidityPeriod that Twilio takes. The shortest is a second.
 const maxValidity = 36000 * time.Second
 
 // SendOnce implements gateway.Gateway. With a doubt it only looks, whatever doubt.Repost says.

@@ -1,6 +1,7 @@
 package twilio_test
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -60,7 +61,8 @@ func TestPost(t *testing.T) {
 func TestValidityPeriod(t *testing.T) {
 	t.Parallel()
 	for validFor, want := range map[time.Duration][]string{
-		0: nil, -time.Second: {"1"}, time.Millisecond: {"1"}, 2999 * time.Millisecond: {"2"}, 10 * time.Hour: {"36000"}, 48 * time.Hour: {"36000"},
+		0: nil, -time.Second: {"1"}, time.Millisecond: {"1"}, 2999 * time.Millisecond: {"2"}, time.Minute: {"60"},
+		10 * time.Hour: {"36000"}, 48 * time.Hour: {"36000"},
 	} {
 		m := message
 		m.ValidFor = validFor
@@ -71,21 +73,32 @@ func TestValidityPeriod(t *testing.T) {
 
 func TestCodesAreClassified(t *testing.T) {
 	t.Parallel()
-	for class, codes := range map[gateway.Class][]int{
-		gateway.Held:     {20429, 21611, 63038, 10002, 21702, 21711, 30037, 90010, 572006, 20003, 20005, 10001, 20404, 21212, 21603, 21660, 21609, 21701, 21704, 21705},
-		gateway.Rejected: {21211, 21614, 21602, 21604, 21617, 21408, 21612, 21608, 21606, 21659, 21610, 21703, 572002, 21999},
+	for want, codes := range map[gateway.Error][]int{
+		{Class: gateway.Held, Fault: gateway.FaultRate}:    {20429, 21611, 30001},
+		{Class: gateway.Held, Fault: gateway.FaultGateway}: {21730},
+		{Class: gateway.Held, Fault: gateway.FaultSender}: {
+			10001, 10002, 20003, 20005, 20404, 21212, 21267, 21601, 21603, 21607, 21609, 21616, 21660, 21661, 21663,
+			21701, 21702, 21704, 21705, 21711, 30002, 30034, 30037, 63038, 90010, 572006,
+		},
+		{Class: gateway.Held, Fault: gateway.FaultSender, OneMessage: true}:      {21401, 21606, 21657, 21659, 21662, 21703, 572002},
+		{Class: gateway.Rejected, Fault: gateway.FaultRecipient}:                 {21211, 21266, 21408, 21602, 21604, 21608, 21612, 21614, 21617, 572005, 21999},
+		{Class: gateway.Rejected, Fault: gateway.FaultRecipient, OptedOut: true}: {21610},
 	} {
 		for _, code := range codes {
 			got := failure(t, refuse(400, code))
-			require.Equal(t, class, got.Class, code)
-			require.Equal(t, code == 21610, got.OptedOut, code)
+			want.Code, want.Detail = fmt.Sprintf("twilio:%d", code), got.Detail
+			require.Equal(t, &want, got)
+			require.Contains(t, got.Detail, fmt.Sprintf("(Twilio %d)", code))
 		}
 	}
-	for _, status := range []int{401, 403, 404, 429} {
-		require.Equal(t, gateway.Held, failure(t, refuse(status, 20999)).Class, status)
+	for status, fault := range map[int]gateway.Fault{401: gateway.FaultSender, 403: gateway.FaultSender, 404: gateway.FaultSender, 429: gateway.FaultRate} {
+		got := failure(t, refuse(status, 20999))
+		require.Equal(t, &gateway.Error{Class: gateway.Held, Fault: fault, Code: "twilio:20999", Detail: got.Detail}, got)
 	}
-	require.Equal(t, &gateway.Error{Class: gateway.Held, Detail: "too many requests (Twilio 20429)", RetryAfter: 7 * time.Second},
-		failure(t, refuse(429, 20429, "Retry-After", "7")))
+	require.Equal(t, gateway.FaultSender, failure(t, refuse(429, 63038)).Fault, "a daily limit is no speed limit")
+	require.Equal(t, &gateway.Error{
+		Class: gateway.Held, Fault: gateway.FaultRate, Code: "twilio:20429", Detail: "too many requests (Twilio 20429)", RetryAfter: 7 * time.Second,
+	}, failure(t, refuse(429, 20429, "Retry-After", "7")))
 }
 
 func TestAnswersThatProveNothing(t *testing.T) {
@@ -117,6 +130,7 @@ func TestMessageThatFailedAtOnceIsAReceipt(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, gateway.Receipt{
 		MessageID: sid, State: notice.Undelivered, Detail: "the number is a landline, or its carrier is unreachable (Twilio 30006)",
+		Code: "twilio:30006", Fault: gateway.FaultRecipient,
 	}, receipt)
 }
 

@@ -67,3 +67,28 @@ func TestLookupFindsAQueuedAndRewrittenMessage(t *testing.T) {
 	_, err = client.Lookup(t.Context(), q)
 	require.ErrorIs(t, err, gateway.ErrInconclusive)
 }
+
+func TestLookupFindsARewrittenNumber(t *testing.T) {
+	t.Parallel()
+	client, sim := simulated(t)
+	sim.SetRewriteNumbers(true)
+	for _, to := range []string{"+541155550142", "+5215555550142", "+551155550142"} {
+		m := message
+		m.To = to
+		posted := time.Now()
+		receipt, err := client.SendOnce(t.Context(), m, nil)
+		require.NoError(t, err)
+		logged, err := client.Fetch(t.Context(), receipt.MessageID)
+		require.NoError(t, err)
+		require.NotEqual(t, to, logged.To)
+
+		for _, q := range []gateway.Query{
+			{Key: m.Key, To: to, Text: m.Text, FirstPost: posted, LastPost: posted, Sender: client.Contract().Sender},
+			{To: to, MessageID: receipt.MessageID},
+		} {
+			found, err := client.Lookup(t.Context(), q)
+			require.NoError(t, err, to)
+			require.Equal(t, receipt.MessageID, found.MessageID)
+		}
+	}
+}

@@ -33,7 +33,8 @@ type Config struct {
 	// From, MessagingServiceSID or both choose the sender.
 	From                string
 	MessagingServiceSID string
-	// BaseURL is a regional host or a simulator. The default is https://api.twilio.com.
+	// BaseURL is a regional host, such as https://api.dublin.ie1.twilio.com, or a simulator.
+	// The default is https://api.twilio.com.
 	BaseURL string
 	// PublicURL is where Twilio reaches this service, and may have a path prefix.
 	// Without it or AuthToken, no callbacks are asked for and all are refused.
@@ -57,6 +58,7 @@ type Client struct {
 var (
 	_ gateway.Gateway        = (*Client)(nil)
 	_ gateway.CallbackReader = (*Client)(nil)
+	_ gateway.RecentLister   = (*Client)(nil)
 )
 
 // New checks the settings, naming every mistake, and contacts nobody.
@@ -95,13 +97,20 @@ func New(config Config) (*Client, error) {
 // Contract implements gateway.Gateway. The account is its SID, followed by the
 // region if the base URL names one other than us1.
 func (c *Client) Contract() gateway.Contract {
-	return gateway.Contract{
-		Name: "twilio", Account: c.account, RewrittenPrefixes: []string{"+52", "+54", "+55"},
-		Sender: gateway.Sender{From: value(c.from), Service: value(c.messagingService)},
+	sender := gateway.Sender{From: value(c.from), Service: value(c.messagingService)}
+	// Twilio also takes a messaging service as From, and logs the number that the service picked.
+	if serviceSID.MatchString(sender.From) {
+		sender = gateway.Sender{Service: sender.From}
 	}
+	return gateway.Contract{Name: "twilio", Account: c.account, RewrittenPrefixes: adapter.RewrittenPrefixes(), Sender: sender}
 }
 
-var regionalHost = regexp.MustCompile(`^https://api\.(?:[a-z-]+\.)?([a-z]{2}[0-9]+)\.twilio\.com$`)
+var (
+	serviceSID   = regexp.MustCompile(`^MG[0-9a-fA-F]{32}$`)
+	regionalHost = regexp.MustCompile(`^https://api\.[a-z-]+\.([a-z]{2}[0-9]+)\.twilio\.com$`)
+	// retiredHost names a region without a city. Twilio closed these on 28 April 2026.
+	retiredHost = regexp.MustCompile(`(?i)^https?://api\.(ie1|au1|br1|de1|jp1|sg1|us2)\.twilio\.com(:[0-9]+)?$`)
+)
 
 // account tells regions apart, because one region's log need not show another's messages.
 func account(config Config) string {
@@ -138,6 +147,8 @@ func (config Config) clean() (Config, error) {
 
 	var baseErr, publicErr error
 	config.BaseURL, baseErr = adapter.BaseURL("the base URL", cmp.Or(strings.TrimSpace(config.BaseURL), defaultBaseURL))
+	check(!retiredHost.MatchString(config.BaseURL), "Twilio has retired the base URL's host, which always served the US region: "+
+		"use https://api.twilio.com, or a host with a city such as https://api.dublin.ie1.twilio.com")
 	if config.PublicURL = strings.TrimSpace(config.PublicURL); config.PublicURL != "" {
 		config.PublicURL, publicErr = adapter.BaseURL("the public URL", config.PublicURL)
 	}

@@ -82,12 +82,29 @@ func TestAccountSurvivesCredentialsButNotRegions(t *testing.T) {
 		"":                                   accountSID,
 		"https://api.ashburn.us1.twilio.com": accountSID,
 		"https://api.dublin.ie1.twilio.com/": accountSID + "@ie1",
-		"https://api.ie1.twilio.com":         accountSID + "@ie1",
+		"https://api.us1.twilio.com":         accountSID,
 	} {
 		client, err := twilio.New(twilio.Config{AccountSID: accountSID, APIKey: "SK1", APISecret: "s", From: "Shop", BaseURL: baseURL})
 		require.NoError(t, err)
-		require.Equal(t, gateway.Contract{Name: "twilio", Account: want, RewrittenPrefixes: []string{"+52", "+54", "+55"}}, client.Contract())
+		require.Equal(t, gateway.Contract{
+			Name: "twilio", Account: want, RewrittenPrefixes: []string{"+52", "+54", "+55"}, Sender: gateway.Sender{From: "Shop"},
+		}, client.Contract())
 	}
+}
+
+func TestRetiredHostIsRefused(t *testing.T) {
+	t.Parallel()
+	for _, baseURL := range []string{"https://api.ie1.twilio.com", "https://API.AU1.twilio.com:443/"} {
+		_, err := twilio.New(settings(baseURL))
+		require.ErrorContains(t, err, "https://api.dublin.ie1.twilio.com", baseURL)
+	}
+}
+
+func TestMessagingServiceGivenAsFromIsAService(t *testing.T) {
+	t.Parallel()
+	config := settings("")
+	config.From = "MG00000000000000000000000000000001"
+	require.Equal(t, gateway.Sender{Service: config.From}, newClient(t, config).Contract().Sender)
 }
 
 func TestSDKEnvironmentDoesNotMoveRequests(t *testing.T) {

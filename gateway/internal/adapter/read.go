@@ -22,3 +22,6 @@ func ReadFailure(refusal *gateway.Error) *gateway.Error {
 	}
 	return failure
 }
+
+// RewrittenPrefixes are the calling codes of Mexico, Argentina and Brazil, whose mobile numbers have two forms.
+func RewrittenPrefixes() []string { return []string{"+52", "+54", "+55"} }
