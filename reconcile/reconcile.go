@@ -1,4 +1,4 @@
-// Package reconcile is the periodic River job that settles the sends whose outcome
+// Package reconcile is the periodic River job that decides the sends whose outcome
 // nobody saw, and repairs whatever a lost job or a dead process left behind.
 package reconcile
 
@@ -14,6 +14,8 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/policy"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -25,7 +27,9 @@ type Config struct {
 	Rules   policy.Rules
 	// Retain is how long a closed notice keeps its number and text.
 	Retain time.Duration
-	Log    *zap.Logger
+	// CanaryTo holds the shop's own numbers, to which a control may be sent.
+	CanaryTo []string
+	Log      *zap.Logger
 }
 
 // Together these stay well under Twilio's usual limit of 100 requests at once, which sends share.
@@ -42,11 +46,11 @@ type reconciler struct {
 	river.WorkerDefaults[args]
 	Config
 
-	running  context.Context
-	contract gateway.Contract
-	timing   ledger.Timing
-	lookups  *pacer
-	polls    *pacer
+	running context.Context
+	finder  lookup.Finder
+	timing  lifecycle.Timing
+	lookups *pacer
+	polls   *pacer
 	// scanned is where the walk over the pending notices stands.
 	scanned atomic.Int64
 }
@@ -56,7 +60,7 @@ type reconciler struct {
 func Register(ctx context.Context, into *river.Config, config Config) {
 	timing := config.Ledger.Timing()
 	river.AddWorker(into.Workers, &reconciler{
-		Config: config, running: ctx, contract: config.Gateway.Contract(), timing: timing,
+		Config: config, running: ctx, finder: lookup.Finder{Ledger: config.Ledger, Gateway: config.Gateway}, timing: timing,
 		lookups: newPacer(lookupConcurrency), polls: newPacer(pollConcurrency),
 	})
 	// A slow read keeps its pass open, and must not keep the next pass from starting.
@@ -81,10 +85,16 @@ func (r *reconciler) Work(ctx context.Context, _ *river.Job[args]) error {
 	// No part waits for another to succeed: a notice that breaks the sweep must not stop the lookups.
 	overdueErr := r.sweepOverdue(ctx)
 	var parts errgroup.Group
-	parts.Go(func() error { return r.visitDue(ctx, until, notice.Unconfirmed, r.lookups, r.settle) })
+	if err := r.finder.Identify(ctx); err != nil {
+		r.Log.Debug("the account's workspace could not be read, so it goes by its credentials", zap.Error(err))
+	}
+	parts.Go(func() error { return r.visitDue(ctx, until, notice.Unconfirmed, r.lookups, r.decide) })
+	parts.Go(func() error {
+		return errors.Join(r.visitDue(ctx, until, notice.Undelivered, r.polls, r.reviewFailure), r.visitDue(ctx, until, notice.NotSent, r.polls, r.recheck))
+	})
 	parts.Go(func() error { return r.visitDue(ctx, until, notice.Accepted, r.polls, r.poll) })
 	parts.Go(func() error {
-		return errors.Join(r.sweepPending(ctx, until), r.Ledger.CompactTally(ctx), r.eraseOld(ctx, until))
+		return errors.Join(r.sweepPending(ctx, until), r.endQuietWaits(ctx, until), r.Ledger.CompactTally(ctx), r.eraseOld(ctx, until))
 	})
 	err := errors.Join(overdueErr, parts.Wait())
 	if err == nil {

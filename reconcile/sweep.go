@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -22,7 +23,7 @@ const (
 
 // sweepOverdue takes over from attempts and jobs whose process has died.
 func (r *reconciler) sweepOverdue(ctx context.Context) error {
-	strays, err := r.Ledger.Overdue(ctx, r.timing.StuckAfter(), sweepBatch)
+	strays, err := r.Ledger.Overdue(ctx, sweepBatch)
 	if err != nil {
 		return err
 	}
@@ -33,9 +34,7 @@ func (r *reconciler) sweepOverdue(ctx context.Context) error {
 // send job to run, so it works while sending is paused or held.
 func (r *reconciler) sweepPending(ctx context.Context, until time.Time) error {
 	for range scanPages {
-		strays, next, err := r.Ledger.ScanPending(ctx, ledger.Scan{
-			After: r.scanned.Load(), Limit: sweepBatch, StuckAfter: r.timing.StuckAfter(), ExpireAfter: r.Rules.ExpireAfter,
-		})
+		strays, next, err := r.Ledger.ScanPending(ctx, ledger.Scan{After: r.scanned.Load(), Limit: sweepBatch})
 		if err != nil {
 			return err
 		}
@@ -57,25 +56,33 @@ func (r *reconciler) repairAll(ctx context.Context, strays []ledger.Stray) error
 }
 
 func (r *reconciler) repair(ctx context.Context, stray ledger.Stray) error {
-	entry, err := r.Ledger.Change(ctx, stray.ID, func(e *ledger.Entry) error {
+	entry, err := r.Ledger.Change(ctx, stray.ID, func(e *lifecycle.Entry) error {
 		if e.JobID == stray.JobID {
-			r.stopIfUnwanted(e, stray.Canceled)
+			e.StopIfUnwanted(stray.Canceled)
 			e.GiveUpIfOverdue()
 		}
 		return nil
 	})
 	if err != nil || entry.State != notice.Pending || entry.JobID != stray.JobID || !stray.Jobless {
-		return err
+		return unlessLocked(err)
 	}
 	r.Log.Info("a pending notice has no live job, and gets a new one", zap.String("notice_id", entry.ID))
 	return r.Ledger.NewJob(ctx, entry, ledger.SendQueue, entry.JobBackoff())
 }
 
-func (r *reconciler) stopIfUnwanted(e *ledger.Entry, jobCanceled bool) {
-	if jobCanceled {
-		e.Stop(notice.Canceled, "its job was canceled in River UI", "River UI")
+// endQuietWaits releases the notices that wait for quiet hours which the shop has since removed or shortened.
+func (r *reconciler) endQuietWaits(ctx context.Context, until time.Time) error {
+	waits, err := r.Ledger.QuietWaits(ctx)
+	for _, wait := range waits {
+		// The margin covers a clock that is ahead of Postgres's. A wait that is nearly over ends by itself.
+		if end, _ := r.Rules.HoldUntil(time.Now(), wait.TimeZone); !end.Before(wait.Until) || time.Until(wait.Until) < time.Minute {
+			continue
+		}
+		for woken := sweepBatch; err == nil && woken == sweepBatch && time.Now().Before(until); {
+			woken, err = r.Ledger.EndWait(ctx, wait, sweepBatch)
+		}
 	}
-	e.Expire(r.Rules.ExpireAfter)
+	return err
 }
 
 func (r *reconciler) eraseOld(ctx context.Context, until time.Time) error {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -47,7 +48,7 @@ func (registered) NextRetry(job *river.Job[args]) time.Time {
 }
 
 // finish answers for a job whose attempt has been recorded.
-func (s *sender) finish(ctx context.Context, job *river.Job[args], entry *ledger.Entry, sendErr error) error {
+func (s *sender) finish(ctx context.Context, job *river.Job[args], entry *lifecycle.Entry, sendErr error) error {
 	failure := gateway.Classify(sendErr)
 	level := zap.InfoLevel
 	if failure == nil {
@@ -73,7 +74,7 @@ func (s *sender) finish(ctx context.Context, job *river.Job[args], entry *ledger
 }
 
 // ended answers for a notice that needs no more of its job.
-func ended(ctx context.Context, entry *ledger.Entry) error {
+func ended(ctx context.Context, entry *lifecycle.Entry) error {
 	switch entry.State {
 	case notice.Unconfirmed:
 		return cancelJob(ctx, "unconfirmed: "+entry.Detail+". The text may have gone out, and the reconciler is looking for its receipt. "+
@@ -99,8 +100,15 @@ func (s *sender) wait(ctx context.Context, job *river.Job[args], delay time.Dura
 
 // ledgerDown costs the notice nothing: a snooze spends no attempt.
 func (s *sender) ledgerDown(ctx context.Context, job *river.Job[args], err error) error {
+	if errors.Is(err, ledger.ErrLocked) {
+		return snooze(ctx, 2*time.Second, "Another transaction has locked this notice's row. The job waits for it.")
+	}
 	s.log.Warn("the ledger did not answer", zap.String("notice_id", job.Args.NoticeID), zap.Error(err))
 	return snooze(ctx, time.Second, "The ledger did not answer. The job starts again.")
+}
+
+func startAgain(ctx context.Context) error {
+	return snooze(ctx, 0, "The notice changed meanwhile, so the job starts again.")
 }
 
 func snooze(ctx context.Context, delay time.Duration, sentence string) error {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 )
 
 const (
@@ -19,7 +20,7 @@ const (
 )
 
 // record stores an attempt's outcome, even if the job has been cancelled. The entry may be nil.
-func (s *sender) record(ctx context.Context, id string, entry *ledger.Entry, attempt ledger.Attempt, receipt gateway.Receipt, sendErr error) (*ledger.Entry, error) {
+func (s *sender) record(ctx context.Context, id string, entry *lifecycle.Entry, attempt lifecycle.Attempt, receipt gateway.Receipt, sendErr error) (*lifecycle.Entry, error) {
 	ctx = context.WithoutCancel(ctx)
 	for giveUp := time.Now().Add(recordPatience); ; time.Sleep(recordPause) {
 		var err error
@@ -37,21 +38,26 @@ func (s *sender) record(ctx context.Context, id string, entry *ledger.Entry, att
 	}
 }
 
-func (s *sender) recordOnce(ctx context.Context, entry *ledger.Entry, attempt ledger.Attempt, receipt gateway.Receipt, sendErr error) (*ledger.Entry, error) {
+func (s *sender) recordOnce(ctx context.Context, entry *lifecycle.Entry, attempt lifecycle.Attempt, receipt gateway.Receipt, sendErr error) (*lifecycle.Entry, error) {
 	if sendErr == nil {
-		evidence := ledger.Evidence{Receipt: receipt, Source: ledger.FromReply}
+		evidence := lifecycle.Evidence{Receipt: receipt, Source: lifecycle.FromReply}
 		if receipt.LookedUp {
-			evidence.Source, evidence.Doubt = ledger.FromLookup, attempt.Doubt
+			evidence.Source, evidence.Doubt = lifecycle.FromLookup, attempt.Doubt
 		}
 		adopted, err := s.ledger.Adopt(ctx, entry, evidence)
-		if !errors.Is(err, ledger.ErrBadReceipt) {
+		if !errors.Is(err, lifecycle.ErrBadReceipt) {
 			return adopted, err
 		}
 		s.log.Error("a receipt does not fit the ledger; run `sendonce audit`",
 			zap.String("notice_id", entry.ID), zap.String("message_id", receipt.MessageID), zap.Error(err))
 		sendErr = &gateway.Error{Class: gateway.Unknown, Detail: err.Error(), KeyVoid: true}
+		if errors.Is(err, lifecycle.ErrSecondMessage) {
+			if err := s.ledger.NoteSecondMessage(ctx, entry.ID, receipt.MessageID); err != nil {
+				return nil, err
+			}
+		}
 	}
-	return s.ledger.ChangeFrom(ctx, entry, func(e *ledger.Entry) error {
+	return s.ledger.ChangeFrom(ctx, entry, func(e *lifecycle.Entry) error {
 		e.Fail(attempt, gateway.Classify(sendErr), s.gateway.ShouldRetry(sendErr))
 		return nil
 	})
@@ -59,7 +65,7 @@ func (s *sender) recordOnce(ctx context.Context, entry *ledger.Entry, attempt le
 
 // abandon ends an attempt whose beginning was too slow, or may not have committed. Nothing
 // was posted, so the attempt's doubt, if it was stored, is taken back.
-func (s *sender) abandon(ctx context.Context, job *river.Job[args], attempt ledger.Attempt, cause error) error {
+func (s *sender) abandon(ctx context.Context, job *river.Job[args], attempt lifecycle.Attempt, cause error) error {
 	s.log.Warn("nothing was posted, because the attempt's beginning was slow or failed",
 		zap.String("notice_id", job.Args.NoticeID), zap.Error(cause))
 	unsent := &gateway.Error{Class: gateway.Held, Detail: "the ledger was too slow to begin the attempt"}
@@ -70,7 +76,7 @@ func (s *sender) abandon(ctx context.Context, job *river.Job[args], attempt ledg
 }
 
 // recordPanic leaves the notice in doubt, and passes the panic on to River's error handler.
-func (s *sender) recordPanic(ctx context.Context, entry *ledger.Entry, attempt ledger.Attempt) {
+func (s *sender) recordPanic(ctx context.Context, entry *lifecycle.Entry, attempt lifecycle.Attempt) {
 	if cause := recover(); cause != nil {
 		// If this fails too, the reconciler takes the notice at its deadline.
 		_, _ = s.record(ctx, entry.ID, nil, attempt, gateway.Receipt{}, errors.New("panic"))

@@ -8,44 +8,47 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/policy"
 	"github.com/sendonce/sendonce/notice"
 )
 
 // awaitPermit returns once the notice may have an attempt. Its error is River's answer for a job that may not.
-func (s *sender) awaitPermit(ctx context.Context, job *river.Job[args]) (*ledger.Entry, *permit, error) {
-	entry, err := s.screen(ctx, job)
-	if err != nil {
-		return nil, nil, err
-	}
+// The caller calls leave in either case.
+func (s *sender) awaitPermit(ctx context.Context, job *river.Job[args], entry *lifecycle.Entry) (_ *lifecycle.Entry, _ *permit, leave func(), err error) {
 	if !s.mayPost(entry) {
-		return entry, s.gate.lookupPermit(), nil
+		return entry, s.gate.lookupPermit(), func() {}, nil
 	}
-	permit, ok := s.gate.enter(ctx, entry.State == notice.Pending)
+	waitCtx, cancel := context.WithTimeout(ctx, lifecycle.MaxPermitWait)
+	defer cancel()
+	leaveLine, waited := func() {}, false
+	if entry.State == notice.Pending {
+		if leaveLine, waited = s.twins.join(waitCtx, entry); leaveLine == nil {
+			return nil, nil, func() {}, snooze(ctx, minTwinWait, "pending: it waits behind the same text to the same number.")
+		}
+	}
+	granted, ok := s.gate.enter(waitCtx, entry.State == notice.Pending)
 	if !ok {
-		return nil, nil, snooze(ctx, 0, "pending: it waits for the gateway to recover, or for its turn.")
+		return nil, nil, leaveLine, snooze(ctx, 0, "pending: it waits for the gateway to recover, or for the rate.")
 	}
-	if permit.waited {
+	if waited || granted.waited {
 		// The rules are checked just before the post, and much can change during a wait.
 		was := entry.State
 		if entry, err = s.screen(ctx, job); err == nil && entry.State != was {
-			err = snooze(ctx, 0, "The notice changed meanwhile, so the job starts again.")
+			err = startAgain(ctx)
 		}
-		if err != nil {
-			permit.end()
-			return nil, nil, err
-		}
-		permit.mayPost = s.mayPost(entry)
+		granted.mayPost = err == nil && s.mayPost(entry)
 	}
-	return entry, permit, nil
+	return entry, granted, func() { granted.end(); leaveLine() }, err
 }
 
 // screen reads the notice and applies the shop's rules. It returns one that is due for an attempt.
-func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*ledger.Entry, error) {
+func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.Entry, error) {
 	if job.Args.NoticeID == "" {
 		return nil, errNoNoticeID
 	}
 	var wait time.Duration
-	entry, err := s.ledger.Change(ctx, job.Args.NoticeID, func(e *ledger.Entry) error {
+	entry, err := s.ledger.Change(ctx, job.Args.NoticeID, func(e *lifecycle.Entry) error {
 		wait = s.applyRules(e)
 		return nil
 	})
@@ -62,20 +65,22 @@ func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*ledger.Entr
 		return nil, s.wait(ctx, job, wait, "pending: it waits for "+string(entry.Reason)+".")
 	case entry.State == notice.Pending && (entry.Paused || job.Queue != ledger.SendQueue):
 		return nil, s.wait(ctx, job, 0, "pending: it waits for the send queue, which may be paused.")
+	case entry.Reason == notice.WaitTwin:
+		return entry, s.waitForTwin(ctx, job, entry)
 	}
 	return entry, nil
 }
 
 // applyRules stops a notice that may not be posted, and returns how long a pending one must wait.
-func (s *sender) applyRules(e *ledger.Entry) time.Duration {
+func (s *sender) applyRules(e *lifecycle.Entry) time.Duration {
 	if e.State.Closed() || e.State == notice.Unconfirmed {
 		return 0
 	}
 	if detail, blocked := s.rules.Blocked(e.To); blocked {
 		e.Stop(notice.Blocked, detail, "")
 	}
-	e.Expire(s.rules.ExpireAfter)
-	e.GiveUpIfStuck(s.contract)
+	e.Expire()
+	e.GiveUpIfStuck(s.gateway.Contract())
 	if e.State != notice.Pending {
 		return 0
 	}
@@ -84,7 +89,7 @@ func (s *sender) applyRules(e *ledger.Entry) time.Duration {
 	reason, until := notice.WaitSendAfter, e.SendAfter
 	if !until.After(now) {
 		var quiet bool
-		if until, quiet = s.rules.QuietUntil(now, e.TimeZone); !quiet {
+		if until, quiet = s.rules.HoldUntil(now, e.TimeZone); !quiet {
 			return 0
 		}
 		reason = notice.WaitQuietHours
@@ -94,33 +99,22 @@ func (s *sender) applyRules(e *ledger.Entry) time.Duration {
 }
 
 // mayPost is false for a notice in doubt that may only be looked for.
-func (s *sender) mayPost(e *ledger.Entry) bool {
+func (s *sender) mayPost(e *lifecycle.Entry) bool {
 	if e.State == notice.Pending {
 		return true
 	}
-	_, quiet := s.rules.QuietUntil(e.Clock(), e.TimeZone)
-	return !quiet && !e.Paused && e.MayRepost(s.contract)
+	_, quiet := s.rules.HoldUntil(e.Clock(), e.TimeZone)
+	return !quiet && !e.Paused && e.MayRepost(s.gateway.Contract())
 }
 
-// validFor ends the message's life in the gateway's queue at expiry or when quiet hours begin.
-func (s *sender) validFor(e *ledger.Entry) time.Duration {
-	now, end := e.Clock(), e.Expiry(s.rules.ExpireAfter)
+// validFor ends the message's life in the gateway's queue at expiry or when quiet hours begin, but never before it had a chance.
+func (s *sender) validFor(e *lifecycle.Entry) time.Duration {
+	now, end := e.Clock(), e.Expiry()
 	// Quiet hours may have begun since the rules were checked.
 	if _, quiet := s.rules.QuietUntil(now, e.TimeZone); quiet {
 		end = now
 	} else if quiet, ok := s.rules.NextQuiet(now, e.TimeZone); ok && quiet.Before(end) {
 		end = quiet
 	}
-	return max(end.Sub(now), time.Second)
-}
-
-func (s *sender) waitForTwin(ctx context.Context, job *river.Job[args]) error {
-	var wait time.Duration
-	if _, err := s.ledger.Change(ctx, job.Args.NoticeID, func(e *ledger.Entry) error {
-		wait = e.WaitForTwin()
-		return nil
-	}); err != nil {
-		return s.ledgerDown(ctx, job, err)
-	}
-	return snooze(ctx, wait, "pending: the same text to the same number is in doubt, and this one waits for it.")
+	return max(end.Sub(now), policy.MinValidity)
 }

@@ -14,6 +14,8 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/policy"
 )
 
@@ -33,30 +35,41 @@ type sender struct {
 	rules    policy.Rules
 	timeout  time.Duration
 	gate     *gate
+	twins    twinLines
 	observe  func(outcome string, took time.Duration)
 	log      *zap.Logger
 }
 
 // Work makes one attempt, if the notice is due for one.
 func (s *sender) Work(ctx context.Context, job *river.Job[args]) error {
-	entry, permit, err := s.awaitPermit(ctx, job)
+	entry, err := s.screen(ctx, job)
 	if err != nil {
 		return err
 	}
-	defer permit.end()
+	entry, permit, leave, err := s.awaitPermit(ctx, job, entry)
+	defer leave()
+	if err != nil {
+		return err
+	}
 
 	// Commit the doubt before posting. Whatever happens after this, the ledger knows that a text may exist.
-	started := time.Now()
-	attempt, err := entry.Begin(s.contract, job.ID, permit.mayPost)
-	if err == nil {
-		err = s.ledger.Save(ctx, entry)
+	started, before := time.Now(), *entry
+	attempt, err := entry.Begin(s.gateway.Contract(), job.ID, permit.mayPost)
+	if err != nil {
+		return startAgain(ctx)
 	}
+	err = s.ledger.Save(ctx, entry)
 	committed := time.Now()
 	switch {
 	case errors.Is(err, ledger.ErrStale):
-		return snooze(ctx, 0, "The notice changed meanwhile, so the job starts again.")
+		return startAgain(ctx)
+	case errors.Is(err, ledger.ErrLocked):
+		return s.ledgerDown(ctx, job, err)
 	case errors.Is(err, ledger.ErrTwinInDoubt):
-		return s.waitForTwin(ctx, job)
+		if err := s.waitForTwin(ctx, job, &before); err != nil {
+			return err
+		}
+		return startAgain(ctx)
 	case err != nil || committed.Sub(started) > s.timeout:
 		return s.abandon(ctx, job, attempt, err)
 	}
@@ -74,26 +87,36 @@ func (s *sender) Work(ctx context.Context, job *river.Job[args]) error {
 	return s.finish(ctx, job, entry, sendErr)
 }
 
-func (s *sender) sendOnce(ctx context.Context, entry *ledger.Entry, attempt ledger.Attempt, deadline time.Time) (gateway.Receipt, error) {
+func (s *sender) sendOnce(ctx context.Context, entry *lifecycle.Entry, attempt lifecycle.Attempt, deadline time.Time) (gateway.Receipt, error) {
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 
 	var doubt *gateway.Doubt
 	if attempt.Doubt != 0 {
-		query, err := s.ledger.Query(ctx, entry)
-		if err != nil {
-			return gateway.Receipt{}, &gateway.Error{Class: gateway.Held, Detail: "the ledger could not be read"}
-		}
-		doubt = &gateway.Doubt{Query: query, Repost: attempt.Posts}
+		doubt = &gateway.Doubt{Query: s.ledger.Query(entry), Repost: attempt.Posts}
 	}
 	message := gateway.Message{Key: gateway.Key(entry.ID), To: entry.To, Text: entry.Text, ValidFor: s.validFor(entry)}
 
 	started := time.Now()
 	receipt, err := s.gateway.SendOnce(ctx, message, doubt)
+	if err == nil && receipt.LookedUp {
+		err = s.checkMatch(ctx, entry, receipt)
+	}
 	outcome := "receipt"
 	if err != nil {
 		outcome = string(gateway.Classify(err).Class)
 	}
 	s.observe(outcome, time.Since(started))
 	return receipt, err
+}
+
+// checkMatch leaves to the reconciler a looked-up message that may be an absent twin's.
+func (s *sender) checkMatch(ctx context.Context, entry *lifecycle.Entry, match gateway.Receipt) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.timeout)
+	defer cancel()
+	twin, err := lookup.Finder{Ledger: s.ledger, Gateway: s.gateway}.NearerTwin(ctx, entry, match)
+	if twin != nil || err != nil {
+		return &gateway.Error{Class: gateway.Unknown, Detail: "the message that was found may be that of an earlier notice with the same text"}
+	}
+	return nil
 }

@@ -1,15 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/ops/operator"
-	"github.com/sendonce/sendonce/notice"
 )
 
 const bulkHelp = `
@@ -29,16 +28,13 @@ unconfirmed until the reconciler knows whether its text went out.` + bulkHelp,
 	}
 	choice := addChoiceFlags(cmd)
 	cmd.RunE = env.withLedger(func(cmd *cobra.Command, ids []string, on installation) error {
-		by := operatorName()
 		return choice.run(cmd, ids, on.ledger, bulkAction{
-			past: "canceled",
+			Bulk: operator.BulkCancel, past: "canceled",
 			// Concurrent ledger calls share statements.
-			atOnce:  500,
-			states:  []notice.State{notice.Pending, notice.Sending, notice.Unconfirmed},
-			needs:   "pending, or in doubt and not yet stopped",
-			applies: func(r ledger.Record) bool { return r.State == notice.Pending || r.State.InDoubt() && r.Reason == "" },
-			do: func(ctx context.Context, id string) (result, error) {
-				entry, err := on.ledger.Cancel(ctx, id, by)
+			atOnce: 500,
+			do: func(ctx context.Context, r operator.Request) (result, error) {
+				// A notice that has been posted since the count is still stopped, and the result says so.
+				entry, err := on.ledger.Cancel(ctx, r.ID, r.By)
 				if err != nil {
 					return result{}, err
 				}
@@ -53,29 +49,41 @@ unconfirmed until the reconciler knows whether its text went out.` + bulkHelp,
 }
 
 func resendCommand(env environment) *cobra.Command {
+	var correction operator.Correction
 	cmd := &cobra.Command{
 		Use:   "resend [ID...]",
 		Short: "Send closed notices again, as new notices",
-		Long: `Make a new notice, ID~2, from a closed one. Asking twice makes one. Filters choose
-accepted or delivered notices only if --state names them.` + bulkHelp,
+		Long: `Make a new notice, ID~2, from a closed one. Asking twice makes one. Filters leave
+out customers who have the text, unless --state names accepted or delivered.
+--new-to and --new-text correct one notice.` + bulkHelp,
 		Example: `  sendonce resend shipped-1042-1
+  sendonce resend shipped-1042-1 --new-to "(202) 555-0143" --country US
   sendonce resend --reason absent --since 1d`,
 	}
+	cmd.Flags().Func(newToFlag, "send it to this `phone` instead", filled(&correction.To))
+	cmd.Flags().Func("new-text", "send this `text` instead", filled(&correction.Text))
 	choice := addChoiceFlags(cmd)
+	cmd.PreRunE = func(cmd *cobra.Command, ids []string) (err error) {
+		switch {
+		case len(ids) > 0 && cmd.Flags().Changed("to"):
+			return errors.New("--to chooses notices; to correct a number, write --" + newToFlag)
+		case correction != (operator.Correction{}) && len(ids) != 1:
+			return errors.New("a correction is for one notice, so --new-to and --new-text take one id")
+		case correction.To != "":
+			correction.To, err = parsePhone(correction.To, cmd.Flag("country").Value.String())
+		}
+		_, invalid := correction.Read()
+		return cmp.Or(err, invalid)
+	}
 	cmd.RunE = env.withLedger(func(cmd *cobra.Command, ids []string, on installation) error {
-		by := operatorName()
 		return choice.run(cmd, ids, on.ledger, bulkAction{
-			past:    "resent",
-			atOnce:  8,
-			states:  []notice.State{notice.Undelivered, notice.NotSent},
-			needs:   "closed, not erased and not resent yet; filters leave out accepted and delivered unless --state names them",
-			applies: func(r ledger.Record) bool { return r.State.Closed() && r.ResentAs == "" && r.To != "" },
-			do: func(ctx context.Context, id string) (result, error) {
-				resendID, created, err := on.ledger.Resend(ctx, id, by)
+			Bulk: operator.BulkResend, past: "resent", atOnce: 8,
+			do: func(ctx context.Context, r operator.Request) (result, error) {
+				resend, created, err := operator.Actions{Ledger: on.ledger}.Resend(ctx, r, correction)
 				if !created {
-					return result{Outcome: unchanged, ResentAs: resendID, Note: "it was already resent as " + resendID}, err
+					return result{Outcome: unchanged, ResentAs: resend.ID, Note: "it was already resent as " + resend.ID}, err
 				}
-				return result{Outcome: done, ResentAs: resendID, Note: "the new notice is " + resendID}, err
+				return result{Outcome: done, ResentAs: resend.ID, Note: "the new notice is " + resend.ID}, err
 			},
 		})
 	})
@@ -84,15 +92,17 @@ accepted or delivered notices only if --state names them.` + bulkHelp,
 
 func resolveCommand(env environment) *cobra.Command {
 	var messageID string
-	var absent bool
+	var absent, force bool
 	cmd := &cobra.Command{
 		Use:   "resolve [ID...] (--message-id MESSAGE | --absent)",
-		Short: "Settle unconfirmed notices by hand",
+		Short: "Say by hand what became of unconfirmed notices",
 		Long: `Say what became of a notice in doubt, after reading the gateway's log.
 
---message-id gives one notice the message that you found. --absent closes notices
-as not sent, on your word, once SENDONCE_SETTLE has passed since their last post.
-It first looks each one up, and adopts any message that it finds.` + bulkHelp,
+--message-id gives one notice the message that you found, if its number and text
+are the notice's. --absent closes notices as not sent, on your word, once
+SENDONCE_SETTLE has passed since their last post. It first looks each one up, and
+adopts any message that it finds. Both refuse if the log cannot be read or speaks
+against you, unless you add --force.` + bulkHelp,
 		Example: `  sendonce resolve shipped-1042-1 --message-id SM0123456789abcdef0123456789abcdef
   sendonce resolve --absent --state unconfirmed --until 2h`,
 		PreRunE: func(cmd *cobra.Command, ids []string) error {
@@ -107,36 +117,30 @@ It first looks each one up, and adopts any message that it finds.` + bulkHelp,
 	}
 	cmd.Flags().StringVar(&messageID, "message-id", "", "the gateway's `id` of the notice's message")
 	cmd.Flags().BoolVar(&absent, "absent", false, "no message exists")
+	cmd.Flags().BoolVar(&force, "force", false, "go ahead even if the gateway's log cannot be read or speaks against it")
 	choice := addChoiceFlags(cmd)
 	cmd.RunE = env.withGateway(func(cmd *cobra.Command, ids []string, on installation) error {
-		at, by := operator.Actions{Ledger: on.ledger, Gateway: on.gateway}, operatorName()
+		actions := operator.Actions{Ledger: on.ledger, Gateway: on.gateway}
 		if absent {
-			return choice.run(cmd, ids, on.ledger, resolveAbsent(at, by))
+			return choice.run(cmd, ids, on.ledger, resolveAbsent(actions, force))
 		}
 		return choice.run(cmd, ids, on.ledger, bulkAction{
-			past: "resolved", atOnce: 1,
-			needs:   "in doubt, or closed as absent",
-			applies: func(r ledger.Record) bool { return r.State.InDoubt() || r.Reason == notice.Absent },
-			do: func(ctx context.Context, id string) (result, error) {
-				return resolved(at.ResolveSent(ctx, id, messageID, by))
+			Bulk: operator.BulkResolveSent, past: "resolved", atOnce: 1,
+			do: func(ctx context.Context, r operator.Request) (result, error) {
+				return resolved(actions.ResolveSent(ctx, r, messageID, force))
 			},
 		})
 	})
 	return cmd
 }
 
-func resolveAbsent(at operator.Actions, by string) bulkAction {
+func resolveAbsent(actions operator.Actions, force bool) bulkAction {
 	return bulkAction{
-		past: "resolved",
+		Bulk: operator.BulkResolveAbsent, past: "resolved",
 		// Each one reads the gateway's log.
 		atOnce: 4,
-		states: []notice.State{notice.Unconfirmed},
-		needs:  "unconfirmed, and past the settle time",
-		applies: func(r ledger.Record) bool {
-			return r.State == notice.Unconfirmed && r.LastPost != nil && time.Since(*r.LastPost) >= at.Ledger.Timing().Settle
-		},
-		do: func(ctx context.Context, id string) (result, error) {
-			r, err := resolved(at.ResolveAbsent(ctx, id, by))
+		do: func(ctx context.Context, request operator.Request) (result, error) {
+			r, err := resolved(actions.ResolveAbsent(ctx, request, force))
 			if r.MessageID != "" {
 				r.Outcome, r.Note = foundSent, "it is not absent: its message is "+r.MessageID
 			}

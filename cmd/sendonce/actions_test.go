@@ -96,6 +96,56 @@ func TestBulkResendMakesOneEachAndSparesThoseWhoGotTheirText(t *testing.T) {
 	require.Contains(t, decoded[plan](t, sh.ok("resend", "--state", "delivered", "--dry-run", "--json")).IDs, "shipped-0")
 }
 
+func TestAFlagThatWouldBeIgnoredIsRefused(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.New(t, servicetest.Options{})
+	sh := shellAt(t, shop)
+	shop.Offer(servicetest.Notices(0, 2)...)
+	for _, command := range []string{"cancel", "resend", "list"} {
+		sh.fails("--country is not a filter", command, "--state", "pending", "--country", "DE")
+	}
+	sh.fails("--country is not a filter", "cancel", "shipped-0", "--country", "DE")
+	sh.fails("to correct a number, write --new-to", "resend", "shipped-0", "--to", "+12025550143")
+	sh.fails("take one id", "resend", "--state", "not_sent", "--new-text", "Hello")
+	sh.fails("must not be empty", "resend", "shipped-0", "--new-to", "")
+	require.EqualValues(t, 2, shop.Status().Counts[notice.Pending])
+}
+
+func TestResendCorrectsTheNumberAndText(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.Start(t, servicetest.Options{})
+	sh := databaseShell(t, shop.DatabaseURL)
+	shop.Sim.Script(servicetest.Phone(0), simulator.Refuse(simulator.CodeInvalidNumber))
+	shop.Offer(servicetest.Notice(0))
+	shop.Await("shipped-0", notice.NotSent)
+	require.Contains(t, sh.ok("show", "shipped-0"), "twilio:21211")
+
+	sh.ok("resend", "shipped-0", "--new-to", "(202) 555-0143", "--country", "US", "--new-text", "It has left.")
+	sh.fails("another number or text", "resend", "shipped-0", "--new-to", "+12025550144")
+	shop.AwaitSent("shipped-0~2")
+	require.Equal(t, "It has left.", shop.Sim.Texts("+12025550143")[0].Body)
+	require.Equal(t, 1, shop.Sim.MessageCount())
+}
+
+func TestBulkResendSkipsWhatChangedWhileItAsked(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.New(t, servicetest.Options{})
+	sh := shellAt(t, shop)
+	shop.Offer(servicetest.Notices(0, 3)...)
+	for _, n := range servicetest.Notices(0, 3) {
+		leaveUnconfirmed(t, shop, n.ID)
+	}
+	sh.ok("cancel", "shipped-2")
+	sh.ok("resolve", "--absent", "--state", "unconfirmed", "--confirm", "3")
+	late := shop.Sim.Inject(simulator.Message{To: servicetest.Phone(0), Body: servicetest.Notice(0).Text})
+
+	sh.stdin = io.MultiReader(onRead(func() { shellAt(t, shop).ok("resolve", "shipped-0", "--message-id", late.ID) }), strings.NewReader("2\n"))
+	require.Contains(t, sh.fails("1 notice could not be resent", "resend", "--reason", "absent").stdout, "changed since you confirmed")
+	for id, successor := range map[string]string{"shipped-0": "", "shipped-1": "shipped-1~2", "shipped-2": ""} {
+		require.Equal(t, successor, shop.Get(id).ResentAs)
+	}
+}
+
 func TestResolve(t *testing.T) {
 	t.Parallel()
 	shop := servicetest.New(t, servicetest.Options{Env: servicetest.Env{"SENDONCE_SETTLE": "30m"}})
@@ -113,7 +163,8 @@ func TestResolve(t *testing.T) {
 	sh.fails("takes one id", "resolve", "--state", "unconfirmed", "--message-id", byHand.ID)
 	sh.fails("went to another number", "resolve", "shipped-0", "--message-id", byLookup.ID)
 	sh.fails("could still become a text", "resolve", "shipped-3", "--absent")
-	sh.ok("resolve", "shipped-0", "--message-id", byHand.ID)
+	sh.fails("has another text; if you are sure all the same, add --force", "resolve", "shipped-0", "--message-id", byHand.ID)
+	sh.ok("resolve", "shipped-0", "--message-id", byHand.ID, "--force")
 	require.Contains(t, sh.ok("resolve", "--absent", "--prefix", "shipped-", "--confirm", "2"), "1 resolved, 1 found sent.")
 	require.Equal(t, byHand.ID, shop.Get("shipped-0").MessageID)
 	require.Equal(t, byLookup.ID, shop.Get("shipped-1").MessageID)

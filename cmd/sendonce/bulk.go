@@ -10,21 +10,16 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/ops/operator"
 	"github.com/sendonce/sendonce/notice"
 )
 
 // bulkAction is something that an operator does to any number of notices.
 type bulkAction struct {
+	operator.Bulk
 	past   string // As in "3 canceled".
 	atOnce int
-	// states are searched when the filters name none.
-	states []notice.State
-	// applies picks the notices worth counting, and needs says the same in words.
-	applies func(ledger.Record) bool
-	needs   string
-	do      func(ctx context.Context, id string) (result, error)
+	do     func(context.Context, operator.Request) (result, error)
 }
 
 type outcome string
@@ -56,19 +51,19 @@ type bulkReport struct {
 }
 
 // run goes on past a refusal, and stops at a failure, which the rest would meet too.
-func (act bulkAction) run(cmd *cobra.Command, ids []string) error {
-	summary := bulkReport{Counts: map[outcome]int{}, Results: make([]result, len(ids))}
+func (act bulkAction) run(cmd *cobra.Command, steps []operator.Step) error {
+	summary := bulkReport{Counts: map[outcome]int{}, Results: make([]result, len(steps))}
 	group, ctx := errgroup.WithContext(cmd.Context())
 	group.SetLimit(act.atOnce)
-	show := progress(cmd)
+	show, by := progress(cmd), operatorName()
 	var finished atomic.Int64
-	for i, id := range ids {
+	for i, step := range steps {
 		group.Go(func() (err error) {
-			summary.Results[i], err = act.one(ctx, id)
+			summary.Results[i], err = act.one(ctx, operator.Request{ID: step.ID, By: by, Confirmed: step.Facts})
 			finished.Add(1)
 			return err
 		})
-		show(fmt.Sprintf("%d of %d", finished.Load(), len(ids)))
+		show(fmt.Sprintf("%d of %d", finished.Load(), len(steps)))
 	}
 	failure := group.Wait()
 	for _, o := range outcomes {
@@ -81,17 +76,21 @@ func (act bulkAction) run(cmd *cobra.Command, ids []string) error {
 	switch {
 	case failure != nil:
 		return fmt.Errorf("stopped with %s unfinished: %w", counted(summary.Counts[unfinished], "notice"), failure)
-	case summary.Counts[refused] > 0 && len(ids) == 1:
-		return errors.New(ids[0] + ": " + summary.Results[0].Note)
+	case summary.Counts[refused] > 0 && len(steps) == 1:
+		return errors.New(steps[0].ID + ": " + summary.Results[0].Note)
 	case summary.Counts[refused] > 0:
 		return errors.New(counted(summary.Counts[refused], "notice") + " could not be " + act.past)
 	}
 	return err
 }
 
-func (act bulkAction) one(ctx context.Context, id string) (result, error) {
-	r, err := act.do(ctx, id)
-	if _, forbidden := errors.AsType[ledger.Refusal](err); forbidden || errors.Is(err, ledger.ErrNotFound) || errors.Is(err, operator.ErrBadMessageID) {
+func (act bulkAction) one(ctx context.Context, request operator.Request) (result, error) {
+	id := request.ID
+	r, err := act.do(ctx, request)
+	if objection, ok := errors.AsType[operator.Objection](err); ok {
+		return result{ID: id, Outcome: refused, Note: string(objection) + "; if you are sure all the same, add --force"}, nil
+	}
+	if operator.Refused(err) {
 		return result{ID: id, Outcome: refused, Note: err.Error()}, nil
 	}
 	if err != nil {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/ops/operator"
 )
 
 // shownRows bounds what is listed for people, of things that need no attention.
@@ -25,7 +25,7 @@ type choice struct {
 	confirm    uint
 }
 
-// plan is fixed before anything changes, so what arrives or is made meanwhile is never acted on.
+// plan is an operator.Plan as it is printed.
 type plan struct {
 	Count int `json:"count"`
 	// Skipped counts the notices that were chosen, but that the action cannot apply to.
@@ -53,69 +53,47 @@ func (c *choice) run(cmd *cobra.Command, ids []string, store *ledger.Ledger, act
 	for _, id := range ids {
 		filter.IDs = append(filter.IDs, strings.TrimSpace(id))
 	}
-	ids = slices.Compact(slices.Sorted(slices.Values(filter.IDs)))
+	var steps []operator.Step
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(filter.IDs))) {
+		steps = append(steps, operator.Step{ID: id})
+	}
 
 	if byFilter || c.dryRun {
-		planned, err := makePlan(cmd.Context(), store, filter, act)
+		planned, err := operator.Actions{Ledger: store}.Plan(cmd.Context(), act.Bulk, filter)
 		if err != nil {
 			return err
 		}
 		if !byFilter {
-			planned.Skipped = len(ids) - planned.Count
+			planned.Skipped = len(steps) - len(planned.Steps)
 		}
-		describe := func(p *page) { planned.print(p, act) }
+		shown := shownPlan(planned)
+		describe := func(p *page) { shown.print(p, act) }
 		if c.dryRun {
-			return report(cmd, planned, describe)
+			return report(cmd, shown, describe)
 		}
 		if err := printPage(cmd.ErrOrStderr(), describe); err != nil {
 			return err
 		}
-		ids = planned.IDs
+		steps = planned.Steps
 	}
 	switch confirmed := cmd.Flags().Changed("confirm"); {
-	case confirmed && uint(len(ids)) > c.confirm:
-		return fmt.Errorf("nothing was changed: --confirm allows %d, and the count is now %d", c.confirm, len(ids))
-	case !confirmed && byFilter && len(ids) > 0:
-		if err := askForCount(cmd, len(ids)); err != nil {
+	case confirmed && uint(len(steps)) > c.confirm:
+		return fmt.Errorf("nothing was changed: --confirm allows %d, and the count is now %d", c.confirm, len(steps))
+	case !confirmed && byFilter && len(steps) > 0:
+		if err := askForCount(cmd, len(steps)); err != nil {
 			return err
 		}
 	}
-	return act.run(cmd, ids)
+	return act.run(cmd, steps)
 }
 
-func makePlan(ctx context.Context, store *ledger.Ledger, filter ledger.Filter, act bulkAction) (plan, error) {
-	matching, err := store.Count(ctx, filter)
-	if err != nil {
-		return plan{}, err
+func shownPlan(planned operator.Plan) plan {
+	shown := plan{Count: len(planned.Steps), Skipped: planned.Skipped, States: map[string]int{}, IDs: []string{}}
+	for _, step := range planned.Steps {
+		shown.IDs = append(shown.IDs, step.ID)
+		shown.States[standing(step.State, step.Reason)]++
 	}
-	filters := []ledger.Filter{filter}
-	if filter.State == "" && len(filter.IDs) == 0 {
-		filters = nil
-		for _, filter.State = range act.states {
-			filters = append(filters, filter)
-		}
-	}
-	// A notice that moves on meanwhile is seen twice, and counted once.
-	standings := map[string]string{}
-	for _, one := range filters {
-		if err := store.EachPage(ctx, one, func(records []ledger.Record) error {
-			for _, record := range records {
-				if act.applies(record) {
-					standings[record.ID] = standing(record.State, record.Reason)
-				}
-			}
-			return nil
-		}); err != nil {
-			return plan{}, err
-		}
-	}
-	planned := plan{Count: len(standings), Skipped: max(int(matching)-len(standings), 0), States: map[string]int{}, IDs: []string{}}
-	for id, state := range standings {
-		planned.IDs = append(planned.IDs, id)
-		planned.States[state]++
-	}
-	slices.Sort(planned.IDs)
-	return planned, nil
+	return shown
 }
 
 func (pl plan) print(p *page, act bulkAction) {
@@ -129,7 +107,7 @@ func (pl plan) print(p *page, act bulkAction) {
 		p.row("Ids: " + strings.Join(pl.IDs, " "))
 	}
 	if pl.Skipped > 0 {
-		p.row("Skipping " + number(pl.Skipped) + ": a notice must be " + act.needs + ".")
+		p.row("Skipping " + number(pl.Skipped) + ": a notice must be " + act.Needs + ".")
 	}
 }
 

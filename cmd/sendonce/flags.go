@@ -29,6 +29,18 @@ func (p *positive) Set(typed string) error {
 	return nil
 }
 
+const newToFlag = "new-to"
+
+// filled reads a flag that must not be empty, as it would be with an unset shell variable.
+func filled(into *string) func(string) error {
+	return func(typed string) error {
+		if *into = typed; strings.TrimSpace(typed) == "" {
+			return errors.New("must not be empty")
+		}
+		return nil
+	}
+}
+
 // addFilterFlags adds the flags that choose notices. The function that it returns reads them.
 func addFilterFlags(cmd *cobra.Command) func() (ledger.Filter, error) {
 	var filter ledger.Filter
@@ -52,7 +64,7 @@ func addFilterFlags(cmd *cobra.Command) func() (ledger.Filter, error) {
 	})
 	flag("prefix", "only notices whose id starts with this `text`", func(typed string) error { filter.Prefix = typed; return nil })
 	flag("to", "only notices to this `phone`", func(typed string) error { to = typed; return nil })
-	cmd.Flags().StringVar(&country, "country", "", "the ISO 3166 `code` with which a national --to is read")
+	cmd.Flags().StringVar(&country, "country", "", "the ISO 3166 `code` with which a national number is read")
 	flag("since", "only notices that arrived since this `time`: "+timeForms, func(typed string) (err error) {
 		filter.Since, err = parseTime(typed, time.Now())
 		return err
@@ -67,6 +79,8 @@ func addFilterFlags(cmd *cobra.Command) func() (ledger.Filter, error) {
 		}
 		if to != "" {
 			filter.To, err = parsePhone(to, country)
+		} else if cmd.Flags().Changed("country") && !cmd.Flags().Changed(newToFlag) {
+			err = errors.New("--country is not a filter: it only says how to read a national number, and none was given")
 		}
 		return filter, err
 	}

@@ -3,24 +3,12 @@ package ledger
 import (
 	"encoding/json"
 	"strings"
-	"time"
 
-	"github.com/sendonce/sendonce/notice"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 )
 
-// Event is one line of a notice's history. It holds no phone number or text.
-type Event struct {
-	At time.Time `json:"at"`
-	// State and Reason are those that the event left.
-	State  notice.State  `json:"state"`
-	Reason notice.Reason `json:"reason,omitempty"`
-	Note   string        `json:"note"`
-	// By names the operator, or the way they came in.
-	By string `json:"by,omitempty"`
-}
-
 // historyLines is events as they are stored. JSON escapes whatever Postgres could not hold.
-func historyLines(events []Event) string {
+func historyLines(events []lifecycle.Event) string {
 	var lines strings.Builder
 	encoder := json.NewEncoder(&lines)
 	for _, event := range events {
@@ -29,10 +17,10 @@ func historyLines(events []Event) string {
 	return lines.String()
 }
 
-func readHistory(lines string) ([]Event, error) {
-	var events []Event
+func readHistory(lines string) ([]lifecycle.Event, error) {
+	var events []lifecycle.Event
 	for line := range strings.Lines(lines) {
-		var event Event
+		var event lifecycle.Event
 		if err := json.Unmarshal([]byte(line), &event); err != nil {
 			return nil, err
 		}

@@ -1,8 +1,13 @@
 package ledger
 
+// This file holds all that the Go code knows of River's tables, so that a River upgrade touches it alone.
+// The statements of other files take their pieces from here.
+
 import (
 	"context"
 	"time"
+
+	"github.com/sendonce/sendonce/internal/lifecycle"
 )
 
 // The names of River's queues and job kinds. SQL writes them too, and stored jobs hold them.
@@ -20,10 +25,45 @@ const (
 // setAside selects unreadable jobs. River neither works nor prunes a job in its state "pending".
 const setAside = `state = 'pending' AND metadata ? 'problem'`
 
+const pausedAt = `(SELECT paused_at FROM sendonce.river_queue WHERE name = '` + SendQueue + `')`
+
+// Pieces about a notice n and its job j. River marks a job that an operator canceled, never one that canceled itself.
+const (
+	joinJob     = `LEFT JOIN LATERAL (SELECT * FROM sendonce.river_job WHERE id = n.job_id OFFSET 0) j ON true`
+	jobCanceled = `coalesce(j.metadata ? 'cancel_attempted_at', n.job_canceled)`
+	jobStuck    = `j.state = 'running' AND j.attempted_at < now() - @stuck_after::interval`
+	jobless     = `(j.id IS NULL OR j.state IN ('cancelled', 'completed', 'discarded', 'pending') OR ` + jobStuck + `)`
+
+	noticesOfStuckJobs = `sendonce.river_job j, LATERAL (SELECT * FROM sendonce.notice WHERE id = j.args ->> 'notice_id' OFFSET 0) n
+		WHERE ` + jobStuck + ` AND n.job_id = j.id`
+)
+
+// Pieces that write jobs. Each reads the rows of the query that its name mentions.
+const (
+	nextJobID = `nextval('sendonce.river_job_id_seq')`
+
+	insertAddedJobs = `INSERT INTO sendonce.river_job (id, kind, queue, args, max_attempts, scheduled_at, state)
+		SELECT job_id, '` + SendKind + `', '` + SendQueue + `', jsonb_build_object('notice_id', id), @attempts, ready_at,
+			CASE WHEN ready_at > now() + interval '5 seconds' THEN 'scheduled' ELSE 'available' END::sendonce.river_job_state
+		FROM added`
+
+	runWokenJobs = `UPDATE sendonce.river_job SET state = 'available', scheduled_at = now()
+		WHERE id = ANY(ARRAY(SELECT job_id FROM woken)) AND state IN ('scheduled', 'available')`
+
+	announceSaved = `INSERT INTO sendonce.river_job (kind, queue, args)
+		SELECT '` + WebhookKind + `', '` + WebhookQueue + `', jsonb_strip_nulls(jsonb_build_object(
+			'notice_id', id, 'sequence', version, 'at', now(), 'state', state, 'reason', nullif(reason, ''), 'detail', nullif(detail, ''),
+			'code', code, 'order', order_number, 'message_id', message_id, 'resend_of', resend_of, 'resent_as', resent_as))
+		FROM saved
+		WHERE state <> was_state AND state NOT IN ('pending', 'sending') AND EXISTS (SELECT FROM sendonce.feature WHERE name = 'webhooks')`
+
+	notifySendQueue = `SELECT pg_notify('sendonce.river_insert', '{"queue":"` + SendQueue + `"}')`
+)
+
 // RouteJob moves a running job to the queue on which it should run next,
 // and makes River allow it that many more attempts.
 func (l *Ledger) RouteJob(ctx context.Context, jobID int64, queue string, attemptsLeft int) error {
-	ctx, cancel := context.WithTimeout(ctx, gatherTimeout)
+	ctx, cancel := context.WithTimeout(ctx, batchTimeout)
 	defer cancel()
 	_, err := l.pool.Exec(ctx, `UPDATE sendonce.river_job SET queue = $2, max_attempts = attempt + $3 WHERE id = $1 AND state = 'running'`,
 		jobID, queue, attemptsLeft)
@@ -31,12 +71,12 @@ func (l *Ledger) RouteJob(ctx context.Context, jobID int64, queue string, attemp
 }
 
 // NewJob gives a notice a new job on that queue, to run after the delay, unless the notice has
-// changed since it was read. A job that a dead process left running is closed.
-func (l *Ledger) NewJob(ctx context.Context, read *Entry, queue string, delay time.Duration) error {
+// changed since it was read, or is locked. A job that a dead process left running is closed.
+func (l *Ledger) NewJob(ctx context.Context, read *lifecycle.Entry, queue string, delay time.Duration) error {
 	_, err := l.pool.Exec(ctx, `
 		WITH woken AS (
-			UPDATE sendonce.notice SET job_id = nextval('sendonce.river_job_id_seq'), version = version + 1, tries = tries + 1
-			WHERE id = $1 AND version = $2
+			UPDATE sendonce.notice SET job_id = `+nextJobID+`, version = version + 1, tries = tries + 1
+			WHERE id = (SELECT id FROM sendonce.notice WHERE id = $1 AND version = $2 FOR NO KEY UPDATE SKIP LOCKED)
 			RETURNING id, job_id, greatest(ready_at, now() + $4::interval) AS scheduled_at
 		), closed AS (
 			UPDATE sendonce.river_job SET state = 'cancelled', finalized_at = now(), errors = errors || jsonb_build_object(
@@ -45,16 +85,8 @@ func (l *Ledger) NewJob(ctx context.Context, read *Entry, queue string, delay ti
 		)
 		INSERT INTO sendonce.river_job (id, kind, queue, args, max_attempts, scheduled_at)
 		SELECT job_id, '`+SendKind+`', $3, jsonb_build_object('notice_id', id), $6, scheduled_at FROM woken`,
-		read.ID, read.version, queue, delay, read.JobID, l.timing.Attempts, read.State)
+		read.ID, read.Version, queue, delay, read.JobID, l.timing.Attempts, read.State)
 	return err
-}
-
-// JobBackoff is how long a replacement job should wait, so that a job which dies at once cannot spin.
-func (e *Entry) JobBackoff() time.Duration {
-	if e.tries == 0 {
-		return 0
-	}
-	return backoff(time.Second, e.tries-1, min(2*e.timing.ReconcileEvery, maxHeldWait))
 }
 
 // SetJobAside keeps a running job that this build cannot read, with its problem named.

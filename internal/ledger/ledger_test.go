@@ -14,6 +14,7 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -32,10 +33,10 @@ type store struct {
 	t *testing.T
 }
 
-func newBook(t *testing.T) store {
+func newStore(t *testing.T) store {
 	t.Helper()
 	t.Parallel()
-	timing := ledger.Timing{Attempts: 3, AttemptTimeout: time.Minute, ReconcileEvery: 15 * time.Second, Settle: 30 * time.Minute}
+	timing := lifecycle.Timing{Attempts: 3, AttemptTimeout: time.Minute, ReconcileEvery: 15 * time.Second, Settle: 30 * time.Minute, ExpireAfter: time.Hour, AutoResends: 1}
 	return store{ledger.New(pgtest.Pool(t, pgtest.Migrated(t)), timing), t}
 }
 
@@ -46,36 +47,44 @@ func (b store) offer(id, text string) {
 	require.Equal(b.t, enqueue.Created, result.Status)
 }
 
-func (b store) tryBegin(id string, contract gateway.Contract) (attempt ledger.Attempt, err error) {
-	_, err = b.Change(b.t.Context(), id, func(e *ledger.Entry) (err error) {
+func (b store) tryBegin(id string, contract gateway.Contract) (attempt lifecycle.Attempt, err error) {
+	_, err = b.Change(b.t.Context(), id, func(e *lifecycle.Entry) (err error) {
 		attempt, err = e.Begin(contract, e.JobID, true)
 		return err
 	})
 	return attempt, err
 }
 
-func (b store) begin(id string, contract gateway.Contract) ledger.Attempt {
+func (b store) begin(id string, contract gateway.Contract) lifecycle.Attempt {
 	b.t.Helper()
 	attempt, err := b.tryBegin(id, contract)
 	require.NoError(b.t, err)
 	return attempt
 }
 
-func (b store) change(id string, change func(*ledger.Entry)) *ledger.Entry {
+func (b store) change(id string, change func(*lifecycle.Entry)) *lifecycle.Entry {
 	b.t.Helper()
-	entry, err := b.Change(b.t.Context(), id, func(e *ledger.Entry) error { change(e); return nil })
+	entry, err := b.Change(b.t.Context(), id, func(e *lifecycle.Entry) error { change(e); return nil })
 	require.NoError(b.t, err)
 	return entry
 }
 
-func (b store) fail(id string, attempt ledger.Attempt, failure *gateway.Error) *ledger.Entry {
+func (b store) fail(id string, attempt lifecycle.Attempt, failure *gateway.Error) *lifecycle.Entry {
 	b.t.Helper()
-	return b.change(id, func(e *ledger.Entry) { e.Fail(attempt, failure, gateway.ShouldRetry(failure)) })
+	return b.change(id, func(e *lifecycle.Entry) { e.Fail(attempt, failure, gateway.ShouldRetry(failure)) })
 }
 
 func (b store) adopt(id, messageID string, state notice.State) error {
-	_, err := b.Change(b.t.Context(), id, func(e *ledger.Entry) error {
-		return e.Adopt(ledger.Evidence{Receipt: gateway.Receipt{MessageID: messageID, State: state}, Source: ledger.FromCallback})
+	_, err := b.Change(b.t.Context(), id, func(e *lifecycle.Entry) error {
+		return e.Adopt(lifecycle.Evidence{Receipt: gateway.Receipt{MessageID: messageID, State: state}, Source: lifecycle.FromCallback})
+	})
+	return err
+}
+
+func (b store) resend(id string) error {
+	_, err := b.ChangeChain(b.t.Context(), id, func(chain *lifecycle.Chain, e *lifecycle.Entry) error {
+		_, err := chain.Resend(e, lifecycle.Correction{}, "", "operator")
+		return err
 	})
 	return err
 }
@@ -86,7 +95,7 @@ func (b store) exec(sql string) error {
 }
 
 func TestARepeatedRecordOfAHoldDoesNotClearALaterDoubt(t *testing.T) {
-	b := newBook(t)
+	b := newStore(t)
 	b.offer("a", "Shipped.")
 	throttled := b.begin("a", unkeyed)
 	require.Equal(t, notice.Pending, b.fail("a", throttled, held).State)
@@ -97,8 +106,8 @@ func TestARepeatedRecordOfAHoldDoesNotClearALaterDoubt(t *testing.T) {
 	require.Equal(t, later.ID, entry.Doubt())
 }
 
-func TestLateProofSettlesItsOwnAttemptAndNoOther(t *testing.T) {
-	b := newBook(t)
+func TestLateProofClearsItsOwnAttemptAndNoOther(t *testing.T) {
+	b := newStore(t)
 	for _, id := range []string{"alone", "second", "canceled"} {
 		b.offer(id, id)
 	}
@@ -117,8 +126,8 @@ func TestLateProofSettlesItsOwnAttemptAndNoOther(t *testing.T) {
 	require.Equal(t, notice.Canceled, entry.Reason)
 }
 
-func TestOneRefusedRowDoesNotFailThoseGatheredWithIt(t *testing.T) {
-	b := newBook(t)
+func TestOneRefusedRowDoesNotFailThoseBatchedWithIt(t *testing.T) {
+	b := newStore(t)
 	const notices, twins = 60, 20
 	for i := range notices {
 		b.offer(fmt.Sprint(i), fmt.Sprint("Order ", max(i, twins-1), strings.Repeat("!", i)))
@@ -142,9 +151,9 @@ func TestOneRefusedRowDoesNotFailThoseGatheredWithIt(t *testing.T) {
 }
 
 func TestOfManyWhoReadTheSameVersionOneWins(t *testing.T) {
-	b := newBook(t)
+	b := newStore(t)
 	b.offer("a", "Shipped.")
-	entries, errs := make([]*ledger.Entry, 20), make([]error, 20)
+	entries, errs := make([]*lifecycle.Entry, 20), make([]error, 20)
 	for i := range entries {
 		var err error
 		entries[i], err = b.Load(t.Context(), "a")
@@ -170,36 +179,35 @@ func TestOfManyWhoReadTheSameVersionOneWins(t *testing.T) {
 }
 
 func TestAMessageIDBelongsToOneNotice(t *testing.T) {
-	b := newBook(t)
+	b := newStore(t)
 	b.offer("a", "One.")
 	b.offer("b", "Two.")
 	require.NoError(t, b.adopt("a", "SM1", notice.Accepted))
-	require.ErrorIs(t, b.adopt("b", "SM1", notice.Accepted), ledger.ErrMessageTaken)
-	require.ErrorIs(t, b.adopt("a", "SM2", notice.Delivered), ledger.ErrSecondMessage)
-	require.ErrorIs(t, b.adopt("b", "SM\x00", notice.Accepted), ledger.ErrBadReceipt)
+	require.ErrorIs(t, b.adopt("b", "SM1", notice.Accepted), lifecycle.ErrMessageTaken)
+	require.ErrorIs(t, b.adopt("a", "SM2", notice.Delivered), lifecycle.ErrSecondMessage)
+	require.ErrorIs(t, b.adopt("b", "SM\x00", notice.Accepted), lifecycle.ErrBadReceipt)
 }
 
 func TestARefusedReceiptLeavesTheResendAlone(t *testing.T) {
-	b := newBook(t)
+	b := newStore(t)
 	b.offer("a", "One.")
 	b.offer("b", "Two.")
 	require.NoError(t, b.adopt("b", "SM1", notice.Accepted))
 	_, err := b.Cancel(t.Context(), "a", "operator")
 	require.NoError(t, err)
-	_, _, err = b.Resend(t.Context(), "a", "operator")
-	require.NoError(t, err)
+	require.NoError(t, b.resend("a"))
 
 	read, err := b.Load(t.Context(), "a")
 	require.NoError(t, err)
-	_, err = b.Adopt(t.Context(), read, ledger.Evidence{Receipt: gateway.Receipt{MessageID: "SM1", State: notice.Accepted}})
-	require.ErrorIs(t, err, ledger.ErrMessageTaken)
+	_, err = b.Adopt(t.Context(), read, lifecycle.Evidence{Receipt: gateway.Receipt{MessageID: "SM1", State: notice.Accepted}})
+	require.ErrorIs(t, err, lifecycle.ErrMessageTaken)
 	resend, err := b.Get(t.Context(), "a~2")
 	require.NoError(t, err)
 	require.Equal(t, notice.Pending, resend.State)
 }
 
 func TestALongDoubtPagesDuringItsRoundsAndTheyBackOff(t *testing.T) {
-	b := newBook(t)
+	b := newStore(t)
 	b.offer("a", "One.")
 	b.begin("a", keyed)
 	require.NoError(t, b.exec(`UPDATE sendonce.notice SET first_post_at = now() - interval '1 hour', last_post_at = now() - interval '4 minutes'`))
@@ -209,13 +217,13 @@ func TestALongDoubtPagesDuringItsRoundsAndTheyBackOff(t *testing.T) {
 	require.EqualValues(t, 1, status.LongUnconfirmed)
 	require.Equal(t, "a", status.OldestUnconfirmedID)
 	require.Zero(t, status.Counts[notice.Unconfirmed])
-	require.False(t, b.change("a", func(*ledger.Entry) {}).RoundIsDue())
+	require.False(t, b.change("a", func(*lifecycle.Entry) {}).RoundIsDue())
 	require.NoError(t, b.exec(`UPDATE sendonce.notice SET last_post_at = now() - interval '6 minutes'`))
-	require.True(t, b.change("a", func(*ledger.Entry) {}).RoundIsDue())
+	require.True(t, b.change("a", func(*lifecycle.Entry) {}).RoundIsDue())
 }
 
 func TestConstraintsRefuseImpossibleRows(t *testing.T) {
-	b := newBook(t)
+	b := newStore(t)
 	b.offer("a", "Shipped.")
 	for change, constraint := range map[string]string{
 		`state = 'failed', closed_at = now()`:   "reason_fits_state",
@@ -231,7 +239,7 @@ func TestConstraintsRefuseImpossibleRows(t *testing.T) {
 }
 
 func TestAHistoryIsBoundedAndKeepsBothEnds(t *testing.T) {
-	b := newBook(t)
+	b := newStore(t)
 	b.offer("a", "Shipped.")
 	for range 150 {
 		b.fail("a", b.begin("a", unkeyed), held)
@@ -244,7 +252,7 @@ func TestAHistoryIsBoundedAndKeepsBothEnds(t *testing.T) {
 }
 
 func TestPollsAreBoundedAndLookupsBackOff(t *testing.T) {
-	b := newBook(t)
+	b := newStore(t)
 	b.offer("accepted", "One.")
 	require.NoError(t, b.adopt("accepted", "SM1", notice.Accepted))
 	b.offer("unconfirmed", "Two.")
@@ -256,8 +264,8 @@ func TestPollsAreBoundedAndLookupsBackOff(t *testing.T) {
 		due, err := b.ClaimDue(t.Context(), notice.Accepted, 10, time.Minute)
 		require.NoError(t, err)
 		polls += len(due)
-		b.change("accepted", (*ledger.Entry).Polled)
-		b.change("unconfirmed", func(e *ledger.Entry) { e.StillUnknown("not found") })
+		b.change("accepted", (*lifecycle.Entry).Polled)
+		b.change("unconfirmed", func(e *lifecycle.Entry) { e.StillUnknown(lifecycle.AwaitSettleTime, "not found") })
 	}
 	require.Equal(t, 6, polls)
 	var wait time.Duration
@@ -266,7 +274,7 @@ func TestPollsAreBoundedAndLookupsBackOff(t *testing.T) {
 }
 
 func TestAReadErrorIsNeverAnEmptyResult(t *testing.T) {
-	b := newBook(t)
+	b := newStore(t)
 	require.NoError(t, b.exec(`ALTER TABLE sendonce.notice RENAME TO gone`))
 	ctx := t.Context()
 	_, statusErr := b.Status(ctx)

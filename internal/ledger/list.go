@@ -88,7 +88,7 @@ func (l *Ledger) List(ctx context.Context, filter Filter, limit int, cursor stri
 			LATERAL (SELECT * FROM ` + from + ` AND n.state = each.state ORDER BY n.seq DESC LIMIT @limit) n`
 	}
 	rows, _ := l.pool.Query(ctx, `SELECT `+recordColumns+`, '' FROM `+from+` ORDER BY `+order+` LIMIT @limit`, args)
-	records, err := pgx.CollectRows(rows, scanRecord)
+	records, err := pgx.CollectRows(rows, l.scanRecord)
 	if err != nil || len(records) <= limit {
 		return Page{Notices: records}, err
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 func TestListFiltersAndPages(t *testing.T) {
-	b := newBook(t)
+	b := newStore(t)
 	for _, id := range []string{"b_2", "a-1", "b_1", "bx3", "c"} {
 		b.offer(id, id)
 	}
@@ -55,7 +55,7 @@ func TestListFiltersAndPages(t *testing.T) {
 }
 
 func TestCompactingTheTallyKeepsTheCounts(t *testing.T) {
-	b := newBook(t)
+	b := newStore(t)
 	for _, id := range []string{"a", "b", "c"} {
 		b.offer(id, id)
 		require.NoError(t, b.adopt(id, "SM"+id, notice.Accepted))
@@ -82,7 +82,7 @@ func TestCompactingTheTallyKeepsTheCounts(t *testing.T) {
 }
 
 func TestTheWalkOverPendingNoticesMissesNone(t *testing.T) {
-	b := newBook(t)
+	b := newStore(t)
 	want := []string{"a", "b", "c", "d", "e"}
 	for _, id := range want {
 		b.offer(id, id)
@@ -90,7 +90,7 @@ func TestTheWalkOverPendingNoticesMissesNone(t *testing.T) {
 	require.NoError(t, b.exec(`DELETE FROM sendonce.river_job`))
 
 	var got []string
-	for scan, more := (ledger.Scan{Limit: 2, StuckAfter: time.Minute, ExpireAfter: time.Hour}), true; more; more = scan.After != 0 {
+	for scan, more := (ledger.Scan{Limit: 2}), true; more; more = scan.After != 0 {
 		strays, next, err := b.ScanPending(t.Context(), scan)
 		require.NoError(t, err)
 		for _, stray := range strays {

@@ -8,24 +8,41 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
+
+	"github.com/sendonce/sendonce/internal/lifecycle"
 )
 
-const pausedAt = `(SELECT paused_at FROM sendonce.river_queue WHERE name = '` + SendQueue + `')`
+// entryColumns are what scanEntry scans. The first release changes rows without knowing the later
+// columns, so each of those is read only where it still fits the row.
+const entryColumns = `n.id, n.recipient, n.body, n.time_zone, n.version, n.job_id, n.state, n.reason, n.message_id, n.detail,
+	CASE WHEN n.state NOT IN ('accepted', 'delivered') THEN n.code END, CASE WHEN n.state NOT IN ('accepted', 'delivered') THEN n.fault END,
+	n.send_after, n.expires_at, n.fresh_from, n.ready_at, n.due_at, n.tries,
+	n.attempts, n.spent, n.attempt, n.attempt_deadline, n.doubts, n.first_post_at, n.last_post_at, n.key_void, n.twin, n.gateway, n.account,
+	CASE WHEN n.sender_at = n.first_post_at THEN n.workspace END,
+	CASE WHEN n.sender_at = n.first_post_at THEN n.sender_from END, CASE WHEN n.sender_at = n.first_post_at THEN n.sender_service END,
+	CASE WHEN n.state = 'unconfirmed' THEN n.awaiting END,
+	CASE WHEN n.state = 'not_sent' THEN coalesce(n.absence, CASE n.reason WHEN 'absent' THEN 'declared' END) END,
+	n.reason = 'absent' AND n.history ~ '"reason":"(canceled|expired)"',
+	n.resent_as, coalesce(n.auto_resend, 0), n.reason = 'canceled' AND n.superseded IS TRUE, ` + pausedAt + ` IS NOT NULL, now()`
 
-const entryColumns = `n.id, n.recipient, n.body, n.time_zone, n.state, n.reason, n.detail, n.message_id, n.attempts,
-	n.job_id, n.resent_as, n.gateway, n.account, n.send_after, n.first_post_at, n.last_post_at, n.version,
-	n.fresh_from, n.expires_at, n.ready_at, n.due_at, n.attempt, n.attempt_deadline, n.doubts, n.key_void,
-	n.twin, n.spent, n.tries, now(), ` + pausedAt + ` IS NOT NULL`
-
-func (l *Ledger) scanEntry(row pgx.CollectableRow) (*Entry, error) {
-	e := &Entry{timing: &l.timing}
-	err := row.Scan(&e.ID, text(&e.To), text(&e.Text), text(&e.TimeZone), (*string)(&e.State), (*string)(&e.Reason),
-		&e.Detail, text(&e.MessageID), &e.Attempts, &e.JobID, text(&e.ResentAs), &e.Gateway, &e.Account,
-		instant(&e.SendAfter), instant(&e.FirstPost), instant(&e.LastPost), &e.version, &e.freshFrom,
-		instant(&e.expiresAt), &e.readyAt, instant(&e.dueAt), (*zeronull.Int8)(&e.attempt), instant(&e.deadline),
-		&e.doubts, &e.keyVoid, &e.twin, &e.spent, &e.tries, &e.Now, &e.Paused)
-	e.synced(e.Now)
+// scanEntry reads entryColumns, and any further columns into more.
+func (l *Ledger) scanEntry(row pgx.Row, more ...any) (*lifecycle.Entry, error) {
+	e := &lifecycle.Entry{Timing: &l.timing}
+	err := row.Scan(append([]any{
+		&e.ID, text(&e.To), text(&e.Text), text(&e.TimeZone), &e.Version, &e.JobID, (*string)(&e.State), (*string)(&e.Reason), text(&e.MessageID), &e.Detail,
+		text(&e.Code), (*zeronull.Text)(&e.Fault),
+		instant(&e.SendAfter), instant(&e.ExpiresAt), &e.FreshFrom, &e.ReadyAt, instant(&e.DueAt), &e.Backoffs,
+		&e.Attempts, &e.Spent, (*zeronull.Int8)(&e.Current), instant(&e.Deadline), &e.Doubts, instant(&e.FirstPost), instant(&e.LastPost),
+		&e.KeyVoid, &e.Twin, &e.Gateway, &e.Account, text(&e.Workspace), text(&e.Sender.From), text(&e.Sender.Service),
+		(*zeronull.Text)(&e.Awaiting), (*zeronull.Text)(&e.Absence), &e.StoppedInDoubt,
+		text(&e.ResentAs), &e.AutoResend, &e.Superseded, &e.Paused, &e.Now,
+	}, more...)...)
+	e.Synced(e.Now)
 	return e, err
+}
+
+func (l *Ledger) collectEntries(rows pgx.Rows) ([]*lifecycle.Entry, error) {
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (*lifecycle.Entry, error) { return l.scanEntry(row) })
 }
 
 // text and instant scan NULL as the zero value.
@@ -38,12 +55,12 @@ func storable(s string) bool { return utf8.ValidString(s) && !strings.ContainsRu
 
 type load struct {
 	id    string
-	entry *Entry
+	entry *lifecycle.Entry
 	err   error
 }
 
 // Load reads one notice, or returns ErrNotFound.
-func (l *Ledger) Load(ctx context.Context, id string) (*Entry, error) {
+func (l *Ledger) Load(ctx context.Context, id string) (*lifecycle.Entry, error) {
 	if !storable(id) {
 		return nil, ErrNotFound
 	}
@@ -59,16 +76,16 @@ func (l *Ledger) loadAll(ctx context.Context, calls []*load) {
 	for i, call := range calls {
 		ids[i] = call.id
 	}
-	var entries []*Entry
+	var entries []*lifecycle.Entry
 	batch := &pgx.Batch{}
 	batch.Queue(byKey)
 	batch.Queue(`SELECT `+entryColumns+` FROM sendonce.notice n WHERE n.id = ANY($1)`, ids).Query(func(rows pgx.Rows) (err error) {
-		entries, err = pgx.CollectRows(rows, l.scanEntry)
+		entries, err = l.collectEntries(rows)
 		return err
 	})
 	err := l.send(ctx, batch)
 
-	byID := make(map[string]*Entry, len(entries))
+	byID := make(map[string]*lifecycle.Entry, len(entries))
 	for _, entry := range entries {
 		byID[entry.ID] = entry
 	}
@@ -85,7 +102,7 @@ func (l *Ledger) loadAll(ctx context.Context, calls []*load) {
 	}
 }
 
-func (l *Ledger) entries(ctx context.Context, sql string, args pgx.NamedArgs) ([]*Entry, error) {
+func (l *Ledger) entries(ctx context.Context, sql string, args pgx.NamedArgs) ([]*lifecycle.Entry, error) {
 	rows, _ := l.pool.Query(ctx, sql, args) // CollectRows reports the error.
-	return pgx.CollectRows(rows, l.scanEntry)
+	return l.collectEntries(rows)
 }

@@ -2,19 +2,22 @@ package ledger
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
 
 // Query describes the notice's message to a gateway's lookup.
-func (l *Ledger) Query(ctx context.Context, e *Entry) (gateway.Query, error) {
+func (l *Ledger) Query(e *lifecycle.Entry) gateway.Query {
 	id := e.ID
-	query := gateway.Query{
-		Key: gateway.Key(id), To: e.To, Text: e.Text, FirstPost: e.FirstPost, LastPost: e.LastPost,
+	return gateway.Query{
+		Key: gateway.Key(id), To: e.To, Text: e.Text, FirstPost: e.FirstPost, LastPost: e.LastPost, Sender: e.Sender, MessageID: e.MessageID,
 		Owned: func(ctx context.Context, messageIDs []string) ([]string, error) {
 			owners, err := l.Owners(ctx, messageIDs)
 			var owned []string
@@ -26,40 +29,19 @@ func (l *Ledger) Query(ctx context.Context, e *Entry) (gateway.Query, error) {
 			return owned, err
 		},
 	}
-	// A control knows its message id, so a twin cannot mislead it.
-	if e.MessageID != "" {
-		return query, nil
-	}
-	err := l.pool.QueryRow(ctx, `SELECT EXISTS (
-		SELECT FROM sendonce.notice WHERE recipient = $1 AND twin = $2 AND reason = 'absent' AND id <> $3)`,
-		e.To, e.twin, id).Scan(&query.TwinAbsent)
-	return query, err
 }
 
-// Lookup searches the gateway's log for the notice's message, and stores nothing.
-func (l *Ledger) Lookup(ctx context.Context, from gateway.Gateway, e *Entry) (gateway.Receipt, error) {
-	ctx, cancel := context.WithTimeout(ctx, l.timing.LookupTimeout())
-	defer cancel()
-	query, err := l.Query(ctx, e)
-	if err != nil {
-		return gateway.Receipt{}, err
-	}
-	return from.Lookup(ctx, query)
-}
-
-// Owners maps those of the message ids that the ledger knows to their notices' ids.
+// Owners maps those of the message ids that the ledger knows to their notices' ids, or to CanaryOwner.
 func (l *Ledger) Owners(ctx context.Context, messageIDs []string) (map[string]string, error) {
-	rows, _ := l.pool.Query(ctx, `SELECT message_id, id FROM sendonce.notice WHERE message_id = ANY($1)`, messageIDs)
-	defer rows.Close()
+	rows, _ := l.pool.Query(ctx, `SELECT message_id, id FROM sendonce.notice WHERE message_id = ANY($1)
+		UNION ALL SELECT message_id, '`+CanaryOwner+`' FROM sendonce.canary WHERE message_id = ANY($1)`, messageIDs)
 	owners := map[string]string{}
-	for rows.Next() {
-		var messageID, id string
-		if err := rows.Scan(&messageID, &id); err != nil {
-			return nil, err
-		}
+	var messageID, id string
+	_, err := pgx.ForEachRow(rows, []any{&messageID, &id}, func() error {
 		owners[messageID] = id
-	}
-	return owners, rows.Err()
+		return nil
+	})
+	return owners, err
 }
 
 // AnyReceipt reports whether one of those notices got its first receipt within that time.
@@ -70,25 +52,69 @@ func (l *Ledger) AnyReceipt(ctx context.Context, ids []string, within time.Durat
 }
 
 // ToRecipients reads every notice that still holds one of those numbers, oldest first.
-func (l *Ledger) ToRecipients(ctx context.Context, numbers []string) ([]*Entry, error) {
+func (l *Ledger) ToRecipients(ctx context.Context, numbers []string) ([]*lifecycle.Entry, error) {
 	return l.entries(ctx, `SELECT `+entryColumns+` FROM sendonce.notice n WHERE n.recipient = ANY(@numbers) ORDER BY n.seq`,
 		pgx.NamedArgs{"numbers": numbers})
 }
 
-// Controls returns a few notices that have a message, and that were first posted with the same
-// account long enough after e's last post that a log which lists them would list e's message.
-func (l *Ledger) Controls(ctx context.Context, e *Entry, numberPrefix string) ([]*Entry, error) {
-	// The oldest are the likeliest to be listed; the newest gets past a few that never will be.
-	const candidates = `SELECT ` + entryColumns + ` FROM sendonce.notice n
-		WHERE n.closed_at >= @after AND n.recipient IS NOT NULL AND n.first_post_at >= @after AND n.message_id IS NOT NULL
-			AND n.gateway = @gateway AND n.account = @account AND left(n.recipient, length(@prefix)) = @prefix`
-	return l.entries(ctx, `(`+candidates+` ORDER BY n.closed_at LIMIT 3) UNION ALL (`+candidates+` ORDER BY n.closed_at DESC LIMIT 1)`,
-		pgx.NamedArgs{"after": e.LastPost.Add(min(time.Minute, l.timing.Settle/2)), "gateway": e.Gateway, "account": e.Account, "prefix": numberPrefix})
+// NearerTwins returns the twins of e that were posted, have no message, and were posted
+// nearer than e to the time at which a matching message was created. The nearest is first.
+func (l *Ledger) NearerTwins(ctx context.Context, e *lifecycle.Entry, contract gateway.Contract, createdAt time.Time) ([]*lifecycle.Entry, error) {
+	if createdAt.IsZero() {
+		return nil, nil
+	}
+	if createdAt.Nanosecond() == 0 {
+		// A log that gives whole seconds has cut off half a second on average.
+		createdAt = createdAt.Add(time.Second / 2)
+	}
+	twins, err := l.entries(ctx, `SELECT `+entryColumns+` FROM sendonce.notice n
+		WHERE n.recipient = ANY(@numbers) AND n.message_id IS NULL AND n.last_post_at IS NOT NULL AND n.id <> @id`,
+		pgx.NamedArgs{"numbers": contract.Forms(e.To), "id": e.ID})
+	twins = slices.DeleteFunc(twins, func(twin *lifecycle.Entry) bool {
+		return twin.MayResolveSent() != nil || !twin.PostedWith(contract) || twin.DistanceTo(createdAt) >= e.DistanceTo(createdAt) ||
+			gateway.Fingerprint(twin.Text) != gateway.Fingerprint(e.Text)
+	})
+	slices.SortFunc(twins, func(a, b *lifecycle.Entry) int { return int(a.DistanceTo(createdAt) - b.DistanceTo(createdAt)) })
+	return twins, err
 }
 
-// ClaimDue returns up to limit unconfirmed or accepted notices that are due for a look, and puts
+// TwinDoubtAge says for how long a twin of e has been in doubt, if one is.
+func (l *Ledger) TwinDoubtAge(ctx context.Context, e *lifecycle.Entry) (age time.Duration, inDoubt bool, err error) {
+	err = l.pool.QueryRow(ctx, `SELECT now() - first_post_at FROM sendonce.notice WHERE twin = $1 AND state IN ('sending', 'unconfirmed')`, e.TwinDigest()).Scan(&age)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return 0, false, nil
+	}
+	return age, err == nil, err
+}
+
+// sentOnAccount selects the notices that have a message on one account, and can still be looked up.
+const sentOnAccount = `SELECT ` + entryColumns + ` FROM sendonce.notice n WHERE n.recipient IS NOT NULL AND n.message_id IS NOT NULL
+	AND n.gateway = @gateway AND (n.account = @account OR n.workspace = @workspace)`
+
+// Controls returns a few notices with a message that was begun late enough to be a control for e.
+func (l *Ledger) Controls(ctx context.Context, e *lifecycle.Entry, contract gateway.Contract) ([]*lifecycle.Entry, error) {
+	const later = sentOnAccount + ` AND n.closed_at >= @after AND n.first_post_at >= @after AND left(n.recipient, length(@prefix)) = @prefix`
+	// The oldest are the likeliest to be listed; the newest gets past a few that never will be.
+	return l.entries(ctx, `(`+later+` ORDER BY n.closed_at LIMIT 3) UNION ALL (`+later+` ORDER BY n.closed_at DESC LIMIT 1)`, pgx.NamedArgs{
+		"after": e.ControlAfter(), "gateway": contract.Name, "account": contract.Account, "workspace": contract.Workspace, "prefix": contract.ControlPrefix(e.To),
+	})
+}
+
+// Witnesses returns the last few notices with a message from the settle time before e's last post.
+// A purge that took e's message would have taken theirs too.
+func (l *Ledger) Witnesses(ctx context.Context, e *lifecycle.Entry, contract gateway.Contract) ([]*lifecycle.Entry, error) {
+	const earlier = sentOnAccount + ` AND n.first_post_at BETWEEN @since AND @post`
+	// Most got their receipt at once, but in an outage all of them may have got it after that post.
+	return l.entries(ctx, `(`+earlier+` AND n.closed_at BETWEEN @since AND @post ORDER BY n.closed_at DESC LIMIT 4)
+		UNION ALL (`+earlier+` AND n.closed_at > @post AND n.closed_at <= @until ORDER BY n.closed_at LIMIT 4) LIMIT 4`, pgx.NamedArgs{
+		"since": e.LastPost.Add(-l.timing.Settle), "post": e.LastPost, "until": e.SettlesAt(),
+		"gateway": contract.Name, "account": contract.Account, "workspace": contract.Workspace,
+	})
+}
+
+// ClaimDue returns up to limit notices in that state that are due for a look, and puts
 // their next look off by the lease, so that passes which overlap share the work.
-func (l *Ledger) ClaimDue(ctx context.Context, state notice.State, limit int, lease time.Duration) ([]*Entry, error) {
+func (l *Ledger) ClaimDue(ctx context.Context, state notice.State, limit int, lease time.Duration) ([]*lifecycle.Entry, error) {
 	return l.entries(ctx, `UPDATE sendonce.notice n SET due_at = now() + @lease::interval WHERE n.id = ANY(ARRAY(
 		SELECT id FROM sendonce.notice WHERE state = @state AND state <> 'sending' AND due_at <= now()
 		ORDER BY due_at LIMIT @limit FOR UPDATE SKIP LOCKED))

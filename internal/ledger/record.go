@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -16,6 +17,7 @@ type Record struct {
 	ID         string        `json:"id"`
 	To         string        `json:"to"`
 	Text       string        `json:"text"`
+	Order      string        `json:"order,omitempty"`
 	OccurredAt string        `json:"occurred_at,omitempty"`
 	TimeZone   string        `json:"time_zone,omitempty"`
 	SendAfter  *time.Time    `json:"send_after,omitempty"`
@@ -23,8 +25,10 @@ type Record struct {
 	State      notice.State  `json:"state"`
 	Reason     notice.Reason `json:"reason"`
 	Detail     string        `json:"detail"`
-	MessageID  string        `json:"message_id"`
-	Attempts   int           `json:"attempts"`
+	// Code is the gateway's, such as twilio:21211.
+	Code      string `json:"code,omitempty"`
+	MessageID string `json:"message_id"`
+	Attempts  int    `json:"attempts"`
 	// Sequence grows with every change, so the higher of two is the newer.
 	Sequence  int64      `json:"sequence"`
 	CreatedAt time.Time  `json:"created_at"`
@@ -32,9 +36,11 @@ type Record struct {
 	ResendOf  string     `json:"resend_of,omitempty"`
 	ResentAs  string     `json:"resent_as,omitempty"`
 	// History is filled by Get alone.
-	History []Event `json:"history,omitempty"`
+	History []lifecycle.Event `json:"history,omitempty"`
 
-	JobID int64 `json:"-"`
+	// Entry is the same notice as the rules see it.
+	Entry *lifecycle.Entry `json:"-"`
+	JobID int64            `json:"-"`
 	// ReadyAt is when a pending notice's wait for its time ends.
 	ReadyAt time.Time `json:"-"`
 	// LastPost is nil if nothing was ever in doubt.
@@ -52,26 +58,29 @@ const shownReason = `CASE
 	WHEN EXISTS (SELECT FROM sendonce.feature WHERE name = 'rate') THEN 'rate'
 	ELSE '' END`
 
-const recordColumns = `n.id, n.recipient, n.body, n.occurred_at, n.time_zone, n.send_after, n.expires_at, n.state,
-	` + shownReason + `, n.detail, n.message_id, n.attempts, n.version, n.created_at, n.closed_at, n.resend_of,
-	n.resent_as, n.job_id, n.ready_at, n.last_post_at, n.seq`
+const recordColumns = entryColumns + `, ` + shownReason + `, n.order_number, n.occurred_at, n.created_at, n.closed_at, n.resend_of, n.seq`
 
-func scanRecord(row pgx.CollectableRow) (Record, error) {
-	var r Record
+// scanRecord reads recordColumns and the history.
+func (l *Ledger) scanRecord(row pgx.CollectableRow) (r Record, err error) {
 	var history string
-	err := row.Scan(&r.ID, text(&r.To), text(&r.Text), text(&r.OccurredAt), text(&r.TimeZone), &r.SendAfter, &r.ExpiresAt,
-		&r.State, &r.Reason, &r.Detail, text(&r.MessageID), &r.Attempts, &r.Sequence, &r.CreatedAt, &r.ClosedAt,
-		text(&r.ResendOf), text(&r.ResentAs), &r.JobID, &r.ReadyAt, &r.LastPost, &r.seq, &history)
+	var closedAt time.Time
+	e, err := l.scanEntry(row, &r.Reason, text(&r.Order), text(&r.OccurredAt), &r.CreatedAt, instant(&closedAt), text(&r.ResendOf), &r.seq, &history)
 	if err != nil {
 		return r, err
 	}
-	for _, t := range []*time.Time{r.SendAfter, r.ExpiresAt, &r.CreatedAt, r.ClosedAt, &r.ReadyAt, r.LastPost} {
-		if t != nil {
-			*t = t.UTC()
-		}
-	}
+	r.Entry, r.ID, r.To, r.Text, r.TimeZone = e, e.ID, e.To, e.Text, e.TimeZone
+	r.State, r.Detail, r.Code, r.MessageID, r.Attempts = e.State, e.Detail, e.Code, e.MessageID, e.Attempts
+	r.Sequence, r.ResentAs, r.JobID, r.CreatedAt, r.ReadyAt = e.Version, e.ResentAs, e.JobID, r.CreatedAt.UTC(), e.ReadyAt.UTC()
+	r.SendAfter, r.ExpiresAt, r.ClosedAt, r.LastPost = optional(e.SendAfter), optional(e.ExpiresAt), optional(closedAt), optional(e.LastPost)
 	r.History, err = readHistory(history)
 	return r, err
+}
+
+func optional(t time.Time) *time.Time {
+	if t.IsZero() {
+		return nil
+	}
+	return new(t.UTC())
 }
 
 // Get reads one notice with its history, or returns ErrNotFound.
@@ -80,17 +89,19 @@ func (l *Ledger) Get(ctx context.Context, id string) (Record, error) {
 		return Record{}, ErrNotFound
 	}
 	rows, _ := l.pool.Query(ctx, `SELECT `+recordColumns+`, n.history FROM sendonce.notice n WHERE n.id = $1`, id)
-	record, err := pgx.CollectOneRow(rows, scanRecord)
+	record, err := pgx.CollectOneRow(rows, l.scanRecord)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Record{}, ErrNotFound
 	} else if err != nil {
 		return Record{}, err
 	}
 	// The first line follows from the row, so intake does not pay to store it.
-	arrival := Event{At: record.CreatedAt.Truncate(time.Millisecond), State: notice.Pending, Note: "Taken from the order service."}
-	if record.ResendOf != "" {
+	arrival := lifecycle.Event{At: record.CreatedAt.Truncate(time.Millisecond), State: notice.Pending, Note: "Taken from the order service."}
+	if record.Entry.AutoResend > 0 {
+		arrival.Note = "Made as an automatic resend of " + record.ResendOf + "."
+	} else if record.ResendOf != "" {
 		arrival.Note = "Made as a resend of " + record.ResendOf + "."
 	}
-	record.History = append([]Event{arrival}, record.History...)
+	record.History = append([]lifecycle.Event{arrival}, record.History...)
 	return record, nil
 }

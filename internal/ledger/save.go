@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -13,39 +14,71 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/sendonce/sendonce/internal/lifecycle"
 )
 
 //go:embed save.sql
-var saveSQL string
+var saveChanges string
+
+var saveSQL = saveChanges + `, announced AS (` + announceSaved + `)
+	SELECT place, version, first_post_at, last_post_at, now() FROM saved`
+
+// lockPatience is how long a change waits for a row that another transaction has locked.
+// It waits in Go, so that it holds up neither a connection nor the others in its batch.
+const lockPatience = 2 * time.Second
 
 type save struct {
-	entry  *Entry
-	events string
-	err    error
+	entry *lifecycle.Entry
+	err   error
 }
 
 // Save commits what has changed in entry, or returns ErrStale if another writer came first.
-// After any error but ErrStale, ErrTwinInDoubt or ErrMessageTaken, the change may have committed.
-func (l *Ledger) Save(ctx context.Context, entry *Entry) error {
-	if !entry.changed {
+// After any error but ErrStale, ErrLocked, ErrTwinInDoubt or ErrMessageTaken, the change may have committed.
+func (l *Ledger) Save(ctx context.Context, entry *lifecycle.Entry) error {
+	if !entry.Unsaved.Any {
 		return nil
 	}
-	// Details come from outside, and one that Postgres cannot hold must not cost a receipt.
-	entry.Detail = clean(entry.Detail)
-	call := &save{entry: entry, events: historyLines(entry.events)}
-	if err := l.saves.do(ctx, call); err != nil {
-		return err
-	}
-	return call.err
+	return whileLocked(func() error {
+		call := &save{entry: entry}
+		if err := l.saves.do(ctx, call); err != nil {
+			return err
+		}
+		if !errors.Is(call.err, ErrStale) {
+			return call.err
+		}
+		// The statement passes over a locked row just as it does a changed one.
+		stored, err := l.Load(ctx, entry.ID)
+		if err == nil && stored.Version == entry.Version {
+			return ErrLocked
+		}
+		return cmp.Or(err, ErrStale)
+	})
 }
 
+// whileLocked repeats write for as long as it returns ErrLocked, up to lockPatience.
+func whileLocked(write func() error) error {
+	giveUp := time.Now().Add(lockPatience)
+	for pause := 2 * time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
+		if err := write(); !errors.Is(err, ErrLocked) || time.Now().After(giveUp) {
+			return err
+		}
+		time.Sleep(pause)
+	}
+}
+
+// clean makes text from outside storable, so that it cannot cost a receipt.
 func clean(s string) string { return strings.ToValidUTF8(strings.ReplaceAll(s, "\x00", ""), "?") }
 
 func (l *Ledger) saveAll(ctx context.Context, calls []*save) {
-	// Replicas that lock rows in the same order do not deadlock.
+	// Replicas that write unique values in the same order do not deadlock.
 	slices.SortFunc(calls, func(a, b *save) int { return strings.Compare(a.entry.ID, b.entry.ID) })
-	err := l.saveTogether(ctx, calls)
+	batch := durably()
+	batch.Queue(byKey)
+	committed := queueSaves(batch, calls)
+	err := l.send(ctx, batch)
 	if err == nil {
+		committed()
 		return
 	}
 	refusal := refusedRow(err)
@@ -72,7 +105,7 @@ func refusedRow(err error) error {
 	case failure.ConstraintName == "notice_one_twin_in_doubt":
 		return ErrTwinInDoubt
 	case failure.ConstraintName == "notice_one_per_message":
-		return ErrMessageTaken
+		return lifecycle.ErrMessageTaken
 	case pgerrcode.IsIntegrityConstraintViolation(failure.Code), pgerrcode.IsDataException(failure.Code),
 		pgerrcode.IsProgramLimitExceeded(failure.Code), pgerrcode.IsPLpgSQLError(failure.Code),
 		failure.Code == pgerrcode.DeadlockDetected, failure.Code == pgerrcode.LockNotAvailable:
@@ -81,67 +114,74 @@ func refusedRow(err error) error {
 	return nil
 }
 
-func (l *Ledger) saveTogether(ctx context.Context, calls []*save) error {
+// queueSaves adds the statement that stores the calls' entries. Once it has committed, call
+// the function that it returns, which syncs each saved entry and gives the others ErrStale.
+func queueSaves(batch *pgx.Batch, calls []*save) (committed func()) {
 	type stamps struct {
 		place                    int
+		version                  int64
 		firstPost, lastPost, now time.Time
 	}
 	var saved []stamps
-	batch := durably()
-	batch.Queue(byKey)
 	batch.Queue(saveSQL,
-		column(calls, func(s *save) string { return s.entry.ID }),
-		column(calls, func(s *save) int64 { return s.entry.version }),
-		column(calls, func(s *save) string { return string(s.entry.State) }),
-		column(calls, func(s *save) string { return string(s.entry.Reason) }),
-		column(calls, func(s *save) string { return s.entry.Detail }),
-		column(calls, func(s *save) string { return s.entry.MessageID }),
-		column(calls, func(s *save) int64 { return s.entry.JobID }),
-		column(calls, func(s *save) string { return s.entry.Gateway }),
-		column(calls, func(s *save) string { return s.entry.Account }),
-		column(calls, func(s *save) int32 { return int32(s.entry.Attempts) }),
-		column(calls, func(s *save) int32 { return int32(s.entry.spent) }),
-		column(calls, func(s *save) int32 { return int32(s.entry.tries) }),
-		column(calls, func(s *save) int64 { return int64(s.entry.attempt) }),
-		column(calls, func(s *save) pgtype.Timestamptz { return nullable(s.entry.deadline) }),
-		column(calls, func(s *save) string { return arrayLiteral(s.entry.doubts) }),
-		column(calls, func(s *save) bool { return s.entry.keyVoid }),
-		column(calls, func(s *save) []byte { return s.entry.twin }),
-		column(calls, func(s *save) pgtype.Timestamptz { return nullable(s.entry.readyAt) }),
-		column(calls, func(s *save) pgtype.Timestamptz { return nullable(s.entry.dueAt) }),
-		column(calls, func(s *save) bool { return s.entry.posting }),
-		column(calls, func(s *save) pgtype.Timestamptz { return nullable(s.entry.FirstPost) }),
-		column(calls, func(s *save) pgtype.Timestamptz { return nullable(s.entry.LastPost) }),
-		column(calls, func(s *save) string { return s.events }),
-		column(calls, func(s *save) string { return string(s.entry.wasState) }),
-		column(calls, func(s *save) string { return string(s.entry.wasReason) }),
+		column(calls, func(e *lifecycle.Entry) string { return e.ID }),
+		column(calls, func(e *lifecycle.Entry) int64 { return e.Version }),
+		column(calls, func(e *lifecycle.Entry) string { return string(e.State) }),
+		column(calls, func(e *lifecycle.Entry) string { return string(e.Reason) }),
+		column(calls, func(e *lifecycle.Entry) string { return clean(e.Detail) }),
+		column(calls, func(e *lifecycle.Entry) string { return e.MessageID }),
+		column(calls, func(e *lifecycle.Entry) int64 { return e.JobID }),
+		column(calls, func(e *lifecycle.Entry) string { return e.Gateway }),
+		column(calls, func(e *lifecycle.Entry) string { return e.Account }),
+		column(calls, func(e *lifecycle.Entry) int32 { return int32(e.Attempts) }),
+		column(calls, func(e *lifecycle.Entry) int32 { return int32(e.Spent) }),
+		column(calls, func(e *lifecycle.Entry) int32 { return int32(e.Backoffs) }),
+		column(calls, func(e *lifecycle.Entry) int64 { return int64(e.Current) }),
+		column(calls, func(e *lifecycle.Entry) pgtype.Timestamptz { return nullable(e.Deadline) }),
+		column(calls, func(e *lifecycle.Entry) string { return arrayLiteral(e.Doubts) }),
+		column(calls, func(e *lifecycle.Entry) bool { return e.KeyVoid }),
+		column(calls, func(e *lifecycle.Entry) []byte { return e.Twin }),
+		column(calls, func(e *lifecycle.Entry) pgtype.Timestamptz { return nullable(e.ReadyAt) }),
+		column(calls, func(e *lifecycle.Entry) pgtype.Timestamptz { return nullable(e.DueAt) }),
+		column(calls, func(e *lifecycle.Entry) bool { return e.Unsaved.Posting }),
+		column(calls, func(e *lifecycle.Entry) pgtype.Timestamptz { return nullable(e.FirstPost) }),
+		column(calls, func(e *lifecycle.Entry) pgtype.Timestamptz { return nullable(e.LastPost) }),
+		column(calls, func(e *lifecycle.Entry) string { return historyLines(e.Unsaved.Events) }),
+		column(calls, func(e *lifecycle.Entry) string { return string(e.Unsaved.WasState) }),
+		column(calls, func(e *lifecycle.Entry) string { return string(e.Unsaved.WasReason) }),
+		column(calls, func(e *lifecycle.Entry) string { return clean(e.Code) }),
+		column(calls, func(e *lifecycle.Entry) string { return clean(string(e.Fault)) }),
+		column(calls, func(e *lifecycle.Entry) string { return e.Workspace }),
+		column(calls, func(e *lifecycle.Entry) string { return e.Sender.From }),
+		column(calls, func(e *lifecycle.Entry) string { return e.Sender.Service }),
+		column(calls, func(e *lifecycle.Entry) string { return string(e.Awaiting) }),
+		column(calls, func(e *lifecycle.Entry) string { return string(e.Absence) }),
+		column(calls, func(e *lifecycle.Entry) string { return e.ResentAs }),
+		column(calls, func(e *lifecycle.Entry) bool { return e.Superseded }),
 	).Query(func(rows pgx.Rows) (err error) {
 		saved, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (s stamps, err error) {
-			err = row.Scan(&s.place, instant(&s.firstPost), instant(&s.lastPost), &s.now)
+			err = row.Scan(&s.place, &s.version, instant(&s.firstPost), instant(&s.lastPost), &s.now)
 			return s, err
 		})
 		return err
 	})
-	if err := l.send(ctx, batch); err != nil {
-		return err
+	return func() {
+		for _, call := range calls {
+			call.err = ErrStale
+		}
+		for _, s := range saved {
+			call := calls[s.place-1]
+			call.err = nil
+			call.entry.Version, call.entry.FirstPost, call.entry.LastPost = s.version, s.firstPost, s.lastPost
+			call.entry.Synced(s.now)
+		}
 	}
-	for _, call := range calls {
-		call.err = ErrStale
-	}
-	for _, s := range saved {
-		call := calls[s.place-1]
-		call.err = nil
-		call.entry.version++
-		call.entry.FirstPost, call.entry.LastPost = s.firstPost, s.lastPost
-		call.entry.synced(s.now)
-	}
-	return nil
 }
 
-func column[Value any](calls []*save, value func(*save) Value) pgtype.FlatArray[Value] {
+func column[Value any](calls []*save, value func(*lifecycle.Entry) Value) pgtype.FlatArray[Value] {
 	values := make([]Value, len(calls))
 	for i, call := range calls {
-		values[i] = value(call)
+		values[i] = value(call.entry)
 	}
 	return values
 }
@@ -149,7 +189,7 @@ func column[Value any](calls []*save, value func(*save) Value) pgtype.FlatArray[
 func nullable(t time.Time) pgtype.Timestamptz { return pgtype.Timestamptz{Time: t, Valid: !t.IsZero()} }
 
 // arrayLiteral is needed because unnest would flatten an array of arrays.
-func arrayLiteral(ids []AttemptID) string {
+func arrayLiteral(ids []lifecycle.AttemptID) string {
 	parts := make([]string, len(ids))
 	for i, id := range ids {
 		parts[i] = strconv.FormatInt(int64(id), 10)

@@ -1,11 +1,17 @@
 -- Stores many changes at once. Each is guarded by the version that it was decided on.
+-- A row that another transaction has locked is passed over, so that it holds up no other.
 WITH saved AS (
     UPDATE sendonce.notice n SET
         version = n.version + 1, state = c.state, reason = c.reason, detail = c.detail,
         message_id = nullif(c.message_id, ''), job_id = c.job_id, gateway = c.gateway, account = c.account,
         attempts = c.attempts, spent = c.spent, tries = c.tries, attempt = nullif(c.attempt, 0),
         attempt_deadline = c.deadline, doubts = c.doubts::bigint[], key_void = c.key_void, twin = c.twin,
-        ready_at = c.ready_at, due_at = c.due_at,
+        ready_at = c.ready_at, due_at = c.due_at, resent_as = nullif(c.resent_as, ''), superseded = nullif(c.superseded, false),
+        code = nullif(c.code, ''), fault = CASE c.state WHEN 'undelivered' THEN c.fault ELSE nullif(c.fault, '') END,
+        awaiting = nullif(c.awaiting, ''), absence = nullif(c.absence, ''), workspace = nullif(c.workspace, ''),
+        sender_from = nullif(c.sender_from, ''), sender_service = nullif(c.sender_service, ''),
+        sender_at = CASE WHEN c.workspace || c.sender_from || c.sender_service <> ''
+            THEN coalesce(c.first_post_at, CASE WHEN c.posting THEN now() END) END,
         first_post_at = CASE WHEN c.posting THEN coalesce(c.first_post_at, now()) ELSE c.first_post_at END,
         last_post_at = CASE WHEN c.posting THEN now() ELSE c.last_post_at END,
         closed_at = CASE WHEN c.state NOT IN ('pending', 'sending', 'unconfirmed') THEN coalesce(n.closed_at, now()) END,
@@ -23,24 +29,19 @@ WITH saved AS (
         unnest($15::text[]) AS doubts, unnest($16::boolean[]) AS key_void, unnest($17::bytea[]) AS twin,
         unnest($18::timestamptz[]) AS ready_at, unnest($19::timestamptz[]) AS due_at, unnest($20::boolean[]) AS posting,
         unnest($21::timestamptz[]) AS first_post_at, unnest($22::timestamptz[]) AS last_post_at,
-        unnest($23::text[]) AS events, unnest($24::text[]) AS was_state, unnest($25::text[]) AS was_reason
+        unnest($23::text[]) AS events, unnest($24::text[]) AS was_state, unnest($25::text[]) AS was_reason,
+        unnest($26::text[]) AS code, unnest($27::text[]) AS fault, unnest($28::text[]) AS workspace,
+        unnest($29::text[]) AS sender_from, unnest($30::text[]) AS sender_service, unnest($31::text[]) AS awaiting,
+        unnest($32::text[]) AS absence, unnest($33::text[]) AS resent_as, unnest($34::boolean[]) AS superseded
     ) c
-    WHERE n.id = c.id AND n.version = c.version
+    WHERE n.id = (SELECT id FROM sendonce.notice WHERE id = c.id AND version = c.version FOR NO KEY UPDATE SKIP LOCKED)
+        AND n.version = c.version
     RETURNING c.place, c.was_state, c.was_reason, n.id, n.version, n.state, n.reason, n.detail, n.message_id,
-        n.resend_of, n.first_post_at, n.last_post_at, n.closed_at
+        n.code, n.order_number, n.resend_of, n.resent_as, n.first_post_at, n.last_post_at, n.closed_at
 ), tallied AS (
     INSERT INTO sendonce.tally (period, state, reason, notices)
     SELECT date_bin('5 minutes', saved.closed_at, 'epoch'), move.state, move.reason, sum(move.notices)
     FROM saved, LATERAL (VALUES (state, reason, 1), (was_state, was_reason, -1)) AS move (state, reason, notices)
     WHERE saved.closed_at IS NOT NULL AND move.state NOT IN ('pending', 'sending', 'unconfirmed')
     GROUP BY 1, 2, 3 HAVING sum(move.notices) <> 0
-), announced AS (
-    INSERT INTO sendonce.river_job (kind, queue, args)
-    SELECT 'outcome_webhook', 'webhook', jsonb_strip_nulls(jsonb_build_object(
-        'notice_id', id, 'sequence', version, 'at', now(), 'state', state, 'reason', nullif(reason, ''),
-        'detail', nullif(detail, ''), 'message_id', message_id, 'resend_of', resend_of))
-    FROM saved
-    WHERE state <> was_state AND state NOT IN ('pending', 'sending')
-        AND EXISTS (SELECT FROM sendonce.feature WHERE name = 'webhooks')
 )
-SELECT place, first_post_at, last_post_at, now() FROM saved

@@ -18,43 +18,37 @@ type Stray struct {
 	Jobless bool
 }
 
-const strayColumns = `n.id, n.job_id, coalesce(j.metadata ? 'cancel_attempted_at', n.job_canceled) AS canceled,
-	(j.id IS NULL OR j.state IN ('cancelled', 'completed', 'discarded', 'pending')
-		OR (j.state = 'running' AND j.attempted_at < now() - @stuck_after::interval)) AS jobless`
+const strayColumns = `n.id, n.job_id, ` + jobCanceled + ` AS canceled, ` + jobless + ` AS jobless`
 
 // Overdue returns the sending notices that are past their deadline, and the pending
-// notices whose job has been running for longer than stuckAfter.
-func (l *Ledger) Overdue(ctx context.Context, stuckAfter time.Duration, limit int) ([]Stray, error) {
+// notices whose job has been running for too long.
+func (l *Ledger) Overdue(ctx context.Context, limit int) ([]Stray, error) {
 	rows, _ := l.pool.Query(ctx, `
-		(SELECT `+strayColumns+` FROM sendonce.notice n LEFT JOIN LATERAL (SELECT * FROM sendonce.river_job WHERE id = n.job_id OFFSET 0) j ON true
+		(SELECT `+strayColumns+` FROM sendonce.notice n `+joinJob+`
 			WHERE n.state = 'sending' AND n.due_at <= now() LIMIT @limit)
 		UNION ALL
-		(SELECT `+strayColumns+` FROM sendonce.river_job j, LATERAL (SELECT * FROM sendonce.notice WHERE id = j.args ->> 'notice_id' OFFSET 0) n
-			WHERE j.state = 'running' AND j.attempted_at < now() - @stuck_after::interval AND n.job_id = j.id AND n.state = 'pending' LIMIT @limit)`,
-		pgx.NamedArgs{"stuck_after": stuckAfter, "limit": limit})
+		(SELECT `+strayColumns+` FROM `+noticesOfStuckJobs+` AND n.state = 'pending' LIMIT @limit)`,
+		pgx.NamedArgs{"stuck_after": l.timing.StuckAfter(), "limit": limit})
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Stray])
 }
 
 // JobCanceled reports whether an operator cancelled the notice's job in River UI.
 func (l *Ledger) JobCanceled(ctx context.Context, id string) (canceled bool, err error) {
-	err = l.pool.QueryRow(ctx, `SELECT coalesce(j.metadata ? 'cancel_attempted_at', n.job_canceled)
-		FROM sendonce.notice n LEFT JOIN sendonce.river_job j ON j.id = n.job_id WHERE n.id = $1`, id).Scan(&canceled)
+	err = l.pool.QueryRow(ctx, `SELECT `+jobCanceled+` FROM sendonce.notice n `+joinJob+` WHERE n.id = $1`, id).Scan(&canceled)
 	return canceled, err
 }
 
 // Scan is a walk over the pending notices, in order of arrival.
 type Scan struct {
 	// After is where the walk stands: zero at the start.
-	After       int64
-	Limit       int
-	StuckAfter  time.Duration
-	ExpireAfter time.Duration
+	After int64
+	Limit int
 }
 
 // ScanPending looks at the next scan.Limit pending notices and returns those that are
 // expired or have no live job, with where to go on: zero once the walk is complete.
 func (l *Ledger) ScanPending(ctx context.Context, scan Scan) (strays []Stray, next int64, err error) {
-	args := pgx.NamedArgs{"after": scan.After, "limit": scan.Limit, "stuck_after": scan.StuckAfter, "expire_after": scan.ExpireAfter}
+	args := pgx.NamedArgs{"after": scan.After, "limit": scan.Limit, "stuck_after": l.timing.StuckAfter(), "expire_after": l.timing.ExpireAfter}
 	const page = `FROM sendonce.notice WHERE state = 'pending' AND seq > @after ORDER BY seq`
 	batch := &pgx.Batch{}
 	batch.Queue(byKey)
@@ -64,11 +58,36 @@ func (l *Ledger) ScanPending(ctx context.Context, scan Scan) (strays []Stray, ne
 	batch.Queue(`SELECT id, job_id, canceled, jobless FROM (
 			SELECT `+strayColumns+`, n.expiry
 			FROM (SELECT id, job_id, job_canceled, coalesce(expires_at, fresh_from + @expire_after::interval) AS expiry `+page+` LIMIT @limit) n
-			LEFT JOIN sendonce.river_job j ON j.id = n.job_id
+			`+joinJob+`
 		) seen WHERE canceled OR jobless OR expiry <= now()`, args).Query(func(rows pgx.Rows) (err error) {
 		strays, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Stray])
 		return err
 	})
 	err = l.send(ctx, batch)
 	return strays, next, err
+}
+
+// QuietWait is a group of pending notices that wait in one time zone for the same end of quiet hours.
+type QuietWait struct {
+	TimeZone string
+	Until    time.Time
+}
+
+// QuietWaits lists the waits for quiet hours that have not ended.
+func (l *Ledger) QuietWaits(ctx context.Context) ([]QuietWait, error) {
+	rows, _ := l.pool.Query(ctx, `SELECT DISTINCT coalesce(time_zone, ''), ready_at FROM sendonce.notice
+		WHERE state = 'pending' AND ready_at > now() AND reason = 'quiet_hours'`)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[QuietWait])
+}
+
+// EndWait makes up to limit notices of that group due now, and returns how many. Their jobs apply the rules afresh.
+func (l *Ledger) EndWait(ctx context.Context, wait QuietWait, limit int) (woken int, err error) {
+	err = l.pool.QueryRow(ctx, `WITH woken AS (
+			UPDATE sendonce.notice SET ready_at = now(), version = version + 1 WHERE id = ANY(ARRAY(
+				SELECT id FROM sendonce.notice WHERE state = 'pending' AND ready_at = $2 AND reason = 'quiet_hours' AND coalesce(time_zone, '') = $1
+				LIMIT $3 FOR NO KEY UPDATE SKIP LOCKED))
+			RETURNING job_id
+		), jobs AS (`+runWokenJobs+`)
+		SELECT count(*) FROM woken`, wait.TimeZone, wait.Until, limit).Scan(&woken)
+	return woken, err
 }

@@ -15,9 +15,7 @@ import (
 
 // Rules are a shop's limits on sending. The zero value forbids nothing.
 type Rules struct {
-	// ExpireAfter is the life of a notice that has no expires_at.
-	ExpireAfter time.Duration
-	Quiet       QuietHours
+	Quiet QuietHours
 	// Zone is for notices that name none. Nil is UTC.
 	Zone *time.Location
 	// Countries holds upper-case ISO 3166 codes. Empty allows all.
@@ -27,7 +25,7 @@ type Rules struct {
 }
 
 // New makes Rules from settings as package config returns them.
-func New(expireAfter time.Duration, quietHours, timeZone string, countries, onlyTo []string) (Rules, error) {
+func New(quietHours, timeZone string, countries, onlyTo []string) (Rules, error) {
 	quiet, err := ParseQuietHours(quietHours)
 	if err != nil {
 		return Rules{}, fmt.Errorf("quiet hours %w", err)
@@ -36,7 +34,7 @@ func New(expireAfter time.Duration, quietHours, timeZone string, countries, only
 	if err != nil {
 		return Rules{}, err
 	}
-	return Rules{ExpireAfter: expireAfter, Quiet: quiet, Zone: zone, Countries: countries, OnlyTo: onlyTo}, nil
+	return Rules{Quiet: quiet, Zone: zone, Countries: countries, OnlyTo: onlyTo}, nil
 }
 
 // Blocked reports whether an allow-list forbids to, an E.164 number. A number must

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -40,16 +39,15 @@ func TestBlocked(t *testing.T) {
 
 func TestNew(t *testing.T) {
 	t.Parallel()
-	rules, err := New(time.Hour, "21:00-08:00", "Asia/Tokyo", []string{"JP"}, []string{"+12025550142"})
+	rules, err := New("21:00-08:00", "Asia/Tokyo", []string{"JP"}, []string{"+12025550142"})
 	require.NoError(t, err)
-	require.Equal(t, time.Hour, rules.ExpireAfter)
 	require.Equal(t, "21:00-08:00", rules.Quiet.String())
 	require.Equal(t, "Asia/Tokyo", rules.Zone.String())
 	require.Equal(t, []string{"JP"}, rules.Countries)
 	require.Equal(t, []string{"+12025550142"}, rules.OnlyTo)
 
-	_, err = New(time.Hour, "nights", "", nil, nil)
+	_, err = New("nights", "", nil, nil)
 	require.ErrorContains(t, err, "quiet hours must be")
-	_, err = New(time.Hour, "", "Mars/Olympus", nil, nil)
+	_, err = New("", "Mars/Olympus", nil, nil)
 	require.ErrorContains(t, err, "IANA")
 }

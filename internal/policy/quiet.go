@@ -70,6 +70,17 @@ func (r Rules) QuietUntil(now time.Time, zoneName string) (time.Time, bool) {
 	return r.Quiet.first(false, local), true
 }
 
+// MinValidity is the shortest life that a post gets in the gateway's queue. A shorter one would often be dropped there.
+const MinValidity = time.Minute
+
+// HoldUntil is QuietUntil for a post. It also holds one back that would have less than MinValidity before quiet hours begin.
+func (r Rules) HoldUntil(now time.Time, zoneName string) (time.Time, bool) {
+	if until, quiet := r.QuietUntil(now, zoneName); quiet {
+		return until, true
+	}
+	return r.QuietUntil(now.Add(MinValidity), zoneName)
+}
+
 // NextQuiet returns the first instant after now at which quiet hours begin, or
 // false when they are off. If now is quiet, that is the start of the next span.
 func (r Rules) NextQuiet(now time.Time, zoneName string) (time.Time, bool) {

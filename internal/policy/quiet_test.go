@@ -73,7 +73,7 @@ func TestQuietCalendar(t *testing.T) {
 		{"last day of a leap year", night, newYork, "2040-12-31T02:00:00-05:00", "2040-12-31T08:00:00-05:00", "2040-12-31T21:00:00-05:00"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			rules, err := New(0, c.hours, "Asia/Tokyo", nil, nil)
+			rules, err := New(c.hours, "Asia/Tokyo", nil, nil)
 			require.NoError(t, err)
 			until, quiet := rules.QuietUntil(instant(t, c.now), c.zone)
 			require.Equal(t, c.until != "", quiet)
@@ -121,7 +121,7 @@ func TestQuietHoursAgreeWithAClockWatchedEveryMinute(t *testing.T) {
 		start := minuteOfDay.Draw(t, "start")
 		end := minuteOfDay.Filter(func(m int) bool { return m != start }).Draw(t, "end")
 		from, to := fmt.Sprintf("%02d:%02d", start/60, start%60), fmt.Sprintf("%02d:%02d", end/60, end%60)
-		rules, err := New(0, from+"-"+to, "", nil, nil)
+		rules, err := New(from+"-"+to, "", nil, nil)
 		require.NoError(t, err)
 
 		now := time.Date(rapid.IntRange(2010, 2045).Draw(t, "year"), 1, rapid.IntRange(1, 366).Draw(t, "day"), 0, 0, 0, 0, zone)

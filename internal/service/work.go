@@ -19,6 +19,8 @@ func timing(settings config.Config) ledger.Timing {
 		AttemptTimeout: settings.AttemptTimeout,
 		ReconcileEvery: settings.ReconcileEvery,
 		Settle:         settings.Settle,
+		ExpireAfter:    settings.ExpireAfter,
+		AutoResends:    settings.AutoResends,
 	}
 }
 
@@ -28,7 +30,7 @@ func (s *Service) newActions() operator.Actions {
 
 // addWork registers the send job and the reconciler.
 func (s *Service) addWork(jobs *river.Config) error {
-	rules, err := policy.New(s.settings.ExpireAfter, s.settings.QuietHours, s.settings.TimeZone, s.settings.Countries, s.settings.OnlyTo)
+	rules, err := policy.New(s.settings.QuietHours, s.settings.TimeZone, s.settings.Countries, s.settings.OnlyTo)
 	if err != nil {
 		return err
 	}
@@ -37,7 +39,7 @@ func (s *Service) addWork(jobs *river.Config) error {
 		Concurrency: s.settings.Concurrency, Rate: s.settings.Rate, Observe: s.observeAttempt,
 	})
 	reconcile.Register(s.running, jobs, reconcile.Config{
-		Ledger: s.ledger, Gateway: s.gateway, Rules: rules, Log: s.log, Retain: s.settings.Retain,
+		Ledger: s.ledger, Gateway: s.gateway, Rules: rules, Log: s.log, Retain: s.settings.Retain, CanaryTo: s.settings.CanaryTo,
 	})
 	return nil
 }

@@ -14,7 +14,7 @@ ALTER TABLE sendonce.notice
     ADD COLUMN superseded     boolean,
     -- On a successor that a rule made: how many automatic resends in a row it is, counting itself.
     ADD COLUMN auto_resend    smallint,
-    -- What an unconfirmed notice's last lookup left it waiting for: 'settle_time', 'control', 'canary',
+    -- What an unconfirmed notice's last lookup left it waiting for: 'settle_time', 'repost', 'control', 'canary',
     -- 'log' (unreadable), 'operator' (inconclusive), 'purged' or 'account' (another's).
     ADD COLUMN awaiting       text;
 
@@ -27,11 +27,37 @@ BEGIN
         NEW.reason := OLD.reason;
         NEW.detail := OLD.detail;
     END IF;
+    -- It makes no successor either, so the reconciler must look.
+    IF NEW.absence = 'proved' THEN
+        NEW.due_at := now();
+    END IF;
     RETURN NEW;
 END $$;
 
 CREATE TRIGGER keep_stop BEFORE UPDATE ON sendonce.notice FOR EACH ROW
 WHEN (NEW.reason = 'absent' AND NEW.absence IS NULL AND OLD.state = 'unconfirmed') EXECUTE FUNCTION sendonce.keep_stop();
+
+-- The first release stores no fault with a failed delivery. The reconciler fetches it, as it may call for a resend.
+CREATE FUNCTION sendonce.review_failure() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    NEW.due_at := now();
+    RETURN NEW;
+END $$;
+
+CREATE TRIGGER review_failure BEFORE UPDATE ON sendonce.notice FOR EACH ROW
+WHEN (NEW.state = 'undelivered' AND NEW.fault IS NULL AND OLD.state <> 'undelivered') EXECUTE FUNCTION sendonce.review_failure();
+
+-- The texts that the reconciler sends to the shop's own number, for a control. They are not notices.
+CREATE TABLE sendonce.canary (
+    id         text        COLLATE "C" PRIMARY KEY,
+    gateway    text        NOT NULL,
+    account    text        NOT NULL,
+    recipient  text        NOT NULL,
+    posted_at  timestamptz NOT NULL DEFAULT now(),
+    message_id text        COLLATE "C" UNIQUE
+);
+
+CREATE INDEX canary_by_posted_at ON sendonce.canary (posted_at);
 
 -- Evidence that an assumption failed. It is rare, and alarms read it by its age.
 CREATE TABLE sendonce.incident (

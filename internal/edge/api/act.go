@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"unicode/utf8"
 
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/ops/operator"
@@ -14,49 +15,69 @@ import (
 // by names this door in a notice's history.
 const by = "api"
 
-func cancel(ctx context.Context, d operator.Actions, r request) (int, ledger.Record, error) {
-	record, err := d.Cancel(ctx, r.id, by)
+const maxResolutionBytes = 4 << 10
+
+func cancel(ctx context.Context, actions operator.Actions, r request) (int, ledger.Record, error) {
+	if _, err := readAction[struct{}](r, "a cancel takes no fields"); err != nil {
+		return 0, ledger.Record{}, err
+	}
+	record, err := actions.Cancel(ctx, operator.Request{ID: r.id, By: by})
 	return http.StatusOK, withoutHistory(record), err
 }
 
-func resend(ctx context.Context, d operator.Actions, r request) (int, ledger.Record, error) {
-	record, created, err := d.Resend(ctx, r.id, by)
+type correction struct {
+	To      string `json:"to,omitempty" doc:"The right number, as people type it."`
+	Country string `json:"country,omitempty" doc:"The ISO 3166 code with which a national to is read."`
+	Text    string `json:"text,omitempty" doc:"The right text."`
+}
+
+func resend(ctx context.Context, actions operator.Actions, r request) (int, ledger.Record, error) {
+	asked, err := readAction[correction](r, "a resend may correct only to, country and text, each a string")
+	if err != nil {
+		return 0, ledger.Record{}, err
+	}
+	record, created, err := actions.Resend(ctx, operator.Request{ID: r.id, By: by}, operator.Correction(asked))
 	if created {
 		return http.StatusCreated, withoutHistory(record), err
 	}
 	return http.StatusOK, withoutHistory(record), err
 }
 
-const maxResolutionBytes = 4 << 10
-
 type resolution struct {
 	MessageID string `json:"message_id,omitempty" doc:"The message that you found at the gateway."`
 	Absent    bool   `json:"absent,omitempty" doc:"True if you found that no message exists."`
+	Force     bool   `json:"force,omitempty" doc:"Go ahead even if the gateway's log cannot be read or speaks against it."`
 }
 
-func resolve(ctx context.Context, d operator.Actions, r request) (int, ledger.Record, error) {
-	asked, err := readResolution(r.body)
-	if err != nil {
-		return 0, ledger.Record{}, err
-	}
+func resolve(ctx context.Context, actions operator.Actions, r request) (int, ledger.Record, error) {
+	const shape = `send either {"message_id": "..."} or {"absent": true}, with "force": true if need be`
+	asked, err := readAction[resolution](r, shape)
 	var record ledger.Record
-	if asked.Absent {
-		record, err = d.ResolveAbsent(ctx, r.id, by)
-	} else {
-		record, err = d.ResolveSent(ctx, r.id, asked.MessageID, by)
+	switch call := (operator.Request{ID: r.id, By: by}); {
+	case err != nil:
+	case asked.Absent == (asked.MessageID != ""):
+		err = badBody("", shape)
+	case asked.Absent:
+		record, err = actions.ResolveAbsent(ctx, call, asked.Force)
+	default:
+		record, err = actions.ResolveSent(ctx, call, asked.MessageID, asked.Force)
 	}
 	return http.StatusOK, withoutHistory(record), err
 }
 
-func readResolution(body []byte) (asked resolution, err error) {
-	const shape = `send either {"message_id": "..."} or {"absent": true}`
-	decoder := json.NewDecoder(bytes.NewReader(body))
+// readAction refuses any field or parameter that the action would ignore. No body is an empty one.
+func readAction[Body any](r request, shape string) (asked Body, err error) {
+	if _, err := readQuery(r.query, nil); err != nil || len(bytes.TrimSpace(r.body)) == 0 {
+		return asked, err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(r.body))
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(&asked)
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mistyped.Field != "" {
 		return asked, badBody(mistyped.Field, "has the wrong type; "+shape)
 	}
-	if err != nil || !atEnd(decoder) || asked.Absent == (asked.MessageID != "") {
+	// The decoder would replace bytes that are not UTF-8, and the customer would get a garbled text.
+	if err != nil || !atEnd(decoder) || !utf8.Valid(r.body) {
 		return asked, badBody("", shape)
 	}
 	return asked, nil

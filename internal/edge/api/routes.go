@@ -23,9 +23,10 @@ type route struct {
 	method, path  string
 	name, summary string
 	parameters    []*huma.Param
-	// body is the type that the route reads. It is nil, and bodyLimit zero, if it reads none.
-	body      reflect.Type
-	bodyLimit int64
+	// body is the type that the route reads. It is nil if it takes none.
+	body         reflect.Type
+	bodyOptional bool
+	bodyLimit    int64
 	// statuses explains the answers that are particular to the route.
 	statuses map[int]string
 	handler
@@ -74,7 +75,7 @@ func routes() []route {
 		statuses: map[int]string{http.StatusOK: "One page.", http.StatusBadRequest: "A parameter is wrong or unknown."},
 	}, {
 		method: http.MethodPost, path: "/v1/notices/{id}/cancel", name: "cancelNotice", handler: handle(cancel), parameters: byID,
-		summary: "Forbid any further post.",
+		summary: "Forbid any further post.", bodyLimit: maxResolutionBytes,
 		statuses: map[int]string{
 			http.StatusOK:       "The notice: not_sent, or unconfirmed if an attempt is in doubt.",
 			http.StatusNotFound: unknownID,
@@ -82,21 +83,22 @@ func routes() []route {
 		},
 	}, {
 		method: http.MethodPost, path: "/v1/notices/{id}/resend", name: "resendNotice", handler: handle(resend), parameters: byID,
-		summary: "Make a new notice from a closed one. Asking twice makes one.",
+		summary: "Make a new notice from a closed one, with a corrected number or text if need be. Asking twice makes one.",
+		body:    reflect.TypeFor[correction](), bodyOptional: true, bodyLimit: notice.MaxJSONBytes,
 		statuses: map[int]string{
 			http.StatusCreated:  "The new notice, whose id ends in ~2, ~3 and so on.",
 			http.StatusOK:       "The notice that an earlier request made.",
 			http.StatusNotFound: unknownID,
-			http.StatusConflict: "The notice is still open, or its number and text have been erased.",
+			http.StatusConflict: "The notice is still open, has been erased, or was already resent with another number or text.",
 		},
 	}, {
 		method: http.MethodPost, path: "/v1/notices/{id}/resolve", name: "resolveNotice", handler: handle(resolve), parameters: byID,
-		summary: "Settle a notice in doubt by hand, with either message_id or absent.",
+		summary: "Resolve a notice in doubt by hand, with either message_id or absent.",
 		body:    reflect.TypeFor[resolution](), bodyLimit: maxResolutionBytes,
 		statuses: map[int]string{
 			http.StatusOK:       "The notice. Check its state: absent first tries the lookup, and adopts a match.",
 			http.StatusNotFound: unknownID,
-			http.StatusConflict: "The notice is not in doubt, the settle time has not passed, or the message is not this notice's.",
+			http.StatusConflict: "The notice is not in doubt, the settle time has not passed, or the gateway's log does not bear you out and force is not set.",
 		},
 	}, {
 		method: http.MethodGet, path: "/v1/openapi.json", name: "getOpenAPI", handler: handle(getDocument),

@@ -159,7 +159,7 @@ func TestOnlyAWorkingReplicaSwitchesWebhooksOff(t *testing.T) {
 		later := servicetest.Notice(n)
 		later.SendAfter = notice.At(time.Now().Add(time.Hour))
 		o.Offer(later)
-		_, err := o.Actions().Cancel(t.Context(), later.ID, "test")
+		_, err := o.Ledger.Cancel(t.Context(), later.ID, "test")
 		require.NoError(t, err)
 	}
 	o.Stop()

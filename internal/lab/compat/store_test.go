@@ -14,6 +14,7 @@ import (
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/internal/ops/operator"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -95,7 +96,7 @@ func (s *sample) addOpen() {
 	later.SendAfter = "2999-01-01T00:00:00Z"
 	s.Offer(*later)
 	s.next("absent~2", "delivered", 1)
-	_, _, err = s.Ledger.Resend(s.t.Context(), "absent", "operator")
+	_, _, err = s.Actions().Resend(s.t.Context(), operator.Request{ID: "absent", By: "operator"}, operator.Correction{})
 	require.NoError(s.t, err)
 
 	s.offerInDoubt(s.next("died-mid-call", "delivered", 0), true, nil)

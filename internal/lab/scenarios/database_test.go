@@ -20,6 +20,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/ops/operator"
 	"github.com/sendonce/sendonce/internal/postgres"
 	"github.com/sendonce/sendonce/migrations"
 	"github.com/sendonce/sendonce/notice"
@@ -84,7 +85,7 @@ func TestItWorksBehindPgBouncerInTransactionMode(t *testing.T) {
 	require.Equal(t, notice.Absent, s.Await(first.ID, notice.NotSent).Reason)
 
 	store := ledger.New(pool, s.Ledger.Timing())
-	_, _, err = store.Resend(t.Context(), first.ID, "operator")
+	_, _, err = operator.Actions{Ledger: store}.Resend(t.Context(), ask(first.ID), operator.Correction{})
 	require.NoError(t, err)
 	page, err := store.List(t.Context(), ledger.Filter{}, 10, "")
 	require.NoError(t, err)

@@ -64,7 +64,7 @@ func TestOnAKeyedGatewayAStopWhileInDoubtForbidsFurtherPosts(t *testing.T) {
 	t.Parallel()
 	for name, stop := range map[string]func(*shop){
 		"cancel": func(s *shop) {
-			record, err := s.Actions().Cancel(s.t.Context(), first.ID, "operator")
+			record, err := s.Actions().Cancel(s.t.Context(), ask(first.ID))
 			require.NoError(s.t, err)
 			require.Equal(s.t, notice.Unconfirmed, record.State)
 		},

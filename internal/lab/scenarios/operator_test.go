@@ -10,13 +10,16 @@ import (
 
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/ops/operator"
 	"github.com/sendonce/sendonce/notice"
 )
 
+func ask(id string) operator.Request { return operator.Request{ID: id, By: "operator"} }
+
 func requireRefused(t *testing.T, err error, part string) {
 	t.Helper()
-	var refusal ledger.Refusal
+	var refusal lifecycle.Refusal
 	require.ErrorAs(t, err, &refusal)
 	require.Contains(t, string(refusal), part)
 }
@@ -31,9 +34,9 @@ func TestAResendIsOneNewNoticeHoweverOftenItIsAskedFor(t *testing.T) {
 	var made atomic.Int32
 	for range 8 {
 		asks.Go(func() {
-			id, created, err := s.Ledger.Resend(t.Context(), first.ID, "operator")
+			resend, created, err := s.Actions().Resend(t.Context(), ask(first.ID), operator.Correction{})
 			assert.NoError(t, err)
-			assert.Equal(t, "shipped-0~2", id)
+			assert.Equal(t, "shipped-0~2", resend.ID)
 			if created {
 				made.Add(1)
 			}
@@ -44,7 +47,7 @@ func TestAResendIsOneNewNoticeHoweverOftenItIsAskedFor(t *testing.T) {
 	require.Equal(t, first.ID, s.Await("shipped-0~2", notice.Delivered).ResendOf)
 	s.requireTexts(first.To, 1)
 
-	third, _, err := s.Actions().Resend(t.Context(), "shipped-0~2", "operator")
+	third, _, err := s.Actions().Resend(t.Context(), ask("shipped-0~2"), operator.Correction{})
 	require.NoError(t, err)
 	require.Equal(t, "shipped-0~3", third.ID)
 }
@@ -55,9 +58,9 @@ func TestANoticeInDoubtCannotBeResentOrCalledAbsentEarly(t *testing.T) {
 	s.Offer(first)
 	s.Await(first.ID, notice.Unconfirmed)
 
-	_, _, err := s.Actions().Resend(t.Context(), first.ID, "operator")
+	_, _, err := s.Actions().Resend(t.Context(), ask(first.ID), operator.Correction{})
 	requireRefused(t, err, "twice")
-	_, err = s.Actions().ResolveAbsent(t.Context(), first.ID, "operator")
+	_, err = s.Actions().ResolveAbsent(t.Context(), ask(first.ID), false)
 	requireRefused(t, err, "could still become a text")
 	s.requireTexts(first.To, 0)
 }
@@ -70,11 +73,11 @@ func TestResolvingAsAbsentLooksFirst(t *testing.T) {
 	s.dieMidCall(vanished, false)
 	s.Exec(`UPDATE sendonce.notice SET state = 'unconfirmed', attempt = NULL, last_post_at = now() - interval '1 minute'`)
 
-	record, err := s.Actions().ResolveAbsent(t.Context(), sent.ID, "operator")
+	record, err := s.Actions().ResolveAbsent(t.Context(), ask(sent.ID), false)
 	require.NoError(t, err)
 	require.Equal(t, s.Sim.Texts(sent.To)[0].ID, record.MessageID)
 
-	record, err = s.Actions().ResolveAbsent(t.Context(), vanished.ID, "operator")
+	record, err = s.Actions().ResolveAbsent(t.Context(), ask(vanished.ID), false)
 	require.NoError(t, err)
 	require.Equal(t, notice.Absent, record.Reason)
 	last := record.History[len(record.History)-1]
@@ -98,11 +101,11 @@ func TestResolvingWithAMessageIDChecksIt(t *testing.T) {
 		s.Get(other.ID).MessageID:                 "another notice",
 		s.Get(servicetest.Notice(2).ID).MessageID: "another number",
 	} {
-		_, err := s.Actions().ResolveSent(t.Context(), first.ID, messageID, "operator")
+		_, err := s.Actions().ResolveSent(t.Context(), ask(first.ID), messageID, false)
 		requireRefused(t, err, refusal)
 	}
 	messageID := s.Sim.Texts(first.To)[1].ID
-	record, err := s.Actions().ResolveSent(t.Context(), first.ID, " "+messageID+"\n", "operator")
+	record, err := s.Actions().ResolveSent(t.Context(), ask(first.ID), " "+messageID+"\n", false)
 	require.NoError(t, err)
 	require.Equal(t, messageID, record.MessageID)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/internal/ops/operator"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -142,7 +143,7 @@ func TestALateCallbackOverturnsAbsentAndCancelsTheResend(t *testing.T) {
 	s.Await(first.ID, notice.NotSent)
 
 	require.NoError(t, s.Ledger.SetPaused(t.Context(), true))
-	resend, _, err := s.Actions().Resend(t.Context(), first.ID, "operator")
+	resend, _, err := s.Actions().Resend(t.Context(), ask(first.ID), operator.Correction{})
 	require.NoError(t, err)
 	close(accept)
 	s.Await(first.ID, notice.Delivered)

@@ -129,7 +129,7 @@ func TestAPausedLookupDoesNotTakeATwinsMessage(t *testing.T) {
 	s.Offer(first)
 	<-paused
 	s.awaitSettled(first.ID)
-	_, err := s.Actions().ResolveAbsent(t.Context(), first.ID, "operator")
+	_, err := s.Actions().ResolveAbsent(t.Context(), ask(first.ID), false)
 	require.NoError(t, err)
 
 	twin := first
@@ -143,20 +143,6 @@ func TestAPausedLookupDoesNotTakeATwinsMessage(t *testing.T) {
 
 	require.Equal(t, s.Sim.Texts(first.To)[0].ID, s.AwaitSent(twin.ID).MessageID)
 	require.Equal(t, notice.Absent, s.Get(first.ID).Reason)
-}
-
-func TestALookupIsInconclusiveWhileATwinStandsAbsent(t *testing.T) {
-	s := start(t, options{Env: noCallbacks})
-	s.Sim.Script(first.To, simulator.ServerError(false), simulator.ServerError(true))
-	s.Offer(first)
-	s.Await(first.ID, notice.Unconfirmed)
-	s.sendControl(first.ID)
-	s.Await(first.ID, notice.NotSent)
-	resend, _, err := s.Actions().Resend(t.Context(), first.ID, "operator")
-	require.NoError(t, err)
-
-	s.requireStaysUnconfirmed(resend.ID)
-	require.Contains(t, s.Get(resend.ID).Detail, "absent")
 }
 
 func TestWhereNumbersAreRewrittenTheControlIsToTheSameCountry(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/ops/operator"
 )
 
@@ -23,23 +24,23 @@ type action struct {
 	name   string
 	ledger *ledger.Ledger
 	// do returns the notice to show next.
-	do func(ctx context.Context, id string, form url.Values) (ledger.Record, error)
+	do func(ctx context.Context, r operator.Request, form url.Values) (ledger.Record, error)
 }
 
 func (c *console) actions() []action {
 	return []action{
-		{"cancel", c.Ledger, func(ctx context.Context, id string, _ url.Values) (ledger.Record, error) {
-			return c.Actions.Cancel(ctx, id, consoleOperator)
+		{"cancel", c.Ledger, func(ctx context.Context, r operator.Request, _ url.Values) (ledger.Record, error) {
+			return c.Actions.Cancel(ctx, r)
 		}},
-		{"resend", c.Ledger, func(ctx context.Context, id string, _ url.Values) (ledger.Record, error) {
-			resend, _, err := c.Actions.Resend(ctx, id, consoleOperator)
+		{"resend", c.Ledger, func(ctx context.Context, r operator.Request, _ url.Values) (ledger.Record, error) {
+			resend, _, err := c.Actions.Resend(ctx, r, operator.Correction{})
 			return resend, err
 		}},
-		{"resolve", c.Ledger, func(ctx context.Context, id string, form url.Values) (ledger.Record, error) {
+		{"resolve", c.Ledger, func(ctx context.Context, r operator.Request, form url.Values) (ledger.Record, error) {
 			if form.Get("absent") == "true" && !form.Has("message_id") {
-				return c.Actions.ResolveAbsent(ctx, id, consoleOperator)
+				return c.Actions.ResolveAbsent(ctx, r, form.Has("force"))
 			}
-			return c.Actions.ResolveSent(ctx, id, form.Get("message_id"), consoleOperator)
+			return c.Actions.ResolveSent(ctx, r, form.Get("message_id"), form.Has("force"))
 		}},
 	}
 }
@@ -88,8 +89,8 @@ func (c *console) perform(a action) handler {
 		defer cancel()
 		r = r.WithContext(ctx)
 
-		record, err := a.do(ctx, r.PathValue("id"), r.PostForm)
-		if refusal, ok := errors.AsType[ledger.Refusal](err); ok {
+		record, err := a.do(ctx, operator.Request{ID: r.PathValue("id"), By: consoleOperator, Confirmed: lifecycle.Facts(r.PostForm.Get("facts"))}, r.PostForm)
+		if refusal, ok := errors.AsType[lifecycle.Refusal](err); ok {
 			return a.ask(w, r, http.StatusConflict, string(refusal))
 		} else if errors.Is(err, operator.ErrBadMessageID) {
 			return a.ask(w, r, http.StatusUnprocessableEntity, err.Error())

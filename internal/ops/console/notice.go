@@ -42,16 +42,8 @@ func outcome(action string, r ledger.Record) string {
 	return ""
 }
 
-// These three only choose what the page offers. operator.Actions decides what is allowed.
+func (p noticePage) CanCancel() bool { return p.Notice.Entry.MayCancel() == nil }
 
-func (p noticePage) CanCancel() bool {
-	return p.Notice.State == notice.Pending || p.Notice.State.InDoubt() && p.Notice.Reason == ""
-}
+func (p noticePage) CanResend() bool { return p.Notice.Entry.MayResend() == nil }
 
-func (p noticePage) CanResend() bool {
-	return p.Notice.State.Closed() && p.Notice.ResentAs == "" && p.Notice.To != ""
-}
-
-func (p noticePage) CanResolve() bool {
-	return p.Notice.State.InDoubt() || p.Notice.Reason == notice.Absent
-}
+func (p noticePage) CanResolve() bool { return p.Notice.Entry.MayResolveSent() == nil }

@@ -1,0 +1,109 @@
+package lifecycle
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sendonce/sendonce/notice"
+)
+
+// Chain is a notice with all its successors: everything that was done to tell one customer one thing.
+type Chain struct {
+	// Notices starts with the original. Only the last can be open.
+	Notices []*Entry
+	// Suspended is set while automatic resends are suspended on an account that the chain has used.
+	Suspended bool
+	// Added is the successor that a change has made, for the ledger to insert.
+	Added *Entry
+}
+
+// OriginalID returns the id of the first notice in id's chain.
+func OriginalID(id string) string {
+	original, _, _ := strings.Cut(id, "~")
+	return original
+}
+
+// Find returns the notice with that id, or nil.
+func (c *Chain) Find(id string) *Entry {
+	if i := slices.IndexFunc(c.Notices, func(e *Entry) bool { return e.ID == id }); i >= 0 {
+		return c.Notices[i]
+	}
+	return nil
+}
+
+// Last returns the notice that has no successor.
+func (c *Chain) Last() *Entry { return c.Notices[len(c.Notices)-1] }
+
+// Reached returns a notice of the chain whose text has arrived at e's number or is on its way there, or nil.
+// It prefers one that has arrived.
+func (c *Chain) Reached(e *Entry) *Entry {
+	for _, state := range []notice.State{notice.Delivered, notice.Accepted} {
+		if i := slices.IndexFunc(c.Notices, func(n *Entry) bool { return n.State == state && samePhone(n, e) }); i >= 0 {
+			return c.Notices[i]
+		}
+	}
+	return nil
+}
+
+// samePhone takes an erased number to be the same, since that can only prevent a text.
+func samePhone(a, b *Entry) bool { return a.To == b.To || a.Erased() || b.Erased() }
+
+// Facts sums up what an operator confirms an action on. It leaves out what changes by itself
+// and means nothing to them: what a pending notice waits for, and whether a doubt has attempts left.
+type Facts string
+
+// Facts returns the chain's present facts.
+func (c *Chain) Facts() Facts {
+	facts := make([]string, len(c.Notices))
+	for i, e := range c.Notices {
+		switch {
+		case e.State == notice.Pending:
+			facts[i] = string(e.State)
+		case e.State.InDoubt():
+			facts[i] = fmt.Sprint("in_doubt.", e.Reason)
+		default:
+			facts[i] = fmt.Sprint(e.State, ".", e.Reason)
+		}
+	}
+	return Facts(strings.Join(facts, "-"))
+}
+
+// Confirm returns ErrFactsChanged unless the chain still has those facts. Empty facts always hold.
+func (c *Chain) Confirm(confirmed Facts) error {
+	if confirmed != "" && confirmed != c.Facts() {
+		return ErrFactsChanged
+	}
+	return nil
+}
+
+// AffectsChain reports whether the unsaved change can cancel or make a successor.
+// The ledger then makes the change again on the whole chain, and calls Follow.
+func (e *Entry) AffectsChain() bool {
+	if !e.State.Closed() || e.State == e.Unsaved.WasState && !e.Unsaved.Reviewed {
+		return false
+	}
+	return e.ResentAs != "" || e.Superseded || e.Timing.AutoResends > 0 && e.deservesResend()
+}
+
+// Follow applies to the chain what follows from the unsaved change of one of its notices.
+func (c *Chain) Follow(changed *Entry) {
+	switch {
+	case !changed.AffectsChain():
+	case changed.State == notice.Accepted || changed.State == notice.Delivered:
+		c.supersedeAfter(changed)
+	default:
+		// The ledger learns of an overturned absence only when this change is stored.
+		c.Suspended = c.Suspended || changed.Unsaved.WasState == notice.NotSent && changed.MessageID != ""
+		c.resendIfDue()
+	}
+}
+
+// supersedeAfter stops the successors of a notice whose text went out after all.
+// One to a corrected number goes on, because the earlier text went to someone else.
+func (c *Chain) supersedeAfter(sent *Entry) {
+	if last := c.Last(); last != sent && samePhone(sent, last) && last.MayCancel() == nil {
+		last.Stop(notice.Canceled, "a late receipt showed that "+sent.ID+" did go out", "")
+		last.Superseded = true
+	}
+}

@@ -1,0 +1,70 @@
+// Package lifecycle holds the rules by which a notice changes. It does no I/O: the ledger
+// reads an Entry, a method here changes that copy, and the ledger stores it.
+//
+// The life of a notice, and the file that holds each part:
+//
+//	pending ──Begin──▶ sending ──Adopt──▶ accepted ──Adopt──▶ delivered | undelivered
+//	   ▲                 │  │
+//	   └──Fail: held─────┘  └──Fail: no attempt left──▶ unconfirmed ──Adopt──▶ accepted
+//	   │                                                     │
+//	   └──Stop, or Fail: rejected──▶ not_sent ◀──CloseAbsent─┘
+//
+//	wait.go       a pending notice waits, expires or is stopped
+//	attempt.go    an attempt begins, and is in doubt until evidence ends that doubt
+//	receipt.go    a receipt shows that a message exists
+//	doubt.go      an unconfirmed notice is looked up, posted again with its key, or closed as absent
+//	chain.go      a closed notice gets a successor, and a late receipt cancels it
+//	permission.go what an operator may do
+package lifecycle
+
+import (
+	"slices"
+	"time"
+
+	"github.com/sendonce/sendonce/notice"
+)
+
+// successions lists the states that may follow each state. Any receipt may follow not_sent, because evidence outranks absence.
+var successions = map[notice.State][]notice.State{
+	notice.Pending:     {notice.Sending, notice.NotSent, notice.Accepted, notice.Undelivered, notice.Delivered},
+	notice.Sending:     {notice.Pending, notice.Unconfirmed, notice.NotSent, notice.Accepted, notice.Undelivered, notice.Delivered},
+	notice.Unconfirmed: {notice.Pending, notice.Sending, notice.NotSent, notice.Accepted, notice.Undelivered, notice.Delivered},
+	notice.NotSent:     {notice.Accepted, notice.Undelivered, notice.Delivered},
+	notice.Accepted:    {notice.Undelivered, notice.Delivered},
+	notice.Undelivered: {notice.Delivered},
+}
+
+// MayFollow reports whether a notice can go from one state straight to another.
+func MayFollow(from, to notice.State) bool { return slices.Contains(successions[from], to) }
+
+// Timing holds the settings that the rules depend on.
+type Timing struct {
+	Attempts       int
+	AttemptTimeout time.Duration
+	ReconcileEvery time.Duration
+	Settle         time.Duration
+	// ExpireAfter is the life of a notice that has no expires_at.
+	ExpireAfter time.Duration
+	// AutoResends is how many automatic resends in a row one notice may get.
+	AutoResends int
+}
+
+// MaxPermitWait is the longest that a running job waits for its permit before it returns to the queue.
+// Without a bound, a waiting job could not be told from a dead one.
+const MaxPermitWait = 10 * time.Second
+
+// StuckAfter is how long a job may run and still count as live: its wait, its two timeouts, and slack.
+func (t Timing) StuckAfter() time.Duration { return MaxPermitWait + 2*t.AttemptTimeout + retryGrace }
+
+// LookupTimeout bounds a read of the gateway outside an attempt. Nobody waits for it,
+// so it is long enough for a gateway that is too slow for attempts.
+func (t Timing) LookupTimeout() time.Duration { return 5 * t.AttemptTimeout }
+
+// backoff doubles first that many times, up to limit.
+func backoff(first time.Duration, doublings int, limit time.Duration) time.Duration {
+	delay := first
+	for ; doublings > 0 && delay < limit; doublings-- {
+		delay *= 2
+	}
+	return min(delay, limit)
+}

@@ -1,0 +1,77 @@
+package lifecycle
+
+import (
+	"time"
+
+	"github.com/sendonce/sendonce/notice"
+)
+
+// Refusal is an action that the notice's state forbids. Its text is fit for an operator.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+// ErrFactsChanged refuses an action that was confirmed on facts which no longer hold.
+const ErrFactsChanged = Refusal("the notice has changed since you confirmed, so nothing was done; look at it again")
+
+// Each May method returns nil if the action would change the notice, and else a Refusal.
+
+// MayCancel allows a notice that could still be posted or resent by itself.
+func (e *Entry) MayCancel() error {
+	switch {
+	case e.State.Closed():
+		return Refusal("it is already " + string(e.State) + ", so there is nothing to cancel")
+	case e.Reason == notice.Canceled:
+		return Refusal("it is already canceled")
+	}
+	return nil
+}
+
+// Cancel forbids any further post. Canceling twice is no error.
+func (e *Entry) Cancel(by string) error {
+	if e.Reason != notice.Canceled {
+		if err := e.MayCancel(); err != nil {
+			return err
+		}
+	}
+	e.Stop(notice.Canceled, "it was canceled", by)
+	return nil
+}
+
+// MayResend allows a closed notice that has no successor yet.
+func (e *Entry) MayResend() error {
+	switch {
+	case e.ResentAs != "":
+		return Refusal("it was already resent as " + e.ResentAs)
+	case !e.State.Closed():
+		return Refusal("it is still " + string(e.State) + ", and a resend could text the customer twice; wait, or cancel or resolve it first")
+	case e.Erased():
+		return Refusal("its number and text have been erased; offer a new notice")
+	}
+	return nil
+}
+
+// MayResolveSent allows a notice that was posted and has no message: one in doubt, or one closed as absent.
+func (e *Entry) MayResolveSent() error {
+	if !e.State.InDoubt() && e.Absence == "" {
+		return e.notInDoubt()
+	}
+	return nil
+}
+
+// MayResolveAbsent allows an unconfirmed notice whose settle time has passed.
+func (e *Entry) MayResolveAbsent() error {
+	switch {
+	case !e.State.InDoubt():
+		return e.notInDoubt()
+	case e.State == notice.Sending:
+		return Refusal("it is still sending; wait until its attempts are over")
+	case !e.Settled():
+		return Refusal("its last post could still become a text until " + e.SettlesAt().UTC().Format(time.RFC3339) + "; resolve it after that")
+	}
+	return nil
+}
+
+func (e *Entry) notInDoubt() error {
+	return Refusal("it is " + string(e.State) + ", not in doubt, so there is nothing to resolve")
+}

@@ -1,0 +1,120 @@
+package lifecycle
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// Source says where a receipt came from, in words for the history.
+type Source string
+
+// The sources of receipts.
+const (
+	FromReply    Source = "the gateway's reply"
+	FromCallback Source = "a status callback"
+	FromLookup   Source = "a lookup"
+	FromPoll     Source = "a status poll"
+	FromAudit    Source = "an audit"
+	FromOperator Source = "the operator's word"
+	FromForce    Source = "the operator's word, forced past the check of the gateway's log"
+)
+
+// Why a receipt was not adopted. The last two wrap the first.
+var (
+	ErrBadReceipt    = errors.New("the receipt does not fit")
+	ErrSecondMessage = fmt.Errorf("%w: the notice already has another message id", ErrBadReceipt)
+	ErrMessageTaken  = fmt.Errorf("%w: that message id belongs to another notice", ErrBadReceipt)
+)
+
+// Evidence is a receipt and how it was come by.
+type Evidence struct {
+	Receipt gateway.Receipt
+	Source  Source
+	By      string
+	// Doubt is, for a receipt that was looked up, the doubt that was read before the lookup.
+	// Once that has ended, the message found may be a twin's.
+	Doubt AttemptID
+}
+
+// maxPolls bounds the status polls of one message. Each waits four times as long as
+// the last, so at the default interval they span a minute to 17 hours.
+const maxPolls = 6
+
+const maxMessageID = 255
+
+var receiptStates = []notice.State{notice.Accepted, notice.Undelivered, notice.Delivered}
+
+// Adopt takes a receipt. They come in any order and repeat, so state only moves forward.
+func (e *Entry) Adopt(evidence Evidence) error {
+	receipt := evidence.Receipt
+	switch {
+	case !usable(receipt.MessageID) || !slices.Contains(receiptStates, receipt.State):
+		return fmt.Errorf("%w: it has no usable message id or state", ErrBadReceipt)
+	case evidence.Doubt != 0 && !slices.Contains(e.Doubts, evidence.Doubt):
+		return nil
+	case e.MessageID != "" && e.MessageID != receipt.MessageID:
+		return ErrSecondMessage
+	case !MayFollow(e.State, receipt.State):
+		return nil
+	}
+	// The sender served only to find the message.
+	e.MessageID, e.Sender, e.Superseded = receipt.MessageID, gateway.Sender{}, false
+	by := ", by " + string(evidence.Source)
+	switch receipt.State {
+	case notice.Accepted:
+		e.become(notice.Accepted, "", Cause{})
+		e.DueAt = e.Clock().Add(e.pollDelay())
+		e.note(evidence.By, "Accepted"+by+".")
+	case notice.Delivered:
+		e.become(notice.Delivered, "", Cause{})
+		e.note(evidence.By, "Delivered"+by+".")
+	default:
+		e.become(notice.Undelivered, "", Cause{Detail: receipt.Detail, Code: receipt.Code, Fault: receipt.Fault})
+		if receipt.OptedOut {
+			e.Reason = notice.OptedOut
+		}
+		if e.droppedForOurFault() {
+			// This process may lack the setting for automatic resends. If so, the reconciler decides.
+			e.DueAt = e.Clock()
+		}
+		e.note(evidence.By, "Undelivered"+by+": "+receipt.Detail+".")
+	}
+	return nil
+}
+
+func usable(messageID string) bool {
+	return messageID != "" && len(messageID) <= maxMessageID && utf8.ValidString(messageID) && !strings.ContainsRune(messageID, 0)
+}
+
+// Polled schedules the next status poll of a notice that is still only accepted.
+func (e *Entry) Polled() {
+	if e.State != notice.Accepted {
+		return
+	}
+	e.Backoffs++
+	e.DueAt, e.Unsaved.Any = time.Time{}, true
+	if e.Backoffs < maxPolls {
+		e.DueAt = e.Clock().Add(e.pollDelay())
+	}
+}
+
+func (e *Entry) pollDelay() time.Duration { return e.Timing.ReconcileEvery << (2 * (e.Backoffs + 1)) }
+
+// ReviewFailure ends the reconciler's look at an undelivered notice. The receipt supplies
+// the code and the fault where the first release stored neither.
+func (e *Entry) ReviewFailure(receipt gateway.Receipt) {
+	if e.State != notice.Undelivered {
+		return
+	}
+	if e.Fault == "" && receipt.State == notice.Undelivered {
+		e.Code, e.Fault = receipt.Code, receipt.Fault
+	}
+	e.DueAt, e.Unsaved.Any, e.Unsaved.Reviewed = time.Time{}, true, true
+}

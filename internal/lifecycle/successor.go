@@ -1,0 +1,143 @@
+package lifecycle
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// Suspension is how long automatic resends stay off on an account after a late receipt has overturned an absence.
+const Suspension = 24 * time.Hour
+
+// minInheritedLife is how much of expires_at must remain for a resend by hand to keep it.
+const minInheritedLife = time.Hour
+
+// Correction is what a resend by hand changes. To is in E.164. An empty field is inherited.
+type Correction struct{ To, Text string }
+
+// Resend gives the notice a successor by hand, with a fresh deadline. Asking again returns the same one.
+func (c *Chain) Resend(e *Entry, correction Correction, confirmed Facts, by string) (*Entry, error) {
+	if next := c.Find(e.ResentAs); next != nil {
+		if !next.Erased() && (cmp.Or(correction.To, next.To) != next.To || cmp.Or(correction.Text, next.Text) != next.Text) {
+			return nil, Refusal("it was already resent as " + next.ID + " with another number or text; correct that notice instead")
+		}
+		return next, nil
+	}
+	if err := cmp.Or(c.Confirm(confirmed), e.MayResend()); err != nil {
+		return nil, err
+	}
+	next := c.add()
+	next.To, next.Text = cmp.Or(correction.To, e.To), cmp.Or(correction.Text, e.Text)
+	next.FreshFrom = next.ReadyAt
+	if next.ExpiresAt.Sub(next.ReadyAt) < minInheritedLife {
+		next.ExpiresAt = time.Time{}
+	}
+	e.note(by, "Resent as "+next.ID+corrected(e, next)+".")
+	return next, nil
+}
+
+func corrected(before, after *Entry) string {
+	switch number, text := before.To != after.To, before.Text != after.Text; {
+	case number && text:
+		return ", with a corrected number and text"
+	case number:
+		return ", with a corrected number"
+	case text:
+		return ", with a corrected text"
+	}
+	return ""
+}
+
+// deservesResend reports whether the notice is sure to have reached nobody, through no fault of the recipient.
+func (e *Entry) deservesResend() bool {
+	return e.Reason == notice.Absent && e.Absence == Proved || e.droppedForOurFault()
+}
+
+// droppedForOurFault reports whether the gateway took the message and never passed it to a carrier.
+func (e *Entry) droppedForOurFault() bool {
+	ours := []gateway.Fault{gateway.FaultRate, gateway.FaultValidity, gateway.FaultSender}
+	return e.State == notice.Undelivered && e.Reason == "" && slices.Contains(ours, e.Fault)
+}
+
+// resendIfDue gives the last notice its successor by rule, which keeps its deadline.
+func (c *Chain) resendIfDue() {
+	last := c.Last()
+	if last.MayResend() != nil || c.Reached(last) != nil || last.Expired() {
+		return
+	}
+	failed, resends := last, last.AutoResend+1
+	if last.Superseded {
+		// It was canceled in favour of an earlier text, which has now failed. It never went, so it spent no resend.
+		failed, resends = c.lastUndelivered(), last.AutoResend
+		if failed != nil && resends == 0 {
+			last.note("", "Made again as "+c.add().ID+", because the earlier text did not arrive after all.")
+			return
+		}
+	}
+	if failed == nil || !failed.deservesResend() || last.Timing.AutoResends == 0 {
+		return
+	}
+	if failed.State == notice.Undelivered {
+		failed.DueAt, failed.Unsaved.Any = time.Time{}, true
+	}
+	switch limit := last.Timing.AutoResends; {
+	case resends > limit:
+		last.note("", "Not resent: its automatic resends are spent.")
+	case c.Suspended:
+		last.note("", "Not resent: automatic resends are suspended, because a text that was closed as absent did go out.")
+	default:
+		next := c.add()
+		next.AutoResend = resends
+		if failed.State == notice.Undelivered && next.Reason == "" {
+			// A full queue needs time to drain.
+			next.Reason, next.Cause = notice.WaitHeld, failed.Cause
+			next.ReadyAt = next.ReadyAt.Add(last.Timing.ReconcileEvery << resends)
+		}
+		last.note("", fmt.Sprintf("Resent automatically as %s (%d of %d).", next.ID, resends, limit))
+	}
+}
+
+func (c *Chain) lastUndelivered() *Entry {
+	for _, e := range slices.Backward(c.Notices) {
+		if e.State == notice.Undelivered {
+			return e
+		}
+	}
+	return nil
+}
+
+// add makes the last notice's successor, which inherits everything.
+func (c *Chain) add() *Entry {
+	last := c.Last()
+	next := &Entry{
+		ID: fmt.Sprint(OriginalID(last.ID), "~", len(c.Notices)+1), State: notice.Pending, Timing: last.Timing,
+		To: last.To, Text: last.Text, TimeZone: last.TimeZone,
+		SendAfter: last.SendAfter, ExpiresAt: last.ExpiresAt, FreshFrom: last.FreshFrom, ReadyAt: last.Now,
+	}
+	if next.SendAfter.After(next.ReadyAt) {
+		next.Reason, next.ReadyAt = notice.WaitSendAfter, next.SendAfter
+	}
+	next.Synced(last.Now)
+	last.ResentAs, c.Added, c.Notices = next.ID, next, append(c.Notices, next)
+	return next
+}
+
+// AwaitsReview reports whether the first release closed the notice as absent, and this build has not looked at it yet.
+func (e *Entry) AwaitsReview() bool { return e.Absence == Proved && e.Backoffs == 0 }
+
+// ReviewAbsence accepts the first release's closure, once this build has proved the absence again.
+func (e *Entry) ReviewAbsence() {
+	if e.AwaitsReview() {
+		e.Unsaved.Reviewed = true
+		e.ScheduleRecheck()
+	}
+}
+
+// MayBeResentByRule reports whether a review of the notice could lead to a successor.
+func (e *Entry) MayBeResentByRule() bool {
+	return e.Timing.AutoResends > 0 && e.MayResend() == nil && !e.Expired() && (e.Reason == "" || e.Reason == notice.Absent)
+}

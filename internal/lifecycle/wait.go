@@ -1,0 +1,75 @@
+package lifecycle
+
+import (
+	"time"
+
+	"github.com/sendonce/sendonce/notice"
+)
+
+var waitNotes = map[notice.Reason]string{
+	notice.WaitSendAfter:  "Waiting for its send_after time.",
+	notice.WaitQuietHours: "Waiting for quiet hours to end.",
+	notice.WaitTwin:       "Waiting: the same text to the same number is still in doubt.",
+}
+
+// Wait keeps a pending notice back until then, and says why.
+func (e *Entry) Wait(reason notice.Reason, until time.Time) {
+	if e.State != notice.Pending {
+		return
+	}
+	e.ReadyAt, e.Unsaved.Any = until, true
+	if e.Reason != reason {
+		e.become(notice.Pending, reason, Cause{})
+		e.note("", waitNotes[reason])
+	}
+}
+
+// Stop forbids any further post. It closes a notice that is sure to be unsent, and only stores the reason
+// on one in doubt. The first reason stands, but a cancel outranks the others, so that nothing resends it.
+func (e *Entry) Stop(reason notice.Reason, detail, by string) {
+	switch {
+	case e.Superseded && reason == notice.Canceled:
+		e.Superseded = false
+		e.note(by, "It will not be made again if the earlier text fails: "+detail+".")
+	case e.State == notice.Pending:
+		e.become(notice.NotSent, reason, Cause{Detail: detail})
+		e.note(by, "Not sent: "+detail+".")
+	case e.State.InDoubt() && (e.Reason == "" || reason == notice.Canceled && e.Reason != notice.Canceled):
+		e.handToReconciler(reason, Cause{Detail: detail})
+		e.note(by, "It will not be posted again: "+detail+". An earlier post may still have gone out.")
+	}
+}
+
+// Expiry is when the notice becomes too stale to post.
+func (e *Entry) Expiry() time.Time {
+	if !e.ExpiresAt.IsZero() {
+		return e.ExpiresAt
+	}
+	return e.FreshFrom.Add(e.Timing.ExpireAfter)
+}
+
+// Expired reports whether the expiry has passed.
+func (e *Entry) Expired() bool { return !e.Clock().Before(e.Expiry()) }
+
+// Expire is Stop for a notice that is past its expiry. It leaves any other as it is.
+func (e *Entry) Expire() {
+	if e.Expired() {
+		e.Stop(notice.Expired, "it expired", "")
+	}
+}
+
+// StopIfUnwanted applies an expiry, and an operator's cancel of the notice's job in River UI.
+func (e *Entry) StopIfUnwanted(jobCanceled bool) {
+	if jobCanceled {
+		e.Stop(notice.Canceled, "its job was canceled in River UI", "River UI")
+	}
+	e.Expire()
+}
+
+// JobBackoff is how long a replacement job should wait, so that a job which dies at once cannot spin.
+func (e *Entry) JobBackoff() time.Duration {
+	if e.Backoffs == 0 {
+		return 0
+	}
+	return backoff(time.Second, e.Backoffs-1, min(2*e.Timing.ReconcileEvery, maxHeldWait))
+}

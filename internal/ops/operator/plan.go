@@ -1,0 +1,111 @@
+package operator
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// Bulk is an action that can be planned for all the notices that a filter matches.
+type Bulk struct {
+	// Needs says in words which notices it applies to.
+	Needs string
+	// states are searched when the filter names none.
+	states  []notice.State
+	applies func(*lifecycle.Chain, *lifecycle.Entry, ledger.Filter) bool
+}
+
+// The actions that can be planned.
+var (
+	BulkCancel = Bulk{
+		Needs:   "pending, or in doubt and not yet canceled",
+		states:  []notice.State{notice.Pending, notice.Sending, notice.Unconfirmed},
+		applies: func(_ *lifecycle.Chain, e *lifecycle.Entry, _ ledger.Filter) bool { return e.MayCancel() == nil },
+	}
+	BulkResend = Bulk{
+		Needs:   "closed, not erased and not resent yet, for a customer who does not have the text unless the state accepted or delivered is named",
+		states:  []notice.State{notice.Undelivered, notice.NotSent},
+		applies: worthResending,
+	}
+	BulkResolveSent = Bulk{
+		Needs:   "in doubt, or closed as absent",
+		applies: func(_ *lifecycle.Chain, e *lifecycle.Entry, _ ledger.Filter) bool { return e.MayResolveSent() == nil },
+	}
+	BulkResolveAbsent = Bulk{
+		Needs:   "unconfirmed, and past the settle time",
+		states:  []notice.State{notice.Unconfirmed},
+		applies: func(_ *lifecycle.Chain, e *lifecycle.Entry, _ ledger.Filter) bool { return e.MayResolveAbsent() == nil },
+	}
+)
+
+// worthResending keeps a filter from texting those who have the text already, or whose text someone had stopped.
+func worthResending(chain *lifecycle.Chain, e *lifecycle.Entry, filter ledger.Filter) bool {
+	if e.MayResend() != nil {
+		return false
+	}
+	named := len(filter.IDs) > 0 || filter.State == notice.Accepted || filter.State == notice.Delivered
+	return named || chain.Reached(e) == nil && (!e.StoppedInDoubt || filter.Reason != notice.Absent)
+}
+
+// Plan is fixed before anything changes, so what arrives or is made meanwhile is never acted on.
+type Plan struct {
+	// Steps is in order of id.
+	Steps []Step
+	// Skipped counts the notices that match, but that the action does not apply to.
+	Skipped int
+}
+
+// Step is one notice of a plan, as it stood then.
+type Step struct {
+	ID     string
+	State  notice.State
+	Reason notice.Reason
+	Facts  lifecycle.Facts
+}
+
+// Plan lists the notices that match the filter and that the action applies to.
+func (a Actions) Plan(ctx context.Context, action Bulk, filter ledger.Filter) (Plan, error) {
+	matching, err := a.Ledger.Count(ctx, filter)
+	if err != nil {
+		return Plan{}, err
+	}
+	states := action.states
+	if filter.State != "" || len(filter.IDs) > 0 {
+		states = []notice.State{filter.State}
+	}
+	// A notice that moves on meanwhile is seen twice, and counted once.
+	steps := map[string]Step{}
+	for _, state := range states {
+		inState := filter
+		inState.State = state
+		if err := a.Ledger.EachPage(ctx, inState, func(records []ledger.Record) error {
+			for _, r := range records {
+				chain, err := a.chainOf(ctx, r)
+				if err != nil {
+					return err
+				}
+				if action.applies(chain, chain.Find(r.ID), filter) {
+					steps[r.ID] = Step{ID: r.ID, State: r.State, Reason: r.Reason, Facts: chain.Facts()}
+				}
+			}
+			return nil
+		}); err != nil {
+			return Plan{}, err
+		}
+	}
+	byID := func(a, b Step) int { return cmp.Compare(a.ID, b.ID) }
+	return Plan{Steps: slices.SortedFunc(maps.Values(steps), byID), Skipped: max(int(matching)-len(steps), 0)}, nil
+}
+
+// chainOf spares the read for a notice that stands alone, as most do.
+func (a Actions) chainOf(ctx context.Context, r ledger.Record) (*lifecycle.Chain, error) {
+	if r.ResendOf == "" && r.ResentAs == "" {
+		return &lifecycle.Chain{Notices: []*lifecycle.Entry{r.Entry}}, nil
+	}
+	return a.Ledger.Chain(ctx, r.ID)
+}

@@ -1,0 +1,177 @@
+package operator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/lookup"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// ErrBadMessageID means that what was given cannot be any gateway's message id.
+var ErrBadMessageID = errors.New("a message id is 1 to 255 letters, digits, _ and -")
+
+var messageIDPattern = regexp.MustCompile(`^[A-Za-z0-9_-]{1,255}$`)
+
+// clockSlack allows for a gateway's clock that is behind Postgres's.
+const clockSlack = 5 * time.Minute
+
+// Objection is why the gateway's log does not bear the operator out. Force overrules it.
+// It is also a lifecycle.Refusal.
+type Objection string
+
+func (o Objection) Error() string { return string(o) + "; if you are sure all the same, force it" }
+
+func (o Objection) Unwrap() error { return lifecycle.Refusal(o.Error()) }
+
+const otherAccount = Objection("it was posted with another gateway account, whose log cannot be read from here")
+
+func unreadable(err error) Objection {
+	return Objection("the gateway's log could not be read (" + gateway.Classify(err).Detail + ")")
+}
+
+// ResolveSent gives a notice that was posted, and has no message, the one that the operator found.
+// It holds the gateway's record of that message against the notice, unless forced.
+func (a Actions) ResolveSent(ctx context.Context, r Request, messageID string, force bool) (ledger.Record, error) {
+	if messageID = strings.TrimSpace(messageID); !messageIDPattern.MatchString(messageID) {
+		return ledger.Record{}, ErrBadMessageID
+	}
+	chain, err := a.Ledger.Chain(ctx, r.ID)
+	if err != nil {
+		return ledger.Record{}, err
+	}
+	read := chain.Find(r.ID)
+	if read.MessageID == messageID {
+		return a.Ledger.Get(ctx, r.ID)
+	}
+	owners, err := a.Ledger.Owners(ctx, []string{messageID})
+	if err := cmp.Or(err, chain.Confirm(r.Confirmed), read.MayResolveSent()); err != nil {
+		return ledger.Record{}, err
+	}
+	if owner, owned := owners[messageID]; owned && owner != r.ID {
+		return ledger.Record{}, lifecycle.Refusal("that message id belongs to another notice, " + owner)
+	}
+
+	evidence := lifecycle.Evidence{Source: lifecycle.FromOperator, By: r.By}
+	var objection Objection
+	if evidence.Receipt, objection = a.checkMessage(ctx, read, messageID); objection != "" {
+		if !force {
+			return ledger.Record{}, objection
+		}
+		evidence.Source = lifecycle.FromForce
+	}
+	return a.adopt(ctx, read, evidence)
+}
+
+// checkMessage returns the best receipt that there is for the message, and anything that speaks against its being this notice's.
+func (a Actions) checkMessage(ctx context.Context, read *lifecycle.Entry, messageID string) (gateway.Receipt, Objection) {
+	word := gateway.Receipt{MessageID: messageID, State: notice.Accepted}
+	if !a.canRead(ctx, read) {
+		return word, otherAccount
+	}
+	message, err := a.finder().Fetch(ctx, messageID)
+	switch {
+	case errors.Is(err, gateway.ErrNotFound):
+		return word, "the gateway has no message with that id"
+	case err != nil:
+		return word, unreadable(err)
+	case read.Erased():
+		return message.Receipt, "the notice has been erased, so there is no number or text to compare"
+	case message.Redacted:
+		return message.Receipt, "that message is redacted, so its number and text cannot be compared"
+	case !slices.Contains(a.Gateway.Contract().Forms(read.To), message.To):
+		return message.Receipt, "that message went to another number"
+	case !message.Matches(gateway.Key(read.ID), read.Text):
+		return message.Receipt, "that message has another text"
+	case read.Sender.Excludes(message.Sender):
+		return message.Receipt, "that message is from another sender"
+	case message.CreatedAt.Before(read.FirstPost.Add(-clockSlack)):
+		return message.Receipt, "that message is older than this notice's first post"
+	}
+	return message.Receipt, ""
+}
+
+// ResolveAbsent closes an unconfirmed notice on the operator's word, once the settle time has passed. It first
+// looks the notice up and adopts any match, so check the state that comes back. Unless forced, the lookup must be empty.
+func (a Actions) ResolveAbsent(ctx context.Context, r Request, force bool) (ledger.Record, error) {
+	chain, err := a.Ledger.Chain(ctx, r.ID)
+	if err != nil {
+		return ledger.Record{}, err
+	}
+	read := chain.Find(r.ID)
+	if read.Absence != "" {
+		return a.Ledger.Get(ctx, r.ID)
+	}
+	if err := cmp.Or(chain.Confirm(r.Confirmed), read.MayResolveAbsent()); err != nil {
+		return ledger.Record{}, err
+	}
+	note := "Not sent, on the operator's word."
+	switch match, objection := a.checkAbsence(ctx, read); {
+	case match.MessageID != "":
+		return a.adopt(ctx, read, lifecycle.Evidence{Receipt: match, Source: lifecycle.FromLookup, By: r.By, Doubt: read.Doubt()})
+	case objection != "" && !force:
+		return ledger.Record{}, objection
+	case objection != "":
+		note = "Not sent, on the operator's word, forced though " + string(objection) + "."
+	}
+	canceled, err := a.Ledger.JobCanceled(ctx, r.ID)
+	if err != nil {
+		return ledger.Record{}, err
+	}
+	if _, err := a.Ledger.ChangeFrom(ctx, read, func(e *lifecycle.Entry) error {
+		e.StopIfUnwanted(canceled)
+		if e.CloseAbsent(read, lifecycle.Declared, r.By, note); !e.State.Closed() {
+			return lifecycle.Refusal("it was posted again meanwhile")
+		}
+		return nil
+	}); err != nil {
+		return ledger.Record{}, err
+	}
+	return a.Ledger.Get(ctx, r.ID)
+}
+
+// checkAbsence returns the notice's message if the log has it, or else anything that speaks against its absence.
+func (a Actions) checkAbsence(ctx context.Context, read *lifecycle.Entry) (gateway.Receipt, Objection) {
+	if !a.canRead(ctx, read) {
+		return gateway.Receipt{}, otherAccount
+	}
+	switch match, err := a.finder().Find(ctx, read); {
+	case err == nil:
+		return match, ""
+	case errors.Is(err, gateway.ErrInconclusive):
+		return gateway.Receipt{}, Objection("the text may have gone out (" + err.Error() + ")")
+	case !errors.Is(err, gateway.ErrNotFound):
+		return gateway.Receipt{}, unreadable(err)
+	}
+	switch purged, err := a.finder().Purged(ctx, read); {
+	case err != nil:
+		return gateway.Receipt{}, unreadable(err)
+	case purged:
+		return gateway.Receipt{}, "the gateway's log does not list the messages sent just before this one, so it may have been deleted too"
+	}
+	return gateway.Receipt{}, ""
+}
+
+func (a Actions) finder() lookup.Finder { return lookup.Finder{Ledger: a.Ledger, Gateway: a.Gateway} }
+
+// canRead reports whether our credentials are those of the account that posted the notice.
+func (a Actions) canRead(ctx context.Context, read *lifecycle.Entry) bool {
+	return read.PostedWith(a.Gateway.Contract()) || a.finder().Identify(ctx) == nil && read.PostedWith(a.Gateway.Contract())
+}
+
+func (a Actions) adopt(ctx context.Context, read *lifecycle.Entry, evidence lifecycle.Evidence) (ledger.Record, error) {
+	if _, err := a.Ledger.Adopt(ctx, read, evidence); errors.Is(err, lifecycle.ErrBadReceipt) {
+		return ledger.Record{}, lifecycle.Refusal(err.Error())
+	} else if err != nil {
+		return ledger.Record{}, err
+	}
+	return a.Ledger.Get(ctx, read.ID)
+}

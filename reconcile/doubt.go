@@ -1,0 +1,163 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+
+	"go.uber.org/zap"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// decide looks for the evidence that ends one unconfirmed notice's doubt.
+func (r *reconciler) decide(ctx context.Context, read *lifecycle.Entry) error {
+	contract := r.Gateway.Contract()
+	if !read.PostedWith(contract) {
+		return r.stillUnknown(ctx, read, lifecycle.AwaitAccount, "it was posted with another gateway account, which alone can look it up")
+	}
+	mayRepost := read.MayRepost(contract)
+	found, err := r.search(ctx, read, read.Settled() && !mayRepost)
+	if err != nil {
+		return errors.Join(err, r.change(ctx, read, (*lifecycle.Entry).LookupFailed))
+	}
+	switch found.outcome {
+	case matched:
+		return r.adopt(ctx, read, found.receipt)
+	case inconclusive:
+		return r.stillUnknown(ctx, read, lifecycle.AwaitOperator, found.why)
+	case uncontrolled:
+		return r.awaitControl(ctx, read)
+	case purged:
+		return r.stillUnknown(ctx, read, lifecycle.AwaitPurged, "it is not in the gateway's log, but neither are the messages sent just before it, so it may have been deleted")
+	case absent:
+		return r.changeUnlessUnwanted(ctx, read, func(e *lifecycle.Entry) {
+			e.CloseAbsent(read, lifecycle.Proved, "", "Not sent: the settle time has passed, and the gateway's log lists later messages but not this one.")
+		})
+	case unlisted:
+	}
+	if mayRepost {
+		return r.newRound(ctx, read)
+	}
+	return r.stillUnknown(ctx, read, lifecycle.AwaitSettleTime, "it is not in the gateway's log yet, and the settle time has not passed")
+}
+
+// outcome is what a search of the gateway's log came to.
+type outcome int
+
+const (
+	matched      outcome = iota
+	inconclusive         // The log holds a message that may be this one.
+	unlisted             // The lookup was empty, and no proof was asked for.
+	uncontrolled         // It was empty, but nothing shows that the log is up to date.
+	purged               // It was empty, but messages from that time have been deleted.
+	absent
+)
+
+type finding struct {
+	outcome outcome
+	receipt gateway.Receipt
+	why     string
+}
+
+// search looks the notice up and, if asked, proves its absence. The order is the proof: a control shows that
+// the log has caught up, then the notice's own lookup is empty, and then earlier messages show that nothing was purged.
+func (r *reconciler) search(ctx context.Context, read *lifecycle.Entry, prove bool) (finding, error) {
+	var controlled bool
+	var controlErr error
+	if prove {
+		controlled, controlErr = r.finder.Control(ctx, read)
+	}
+	switch receipt, err := r.finder.Find(ctx, read); {
+	case err == nil:
+		return finding{outcome: matched, receipt: receipt}, nil
+	case errors.Is(err, gateway.ErrInconclusive):
+		return finding{outcome: inconclusive, why: err.Error()}, nil
+	case !errors.Is(err, gateway.ErrNotFound):
+		return finding{}, err
+	case !prove:
+		return finding{outcome: unlisted}, nil
+	case !controlled:
+		return finding{outcome: uncontrolled}, controlErr
+	}
+	if gone, err := r.finder.Purged(ctx, read); gone || err != nil {
+		return finding{outcome: purged}, err
+	}
+	return finding{outcome: absent}, nil
+}
+
+func (r *reconciler) adopt(ctx context.Context, read *lifecycle.Entry, receipt gateway.Receipt) error {
+	entry, err := r.Ledger.Adopt(ctx, read, lifecycle.Evidence{Receipt: receipt, Source: lifecycle.FromLookup, Doubt: read.Doubt()})
+	if errors.Is(err, lifecycle.ErrBadReceipt) {
+		return r.stillUnknown(ctx, read, lifecycle.AwaitOperator, err.Error())
+	}
+	r.logChange(read, entry)
+	return unlessLocked(err)
+}
+
+// newRound posts the notice again with its key, unless something forbids that for now or for good.
+func (r *reconciler) newRound(ctx context.Context, read *lifecycle.Entry) error {
+	canceled, err := r.Ledger.JobCanceled(ctx, read.ID)
+	if err != nil {
+		return err
+	}
+	entry, err := r.Ledger.ChangeFrom(ctx, read, func(e *lifecycle.Entry) error {
+		e.StopIfUnwanted(canceled)
+		switch _, quiet := r.Rules.HoldUntil(e.Clock(), e.TimeZone); {
+		case e.Reason != "":
+			e.StillUnknown(lifecycle.AwaitSettleTime, "it will not be posted again")
+		case quiet || e.Paused:
+			e.StillUnknown(lifecycle.AwaitRepost, "it is not in the gateway's log, and waits for quiet hours or a pause to end")
+		case !e.RoundIsDue():
+			e.StillUnknown(lifecycle.AwaitRepost, "it is not in the gateway's log, and will be posted again with its key")
+		default:
+			e.NewRound(read, r.Gateway.Contract())
+		}
+		return nil
+	})
+	if err != nil || entry.State != notice.Sending {
+		return unlessLocked(err)
+	}
+	return r.Ledger.NewJob(ctx, entry, ledger.RetryQueue, 0)
+}
+
+func (r *reconciler) stillUnknown(ctx context.Context, read *lifecycle.Entry, awaiting lifecycle.Awaiting, why string) error {
+	return r.change(ctx, read, func(e *lifecycle.Entry) { e.StillUnknown(awaiting, why) })
+}
+
+// changeUnlessUnwanted first applies a cancel in River UI or an expiry, so that it survives as the reason and nothing resends the notice.
+func (r *reconciler) changeUnlessUnwanted(ctx context.Context, read *lifecycle.Entry, change func(*lifecycle.Entry)) error {
+	canceled, err := r.Ledger.JobCanceled(ctx, read.ID)
+	if err != nil {
+		return err
+	}
+	return r.change(ctx, read, func(e *lifecycle.Entry) {
+		e.StopIfUnwanted(canceled)
+		change(e)
+	})
+}
+
+func (r *reconciler) change(ctx context.Context, read *lifecycle.Entry, change func(*lifecycle.Entry)) error {
+	entry, err := r.Ledger.ChangeFrom(ctx, read, func(e *lifecycle.Entry) error {
+		change(e)
+		return nil
+	})
+	r.logChange(read, entry)
+	return unlessLocked(err)
+}
+
+// unlessLocked leaves a locked notice to a later pass, so that it fails no pass and slows no other notice.
+func unlessLocked(err error) error {
+	if errors.Is(err, ledger.ErrLocked) {
+		return nil
+	}
+	return err
+}
+
+func (r *reconciler) logChange(before, after *lifecycle.Entry) {
+	if after != nil && after.State != before.State {
+		r.Log.Info("reconciled", zap.String("notice_id", after.ID), zap.String("state", string(after.State)), zap.String("reason", string(after.Reason)))
+	}
+}
