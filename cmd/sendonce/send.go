@@ -5,13 +5,19 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/sendonce/sendonce/enqueue"
 	"github.com/sendonce/sendonce/internal/edge/jsonl"
+	"github.com/sendonce/sendonce/internal/intake"
 	"github.com/sendonce/sendonce/notice"
 )
+
+// busyPatience is how long send waits for a transaction that has offered the same id.
+const busyPatience = 5 * time.Second
 
 func sendCommand(env environment) *cobra.Command {
 	var one notice.Notice
@@ -27,9 +33,9 @@ then non-zero. It is safe to run again: an id is never sent twice.`,
   sendonce send notices.jsonl
   jq -c '.[]' notices.json | sendonce send`,
 		Args: func(cmd *cobra.Command, args []string) error {
-			switch byFlags := one != (notice.Notice{}); {
+			switch byFlags := hasNoticeFlags(cmd); {
 			case len(args) > 0 && byFlags:
-				return errors.New("give a file or a notice's flags, not both; a --text with spaces needs quotes")
+				return errors.New("give a file or a notice's flags, not both: no flag applies to a file's lines, and a --text with spaces needs quotes")
 			case len(args) > 1:
 				return errors.New("send takes one file")
 			case len(args) == 0 && !byFlags && isTerminal(cmd.InOrStdin()):
@@ -38,7 +44,7 @@ then non-zero. It is safe to run again: an id is never sent twice.`,
 			return nil
 		},
 		RunE: env.withLedger(func(cmd *cobra.Command, args []string, on installation) error {
-			if one != (notice.Notice{}) {
+			if hasNoticeFlags(cmd) {
 				return sendOne(cmd, on, one)
 			}
 			if len(args) == 0 || args[0] == "-" {
@@ -58,11 +64,18 @@ then non-zero. It is safe to run again: an id is never sent twice.`,
 	flags.StringVar(&one.To, "to", "", "the customer's `phone`")
 	flags.StringVar(&one.Text, "text", "", "the `text`, of up to 1,600 characters")
 	flags.StringVar(&one.Country, "country", "", "the ISO 3166 `code` with which a national --to is read")
+	flags.StringVar(&one.Order, "order", "", "the order's `number` as the customer knows it, for search")
 	flags.StringVar((*string)(&one.OccurredAt), "occurred-at", "", "when the order shipped, as an RFC 3339 `time`")
 	flags.StringVar(&one.TimeZone, "time-zone", "", "the customer's IANA `zone`, for quiet hours")
 	flags.StringVar((*string)(&one.SendAfter), "send-after", "", "not before this RFC 3339 `time`")
 	flags.StringVar((*string)(&one.ExpiresAt), "expires-at", "", "not after this RFC 3339 `time`")
 	return cmd
+}
+
+// hasNoticeFlags counts an empty flag too. It is most likely an unset shell variable, and must not go unnoticed.
+func hasNoticeFlags(cmd *cobra.Command) (given bool) {
+	cmd.Flags().Visit(func(flag *pflag.Flag) { given = given || flag.Name != "json" })
+	return given
 }
 
 // isTerminal also holds for /dev/null, which has nothing to read either.
@@ -76,18 +89,19 @@ func isTerminal(input io.Reader) bool {
 }
 
 func sendOne(cmd *cobra.Command, on installation, one notice.Notice) error {
-	result, err := enqueue.Tx(cmd.Context(), on.ledger.Pool(), one)
+	results, err := on.ledger.Offer(cmd.Context(), []intake.Offer{intake.Check(one)}, busyPatience)
 	if err != nil {
 		return err
 	}
-	if result.Status == enqueue.Invalid || result.Status == enqueue.Conflict {
+	result := results[0]
+	if result.Problem != "" {
 		return errors.New(result.Problem)
 	}
 	record, err := on.ledger.Get(cmd.Context(), result.ID)
 	if err != nil {
 		return fmt.Errorf("the notice is stored, but could not be read back: %w", err)
 	}
-	return report(cmd, explained(record, result.Status), func(p *page) {
+	return report(cmd, explained(record, enqueue.Status(result.Status)), func(p *page) {
 		p.row(fmt.Sprintf("%s: %s; it is %s.", record.ID, result.Status, standing(record.State, record.Reason)))
 	})
 }
@@ -115,22 +129,16 @@ func (r *sendReport) String() string {
 func sendLines(cmd *cobra.Command, on installation, input io.Reader) error {
 	sent, show, lastLine := &sendReport{Problems: []lineProblem{}}, progress(cmd), 0
 	err := jsonl.Batches(cmd.Context(), input, func(lines []jsonl.Line) error {
-		var valid []notice.Notice
-		for _, line := range lines {
-			if line.Problem == "" {
-				valid = append(valid, line.Notice)
-			}
+		offers := make([]intake.Offer, len(lines))
+		for i, line := range lines {
+			offers[i] = line.Offer
 		}
-		results, err := enqueue.ManyTx(cmd.Context(), on.ledger.Pool(), valid)
+		results, err := on.ledger.Offer(cmd.Context(), offers, busyPatience)
 		if err != nil {
 			return err
 		}
-		for _, line := range lines {
-			result := enqueue.Result{ID: line.Notice.ID, Status: enqueue.Invalid, Problem: line.Problem}
-			if line.Problem == "" {
-				result, results = results[0], results[1:]
-			}
-			sent.add(cmd, line.Number, result)
+		for i, line := range lines {
+			sent.add(cmd, line.Number, results[i])
 			lastLine = line.Number
 		}
 		show(fmt.Sprintf("up to line %d: %s", lastLine, sent))
@@ -149,11 +157,11 @@ func sendLines(cmd *cobra.Command, on installation, input io.Reader) error {
 	return printErr
 }
 
-func (r *sendReport) add(cmd *cobra.Command, line int, result enqueue.Result) {
+func (r *sendReport) add(cmd *cobra.Command, line int, result intake.Result) {
 	switch result.Status {
-	case enqueue.Created:
+	case intake.Created:
 		r.Created++
-	case enqueue.Repeated:
+	case intake.Repeated:
 		r.Repeated++
 	default:
 		cmd.PrintErrf("line %d: %s\n", line, plain(result.Problem))

@@ -72,13 +72,17 @@ func (o Offer) asDialled() (notice.Notice, bool) {
 	return dialled, err == nil
 }
 
-// Repeats reports whether the offer repeats a stored notice of the same id, which has that number and text.
+// Repeats reports whether a valid offer repeats the stored notice of its id, which has that number and text.
 func (o Offer) Repeats(to, text string) bool {
-	if o.Refusal == nil && to == "" {
+	if to == "" {
 		return true
 	}
-	if dialled, differs := o.asDialled(); differs && dialled.To == to && dialled.Text == text {
-		return true
-	}
-	return o.Refusal == nil && text == o.Notice.Text && (to == o.Notice.To || phone.AsDialled(to, "") == o.Notice.To)
+	return text == o.Notice.Text &&
+		(to == o.Notice.To || phone.AsDialled(to, "") == o.Notice.To || to == phone.AsDialled(o.typedTo, o.region))
+}
+
+// HasValidID reports whether the id could be stored, whatever else is wrong.
+func (o Offer) HasValidID() bool {
+	// The id is checked first, and this notice lacks all else.
+	return Check(notice.Notice{ID: o.Notice.ID}).Refusal.Field != "id"
 }

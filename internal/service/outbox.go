@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 )
@@ -10,6 +11,10 @@ import (
 func (s *Service) addOutbox(ctx context.Context) (err error) {
 	if s.settings.OutboxURL == "" {
 		return nil
+	}
+	// The order service's database may be down, or lack its table for now. The relay says so, and waits.
+	if err := outbox.Check(ctx, s.settings.OutboxURL, s.settings.PollOnly); errors.Is(err, outbox.ErrUnfit) {
+		return err
 	}
 	if s.outbox, err = outbox.Open(ctx, s.settings.OutboxURL, s.ledger, s.settings.PollOnly); err != nil {
 		return err

@@ -7,10 +7,12 @@ import (
 	"context"
 	"crypto/sha256"
 	"crypto/subtle"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"reflect"
 	"strings"
 	"time"
 
@@ -28,11 +30,15 @@ type server struct {
 	off         bool
 	tokenDigest [sha256.Size]byte
 	mux         *http.ServeMux
+	batches     *batchGate
 }
 
 // Handler serves everything under /v1. With no token it refuses every request.
 func Handler(token string, actions operator.Actions, log *zap.Logger) http.Handler {
-	s := &server{actions: actions, log: log, off: token == "", tokenDigest: sha256.Sum256([]byte(token)), mux: http.NewServeMux()}
+	s := &server{
+		actions: actions, log: log, off: token == "", tokenDigest: sha256.Sum256([]byte(token)),
+		mux: http.NewServeMux(), batches: newBatchGate(),
+	}
 	for _, one := range routes() {
 		s.mux.HandleFunc(one.method+" "+one.path, func(w http.ResponseWriter, r *http.Request) { s.serve(one, w, r) })
 	}
@@ -62,40 +68,58 @@ func (s *server) authorized(r *http.Request) bool {
 }
 
 func (s *server) serve(one route, w http.ResponseWriter, r *http.Request) {
-	body, refusal := readBody(w, r, one.bodyLimit)
-	if refusal != nil {
-		refusal.write(w)
-		return
+	call := request{id: r.PathValue("id"), query: r.URL.RawQuery}
+	var err error
+	switch {
+	case one.bodyLimit == 0:
+	case r.ContentLength > one.bodyLimit:
+		err = tooLarge(one.bodyLimit)
+	case one.body == reflect.TypeFor[batch]():
+		if call.batch, err = s.batches.read(w, r); err == nil {
+			defer call.batch.release()
+		}
+	default:
+		call.body, err = readBody(w, r, one.bodyLimit)
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
-	defer cancel()
-	call := request{id: r.PathValue("id"), query: r.URL.RawQuery, body: body}
-	err := one.serve(ctx, s.actions, call, w)
 	if err == nil {
-		return
+		ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
+		defer cancel()
+		if err = one.serve(ctx, s.actions, call, w); err == nil {
+			return
+		}
 	}
 	answer := problemOf(err)
-	if answer.Status == http.StatusServiceUnavailable && r.Context().Err() == nil {
+	if _, ours := errors.AsType[*problem](err); !ours && answer.Status == http.StatusServiceUnavailable && r.Context().Err() == nil {
 		s.log.Warn("the database failed a request", zap.String("route", r.Pattern), zap.Error(err))
 	}
 	answer.write(w)
 }
 
+var byteOrderMark = []byte("\ufeff")
+
 // readBody ignores Content-Type, so that a plain `curl -d` works.
-func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, *problem) {
-	if limit == 0 {
-		return nil, nil
+func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
+	if err != nil {
+		return nil, unreadBody(err)
 	}
-	if r.ContentLength <= limit {
-		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
-		if err == nil {
-			return bytes.TrimPrefix(body, []byte("\ufeff")), nil
-		}
-		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); !tooLarge {
-			return nil, newProblem(http.StatusBadRequest, "", "the body did not arrive whole")
-		}
+	return bytes.TrimPrefix(body, byteOrderMark), nil
+}
+
+func atEnd(decoder *json.Decoder) bool {
+	_, err := decoder.Token()
+	return errors.Is(err, io.EOF)
+}
+
+func unreadBody(err error) error {
+	if past, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return tooLarge(past.Limit)
 	}
-	return nil, newProblem(http.StatusRequestEntityTooLarge, "", "the body may take at most "+size(limit))
+	return newProblem(http.StatusBadRequest, "", "the body did not arrive whole")
+}
+
+func tooLarge(limit int64) error {
+	return newProblem(http.StatusRequestEntityTooLarge, "", "the body may take at most "+size(limit))
 }
 
 func size(limit int64) string {

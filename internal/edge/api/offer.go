@@ -1,48 +1,45 @@
 package api
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"errors"
-	"io"
 	"net/http"
+	"reflect"
 	"strings"
+	"time"
 
-	"github.com/sendonce/sendonce/enqueue"
+	"github.com/sendonce/sendonce/internal/intake"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/ops/operator"
 	"github.com/sendonce/sendonce/notice"
 )
 
-const (
-	maxBatch = 1000
-	// maxBatchBytes holds a full batch of the largest notices.
-	maxBatchBytes = 32 << 20
-)
+// busyPatience is how long a request waits for another transaction that has offered the same id.
+const busyPatience = time.Second
 
-var statusCodes = map[enqueue.Status]int{
-	enqueue.Created:  http.StatusCreated,
-	enqueue.Repeated: http.StatusOK,
-	enqueue.Conflict: http.StatusConflict,
-	enqueue.Invalid:  http.StatusUnprocessableEntity,
+var statusCodes = map[intake.Status]int{
+	intake.Created:  http.StatusCreated,
+	intake.Repeated: http.StatusOK,
+	intake.Conflict: http.StatusConflict,
+	intake.Invalid:  http.StatusUnprocessableEntity,
+	intake.Busy:     http.StatusServiceUnavailable,
 }
 
-// offerOne saves on the pool, outside any transaction, so the commit comes before the answer.
+// offerOne saves outside any transaction, so the commit comes before the answer.
 func offerOne(ctx context.Context, d operator.Actions, r request) (int, ledger.Record, error) {
-	offer, err := notice.Parse(r.body)
+	offer := intake.Read(r.body)
+	results, err := d.Ledger.Offer(ctx, []intake.Offer{offer}, busyPatience)
 	if err != nil {
 		return 0, ledger.Record{}, err
 	}
-	result, err := enqueue.Tx(ctx, d.Ledger.Pool(), offer)
-	if err != nil {
-		return 0, ledger.Record{}, err
+	result := results[0]
+	if result.Status == intake.Invalid && offer.Refusal != nil {
+		return 0, ledger.Record{}, offer.Refusal
 	}
 	if result.Problem != "" {
 		field, cause, _ := strings.Cut(result.Problem, ": ")
 		return 0, ledger.Record{}, newProblem(statusCodes[result.Status], field, cause)
 	}
-	record, err := d.Ledger.Get(ctx, offer.ID)
+	record, err := d.Ledger.Get(ctx, result.ID)
 	return statusCodes[result.Status], withoutHistory(record), err
 }
 
@@ -52,77 +49,31 @@ type batch struct {
 
 type batchResult struct {
 	ID     string `json:"id" doc:"Empty if it could not be read."`
-	Status int    `json:"status" enum:"200,201,409,422" doc:"What offering this notice alone would have answered."`
-	Error  string `json:"error" doc:"The field and the cause of a 409 or a 422. Otherwise empty."`
+	Status int    `json:"status" enum:"200,201,409,422,503" doc:"What offering this notice alone would have answered. After a 503, offer it again."`
+	Error  string `json:"error" doc:"The field and the cause of a 409, 422 or 503. Otherwise empty."`
 }
 
 type batchResults struct {
 	Results []batchResult `json:"results"`
 }
 
-func offerBatch(ctx context.Context, d operator.Actions, r request) (int, batchResults, error) {
-	offers, err := splitBatch(r.body)
+// batchHandler writes its own answer, which may need a header.
+func batchHandler() handler { return handler{reflect.TypeFor[batchResults](), offerBatch} }
+
+func offerBatch(ctx context.Context, d operator.Actions, r request, w http.ResponseWriter) error {
+	saved, err := d.Ledger.Offer(ctx, r.batch.offers, busyPatience)
+	// A client that is slow to read its answer must keep no other batch waiting.
+	r.batch.release()
 	if err != nil {
-		return 0, batchResults{}, err
+		return err
 	}
-	results := make([]batchResult, len(offers))
-	valid := batch{Notices: make([]notice.Notice, 0, len(offers))}
-	places := make([]int, 0, len(offers))
-	for i, raw := range offers {
-		if offer, refusal := notice.Parse(raw); refusal != nil {
-			results[i] = batchResult{offer.ID, http.StatusUnprocessableEntity, refusal.Error()}
-		} else {
-			valid.Notices, places = append(valid.Notices, offer), append(places, i)
-		}
-	}
-	saved, err := enqueue.ManyTx(ctx, d.Ledger.Pool(), valid.Notices)
+	results := make([]batchResult, len(saved))
 	for i, result := range saved {
-		results[places[i]] = batchResult{result.ID, statusCodes[result.Status], result.Problem}
-	}
-	return http.StatusOK, batchResults{results}, err
-}
-
-// splitBatch leaves each notice unread, so that a bad one is refused alone. It reads token by
-// token to stop at the first notice too many, and to refuse a second "notices" that would hide the first.
-func splitBatch(body []byte) ([]json.RawMessage, error) {
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	if err := expect(decoder, json.Delim('{'), "notices", json.Delim('[')); err != nil {
-		return nil, err
-	}
-	var offers []json.RawMessage
-	for decoder.More() {
-		if len(offers) == maxBatch {
-			return nil, badBody("notices", "may hold at most 1,000 notices")
-		}
-		var offer json.RawMessage
-		if err := decoder.Decode(&offer); err != nil {
-			return nil, badBody("notices", "must be valid JSON: "+err.Error())
-		}
-		offers = append(offers, offer)
-	}
-	if err := expect(decoder, json.Delim(']'), json.Delim('}')); err != nil {
-		return nil, err
-	}
-	if !atEnd(decoder) {
-		return nil, badBody("notices", batchShape)
-	}
-	return offers, nil
-}
-
-const batchShape = `must be an array, and the only field of the body: {"notices": [...]}`
-
-func expect(decoder *json.Decoder, tokens ...json.Token) error {
-	for _, want := range tokens {
-		if got, err := decoder.Token(); err != nil {
-			return badBody("notices", "must be in a body of valid JSON: "+err.Error())
-		} else if got != want {
-			return badBody("notices", batchShape)
+		results[i] = batchResult{result.ID, statusCodes[result.Status], result.Problem}
+		if result.Status == intake.Busy {
+			askToRetry(w)
 		}
 	}
+	writeJSON(w, http.StatusOK, jsonType, batchResults{results})
 	return nil
-}
-
-func atEnd(decoder *json.Decoder) bool {
-	_, err := decoder.Token()
-	return errors.Is(err, io.EOF)
 }

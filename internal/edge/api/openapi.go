@@ -89,6 +89,10 @@ func refine(schemas map[string]*huma.Schema) {
 	offer["to"].Description = "A phone number as people type it. It is stored as E.164."
 	offer["country"].Description = "The ISO 3166 code with which a national number is read."
 	offer["time_zone"].Description = "The recipient's IANA zone, for quiet hours."
+	offer["order"] = &huma.Schema{
+		Description: "The order's number as the customer knows it, for search. It is no part of what makes a conflict.",
+		OneOf:       []*huma.Schema{{Type: huma.TypeString, MaxLength: new(64)}, {Type: huma.TypeInteger, Minimum: new(0.0)}},
+	}
 	offer["text"].MinLength, offer["text"].MaxLength = new(1), new(notice.MaxTextLength)
 	for _, name := range []string{"occurred_at", "send_after", "expires_at"} {
 		offer[name].Format = "date-time"

@@ -41,10 +41,12 @@ func (p *problem) Error() string { return p.Detail }
 
 func (p *problem) write(w http.ResponseWriter) {
 	if p.Status == http.StatusServiceUnavailable {
-		w.Header().Set("Retry-After", "1")
+		askToRetry(w)
 	}
 	writeJSON(w, p.Status, problemType, p)
 }
+
+func askToRetry(w http.ResponseWriter) { w.Header().Set("Retry-After", "1") }
 
 func problemOf(err error) *problem {
 	if known, ok := errors.AsType[*problem](err); ok {

@@ -16,6 +16,8 @@ type request struct {
 	id    string
 	query string
 	body  []byte
+	// batch replaces body on the route that takes one.
+	batch *heldBatch
 }
 
 // route is one operation, as the mux serves it and the document describes it.
@@ -59,12 +61,19 @@ func routes() []route {
 			http.StatusCreated:  "The notice is new, and stored.",
 			http.StatusOK:       "The id is already stored with the same number and text.",
 			http.StatusConflict: "The id is already stored with another number or text. Nothing changed.",
+			http.StatusServiceUnavailable: "Send it again after Retry-After. The database did not confirm it, " +
+				"or a transaction that has offered the same id is still open.",
 		},
 	}, {
-		method: http.MethodPost, path: "/v1/notices/batch", name: "offerBatch", handler: handle(offerBatch),
+		method: http.MethodPost, path: "/v1/notices/batch", name: "offerBatch", handler: batchHandler(),
 		summary: "Offer up to 1,000 notices. A bad one does not stop the rest.",
 		body:    reflect.TypeFor[batch](), bodyLimit: maxBatchBytes,
-		statuses: map[int]string{http.StatusOK: "One result for each notice, in order."},
+		statuses: map[int]string{
+			http.StatusOK: "One result for each notice, in order. If any is 503, Retry-After says when to offer it again.",
+			http.StatusServiceUnavailable: "Send it again after Retry-After. The database did not confirm it, or there was no room: " +
+				"a replica works on at most four batches over 32 KiB at once. Up to 256 more wait, each for up to 45 s. " +
+				"While any waits, a body that falls 2 s behind 1 MiB a second loses its place.",
+		},
 	}, {
 		method: http.MethodGet, path: "/v1/notices/{id}", name: "getNotice", handler: handle(get), parameters: byID,
 		summary:  "Read one notice, with its history.",

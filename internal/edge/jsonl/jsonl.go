@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/sendonce/sendonce/internal/intake"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -22,10 +23,8 @@ const MaxBatch = 1000
 type Line struct {
 	// Number counts from 1, as an editor does.
 	Number int
-	// Notice holds as much as could be read.
-	Notice notice.Notice
-	// Problem is empty for a valid notice. It holds no phone number or text.
-	Problem string
+	// Offer's refusal, if it has one, also names what is likely wrong with the file.
+	intake.Offer
 }
 
 // Batches calls take with the lines in order. A batch holds what has arrived, so a line from a slow
@@ -71,13 +70,13 @@ func read(ctx context.Context, input io.Reader, lines chan<- Line) error {
 		}
 		line := parse(number, text)
 		for errors.Is(err, bufio.ErrBufferFull) {
-			line = Line{Number: number, Problem: "is longer than the 32 KiB that a notice may take; write one notice to a line"}
+			line.Offer = intake.Offer{Refusal: &notice.FieldError{Problem: "is longer than the 32 KiB that a notice may take; write one notice to a line"}}
 			_, err = reader.ReadSlice('\n')
 		}
 		if err != nil && !errors.Is(err, io.EOF) {
 			return fmt.Errorf("read line %d: %w", number, err)
 		}
-		if len(text) > 0 || line.Problem != "" {
+		if len(text) > 0 || line.Refusal != nil {
 			select {
 			case lines <- line:
 			case <-ctx.Done():
@@ -95,9 +94,8 @@ func parse(number int, text []byte) Line {
 	if len(text) == 0 {
 		return line
 	}
-	var err error
-	if line.Notice, err = notice.Parse(text); err != nil {
-		line.Problem = err.Error() + hint(text)
+	if line.Offer = intake.Read(text); line.Refusal != nil {
+		line.Refusal.Problem += hint(text)
 	}
 	return line
 }

@@ -18,10 +18,11 @@ func collect(t *testing.T, input io.Reader) (seen []string, err error) {
 	err = Batches(t.Context(), input, func(lines []Line) error {
 		require.LessOrEqual(t, len(lines), MaxBatch)
 		for _, l := range lines {
-			if l.Problem == "" {
-				l.Problem = l.Notice.ID + " " + l.Notice.Text
+			read := l.Notice.ID + " " + l.Notice.Text
+			if l.Refusal != nil {
+				read = l.Refusal.Error()
 			}
-			seen = append(seen, fmt.Sprint(l.Number, " ", l.Problem))
+			seen = append(seen, fmt.Sprint(l.Number, " ", read))
 		}
 		return nil
 	})

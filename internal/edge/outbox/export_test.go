@@ -13,5 +13,10 @@ const (
 
 // Sweep is one pass of the relay over the waiting rows.
 func (o *Outbox) Sweep(ctx context.Context) error {
-	return newRelay(o, zap.NewNop()).sweep(ctx, waiting)
+	return newRelay(o, zap.NewNop()).sweepWaiting(ctx)
+}
+
+// Reread is the pass over the refused rows that each start makes.
+func (o *Outbox) Reread(ctx context.Context) error {
+	return newRelay(o, zap.NewNop()).sweepRefused(ctx)
 }

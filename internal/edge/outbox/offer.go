@@ -7,48 +7,54 @@ import (
 	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/sendonce/sendonce/enqueue"
-	"github.com/sendonce/sendonce/notice"
+	"github.com/sendonce/sendonce/internal/intake"
 )
 
-// offer returns the ids of the rows whose notices the ledger holds, and gives the others their problem.
-func (o *Outbox) offer(ctx context.Context, rows []row) (saved []int64, err error) {
-	var notices []notice.Notice
-	var offered []*row
-	for i := range rows {
-		if rows[i].problem == "" {
-			notices, offered = append(notices, rows[i].notice), append(offered, &rows[i])
-		}
+// outcome sorts a batch's rows by what the ledger said of them.
+type outcome struct {
+	// saved rows are in the ledger. Busy ones have an id that an open transaction has offered.
+	saved, busy []int64
+	refused     []refusal
+}
+
+func (o *Outbox) offer(ctx context.Context, rows []row) (sorted outcome, err error) {
+	offers := make([]intake.Offer, len(rows))
+	for i, r := range rows {
+		offers[i] = r.offer
 	}
-	results, err := o.save(ctx, notices)
+	results, err := o.save(ctx, offers)
 	if err != nil {
-		return nil, err
+		return sorted, err
 	}
 	for i, result := range results {
-		if result.Status == enqueue.Created || result.Status == enqueue.Repeated {
-			saved = append(saved, offered[i].id)
-		} else {
-			offered[i].problem = result.Problem
+		switch result.Status {
+		case intake.Created, intake.Repeated:
+			sorted.saved = append(sorted.saved, rows[i].id)
+		case intake.Busy:
+			sorted.busy = append(sorted.busy, rows[i].id)
+		default:
+			sorted.refused = append(sorted.refused, refusal{rows[i], result.Problem})
 		}
 	}
-	return saved, nil
+	return sorted, nil
 }
 
 // save commits the notices. If Postgres rejects the data itself, waiting will not help,
 // so it halves the batch until the notice at fault stands alone and blocks no other.
-func (o *Outbox) save(ctx context.Context, notices []notice.Notice) ([]enqueue.Result, error) {
-	results, err := enqueue.ManyTx(ctx, o.store.Pool(), notices)
+func (o *Outbox) save(ctx context.Context, offers []intake.Offer) ([]intake.Result, error) {
+	results, err := o.store.Offer(ctx, offers, 0)
 	rejection, ok := errors.AsType[*pgconn.PgError](err)
 	if !ok || !pgerrcode.IsDataException(rejection.Code) {
 		return results, err
 	}
-	if len(notices) == 1 {
-		return []enqueue.Result{{Status: enqueue.Invalid, Problem: "the ledger's database cannot store it: " + rejection.Message}}, nil
+	if len(offers) == 1 {
+		// Postgres's message can quote the text, and a problem goes out in a webhook.
+		return []intake.Result{{Status: intake.Invalid, Problem: "the ledger's database cannot store it: SQLSTATE " + rejection.Code}}, nil
 	}
-	first, err := o.save(ctx, notices[:len(notices)/2])
+	first, err := o.save(ctx, offers[:len(offers)/2])
 	if err != nil {
 		return nil, err
 	}
-	second, err := o.save(ctx, notices[len(notices)/2:])
+	second, err := o.save(ctx, offers[len(offers)/2:])
 	return append(first, second...), err
 }

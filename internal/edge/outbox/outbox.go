@@ -7,13 +7,10 @@ package outbox
 import (
 	"context"
 	_ "embed"
-	"errors"
 	"fmt"
 	"time"
 
-	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/sendonce/sendonce/internal/ledger"
@@ -26,7 +23,7 @@ import (
 //go:embed schema.sql
 var Schema string
 
-// Outbox is one sendonce_outbox table, and the ledger that it feeds.
+// Outbox is a database's sendonce_outbox table, and the ledger that it feeds.
 type Outbox struct {
 	pool  *pgxpool.Pool
 	store *ledger.Ledger
@@ -47,6 +44,7 @@ func (o *Outbox) Close() { o.pool.Close() }
 
 // Row is a row that was refused.
 type Row struct {
+	Table     string    `json:"table"`
 	ID        int64     `json:"id"`
 	CreatedAt time.Time `json:"created_at"`
 	Problem   string    `json:"problem"`
@@ -54,39 +52,41 @@ type Row struct {
 	Payload string `json:"payload"`
 }
 
-// payloadBytes reads a payload as UTF-8, whatever the database's encoding. It stops just past
-// the length that notice.Parse refuses, so a huge row costs neither side its size.
-// SQL_ASCII holds any bytes, and converting bad ones would fail the whole statement.
-var payloadBytes = fmt.Sprintf(`convert_to(coalesce(substr(payload, 1, %d), ''),
-	CASE getdatabaseencoding() WHEN 'SQL_ASCII' THEN 'SQL_ASCII' ELSE 'UTF8' END)`, notice.MaxJSONBytes+2)
+// payloadBytes stops just past the length that a notice may have, so a huge row costs neither side its size.
+// It converts nothing: SQL_ASCII holds any bytes, and a bad one would fail the whole statement.
+var payloadBytes = fmt.Sprintf(`convert_to(coalesce(substr(payload, 1, %d), ''), getdatabaseencoding())`, notice.MaxJSONBytes+2)
 
 // Stuck returns the oldest rows that have a problem.
-func (o *Outbox) Stuck(ctx context.Context, limit int) ([]Row, error) {
-	rows, _ := o.pool.Query(ctx, `SELECT id, created_at, problem, `+payloadBytes+`
-		FROM sendonce_outbox WHERE problem IS NOT NULL ORDER BY id LIMIT $1`, limit)
-	stuck, err := pgx.CollectRows(rows, func(from pgx.CollectableRow) (Row, error) {
-		var row Row
-		var payload []byte
-		err := from.Scan(&row.ID, &row.CreatedAt, &row.Problem, &payload)
-		row.CreatedAt, row.Payload = row.CreatedAt.UTC(), string(payload)
-		return row, err
+func (o *Outbox) Stuck(ctx context.Context, limit int) (stuck []Row, err error) {
+	err = o.eachTable(ctx, func(in table) error {
+		rows, _ := o.pool.Query(ctx, `SELECT id, created_at, problem, `+payloadBytes+`
+			FROM `+string(in)+` WHERE problem IS NOT NULL ORDER BY id LIMIT $1`, limit-len(stuck))
+		stuck, err = pgx.AppendRows(stuck, rows, func(from pgx.CollectableRow) (Row, error) {
+			row := Row{Table: string(in)}
+			var payload []byte
+			err := from.Scan(&row.ID, &row.CreatedAt, &row.Problem, &payload)
+			row.CreatedAt, row.Payload = row.CreatedAt.UTC(), string(payload)
+			return row, err
+		})
+		return explain(err)
 	})
-	return stuck, explain(err)
+	return stuck, err
 }
 
 // Retry makes every row that has a problem wait again, and returns how many there were.
-func (o *Outbox) Retry(ctx context.Context) (int64, error) {
-	tag, err := o.pool.Exec(ctx, `UPDATE sendonce_outbox SET problem = NULL WHERE problem IS NOT NULL`)
-	return tag.RowsAffected(), explain(err)
+func (o *Outbox) Retry(ctx context.Context) (retried int64, err error) {
+	err = o.eachTable(ctx, func(in table) error {
+		tag, err := o.pool.Exec(ctx, `UPDATE `+string(in)+` SET problem = NULL WHERE problem IS NOT NULL`)
+		retried += tag.RowsAffected()
+		return explain(err)
+	})
+	return retried, err
 }
 
-// explain says which of the two databases failed, and how to mend the commonest mistake.
+// explain says which of the two databases failed.
 func explain(err error) error {
 	if err == nil {
 		return nil
-	}
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == pgerrcode.UndefinedTable {
-		return fmt.Errorf("the outbox's database: %w; `sendonce outbox schema` prints the table's SQL", err)
 	}
 	return fmt.Errorf("the outbox's database: %w", err)
 }

@@ -5,11 +5,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/internal/edge/outbox"
-	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
+	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -89,30 +90,6 @@ func TestARefusedRowIsReadAgainOnRetryAndAtEachStart(t *testing.T) {
 	o.requireOneTextEach(servicetest.Notices(1, 2)...)
 }
 
-func TestADatabaseOfAnotherEncoding(t *testing.T) {
-	t.Parallel()
-	// In both, the byte e9 is stored as it is. LATIN1 says that it means é; SQL_ASCII says nothing.
-	for encoding, stuck := range map[string]int64{"latin1": 0, "sql_ascii": 1} {
-		t.Run(encoding, func(t *testing.T) {
-			t.Parallel()
-			url := pgtest.Empty(t)
-			admin := pgtest.Pool(t, url)
-			name := admin.Config().ConnConfig.Database
-			_, err := admin.Exec(t.Context(), `CREATE DATABASE `+name+encoding+` TEMPLATE template0 LOCALE 'C' ENCODING '`+encoding+`'`)
-			require.NoError(t, err)
-			o := newOrders(t, strings.Replace(url, "/"+name, "/"+name+encoding, 1), servicetest.Options{})
-			o.exec(`INSERT INTO sendonce_outbox (payload) VALUES (E'{"id": "a", "to": "+12025550142", "text": "Exp\xe9di\xe9"}')`)
-			o.ship(servicetest.Notice(1))
-			o.sweep()
-			o.requireCounts(0, stuck)
-			require.EqualValues(t, 2-stuck, o.stored())
-			if stuck == 0 {
-				require.Equal(t, "Expédié", o.shop.Get("a").Text)
-			}
-		})
-	}
-}
-
 func TestANoticeThatPostgresRejectsBlocksNoOther(t *testing.T) {
 	o := setUp(t, servicetest.Options{})
 	o.shop.Exec(`CREATE FUNCTION public.fail() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE untranslatable_character; END $$;
@@ -124,5 +101,40 @@ func TestANoticeThatPostgresRejectsBlocksNoOther(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, stuck, 1)
 	require.Contains(t, stuck[0].Payload, "shipped-3")
-	require.Contains(t, stuck[0].Problem, "untranslatable_character")
+	require.Contains(t, stuck[0].Problem, "22P05")
+}
+
+func TestARefusedRowIsAnnouncedOnceForEachProblem(t *testing.T) {
+	o := setUp(t, servicetest.Options{})
+	require.NoError(t, o.shop.Ledger.SetFeature(t.Context(), ledger.FeatureOutboxWebhooks, true))
+	events := func() []ledger.RefusedRow {
+		rows, _ := o.shop.Pool.Query(t.Context(), `SELECT args FROM sendonce.river_job WHERE kind = $1 ORDER BY args -> 'row', id`, ledger.OutboxWebhookKind)
+		events, err := pgx.CollectRows(rows, pgx.RowTo[ledger.RefusedRow])
+		require.NoError(t, err)
+		return events
+	}
+	o.insert(`{"id": "a", "to": "202 555 0142", "text": "Hi"}`, `{"id": "+12025550142", "12025550142": "Hi"}`)
+
+	o.shop.Exec(fail + `CREATE TRIGGER fail BEFORE INSERT ON sendonce.river_job FOR EACH ROW EXECUTE FUNCTION public.fail()`)
+	o.sweep()
+	o.requireCounts(2, 0) // A row is not marked without its event.
+	o.shop.Exec(mend)
+
+	o.sweep()
+	first := events()
+	require.Len(t, first, 2)
+	require.Equal(t, "a", first[0].NoticeID)
+	require.Contains(t, first[0].Problem, "to: is a national number")
+	require.NotContains(t, first[1].NoticeID+first[1].Problem, "555")
+
+	require.NoError(t, o.Reread(t.Context()))
+	_, err := o.Retry(t.Context())
+	require.NoError(t, err)
+	o.sweep()
+	require.Equal(t, first, events())
+
+	o.exec(`UPDATE sendonce_outbox SET payload = '{"id": "a", "to": "+12025550142"}', problem = NULL WHERE id = 1`)
+	o.sweep()
+	require.Len(t, events(), 3)
+	require.Equal(t, "text: is required", events()[1].Problem)
 }

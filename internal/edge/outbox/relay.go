@@ -14,6 +14,8 @@ import (
 const (
 	// pollInterval is the longest that a row waits for an idle relay. A poll reads one index page.
 	pollInterval = 200 * time.Millisecond
+	// busyInterval is how often a row is tried again while an open transaction holds its id.
+	busyInterval = time.Second
 	// failurePause keeps the relay from hammering a database that is coming back.
 	failurePause = time.Second
 	// batchTimeout ends a batch whose database has stopped answering.
@@ -30,11 +32,12 @@ type relay struct {
 	log            *zap.Logger
 	sweepComplaint rate.Sometimes
 	markComplaint  rate.Sometimes
+	busy           busyRows
 }
 
 func newRelay(o *Outbox, log *zap.Logger) *relay {
 	return &relay{
-		Outbox: o, log: log,
+		Outbox: o, log: log, busy: busyRows{ids: map[table]map[int64]bool{}},
 		sweepComplaint: rate.Sometimes{Interval: complainEvery}, markComplaint: rate.Sometimes{Interval: complainEvery},
 	}
 }
@@ -44,20 +47,25 @@ func newRelay(o *Outbox, log *zap.Logger) *relay {
 // build may understand what an earlier one did not.
 func (o *Outbox) Relay(ctx context.Context, log *zap.Logger) {
 	r := newRelay(o, log)
-	var rereading sync.WaitGroup
-	defer rereading.Wait()
-	rereading.Go(func() { r.sweepUntilDone(ctx, refused) })
-	for r.sweepUntilDone(ctx, waiting) {
-		if !pause(ctx, pollInterval) {
+	var beside sync.WaitGroup
+	defer beside.Wait()
+	beside.Go(func() { r.untilDone(ctx, r.sweepRefused) })
+	beside.Go(func() { r.repeat(ctx, r.sweepBusy, busyInterval) })
+	r.repeat(ctx, r.sweepWaiting, pollInterval)
+}
+
+func (r *relay) repeat(ctx context.Context, sweep func(context.Context) error, interval time.Duration) {
+	for r.untilDone(ctx, sweep) {
+		if !pause(ctx, interval) {
 			return
 		}
 	}
 }
 
-// sweepUntilDone returns false if ctx ended first.
-func (r *relay) sweepUntilDone(ctx context.Context, which selection) bool {
+// untilDone returns false if ctx ended first.
+func (r *relay) untilDone(ctx context.Context, sweep func(context.Context) error) bool {
 	for {
-		err := r.sweep(ctx, which)
+		err := sweep(ctx)
 		if err == nil || ctx.Err() != nil {
 			return err == nil
 		}
@@ -68,50 +76,78 @@ func (r *relay) sweepUntilDone(ctx context.Context, which selection) bool {
 	}
 }
 
-// sweep goes through the table once. It moves on by id, so rows that stay behind, however
-// many, never hide the rest. The next sweep starts over, and finds rows that committed late.
-func (r *relay) sweep(ctx context.Context, which selection) error {
-	for after := int64(0); ; {
-		rows, err := r.relayBatch(ctx, which, after)
-		if err != nil || len(rows) < batchSize {
+func (r *relay) sweepWaiting(ctx context.Context) error {
+	return r.eachTable(ctx, func(in table) error {
+		busy, err := r.sweep(ctx, in, waiting(r.busy.in(in)...))
+		r.busy.update(in, nil, busy)
+		return err
+	})
+}
+
+func (r *relay) sweepRefused(ctx context.Context) error {
+	return r.eachTable(ctx, func(in table) error {
+		busy, err := r.sweep(ctx, in, refused())
+		r.busy.update(in, nil, busy)
+		return err
+	})
+}
+
+func (r *relay) sweepBusy(ctx context.Context) error {
+	for _, in := range r.busy.tables() {
+		tried := r.busy.in(in)
+		busy, err := r.sweep(ctx, in, among(tried))
+		r.busy.update(in, tried, busy)
+		if err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// sweep goes through the table once, and returns the rows that were busy. It moves on by id, so rows that
+// stay behind, however many, never hide the rest. The next sweep starts over, and finds rows that committed late.
+func (r *relay) sweep(ctx context.Context, in table, which selection) (busy []int64, err error) {
+	for after := int64(0); ; {
+		rows, busyHere, err := r.relayBatch(ctx, in, which, after)
+		if busy = append(busy, busyHere...); err != nil || len(rows) < batchSize {
+			return busy, err
 		}
 		after = rows[len(rows)-1].id
 	}
 }
 
-func (r *relay) relayBatch(ctx context.Context, which selection, after int64) ([]row, error) {
+func (r *relay) relayBatch(ctx context.Context, in table, which selection, after int64) (rows []row, busy []int64, err error) {
 	ctx, cancel := context.WithTimeout(ctx, batchTimeout)
 	defer cancel()
-	// An idle relay costs this one read, and opens no transaction.
+	// An idle relay only reads, and locks nothing.
 	var next *int64
-	if err := r.pool.QueryRow(ctx, `SELECT min(id) FROM sendonce_outbox WHERE `+string(which)+` AND id > $1`, after).Scan(&next); err != nil || next == nil {
-		return nil, explain(err)
+	if err := r.pool.QueryRow(ctx, `SELECT min(id) FROM `+string(in)+which.where(), after, which.ids).Scan(&next); err != nil || next == nil {
+		return nil, nil, explain(err)
 	}
 	tx, err := r.pool.BeginTx(ctx, pgx.TxOptions{BeginQuery: beginBatch})
 	if err != nil {
-		return nil, explain(err)
+		return nil, nil, explain(err)
 	}
 	defer func() { _ = tx.Rollback(ctx) }()
 
 	// The locks only share the work among replicas. A row that is offered twice is still one notice.
-	rows, err := readRows(ctx, tx, which, after, `FOR UPDATE SKIP LOCKED`)
+	rows, err = readRows(ctx, tx, in, which, after, `FOR UPDATE SKIP LOCKED`)
 	if err != nil {
-		return nil, explain(err)
+		return nil, nil, explain(err)
 	}
-	saved, err := r.offer(ctx, rows)
+	sorted, err := r.offer(ctx, rows)
 	if err != nil {
-		return nil, fmt.Errorf("the ledger: %w", err)
+		return nil, nil, fmt.Errorf("the ledger: %w", err)
 	}
 	// Only now has the ledger committed, so only now may the rows go.
-	if _, err := tx.Exec(ctx, `DELETE FROM sendonce_outbox WHERE id = ANY($1)`, saved); err != nil {
-		return nil, explain(err)
+	if _, err := tx.Exec(ctx, `DELETE FROM `+string(in)+` WHERE id = ANY($1)`, sorted.saved); err != nil {
+		return nil, nil, explain(err)
 	}
 	if err := tx.Commit(ctx); err != nil {
-		return nil, explain(err)
+		return nil, nil, explain(err)
 	}
-	r.markRefused(ctx, rows)
-	return rows, nil
+	r.markRefused(ctx, in, sorted.refused)
+	return rows, sorted.busy, nil
 }
 
 func pause(ctx context.Context, d time.Duration) bool {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/enqueue"
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
@@ -90,6 +91,26 @@ func TestARelayPassesRowsThatAnotherHoldsAndComesBackForThem(t *testing.T) {
 	require.NoError(t, other.Commit(t.Context()))
 	o.sweep()
 	require.Equal(t, 3, o.stored())
+}
+
+func TestAnIDThatAnOpenTransactionHoldsStallsNoOtherRow(t *testing.T) {
+	o := setUp(t, servicetest.Options{})
+	held := servicetest.Notices(0, 20)
+	open, err := o.shop.Pool.Begin(t.Context())
+	require.NoError(t, err)
+	defer func() { _ = open.Rollback(t.Context()) }()
+	_, err = enqueue.ManyTx(t.Context(), open, held)
+	require.NoError(t, err)
+
+	o.ship(servicetest.Notices(0, 22)...)
+	o.shop.Start()
+	o.requireOneTextEach(servicetest.Notices(20, 2)...)
+	o.ship(servicetest.Notice(22))
+	o.requireOneTextEach(servicetest.Notice(22))
+	o.requireCounts(int64(len(held)), 0)
+
+	require.NoError(t, open.Rollback(t.Context()))
+	o.requireOneTextEach(held...)
 }
 
 func TestReplicasThatWorkNoJobsShareABacklog(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/notice"
 )
 
 // Summary says what the outbox holds.
@@ -26,15 +25,22 @@ const maxCompared = 20 * batchSize
 // Summary fails if it cannot read either database: it never reports an empty outbox instead.
 func (o *Outbox) Summary(ctx context.Context) (Summary, error) {
 	var summary Summary
-	var after int64
 	counted := map[string]bool{}
+	if err := o.eachTable(ctx, func(in table) error { return o.summarize(ctx, in, counted, &summary) }); err != nil {
+		return Summary{}, err
+	}
+	return summary, nil
+}
+
+func (o *Outbox) summarize(ctx context.Context, in table, counted map[string]bool, summary *Summary) error {
+	var after int64
 	for compared := 0; compared < maxCompared; compared += batchSize {
-		rows, err := readRows(ctx, o.pool, waiting, after, "")
+		rows, err := readRows(ctx, o.pool, in, waiting(), after, "")
 		if err != nil {
-			return Summary{}, explain(err)
+			return explain(err)
 		}
-		if err := o.countWaiting(ctx, rows, counted, &summary); err != nil {
-			return Summary{}, fmt.Errorf("the ledger: %w", err)
+		if err := o.countWaiting(ctx, rows, counted, summary); err != nil {
+			return fmt.Errorf("the ledger: %w", err)
 		}
 		if len(rows) > 0 {
 			after = rows[len(rows)-1].id
@@ -43,16 +49,16 @@ func (o *Outbox) Summary(ctx context.Context) (Summary, error) {
 			break
 		}
 	}
-	var rest int64
+	var rest, stuck int64
 	var oldest *time.Time
-	if err := o.pool.QueryRow(ctx, `SELECT count(*), min(created_at), (SELECT count(*) FROM sendonce_outbox WHERE `+string(refused)+`)
-		FROM sendonce_outbox WHERE `+string(waiting)+` AND id > $1`, after).Scan(&rest, &oldest, &summary.Stuck); err != nil {
-		return Summary{}, explain(err)
+	if err := o.pool.QueryRow(ctx, `SELECT count(*), min(created_at), (SELECT count(*) FROM `+string(in)+` WHERE problem IS NOT NULL)
+		FROM `+string(in)+` WHERE problem IS NULL AND id > $1`, after).Scan(&rest, &oldest, &stuck); err != nil {
+		return explain(err)
 	}
-	if oldest != nil {
+	if summary.Stuck += stuck; oldest != nil {
 		summary.add(rest, *oldest)
 	}
-	return summary, nil
+	return nil
 }
 
 func (o *Outbox) countWaiting(ctx context.Context, rows []row, counted map[string]bool, summary *Summary) error {
@@ -61,7 +67,9 @@ func (o *Outbox) countWaiting(ctx context.Context, rows []row, counted map[strin
 	}
 	ids := make([]string, len(rows))
 	for i, r := range rows {
-		ids[i] = r.notice.ID
+		if r.offer.Refusal == nil {
+			ids[i] = r.offer.Notice.ID
+		}
 	}
 	page, err := o.store.List(ctx, ledger.Filter{IDs: ids}, len(ids), "")
 	if err != nil {
@@ -72,21 +80,17 @@ func (o *Outbox) countWaiting(ctx context.Context, rows []row, counted map[strin
 		held[record.ID] = record
 	}
 	for _, r := range rows {
-		record, found := held[r.notice.ID]
+		record, found := held[r.offer.Notice.ID]
 		switch {
-		case r.problem != "", found && !repeats(r.notice, record):
+		case r.offer.Refusal != nil, found && !r.offer.Repeats(record.To, record.Text):
 			// It is not marked yet, and might never be. As a waiting row it ages, and is noticed.
 			summary.add(1, r.createdAt)
-		case !found && !counted[r.notice.ID]:
-			counted[r.notice.ID] = true
+		case !found && !counted[r.offer.Notice.ID]:
+			counted[r.offer.Notice.ID] = true
 			summary.add(1, r.createdAt)
 		}
 	}
 	return nil
-}
-
-func repeats(offer notice.Notice, held ledger.Record) bool {
-	return held.To == "" || (held.To == offer.To && held.Text == offer.Text)
 }
 
 func (s *Summary) add(rows int64, written time.Time) {

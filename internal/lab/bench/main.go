@@ -1,7 +1,7 @@
 // Command bench measures what sendonce's safety costs, against a bare River job that calls
 // twilio-go and keeps no ledger. Run it from the repository's root, on an idle Linux machine:
 //
-//	go run ./internal/lab/bench [-rounds N] [-closed N] [drain callbacks latency intake reconcile footprint large]
+//	go run ./internal/lab/bench [-rounds N] [-closed N] [-commit-delay D] [drain callbacks latency intake sqldoor commits batches reconcile footprint large]
 package main
 
 import (
@@ -12,11 +12,13 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"time"
 )
 
 var (
-	rounds = flag.Int("rounds", 5, "interleaved rounds of each comparison")
-	closed = flag.Int("closed", 500_000, "closed notices in the large ledger")
+	rounds      = flag.Int("rounds", 5, "interleaved rounds of each comparison")
+	closed      = flag.Int("closed", 500_000, "closed notices in the large ledger")
+	commitDelay = flag.Duration("commit-delay", 20*time.Millisecond, "how long a flush takes in the commits benchmark")
 )
 
 type benchmark struct {
@@ -26,6 +28,7 @@ type benchmark struct {
 
 var benchmarks = []benchmark{
 	{"drain", (*lab).drain}, {"callbacks", (*lab).callbacks}, {"latency", (*lab).latency}, {"intake", (*lab).intake},
+	{"sqldoor", (*lab).sqlDoor}, {"commits", (*lab).commits}, {"batches", (*lab).batches},
 	{"reconcile", (*lab).reconcile}, {"footprint", (*lab).footprint}, {"large", (*lab).large},
 }
 

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sendonce/sendonce/enqueue"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -79,35 +80,49 @@ func (l *lab) callbacks() {
 }
 
 func (l *lab) latency() {
-	p99 := func(program []string) func() float64 {
-		return l.onNewDatabase(func(d *database) float64 {
-			gateway := &stub{}
-			server := httptest.NewServer(gateway)
-			defer server.Close()
-			p := d.start(program, server.URL)
-			defer p.stop()
-
-			notices := l.newNotices(500)
-			offered := make([]time.Time, len(notices))
-			var offers sync.WaitGroup
-			tick := time.NewTicker(time.Second / 50)
-			defer tick.Stop()
-			for i, n := range notices {
-				<-tick.C
-				offered[i] = time.Now()
-				offers.Go(func() { must(l.request(http.MethodPost, p.url+"/v1/notices", get(json.Marshal(n)))) })
-			}
-			offers.Wait()
-			l.until(func() bool { return gateway.count() == len(notices) })
-
-			waits := make([]float64, len(notices))
-			for i, n := range notices {
-				waits[i] = gateway.arrival(n.Text).Sub(offered[i]).Seconds() * 1000
-			}
-			return quantile(waits, 0.99)
-		})
+	overHTTP := func(_ *database, p process, n notice.Notice) {
+		must(l.request(http.MethodPost, p.url+"/v1/notices", get(json.Marshal(n))))
 	}
-	compare("ms at p99", contender{"baseline, River's defaults", p99(l.baseline)}, contender{"sendonce, its defaults", p99(l.sendonce)})
+	compare("ms at p99",
+		contender{"baseline, River's defaults", l.waitAtP99(l.baseline, overHTTP)},
+		contender{"sendonce, its defaults", l.waitAtP99(l.sendonce, overHTTP)})
+}
+
+// sqlDoor measures the door that announces nothing, whose notices wait for River's poll.
+func (l *lab) sqlDoor() {
+	compare("ms at p99", contender{"sendonce, by SQL", l.waitAtP99(l.sendonce, func(d *database, _ process, n notice.Notice) {
+		get(enqueue.Tx(l.ctx, d.pool, n))
+	})})
+}
+
+// waitAtP99 measures from each offer to its post, at 50 a second.
+func (l *lab) waitAtP99(program []string, offer func(*database, process, notice.Notice)) func() float64 {
+	return l.onNewDatabase(func(d *database) float64 {
+		gateway := &stub{}
+		server := httptest.NewServer(gateway)
+		defer server.Close()
+		p := d.start(program, server.URL)
+		defer p.stop()
+
+		notices := l.newNotices(500)
+		offered := make([]time.Time, len(notices))
+		var offers sync.WaitGroup
+		tick := time.NewTicker(time.Second / 50)
+		defer tick.Stop()
+		for i, n := range notices {
+			<-tick.C
+			offered[i] = time.Now()
+			offers.Go(func() { offer(d, p, n) })
+		}
+		offers.Wait()
+		l.until(func() bool { return gateway.count() == len(notices) })
+
+		waits := make([]float64, len(notices))
+		for i, n := range notices {
+			waits[i] = gateway.arrival(n.Text).Sub(offered[i]).Seconds() * 1000
+		}
+		return quantile(waits, 0.99)
+	})
 }
 
 func (l *lab) intake() {

@@ -1,0 +1,218 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sendonce/sendonce/enqueue"
+	"github.com/sendonce/sendonce/internal/edge/outbox"
+	"github.com/sendonce/sendonce/internal/lab/pgtest"
+	"github.com/sendonce/sendonce/internal/lab/servicetest"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// door offers a notice in JSON, and returns its problem, or nothing if it was created or repeated.
+type door func(payload string) (problem string)
+
+// everyDoor starts a shop, and returns each way into it.
+func everyDoor(t *testing.T, noWork bool) (*servicetest.Shop, map[string]door) {
+	url := pgtest.Migrated(t)
+	pgtest.Exec(t, url, outbox.Schema)
+	shop := servicetest.Start(t, servicetest.Options{NoWork: noWork, Database: url, Env: servicetest.Env{"SENDONCE_OUTBOX_URL": url}})
+	sh := shellAt(t, shop)
+	post := func(path, body string) string {
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, shop.URL+path, strings.NewReader(body))
+		require.NoError(t, err)
+		request.Header.Set("Authorization", "Bearer "+servicetest.APIToken)
+		response, err := http.DefaultClient.Do(request)
+		require.NoError(t, err)
+		defer response.Body.Close()
+		answer, err := io.ReadAll(response.Body)
+		require.NoError(t, err)
+		return string(answer)
+	}
+	// Go and flags have no JSON types, so they get what the JSON says as strings.
+	typed := func(payload string, offer func(notice.Notice) string) string {
+		n, err := notice.Decode([]byte(payload))
+		if err != nil {
+			return err.Error()
+		}
+		return offer(n)
+	}
+	return shop, map[string]door{
+		"go": func(payload string) string {
+			return typed(payload, func(n notice.Notice) string {
+				result, err := enqueue.Tx(t.Context(), shop.Pool, n)
+				require.NoError(t, err)
+				return result.Problem
+			})
+		},
+		"sql": func(payload string) (problem string) {
+			require.NoError(t, shop.Pool.QueryRow(t.Context(), `SELECT coalesce(problem, '') FROM sendonce.enqueue($1::text::jsonb)`, payload).Scan(&problem))
+			return problem
+		},
+		"outbox": func(payload string) (problem string) {
+			var row int64
+			require.NoError(t, shop.Pool.QueryRow(t.Context(), `INSERT INTO sendonce_outbox (payload) VALUES ($1) RETURNING id`, payload).Scan(&row))
+			require.Eventually(t, func() bool {
+				return shop.Count(`SELECT count(*) FROM sendonce_outbox WHERE problem IS NULL`) == 0
+			}, servicetest.Patience, 10*time.Millisecond)
+			require.NoError(t, shop.Pool.QueryRow(t.Context(), `SELECT coalesce(min(problem), '') FROM sendonce_outbox WHERE id = $1`, row).Scan(&problem))
+			return problem
+		},
+		"http": func(payload string) string {
+			return decoded[struct{ Detail string }](t, post("/v1/notices", payload)).Detail
+		},
+		"batch": func(payload string) string {
+			return decoded[struct{ Results []struct{ Error string } }](t, post("/v1/notices/batch", `{"notices": [`+payload+`]}`)).Results[0].Error
+		},
+		"file": func(payload string) string { return sh.typing(payload).run("send").stderr },
+		"flags": func(payload string) string {
+			return typed(payload, func(n notice.Notice) string {
+				return sh.run("send", "--id", n.ID, "--to", n.To, "--country", n.Country, "--text", n.Text, "--order", n.Order,
+					"--occurred-at", string(n.OccurredAt), "--time-zone", n.TimeZone,
+					"--send-after", string(n.SendAfter), "--expires-at", string(n.ExpiresAt)).stderr
+			})
+		},
+	}
+}
+
+func TestOneNoticeMeansTheSameAtEveryDoor(t *testing.T) {
+	t.Parallel()
+	shop, doors := everyDoor(t, true)
+	const us = `"to": "+12025550142", `
+	for i, c := range []struct{ fields, stored, refused string }{
+		{fields: `"to": "+4407700900142"`, stored: `{"to": "+447700900142"}`},
+		{fields: `"to": "+5215555550142", "country": "US"`, stored: `{"to": "+525555550142"}`},
+		{fields: us + `"country": "", "occurred_at": "", "time_zone": " ", "send_after": "", "expires_at": "", "order": ""`, stored: `{"to": "+12025550142"}`},
+		{fields: us + `"country": null, "occurred_at": null, "time_zone": null, "send_after": null, "order": null`, stored: `{"to": "+12025550142"}`},
+		{
+			fields: us + `"occurred_at": "2126-03-01T14:30:00+0100", "send_after": "2126-03-02 09:00:00 +0530", "expires_at": "2126-03-03T00:00-05"`,
+			stored: `{"to": "+12025550142", "occurred_at": "2126-03-01T14:30:00+0100", "send_after": "2126-03-02T03:30:00", "expires_at": "2126-03-03T05:00:00"}`,
+		},
+		{
+			fields: us + `"send_after": "2126-03-02 09:00:00 UTC", "time_zone": " Asia/Kolkata\u00a0", "order": " #Ä-1042\n"`,
+			stored: `{"to": "+12025550142", "send_after": "2126-03-02T09:00:00", "time_zone": "Asia/Kolkata", "order": "#Ä-1042"}`,
+		},
+		{fields: us + `"order": 820982911946154508`, stored: `{"to": "+12025550142", "order": "820982911946154508"}`},
+		{fields: us + `"order": 1042.0`, stored: `{"to": "+12025550142", "order": "1042"}`},
+		{fields: us + `"order": 10.5`, refused: "order: must be a string, or a whole number"},
+		{fields: us + `"order": ["1042"]`, refused: "order: must be a string, or a whole number"},
+		{fields: us + `"order": "` + strings.Repeat("é", 65) + `"`, refused: "order: must be at most 64"},
+		{fields: us + `"order": "10\n42"`, refused: "order: must be at most 64"},
+		{fields: us + `"send_after": "2126-03-02 09:00:00"`, refused: "send_after: must be an RFC 3339 time with its offset"},
+		{fields: `"to": "0171 3920042/43", "country": "DE"`, refused: "to: "},
+	} {
+		for name, offer := range doors {
+			id := fmt.Sprint(name, "-", i)
+			problem := offer(`{"id": "` + id + `", "text": "Shipped", ` + c.fields + `}`)
+			var stored json.RawMessage
+			require.NoError(t, shop.Pool.QueryRow(t.Context(), `SELECT (SELECT jsonb_strip_nulls(jsonb_build_object('to', recipient,
+				'occurred_at', occurred_at, 'time_zone', time_zone, 'order', order_number, 'send_after', send_after AT TIME ZONE 'UTC',
+				'expires_at', expires_at AT TIME ZONE 'UTC')) FROM sendonce.notice WHERE id = $1)`, id).Scan(&stored))
+			if c.refused != "" {
+				assert.Contains(t, problem, c.refused, id)
+				assert.Empty(t, stored, id)
+			} else if assert.Empty(t, problem, id) {
+				assert.JSONEq(t, c.stored, string(stored), id)
+			}
+		}
+	}
+	for name, offer := range doors {
+		assert.Empty(t, offer(`{"id": "sql-0", "to": "+4407700900142", "text": "Shipped", "order": "another"}`), "a repeat by %s", name)
+	}
+	require.Equal(t, len(doors), shop.Count(`SELECT count(*) FROM sendonce.notice WHERE sendonce.order_key(order_number) = sendonce.order_key('#1042')`))
+}
+
+func TestAPastSendAfterIsSentFromEveryDoor(t *testing.T) {
+	t.Parallel()
+	shop, doors := everyDoor(t, false)
+	for name, offer := range doors {
+		require.Empty(t, offer(`{"id": "`+name+`", "to": "+12025550142", "text": "By `+name+`", "send_after": "2020-01-01T00:00:00+0100"}`))
+		require.NotEmpty(t, shop.Await(name, notice.Accepted, notice.Delivered, notice.NotSent).MessageID, name)
+	}
+	require.Len(t, shop.Sim.Texts("+12025550142"), len(doors))
+}
+
+// storeAsReleased stores a notice under a number that today's doors would read otherwise.
+func storeAsReleased(shop *servicetest.Shop, id, stored string) {
+	shop.Offer(notice.Notice{ID: id, To: "+12025550100", Text: "Shipped"})
+	shop.Exec(`UPDATE sendonce.notice SET recipient = '` + stored + `' WHERE id = '` + id + `'`)
+}
+
+// misread holds what the first release stored for a typed number.
+var misread = []struct{ typed, country, stored string }{
+	{"+4407700900142", "", "+4407700900142"},
+	{"491713920042", "DE", "+49491713920042"},
+	{"1713920042.0", "DE", "+4917139200420"},
+	{"0171 3920042/43", "DE", "+49171392004243"},
+	{"06 39 98 12 34", "FR", "+33639981234"},
+}
+
+func TestARepeatOfWhatTheFirstReleaseStoredIsARepeat(t *testing.T) {
+	t.Parallel()
+	shop, doors := everyDoor(t, true)
+	for i, c := range misread {
+		id := fmt.Sprint("old-", i)
+		storeAsReleased(shop, id, c.stored)
+		for name, offer := range doors {
+			if name == "sql" && c.country != "" {
+				continue // It never took a national number.
+			}
+			with := func(text string) string {
+				return offer(fmt.Sprintf(`{"id": %q, "to": %q, "country": %q, "text": %q}`, id, c.typed, c.country, text))
+			}
+			assert.Empty(t, with("Shipped"), "%s by %s", c.typed, name)
+			assert.NotEmpty(t, with("Another text"), "%s by %s", c.typed, name)
+		}
+	}
+	require.Equal(t, len(misread), shop.Count(`SELECT count(*) FROM sendonce.notice`))
+}
+
+func TestForgetFindsWhatTheFirstReleaseStored(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.New(t, servicetest.Options{})
+	sh := shellAt(t, shop)
+	forget := func(args ...string) forgetReport {
+		return decoded[forgetReport](t, sh.ok(append([]string{"forget", "--json"}, args...)...))
+	}
+	for i, c := range misread {
+		storeAsReleased(shop, fmt.Sprint("typed-", i), c.stored)
+		require.Equal(t, 1, forget(c.typed, "--country", c.country).Erased, c.typed)
+	}
+
+	for i, c := range misread {
+		storeAsReleased(shop, fmt.Sprint("clean-", i), c.stored)
+	}
+	storeAsReleased(shop, "short", "+1202555")
+	require.Equal(t, 1, forget("+44 7700 900142", "--country", "GB").Erased)
+	require.Equal(t, 1, forget("+262639981234").Erased)
+	require.Equal(t, 1, forget("+1202555").Erased)
+	german := forget("+491713920042")
+	require.Equal(t, 2, german.Erased)
+	require.Equal(t, []string{"clean-2"}, german.Similar, "a valid number may be another customer's")
+	require.Equal(t, 1, shop.Count(`SELECT count(*) FROM sendonce.notice WHERE recipient IS NOT NULL`))
+
+	sh.fails("extension or a second number", "forget", "0171 3920042/43", "--country", "DE")
+}
+
+func TestAFlagThatWouldBeIgnoredIsRefused(t *testing.T) {
+	t.Parallel()
+	sh := databaseShell(t, pgtest.Migrated(t)).typing(asLines(t, servicetest.Notice(1)))
+	sh.fails("--country would be ignored", "forget", "+447700900142", "--country", "US")
+	sh.fails("no flag applies to a file", "send", "-", "--country", "DE")
+	sh.fails("no flag applies to a file", "send", "-", "--order", "")
+	sh.fails("id: must be", "send", "--country", "DE")
+	sh.fails("id: must be", "send", "--id", "", "--to", "", "--text", "")
+	sh.fails("unknown flag", "outbox", "--limit", "5", "retry")
+	sh.fails("unknown flag", "outbox", "schema", "--json")
+	require.Empty(t, decoded[noticeList](t, sh.ok("list", "--json")).Notices)
+}
