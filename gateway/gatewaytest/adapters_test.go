@@ -1,6 +1,7 @@
 package gatewaytest_test
 
 import (
+	"context"
 	"net/http"
 	"sync/atomic"
 	"testing"
@@ -47,6 +48,22 @@ func TestAdaptersConform(t *testing.T) {
 	}
 }
 
+// lister is what both adapters implement.
+type lister interface {
+	gateway.Gateway
+	gateway.RecentLister
+	gateway.LogReader
+}
+
+// movable lets Stop point an adapter at a refusing port. A closed server's port could go to a parallel test.
+type movable struct{ lister }
+
+type movableIdentifier struct{ *movable }
+
+func (m movableIdentifier) Identify(ctx context.Context) error {
+	return m.lister.(gateway.Identifier).Identify(ctx)
+}
+
 func (connect connect) harness(t *testing.T) gatewaytest.Harness {
 	sim, baseURL := simtest.Start(t, simulator.Options{MaxPageSize: 2})
 	var next atomic.Pointer[simulator.Fault]
@@ -58,15 +75,19 @@ func (connect connect) harness(t *testing.T) gatewaytest.Harness {
 		}
 		return simulator.Normal()
 	})
-	var adapter struct{ gateway.Gateway }
+	adapter := &movable{}
 	point := func(baseURL string) {
-		var err error
-		adapter.Gateway, err = connect(baseURL)
+		connected, err := connect(baseURL)
 		require.NoError(t, err)
+		adapter.lister = connected.(lister)
 	}
 	point(baseURL)
+	var underTest gateway.Gateway = adapter
+	if _, ok := adapter.lister.(gateway.Identifier); ok {
+		underTest = movableIdentifier{adapter}
+	}
 	return gatewaytest.Harness{
-		Gateway:      &adapter,
+		Gateway:      underTest,
 		FailNextPost: func(fault gatewaytest.Fault) { next.Store(new(faults[fault])) },
 		FailReads: func() {
 			sim.SetReadHook(func(simulator.Request) simulator.ReadFault {

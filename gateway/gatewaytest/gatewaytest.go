@@ -50,7 +50,8 @@ const (
 )
 
 // Run runs the suite as parallel subtests, each with a harness of its own. What it
-// expects of a repeat depends on the gateway's Contract().KeyLifetime.
+// expects of a repeat depends on the gateway's Contract().KeyLifetime. A subtest of an optional
+// ability, such as gateway.RecentLister, is skipped unless Harness.Gateway has it.
 func Run(t *testing.T, newHarness func(t *testing.T) Harness) {
 	t.Helper()
 	for _, check := range []struct {
@@ -77,6 +78,12 @@ func Run(t *testing.T, newHarness func(t *testing.T) Harness) {
 		{"fetches a message", fetches},
 		{"reads the log", readsLog},
 		{"probes without posting", probes},
+		{"names whose fault a refusal is", namesWhoseFault},
+		{"tells senders apart", tellsSendersApart},
+		{"tells parcels apart by their links", tellsParcelsApartByLink},
+		{"supplies controls", suppliesControls},
+		{"identifies its workspace", identifies},
+		{"reads the log by the page", readsLogByThePage},
 	} {
 		t.Run(check.name, func(t *testing.T) {
 			t.Parallel()

@@ -97,7 +97,7 @@ func (t *trial) requireFailure(err error) gateway.Error {
 	var failure *gateway.Error
 	require.ErrorAs(t, err, &failure)
 	require.NotEmpty(t, failure.Detail)
-	for _, words := range []string{err.Error(), failure.Detail} {
+	for _, words := range []string{err.Error(), failure.Detail, failure.Code} {
 		require.NotContains(t, words, numberMark, "an error must hold no phone number")
 		require.NotContains(t, words, textMark, "an error must hold no text")
 	}
