@@ -17,13 +17,18 @@ import (
 
 const module = "github.com/sendonce/sendonce/"
 
-func TestTheGoAPIOnlyGrows(t *testing.T) {
-	listed, err := exec.CommandContext(t.Context(), "go", "list", "-export", "-f", "{{.ImportPath}} {{.Name}} {{.Export}}", module+"...").Output()
+func TestTheGoAPIOnlyGrows(t *testing.T) { requireOnlyGrown(t, "go.txt", goAPI(t, root)) }
+
+// goAPI describes what the module in dir exports. The examples are for copying, and promise nothing.
+func goAPI(t *testing.T, dir string) []string {
+	list := exec.CommandContext(t.Context(), "go", "list", "-buildvcs=false", "-export", "-f", "{{.ImportPath}} {{.Name}} {{.Export}}", module+"...")
+	list.Dir = dir
+	listed, err := list.Output()
 	require.NoError(t, err)
 	exports := map[string]string{}
 	for line := range strings.Lines(string(listed)) {
 		fields := strings.SplitN(strings.TrimSpace(line), " ", 3)
-		if len(fields) == 3 && fields[1] != "main" && !strings.Contains(fields[0], "/internal/") {
+		if len(fields) == 3 && fields[1] != "main" && !strings.Contains(fields[0], "/internal/") && !strings.Contains(fields[0], "/examples/") {
 			exports[fields[0]] = fields[2]
 		}
 	}
@@ -42,7 +47,7 @@ func TestTheGoAPIOnlyGrows(t *testing.T) {
 	for i, fact := range facts {
 		facts[i] = parameterName.ReplaceAllString(fact, "$1")
 	}
-	requireOnlyGrown(t, "go.txt", facts)
+	return facts
 }
 
 // No caller depends on a parameter's name.
@@ -63,6 +68,9 @@ func describe(object types.Object) []string {
 	facts := []string{types.ObjectString(object, short)}
 	if structure, ok := named.Underlying().(*types.Struct); ok {
 		facts = []string{"type " + name + " struct"}
+		if types.Comparable(named) {
+			facts = append(facts, "comparable "+name)
+		}
 		for i := range structure.NumFields() {
 			if field := structure.Field(i); field.Exported() {
 				facts = append(facts, strings.TrimSpace(fmt.Sprintf("field %s.%s %s %s", name, field.Name(), types.TypeString(field.Type(), short), structure.Tag(i))))

@@ -15,9 +15,12 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+// root is the module's directory.
+const root = "../../.."
+
 func read(t *testing.T, path string) []byte {
 	t.Helper()
-	data, err := os.ReadFile(filepath.Join("../../..", path))
+	data, err := os.ReadFile(filepath.Join(root, path))
 	require.NoError(t, err)
 	return data
 }
@@ -68,7 +71,7 @@ func TestSettingsAndMetricsKeepTheirNames(t *testing.T) {
 }
 
 func TestReleasedMigrationsAreNeverEdited(t *testing.T) {
-	files, err := os.ReadDir("../../../migrations/sql")
+	files, err := os.ReadDir(root + "/migrations/sql")
 	require.NoError(t, err)
 	var facts []string
 	for i, file := range files {
@@ -83,8 +86,7 @@ var (
 )
 
 func TestCommandsKeepTheirNamesAndFlags(t *testing.T) {
-	binary := filepath.Join(t.TempDir(), "sendonce")
-	require.NoError(t, exec.CommandContext(t.Context(), "go", "build", "-o", binary, module+"cmd/sendonce").Run())
+	binary := build(t, root)
 	var facts []string
 	for paths := [][]string{nil}; len(paths) > 0; paths = paths[1:] {
 		help, err := exec.CommandContext(t.Context(), binary, append(slices.Clip(paths[0]), "--help")...).Output()

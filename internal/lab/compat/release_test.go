@@ -1,0 +1,68 @@
+package compat_test
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// firstRelease is a commit, so what it promised cannot be edited away. .ci/run names it too.
+const firstRelease = "a8a31f6c78c298071008db7cd6770bcd9193ccc4"
+
+// releasedSource unpacks the first release from git.
+func releasedSource(t *testing.T) (dir string) {
+	t.Helper()
+	var complaint strings.Builder
+	archive := exec.CommandContext(t.Context(), "git", "-C", root, "archive", firstRelease)
+	archive.Stderr = &complaint
+	packed, err := archive.Output()
+	require.NoError(t, err, "this test needs the first release's commit; in a shallow clone, run `git fetch --unshallow`\n%s", &complaint)
+	dir = t.TempDir()
+	unpack := exec.CommandContext(t.Context(), "tar", "-x", "-f", "-", "-C", dir)
+	unpack.Stdin = bytes.NewReader(packed)
+	output, err := unpack.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	return dir
+}
+
+// build returns the sendonce command of the module in dir.
+func build(t *testing.T, dir string) (binary string) {
+	t.Helper()
+	binary = filepath.Join(t.TempDir(), "sendonce")
+	command := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-o", binary, "./cmd/sendonce")
+	command.Dir = dir
+	output, err := command.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	return binary
+}
+
+// The subtests share one directory, and so what Go has compiled in it.
+func TestAgainstTheFirstRelease(t *testing.T) {
+	source := releasedSource(t)
+	t.Run("its Go API holds", func(t *testing.T) {
+		promised := goAPI(t, source)
+		require.NotEmpty(t, promised)
+		require.Empty(t, without(promised, goAPI(t, root)), "these promises are broken")
+	})
+	t.Run("its records are kept", func(t *testing.T) { requireRecordsKept(t, filepath.Join(source, "internal/compat/testdata")) })
+	t.Run("its binary works through an upgrade", func(t *testing.T) { upgradeUnderLoad(t, build(t, source), build(t, root)) })
+}
+
+func requireRecordsKept(t *testing.T, released string) {
+	lines := func(dir, name string) []string {
+		data, err := os.ReadFile(filepath.Join(dir, name))
+		require.NoError(t, err)
+		return strings.Split(string(data), "\n")
+	}
+	for _, name := range []string{"commands.txt", "migrations.txt", "names.txt", "openapi.txt"} {
+		require.Empty(t, without(lines(released, name), lines("testdata", name)), "these lines are gone from %s", name)
+	}
+	for _, name := range []string{"stored/001.sql", "stored/001.json"} {
+		require.Equal(t, lines(released, name), lines("testdata", name), "%s was edited", name)
+	}
+}
