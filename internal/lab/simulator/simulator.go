@@ -28,7 +28,7 @@ const (
 	BirdKey             = "bk_us1_simulator0000000000000000000006"
 	BirdFrom            = "+15005550006"
 	// OtherFrom is a sender of the same account that is not ours, for Inject.
-	OtherFrom = "+15005550007"
+	OtherFrom = "+15005550016"
 	// BirdSecondKey opens the same workspace as BirdKey.
 	BirdSecondKey = "bk_us1_simulator0000000000000000000007"
 )

@@ -17,6 +17,9 @@ func (s *Simulator) twilioAuthorized(r *http.Request) bool {
 	return (byToken || byKey) && r.PathValue("account") == s.opts.AccountSID
 }
 
+// magicSenders are the From numbers that Twilio's test credentials refuse, with their codes.
+var magicSenders = map[string]int{"+15005550001": 21212, "+15005550007": 21606, "+15005550008": CodeQueueFull}
+
 func (s *Simulator) twilioCreate(w http.ResponseWriter, r *http.Request) {
 	r.Body = http.MaxBytesReader(w, r.Body, maxRequestBytes)
 	formErr := r.ParseForm()
@@ -46,6 +49,8 @@ func (s *Simulator) twilioCreate(w http.ResponseWriter, r *http.Request) {
 		problem = 21617
 	case form.Has("StatusCallback") && !isWebURL(message.CallbackURL):
 		problem = 21609
+	default:
+		problem = magicSenders[message.From]
 	}
 	if message.MessagingServiceSID != "" {
 		message.Status, message.From = "accepted", cmp.Or(message.From, From)

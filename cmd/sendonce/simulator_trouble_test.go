@@ -1,0 +1,56 @@
+package main
+
+import (
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/gateway/twilio"
+	"github.com/sendonce/sendonce/internal/lab/simulator"
+)
+
+func TestTheSimulatorsFlagsReachTheGateway(t *testing.T) {
+	t.Parallel()
+	var trouble simulatorTrouble
+	cmd := &cobra.Command{}
+	trouble.addFlags(cmd)
+	require.NoError(t, cmd.ParseFlags([]string{"--refuse", "21606:+44", "--rewrite-numbers", "--history", "3", "--other-app", "2", "--fail-list", "1"}))
+	sim := simulator.New(trouble.options)
+	server := httptest.NewServer(sim)
+	defer server.Close()
+	defer sim.Close()
+	require.NoError(t, trouble.apply(sim))
+	client, err := twilio.New(twilio.Config{AccountSID: simulator.AccountSID, AuthToken: simulator.AuthToken, From: simulator.From, BaseURL: server.URL})
+	require.NoError(t, err)
+
+	_, err = client.SendOnce(t.Context(), gateway.Message{To: "+447700900142", Text: "Shipped"}, nil)
+	require.Equal(t, "twilio:21606", gateway.Classify(err).Code)
+	_, err = client.SendOnce(t.Context(), gateway.Message{To: "+541155550142", Text: "Shipped"}, nil)
+	require.NoError(t, err)
+	var logged []gateway.Logged
+	read := func() error {
+		return client.Log(t.Context(), time.Time{}, func(message gateway.Logged) error {
+			logged = append(logged, message)
+			return nil
+		})
+	}
+	require.Error(t, read())
+	require.NoError(t, read())
+	require.Len(t, logged, 6)
+	require.Equal(t, "+5491155550142", logged[0].To)
+	require.Equal(t, simulator.OtherFrom, logged[1].Sender.From)
+}
+
+func TestTheSimulatorNamesAMistypedFlag(t *testing.T) {
+	t.Parallel()
+	for _, mistake := range [][2]string{
+		{"--down", "10s/5s"}, {"--down", "5s"}, {"--refuse", "429"}, {"--refuse", "21606:GB"},
+		{"--queued-rows", "middle"}, {"--list-disorder", "0/1m"}, {"--list-lag", "-1s"}, {"--rate-limit", "-1"},
+	} {
+		shell{t: t}.fails(mistake[0], "simulator", "--addr", "127.0.0.1:0", mistake[0]+"="+mistake[1])
+	}
+}

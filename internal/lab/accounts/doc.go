@@ -1,0 +1,3 @@
+// Package accounts holds the tests that prove what sendonce assumes of Twilio and Bird, on a shop's own
+// accounts or else on the simulator. They are behind the build tag integration; see docs/account-tests.md.
+package accounts
