@@ -73,6 +73,8 @@ type Fault struct {
 	FinalStatus string
 	// ErrorCode is the Twilio code that goes with a failed FinalStatus.
 	ErrorCode int
+	// NeverSent leaves the message without a time of sending, as one that ended in the queue.
+	NeverSent bool
 
 	// DropCallbacks sends no callback for this message.
 	DropCallbacks bool
@@ -181,6 +183,11 @@ func StaySent() Fault { return Fault{Name: "stay_sent", FinalStatus: "sent"} }
 
 // StayQueued never sends the message, which therefore has no date_sent.
 func StayQueued() Fault { return Fault{Name: "stay_queued", FinalStatus: "queued"} }
+
+// ExpireInQueue ends a Bird message as expired before it was passed on.
+func ExpireInQueue() Fault {
+	return Fault{Name: "expire_in_queue", FinalStatus: "expired", NeverSent: true}
+}
 
 // DropCallbacks sends no callbacks.
 func DropCallbacks() Fault { return Fault{Name: "drop_callbacks", DropCallbacks: true} }

@@ -129,6 +129,9 @@ func (s *Simulator) deliverLocked(rec *record, fault Fault) []callbackRun {
 		return nil
 	}
 	rec.setStatus(final, fault.ErrorCode)
+	if fault.NeverSent {
+		rec.SentAt = time.Time{}
+	}
 	if rec.CallbackURL == "" || fault.DropCallbacks || s.switches.callbacksOff {
 		return nil
 	}

@@ -114,6 +114,12 @@ func TestAMessageFailsWhenItsValidityEndsInTheQueue(t *testing.T) {
 	r.twilio("ValidityPeriod", "1")
 	require.Equal(t, simulator.CodeValidityExpired, r.untilStatus(phone, "failed").ErrorCode)
 	require.Empty(t, r.Received(phone))
+
+	r.SetQueueTime(0)
+	r.Script(phone, simulator.ExpireInQueue())
+	id := r.read(r.bird("k", "Shipped")).ID
+	r.until(func() bool { return r.Texts(phone)[1].Status == "expired" })
+	require.Contains(t, string(r.get(birdPath+"/"+id).body), `"sent_at":null`)
 }
 
 func TestARefusalHoldsForItsPrefix(t *testing.T) {

@@ -24,6 +24,12 @@ func (e *exam) checkCredentials(ctx context.Context) Check {
 	if e.answered = true; !now.IsZero() {
 		e.readClock(name, asked, now, time.Second)
 	}
+	if identifier, asks := e.gateway.(gateway.Identifier); asks {
+		if err := identifier.Identify(ctx); err != nil {
+			return warn(name+" accepts them for reading, but did not name their workspace, so a change of API key would strand the notices in doubt: "+err.Error(),
+				"allow the API key to read its workspace")
+		}
+	}
 	return ok(name + " accepts them for reading; sending is not tried")
 }
 

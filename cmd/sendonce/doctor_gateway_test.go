@@ -49,3 +49,11 @@ func TestDoctorAndAuditTellAPurgedLogFromOneThatLagsOrIsAnotherAccounts(t *testi
 		sh.ok("audit", "--since", "1h", "--fix")
 	})
 }
+
+func TestDoctorWarnsOfABirdKeyThatCannotNameItsWorkspace(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.New(t, servicetest.Options{Env: servicetest.Env{"SENDONCE_GATEWAY": "bird"}})
+	shellAt(t, shop).diagnoses(verdicts{"credentials": doctor.OK})
+	shop.Sim.SetWorkspaceForbidden(true)
+	shellAt(t, shop).diagnoses(verdicts{"credentials": doctor.Warn})
+}
