@@ -76,21 +76,27 @@ func (s *logScan) readDownTo(ctx context.Context, since time.Time, toTheEnd bool
 		case past && (!toTheEnd || s.queuedAhead):
 			return pages, false, nil
 		}
-		// Only the position is taken from the link, so credentials never follow it elsewhere.
-		next, err := url.Parse(*page.NextPageUri)
-		if err != nil || next.Query().Get("PageToken") == "" || next.Query().Get("PageToken") == position.Get("PageToken") {
-			return pages, false, unreadable()
+		if position, err = nextPosition(*page.NextPageUri, position); err != nil {
+			return pages, false, err
 		}
-		position = next.Query()
 	}
+}
+
+// nextPosition takes only the position from a page's link, so that credentials never follow the link elsewhere.
+func nextPosition(link string, position url.Values) (url.Values, error) {
+	next, err := url.Parse(link)
+	if err != nil || next.Query().Get("PageToken") == "" || next.Query().Get("PageToken") == position.Get("PageToken") {
+		return nil, unreadable()
+	}
+	return next.Query(), nil
 }
 
 // take visits a page's messages, and reports whether the page shows that the list has passed that time.
 func (s *logScan) take(rows []openapi.ApiV2010Message, since time.Time) (past bool, err error) {
 	var anySent, anyRecent bool
 	for i := range rows {
-		row := &rows[i]
-		sentAt, err := dateSent(row)
+		entry := &rows[i]
+		sentAt, err := dateSent(entry)
 		if err != nil {
 			return false, err
 		}
@@ -101,10 +107,10 @@ func (s *logScan) take(rows []openapi.ApiV2010Message, since time.Time) (past bo
 				s.newestSent = sentAt
 			}
 		}
-		if inbound(row) {
+		if inbound(entry) {
 			continue
 		}
-		message, err := logged(row)
+		message, err := logged(entry)
 		if err != nil {
 			return false, err
 		}
@@ -131,11 +137,11 @@ func (s *logScan) isNew(messageID string, sentAt time.Time) bool {
 }
 
 // dateSent is zero for a message that has not left the queue.
-func dateSent(row *openapi.ApiV2010Message) (time.Time, error) {
-	if value(row.DateSent) == "" {
+func dateSent(message *openapi.ApiV2010Message) (time.Time, error) {
+	if value(message.DateSent) == "" {
 		return time.Time{}, nil
 	}
-	sentAt, err := time.Parse(dateLayout, *row.DateSent)
+	sentAt, err := time.Parse(dateLayout, *message.DateSent)
 	if err != nil {
 		return time.Time{}, unreadable()
 	}
