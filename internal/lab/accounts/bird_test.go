@@ -19,7 +19,7 @@ func TestAccountOnBirdReplaysAKey(t *testing.T) {
 
 	altered := first.Message
 	altered.Text += " Altered."
-	_, err := a.SendOnce(a.request(), altered, nil)
+	_, err := a.SendOnce(a.request(), altered, &gateway.Doubt{Repost: true})
 	require.Error(t, err, "the key was taken for another text")
 	require.True(t, gateway.Classify(err).KeyVoid, err)
 
