@@ -8,12 +8,12 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/sendonce/sendonce/internal/flow"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
 
 // visitDue calls visit for the notices in that state that are due, until none is left or time is up.
-func (r *reconciler) visitDue(ctx context.Context, until time.Time, state notice.State, pace *pacer, visit func(context.Context, *ledger.Entry) error) error {
+func (r *reconciler) visitDue(ctx context.Context, until time.Time, state notice.State, pace *pacer, visit func(context.Context, *lifecycle.Entry) error) error {
 	var visits sync.WaitGroup
 	defer visits.Wait()
 	starting, cancel := context.WithDeadline(ctx, until)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/flow"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/policy"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -72,7 +72,7 @@ func (g *gate) stopping() bool { return g.running.Err() != nil }
 
 // countryHold returns how long a pending notice must wait because texts to its country fail.
 // Such a job must leave River's workers, or it would hold up the other countries' notices.
-func (g *gate) countryHold(entry *ledger.Entry) (wait time.Duration) {
+func (g *gate) countryHold(entry *lifecycle.Entry) (wait time.Duration) {
 	if entry.State == notice.Pending {
 		g.with(func(route *flow.Route, now time.Time) {
 			if route.HoldsACountry(now) {
@@ -83,7 +83,7 @@ func (g *gate) countryHold(entry *ledger.Entry) (wait time.Duration) {
 	return wait
 }
 
-// enter returns false if the permit did not come within ledger.MaxTurnWait.
+// enter returns false if the permit did not come within lifecycle.MaxPermitWait.
 // Only a fresh post, of a notice that is not in doubt, is subject to the breaker.
 func (g *gate) enter(ctx context.Context, fresh bool) (*permit, bool) {
 	if g.stopping() {
@@ -101,7 +101,7 @@ func (g *gate) enter(ctx context.Context, fresh bool) (*permit, bool) {
 	select {
 	case post := <-granted:
 		return &permit{gate: g, post: post, mayPost: true, waited: true}, true
-	case <-time.After(ledger.MaxTurnWait):
+	case <-time.After(lifecycle.MaxPermitWait):
 	case <-g.running.Done():
 	case <-ctx.Done():
 	}
@@ -127,7 +127,7 @@ type permit struct {
 }
 
 // report tells the route how the attempt went.
-func (p *permit) report(entry *ledger.Entry, attempt ledger.Attempt, sendErr error) {
+func (p *permit) report(entry *lifecycle.Entry, attempt lifecycle.Attempt, sendErr error) {
 	receipt := entry.MessageID != ""
 	p.gate.with(func(route *flow.Route, now time.Time) {
 		if receipt {

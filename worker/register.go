@@ -36,14 +36,13 @@ const poll = 250 * time.Millisecond
 func Register(ctx context.Context, into *river.Config, config Config) {
 	timeout := config.Ledger.Timing().AttemptTimeout
 	river.AddWorker(into.Workers, registered{&sender{
-		ledger:   config.Ledger,
-		gateway:  config.Gateway,
-		contract: config.Gateway.Contract(),
-		rules:    config.Rules,
-		timeout:  timeout,
-		gate:     newGate(ctx, into.ID, config),
-		observe:  config.Observe,
-		log:      config.Log,
+		ledger:  config.Ledger,
+		gateway: config.Gateway,
+		rules:   config.Rules,
+		timeout: timeout,
+		gate:    newGate(ctx, into.ID, config),
+		observe: config.Observe,
+		log:     config.Log,
 	}})
 	into.ErrorHandler = errorHandler{ledger: config.Ledger, log: config.Log}
 

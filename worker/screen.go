@@ -66,7 +66,12 @@ func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.E
 	case entry.State == notice.Pending && (entry.Paused || job.Queue != ledger.SendQueue):
 		return nil, s.wait(ctx, job, 0, "pending: it waits for the send queue, which may be paused.")
 	case entry.Reason == notice.WaitTwin:
-		return entry, s.waitForTwin(ctx, job, entry)
+		if err := s.waitForTwin(ctx, job, entry); err != nil {
+			return nil, err
+		}
+	}
+	if wait := s.gate.countryHold(entry); wait > 0 {
+		return nil, s.wait(ctx, job, wait, "pending: texts to its country fail for a fault of our account or sender, so it waits.")
 	}
 	return entry, nil
 }

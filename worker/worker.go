@@ -29,15 +29,14 @@ func (args) Kind() string { return ledger.SendKind }
 type sender struct {
 	river.WorkerDefaults[args]
 
-	ledger   *ledger.Ledger
-	gateway  gateway.Gateway
-	contract gateway.Contract
-	rules    policy.Rules
-	timeout  time.Duration
-	gate     *gate
-	twins    twinLines
-	observe  func(outcome string, took time.Duration)
-	log      *zap.Logger
+	ledger  *ledger.Ledger
+	gateway gateway.Gateway
+	rules   policy.Rules
+	timeout time.Duration
+	gate    *gate
+	twins   twinLines
+	observe func(outcome string, took time.Duration)
+	log     *zap.Logger
 }
 
 // Work makes one attempt, if the notice is due for one.

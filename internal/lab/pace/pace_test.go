@@ -59,18 +59,31 @@ func TestFlapping(t *testing.T) {
 			// The first outage meets every slot in use, which is the worst case.
 			require.NoError(t, s.Sim.Wait(t.Context(), func() bool { return s.Sim.PostCount() >= 200 }))
 			s.Sim.SetFlapping(5*time.Second, 10*time.Second, fault)
-			time.Sleep(time.Minute - time.Second)
+			time.Sleep(55 * time.Second) // The sixth outage ends.
 			s.Sim.SetFlapping(0, 0, fault)
-			well := time.Now().Add(-4 * time.Second)
+			well := time.Now()
 
 			awaitNone(t, s, notice.Pending)
 			drained := time.Since(well)
 			awaitNone(t, s, notice.Sending, notice.Unconfirmed)
 			absent := s.Status().NotSent[notice.Absent]
 			t.Logf("%d of %d ended absent (%.1f%%); drained %.0f s after the last outage", absent, backlog, 100*float64(absent)/backlog, drained.Seconds())
+			t.Logf("texts in each 5 s after it: %v", textsSince(s.Sim, well, 5*time.Second))
 			assert.LessOrEqual(t, absent, int64(backlog*5/100))
 		})
 	}
+}
+
+func textsSince(sim *simulator.Simulator, since time.Time, step time.Duration) (counts []int) {
+	for _, message := range sim.Messages() {
+		if after := message.CreatedAt.Sub(since); after >= 0 {
+			for len(counts) <= int(after/step) {
+				counts = append(counts, 0)
+			}
+			counts[after/step]++
+		}
+	}
+	return counts
 }
 
 func TestSpeedLimit(t *testing.T) {
