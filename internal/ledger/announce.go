@@ -45,3 +45,15 @@ func (l *Ledger) AnnounceRefusedRows(ctx context.Context, rows []RefusedRow) err
 	batch.Queue(insertIfFeatureSQL, OutboxWebhookKind, OutboxWebhookQueue, args, FeatureOutboxWebhooks)
 	return l.send(ctx, batch)
 }
+
+// SuspendWebhooks pauses the webhooks' queues for every replica. Their jobs are still written, and wait.
+func (l *Ledger) SuspendWebhooks(ctx context.Context) error {
+	_, err := l.pool.Exec(ctx, suspendQueuesSQL, []string{WebhookQueue, OutboxWebhookQueue})
+	return err
+}
+
+// ResumeWebhooks undoes SuspendWebhooks, and leaves an operator's pause as it is.
+func (l *Ledger) ResumeWebhooks(ctx context.Context) error {
+	_, err := l.pool.Exec(ctx, resumeSuspendedSQL, []string{WebhookQueue, OutboxWebhookQueue})
+	return err
+}

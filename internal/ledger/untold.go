@@ -6,6 +6,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -42,9 +43,9 @@ type Held struct {
 
 // Doubts counts the unconfirmed notices that wait for the same thing.
 type Doubts struct {
-	// Awaiting is as the column of that name. It is empty before a first lookup, and after an older build's.
-	Awaiting string `json:"awaiting"`
-	Count    int64  `json:"count"`
+	// Awaiting is empty before a first lookup, and after an older build's.
+	Awaiting lifecycle.Awaiting `json:"awaiting"`
+	Count    int64              `json:"count"`
 	// Long counts those first posted over five minutes ago, and Oldest is the earliest first post.
 	Long   int64     `json:"long"`
 	Oldest time.Time `json:"oldest"`

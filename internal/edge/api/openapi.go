@@ -35,6 +35,7 @@ func document() *huma.OpenAPI {
 	for _, one := range routes() {
 		doc.AddOperation(one.operation(schemas))
 	}
+	doc.Webhooks = webhooks(schemas)
 	refine(schemas.Map())
 	return doc
 }
@@ -55,7 +56,7 @@ func (r route) operation(schemas huma.Registry) *huma.Operation {
 		http.StatusServiceUnavailable: "The database did not confirm the request. Send it again.",
 	}
 	if r.body != nil {
-		operation.RequestBody = &huma.RequestBody{Required: true, Content: content(jsonType, r.body)}
+		operation.RequestBody = &huma.RequestBody{Required: !r.bodyOptional, Content: content(jsonType, r.body)}
 		statuses[http.StatusBadRequest] = "The body did not arrive whole."
 		statuses[http.StatusRequestEntityTooLarge] = "The body is over " + size(r.bodyLimit) + "."
 		statuses[http.StatusUnprocessableEntity] = "The body is invalid. Nothing changed."
@@ -102,7 +103,7 @@ func refine(schemas map[string]*huma.Schema) {
 	record["state"], schemas["Event"].Properties["state"] = stateSchema(), stateSchema()
 	record["to"].Description = "E.164. It and text are empty once they have been erased."
 	record["reason"].Description = "What a pending notice waits for, or why a notice was not sent."
-	record["sequence"].Description = "It grows with every change, so the higher of two is the newer."
+	record["sequence"].Description = "It grows with every change, so the higher of two is the newer. It needs 64 bits."
 	record["history"].Description = "Present only when the notice is fetched alone."
 }
 

@@ -2,6 +2,7 @@
 package callback
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/monitor/channel"
 )
 
@@ -34,22 +36,11 @@ func Handler(reader gateway.CallbackReader, store *ledger.Ledger, health *channe
 		health.Worked()
 
 		// A receipt is worth storing even if its sender has hung up.
-		ctx := context.WithoutCancel(r.Context())
-		entry, err := store.Load(ctx, id)
-		if err == nil {
-			_, err = store.Adopt(ctx, entry, ledger.Evidence{Receipt: receipt, Source: ledger.FromCallback})
-		}
-		if errors.Is(err, ledger.ErrSecondMessage) {
-			// If the incident cannot be stored, the gateway's repeat gives it another chance.
-			if noteErr := store.NoteSecondMessage(ctx, id, receipt.MessageID); noteErr != nil {
-				err = noteErr
-			}
-		}
-		switch {
+		switch err := storeReceipt(context.WithoutCancel(r.Context()), store, id, receipt); {
 		case errors.Is(err, ledger.ErrNotFound):
 			http.Error(w, "no such notice", http.StatusNotFound)
 			return
-		case errors.Is(err, ledger.ErrBadReceipt):
+		case errors.Is(err, lifecycle.ErrBadReceipt):
 			log.Error("a callback does not fit the ledger; run `sendonce audit`",
 				zap.String("notice_id", id), zap.String("message_id", receipt.MessageID), zap.Error(err))
 		case err != nil:
@@ -59,4 +50,20 @@ func Handler(reader gateway.CallbackReader, store *ledger.Ledger, health *channe
 		}
 		w.WriteHeader(http.StatusNoContent)
 	}
+}
+
+func storeReceipt(ctx context.Context, store *ledger.Ledger, id string, receipt gateway.Receipt) error {
+	if ledger.IsCanary(id) {
+		return store.NoteCanaryMessage(ctx, id, receipt.MessageID)
+	}
+	entry, err := store.Load(ctx, id)
+	if err != nil {
+		return err
+	}
+	_, err = store.Adopt(ctx, entry, lifecycle.Evidence{Receipt: receipt, Source: lifecycle.FromCallback})
+	if errors.Is(err, lifecycle.ErrSecondMessage) {
+		// If the incident cannot be stored, the gateway's repeat gives it another chance.
+		return cmp.Or(store.NoteSecondMessage(ctx, id, receipt.MessageID), err)
+	}
+	return err
 }

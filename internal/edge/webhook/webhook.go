@@ -1,11 +1,12 @@
-// Package webhook posts each outcome to the order service, signed as Standard Webhooks specifies.
+// Package webhook posts outcomes and refused outbox rows to the order service, as Standard Webhooks specifies.
 //
-// The ledger writes the job in the commit that changes the state, so no outcome is missed.
-// The jobs have a queue of their own, so a dead receiver never slows sending.
+// The ledger writes an outcome's job in the commit that changes the state, so none is missed.
+// The jobs have queues of their own, so a dead receiver never slows sending.
 package webhook
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/monitor/channel"
 )
 
 const (
@@ -23,73 +25,116 @@ const (
 	pollInterval = 250 * time.Millisecond
 	// fetchCooldown keeps a receiver that refuses at once from taking the database away from sending.
 	fetchCooldown = 50 * time.Millisecond
-	// The pauses double from a second up to maxPause, so the 25 attempts that River gives a job span a day.
-	maxPause = 2 * time.Hour
+	// The pauses double from a second up to maxPause, so the 25 attempts that River gives a job outlast a weekend.
+	maxPause = 8 * time.Hour
 	// stopGrace lets a healthy receiver answer during a stop, which spares it a repeat.
 	stopGrace = time.Second
 )
 
-// Config says where outcomes go. With no URL, this process works no webhook.
+// Config says where events go. With no URL, this process works no webhook.
 type Config struct {
-	URL    string
-	Secret string
-	Log    *zap.Logger
+	URL string
+	// Secrets each sign every post.
+	Secrets []string
+	// Notices and Outbox choose the events that this process posts.
+	Notices bool
+	Outbox  bool
+	Ledger  *ledger.Ledger
+	Health  *channel.Reporter
+	Log     *zap.Logger
 }
 
-// Register adds the job to a River configuration. Soon after ctx ends, posts in flight are
+// Register adds the jobs to a River configuration. Soon after ctx ends, posts in flight are
 // abandoned and their jobs return to the queue.
 func Register(ctx context.Context, into *river.Config, config Config) error {
-	w := &worker{running: ctx, log: config.Log, complaint: rate.Sometimes{Interval: time.Minute}}
+	c := &courier{running: ctx, ledger: config.Ledger, health: config.Health, log: config.Log, complaint: rate.Sometimes{Interval: time.Minute}}
 	// Even without a URL: as River's leader, this process would discard a stuck job of a kind it does not know.
-	river.AddWorker(into.Workers, w)
+	river.AddWorker(into.Workers, &worker[outcome]{courier: c})
+	river.AddWorker(into.Workers, &worker[refusal]{courier: c})
 	if config.URL == "" {
 		return nil
 	}
 	var err error
-	if w.receiver, err = newReceiver(config.URL, config.Secret); err != nil {
+	if c.receiver, err = newReceiver(config.URL, config.Secrets...); err != nil {
 		return err
 	}
-	into.Queues[ledger.WebhookQueue] = river.QueueConfig{MaxWorkers: concurrency, FetchPollInterval: pollInterval, FetchCooldown: fetchCooldown}
+	if config.Notices {
+		into.Queues[ledger.WebhookQueue] = river.QueueConfig{MaxWorkers: concurrency, FetchPollInterval: pollInterval, FetchCooldown: fetchCooldown}
+	}
+	if config.Outbox {
+		into.Queues[ledger.OutboxWebhookQueue] = river.QueueConfig{MaxWorkers: concurrency, FetchCooldown: fetchCooldown}
+	}
 	return nil
 }
 
-type worker struct {
-	river.WorkerDefaults[outcome]
+// courier is what the workers of both kinds share.
+type courier struct {
 	running   context.Context
 	receiver  *receiver
+	ledger    *ledger.Ledger
+	health    *channel.Reporter
 	log       *zap.Logger
 	complaint rate.Sometimes
 }
 
-func (w *worker) Work(ctx context.Context, job *river.Job[outcome]) error {
-	body, err := job.Args.body()
+type worker[T args] struct {
+	river.WorkerDefaults[T]
+	*courier
+}
+
+// Work snoozes, which spends no attempt, for whatever is not this event's own failure.
+func (w *worker[T]) Work(ctx context.Context, job *river.Job[T]) error {
+	body, err := job.Args.body(job.CreatedAt)
 	if err != nil {
 		return err
+	}
+	if rest := w.receiver.rest(); rest > 0 {
+		return river.JobSnooze(jitter(rest))
 	}
 	ctx, abandon := context.WithCancel(ctx)
 	defer abandon()
 	defer context.AfterFunc(w.running, func() { time.AfterFunc(stopGrace, abandon) })()
 
-	if err = w.receiver.post(ctx, job.Args.webhookID(), body); err == nil {
+	if err = w.receiver.post(ctx, job.Args.id(), body); err == nil {
+		w.health.Worked()
 		return nil
 	}
 	if w.running.Err() != nil {
-		return river.JobSnooze(time.Second) // Our own stop spends none of the receiver's attempts.
+		return river.JobSnooze(time.Second)
 	}
-	fields := []zap.Field{zap.String("notice_id", job.Args.NoticeID), zap.Int64("sequence", job.Args.Sequence), zap.Error(err)}
-	if job.Attempt >= job.MaxAttempts {
-		w.log.Error("gave up on a webhook; the outcome is still in the ledger", fields...)
+	w.health.Failed(err.Error())
+	switch {
+	case errors.Is(err, errGone):
+		w.stopPosting(ctx)
+		return river.JobSnooze(goneRest)
+	case job.Attempt >= job.MaxAttempts:
+		w.log.Error("gave up on a webhook; River UI can retry its job", job.Args.logField(), zap.Error(err))
 		return fmt.Errorf("given up: %w", err)
 	}
-	w.complaint.Do(func() { w.log.Warn("webhooks are failing; each is retried for a day", fields...) })
+	w.complaint.Do(func() {
+		w.log.Warn("webhooks are failing; each is retried for three days", job.Args.logField(), zap.Error(err))
+	})
 	return err
 }
 
-// NextRetry adds up to a tenth, so that a receiver which comes back is not met by everything at once.
-func (w *worker) NextRetry(job *river.Job[outcome]) time.Time {
-	pause := pauseAfter(job.Attempt)
-	return time.Now().Add(pause + rand.N(pause/10))
+// stopPosting stops every replica. If that cannot be stored, the next post gets the same answer and tries again.
+func (c *courier) stopPosting(ctx context.Context) {
+	err := c.ledger.SuspendWebhooks(ctx)
+	c.complaint.Do(func() {
+		c.log.Warn("the webhook receiver answered 410 Gone; events wait until a replica starts or their queue is resumed", zap.Error(err))
+	})
 }
+
+func (w *worker[T]) NextRetry(job *river.Job[T]) time.Time {
+	pause := pauseAfter(job.Attempt)
+	if w.receiver != nil { // River's leader also asks, for a stuck job, and may have no URL.
+		pause = max(pause, w.receiver.rest())
+	}
+	return time.Now().Add(jitter(pause))
+}
+
+// jitter adds up to a tenth, so that a receiver which comes back is not met by everything at once.
+func jitter(pause time.Duration) time.Duration { return pause + rand.N(pause/10+1) }
 
 func pauseAfter(attempt int) time.Duration {
 	pause := time.Second

@@ -3,6 +3,7 @@ package webhook_test
 import (
 	"encoding/json"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"sync/atomic"
@@ -29,14 +30,20 @@ const (
 
 type delivery struct {
 	webhookID string
+	header    http.Header
+	body      []byte
 	Type      string
 	Timestamp time.Time
 	Data      struct {
-		ID        string
-		Sequence  int64
-		State     notice.State
-		Reason    notice.Reason
-		MessageID string `json:"message_id"`
+		ID                   string
+		Sequence             int64
+		State                notice.State
+		Reason               notice.Reason
+		MessageID            string `json:"message_id"`
+		Code, Order, Problem string
+		ResentAs             string `json:"resent_as"`
+		Row                  int64
+		NoticeID             string `json:"notice_id"`
 	}
 }
 
@@ -62,16 +69,21 @@ func start(t *testing.T, status int, options servicetest.Options) *orderService 
 		}
 		assert.NoError(t, verifier.Verify(body, r.Header))
 		assert.NotRegexp(t, `\+1202555|has shipped`, string(body))
-		got, status := delivery{webhookID: r.Header.Get("webhook-id")}, o.status.Load()
+		got, status := delivery{webhookID: r.Header.Get("webhook-id"), header: r.Header, body: body}, o.status.Load()
 		assert.NoError(t, json.Unmarshal(body, &got))
 		if o.deliveries <- got; status == hang {
 			<-r.Context().Done()
 			return
 		}
+		if status == http.StatusServiceUnavailable {
+			w.Header().Set("Retry-After", "3600")
+		}
 		w.WriteHeader(int(status))
 	}))
 	t.Cleanup(server.Close)
-	options.Env = servicetest.Env{"SENDONCE_WEBHOOK_URL": server.URL, "SENDONCE_WEBHOOK_SECRET": secret}
+	env := servicetest.Env{"SENDONCE_WEBHOOK_URL": server.URL, "SENDONCE_WEBHOOK_SECRET": secret}
+	maps.Copy(env, options.Env)
+	options.Env = env
 	o.Shop = servicetest.Start(t, options)
 	return o
 }
@@ -117,8 +129,13 @@ func TestARetryIsTheSameWebhook(t *testing.T) {
 	o := start(t, http.StatusInternalServerError, servicetest.Options{})
 	o.offerRefused()
 	first := o.next()
+	o.Until("the failure shows", func() bool { return o.Status().Webhooks.Failures > 0 })
+	require.Contains(t, o.Status().Webhooks.Cause, "answered 500")
 	o.status.Store(http.StatusOK)
-	require.Equal(t, first, o.next())
+	again := o.next()
+	require.Equal(t, first.webhookID, again.webhookID)
+	require.Equal(t, first.body, again.body)
+	o.Until("the failure is forgotten", func() bool { return o.Status().Webhooks.Failures == 0 })
 	require.Equal(t, notice.OptedOut, first.Data.Reason)
 	o.Until("the job completes", func() bool { return o.Count(webhooks+` AND state = 'completed' AND max_attempts = 25`) == 1 })
 }
@@ -155,23 +172,16 @@ func TestAHangingReceiverHoldsUpNeitherSendingNorStop(t *testing.T) {
 
 func TestOnlyAWorkingReplicaSwitchesWebhooksOff(t *testing.T) {
 	o := start(t, http.StatusOK, servicetest.Options{NoWork: true})
-	cancelOne := func(n int) {
-		later := servicetest.Notice(n)
-		later.SendAfter = notice.At(time.Now().Add(time.Hour))
-		o.Offer(later)
-		_, err := o.Ledger.Cancel(t.Context(), later.ID, "test")
-		require.NoError(t, err)
-	}
 	o.Stop()
 	o.Options.Env["SENDONCE_WEBHOOK_URL"] = ""
 	o.Start()
-	cancelOne(1)
+	o.cancelOne(1)
 	require.Equal(t, 1, o.Count(webhooks))
 
 	o.Stop()
 	o.Options.NoWork = false
 	o.Start()
-	cancelOne(2)
+	o.cancelOne(2)
 	o.AwaitPasses(1)
 	require.Equal(t, 1, o.Count(webhooks))
 	require.Equal(t, 1, o.Count(webhooks+` AND state = 'available'`), "it waits for a replica with a URL")

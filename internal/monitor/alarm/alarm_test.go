@@ -8,6 +8,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -19,7 +20,7 @@ const justUnder = -time.Second
 
 func told(count int64) map[notice.State]int64 { return map[notice.State]int64{notice.Delivered: count} }
 
-func doubts(awaiting string, count int64, age time.Duration) ledger.Doubts {
+func doubts(awaiting lifecycle.Awaiting, count int64, age time.Duration) ledger.Doubts {
 	return ledger.Doubts{Awaiting: awaiting, Count: count, Long: count, Oldest: *ago(age)}
 }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -15,16 +16,16 @@ type wait struct {
 	cause string
 }
 
-// waits has the values of the ledger's column awaiting. Any other needs a person, as nothing says that it will mend.
-var waits = map[string]wait{
-	"settle_time": {true, "the gateway's log shows no message, and the settle time has not passed"},
-	"repost":      {true, "the gateway's log shows no message, and it will be posted again under the same key"},
-	"control":     {true, "no later message shows that the gateway's log is up to date"},
-	"canary":      {true, "the gateway's log does not list the canary yet"},
-	"log":         {false, "the gateway's log cannot be read"},
-	"operator":    {false, "the gateway's log holds a message that may be this one"},
-	"purged":      {false, "messages are being deleted from the gateway's log"},
-	"account":     {false, "it was posted with another gateway account"},
+// waits leaves out a notice that has had no lookup, or an older build's. That needs a person, as nothing says that it will mend.
+var waits = map[lifecycle.Awaiting]wait{
+	lifecycle.AwaitSettleTime: {true, "the gateway's log shows no message, and the settle time has not passed"},
+	lifecycle.AwaitRepost:     {true, "the gateway's log shows no message, and it will be posted again under the same key"},
+	lifecycle.AwaitControl:    {true, "no later message shows that the gateway's log is up to date"},
+	lifecycle.AwaitCanary:     {true, "the gateway's log does not list the canary yet"},
+	lifecycle.AwaitLog:        {false, "the gateway's log cannot be read, lags or is redacted"},
+	lifecycle.AwaitOperator:   {false, "the gateway's log holds a message that may be this one"},
+	lifecycle.AwaitPurged:     {false, "messages are being deleted from the gateway's log"},
+	lifecycle.AwaitAccount:    {false, "it was posted with another gateway account"},
 }
 
 func waitOf(doubts ledger.Doubts) wait {

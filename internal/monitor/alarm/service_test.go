@@ -13,6 +13,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
 	"github.com/sendonce/sendonce/internal/service"
 	"github.com/sendonce/sendonce/notice"
@@ -110,7 +111,7 @@ func TestOneNoticeHeldForAWrongTokenPagesWithTheCause(t *testing.T) {
 	shop.Stop()
 	require.Contains(t, alarms(shop)[0].Summary, "20003")
 
-	shop.Exec(`UPDATE sendonce.notice SET ready_at = now() - interval '1 minute', fault = 'sender'`)
+	shop.Exec(`UPDATE sendonce.notice SET ready_at = now() - interval '1 minute'`)
 	require.Equal(t, []string{alarm.SenderRefused}, names(shop))
 	require.Contains(t, alarms(shop)[0].Summary, "20003")
 
@@ -174,4 +175,26 @@ func TestACallbackForASecondMessagePages(t *testing.T) {
 	await(shop, alarm.SecondText)
 	require.Equal(t, []string{"shipped-1"}, shop.Status().SecondTexts.NoticeIDs)
 	require.Len(t, shop.Sim.Texts(servicetest.Phone(1)), 2)
+}
+
+func TestAVanishedOrderAtNightOnlyWarns(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.Start(t, servicetest.Options{})
+	shop.Sim.Script(servicetest.Phone(1), simulator.Vanish())
+	shop.Offer(servicetest.Notice(1))
+	awaits := func(what lifecycle.Awaiting) bool {
+		doubts := shop.Status().Doubts
+		return len(doubts) == 1 && doubts[0].Awaiting == what
+	}
+	shop.Until("it waits for a control", func() bool { return awaits(lifecycle.AwaitControl) })
+	shop.Stop()
+	shop.Exec(`UPDATE sendonce.notice SET first_post_at = now() - interval '11 hours'`)
+	require.Equal(t, []string{alarm.UnconfirmedWaiting}, names(shop))
+
+	shop.Options.Env["SENDONCE_CANARY_TO"] = "+12025550099"
+	shop.Start()
+	shop.Await("shipped-1", notice.NotSent)
+	shop.Until("the canary's callback is taken", func() bool { return shop.Count(`SELECT count(worked_at) FROM sendonce.channel`) == 1 })
+	require.Equal(t, []string{alarm.NoticesAbsent}, names(shop))
+	require.Zero(t, shop.Status().Callbacks)
 }

@@ -1,0 +1,129 @@
+package webhook
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"time"
+
+	"github.com/riverqueue/river"
+	"go.uber.org/zap"
+
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// NoticeEvent is the body of an outcome's webhook, in the layout that Standard Webhooks recommends.
+type NoticeEvent struct {
+	Type      string          `json:"type"`
+	Timestamp time.Time       `json:"timestamp" doc:"When the state changed."`
+	Data      NoticeEventData `json:"data"`
+}
+
+// NoticeEventData names its fields as a notice that is read back does.
+type NoticeEventData struct {
+	ID        string        `json:"id"`
+	Sequence  int64         `json:"sequence" doc:"Of two events for one notice, the higher is the newer, also after a restore."`
+	State     notice.State  `json:"state"`
+	Reason    notice.Reason `json:"reason"`
+	Detail    string        `json:"detail"`
+	MessageID string        `json:"message_id"`
+	Code      string        `json:"code,omitempty" doc:"The gateway's, such as twilio:21211."`
+	Order     string        `json:"order,omitempty"`
+	ResendOf  string        `json:"resend_of,omitempty" doc:"The notice that this one carries on for."`
+	ResentAs  string        `json:"resent_as,omitempty" doc:"The notice that carries on for this one."`
+}
+
+// OutboxEvent is the body of a refused row's webhook.
+type OutboxEvent struct {
+	Type      string          `json:"type"`
+	Timestamp time.Time       `json:"timestamp" doc:"When the row was refused."`
+	Data      OutboxEventData `json:"data"`
+}
+
+// OutboxEventData points to the row, and holds nothing of its payload but the notice's id.
+type OutboxEventData struct {
+	Row       int64     `json:"row" doc:"The row's id in sendonce_outbox."`
+	WrittenAt time.Time `json:"written_at"`
+	NoticeID  string    `json:"notice_id,omitempty" doc:"Present if the payload has a valid id."`
+	Problem   string    `json:"problem"`
+}
+
+// OutboxEventType is the type of every OutboxEvent.
+const OutboxEventType = "outbox.refused"
+
+// NoticeEventType is the type of the NoticeEvent for that state.
+func NoticeEventType(state notice.State) string { return "notice." + string(state) }
+
+// args are a job's, as the ledger writes them. They hold no phone number or text.
+type args interface {
+	river.JobArgs
+	// id is the same on every attempt, and differs for every other event.
+	id() string
+	body(queuedAt time.Time) ([]byte, error)
+	logField() zap.Field
+}
+
+type outcome struct {
+	NoticeID  string        `json:"notice_id"`
+	Sequence  int64         `json:"sequence"`
+	At        string        `json:"at"`
+	State     notice.State  `json:"state"`
+	Reason    notice.Reason `json:"reason"`
+	Detail    string        `json:"detail"`
+	MessageID string        `json:"message_id"`
+	Code      string        `json:"code"`
+	Order     string        `json:"order"`
+	ResendOf  string        `json:"resend_of"`
+	ResentAs  string        `json:"resent_as"`
+}
+
+func (outcome) Kind() string { return ledger.WebhookKind }
+
+// id must stay as the first release makes it, because either build may make a job's next attempt.
+func (o outcome) id() string { return digest(fmt.Sprintf("%s %d", o.NoticeID, o.Sequence)) }
+
+func (o outcome) body(time.Time) ([]byte, error) {
+	at, err := time.Parse(time.RFC3339, o.At)
+	if err != nil || o.NoticeID == "" || o.State == "" {
+		return nil, misshapen[outcome]("notice_id, state or at")
+	}
+	return json.Marshal(NoticeEvent{NoticeEventType(o.State), at.UTC(), NoticeEventData{
+		ID: o.NoticeID, Sequence: o.Sequence, State: o.State, Reason: o.Reason, Detail: o.Detail, MessageID: o.MessageID,
+		Code: o.Code, Order: o.Order, ResendOf: o.ResendOf, ResentAs: o.ResentAs,
+	}})
+}
+
+func (o outcome) logField() zap.Field { return zap.String("notice_id", o.NoticeID) }
+
+type refusal ledger.RefusedRow
+
+func (refusal) Kind() string { return ledger.OutboxWebhookKind }
+
+// id takes in the row's time, because a restored outbox gives its ids out again.
+func (r refusal) id() string {
+	return digest(fmt.Sprintf("outbox row %d %d %s", r.Row, r.WrittenAt.UnixMicro(), r.Version))
+}
+
+func (r refusal) body(queuedAt time.Time) ([]byte, error) {
+	if r.Problem == "" {
+		return nil, misshapen[refusal]("problem")
+	}
+	return json.Marshal(OutboxEvent{OutboxEventType, queuedAt.UTC(), OutboxEventData{
+		Row: r.Row, WrittenAt: r.WrittenAt.UTC(), NoticeID: r.NoticeID, Problem: r.Problem,
+	}})
+}
+
+func (r refusal) logField() zap.Field { return zap.Int64("row", r.Row) }
+
+// digest keeps full stops, which separate the parts of what is signed, out of a webhook's id.
+func digest(identity string) string {
+	sum := sha256.Sum256([]byte(identity))
+	return fmt.Sprintf("msg_%x", sum[:16])
+}
+
+// misshapen is the error with which River reports unreadable args. The error handler then sets the job aside.
+func misshapen[T args](lacking string) error {
+	return &json.UnmarshalTypeError{Value: "object without " + lacking, Type: reflect.TypeFor[T]()}
+}
