@@ -15,11 +15,11 @@ linters:
     - unparam
 
   settings:
-    # Imports point down: cmd > worker, reconcile, api > ledger, gateway > notice.
+    # Imports point down: cmd > service > worker, reconcile, api > ledger > lifecycle > gateway > notice.
     depguard:
       rules:
         notice:
-          files: ["${base-path}/notice/*.go", "!$test"]
+          files: ["${base-path}/notice/*.go", "${base-path}/internal/phone/*.go", "!$test"]
           list-mode: strict
           allow:
             - bytes$
@@ -36,6 +36,26 @@ linters:
             - unicode
             - github.com/nyaruka/phonenumbers
             - golang.org/x/text
+            - github.com/sendonce/sendonce/internal/phone$
+        lifecycle:
+          files: ["${base-path}/internal/lifecycle/**", "!$test"]
+          # The rules of change do no I/O, so nothing here reaches a network, a file or a database.
+          list-mode: strict
+          allow:
+            - cmp$
+            - crypto/sha256$
+            - encoding/json$
+            - errors$
+            - fmt$
+            - maps$
+            - math
+            - slices$
+            - strconv$
+            - strings$
+            - time$
+            - unicode
+            - github.com/sendonce/sendonce/gateway$
+            - github.com/sendonce/sendonce/notice$
         gateway:
           files: ["${base-path}/gateway/**", "!$test"]
           deny:
@@ -48,12 +68,16 @@ linters:
           deny:
             - { pkg: github.com/twilio/twilio-go, desc: only gateway/twilio knows the SDK }
         enqueue:
-          files: ["${base-path}/enqueue/**", "!$test"]
+          files: ["${base-path}/enqueue/**", "${base-path}/internal/intake/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/sendonce/sendonce/internal/intake$
+            - github.com/sendonce/sendonce/internal/phone$
           deny:
             - { pkg: github.com/riverqueue, desc: an order service must not have to build River }
             - { pkg: riverqueue.com, desc: an order service must not have to build River }
             - { pkg: github.com/sendonce/sendonce/gateway, desc: an order service must not have to build a gateway }
-            - { pkg: github.com/sendonce/sendonce/internal, desc: enqueue stands on notice alone }
+            - { pkg: github.com/sendonce/sendonce/internal, desc: enqueue stands on notice and intake alone }
         ledger:
           files: ["${base-path}/internal/ledger/**", "!$test"]
           deny:
@@ -70,6 +94,27 @@ linters:
           deny:
             - { pkg: github.com/sendonce/sendonce/gateway, desc: a fake that shares code with its client shares its mistakes }
             - { pkg: github.com/sendonce/sendonce/notice, desc: a fake that shares code with its client shares its mistakes }
+        service:
+          files:
+            - "$all"
+            - "!$test"
+            - "!${base-path}/cmd/**"
+            - "!${base-path}/service/**"
+            - "!${base-path}/examples/**"
+            - "!${base-path}/internal/lab/**"
+            - "!${base-path}/internal/ops/doctor/**"
+          deny:
+            - { pkg: github.com/sendonce/sendonce/service, desc: the service lies above its parts }
+            - { pkg: github.com/sendonce/sendonce/internal/service, desc: the service lies above its parts }
+        lab:
+          files:
+            - "$all"
+            - "!$test"
+            - "!${base-path}/internal/lab/**"
+            - "!${base-path}/cmd/sendonce/demo*.go"
+            - "!${base-path}/cmd/sendonce/simulator*.go"
+          deny:
+            - { pkg: github.com/sendonce/sendonce/internal/lab, desc: only the commands demo and simulator ship what tests and benchmarks use }
         cmd:
           files: ["$all"]
           deny:

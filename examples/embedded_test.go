@@ -80,3 +80,16 @@ func TestTheExamplesWorkInAShopsOwnModule(t *testing.T) {
 	require.Equal(t, []string{n.Text}, provider.Texts(n.To))
 	require.Equal(t, 1, provider.Posts())
 }
+
+func TestTheManualNamesTheVersionsThatEnqueueForces(t *testing.T) {
+	t.Parallel()
+	manual, err := os.ReadFile("../docs/embedding.md")
+	require.NoError(t, err)
+	const row = "{{with .Module}}{{if .Main}}| Go | {{.GoVersion}} |{{else}}| `{{.Path}}` | {{.Version}} |{{end}}{{end}}"
+	rows, err := goIn(t, ".", "list", "-deps", "-f", row, module+"/enqueue").Output()
+	require.NoError(t, err)
+	require.Contains(t, string(rows), "pgx")
+	for line := range strings.Lines(string(rows)) {
+		require.Contains(t, string(manual), line)
+	}
+}

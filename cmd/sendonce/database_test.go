@@ -127,6 +127,27 @@ func TestADatabaseThatWouldGarbleTextsIsRefused(t *testing.T) {
 	sh.setting("DATABASE_URL=" + shop.DatabaseURL + "&client_encoding=UTF8").ok("migrate")
 }
 
+func TestAnOutboxWhoseRowsAreHiddenIsRefused(t *testing.T) {
+	t.Parallel()
+	orders := pgtest.Empty(t)
+	pgtest.Exec(t, orders, `CREATE ROLE hidden_relay LOGIN PASSWORD 'test'`)
+	defer pgtest.Exec(t, orders, `DROP OWNED BY hidden_relay; DROP ROLE hidden_relay`)
+	sh := idleShell(t, servicetest.New(t, servicetest.Options{})).setting("SENDONCE_OUTBOX_URL=" + asRole(t, orders, "hidden_relay"))
+	early := sh.run("migrate")
+	require.Zero(t, early.code, "the table may be made later")
+	require.Contains(t, early.stderr, "the outbox was not checked")
+
+	pgtest.Exec(t, orders, outbox.Schema+`; GRANT ALL ON sendonce_outbox TO hidden_relay; ALTER TABLE sendonce_outbox ENABLE ROW LEVEL SECURITY`)
+	sh.refuses("row-level security")
+}
+
+func asRole(t *testing.T, database, role string) string {
+	parsed, err := url.Parse(database)
+	require.NoError(t, err)
+	parsed.User = url.UserPassword(role, "test")
+	return parsed.String()
+}
+
 // dropPrivileges leaves what pg_restore --no-acl leaves.
 const dropPrivileges = `UPDATE pg_namespace SET nspacl = NULL WHERE nspname = 'sendonce';
 	UPDATE pg_proc SET proacl = NULL WHERE pronamespace = 'sendonce'::regnamespace`
@@ -146,10 +167,7 @@ func TestMigrateRepairsARestoreWithoutPrivileges(t *testing.T) {
 	sh.ok("migrate")
 	sh.diagnoses(verdicts{"schema": doctor.OK})
 	enqueueAs := func(role string) error {
-		asRole, err := url.Parse(shop.DatabaseURL)
-		require.NoError(t, err)
-		asRole.User = url.UserPassword(role, "test")
-		_, err = enqueue.Tx(t.Context(), pgtest.Pool(t, asRole.String()), servicetest.Notice(0))
+		_, err := enqueue.Tx(t.Context(), pgtest.Pool(t, asRole(t, shop.DatabaseURL, role)), servicetest.Notice(0))
 		return err
 	}
 	require.NoError(t, enqueueAs("restored_orders"))

@@ -1,9 +1,13 @@
 package main
 
 import (
+	"errors"
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"github.com/sendonce/sendonce/config"
+	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/migrations"
 )
 
@@ -21,10 +25,26 @@ briefly for a table's lock, and tries again for up to five minutes.`,
 			if err != nil {
 				return err
 			}
+			if err := checkOutbox(cmd, settings); err != nil {
+				return err
+			}
 			if err := migrations.Up(cmd.Context(), settings.DatabaseURL); err != nil {
 				return err
 			}
 			return printPage(cmd.OutOrStdout(), func(p *page) { p.row("The schema is up to date.") })
 		},
 	}
+}
+
+// checkOutbox only warns of an outbox that cannot be read, because its database may be down, or its table not made yet.
+func checkOutbox(cmd *cobra.Command, settings config.Config) error {
+	if settings.OutboxURL == "" {
+		return nil
+	}
+	err := outbox.Check(cmd.Context(), settings.OutboxURL, settings.PollOnly)
+	if err == nil || errors.Is(err, outbox.ErrUnfit) {
+		return err
+	}
+	_, err = fmt.Fprintln(cmd.ErrOrStderr(), "sendonce: the outbox was not checked:", plain(err.Error()))
+	return err
 }

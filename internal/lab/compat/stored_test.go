@@ -71,6 +71,30 @@ func TestEveryStoredDatabaseOpensWholeAndDrains(t *testing.T) {
 	}
 }
 
+// A later sample may hold less, but what the first release could store must all be there.
+func TestTheStoredDatabasesHoldEveryStateAndReasonOfTheFirstRelease(t *testing.T) {
+	var was stored
+	require.NoError(t, json.Unmarshal(read(t, "internal/lab/compat/testdata/stored/001_reasons.json"), &was))
+	var held []string
+	for _, n := range was.Notices {
+		held = append(held, strings.ReplaceAll(string(n.Read["state"])+"/"+string(n.Read["reason"]), `"`, ""))
+	}
+	// These are the pairs that the constraint reason_fits_state allows in the first migration.
+	for state, reasons := range map[string][]string{
+		"pending":     {"", "send_after", "quiet_hours", "twin", "held"},
+		"sending":     {""},
+		"unconfirmed": {"", "rejected", "opted_out", "blocked", "expired", "canceled"},
+		"accepted":    {""},
+		"delivered":   {""},
+		"undelivered": {"", "opted_out"},
+		"not_sent":    {"rejected", "opted_out", "blocked", "expired", "canceled", "absent"},
+	} {
+		for _, reason := range reasons {
+			assert.Contains(t, held, state+"/"+reason)
+		}
+	}
+}
+
 func restore(t *testing.T, dump string) (url string) {
 	script, err := os.ReadFile(dump)
 	require.NoError(t, err)

@@ -115,6 +115,11 @@ func (e *exam) checkOutbox(ctx context.Context) Check {
 		return skipped("off: SENDONCE_OUTBOX_URL is unset")
 	}
 	const mend = "check SENDONCE_OUTBOX_URL; `sendonce outbox schema` prints the table's SQL"
+	if err := outbox.Check(ctx, e.settings.OutboxURL, e.settings.PollOnly); errors.Is(err, outbox.ErrUnfit) {
+		return fail(err.Error(), "see docs/integrating.md")
+	} else if err != nil {
+		return fail(err.Error(), mend)
+	}
 	box, err := outbox.Open(ctx, e.settings.OutboxURL, e.ledger, e.settings.PollOnly)
 	if err != nil {
 		return fail(err.Error(), mend)
