@@ -91,12 +91,16 @@ func (l *Ledger) changeInChain(ctx context.Context, id string, change func(*life
 	return l.ChangeChain(ctx, id, func(_ *lifecycle.Chain, e *lifecycle.Entry) error { return change(e) })
 }
 
-// lockChain locks the original in a statement of its own, so that the next one sees a successor that has just committed.
+// lockChain waits for our own short transactions on the chain, but not for anyone else's hold on its rows.
+// It waits in a statement of its own, so that the next one sees a successor that has just committed.
 func (l *Ledger) lockChain(ctx context.Context, tx pgx.Tx, id string) (*lifecycle.Chain, error) {
-	const lock = ` FOR NO KEY UPDATE OF n NOWAIT`
 	batch := durably()
-	batch.Queue(`SELECT FROM sendonce.notice n WHERE id = $1`+lock, lifecycle.OriginalID(id))
-	return l.readChain(ctx, tx.SendBatch, batch, id, lock)
+	batch.Queue(`SELECT pg_advisory_xact_lock('sendonce.notice'::regclass::oid::integer, hashtext($1))`, lifecycle.OriginalID(id))
+	chain, err := l.readChain(ctx, tx.SendBatch, batch, id, ` FOR NO KEY UPDATE OF n NOWAIT`)
+	if err == nil && chain.Last().ResentAs != "" {
+		return nil, ErrLocked // The first release takes no such lock, and has just added a successor.
+	}
+	return chain, err
 }
 
 func (l *Ledger) storeChain(ctx context.Context, tx pgx.Tx, chain *lifecycle.Chain) error {

@@ -11,7 +11,7 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-func TestCancelThenResendIsOneText(t *testing.T) {
+func TestAResendOfACanceledNoticeKeepsItsTime(t *testing.T) {
 	c := start(t, servicetest.Options{})
 	later := servicetest.Notice(1)
 	later.SendAfter = notice.At(time.Now().Add(time.Hour))
@@ -26,10 +26,33 @@ func TestCancelThenResendIsOneText(t *testing.T) {
 
 	require.Equal(t, "shipped-1~2", c.post("/v1/notices/shipped-1/resend", "").record(201).ID)
 	require.Equal(t, "shipped-1", c.post("/v1/notices/shipped-1/resend", "").record(200).ResendOf)
-	c.AwaitSent("shipped-1~2")
-	c.post("/v1/notices/shipped-1%7E2/cancel", "").problem(409, "")
+	require.Equal(t, notice.WaitSendAfter, c.get("/v1/notices/shipped-1%7E2").record(200).Reason)
 	c.AwaitPasses(1)
-	require.Len(t, c.Sim.Texts(later.To), 1)
+	require.Empty(t, c.Sim.Texts(later.To))
+}
+
+func TestAResendCorrectsWhatItIsGivenAndRefusesTheRest(t *testing.T) {
+	c := start(t, servicetest.Options{})
+	c.Sim.Script(servicetest.Phone(1), simulator.Refuse(simulator.CodeInvalidNumber))
+	c.Offer(servicetest.Notice(1))
+	c.Await("shipped-1", notice.NotSent)
+	require.Equal(t, "twilio:21211", c.get("/v1/notices/shipped-1").record(200).Code)
+
+	for body, field := range map[string]string{
+		`{"send_after": "2030-01-01T00:00:00Z"}`: "", `{"country": "DE"}`: "country", `{"to": "555"}`: "to", `{"to": 7}`: "to",
+		`{"text": " "}`: "text", "{\"text\": \"\xe9\"}": "",
+	} {
+		c.post("/v1/notices/shipped-1/resend", body).problem(422, field)
+	}
+	c.post("/v1/notices/shipped-1/resend?to=%2B12025550143", "").problem(400, "to")
+	c.post("/v1/notices/shipped-1/cancel", `{"force": true}`).problem(422, "")
+
+	c.post("/v1/notices/shipped-1/resend", `{"to": "(202) 555-0143", "country": "US", "text": "It has left."}`).record(201)
+	c.post("/v1/notices/shipped-1/resend", `{"to": "+12025550144"}`).problem(409, "")
+	c.AwaitSent("shipped-1~2")
+	c.post("/v1/notices/shipped-1~2/cancel", "{}").problem(409, "")
+	require.Equal(t, "It has left.", c.Sim.Texts("+12025550143")[0].Body)
+	require.Equal(t, 1, c.Sim.MessageCount())
 }
 
 func TestResolve(t *testing.T) {
@@ -52,9 +75,12 @@ func TestResolve(t *testing.T) {
 		entry, err := c.Ledger.Load(t.Context(), "shipped-2")
 		return err == nil && entry.Settled()
 	})
-	require.Equal(t, notice.Absent, c.post("/v1/notices/shipped-2/resolve", `{"absent": true}`).record(200).Reason)
+	c.Sim.SetReadHook(func(simulator.Request) simulator.ReadFault { return simulator.ReadFault{Status: 500} })
+	c.post("/v1/notices/shipped-2/resolve", `{"absent": true}`).problem(409, "")
+	require.Equal(t, notice.Absent, c.post("/v1/notices/shipped-2/resolve", `{"absent": true, "force": true}`).record(200).Reason)
 	require.Empty(t, c.Sim.Texts(servicetest.Phone(2)))
 
+	c.Sim.SetReadHook(nil)
 	texts := c.Sim.Texts(servicetest.Phone(1))
 	require.Len(t, texts, 1)
 	require.Equal(t, texts[0].ID, c.post("/v1/notices/shipped-1/resolve", `{"message_id": "`+texts[0].ID+`"}`).record(200).MessageID)

@@ -3,6 +3,7 @@
 package chaos
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -24,12 +25,16 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/lab/simulator/simtest"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/notice"
 )
 
 var (
 	seedFlag    = flag.Uint64("seed", 0, "the seed of the notices and faults; 0 picks one")
 	noticesFlag = flag.Int("notices", 3000, "how many notices to offer during the faults, at least 1000")
 	gatewayFlag = flag.String("gateway", "", "twilio or bird; empty runs both")
+	mendFlag    = flag.String("mend", "", "rule or hand: who makes good what was lost; empty runs both")
 )
 
 // The world keeps to what the promises assume: a late message and a late listing
@@ -51,19 +56,24 @@ type run struct {
 	t        *testing.T
 	seed     uint64
 	protocol simulator.Protocol
-	sim      *simulator.Simulator
-	postgres *privatepg.Server
-	pool     *pgxpool.Pool
-	replicas [3]*replica
-	weather  *weather
+	// autoResends is zero where operators mend by hand.
+	autoResends int
+	sim         *simulator.Simulator
+	postgres    *privatepg.Server
+	pool        *pgxpool.Pool
+	replicas    [3]*replica
+	weather     *weather
 
 	mu     sync.Mutex
 	offers []Offer
 	fired  map[string]int
+	// canceled holds the offers of which an operator has tried to cancel a notice.
+	canceled map[string]bool
 }
 
 func TestChaos(t *testing.T) {
 	require.Contains(t, []string{"", "twilio", "bird"}, *gatewayFlag, "-gateway")
+	require.Contains(t, []string{"", "rule", "hand"}, *mendFlag, "-mend")
 	require.GreaterOrEqual(t, *noticesFlag, 1000, "-notices: fewer would not meet every fault")
 	seed := *seedFlag
 	if seed == 0 {
@@ -74,10 +84,13 @@ func TestChaos(t *testing.T) {
 	require.NoError(t, err, "%s", output)
 
 	for _, protocol := range []simulator.Protocol{simulator.Twilio, simulator.Bird} {
-		if *gatewayFlag == "" || *gatewayFlag == string(protocol) {
-			t.Run(string(protocol), func(t *testing.T) {
-				t.Logf("to repeat: go test -tags chaos ./internal/lab/chaos -run Chaos -v -gateway %s -notices %d -seed %d", protocol, *noticesFlag, seed)
-				r := &run{t: t, seed: seed, protocol: protocol, fired: map[string]int{}}
+		for mend, autoResends := range map[string]int{"rule": 3, "hand": 0} {
+			if cmp.Or(*gatewayFlag, string(protocol)) != string(protocol) || cmp.Or(*mendFlag, mend) != mend {
+				continue
+			}
+			t.Run(string(protocol)+" by "+mend, func(t *testing.T) {
+				t.Logf("to repeat: go test -tags chaos ./internal/lab/chaos -run Chaos -v -gateway %s -mend %s -notices %d -seed %d", protocol, mend, *noticesFlag, seed)
+				r := &run{t: t, seed: seed, protocol: protocol, autoResends: autoResends, fired: map[string]int{}, canceled: map[string]bool{}}
 				r.start(binary)
 				began := time.Now()
 				r.storm(*noticesFlag)
@@ -135,23 +148,11 @@ func (r *run) storm(notices int) {
 	r.sim.SetReadHook(nil)
 }
 
-// calm waits until nothing is open but what the judge calls undecidable.
-// Closing a notice as absent needs a later one as its control.
+// calm waits until nothing is open. The canary is the control for the last doubts.
 func (r *run) calm() {
-	controls := 0
-	r.await("the ledger is drained", func() int {
-		var open, unconfirmed int
-		err := r.pool.QueryRow(r.t.Context(), `SELECT count(*), count(*) FILTER (WHERE state = 'unconfirmed') FROM sendonce.notice n
-			WHERE state IN ('pending', 'sending', 'unconfirmed') AND NOT (state = 'unconfirmed' AND $1 AND EXISTS (
-				SELECT FROM sendonce.notice a JOIN sendonce.notice twin USING (recipient, body)
-				WHERE recipient = n.recipient AND a.reason = 'absent' AND twin.state = 'unconfirmed'))`,
-			r.protocol == simulator.Twilio).Scan(&open, &unconfirmed)
-		if err != nil {
+	r.await("the ledger is drained", func() (open int) {
+		if r.pool.QueryRow(r.t.Context(), `SELECT count(*) FROM sendonce.notice WHERE state IN ('pending', 'sending', 'unconfirmed')`).Scan(&open) != nil {
 			return 1 << 30 // The pool still holds connections from before the last crash.
-		}
-		if unconfirmed > 0 {
-			controls++
-			r.offer(order{Notice: shipped("control", controls)}, r.random(controls))
 		}
 		return open
 	})
@@ -172,8 +173,11 @@ func (r *run) await(what string, left func() int) {
 }
 
 func (r *run) judge(took time.Duration) {
-	store := ledger.New(r.pool, ledger.Timing{})
-	e := Evidence{Offers: r.offers, Answers: map[string]ledger.Record{}, KeysHonoured: r.protocol == simulator.Bird}
+	store := ledger.New(r.pool, lifecycle.Timing{})
+	for i, offer := range r.offers {
+		r.offers[i].Canceled = offer.Canceled || r.canceled[offer.ID]
+	}
+	e := Evidence{Offers: r.offers, Answers: map[string]ledger.Record{}, KeysHonoured: r.protocol == simulator.Bird, AutoResends: r.autoResends}
 	require.NoError(r.t, store.EachPage(r.t.Context(), ledger.Filter{}, func(records []ledger.Record) error {
 		for _, record := range records {
 			e.Answers[record.ID] = record
@@ -191,15 +195,37 @@ func (r *run) judge(took time.Duration) {
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		fired = append(fired, fmt.Sprintf("%s=%d", name, counts[name]))
 	}
-	r.t.Logf("%s, seed %d, %s: %d notices, %d texts; %d twice, %d false answers, %d lost, %d missed; %d absent, %d undecidable twins; faults: %s",
-		r.protocol, r.seed, took.Round(time.Second), len(e.Offers), len(e.Messages),
-		len(v.Twice), len(v.False), len(v.Lost), len(v.Missed), v.Absent, v.Undecidable, strings.Join(fired, " "))
+	r.t.Logf("%s, seed %d, %s: %d customers, %d told once; %d twice, %d false answers, %d lost, %d missed; %d requests absent, %d customers left absent; faults: %s",
+		r.protocol, r.seed, took.Round(time.Second), len(e.Offers), v.Told,
+		len(v.Twice), len(v.False), len(v.Lost), len(v.Missed), v.Absent, len(v.Untold), strings.Join(fired, " "))
+	r.checkAlarms(store, v)
 
 	assert.Empty(r.t, r.unfired(), "faults that never fired")
 	findings := v.Findings()
 	for _, finding := range findings[:min(len(findings), 10)] {
 		r.t.Errorf("%s: %s\n%s", finding.NoticeID, finding.What, r.story(store, finding.NoticeID))
 	}
+}
+
+// checkAlarms holds that the customers who were left absent are alarmed, and that nobody is paged for a second text.
+func (r *run) checkAlarms(store *ledger.Ledger, v Verdict) {
+	status, err := store.Status(r.t.Context())
+	require.NoError(r.t, err)
+	var counted int64
+	for _, group := range status.Untold {
+		if group.Reason == notice.Absent {
+			counted += group.Count
+		}
+	}
+	assert.EqualValues(r.t, len(v.Untold), counted, "customers whom the status shows as left absent")
+
+	alarmed := false
+	for _, a := range alarm.Evaluate(status, alarm.Thresholds{PageCount: 25, PageAge: 45 * time.Minute}) {
+		r.t.Logf("at the end, a %s: %s", a.Severity, a.Summary)
+		alarmed = alarmed || slices.ContainsFunc(a.Notices, func(s alarm.Selection) bool { return s.Reason == notice.Absent })
+	}
+	assert.True(r.t, alarmed || len(v.Untold) == 0, "no alarm names the customers left absent: %v", v.Untold)
+	assert.Zero(r.t, status.SecondTexts)
 }
 
 // story sets a notice's history beside the posts for its phone and the replicas' log lines.

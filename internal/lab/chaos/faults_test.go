@@ -41,13 +41,19 @@ func (f fault) repeat(ctx context.Context, random *rand.Rand) {
 func (r *run) faults() []fault {
 	jobs, err := river.NewClient(riverpgxv5.New(r.pool), &river.Config{Schema: postgres.Schema})
 	require.NoError(r.t, err)
-	return []fault{
+	faults := []fault{
 		{7 * time.Second, r.kill},
 		{6 * time.Second, r.freeze},
 		{12 * time.Second, r.crashPostgres},
 		{25 * time.Second, r.outage},
 		{100 * time.Millisecond, func(ctx context.Context, random *rand.Rand) { r.meddle(ctx, random, jobs) }},
 	}
+	if r.autoResends == 0 {
+		for _, act := range []func(context.Context, *rand.Rand){r.resolveAbsent, r.resolveSent, r.resend, r.resend, r.cancelInDoubt} {
+			faults = append(faults, fault{200 * time.Millisecond, act})
+		}
+	}
+	return faults
 }
 
 func (r *run) kill(_ context.Context, random *rand.Rand) {
@@ -75,11 +81,15 @@ func (r *run) crashPostgres(ctx context.Context, random *rand.Rand) {
 	assert.NoError(r.t, r.postgres.Restart(r.t.Context()))
 }
 
+// outage flaps: the gateway comes back twice, and each time fails again just as sending resumes.
 func (r *run) outage(ctx context.Context, random *rand.Rand) {
-	r.weather.outage.Store(true)
-	defer r.weather.outage.Store(false)
-	r.count("outage")
-	sleep(ctx, between(random, 2*time.Second, 4*time.Second))
+	for range 3 {
+		r.weather.outage.Store(true)
+		r.count("outage")
+		sleep(ctx, between(random, time.Second, 3*time.Second))
+		r.weather.outage.Store(false)
+		sleep(ctx, between(random, time.Second, 3*time.Second))
+	}
 }
 
 // meddle retries or deletes a recent job, with the calls that River UI makes.
@@ -119,7 +129,11 @@ func (r *run) counts() map[string]int {
 
 func (r *run) unfired() []string {
 	counts := r.counts()
-	return slices.DeleteFunc(append(r.weather.names(),
+	names := r.weather.names()
+	if r.autoResends == 0 {
+		names = append(names, "resolve_absent_refused", "resolve_sent_refused", "resend_done", "cancel_done")
+	}
+	return slices.DeleteFunc(append(names,
 		"sigkill", "sigstop", "postgres_crash", "outage", "job_retried", "job_deleted", "live_job_retried", "live_job_deleted",
 		"offer_http", "offer_tx", "offer_unanswered", "offer_twice", "twin", "cancel",
 	), func(name string) bool { return counts[name] > 0 })

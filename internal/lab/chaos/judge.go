@@ -1,10 +1,11 @@
 // Package chaos holds the chaos run, and the judge that decides it.
 //
-// The run starts three replicas of the real binary, breaks the gateway, the
-// processes, Postgres and River's jobs, and then waits in calm until all is settled:
+// The run starts three replicas of the real binary, breaks the gateway, the processes, Postgres and
+// River's jobs, and then waits in calm until every notice has closed. What gets lost on the way is
+// made good by automatic resends (-mend rule) or by operators who act in the storm (-mend hand):
 //
 //	go test -tags chaos ./internal/lab/chaos -run Chaos -v
-//	go test -tags chaos ./internal/lab/chaos -run Chaos -v -timeout 30m -gateway twilio -notices 100000 -seed 1
+//	go test -tags chaos ./internal/lab/chaos -run Chaos -v -timeout 30m -gateway twilio -mend rule -notices 100000 -seed 1
 //
 // A seed repeats the notices and the choices of faults, but not the machine's timing.
 package chaos
@@ -34,11 +35,13 @@ type Evidence struct {
 	Offers   []Offer
 	Answers  map[string]ledger.Record
 	Messages []simulator.Message
-	// Refused and Voided hold the ids of the notices of which some post met a refusal,
+	// Refused and Voided hold the ids of the offers of which some post met a refusal,
 	// or an answer that an idempotency key does not cover.
 	Refused, Voided map[string]bool
 	// KeysHonoured is set for a gateway on which a request that vanished must be made good.
 	KeysHonoured bool
+	// AutoResends is the setting of the run.
+	AutoResends int
 }
 
 // Finding is one broken promise.
@@ -47,54 +50,28 @@ type Finding struct{ NoticeID, What string }
 // Verdict lists the broken promises, and counts the price of keeping them.
 type Verdict struct {
 	Twice, False, Lost []Finding
-	// Missed lists the customers who got no text, though the gateway's keys could have given them one.
+	// Missed lists the customers who got no text, though keys or automatic resends could have given them one.
 	Missed []Finding
-	Absent int
-	// Undecidable counts the notices that stay unconfirmed because a twin is absent:
-	// a message in the log could be either's, so a person must decide.
-	Undecidable int
+	// Told counts the customers with exactly one text, and Absent the notices whose request vanished.
+	Told, Absent int
+	// Untold lists the customers whose last notice is absent.
+	Untold []string
 }
 
 // Findings returns every broken promise.
 func (v Verdict) Findings() []Finding { return slices.Concat(v.Twice, v.False, v.Lost, v.Missed) }
 
-// Judge holds each answer against the gateway's log.
+// Judge holds each answer against the gateway's log. It counts texts by customer, across successors.
 func Judge(e Evidence) Verdict {
 	var v Verdict
 	texts := map[string][]simulator.Message{}
 	for _, message := range e.Messages {
-		id := noticeOf(message)
-		texts[id] = append(texts[id], message)
+		if id := noticeOf(message); !ledger.IsCanary(id) {
+			texts[id] = append(texts[id], message)
+		}
 	}
-	undecidable := e.undecidablePhones()
-
 	for _, offer := range e.Offers {
-		find := func(list *[]Finding, what string) { *list = append(*list, Finding{offer.ID, what}) }
-		received := texts[offer.ID]
-		delete(texts, offer.ID)
-		if len(received) > 1 {
-			find(&v.Twice, fmt.Sprintf("the phone got %d texts", len(received)))
-		}
-		answer, known := e.Answers[offer.ID]
-		switch {
-		case !known || offer.Forgotten:
-			find(&v.Lost, "the ledger forgot it after acknowledging it")
-		case answer.State == notice.Unconfirmed && undecidable[offer.To]:
-			v.Undecidable++
-		case !answer.State.Closed():
-			find(&v.Lost, "it is still "+string(answer.State))
-		default:
-			if lie := e.contradiction(offer, answer, received); lie != "" {
-				find(&v.False, lie)
-			}
-			if answer.Reason == notice.Absent {
-				v.Absent++
-			}
-			excused := e.Refused[offer.ID] || e.Voided[offer.ID] || offer.Canceled || offer.ExpiresAt != ""
-			if e.KeysHonoured && len(received) == 0 && !excused {
-				find(&v.Missed, "it got no text, and met no 5xx, refusal, cancel or expiry")
-			}
-		}
+		v.judgeCustomer(e, offer, texts)
 	}
 	for id := range texts {
 		v.False = append(v.False, Finding{id, "a text went out that is no acknowledged notice's"})
@@ -102,21 +79,42 @@ func Judge(e Evidence) Verdict {
 	return v
 }
 
-// undecidablePhones returns the phones with an unconfirmed twin of an absent notice. The twin's
-// message has no owner, which also keeps any other notice to that phone from being called absent.
-func (e Evidence) undecidablePhones() map[string]bool {
-	absent, phones := map[[2]string]bool{}, map[string]bool{}
-	for _, answer := range e.Answers {
-		if answer.Reason == notice.Absent && !e.KeysHonoured {
-			absent[[2]string{answer.To, answer.Text}] = true
+// judgeCustomer follows one offer through its successors, and takes their messages out of texts.
+func (v *Verdict) judgeCustomer(e Evidence, offer Offer, texts map[string][]simulator.Message) {
+	var last ledger.Record
+	received, resends := 0, -1
+	for id := offer.ID; id != ""; id = last.ResentAs {
+		messages, known := texts[id], false
+		delete(texts, id)
+		received, resends = received+len(messages), resends+1
+		switch last, known = e.Answers[id]; {
+		case !known || offer.Forgotten:
+			v.Lost = append(v.Lost, Finding{id, "the ledger forgot it after acknowledging it"})
+		case !last.State.Closed():
+			v.Lost = append(v.Lost, Finding{id, "it is still " + string(last.State)})
+		default:
+			if lie := e.contradiction(offer, last, messages); lie != "" {
+				v.False = append(v.False, Finding{id, lie})
+			}
+		}
+		if last.Reason == notice.Absent {
+			v.Absent++
 		}
 	}
-	for _, answer := range e.Answers {
-		if answer.State == notice.Unconfirmed && absent[[2]string{answer.To, answer.Text}] {
-			phones[answer.To] = true
+
+	switch {
+	case received > 1:
+		v.Twice = append(v.Twice, Finding{offer.ID, fmt.Sprintf("the phone got %d texts", received)})
+	case received == 1:
+		v.Told++
+	case last.Reason == notice.Absent:
+		v.Untold = append(v.Untold, offer.ID)
+		if resends < e.AutoResends {
+			v.Missed = append(v.Missed, Finding{last.ID, "it got no text, and has automatic resends left"})
+		} else if e.KeysHonoured && !e.Refused[offer.ID] && !e.Voided[offer.ID] {
+			v.Missed = append(v.Missed, Finding{last.ID, "it got no text, and met no 5xx or refusal"})
 		}
 	}
-	return phones
 }
 
 // contradiction says why a closed notice's answer is false, or returns nothing.

@@ -25,7 +25,14 @@ func TestJudge(t *testing.T) {
 		answer(e, "b", notice.NotSent, reason, "")
 	}
 
-	type counts struct{ twice, lies, lost, missed, absent, undecidable int }
+	resend := func(e *Evidence) {
+		b := e.Answers["b"]
+		b.ResentAs = "b~2"
+		e.Answers["b"], e.Messages = b, append(e.Messages, text("m3", "b~2"))
+		answer(e, "b~2", notice.Delivered, "", "m3")
+	}
+
+	type counts struct{ twice, lies, lost, missed, absent, untold int }
 	for name, tc := range map[string]struct {
 		spoil func(*Evidence)
 		want  counts
@@ -45,17 +52,18 @@ func TestJudge(t *testing.T) {
 		"missing":               {func(e *Evidence) { delete(e.Answers, "b") }, counts{lost: 1}},
 		"taken as new twice":    {func(e *Evidence) { e.Offers[1].Forgotten = true }, counts{lost: 1}},
 		"still open":            {func(e *Evidence) { answer(e, "b", notice.Unconfirmed, "", "") }, counts{lost: 1}},
-		"truly absent":          {func(e *Evidence) { notSent(e, notice.Absent) }, counts{absent: 1}},
-		"absent despite keys":   {func(e *Evidence) { notSent(e, notice.Absent); e.KeysHonoured = true }, counts{missed: 1, absent: 1}},
+		"truly absent":          {func(e *Evidence) { notSent(e, notice.Absent) }, counts{absent: 1, untold: 1}},
+		"absent despite keys":   {func(e *Evidence) { notSent(e, notice.Absent); e.KeysHonoured = true }, counts{missed: 1, absent: 1, untold: 1}},
 		"absent after a 5xx": {
 			func(e *Evidence) {
 				notSent(e, notice.Absent)
 				e.KeysHonoured, e.Voided = true, map[string]bool{"b": true}
-			}, counts{absent: 1},
+			}, counts{absent: 1, untold: 1},
 		},
-		"the twin of an absent notice": {
-			func(e *Evidence) { notSent(e, notice.Absent); answer(e, "a", notice.Unconfirmed, "", "") }, counts{absent: 1, undecidable: 1},
-		},
+		"absent with resends left": {func(e *Evidence) { notSent(e, notice.Absent); e.AutoResends = 1 }, counts{missed: 1, absent: 1, untold: 1}},
+		"told by a successor":      {func(e *Evidence) { notSent(e, notice.Absent); resend(e) }, counts{absent: 1}},
+		"told by both":             {resend, counts{twice: 1}},
+		"a canary":                 {func(e *Evidence) { e.Messages = append(e.Messages, text("m3", ledger.CanaryOwner+"-1")) }, counts{}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -69,7 +77,7 @@ func TestJudge(t *testing.T) {
 			tc.spoil(&e)
 
 			v := Judge(e)
-			require.Equal(t, tc.want, counts{len(v.Twice), len(v.False), len(v.Lost), len(v.Missed), v.Absent, v.Undecidable}, v)
+			require.Equal(t, tc.want, counts{len(v.Twice), len(v.False), len(v.Lost), len(v.Missed), v.Absent, len(v.Untold)}, v)
 			require.Len(t, v.Findings(), tc.want.twice+tc.want.lies+tc.want.lost+tc.want.missed)
 		})
 	}

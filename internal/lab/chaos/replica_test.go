@@ -44,6 +44,7 @@ func (r *run) startReplicas(binary, simURL string) {
 		"TWILIO_FROM=" + simulator.From, "TWILIO_BASE_URL=" + simURL,
 		"BIRD_API_KEY=" + simulator.BirdKey, "BIRD_FROM=" + simulator.BirdFrom, "BIRD_BASE_URL=" + simURL,
 		"SENDONCE_ATTEMPT_TIMEOUT=" + attemptTimeout.String(), "SENDONCE_SETTLE=" + settle.String(), "SENDONCE_RECONCILE_EVERY=1s",
+		fmt.Sprint("SENDONCE_AUTO_RESENDS=", r.autoResends), "SENDONCE_CANARY_TO=+18005550199",
 	}
 	migrate := exec.Command(binary, "migrate")
 	migrate.Env = environ

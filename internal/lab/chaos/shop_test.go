@@ -53,7 +53,7 @@ func (r *run) offerAll(notices int, span time.Duration) {
 	for n := range notices {
 		o := order{Notice: shipped("order", n), twice: random.IntN(10) == 0}
 		switch kind := random.IntN(100); {
-		case kind < 6 && n%2 == 1: // Only pairs: a third would wait for good behind an undecidable twin.
+		case kind < 3 && n > 0:
 			o.To, o.Text = previous.To, previous.Text
 			r.count("twin")
 		case kind < 12 && n > 0:

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 )
 
 const spoilOneIn = 8
@@ -105,7 +106,7 @@ func (w *weather) met(sim *simulator.Simulator, offers []Offer) (refused, voided
 	refused, voided = map[string]bool{}, map[string]bool{}
 	for _, offer := range offers {
 		for _, post := range sim.Posts(offer.To) {
-			if post.Body != offer.Text || post.Key != "" && post.Key != gateway.Key(offer.ID) {
+			if id, keyed := gateway.NoticeID(post.Key); post.Body != offer.Text || keyed && lifecycle.OriginalID(id) != offer.ID {
 				continue
 			}
 			switch fault := byName[post.Fault]; {

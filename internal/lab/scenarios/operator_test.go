@@ -97,9 +97,9 @@ func TestResolvingWithAMessageIDChecksIt(t *testing.T) {
 	s.Await(first.ID, notice.Unconfirmed)
 
 	for messageID, refusal := range map[string]string{
-		"SM00000000000000000000000000000bad":      "no message",
-		s.Get(other.ID).MessageID:                 "another notice",
-		s.Get(servicetest.Notice(2).ID).MessageID: "another number",
+		"SM00000000000000000000000000000bad": "no message",
+		s.Get(other.ID).MessageID:            "another notice",
+		s.Sim.Inject(simulator.Message{To: servicetest.Phone(2), Body: first.Text}).ID: "another number",
 	} {
 		_, err := s.Actions().ResolveSent(t.Context(), ask(first.ID), messageID, false)
 		requireRefused(t, err, refusal)

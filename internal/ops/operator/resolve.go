@@ -96,6 +96,13 @@ func (a Actions) checkMessage(ctx context.Context, read *lifecycle.Entry, messag
 	case message.CreatedAt.Before(read.FirstPost.Add(-clockSlack)):
 		return message.Receipt, "that message is older than this notice's first post"
 	}
+	match := gateway.Receipt{MessageID: messageID, MatchedAt: message.CreatedAt}
+	switch twin, err := a.finder().NearerTwin(ctx, read, match); {
+	case err != nil:
+		return message.Receipt, unreadable(err)
+	case twin != nil:
+		return message.Receipt, Objection("that message is nearer in time to the post of " + twin.ID + ", which has the same number and text")
+	}
 	return message.Receipt, ""
 }
 

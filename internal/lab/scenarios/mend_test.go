@@ -1,0 +1,142 @@
+package scenarios_test
+
+import (
+	"fmt"
+	"maps"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sendonce/sendonce/internal/lab/servicetest"
+	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/notice"
+)
+
+const canary = "+12025550199"
+
+// mending adds automatic resends and the canary to the settings.
+func mending(more env) env {
+	settings := env{"SENDONCE_AUTO_RESENDS": "3", "SENDONCE_CANARY_TO": canary}
+	maps.Copy(settings, more)
+	return settings
+}
+
+// alarms returns the names of the present alarms of that severity.
+func (s *shop) alarms(severity alarm.Severity) (names []string) {
+	settings := s.Settings()
+	for _, a := range alarm.Evaluate(s.Status(), alarm.Thresholds{PageCount: settings.PageCount, PageAge: settings.PageAge}) {
+		if a.Severity == severity {
+			names = append(names, string(a.Name))
+		}
+	}
+	return names
+}
+
+func TestOneOrderAtNightIsToldOnceAndWakesNobody(t *testing.T) {
+	s := start(t, options{Env: mending(env{"SENDONCE_PUBLIC_URL": ""})})
+	s.Sim.Script(first.To, simulator.Vanish(), simulator.LoseReply())
+	night := first
+	night.Order, night.TimeZone, night.OccurredAt = "#1042", "Asia/Kolkata", notice.At(time.Now())
+	s.Offer(night)
+
+	s.Until("the resend has its receipt", func() bool {
+		require.Empty(t, s.alarms(alarm.Page))
+		return s.Count(`SELECT count(message_id) FROM sendonce.notice`) == 1
+	})
+	original, resend := s.Get(first.ID), s.Get("shipped-0~2")
+	require.Equal(t, []string{"absent", resend.ID}, []string{string(original.Reason), original.ResentAs})
+	require.Equal(t, []string{night.Order, night.TimeZone, string(night.OccurredAt)}, []string{resend.Order, resend.TimeZone, resend.OccurredAt})
+	require.Equal(t, original.Entry.Expiry(), resend.Entry.Expiry())
+	s.requireTexts(first.To, 1)
+	require.Empty(t, s.alarms(alarm.Page))
+}
+
+func TestACustomerWhoseResendsAreSpentIsAlarmed(t *testing.T) {
+	s := start(t, options{Env: mending(env{"SENDONCE_AUTO_RESENDS": "1"})})
+	s.Sim.Script(first.To, simulator.ServerError(false), simulator.ServerError(false))
+	s.Offer(first)
+
+	last := s.Await("shipped-0~2", notice.NotSent)
+	require.Empty(t, last.ResentAs)
+	require.Contains(t, last.History[len(last.History)-1].Note, "resends are spent")
+	require.NotEmpty(t, s.alarms(alarm.Warning))
+	s.requireTexts(first.To, 0)
+}
+
+func TestOnlyADropForOurOwnFaultIsResent(t *testing.T) {
+	s := start(t, options{Env: mending(nil)})
+	unreachable := servicetest.Notice(1)
+	s.Sim.Script(first.To, simulator.Undelivered(simulator.CodeQueueOverflow).And(simulator.RepeatCallbacks()))
+	s.Sim.Script(unreachable.To, simulator.Undelivered(30003))
+	s.Offer(first, unreachable)
+
+	s.Await("shipped-0~2", notice.Delivered)
+	s.AwaitPasses(2)
+	require.Len(t, s.Sim.Received(first.To), 1)
+	require.Equal(t, "twilio:30001", s.Get(first.ID).Code)
+	require.Empty(t, s.Await(unreachable.ID, notice.Undelivered).ResentAs)
+}
+
+func TestALogOutOfOrderCostsOneSecondTextAndThenResendsStop(t *testing.T) {
+	s := start(t, options{Env: mending(env{"SENDONCE_PUBLIC_URL": "", "SENDONCE_SETTLE": "4s"}), Unverified: true})
+	s.Sim.Script(first.To, simulator.Reset(true).And(simulator.ListLate(20*time.Second)))
+	s.Offer(first)
+
+	// No callback comes, so only a second look at the absent notice can find its message.
+	s.AwaitSent(first.ID)
+	require.Contains(t, states(s.Get(first.ID)), notice.NotSent)
+	s.AwaitSent("shipped-0~2")
+	require.Len(t, s.Sim.Texts(first.To), 2)
+	require.Contains(t, s.alarms(alarm.Page), "SendonceSecondText")
+
+	next := servicetest.Notice(1)
+	s.Sim.Script(next.To, simulator.Reset(true).And(simulator.ListLate(time.Hour)))
+	s.Offer(next)
+	record := s.Await(next.ID, notice.NotSent)
+	require.Empty(t, record.ResentAs)
+	require.Contains(t, record.History[len(record.History)-1].Note, "suspended")
+	s.requireTexts(next.To, 1)
+}
+
+func TestALogThatLagsOrIsRedactedGetsNoResend(t *testing.T) {
+	t.Parallel()
+	for name, spoil := range map[string]func(*simulator.Simulator, bool){
+		"lagging": (*simulator.Simulator).SetListHidden, "redacted": (*simulator.Simulator).SetRedacted,
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := start(t, options{Env: mending(env{"SENDONCE_PUBLIC_URL": ""})})
+			spoil(s.Sim, true)
+			s.Sim.Script(first.To, simulator.Reset(true))
+			s.Offer(first)
+			s.requireStaysUnconfirmed(first.ID)
+
+			spoil(s.Sim, false)
+			require.Empty(t, s.AwaitSent(first.ID).ResentAs)
+			s.requireTexts(first.To, 1)
+		})
+	}
+}
+
+func TestTheReconcilerMakesTheSuccessorsThatTheFirstReleaseLeftUndone(t *testing.T) {
+	s := newShop(t, options{Env: mending(env{"SENDONCE_PUBLIC_URL": ""})})
+	vanished, sent, dropped := servicetest.Notice(0), servicetest.Notice(1), servicetest.Notice(2)
+	s.Sim.Script(dropped.To, simulator.Undelivered(simulator.CodeQueueOverflow))
+	s.leaveUnconfirmed(vanished, false)
+	s.leaveUnconfirmed(sent, true)
+	s.leaveUnconfirmed(dropped, true)
+	// These writes set only what that build knows. It was wrong about the second notice.
+	s.Exec(fmt.Sprintf(`
+		UPDATE sendonce.notice SET state = 'undelivered', message_id = '%s', doubts = '{}', due_at = NULL, closed_at = now() WHERE id = '%s';
+		UPDATE sendonce.notice SET state = 'not_sent', reason = 'absent', doubts = '{}', due_at = NULL, closed_at = now() WHERE state = 'unconfirmed';
+		INSERT INTO sendonce.tally SELECT now(), state, reason, 1 FROM sendonce.notice`, s.Sim.Texts(dropped.To)[0].ID, dropped.ID))
+	s.Exec(`UPDATE sendonce.notice SET due_at = now() + interval '1 hour' WHERE id = '` + sent.ID + `'`)
+	s.Start()
+	s.AwaitSent(vanished.ID + "~2")
+	s.AwaitSent(dropped.ID + "~2")
+
+	s.Exec(`UPDATE sendonce.notice SET due_at = now() WHERE id = '` + sent.ID + `'`)
+	require.Empty(t, s.AwaitSent(sent.ID).ResentAs)
+	s.requireTexts(sent.To, 1)
+}
