@@ -3,6 +3,7 @@ package reconcile
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lifecycle"
@@ -51,7 +52,7 @@ func (r *reconciler) recheck(ctx context.Context, read *lifecycle.Entry) error {
 	case err != nil:
 		return err
 	// The same words much later are another sender's.
-	case found.outcome == matched && (found.receipt.MatchedAt.IsZero() || read.DistanceTo(found.receipt.MatchedAt) < r.timing.Settle):
+	case found.outcome == matched && (found.receipt.MatchedAt.IsZero() || read.DistanceTo(found.receipt.MatchedAt) < max(r.timing.Settle, time.Minute)):
 		return r.adopt(ctx, read, found.receipt)
 	case found.outcome == uncontrolled:
 		return r.awaitControl(ctx, read)

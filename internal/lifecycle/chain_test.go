@@ -131,3 +131,27 @@ func TestANewKeyForTheSameWorkspaceMayLookButNotRepost(t *testing.T) {
 	e := m.change("a", func(e *lifecycle.Entry) { _, _ = e.Begin(old, 1, true) })
 	require.Equal(t, []bool{true, true, false}, []bool{e.MayRepost(old), e.PostedWith(rotated), e.MayRepost(rotated)})
 }
+
+func TestHoldsBackOffByTheirKind(t *testing.T) {
+	for name, c := range map[string]struct {
+		failure gateway.Error
+		longest time.Duration
+	}{
+		"of the account": {gateway.Error{Fault: gateway.FaultSender}, 30 * time.Second},
+		"of one country": {gateway.Error{Fault: gateway.FaultSender, OneMessage: true}, 5 * time.Minute},
+		"of the rate":    {gateway.Error{Fault: gateway.FaultRate}, time.Second},
+	} {
+		m := newMemory(t)
+		c.failure.Class = gateway.Held
+		var waits []time.Duration
+		for range 12 {
+			m.change("a", func(e *lifecycle.Entry) {
+				attempt, err := e.Begin(unkeyed, 1, true)
+				require.NoError(t, err)
+				e.Fail(attempt, &c.failure, true)
+				waits = append(waits, e.RetryIn(&c.failure))
+			})
+		}
+		require.Equal(t, []time.Duration{time.Second, c.longest}, []time.Duration{waits[0], waits[11]}, name)
+	}
+}

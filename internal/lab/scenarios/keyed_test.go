@@ -84,9 +84,10 @@ func TestOnAKeyedGatewayAStopWhileInDoubtForbidsFurtherPosts(t *testing.T) {
 			close(reply)
 
 			s.Until("the stop is stored", func() bool { return s.Get(first.ID).Reason != "" })
-			require.Equal(t, notice.Unconfirmed, s.Get(first.ID).State)
+			stopped := s.Get(first.ID)
+			require.Equal(t, notice.Unconfirmed, stopped.State)
 			s.sendControl(first.ID)
-			require.Equal(t, notice.Absent, s.Await(first.ID, notice.NotSent).Reason)
+			require.Equal(t, stopped.Reason, s.Await(first.ID, notice.NotSent).Reason)
 			s.requireTexts(first.To, 0)
 			require.Len(t, s.Sim.Posts(first.To), 1)
 		})
