@@ -7,6 +7,10 @@ x-sendonce: &sendonce
   env_file: sendonce.env
   environment:
     DATABASE_URL: postgres://sendonce:${POSTGRES_PASSWORD:?set it in sendonce.env}@postgres/sendonce
+    # docs/guarantees.md says what automatic resends assume. Set 0 in sendonce.env to leave them to a person.
+    SENDONCE_AUTO_RESENDS: ${SENDONCE_AUTO_RESENDS:-3}
+    # Put a number that the shop owns in sendonce.env, so that the day's last order need not wait for the next:
+    #   SENDONCE_CANARY_TO=+12025550199
 
 services:
   postgres:

@@ -36,6 +36,12 @@ spec:
           image: sendonce:dev
           envFrom:
             - secretRef: {name: sendonce}
+          # These override the secret.
+          env:
+            # docs/guarantees.md says what automatic resends assume. "0" leaves them to a person.
+            - {name: SENDONCE_AUTO_RESENDS, value: "3"}
+            # A number that the shop owns, so that the day's last order need not wait for the next.
+            # - {name: SENDONCE_CANARY_TO, value: "+12025550199"}
           ports:
             - {name: http, containerPort: 8080}
           readinessProbe:

@@ -62,7 +62,7 @@ type Status struct {
 	// PausedAt is the send queue's pause, which PausedQueues has too.
 	PausedAt     *time.Time    `json:"paused_at"`
 	PausedQueues []PausedQueue `json:"paused_queues"`
-	// Holds has one item for each process whose breaker is open.
+	// Holds has one item for each process that holds sending back.
 	Holds []Hold `json:"holds"`
 	// ReconciledAt is the end of the reconciler's last pass or, before any, when the schema was made.
 	ReconciledAt time.Time `json:"reconciled_at"`
@@ -72,7 +72,7 @@ type Status struct {
 	Unreadable     []UnreadableJob `json:"unreadable"`
 }
 
-// Hold is one process's open breaker.
+// Hold is why one process holds sending back: its open breaker, a speed limit or a refused sender.
 type Hold struct {
 	Cause string    `json:"cause"`
 	Since time.Time `json:"since"`

@@ -74,8 +74,8 @@ func TestEvaluate(t *testing.T) {
 		"a forgotten pause": {
 			ledger.Status{Due: 3, OldestDue: ago(time.Hour), PausedAt: ago(3 * time.Hour)}, names{SendingStalled}, "paused 3 hours ago.*sendonce resume",
 		},
-		"a short outage":              {ledger.Status{Holds: breaker}, names{SendingHeld}, "The breaker is open: no answer."},
-		"a long outage":               {ledger.Status{Due: 3, OldestDue: ago(time.Hour), Holds: breaker}, names{SendingStalled}, "minutes. The breaker is open: no answer."},
+		"a short outage":              {ledger.Status{Holds: breaker}, names{SendingHeld}, "Sending is held: no answer."},
+		"a long outage":               {ledger.Status{Due: 3, OldestDue: ago(time.Hour), Holds: breaker}, names{SendingStalled}, "minutes. Sending is held: no answer."},
 		"a speed limit":               {ledger.Status{Held: held(gateway.FaultRate, time.Hour)}, names{SendingHeld}, "code 2"},
 		"a sender just refused":       {ledger.Status{Held: held(gateway.FaultSender, Grace+justUnder)}, names{SendingHeld}, "code 2"},
 		"a sender that stays refused": {ledger.Status{Held: held(gateway.FaultSender, Grace), LastProgress: &now}, names{SenderRefused}, "code 2. 1 notice held"},

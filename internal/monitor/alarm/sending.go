@@ -60,7 +60,7 @@ func (j *judge) whyStalled() (cause, next string) {
 func (j *judge) whyHeld() string {
 	switch {
 	case len(j.Holds) > 0:
-		return fmt.Sprintf("The breaker is open: %s.", j.Holds[0].Cause)
+		return fmt.Sprintf("Sending is held: %s.", j.Holds[0].Cause)
 	case len(j.Held) > 0:
 		return fmt.Sprintf("The gateway holds %s back: %s.", count(j.Held[0].Count, "notice"), j.Held[0].Cause)
 	}

@@ -24,7 +24,7 @@ var (
 	longUnconfirmed  = describe("long_unconfirmed_notices", "Unconfirmed notices first posted over five minutes ago.")
 	lastProgress     = describe("last_progress_timestamp_seconds", "When a notice was last sent, refused or blocked, if within the hour.")
 	paused           = describe("paused", "1 while an operator has paused sending.")
-	openBreakers     = describe("open_breakers", "Processes whose breaker is open.")
+	openBreakers     = describe("open_breakers", "Processes that hold sending back because the gateway fails or refuses posts.")
 	lastPass         = describe("reconciler_last_pass_timestamp_seconds", "When the reconciler last finished a pass.")
 	unreadableJobs   = describe("unreadable_jobs", "River jobs set aside because this build cannot read them.")
 	heldNotices      = describe("held_notices", "Pending notices whose last post the gateway held back, by whose fault that is.", "fault")
