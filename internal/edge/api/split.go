@@ -48,12 +48,14 @@ func readOffers(body *bufio.Reader) ([]intake.Offer, error) {
 			return nil, errTooMany
 		}
 		value := s.nextValue()
-		if len(value) <= notice.MaxJSONBytes {
+		offer := intake.Read(value)
+		// After broken JSON, nothing says that the next notice starts where it seems to.
+		if offer.Refusal != nil && len(value) <= notice.MaxJSONBytes {
 			if err := json.Unmarshal(value, new(json.RawMessage)); err != nil {
 				return nil, badBody("notices", "must be valid JSON: "+err.Error())
 			}
 		}
-		offers = append(offers, intake.Read(value))
+		offers = append(offers, offer)
 	}
 	if !s.take('}') {
 		return nil, errBatchShape
