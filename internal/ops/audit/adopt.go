@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 )
 
 // decide judges the suspects of those handsets on fresh facts, and acts on what is clear.
@@ -88,9 +88,9 @@ func (a *auditor) candidates(ctx context.Context, suspects []gateway.Logged) (ma
 
 func (a *auditor) adopt(ctx context.Context, v *verdict) error {
 	adopted, err := a.ledger.Adopt(ctx, v.owner.Entry,
-		ledger.Evidence{Receipt: v.message.Receipt, Source: ledger.FromAudit, By: a.options.By, Doubt: v.owner.Doubt()})
+		lifecycle.Evidence{Receipt: v.message.Receipt, Source: lifecycle.FromAudit, By: a.options.By, Doubt: v.owner.Doubt()})
 	switch {
-	case err != nil && !errors.Is(err, ledger.ErrBadReceipt):
+	case err != nil && !errors.Is(err, lifecycle.ErrBadReceipt):
 		return err
 	case err != nil || adopted.MessageID != v.MessageID:
 		v.Detail = "the ledger changed meanwhile; audit again"

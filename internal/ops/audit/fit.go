@@ -5,6 +5,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -17,7 +18,7 @@ const (
 
 // candidate is a notice that a message matches.
 type candidate struct {
-	*ledger.Entry
+	*lifecycle.Entry
 	// The time of arrival proves nothing: after a restore, a notice arrives again later than its message.
 	times ledger.Timeline
 }
@@ -34,12 +35,12 @@ const (
 	certain      // The message carries the notice's key, or the operator assigned it.
 )
 
-func matches(message gateway.Logged, e *ledger.Entry) bool {
+func matches(message gateway.Logged, e *lifecycle.Entry) bool {
 	return message.Matches(gateway.Key(e.ID), e.Text)
 }
 
 // carriesKey reports a match that would fail with another key.
-func carriesKey(message gateway.Logged, e *ledger.Entry) bool {
+func carriesKey(message gateway.Logged, e *lifecycle.Entry) bool {
 	return matches(message, e) && !message.Matches(gateway.Key(e.ID+"?"), e.Text)
 }
 

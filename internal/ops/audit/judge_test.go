@@ -11,6 +11,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -39,7 +40,7 @@ type trait func(*candidate)
 
 // offered is a notice that was offered again at noon, while sending is paused.
 func offered(id string, traits ...trait) *candidate {
-	c := &candidate{Entry: &ledger.Entry{ID: id, Text: shipped, State: notice.Pending, Paused: true}, times: ledger.Timeline{Arrived: hour(12)}}
+	c := &candidate{Entry: &lifecycle.Entry{ID: id, Text: shipped, State: notice.Pending, Paused: true}, times: ledger.Timeline{Arrived: hour(12)}}
 	for _, apply := range traits {
 		apply(c)
 	}

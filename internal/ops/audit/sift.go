@@ -7,6 +7,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -35,13 +36,13 @@ func (a *auditor) sift(ctx context.Context, batch []gateway.Logged) error {
 		}
 		switch {
 		// A key is proof, whatever the sender.
-		case !a.isOurs(message.Sender) && !slices.ContainsFunc(notices, func(e *ledger.Entry) bool { return carriesKey(message, e) }):
+		case !a.isOurs(message.Sender) && !slices.ContainsFunc(notices, func(e *lifecycle.Entry) bool { return carriesKey(message, e) }):
 			a.report.Unmatched++
 			a.report.OtherSenders++
 		// An assignment takes back an earlier word.
 		case named, asides[id] == ledger.AsideByName && a.options.Assign[id] == "":
 			a.keepUnmatched(message)
-		case slices.ContainsFunc(notices, func(e *ledger.Entry) bool { return matches(message, e) }):
+		case slices.ContainsFunc(notices, func(e *lifecycle.Entry) bool { return matches(message, e) }):
 			if a.suspects[handset] == nil {
 				a.suspects[handset] = map[string]gateway.Logged{}
 			}
@@ -90,7 +91,7 @@ func messageIDs(messages []gateway.Logged) []string {
 }
 
 // recipientsOf reads, by handset, the notices to any form of the messages' numbers.
-func (a *auditor) recipientsOf(ctx context.Context, messages []gateway.Logged) (map[string][]*ledger.Entry, error) {
+func (a *auditor) recipientsOf(ctx context.Context, messages []gateway.Logged) (map[string][]*lifecycle.Entry, error) {
 	var numbers []string
 	for _, message := range messages {
 		if handset := a.handset(message.To); handset != "" {
@@ -98,7 +99,7 @@ func (a *auditor) recipientsOf(ctx context.Context, messages []gateway.Logged) (
 		}
 	}
 	entries, err := a.ledger.ToRecipients(ctx, numbers)
-	byHandset := map[string][]*ledger.Entry{}
+	byHandset := map[string][]*lifecycle.Entry{}
 	for _, entry := range entries {
 		handset := a.handset(entry.To)
 		byHandset[handset] = append(byHandset[handset], entry)
