@@ -14,8 +14,9 @@ func doctorCommand(env environment) *cobra.Command {
 		Use:   "doctor",
 		Short: "Check the installation, and send nothing",
 		Long: `Check the settings, the database, the gateway's credentials, the clocks, the
-callback address, lookups, the outbox and paging. Run it with the service's
-settings, and while the service runs, so that the callback address can answer.
+callback address, lookups, the outbox, webhooks, resends and paging. Run it with
+the service's settings, and while the service runs, so that the callback address
+can answer.
 
 It exits non-zero if a check fails. A warning does not count.`,
 		Example: `  sendonce doctor`,

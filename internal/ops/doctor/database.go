@@ -154,11 +154,8 @@ func (e *exam) checkAlarms(ctx context.Context) Check {
 	for _, a := range append(alarms, alarm.EvaluateOutbox(status.Now, e.outbox)...) {
 		firing += a.Summary + " "
 	}
-	switch {
-	case firing != "":
+	if firing != "" {
 		return warn(firing, "see `sendonce status` and docs/runbook.md")
-	case status.PausedAt != nil:
-		return warn("none fires yet, but sending is paused", "run `sendonce resume`")
 	}
 	return ok("none fires")
 }

@@ -73,8 +73,8 @@ func Run(ctx context.Context, environ []string) []Check {
 		run  func(context.Context) Check
 	}{
 		{"settings", e.checkSettings}, {"database", e.checkDatabase}, {"schema", e.checkSchema}, {"durability", e.checkDurability},
-		{"credentials", e.checkCredentials}, {"clocks", e.checkClocks}, {"callbacks", e.checkCallbacks}, {"lookups", e.checkLookups},
-		{"outbox", e.checkOutbox}, {"paging", e.checkPaging}, {"alarms", e.checkAlarms},
+		{"credentials", e.checkCredentials}, {"clocks", e.checkClocks}, {"callbacks", e.checkPublicURL}, {"lookups", e.checkLookups},
+		{"outbox", e.checkOutbox}, {"webhooks", e.checkWebhooks}, {"resends", e.checkResends}, {"paging", e.checkPager}, {"alarms", e.checkAlarms},
 	} {
 		ctx, cancel := context.WithTimeout(ctx, patience)
 		check := step.run(ctx)
@@ -121,15 +121,4 @@ func only(environ []string, names ...string) []string {
 		name, _, _ := strings.Cut(entry, "=")
 		return !slices.Contains(names, name)
 	})
-}
-
-func (e *exam) checkPaging(context.Context) Check {
-	switch {
-	case e.partial:
-		return skipped("needs the settings")
-	case e.settings.PagerDutyRoutingKey == "":
-		return warn("the built-in pager is off, so nobody is paged unless Prometheus watches /metrics",
-			"set PAGERDUTY_ROUTING_KEY, or load deploy/alerts.yml into Prometheus")
-	}
-	return ok("the built-in pager is on; its key is not tried, since that would page")
 }
