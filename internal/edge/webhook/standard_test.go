@@ -8,6 +8,7 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
@@ -131,4 +132,15 @@ func TestAClosureNamesItsCodeOrderAndSuccessor(t *testing.T) {
 		got = o.next()
 	}
 	require.Equal(t, []string{"twilio:30001", "#1042", "shipped-1~2"}, []string{got.Data.Code, got.Data.Order, got.Data.ResentAs})
+}
+
+func TestARefusedOutboxRowIsAnnounced(t *testing.T) {
+	o := start(t, http.StatusOK, servicetest.Options{Env: servicetest.Env{"SENDONCE_WEBHOOK_EVENTS": "notice,outbox"}})
+	o.Stop()
+	o.Exec(outbox.Schema + `INSERT INTO sendonce_outbox (payload) VALUES ('{"id": "shipped-9", "to": "+1202555", "text": "It has shipped."}')`)
+	o.Options.Env["SENDONCE_OUTBOX_URL"] = o.DatabaseURL
+	o.Start()
+	got := o.next()
+	require.Equal(t, []string{"outbox.refused", "shipped-9"}, []string{got.Type, got.Data.NoticeID})
+	require.Regexp(t, `^to: `, got.Data.Problem)
 }

@@ -155,8 +155,11 @@ func TestRefusedCallbacksWarnUnlessTheyAreAStrangers(t *testing.T) {
 	require.Zero(t, shop.Status().Callbacks)
 
 	shop.Start()
-	postStrayCallback(t, shop)
-	shop.Until("the refusal is stored", func() bool { return shop.Status().Callbacks.Failures == 1 })
+	// A late good callback clears the count, so one stray may not be enough.
+	shop.Until("a refusal is stored", func() bool {
+		postStrayCallback(t, shop)
+		return shop.Status().Callbacks.Failures > 0
+	})
 	shop.Exec(`UPDATE sendonce.channel SET worked_at = worked_at - interval '1 hour'; UPDATE sendonce.notice SET closed_at = closed_at - interval '1 hour'`)
 	require.Empty(t, names(shop))
 }
