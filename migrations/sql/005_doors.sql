@@ -157,6 +157,16 @@ BEGIN
     )
     SELECT ARRAY(SELECT place FROM valid WHERE seq IN (SELECT seq FROM saved) IS TRUE) INTO created;
 
+    -- Most offers are new, and the shop's transaction should not pay for comparing them.
+    IF cardinality(created) = cardinality(problems) THEN
+        FOR place IN 0 .. cardinality(created) - 1 LOOP
+            id := notices -> place ->> 'id';
+            status := 'created';
+            RETURN NEXT;
+        END LOOP;
+        RETURN;
+    END IF;
+
     -- A statement of its own, so that it sees what a concurrent offer has just committed.
     -- A notice that has lost its number and text counts as repeated.
     RETURN QUERY

@@ -121,6 +121,7 @@ func (l *lab) waitAtP99(program []string, offer func(*database, process, notice.
 		for i, n := range notices {
 			waits[i] = gateway.arrival(n.Text).Sub(offered[i]).Seconds() * 1000
 		}
+		fmt.Printf("a round's median: %.1f ms\n", quantile(waits, 0.5))
 		return quantile(waits, 0.99)
 	})
 }
