@@ -204,7 +204,7 @@ func TestForgetFindsWhatTheFirstReleaseStored(t *testing.T) {
 	sh.fails("extension or a second number", "forget", "0171 3920042/43", "--country", "DE")
 }
 
-func TestAFlagThatWouldBeIgnoredIsRefused(t *testing.T) {
+func TestTheDoorsCommandsRefuseAFlagThatWouldBeIgnored(t *testing.T) {
 	t.Parallel()
 	sh := databaseShell(t, pgtest.Migrated(t)).typing(asLines(t, servicetest.Notice(1)))
 	sh.fails("--country would be ignored", "forget", "+447700900142", "--country", "US")

@@ -106,8 +106,14 @@ func listOutbox(cmd *cobra.Command, on installation, limit int) error {
 		}
 		p.row()
 		p.row("ROW", "CREATED", "PROBLEM", "PAYLOAD")
+		// Two tables number their rows apart.
+		twoTables := listed.Rows[0].Table != listed.Rows[len(listed.Rows)-1].Table
 		for _, row := range listed.Rows {
-			p.row(number(row.ID), stamp(&row.CreatedAt), row.Problem, shorten(row.Payload, 60))
+			name := number(row.ID)
+			if twoTables {
+				name += " in " + row.Table
+			}
+			p.row(name, stamp(&row.CreatedAt), row.Problem, shorten(row.Payload, 60))
 		}
 		p.row()
 		p.row("Mend or delete each row, then run `sendonce outbox retry`.")
