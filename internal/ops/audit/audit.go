@@ -76,7 +76,7 @@ func (a *auditor) read(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	a.senders = append(recorded, a.contract.Sender)
+	a.senders = append([]gateway.Sender{a.contract.Sender}, recorded...)
 
 	var batch []gateway.Logged
 	complete, err := a.readLog(ctx, func(message gateway.Logged) error {
