@@ -11,8 +11,8 @@ import (
 // pooler rules out changing it for the session.
 //
 // River sends lone statements straight to the pool, so there is no BEGIN to add a level to. But Postgres keeps
-// all that it is sent before a Sync message in one transaction, and a pooler keeps it on one server. So before
-// a request that would begin a transaction, the isolator sets the level and withholds the Sync.
+// all that it is sent before a Sync message in one transaction, and a pooler keeps it on one server. So the
+// isolator puts a statement that sets the level before each request that would begin a transaction.
 // The request then commits, or fails, as it would have alone.
 type isolator struct {
 	from io.Reader
@@ -34,21 +34,43 @@ func newIsolator(config *pgconn.Config) *isolator {
 
 func (i *isolator) start(conn *pgconn.PgConn) { i.conn = conn }
 
+// setLevel lasts for one transaction. SET TRANSACTION would do the same, and log a warning each time.
+const setLevel = `SET transaction_isolation = 'read committed';`
+
 // Write takes one whole request, whose first byte is the type of its first message.
 func (i *isolator) Write(request []byte) (int, error) {
 	const idle, parse, query = 'I', 'P', 'Q'
-	if i.conn != nil && i.conn.TxStatus() == idle && len(request) > 0 && (request[0] == parse || request[0] == query) {
-		if err := i.setLevel(); err != nil {
+	if i.conn == nil || i.conn.TxStatus() != idle || len(request) == 0 {
+		return i.to.Write(request)
+	}
+	switch request[0] {
+	case query:
+		return len(request), i.writeSimple(request)
+	case parse:
+		if err := i.begin(); err != nil {
 			return 0, err
 		}
 	}
 	return i.to.Write(request)
 }
 
-func (i *isolator) setLevel() error {
+// writeSimple puts the level inside the query, whose statements share a transaction. It must not follow
+// begin: a simple query sends no Sync, and Postgres 18 would then leave the transaction uncommitted.
+func (i *isolator) writeSimple(request []byte) error {
+	const header = 5 // The message's type and its length.
+	var query pgproto3.Query
+	if err := query.Decode(request[header:]); err != nil {
+		return err
+	}
 	server := pgproto3.NewFrontend(i.from, i.to)
-	// This lasts for one transaction. SET TRANSACTION would do the same, and log a warning each time.
-	server.Send(&pgproto3.Parse{Query: `SET transaction_isolation = 'read committed'`})
+	server.Send(&pgproto3.Query{String: setLevel + query.String})
+	return server.Flush()
+}
+
+// begin sets the level and withholds the Sync, so the request that follows joins the transaction and ends it.
+func (i *isolator) begin() error {
+	server := pgproto3.NewFrontend(i.from, i.to)
+	server.Send(&pgproto3.Parse{Query: setLevel})
 	server.Send(&pgproto3.Bind{})
 	server.Send(&pgproto3.Execute{})
 	server.Send(&pgproto3.Flush{})
