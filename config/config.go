@@ -35,6 +35,10 @@ type Config struct {
 	Twilio  Twilio
 	Bird    Bird
 
+	// Routes and Brands are the file's. The settings above, when present, are the route and the brand "default" besides.
+	Routes []Route
+	Brands []Brand
+
 	Attempts       int
 	AttemptTimeout time.Duration
 	Concurrency    int

@@ -10,58 +10,72 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/routing"
 )
 
 const noControl = "it is not in the gateway's log, but no later message shows that the log is up to date"
 
 // awaitControl has a canary sent for a notice that has no control, and records what the notice now waits for.
-func (r *reconciler) awaitControl(ctx context.Context, read *lifecycle.Entry) error {
-	contract := r.Gateway.Contract()
+func (a *account) awaitControl(ctx context.Context, read *lifecycle.Entry) error {
+	contract := a.finder.Gateway.Contract()
 	prefix := contract.ControlPrefix(read.To)
-	number := slices.IndexFunc(r.CanaryTo, func(to string) bool { return strings.HasPrefix(to, prefix) })
-	if number < 0 || read.Paused {
-		return r.stillUnknown(ctx, read, lifecycle.AwaitControl, noControl)
+	route, to := a.canaryRoute(prefix, read)
+	if route == nil || read.Paused {
+		return a.stillUnknown(ctx, read, lifecycle.AwaitControl, noControl)
 	}
-	canaries, err := r.Ledger.Canaries(ctx, contract, prefix, read.ControlAfter())
+	canaries, err := a.Ledger.Canaries(ctx, contract, prefix, read.ControlAfter())
 	if err != nil {
 		return err
 	}
 	sent := slices.IndexFunc(canaries, func(c ledger.Canary) bool { return c.MessageID != "" })
-	if sent >= 0 && read.Now.Sub(canaries[sent].PostedAt) > max(r.timing.Settle, 8*r.timing.ReconcileEvery) {
-		return r.stillUnknown(ctx, read, lifecycle.AwaitLog, "the gateway's log lists neither it nor the canary that was sent later, so the log lags or is redacted")
+	if sent >= 0 && read.Now.Sub(canaries[sent].PostedAt) > max(a.timing.Settle, 8*a.timing.ReconcileEvery) {
+		return a.stillUnknown(ctx, read, lifecycle.AwaitLog, "the gateway's log lists neither it nor the canary that was sent later, so the log lags or is redacted")
 	}
 	if sent < 0 {
-		if failure, err := r.sendCanary(ctx, r.CanaryTo[number], read); err != nil {
+		if failure, err := a.sendCanary(ctx, route, to, read); err != nil {
 			return err
 		} else if failure != nil {
-			return r.stillUnknown(ctx, read, lifecycle.AwaitControl, noControl+", and the canary failed: "+failure.Detail)
+			return a.stillUnknown(ctx, read, lifecycle.AwaitControl, noControl+", and the canary failed: "+failure.Detail)
 		}
 	}
 	if sent < 0 && len(canaries) > 1 {
-		return r.stillUnknown(ctx, read, lifecycle.AwaitControl, noControl+", and the canary keeps failing")
+		return a.stillUnknown(ctx, read, lifecycle.AwaitControl, noControl+", and the canary keeps failing")
 	}
-	return r.stillUnknown(ctx, read, lifecycle.AwaitCanary, "it is not in the gateway's log, and waits for the canary to show that the log is up to date")
+	return a.stillUnknown(ctx, read, lifecycle.AwaitCanary, "it is not in the gateway's log, and waits for the canary to show that the log is up to date")
+}
+
+// canaryRoute returns one of the shop's numbers with that prefix, and a route of the account that can reach it.
+// It prefers the waiting notice's own route.
+func (a *account) canaryRoute(prefix string, waiting *lifecycle.Entry) (*routing.Route, string) {
+	for _, route := range append([]*routing.Route{a.Routes.Poster(waiting)}, a.routes...) {
+		for _, to := range a.CanaryTo {
+			if strings.HasPrefix(to, prefix) && route.Serves(to) && !slices.Contains(waiting.PausedRoutes, route.Name) {
+				return route, to
+			}
+		}
+	}
+	return nil, ""
 }
 
 // sendCanary posts a canary, unless one has just gone that may yet be listed, or the account has had its share.
-func (r *reconciler) sendCanary(ctx context.Context, to string, waiting *lifecycle.Entry) (*gateway.Error, error) {
-	since := waiting.Now.Add(-min(4*r.timing.ReconcileEvery, r.timing.Settle/2) - r.timing.LookupTimeout())
+func (a *account) sendCanary(ctx context.Context, route *routing.Route, to string, waiting *lifecycle.Entry) (*gateway.Error, error) {
+	since := waiting.Now.Add(-min(4*a.timing.ReconcileEvery, a.timing.Settle/2) - a.timing.LookupTimeout())
 	if since.Before(waiting.ControlAfter()) {
 		since = waiting.ControlAfter()
 	}
-	claimed, err := r.Ledger.ClaimCanary(ctx, r.Gateway.Contract(), to, since)
+	claimed, err := a.Ledger.ClaimCanary(ctx, a.finder.Gateway.Contract(), to, since)
 	if err != nil || len(claimed) == 0 {
 		return nil, err
 	}
 	canary := claimed[0]
 	// Nobody waits for it, so it gets the longer timeout of a lookup.
-	postCtx, cancel := context.WithTimeout(ctx, r.timing.LookupTimeout())
+	postCtx, cancel := context.WithTimeout(ctx, a.timing.LookupTimeout())
 	defer cancel()
-	receipt, err := r.Gateway.SendOnce(postCtx, gateway.Message{Key: gateway.Key(canary.ID), To: canary.To, Text: canary.Text()}, nil)
+	receipt, err := route.Gateway.SendOnce(postCtx, gateway.Message{Key: gateway.Key(canary.ID), To: canary.To, Text: canary.Text()}, nil)
 	if failure := gateway.Classify(err); failure != nil {
-		r.Log.Warn("the canary got no receipt", zap.String("notice_id", waiting.ID), zap.String("detail", failure.Detail))
+		a.Log.Warn("the canary got no receipt", zap.String("notice_id", waiting.ID), zap.String("detail", failure.Detail))
 		return failure, nil
 	}
-	r.Log.Info("a canary was sent", zap.String("notice_id", waiting.ID), zap.String("message_id", receipt.MessageID))
-	return nil, r.Ledger.NoteCanaryMessage(ctx, canary.ID, receipt.MessageID)
+	a.Log.Info("a canary was sent", zap.String("notice_id", waiting.ID), zap.String("message_id", receipt.MessageID))
+	return nil, a.Ledger.NoteCanaryMessage(ctx, canary.ID, receipt.MessageID)
 }

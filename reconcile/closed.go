@@ -11,64 +11,64 @@ import (
 )
 
 // poll fetches the status of an accepted notice whose last callback never came.
-func (r *reconciler) poll(ctx context.Context, read *lifecycle.Entry) error {
+func (a *account) poll(ctx context.Context, read *lifecycle.Entry) error {
 	// A notice that took its receipt from an audit was posted before the backup, with no account stored.
-	if read.Gateway != "" && !read.PostedWith(r.Gateway.Contract()) {
-		return r.change(ctx, read, (*lifecycle.Entry).Polled)
+	if read.Gateway != "" && !read.PostedWith(a.finder.Gateway.Contract()) {
+		return a.change(ctx, read, (*lifecycle.Entry).Polled)
 	}
-	message, err := r.finder.Fetch(ctx, read.MessageID)
+	message, err := a.finder.Fetch(ctx, read.MessageID)
 	switch {
 	case err == nil && message.Receipt.State != notice.Accepted:
-		_, err = r.Ledger.Adopt(ctx, read, lifecycle.Evidence{Receipt: message.Receipt, Source: lifecycle.FromPoll})
+		_, err = a.Ledger.Adopt(ctx, read, lifecycle.Evidence{Receipt: message.Receipt, Source: lifecycle.FromPoll})
 		return unlessLocked(err)
 	case err == nil || errors.Is(err, gateway.ErrNotFound):
-		return r.change(ctx, read, (*lifecycle.Entry).Polled)
+		return a.change(ctx, read, (*lifecycle.Entry).Polled)
 	case gateway.Classify(err).Class == gateway.Held:
 		return err // The gateway was never asked, so this does not count as a poll.
 	}
-	return errors.Join(err, r.change(ctx, read, (*lifecycle.Entry).Polled))
+	return errors.Join(err, a.change(ctx, read, (*lifecycle.Entry).Polled))
 }
 
 // reviewFailure gives an undelivered notice the automatic resend that its closure left undone.
-func (r *reconciler) reviewFailure(ctx context.Context, read *lifecycle.Entry) error {
+func (a *account) reviewFailure(ctx context.Context, read *lifecycle.Entry) error {
 	var message gateway.Logged
-	if read.Fault == "" && read.MayBeResentByRule() && read.PostedWith(r.Gateway.Contract()) {
+	if read.Fault == "" && read.MayBeResentByRule() && read.PostedWith(a.finder.Gateway.Contract()) {
 		var err error
-		if message, err = r.finder.Fetch(ctx, read.MessageID); err != nil && !errors.Is(err, gateway.ErrNotFound) {
+		if message, err = a.finder.Fetch(ctx, read.MessageID); err != nil && !errors.Is(err, gateway.ErrNotFound) {
 			return err
 		}
 	}
-	return r.change(ctx, read, func(e *lifecycle.Entry) { e.ReviewFailure(message.Receipt) })
+	return a.change(ctx, read, func(e *lifecycle.Entry) { e.ReviewFailure(message.Receipt) })
 }
 
 // recheck looks an absent notice up again. It also proves an absence that the first release found,
 // with the checks that this build has, before that notice gets an automatic resend.
-func (r *reconciler) recheck(ctx context.Context, read *lifecycle.Entry) error {
-	if read.Erased() || !read.PostedWith(r.Gateway.Contract()) {
-		return r.change(ctx, read, (*lifecycle.Entry).ScheduleRecheck)
+func (a *account) recheck(ctx context.Context, read *lifecycle.Entry) error {
+	if read.Erased() || !read.PostedWith(a.finder.Gateway.Contract()) {
+		return a.change(ctx, read, (*lifecycle.Entry).ScheduleRecheck)
 	}
-	found, err := r.search(ctx, read, read.AwaitsReview() && read.MayBeResentByRule())
+	found, err := a.search(ctx, read, read.AwaitsReview() && read.MayBeResentByRule())
 	switch {
 	case err != nil:
 		return err
 	// The same words much later are another sender's.
-	case found.outcome == matched && (found.receipt.MatchedAt.IsZero() || read.DistanceTo(found.receipt.MatchedAt) < max(r.timing.Settle, time.Minute)):
-		return r.adopt(ctx, read, found.receipt)
+	case found.outcome == matched && (found.receipt.MatchedAt.IsZero() || read.DistanceTo(found.receipt.MatchedAt) < max(a.timing.Settle, time.Minute)):
+		return a.adopt(ctx, read, found.receipt)
 	case found.outcome == uncontrolled:
-		return r.awaitControl(ctx, read)
+		return a.awaitControl(ctx, read)
 	case found.outcome == absent:
-		return r.reviewAbsence(ctx, read)
+		return a.reviewAbsence(ctx, read)
 	}
-	return r.change(ctx, read, (*lifecycle.Entry).ScheduleRecheck)
+	return a.change(ctx, read, (*lifecycle.Entry).ScheduleRecheck)
 }
 
 // reviewAbsence accepts the first release's closure, which may have passed over a cancel in River UI.
-func (r *reconciler) reviewAbsence(ctx context.Context, read *lifecycle.Entry) error {
-	switch canceled, err := r.Ledger.JobCanceled(ctx, read.ID); {
+func (a *account) reviewAbsence(ctx context.Context, read *lifecycle.Entry) error {
+	switch canceled, err := a.Ledger.JobCanceled(ctx, read.ID); {
 	case err != nil:
 		return err
 	case canceled:
-		return r.change(ctx, read, (*lifecycle.Entry).ScheduleRecheck)
+		return a.change(ctx, read, (*lifecycle.Entry).ScheduleRecheck)
 	}
-	return r.change(ctx, read, (*lifecycle.Entry).ReviewAbsence)
+	return a.change(ctx, read, (*lifecycle.Entry).ReviewAbsence)
 }

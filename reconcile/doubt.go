@@ -13,35 +13,34 @@ import (
 )
 
 // decide looks for the evidence that ends one unconfirmed notice's doubt.
-func (r *reconciler) decide(ctx context.Context, read *lifecycle.Entry) error {
-	contract := r.Gateway.Contract()
-	if !read.PostedWith(contract) {
-		return r.stillUnknown(ctx, read, lifecycle.AwaitAccount, "it was posted with another gateway account, which alone can look it up")
+func (a *account) decide(ctx context.Context, read *lifecycle.Entry) error {
+	if !read.PostedWith(a.finder.Gateway.Contract()) {
+		return a.stillUnknown(ctx, read, lifecycle.AwaitAccount, "it was posted with another gateway account, which alone can look it up")
 	}
-	mayRepost := read.MayRepost(contract)
-	found, err := r.search(ctx, read, read.Settled() && !mayRepost)
+	mayRepost := a.Routes.MayRepost(read)
+	found, err := a.search(ctx, read, read.Settled() && !mayRepost)
 	if err != nil {
-		return errors.Join(err, r.change(ctx, read, (*lifecycle.Entry).LookupFailed))
+		return errors.Join(err, a.change(ctx, read, (*lifecycle.Entry).LookupFailed))
 	}
 	switch found.outcome {
 	case matched:
-		return r.adopt(ctx, read, found.receipt)
+		return a.adopt(ctx, read, found.receipt)
 	case inconclusive:
-		return r.stillUnknown(ctx, read, lifecycle.AwaitOperator, found.why)
+		return a.stillUnknown(ctx, read, lifecycle.AwaitOperator, found.why)
 	case uncontrolled:
-		return r.awaitControl(ctx, read)
+		return a.awaitControl(ctx, read)
 	case purged:
-		return r.stillUnknown(ctx, read, lifecycle.AwaitPurged, "it is not in the gateway's log, but neither are the messages sent just before it, so it may have been deleted")
+		return a.stillUnknown(ctx, read, lifecycle.AwaitPurged, "it is not in the gateway's log, but neither are the messages sent just before it, so it may have been deleted")
 	case absent:
-		return r.changeUnlessUnwanted(ctx, read, func(e *lifecycle.Entry) {
+		return a.changeUnlessUnwanted(ctx, read, func(e *lifecycle.Entry) {
 			e.CloseAbsent(read, lifecycle.Proved, "", "Not sent: the settle time has passed, and the gateway's log lists later messages but not this one.")
 		})
 	case unlisted:
 	}
 	if mayRepost {
-		return r.newRound(ctx, read)
+		return a.newRound(ctx, read)
 	}
-	return r.stillUnknown(ctx, read, lifecycle.AwaitSettleTime, "it is not in the gateway's log yet, and the settle time has not passed")
+	return a.stillUnknown(ctx, read, lifecycle.AwaitSettleTime, "it is not in the gateway's log yet, and the settle time has not passed")
 }
 
 // outcome is what a search of the gateway's log came to.
@@ -64,13 +63,13 @@ type finding struct {
 
 // search looks the notice up and, if asked, proves its absence. The order is the proof: a control shows that
 // the log has caught up, then the notice's own lookup is empty, and then earlier messages show that nothing was purged.
-func (r *reconciler) search(ctx context.Context, read *lifecycle.Entry, prove bool) (finding, error) {
+func (a *account) search(ctx context.Context, read *lifecycle.Entry, prove bool) (finding, error) {
 	var controlled bool
 	var controlErr error
 	if prove {
-		controlled, controlErr = r.finder.Control(ctx, read)
+		controlled, controlErr = a.finder.Control(ctx, read)
 	}
-	switch receipt, err := r.finder.Find(ctx, read); {
+	switch receipt, err := a.finder.Find(ctx, read); {
 	case err == nil:
 		return finding{outcome: matched, receipt: receipt}, nil
 	case errors.Is(err, gateway.ErrInconclusive):
@@ -82,30 +81,30 @@ func (r *reconciler) search(ctx context.Context, read *lifecycle.Entry, prove bo
 	case !controlled:
 		return finding{outcome: uncontrolled}, controlErr
 	}
-	if gone, err := r.finder.Purged(ctx, read); gone || err != nil {
+	if gone, err := a.finder.Purged(ctx, read); gone || err != nil {
 		return finding{outcome: purged}, err
 	}
 	return finding{outcome: absent}, nil
 }
 
-func (r *reconciler) adopt(ctx context.Context, read *lifecycle.Entry, receipt gateway.Receipt) error {
-	entry, err := r.Ledger.Adopt(ctx, read, lifecycle.Evidence{Receipt: receipt, Source: lifecycle.FromLookup, Doubt: read.Doubt()})
+func (a *account) adopt(ctx context.Context, read *lifecycle.Entry, receipt gateway.Receipt) error {
+	entry, err := a.Ledger.Adopt(ctx, read, lifecycle.Evidence{Receipt: receipt, Source: lifecycle.FromLookup, Doubt: read.Doubt()})
 	if errors.Is(err, lifecycle.ErrBadReceipt) {
-		return r.stillUnknown(ctx, read, lifecycle.AwaitOperator, err.Error())
+		return a.stillUnknown(ctx, read, lifecycle.AwaitOperator, err.Error())
 	}
-	r.logChange(read, entry)
+	a.logChange(read, entry)
 	return unlessLocked(err)
 }
 
 // newRound posts the notice again with its key, unless something forbids that for now or for good.
-func (r *reconciler) newRound(ctx context.Context, read *lifecycle.Entry) error {
-	canceled, err := r.Ledger.JobCanceled(ctx, read.ID)
+func (a *account) newRound(ctx context.Context, read *lifecycle.Entry) error {
+	canceled, err := a.Ledger.JobCanceled(ctx, read.ID)
 	if err != nil {
 		return err
 	}
-	entry, err := r.Ledger.ChangeFrom(ctx, read, func(e *lifecycle.Entry) error {
+	entry, err := a.Ledger.ChangeFrom(ctx, read, func(e *lifecycle.Entry) error {
 		e.StopIfUnwanted(canceled)
-		switch _, quiet := r.Rules.HoldUntil(e.Clock(), e.TimeZone); {
+		switch _, quiet := a.Rules.HoldUntil(e.Clock(), e.TimeZone); {
 		case e.Reason != "":
 			e.StillUnknown(lifecycle.AwaitSettleTime, "it will not be posted again")
 		case quiet || e.Paused:
@@ -113,38 +112,38 @@ func (r *reconciler) newRound(ctx context.Context, read *lifecycle.Entry) error 
 		case !e.RoundIsDue():
 			e.StillUnknown(lifecycle.AwaitRepost, "it is not in the gateway's log, and will be posted again with its key")
 		default:
-			e.NewRound(read, r.Gateway.Contract())
+			e.NewRound(read, a.Routes.Poster(read).Gateway.Contract())
 		}
 		return nil
 	})
 	if err != nil || entry.State != notice.Sending {
 		return unlessLocked(err)
 	}
-	return r.Ledger.NewJob(ctx, entry, ledger.RetryQueue, 0)
+	return a.Ledger.NewJob(ctx, entry, ledger.RetryQueueOf(entry), 0)
 }
 
-func (r *reconciler) stillUnknown(ctx context.Context, read *lifecycle.Entry, awaiting lifecycle.Awaiting, why string) error {
-	return r.change(ctx, read, func(e *lifecycle.Entry) { e.StillUnknown(awaiting, why) })
+func (a *account) stillUnknown(ctx context.Context, read *lifecycle.Entry, awaiting lifecycle.Awaiting, why string) error {
+	return a.change(ctx, read, func(e *lifecycle.Entry) { e.StillUnknown(awaiting, why) })
 }
 
 // changeUnlessUnwanted first applies a cancel in River UI or an expiry, so that it survives as the reason and nothing resends the notice.
-func (r *reconciler) changeUnlessUnwanted(ctx context.Context, read *lifecycle.Entry, change func(*lifecycle.Entry)) error {
-	canceled, err := r.Ledger.JobCanceled(ctx, read.ID)
+func (a *account) changeUnlessUnwanted(ctx context.Context, read *lifecycle.Entry, change func(*lifecycle.Entry)) error {
+	canceled, err := a.Ledger.JobCanceled(ctx, read.ID)
 	if err != nil {
 		return err
 	}
-	return r.change(ctx, read, func(e *lifecycle.Entry) {
+	return a.change(ctx, read, func(e *lifecycle.Entry) {
 		e.StopIfUnwanted(canceled)
 		change(e)
 	})
 }
 
-func (r *reconciler) change(ctx context.Context, read *lifecycle.Entry, change func(*lifecycle.Entry)) error {
-	entry, err := r.Ledger.ChangeFrom(ctx, read, func(e *lifecycle.Entry) error {
+func (a *account) change(ctx context.Context, read *lifecycle.Entry, change func(*lifecycle.Entry)) error {
+	entry, err := a.Ledger.ChangeFrom(ctx, read, func(e *lifecycle.Entry) error {
 		change(e)
 		return nil
 	})
-	r.logChange(read, entry)
+	a.logChange(read, entry)
 	return unlessLocked(err)
 }
 
@@ -156,8 +155,8 @@ func unlessLocked(err error) error {
 	return err
 }
 
-func (r *reconciler) logChange(before, after *lifecycle.Entry) {
+func (a *account) logChange(before, after *lifecycle.Entry) {
 	if after != nil && after.State != before.State {
-		r.Log.Info("reconciled", zap.String("notice_id", after.ID), zap.String("state", string(after.State)), zap.String("reason", string(after.Reason)))
+		a.Log.Info("reconciled", zap.String("notice_id", after.ID), zap.String("state", string(after.State)), zap.String("reason", string(after.Reason)))
 	}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // visitDue calls visit for the notices in that state that are due, until none is left or time is up.
-func (r *reconciler) visitDue(ctx context.Context, until time.Time, state notice.State, pace *pacer, visit func(context.Context, *lifecycle.Entry) error) error {
+func (a *account) visitDue(ctx context.Context, until time.Time, state notice.State, pace *pacer, visit func(*account, context.Context, *lifecycle.Entry) error) error {
 	var visits sync.WaitGroup
 	defer visits.Wait()
 	starting, cancel := context.WithDeadline(ctx, until)
@@ -21,7 +21,7 @@ func (r *reconciler) visitDue(ctx context.Context, until time.Time, state notice
 
 	for starting.Err() == nil {
 		// A claim that comes to nothing lapses in time for the next pass.
-		due, err := r.Ledger.ClaimDue(ctx, state, 2*cap(pace.slots), r.timing.ReconcileEvery*3/4)
+		due, err := a.Ledger.ClaimDue(ctx, state, a.claims, 2*cap(pace.slots), a.timing.ReconcileEvery*3/4)
 		if err != nil || len(due) == 0 {
 			return err
 		}
@@ -30,9 +30,9 @@ func (r *reconciler) visitDue(ctx context.Context, until time.Time, state notice
 				return nil
 			}
 			visits.Go(func() {
-				err := visit(ctx, entry)
+				err := visit(a.readerOf(entry), ctx, entry)
 				if pace.release(err) && ctx.Err() == nil {
-					r.Log.Warn("a look at the gateway failed, and changes nothing", zap.String("notice_id", entry.ID), zap.Error(err))
+					a.Log.Warn("a look at the gateway failed, and changes nothing", zap.String("notice_id", entry.ID), zap.Error(err))
 				}
 			})
 		}

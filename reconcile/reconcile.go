@@ -5,6 +5,8 @@ package reconcile
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -15,15 +17,16 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
-	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/policy"
-	"github.com/sendonce/sendonce/notice"
+	"github.com/sendonce/sendonce/internal/routing"
 )
 
 // Config is what the reconciler needs. The sendonce command fills it in.
 type Config struct {
-	Ledger  *ledger.Ledger
+	Ledger *ledger.Ledger
+	// Gateway is the only route, unless there are Routes.
 	Gateway gateway.Gateway
+	Routes  routing.Table
 	Rules   policy.Rules
 	// Retain is how long a closed notice keeps its number and text.
 	Retain time.Duration
@@ -46,25 +49,27 @@ type reconciler struct {
 	river.WorkerDefaults[args]
 	Config
 
-	running context.Context
-	finder  lookup.Finder
-	timing  lifecycle.Timing
-	lookups *pacer
-	polls   *pacer
+	running  context.Context
+	timing   lifecycle.Timing
+	accounts []*account
+	// queues are those that this process works.
+	queues []string
 	// scanned is where the walk over the pending notices stands.
 	scanned atomic.Int64
 }
 
 // Register adds the reconciler, its queue and its schedule to a River configuration that has
-// its Workers and Queues. Once ctx ends, a pass stops early.
+// its Workers and Queues, with the send job's among them. Once ctx ends, a pass stops early.
 func Register(ctx context.Context, into *river.Config, config Config) {
+	if len(config.Routes.Routes) == 0 {
+		config.Routes = routing.Single(config.Gateway)
+	}
 	timing := config.Ledger.Timing()
-	river.AddWorker(into.Workers, &reconciler{
-		Config: config, running: ctx, finder: lookup.Finder{Ledger: config.Ledger, Gateway: config.Gateway}, timing: timing,
-		lookups: newPacer(lookupConcurrency), polls: newPacer(pollConcurrency),
-	})
+	r := &reconciler{Config: config, running: ctx, timing: timing, queues: slices.Collect(maps.Keys(into.Queues))}
+	r.accounts = r.newAccounts()
+	river.AddWorker(into.Workers, r)
 	// A slow read keeps its pass open, and must not keep the next pass from starting.
-	into.Queues[ledger.ReconcileQueue] = river.QueueConfig{MaxWorkers: lookupConcurrency + pollConcurrency + 2}
+	into.Queues[ledger.ReconcileQueue] = river.QueueConfig{MaxWorkers: len(r.accounts)*(lookupConcurrency+pollConcurrency) + 2}
 	// Not a unique job: one that a dead process left running would block all its successors.
 	into.PeriodicJobs = append(into.PeriodicJobs, river.NewPeriodicJob(
 		river.PeriodicInterval(timing.ReconcileEvery),
@@ -85,16 +90,11 @@ func (r *reconciler) Work(ctx context.Context, _ *river.Job[args]) error {
 	// No part waits for another to succeed: a notice that breaks the sweep must not stop the lookups.
 	overdueErr := r.sweepOverdue(ctx)
 	var parts errgroup.Group
-	if err := r.finder.Identify(ctx); err != nil {
-		r.Log.Debug("the account's workspace could not be read, so it goes by its credentials", zap.Error(err))
+	for _, a := range r.accounts {
+		parts.Go(func() error { return a.pass(ctx, until) })
 	}
-	parts.Go(func() error { return r.visitDue(ctx, until, notice.Unconfirmed, r.lookups, r.decide) })
 	parts.Go(func() error {
-		return errors.Join(r.visitDue(ctx, until, notice.Undelivered, r.polls, r.reviewFailure), r.visitDue(ctx, until, notice.NotSent, r.polls, r.recheck))
-	})
-	parts.Go(func() error { return r.visitDue(ctx, until, notice.Accepted, r.polls, r.poll) })
-	parts.Go(func() error {
-		return errors.Join(r.sweepPending(ctx, until), r.endQuietWaits(ctx, until), r.Ledger.CompactTally(ctx), r.eraseOld(ctx, until))
+		return errors.Join(r.publishRoutes(ctx), r.sweepPending(ctx, until), r.endQuietWaits(ctx, until), r.Ledger.CompactTally(ctx), r.eraseOld(ctx, until))
 	})
 	err := errors.Join(overdueErr, parts.Wait())
 	if err == nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -62,11 +63,11 @@ func (s *sender) finish(ctx context.Context, job *river.Job[args], entry *lifecy
 	case failure.Class == gateway.Unexpected:
 		return fmt.Errorf("%s: an unexpected error; the reconciler will look for the receipt: %w", entry.State, sendErr)
 	case entry.State == notice.Pending:
-		return s.wait(ctx, job, entry.RetryIn(failure), "pending: nothing was sent ("+entry.Detail+"). It will be tried again.")
+		return s.wait(ctx, job, entry, entry.RetryIn(failure), "pending: nothing was sent ("+entry.Detail+"). It will be tried again.")
 	case entry.State != notice.Sending:
 		return ended(ctx, entry)
 	}
-	if err := s.ledger.RouteJob(ctx, job.ID, ledger.RetryQueue, entry.AttemptsLeft()); err != nil {
+	if err := s.ledger.RouteJob(ctx, job.ID, ledger.RetryQueueOf(entry), entry.AttemptsLeft()); err != nil {
 		return s.ledgerDown(ctx, job, err)
 	}
 	job.MaxAttempts, job.ScheduledAt = job.Attempt+entry.AttemptsLeft(), time.Now().Add(entry.RetryIn(failure))
@@ -88,10 +89,18 @@ func ended(ctx context.Context, entry *lifecycle.Entry) error {
 	return errComplete
 }
 
-// wait puts off a pending notice's job, on the queue that an operator can pause.
-func (s *sender) wait(ctx context.Context, job *river.Job[args], delay time.Duration, sentence string) error {
-	if job.Queue != ledger.SendQueue {
-		if err := s.ledger.RouteJob(ctx, job.ID, ledger.SendQueue, s.ledger.Timing().Attempts); err != nil {
+// wait puts off a pending notice's job, on its brand's queue or in one of that queue's lanes.
+func (s *sender) wait(ctx context.Context, job *river.Job[args], entry *lifecycle.Entry, delay time.Duration, sentence string) error {
+	if queue := ledger.BrandQueue(entry.Brand); !strings.HasPrefix(job.Queue, queue+"|") {
+		return s.move(ctx, job, queue, delay, sentence)
+	}
+	return snooze(ctx, delay, sentence)
+}
+
+// move has a pending notice's job run next on that queue.
+func (s *sender) move(ctx context.Context, job *river.Job[args], queue string, delay time.Duration, sentence string) error {
+	if job.Queue != queue {
+		if err := s.ledger.RouteJob(ctx, job.ID, queue, s.ledger.Timing().Attempts); err != nil {
 			return s.ledgerDown(ctx, job, err)
 		}
 	}

@@ -6,10 +6,13 @@ import (
 	"sync"
 	"time"
 
+	"go.uber.org/zap"
+
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/flow"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/policy"
+	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -17,6 +20,11 @@ import (
 // Waiting jobs fill River's workers, so River fetches no more and the backlog lies untouched.
 type gate struct {
 	running context.Context
+	via     *routing.Route
+	// config has the route's name in its log.
+	config Config
+	// booking is held by the one job that has booked a span of the route's rate.
+	booking chan struct{}
 
 	mu    sync.Mutex
 	route *flow.Route
@@ -26,11 +34,21 @@ type gate struct {
 	lastReceipt         time.Time
 }
 
-// line holds a channel for each waiting job, on which it gets its post.
-type line []chan *flow.Post
+// waiter is a job in a line.
+type waiter struct {
+	// fresh is set for a notice that is not in doubt. Only such a post is subject to the breaker.
+	fresh bool
+	// hasSpare is set for a job that leaves the line when the route goes down.
+	hasSpare bool
+	// granted gets its post, or nil when it must leave.
+	granted chan *flow.Post
+}
 
-func newGate(ctx context.Context, process string, config Config) *gate {
-	g := &gate{running: ctx, route: flow.NewRoute(config.Concurrency, config.Rate)}
+type line []waiter
+
+func newGate(ctx context.Context, process string, via *routing.Route, config Config) *gate {
+	config.Gateway, config.Log = via.Gateway, config.Log.With(zap.String("route", via.Name))
+	g := &gate{running: ctx, via: via, config: config, booking: make(chan struct{}, 1), route: flow.NewRoute(config.Concurrency, config.Rate)}
 	g.timer = time.AfterFunc(0, func() {})
 	go (&prober{gate: g, process: process, config: config}).run(ctx)
 	go (&watcher{gate: g, config: config, started: time.Now()}).run(ctx)
@@ -48,6 +66,14 @@ func (g *gate) with(change func(route *flow.Route, now time.Time)) {
 	if due.IsZero() {
 		due = g.serve(now, &g.freshPosts, true)
 	}
+	if len(g.freshPosts) > 0 && g.route.Down() {
+		g.freshPosts = slices.DeleteFunc(g.freshPosts, func(w waiter) bool {
+			if w.hasSpare {
+				w.granted <- nil
+			}
+			return w.hasSpare
+		})
+	}
 	if !due.IsZero() {
 		g.timer.Stop()
 		g.timer = time.AfterFunc(due.Sub(now), func() { g.with(func(*flow.Route, time.Time) {}) })
@@ -61,7 +87,7 @@ func (g *gate) serve(now time.Time, waiting *line, fresh bool) time.Time {
 		if post == nil {
 			return due
 		}
-		(*waiting)[0] <- post
+		(*waiting)[0].granted <- post
 		*waiting = (*waiting)[1:]
 	}
 	return time.Time{}
@@ -83,32 +109,31 @@ func (g *gate) countryHold(entry *lifecycle.Entry) (wait time.Duration) {
 	return wait
 }
 
-// enter returns false if the permit did not come within lifecycle.MaxPermitWait.
-// Only a fresh post, of a notice that is not in doubt, is subject to the breaker.
-func (g *gate) enter(ctx context.Context, fresh bool) (*permit, bool) {
+// enter returns false if ctx ended before the permit came, or if the job should try its spare route.
+func (g *gate) enter(ctx context.Context, w waiter) (*permit, bool) {
 	if g.stopping() {
 		return nil, false
 	}
-	waiting, granted := &g.reposts, make(chan *flow.Post, 1)
-	if fresh {
+	waiting := &g.reposts
+	if w.granted = make(chan *flow.Post, 1); w.fresh {
 		waiting = &g.freshPosts
 	}
-	g.with(func(*flow.Route, time.Time) { *waiting = append(*waiting, granted) })
-	if len(granted) > 0 {
-		return &permit{gate: g, post: <-granted, mayPost: true}, true
-	}
+	g.with(func(*flow.Route, time.Time) { *waiting = append(*waiting, w) })
+	waited := len(w.granted) == 0
 
 	select {
-	case post := <-granted:
-		return &permit{gate: g, post: post, mayPost: true, waited: true}, true
-	case <-time.After(lifecycle.MaxPermitWait):
+	case post := <-w.granted:
+		return &permit{gate: g, post: post, mayPost: true, waited: waited}, post != nil
 	case <-g.running.Done():
 	case <-ctx.Done():
 	}
 	g.with(func(route *flow.Route, now time.Time) {
-		*waiting = slices.DeleteFunc(*waiting, func(other chan *flow.Post) bool { return other == granted })
-		if len(granted) > 0 {
-			route.End(now, <-granted, flow.Result{})
+		*waiting = slices.DeleteFunc(*waiting, func(other waiter) bool { return other.granted == w.granted })
+		if len(w.granted) == 0 {
+			return
+		}
+		if post := <-w.granted; post != nil {
+			route.End(now, post, flow.Result{})
 		}
 	})
 	return nil, false

@@ -19,8 +19,16 @@ const (
 	recordPause    = 200 * time.Millisecond
 )
 
+// ending is how an attempt ended: with a receipt, or with an error and the gateway's word on whether to retry it.
+type ending struct {
+	attempt lifecycle.Attempt
+	receipt gateway.Receipt
+	err     error
+	retry   bool
+}
+
 // record stores an attempt's outcome, even if the job has been cancelled. The entry may be nil.
-func (s *sender) record(ctx context.Context, id string, entry *lifecycle.Entry, attempt lifecycle.Attempt, receipt gateway.Receipt, sendErr error) (*lifecycle.Entry, error) {
+func (s *sender) record(ctx context.Context, id string, entry *lifecycle.Entry, end ending) (*lifecycle.Entry, error) {
 	ctx = context.WithoutCancel(ctx)
 	for giveUp := time.Now().Add(recordPatience); ; time.Sleep(recordPause) {
 		var err error
@@ -28,21 +36,21 @@ func (s *sender) record(ctx context.Context, id string, entry *lifecycle.Entry, 
 			entry, err = s.ledger.Load(ctx, id)
 		}
 		if err == nil {
-			entry, err = s.recordOnce(ctx, entry, attempt, receipt, sendErr)
+			entry, err = s.recordOnce(ctx, entry, end)
 		}
 		// A lookup can recover any other outcome. To forget that the key is void could text the customer twice.
-		mustStore := attempt.Posts && sendErr != nil && gateway.Classify(sendErr).KeyVoid && !s.gate.stopping()
+		mustStore := end.attempt.Posts && end.err != nil && gateway.Classify(end.err).KeyVoid && s.running.Err() == nil
 		if err == nil || errors.Is(err, ledger.ErrNotFound) || (time.Now().After(giveUp) && !mustStore) {
 			return entry, err
 		}
 	}
 }
 
-func (s *sender) recordOnce(ctx context.Context, entry *lifecycle.Entry, attempt lifecycle.Attempt, receipt gateway.Receipt, sendErr error) (*lifecycle.Entry, error) {
-	if sendErr == nil {
+func (s *sender) recordOnce(ctx context.Context, entry *lifecycle.Entry, end ending) (*lifecycle.Entry, error) {
+	if receipt := end.receipt; end.err == nil {
 		evidence := lifecycle.Evidence{Receipt: receipt, Source: lifecycle.FromReply}
 		if receipt.LookedUp {
-			evidence.Source, evidence.Doubt = lifecycle.FromLookup, attempt.Doubt
+			evidence.Source, evidence.Doubt = lifecycle.FromLookup, end.attempt.Doubt
 		}
 		adopted, err := s.ledger.Adopt(ctx, entry, evidence)
 		if !errors.Is(err, lifecycle.ErrBadReceipt) {
@@ -50,7 +58,7 @@ func (s *sender) recordOnce(ctx context.Context, entry *lifecycle.Entry, attempt
 		}
 		s.log.Error("a receipt does not fit the ledger; run `sendonce audit`",
 			zap.String("notice_id", entry.ID), zap.String("message_id", receipt.MessageID), zap.Error(err))
-		sendErr = &gateway.Error{Class: gateway.Unknown, Detail: err.Error(), KeyVoid: true}
+		end.err, end.retry = &gateway.Error{Class: gateway.Unknown, Detail: err.Error(), KeyVoid: true}, true
 		if errors.Is(err, lifecycle.ErrSecondMessage) {
 			if err := s.ledger.NoteSecondMessage(ctx, entry.ID, receipt.MessageID); err != nil {
 				return nil, err
@@ -58,7 +66,7 @@ func (s *sender) recordOnce(ctx context.Context, entry *lifecycle.Entry, attempt
 		}
 	}
 	return s.ledger.ChangeFrom(ctx, entry, func(e *lifecycle.Entry) error {
-		e.Fail(attempt, gateway.Classify(sendErr), s.gateway.ShouldRetry(sendErr))
+		e.Fail(end.attempt, gateway.Classify(end.err), end.retry)
 		return nil
 	})
 }
@@ -69,7 +77,7 @@ func (s *sender) abandon(ctx context.Context, job *river.Job[args], attempt life
 	s.log.Warn("nothing was posted, because the attempt's beginning was slow or failed",
 		zap.String("notice_id", job.Args.NoticeID), zap.Error(cause))
 	unsent := &gateway.Error{Class: gateway.Held, Detail: "the ledger was too slow to begin the attempt"}
-	if _, err := s.record(ctx, job.Args.NoticeID, nil, attempt, gateway.Receipt{}, unsent); err != nil {
+	if _, err := s.record(ctx, job.Args.NoticeID, nil, ending{attempt: attempt, err: unsent, retry: true}); err != nil {
 		return s.ledgerDown(ctx, job, err)
 	}
 	return snooze(ctx, time.Second, "Nothing was posted, because the ledger was slow. The job starts again.")
@@ -79,7 +87,7 @@ func (s *sender) abandon(ctx context.Context, job *river.Job[args], attempt life
 func (s *sender) recordPanic(ctx context.Context, entry *lifecycle.Entry, attempt lifecycle.Attempt) {
 	if cause := recover(); cause != nil {
 		// If this fails too, the reconciler takes the notice at its deadline.
-		_, _ = s.record(ctx, entry.ID, nil, attempt, gateway.Receipt{}, errors.New("panic"))
+		_, _ = s.record(ctx, entry.ID, nil, ending{attempt: attempt, err: errors.New("panic")})
 		panic(cause)
 	}
 }

@@ -1,79 +1,104 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/riverqueue/river"
 
+	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/policy"
+	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/notice"
 )
 
-// awaitPermit returns once the notice may have an attempt. Its error is River's answer for a job that may not.
-// The caller calls leave in either case.
-func (s *sender) awaitPermit(ctx context.Context, job *river.Job[args], entry *lifecycle.Entry) (_ *lifecycle.Entry, _ *permit, leave func(), err error) {
-	if !s.mayPost(entry) {
-		return entry, s.gate.lookupPermit(), func() {}, nil
-	}
-	waitCtx, cancel := context.WithTimeout(ctx, lifecycle.MaxPermitWait)
-	defer cancel()
-	leaveLine, waited := func() {}, false
-	if entry.State == notice.Pending {
-		if leaveLine, waited = s.twins.join(waitCtx, entry); leaveLine == nil {
-			return nil, nil, func() {}, snooze(ctx, minTwinWait, "pending: it waits behind the same text to the same number.")
-		}
-	}
-	granted, ok := s.gate.enter(waitCtx, entry.State == notice.Pending)
-	if !ok {
-		return nil, nil, leaveLine, snooze(ctx, 0, "pending: it waits for the gateway to recover, or for the rate.")
-	}
-	if waited || granted.waited {
-		// The rules are checked just before the post, and much can change during a wait.
-		was := entry.State
-		if entry, err = s.screen(ctx, job); err == nil && entry.State != was {
-			err = startAgain(ctx)
-		}
-		granted.mayPost = err == nil && s.mayPost(entry)
-	}
-	return entry, granted, func() { granted.end(); leaveLine() }, err
-}
+// unconfiguredPoll is long, because a process that starts with new settings wakes these jobs.
+const unconfiguredPoll = 10 * time.Minute
 
-// screen reads the notice and applies the shop's rules. It returns one that is due for an attempt.
-func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.Entry, error) {
+// screen reads the notice and applies the shop's rules. It returns one that is due for an attempt,
+// with the gates of the routes that may make it, in order of preference. During a pause there are none.
+func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.Entry, []*gate, error) {
 	if job.Args.NoticeID == "" {
-		return nil, errNoNoticeID
+		return nil, nil, errNoNoticeID
 	}
 	var wait time.Duration
+	var choice []*routing.Route
 	entry, err := s.ledger.Change(ctx, job.Args.NoticeID, func(e *lifecycle.Entry) error {
 		wait = s.applyRules(e)
+		if _, known := s.routes.Brands[e.Brand]; known && wait <= 0 && e.State == notice.Pending {
+			choice = s.choose(e)
+		}
 		return nil
 	})
 	switch {
 	case errors.Is(err, ledger.ErrNotFound):
-		return nil, cancelJob(ctx, "unknown: the ledger has no notice with this id, so nothing was sent.")
+		err = cancelJob(ctx, "unknown: the ledger has no notice with this id, so nothing was sent.")
 	case err != nil:
-		return nil, s.ledgerDown(ctx, job, err)
+		err = s.ledgerDown(ctx, job, err)
 	case entry.State.Closed() || entry.State == notice.Unconfirmed:
-		return nil, ended(ctx, entry)
+		err = ended(ctx, entry)
 	case entry.InFlight():
-		return nil, snooze(ctx, s.timeout/2, "sending: another job's attempt is in flight.")
+		err = snooze(ctx, s.timeout/2, "sending: another job's attempt is in flight.")
+	case entry.State == notice.Sending:
+		return entry, []*gate{s.gates[s.routes.Poster(entry)]}, nil
 	case wait > 0:
-		return nil, s.wait(ctx, job, wait, "pending: it waits for "+string(entry.Reason)+".")
-	case entry.State == notice.Pending && (entry.Paused || job.Queue != ledger.SendQueue):
-		return nil, s.wait(ctx, job, 0, "pending: it waits for the send queue, which may be paused.")
-	case entry.Reason == notice.WaitTwin:
+		err = s.wait(ctx, job, entry, wait, "pending: it waits for "+string(entry.Reason)+".")
+	case s.routes.Brands[entry.Brand] == nil:
+		// Its brand's queue is worked only by a process that knows the brand.
+		err = s.move(ctx, job, ledger.BrandQueue(entry.Brand), 0, "pending: its brand is not in this process's settings.")
+	case len(choice) == 0:
+		err = s.move(ctx, job, ledger.BrandQueue(entry.Brand), unconfiguredPoll, "pending: "+entry.Detail+".")
+	default:
+		gates, err := s.openGates(ctx, job, entry, choice)
+		return entry, gates, err
+	}
+	return nil, nil, err
+}
+
+// choose returns the routes that serve a pending notice, and has it wait if there is none.
+func (s *sender) choose(e *lifecycle.Entry) []*routing.Route {
+	choice := s.routes.Serving(e.Brand, e.To)
+	if len(choice) == 0 {
+		e.Lack("no route of the brand " + e.Brand + " serves " + cmp.Or(policy.Country(e.To), "a number that belongs to no country"))
+	} else {
+		e.Supplied()
+	}
+	return choice
+}
+
+// openGates returns the gates of those of a pending notice's routes that are not paused and do not hold its country.
+func (s *sender) openGates(ctx context.Context, job *river.Job[args], entry *lifecycle.Entry, choice []*routing.Route) (gates []*gate, err error) {
+	if queue := lane(s.routes, entry.Brand, choice); job.Queue != queue {
+		return nil, s.move(ctx, job, queue, 0, "pending: it goes to the queue of its routes.")
+	}
+	if entry.Paused {
+		return nil, nil
+	}
+	if entry.Reason == notice.WaitTwin {
 		if err := s.waitForTwin(ctx, job, entry); err != nil {
 			return nil, err
 		}
 	}
-	if wait := s.gate.countryHold(entry); wait > 0 {
-		return nil, s.wait(ctx, job, wait, "pending: texts to its country fail for a fault of our account or sender, so it waits.")
+	var holds []time.Duration
+	for _, route := range choice {
+		if slices.Contains(entry.PausedRoutes, route.Name) {
+			continue
+		}
+		if hold := s.gates[route].countryHold(entry); hold > 0 {
+			holds = append(holds, hold)
+		} else {
+			gates = append(gates, s.gates[route])
+		}
 	}
-	return entry, nil
+	if len(gates) == 0 && len(holds) > 0 {
+		return nil, snooze(ctx, slices.Min(holds), "pending: texts to its country fail for a fault of our account or sender, so it waits.")
+	}
+	return gates, nil
 }
 
 // applyRules stops a notice that may not be posted, and returns how long a pending one must wait.
@@ -85,7 +110,13 @@ func (s *sender) applyRules(e *lifecycle.Entry) time.Duration {
 		e.Stop(notice.Blocked, detail, "")
 	}
 	e.Expire()
-	e.GiveUpIfStuck(s.gateway.Contract())
+	if e.State == notice.Sending {
+		var poster gateway.Contract
+		if route := s.routes.Poster(e); route != nil {
+			poster = route.Gateway.Contract()
+		}
+		e.GiveUpIfStuck(poster)
+	}
 	if e.State != notice.Pending {
 		return 0
 	}
@@ -109,7 +140,7 @@ func (s *sender) mayPost(e *lifecycle.Entry) bool {
 		return true
 	}
 	_, quiet := s.rules.HoldUntil(e.Clock(), e.TimeZone)
-	return !quiet && !e.Paused && e.MayRepost(s.gateway.Contract())
+	return !quiet && !e.Paused && s.routes.MayRepost(e)
 }
 
 // validFor ends the message's life in the gateway's queue at expiry or when quiet hours begin, but never before it had a chance.

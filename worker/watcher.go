@@ -84,7 +84,7 @@ func (w *watcher) readDropped(ctx context.Context) error {
 		return nil
 	}
 	// What failed before this process started may have been mended by the restart.
-	dropped, err := w.config.Ledger.DroppedMessages(ctx, w.config.Gateway.Contract(), min(time.Since(w.started), droppedWithin))
+	dropped, err := w.config.Ledger.DroppedMessages(ctx, w.gate.via.Name, min(time.Since(w.started), droppedWithin))
 	if err != nil {
 		return err
 	}
@@ -129,7 +129,7 @@ func (w *watcher) judgeCountries(ctx context.Context, dropped []ledger.Message, 
 			continue
 		}
 		inLedger := func(local time.Time) time.Time { return dropped[0].Now.Add(local.Sub(readAt)) }
-		around, err := w.config.Ledger.MessagesBetween(ctx, w.config.Gateway.Contract(), policy.CallingCode(country),
+		around, err := w.config.Ledger.MessagesBetween(ctx, w.gate.via.Name, policy.CallingCode(country),
 			inLedger(from), inLedger(faults[0].AcceptedAt))
 		if err != nil {
 			return err

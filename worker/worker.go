@@ -17,6 +17,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/policy"
+	"github.com/sendonce/sendonce/internal/routing"
 )
 
 // args holds the notice's id and nothing personal, because River UI shows it.
@@ -29,23 +30,19 @@ func (args) Kind() string { return ledger.SendKind }
 type sender struct {
 	river.WorkerDefaults[args]
 
+	running context.Context
 	ledger  *ledger.Ledger
-	gateway gateway.Gateway
+	routes  routing.Table
 	rules   policy.Rules
 	timeout time.Duration
-	gate    *gate
+	gates   map[*routing.Route]*gate
 	twins   twinLines
-	observe func(outcome string, took time.Duration)
 	log     *zap.Logger
 }
 
 // Work makes one attempt, if the notice is due for one.
 func (s *sender) Work(ctx context.Context, job *river.Job[args]) error {
-	entry, err := s.screen(ctx, job)
-	if err != nil {
-		return err
-	}
-	entry, permit, leave, err := s.awaitPermit(ctx, job, entry)
+	entry, permit, leave, err := s.awaitPermit(ctx, job)
 	defer leave()
 	if err != nil {
 		return err
@@ -53,7 +50,9 @@ func (s *sender) Work(ctx context.Context, job *river.Job[args]) error {
 
 	// Commit the doubt before posting. Whatever happens after this, the ledger knows that a text may exist.
 	started, before := time.Now(), *entry
-	attempt, err := entry.Begin(s.gateway.Contract(), job.ID, permit.mayPost)
+	via := permit.gate.via
+	entry.Take(via.Name)
+	attempt, err := entry.Begin(via.Gateway.Contract(), job.ID, permit.mayPost)
 	if err != nil {
 		return startAgain(ctx)
 	}
@@ -76,9 +75,9 @@ func (s *sender) Work(ctx context.Context, job *river.Job[args]) error {
 	// A shutdown or an operator must not cut the request short: that would only make doubt.
 	ctx = context.WithoutCancel(ctx)
 	defer s.recordPanic(ctx, entry, attempt)
-	receipt, sendErr := s.sendOnce(ctx, entry, attempt, committed.Add(s.timeout))
+	receipt, sendErr := s.sendOnce(ctx, permit.gate, entry, attempt, committed.Add(s.timeout))
 
-	entry, err = s.record(ctx, job.Args.NoticeID, entry, attempt, receipt, sendErr)
+	entry, err = s.record(ctx, job.Args.NoticeID, entry, ending{attempt, receipt, sendErr, sendErr != nil && via.Gateway.ShouldRetry(sendErr)})
 	if err != nil {
 		return s.ledgerDown(ctx, job, err)
 	}
@@ -86,7 +85,7 @@ func (s *sender) Work(ctx context.Context, job *river.Job[args]) error {
 	return s.finish(ctx, job, entry, sendErr)
 }
 
-func (s *sender) sendOnce(ctx context.Context, entry *lifecycle.Entry, attempt lifecycle.Attempt, deadline time.Time) (gateway.Receipt, error) {
+func (s *sender) sendOnce(ctx context.Context, through *gate, entry *lifecycle.Entry, attempt lifecycle.Attempt, deadline time.Time) (gateway.Receipt, error) {
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 
@@ -97,23 +96,26 @@ func (s *sender) sendOnce(ctx context.Context, entry *lifecycle.Entry, attempt l
 	message := gateway.Message{Key: gateway.Key(entry.ID), To: entry.To, Text: entry.Text, ValidFor: s.validFor(entry)}
 
 	started := time.Now()
-	receipt, err := s.gateway.SendOnce(ctx, message, doubt)
+	receipt, err := through.via.Gateway.SendOnce(ctx, message, doubt)
 	if err == nil && receipt.LookedUp {
-		err = s.checkMatch(ctx, entry, receipt)
+		err = s.checkMatch(ctx, through.via.Gateway, entry, receipt)
 	}
 	outcome := "receipt"
 	if err != nil {
 		outcome = string(gateway.Classify(err).Class)
 	}
-	s.observe(outcome, time.Since(started))
+	through.config.Observe(outcome, time.Since(started))
+	if observe := through.config.ObserveRoute; observe != nil {
+		observe(through.via.Name, outcome)
+	}
 	return receipt, err
 }
 
 // checkMatch leaves to the reconciler a looked-up message that may be an absent twin's.
-func (s *sender) checkMatch(ctx context.Context, entry *lifecycle.Entry, match gateway.Receipt) error {
+func (s *sender) checkMatch(ctx context.Context, from gateway.Gateway, entry *lifecycle.Entry, match gateway.Receipt) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.timeout)
 	defer cancel()
-	twin, err := lookup.Finder{Ledger: s.ledger, Gateway: s.gateway}.NearerTwin(ctx, entry, match)
+	twin, err := lookup.Finder{Ledger: s.ledger, Gateway: from}.NearerTwin(ctx, entry, match)
 	if twin != nil || err != nil {
 		return &gateway.Error{Class: gateway.Unknown, Detail: "the message that was found may be that of an earlier notice with the same text"}
 	}

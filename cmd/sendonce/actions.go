@@ -120,7 +120,7 @@ against you, unless you add --force.` + bulkHelp,
 	cmd.Flags().BoolVar(&force, "force", false, "go ahead even if the gateway's log cannot be read or speaks against it")
 	choice := addChoiceFlags(cmd)
 	cmd.RunE = env.withGateway(func(cmd *cobra.Command, ids []string, on installation) error {
-		actions := operator.Actions{Ledger: on.ledger, Gateway: on.gateway}
+		actions := operator.Actions{Ledger: on.ledger, Routes: on.routes}
 		if absent {
 			return choice.run(cmd, ids, on.ledger, resolveAbsent(actions, force))
 		}

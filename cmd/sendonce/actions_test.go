@@ -17,7 +17,7 @@ import (
 // leaveUnconfirmed records a post an hour ago whose outcome nobody saw.
 func leaveUnconfirmed(t *testing.T, shop *servicetest.Shop, id string) {
 	_, err := shop.Ledger.Change(t.Context(), id, func(e *ledger.Entry) error {
-		attempt, err := e.Begin(shop.Actions().Gateway.Contract(), e.JobID, false)
+		attempt, err := e.Begin(shop.Actions().Routes.Routes[0].Gateway.Contract(), e.JobID, false)
 		e.Fail(attempt, &gateway.Error{Class: gateway.Unknown, Detail: "it timed out"}, false)
 		return err
 	})
@@ -96,7 +96,7 @@ func TestBulkResendMakesOneEachAndSparesThoseWhoGotTheirText(t *testing.T) {
 	require.Contains(t, decoded[plan](t, sh.ok("resend", "--state", "delivered", "--dry-run", "--json")).IDs, "shipped-0")
 }
 
-func TestAFlagThatWouldBeIgnoredIsRefused(t *testing.T) {
+func TestAnActionRefusesAFlagThatItWouldIgnore(t *testing.T) {
 	t.Parallel()
 	shop := servicetest.New(t, servicetest.Options{})
 	sh := shellAt(t, shop)

@@ -61,7 +61,7 @@ that the gateway's log shows the last texts that went out.`,
 			options.Progress = func(r audit.Report) {
 				show(fmt.Sprintf("read %s, %s so far", counted(r.Messages, "message"), counted(len(r.Findings), "finding")))
 			}
-			found, err := audit.Run(cmd.Context(), on.ledger, on.gateway, options)
+			found, err := audit.Run(cmd.Context(), on.ledger, on.routes.Routes[0].Gateway, options)
 			if err != nil {
 				return err
 			}

@@ -131,7 +131,7 @@ func TestAuditMatchesANumberInEitherForm(t *testing.T) {
 	for i, to := range []string{"+551187654321", "+5521987654321", "+541155550142", "+5491155550143", "+525555550142"} {
 		n := notice.Notice{ID: "shipped-" + number(i), To: to, Text: "Enviado."}
 		shop.Offer(n)
-		receipt, err := shop.Actions().Gateway.SendOnce(t.Context(), gateway.Message{Key: gateway.Key(n.ID), To: to, Text: n.Text}, nil)
+		receipt, err := shop.Actions().Routes.Routes[0].Gateway.SendOnce(t.Context(), gateway.Message{Key: gateway.Key(n.ID), To: to, Text: n.Text}, nil)
 		require.NoError(t, err)
 		shellAt(t, shop).ok("audit", "--since", "1h", "--fix")
 		require.Equal(t, receipt.MessageID, shop.Get(n.ID).MessageID)

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sendonce/sendonce/config"
-	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/internal/service"
 )
 
@@ -20,8 +20,8 @@ type environment []string
 type installation struct {
 	settings config.Config
 	ledger   *ledger.Ledger
-	// gateway is nil unless the command asked for it.
-	gateway gateway.Gateway
+	// routes is empty unless the command asked for the gateway.
+	routes routing.Table
 }
 
 type action func(cmd *cobra.Command, args []string, on installation) error
@@ -43,7 +43,7 @@ func (env environment) with(needs config.Need, act action) func(*cobra.Command, 
 			return err
 		}
 		if needs&config.NeedGateway != 0 {
-			if on.gateway, err = service.NewGateway(on.settings); err != nil {
+			if on.routes, err = service.NewRoutes(on.settings, nil); err != nil {
 				return err
 			}
 		}

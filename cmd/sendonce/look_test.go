@@ -56,7 +56,7 @@ func TestStatusSaysWhatHoldsSendingBack(t *testing.T) {
 	sh := databaseShell(t, shop.DatabaseURL)
 	shop.Offer(servicetest.Notices(0, 3)...)
 	sh.ok("pause")
-	require.NoError(t, shop.Ledger.ReportHold(t.Context(), "replica", "the credentials are wrong"))
+	require.NoError(t, shop.Ledger.ReportHold(t.Context(), "replica", "default", "the credentials are wrong"))
 	shop.Exec(`UPDATE sendonce.heartbeat SET seen_at = now() - interval '1 hour' WHERE name = 'reconciler';
 		UPDATE sendonce.river_job SET state = 'pending', metadata = '{"problem": "it has no notice id"}' WHERE id = 1`)
 	shown := sh.ok("status")

@@ -1,37 +1,90 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/ops/operator"
+)
 
 func pauseCommand(env environment) *cobra.Command {
-	return &cobra.Command{
+	return withPauseFlags(env, true, &cobra.Command{
 		Use:   "pause",
 		Short: "Stop sending, on every replica",
-		Long: `Stop posting pending notices, until resume. Notices are still taken and still
-expire, attempts under way finish, and reconciling goes on. It works while no
+		Long: `Stop posting pending notices, until resume: all of them, or one brand's, or on one
+route. A brand whose route is paused takes its next one. Notices are still taken and
+still expire, attempts under way finish, and reconciling goes on. It works while no
 service runs, and lasts over a restart.`,
 		Example: `  sendonce pause
-  sendonce cancel --prefix promo-
-  sendonce resume`,
-		Args: cobra.NoArgs,
-		RunE: env.withLedger(setPaused(true, "Sending is paused. `sendonce resume` starts it again.")),
-	}
+  sendonce pause --brand acme
+  sendonce pause --route main`,
+	})
 }
 
 func resumeCommand(env environment) *cobra.Command {
-	return &cobra.Command{
-		Use:     "resume",
-		Short:   "Start sending again after a pause",
-		Example: `  sendonce resume`,
-		Args:    cobra.NoArgs,
-		RunE:    env.withLedger(setPaused(false, "Sending is resumed.")),
-	}
+	return withPauseFlags(env, false, &cobra.Command{
+		Use:   "resume",
+		Short: "Start sending again after a pause",
+		Long:  "End one pause. Name the brand or the route that the pause named.",
+		Example: `  sendonce resume
+  sendonce resume --route main`,
+	})
 }
 
-func setPaused(paused bool, done string) action {
-	return func(cmd *cobra.Command, _ []string, on installation) error {
-		if err := on.ledger.SetPaused(cmd.Context(), paused); err != nil {
+func withPauseFlags(env environment, paused bool, cmd *cobra.Command) *cobra.Command {
+	var brand, route string
+	cmd.Args = cobra.NoArgs
+	cmd.Flags().Func("brand", "only the brand with this `name`", filled(&brand))
+	cmd.Flags().Func("route", "only the route with this `name`", filled(&route))
+	cmd.RunE = env.withLedger(func(cmd *cobra.Command, _ []string, on installation) error {
+		var scope ledger.Pause
+		switch {
+		case brand != "" && route != "":
+			return errors.New("give either --brand or --route")
+		case brand != "":
+			scope = ledger.Pause{Kind: ledger.PauseBrand, Name: brand}
+		case route != "":
+			scope = ledger.Pause{Kind: ledger.PauseRoute, Name: route}
+		}
+		scope.Name = strings.ToLower(strings.TrimSpace(scope.Name))
+		var configured []ledger.Brand
+		for _, one := range on.settings.Brands {
+			configured = append(configured, ledger.Brand(one))
+		}
+		if err := (operator.Actions{Ledger: on.ledger}).SetPaused(cmd.Context(), scope, paused, configured...); err != nil {
 			return err
 		}
-		return printPage(cmd.OutOrStdout(), func(p *page) { p.row(done) })
+		lines, err := pauseReport(cmd.Context(), on.ledger, scope, paused)
+		if err != nil {
+			return err
+		}
+		return printPage(cmd.OutOrStdout(), func(p *page) { p.row(strings.Join(lines, " ")) })
+	})
+	return cmd
+}
+
+func pauseReport(ctx context.Context, store *ledger.Ledger, scope ledger.Pause, paused bool) ([]string, error) {
+	subject, resume := describePause(scope)
+	if paused {
+		return []string{fmt.Sprintf("%s is paused. `%s` starts it again.", subject, resume)}, nil
 	}
+	lines := []string{subject + " is resumed."}
+	left, err := store.Pauses(ctx)
+	for _, pause := range left {
+		subject, resume := describePause(pause)
+		lines = append(lines, fmt.Sprintf("%s is still paused: `%s`.", subject, resume))
+	}
+	return lines, err
+}
+
+func describePause(scope ledger.Pause) (subject, resume string) {
+	if scope.Kind == "" {
+		return "Sending", "sendonce resume"
+	}
+	return fmt.Sprint("The ", scope.Kind, " ", scope.Name), fmt.Sprint("sendonce resume --", scope.Kind, " ", scope.Name)
 }

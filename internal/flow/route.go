@@ -66,6 +66,13 @@ func (r *Route) Start(now time.Time, fresh bool) (*Post, time.Time) {
 	return r.breaker.start(now, fresh), time.Time{}
 }
 
+// Down reports whether no new notice may be posted for now because posts fail, and not merely because the route is busy.
+// A late receipt closes the breaker while most slots are still kept by failures, so that counts too.
+func (r *Route) Down() bool {
+	b := &r.breaker
+	return !b.allows(true) && (b.open || b.keptSlots >= b.threshold() && 2*b.keptSlots >= b.slots)
+}
+
 // End must be called once for each post.
 func (r *Route) End(now time.Time, post *Post, result Result) {
 	switch failure := result.Failure; {

@@ -24,12 +24,12 @@ const suspendedSQL = `SELECT EXISTS (
 			AND (n.account = overturned.account OR n.workspace = overturned.workspace)))`
 
 const addSuccessorSQL = `WITH added AS (
-	INSERT INTO sendonce.notice (seq, job_id, id, resend_of, recipient, body, occurred_at, time_zone, order_number,
+	INSERT INTO sendonce.notice (seq, job_id, id, resend_of, recipient, body, occurred_at, time_zone, order_number, brand,
 		send_after, expires_at, fresh_from, ready_at, reason, detail, code, fault, auto_resend)
-	SELECT nextval('sendonce.notice_seq'), ` + nextJobID + `, resent_as, id, @to, @text, occurred_at, time_zone, order_number,
+	SELECT nextval('sendonce.notice_seq'), ` + nextJobID + `, resent_as, id, @to, @text, occurred_at, time_zone, order_number, brand,
 		send_after, @expires_at, @fresh_from, @ready_at, @reason, @detail, nullif(@code, ''), nullif(@fault, ''), nullif(@auto_resend::smallint, 0)
 	FROM sendonce.notice WHERE id = @predecessor
-	RETURNING id, job_id, ready_at
+	RETURNING id, job_id, ready_at, brand
 ) ` + insertAddedJobs
 
 // Chain reads the notice with its predecessors and successors, or returns ErrNotFound.
@@ -122,7 +122,7 @@ func (l *Ledger) storeChain(ctx context.Context, tx pgx.Tx, chain *lifecycle.Cha
 			"expires_at": nullable(next.ExpiresAt), "fresh_from": next.FreshFrom, "ready_at": next.ReadyAt, "reason": next.Reason,
 			"detail": clean(next.Detail), "code": clean(next.Code), "fault": clean(string(next.Fault)), "auto_resend": next.AutoResend, "attempts": l.timing.Attempts,
 		})
-		batch.Queue(notifySendQueue)
+		batch.Queue(notifyQueues, []string{BrandQueue(next.Brand)})
 	}
 	if err := tx.SendBatch(ctx, batch).Close(); err != nil {
 		return err

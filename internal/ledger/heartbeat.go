@@ -27,12 +27,15 @@ func (l *Ledger) SetFeature(ctx context.Context, feature Feature, on bool) error
 	return l.send(ctx, batch)
 }
 
-// ReportHold says why a process holds sending back. An empty cause says that it no longer does.
-func (l *Ledger) ReportHold(ctx context.Context, process, cause string) error {
-	if cause != "" {
-		return l.beat(ctx, "hold:"+process, clean(cause))
+// ReportHold says why a process holds a route's notices back. An empty cause says that it no longer does.
+func (l *Ledger) ReportHold(ctx context.Context, process, route, cause string) (err error) {
+	name := "hold:" + process + ":" + route
+	if cause == "" {
+		_, err = l.pool.Exec(ctx, `DELETE FROM sendonce.heartbeat WHERE name = $1 OR (name LIKE 'hold:%' AND NOT (`+liveHold+`))`, name)
+	} else {
+		_, err = l.pool.Exec(ctx, `INSERT INTO sendonce.heartbeat (name, route, detail) VALUES ($1, $2, $3)
+			ON CONFLICT (name) DO UPDATE SET detail = excluded.detail, seen_at = now()`, name, route, clean(cause))
 	}
-	_, err := l.pool.Exec(ctx, `DELETE FROM sendonce.heartbeat WHERE name = $1 OR (name LIKE 'hold:%' AND NOT (`+liveHold+`))`, "hold:"+process)
 	return err
 }
 

@@ -5,6 +5,9 @@ package ledger
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
@@ -17,10 +20,49 @@ const (
 
 	SendQueue = "send"
 	// RetryQueue holds the jobs of notices in doubt, which must not wait behind a backlog or a breaker.
-	RetryQueue     = "retry"
-	ReconcileQueue = "reconcile"
-	WebhookQueue   = "webhook"
+	RetryQueue = "retry"
+	// RoutedRetryQueue is RetryQueue for the brands and routes that the first release must keep away from.
+	RoutedRetryQueue = "retry_routed"
+	ReconcileQueue   = "reconcile"
+	WebhookQueue     = "webhook"
 )
+
+// maxQueueName is River's limit.
+const maxQueueName = 64
+
+// BrandQueue returns the queue of a brand's pending notices. The SQL function send_queue gives the same.
+func BrandQueue(brand string) string {
+	if brand == lifecycle.Default || brand == "" {
+		return SendQueue
+	}
+	return SendQueue + "_" + brand
+}
+
+// LaneQueue returns the queue of those of a brand's pending notices that have that choice of routes.
+func LaneQueue(brand string, routes []string) string {
+	name := BrandQueue(brand) + "|" + strings.Join(routes, "|")
+	if len(name) > maxQueueName {
+		return fmt.Sprintf("%s|%.6x", BrandQueue(brand), sha256.Sum256([]byte(name)))
+	}
+	return name
+}
+
+// RetryQueueOf returns the queue of a notice in doubt.
+func RetryQueueOf(e *lifecycle.Entry) string {
+	if e.Brand == lifecycle.Default && e.Route == lifecycle.Default {
+		return RetryQueue
+	}
+	return RoutedRetryQueue
+}
+
+// EmptyOldLanes returns to their brand's queue the jobs of any lane but those given, which a change of routes has left behind.
+func (l *Ledger) EmptyOldLanes(ctx context.Context, worked []string) error {
+	_, err := l.pool.Exec(ctx, `UPDATE sendonce.river_job SET queue = split_part(queue, '|', 1) WHERE id = ANY(ARRAY(
+		SELECT id FROM sendonce.river_job WHERE state IN ('available', 'retryable', 'scheduled')
+			AND queue = ANY(ARRAY(SELECT name FROM sendonce.river_queue WHERE name LIKE 'send%|%' AND name <> ALL($1)))
+		LIMIT 50000 FOR NO KEY UPDATE SKIP LOCKED))`, worked)
+	return err
+}
 
 // setAside selects unreadable jobs. River neither works nor prunes a job in its state "pending".
 const setAside = `state = 'pending' AND metadata ? 'problem'`
@@ -43,7 +85,7 @@ const (
 	nextJobID = `nextval('sendonce.river_job_id_seq')`
 
 	insertAddedJobs = `INSERT INTO sendonce.river_job (id, kind, queue, args, max_attempts, scheduled_at, state)
-		SELECT job_id, '` + SendKind + `', '` + SendQueue + `', jsonb_build_object('notice_id', id), @attempts, ready_at,
+		SELECT job_id, '` + SendKind + `', sendonce.send_queue(brand), jsonb_build_object('notice_id', id), @attempts, ready_at,
 			CASE WHEN ready_at > now() + interval '5 seconds' THEN 'scheduled' ELSE 'available' END::sendonce.river_job_state
 		FROM added`
 
@@ -53,11 +95,12 @@ const (
 	announceSaved = `INSERT INTO sendonce.river_job (kind, queue, args)
 		SELECT '` + WebhookKind + `', '` + WebhookQueue + `', jsonb_strip_nulls(jsonb_build_object(
 			'notice_id', id, 'sequence', version, 'at', now(), 'state', state, 'reason', nullif(reason, ''), 'detail', nullif(detail, ''),
+			'brand', coalesce(brand, 'default'), 'route', CASE WHEN first_post_at IS NOT NULL THEN coalesce(route, 'default') END,
 			'code', code, 'order', order_number, 'message_id', message_id, 'resend_of', resend_of, 'resent_as', resent_as))
 		FROM saved
 		WHERE state <> was_state AND state NOT IN ('pending', 'sending') AND EXISTS (SELECT FROM sendonce.feature WHERE name = 'webhooks')`
 
-	notifySendQueue = `SELECT pg_notify('sendonce.river_insert', '{"queue":"` + SendQueue + `"}')`
+	notifyQueues = `SELECT pg_notify('sendonce.river_insert', json_build_object('queue', queue)::text) FROM unnest($1::text[]) AS queue`
 )
 
 // RouteJob moves a running job to the queue on which it should run next,

@@ -261,7 +261,7 @@ func TestPollsAreBoundedAndLookupsBackOff(t *testing.T) {
 	polls := 0
 	for range 10 {
 		require.NoError(t, b.exec(`UPDATE sendonce.notice SET due_at = now() WHERE state = 'accepted' AND due_at IS NOT NULL`))
-		due, err := b.ClaimDue(t.Context(), notice.Accepted, 10, time.Minute)
+		due, err := b.ClaimDue(t.Context(), notice.Accepted, ledger.Accounts{}, 10, time.Minute)
 		require.NoError(t, err)
 		polls += len(due)
 		b.change("accepted", (*lifecycle.Entry).Polled)

@@ -112,11 +112,33 @@ func (l *Ledger) Witnesses(ctx context.Context, e *lifecycle.Entry, contract gat
 	})
 }
 
+// Accounts selects notices by the account that posted them. The zero value selects all.
+type Accounts struct {
+	// Names holds what AccountName returns.
+	Names []string
+	// Only selects those accounts. Without it, all others are selected.
+	Only bool
+}
+
+// AccountName tells an account from those of every gateway.
+func AccountName(contract gateway.Contract) string { return contract.Name + " " + contract.Account }
+
 // ClaimDue returns up to limit notices in that state that are due for a look, and puts
 // their next look off by the lease, so that passes which overlap share the work.
-func (l *Ledger) ClaimDue(ctx context.Context, state notice.State, limit int, lease time.Duration) ([]*lifecycle.Entry, error) {
-	return l.entries(ctx, `UPDATE sendonce.notice n SET due_at = now() + @lease::interval WHERE n.id = ANY(ARRAY(
+func (l *Ledger) ClaimDue(ctx context.Context, state notice.State, from Accounts, limit int, lease time.Duration) (due []*lifecycle.Entry, err error) {
+	batch := &pgx.Batch{}
+	batch.Queue(`SELECT ` + knowsRoutes)
+	batch.Queue(`UPDATE sendonce.notice n SET due_at = now() + @lease::interval WHERE n.id = ANY(ARRAY(
 		SELECT id FROM sendonce.notice WHERE state = @state AND state <> 'sending' AND due_at <= now()
+			AND coalesce(gateway || ' ' || account = ANY(@names), false) = @only
 		ORDER BY due_at LIMIT @limit FOR UPDATE SKIP LOCKED))
-		RETURNING `+entryColumns, pgx.NamedArgs{"state": state, "limit": limit, "lease": lease})
+		RETURNING `+entryColumns, pgx.NamedArgs{"state": state, "names": from.Names, "only": from.Only, "limit": limit, "lease": lease},
+	).Query(func(rows pgx.Rows) (err error) {
+		due, err = l.collectEntries(rows)
+		return err
+	})
+	if err := l.send(ctx, batch); err != nil {
+		return nil, err
+	}
+	return due, nil
 }

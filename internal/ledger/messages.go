@@ -36,17 +36,17 @@ func (l *Ledger) Messages(ctx context.Context, noticeIDs []string) ([]Message, e
 	return l.messages(ctx, `id = ANY($1)`, noticeIDs)
 }
 
-// DroppedMessages returns, newest first, the account's messages that were accepted within that
+// DroppedMessages returns, newest first, the route's messages that were accepted within that
 // time and then failed for a fault of our rate or our sender. The index notice_dropped holds only these.
-func (l *Ledger) DroppedMessages(ctx context.Context, contract gateway.Contract, within time.Duration) ([]Message, error) {
+func (l *Ledger) DroppedMessages(ctx context.Context, route string, within time.Duration) ([]Message, error) {
 	return l.messages(ctx, `state = 'undelivered' AND fault IN ('rate', 'sender') AND closed_at > now() - $1::interval
-		AND gateway = $2 AND account = $3 ORDER BY closed_at DESC LIMIT $4`, within, contract.Name, contract.Account, maxMessages)
+		AND coalesce(route, 'default') = $2 ORDER BY closed_at DESC LIMIT $3`, within, route, maxMessages)
 }
 
-// MessagesBetween returns the account's first messages that were accepted in that span, to numbers that start with prefix.
-func (l *Ledger) MessagesBetween(ctx context.Context, contract gateway.Contract, prefix string, from, to time.Time) ([]Message, error) {
+// MessagesBetween returns the route's first messages that were accepted in that span, to numbers that start with prefix.
+func (l *Ledger) MessagesBetween(ctx context.Context, route string, prefix string, from, to time.Time) ([]Message, error) {
 	return l.messages(ctx, `closed_at BETWEEN $1 AND $2 AND recipient IS NOT NULL AND left(recipient, length($3)) = $3
-		AND gateway = $4 AND account = $5 ORDER BY closed_at LIMIT $6`, from, to, prefix, contract.Name, contract.Account, maxMessages)
+		AND coalesce(route, 'default') = $4 ORDER BY closed_at LIMIT $5`, from, to, prefix, route, maxMessages)
 }
 
 func (l *Ledger) messages(ctx context.Context, where string, args ...any) (messages []Message, err error) {

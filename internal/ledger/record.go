@@ -14,10 +14,13 @@ import (
 // Record is a notice as people and order services read it back.
 // To and Text are empty once the notice has lost them.
 type Record struct {
-	ID         string        `json:"id"`
-	To         string        `json:"to"`
-	Text       string        `json:"text"`
-	Order      string        `json:"order,omitempty"`
+	ID    string `json:"id"`
+	To    string `json:"to"`
+	Text  string `json:"text"`
+	Order string `json:"order,omitempty"`
+	Brand string `json:"brand"`
+	// Route is set once the notice has been posted.
+	Route      string        `json:"route,omitempty"`
 	OccurredAt string        `json:"occurred_at,omitempty"`
 	TimeZone   string        `json:"time_zone,omitempty"`
 	SendAfter  *time.Time    `json:"send_after,omitempty"`
@@ -48,16 +51,6 @@ type Record struct {
 	seq      int64
 }
 
-// shownReason adds the waits that concern the whole backlog. Storing them on each notice
-// would make the writes of an outage grow with the backlog.
-const shownReason = `CASE
-	WHEN n.state <> 'pending' OR n.ready_at > now() THEN n.reason
-	WHEN ` + pausedAt + ` IS NOT NULL THEN 'paused'
-	WHEN n.reason IN ('held', 'twin') THEN n.reason
-	WHEN EXISTS (SELECT FROM sendonce.heartbeat WHERE ` + liveHold + `) THEN 'held'
-	WHEN EXISTS (SELECT FROM sendonce.feature WHERE name = 'rate') THEN 'rate'
-	ELSE '' END`
-
 const recordColumns = entryColumns + `, ` + shownReason + `, n.order_number, n.occurred_at, n.created_at, n.closed_at, n.resend_of, n.seq`
 
 // scanRecord reads recordColumns and the history.
@@ -72,6 +65,12 @@ func (l *Ledger) scanRecord(row pgx.CollectableRow) (r Record, err error) {
 	r.State, r.Detail, r.Code, r.MessageID, r.Attempts = e.State, e.Detail, e.Code, e.MessageID, e.Attempts
 	r.Sequence, r.ResentAs, r.JobID, r.CreatedAt, r.ReadyAt = e.Version, e.ResentAs, e.JobID, r.CreatedAt.UTC(), e.ReadyAt.UTC()
 	r.SendAfter, r.ExpiresAt, r.ClosedAt, r.LastPost = optional(e.SendAfter), optional(e.ExpiresAt), optional(closedAt), optional(e.LastPost)
+	if r.Brand = e.Brand; e.State != notice.Pending && e.Attempts > 0 {
+		r.Route = e.Route
+	}
+	if r.Reason == notice.WaitUnconfigured && e.Reason != r.Reason {
+		r.Detail = "the brand " + e.Brand + " is not in the settings"
+	}
 	r.History, err = readHistory(history)
 	return r, err
 }

@@ -158,6 +158,7 @@ func queueSaves(batch *pgx.Batch, calls []*save) (committed func()) {
 		column(calls, func(e *lifecycle.Entry) string { return string(e.Absence) }),
 		column(calls, func(e *lifecycle.Entry) string { return e.ResentAs }),
 		column(calls, func(e *lifecycle.Entry) bool { return e.Superseded }),
+		column(calls, func(e *lifecycle.Entry) string { return e.Route }),
 	).Query(func(rows pgx.Rows) (err error) {
 		saved, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (s stamps, err error) {
 			err = row.Scan(&s.place, &s.version, instant(&s.firstPost), instant(&s.lastPost), &s.now)

@@ -4,6 +4,7 @@ WITH saved AS (
     UPDATE sendonce.notice n SET
         version = n.version + 1, state = c.state, reason = c.reason, detail = c.detail,
         message_id = nullif(c.message_id, ''), job_id = c.job_id, gateway = c.gateway, account = c.account,
+        route = nullif(c.route, 'default'),
         attempts = c.attempts, spent = c.spent, tries = c.tries, attempt = nullif(c.attempt, 0),
         attempt_deadline = c.deadline, doubts = c.doubts::bigint[], key_void = c.key_void, twin = c.twin,
         ready_at = c.ready_at, due_at = c.due_at, resent_as = nullif(c.resent_as, ''), superseded = nullif(c.superseded, false),
@@ -32,12 +33,13 @@ WITH saved AS (
         unnest($23::text[]) AS events, unnest($24::text[]) AS was_state, unnest($25::text[]) AS was_reason,
         unnest($26::text[]) AS code, unnest($27::text[]) AS fault, unnest($28::text[]) AS workspace,
         unnest($29::text[]) AS sender_from, unnest($30::text[]) AS sender_service, unnest($31::text[]) AS awaiting,
-        unnest($32::text[]) AS absence, unnest($33::text[]) AS resent_as, unnest($34::boolean[]) AS superseded
+        unnest($32::text[]) AS absence, unnest($33::text[]) AS resent_as, unnest($34::boolean[]) AS superseded,
+        unnest($35::text[]) AS route
     ) c
     WHERE n.id = (SELECT id FROM sendonce.notice WHERE id = c.id AND version = c.version FOR NO KEY UPDATE SKIP LOCKED)
         AND n.version = c.version
     RETURNING c.place, c.was_state, c.was_reason, n.id, n.version, n.state, n.reason, n.detail, n.message_id,
-        n.code, n.order_number, n.resend_of, n.resent_as, n.first_post_at, n.last_post_at, n.closed_at
+        n.brand, n.route, n.code, n.order_number, n.resend_of, n.resent_as, n.first_post_at, n.last_post_at, n.closed_at
 ), tallied AS (
     INSERT INTO sendonce.tally (period, state, reason, notices)
     SELECT date_bin('5 minutes', saved.closed_at, 'epoch'), move.state, move.reason, sum(move.notices)

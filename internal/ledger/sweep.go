@@ -91,3 +91,9 @@ func (l *Ledger) EndWait(ctx context.Context, wait QuietWait, limit int) (woken 
 		SELECT count(*) FROM woken`, wait.TimeZone, wait.Until, limit).Scan(&woken)
 	return woken, err
 }
+
+// WakeUnconfigured has every notice that lacks a setting tried at once. A process calls it as it starts, with settings that may be new.
+func (l *Ledger) WakeUnconfigured(ctx context.Context) error {
+	_, err := l.pool.Exec(ctx, `WITH woken AS (SELECT job_id FROM sendonce.notice WHERE state = 'pending' AND reason = 'unconfigured') `+runWokenJobs)
+	return err
+}

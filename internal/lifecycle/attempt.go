@@ -88,6 +88,13 @@ func (e *Entry) TwinDigest() []byte {
 	return digest[:16]
 }
 
+// Take chooses the route of a pending notice's next attempt. A notice in doubt stays with the one that posted it.
+func (e *Entry) Take(route string) {
+	if e.State == notice.Pending {
+		e.Route = route
+	}
+}
+
 // Begin starts an attempt, which is in doubt from the moment that this change commits.
 // A notice already in doubt is posted again only if repost is set and that is safe.
 func (e *Entry) Begin(contract gateway.Contract, jobID int64, repost bool) (Attempt, error) {

@@ -13,6 +13,9 @@ type Entry struct {
 	To       string // Empty once the notice has been erased.
 	Text     string
 	TimeZone string
+	Brand    string
+	// Route made the last attempt.
+	Route string
 	// Version guards the write of a change.
 	Version int64
 	JobID   int64
@@ -47,8 +50,9 @@ type Entry struct {
 	// Superseded marks a successor that was canceled because an earlier text went out after all.
 	Superseded bool
 
-	// Paused is set while an operator has paused sending.
-	Paused bool
+	// Paused is set while an operator has paused all sending, the notice's brand, or every route that it could take.
+	Paused       bool
+	PausedRoutes []string
 	// Now is Postgres's clock at the last read or write.
 	Now    time.Time
 	Timing *Timing

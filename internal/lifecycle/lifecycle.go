@@ -37,6 +37,9 @@ var successions = map[notice.State][]notice.State{
 // MayFollow reports whether a notice can go from one state straight to another.
 func MayFollow(from, to notice.State) bool { return slices.Contains(successions[from], to) }
 
+// Default names the brand of a notice that has none, and the route of the environment's gateway settings.
+const Default = "default"
+
 // Timing holds the settings that the rules depend on.
 type Timing struct {
 	Attempts       int

@@ -115,7 +115,7 @@ func (c *Chain) add() *Entry {
 	last := c.Last()
 	next := &Entry{
 		ID: fmt.Sprint(OriginalID(last.ID), "~", len(c.Notices)+1), State: notice.Pending, Timing: last.Timing,
-		To: last.To, Text: last.Text, TimeZone: last.TimeZone,
+		To: last.To, Text: last.Text, TimeZone: last.TimeZone, Brand: last.Brand,
 		SendAfter: last.SendAfter, ExpiresAt: last.ExpiresAt, FreshFrom: last.FreshFrom, ReadyAt: last.Now,
 	}
 	if next.SendAfter.After(next.ReadyAt) {

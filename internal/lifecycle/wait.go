@@ -24,6 +24,21 @@ func (e *Entry) Wait(reason notice.Reason, until time.Time) {
 	}
 }
 
+// Lack keeps a pending notice back until the settings have what it needs, and says what that is.
+func (e *Entry) Lack(detail string) {
+	if e.State == notice.Pending && (e.Reason != notice.WaitUnconfigured || e.Detail != detail) {
+		e.become(notice.Pending, notice.WaitUnconfigured, Cause{Detail: detail})
+		e.note("", "Waiting: "+detail+".")
+	}
+}
+
+// Supplied ends the wait that Lack began.
+func (e *Entry) Supplied() {
+	if e.Reason == notice.WaitUnconfigured {
+		e.become(notice.Pending, "", Cause{})
+	}
+}
+
 // Stop forbids any further post. It closes a notice that is sure to be unsent, and only stores the reason
 // on one in doubt. The first reason stands, but a cancel outranks the others, so that nothing resends it.
 func (e *Entry) Stop(reason notice.Reason, detail, by string) {

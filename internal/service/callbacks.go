@@ -10,7 +10,7 @@ import (
 )
 
 func (s *Service) addCallbacks(context.Context) error {
-	if reader, ok := s.gateway.(gateway.CallbackReader); ok {
+	if reader, ok := s.routes.Routes[0].Gateway.(gateway.CallbackReader); ok {
 		health := channel.NewReporter(ledger.Callbacks, s.ledger, s.log)
 		s.run(health.Run)
 		s.mux.Handle("POST "+reader.CallbackPath(), callback.Handler(reader, s.ledger, health, s.log))

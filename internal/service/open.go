@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -11,10 +12,8 @@ import (
 	"go.uber.org/zap/zapcore"
 
 	"github.com/sendonce/sendonce/config"
-	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/gateway/bird"
-	"github.com/sendonce/sendonce/gateway/twilio"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/postgres"
 	"github.com/sendonce/sendonce/migrations"
 )
@@ -23,10 +22,8 @@ import (
 const identifyTimeout = 3 * time.Second
 
 func (s *Service) open(ctx context.Context) (err error) {
-	if s.gateway == nil {
-		if s.gateway, err = NewGateway(s.settings); err != nil {
-			return err
-		}
+	if s.routes, err = NewRoutes(s.settings, s.own); err != nil {
+		return err
 	}
 	if s.theirs != nil {
 		s.ledger, err = openLedgerBeside(ctx, s.theirs, s.settings)
@@ -42,14 +39,19 @@ func (s *Service) open(ctx context.Context) (err error) {
 	return postgres.CheckGrants(ctx, s.ledger.Pool())
 }
 
+// identify asks through every route, because each adapter stores its own workspace with what it posts.
 func (s *Service) identify(ctx context.Context) error {
-	if identifier, ok := s.gateway.(gateway.Identifier); ok {
-		ctx, cancel := context.WithTimeout(ctx, identifyTimeout)
-		defer cancel()
-		if err := identifier.Identify(ctx); err != nil {
-			s.log.Warn("the gateway's workspace is unknown, so only these credentials can look up what they post", zap.Error(err))
-		}
+	ctx, cancel := context.WithTimeout(ctx, identifyTimeout)
+	defer cancel()
+	var asking sync.WaitGroup
+	for _, route := range s.routes.Routes {
+		asking.Go(func() {
+			if err := (lookup.Finder{Ledger: s.ledger, Gateway: route.Gateway}).Identify(ctx); err != nil {
+				s.log.Warn("the gateway's workspace is unknown, so only these credentials can look up what they post", zap.String("route", route.Name), zap.Error(err))
+			}
+		})
 	}
+	asking.Wait()
 	return nil
 }
 
@@ -76,21 +78,6 @@ func checkedLedger(ctx context.Context, pool *pgxpool.Pool, settings config.Conf
 		return nil, err
 	}
 	return ledger.New(pool, timing(settings)), nil
-}
-
-// NewGateway returns the adapter that the settings choose. It is the only place that knows them all.
-func NewGateway(settings config.Config) (gateway.Gateway, error) {
-	switch settings.Gateway {
-	case "bird":
-		return bird.New(bird.Config{APIKey: settings.Bird.APIKey, From: settings.Bird.From, BaseURL: settings.Bird.BaseURL})
-	default:
-		account := settings.Twilio
-		return twilio.New(twilio.Config{
-			AccountSID: account.AccountSID, AuthToken: account.AuthToken, APIKey: account.APIKey, APISecret: account.APISecret,
-			From: account.From, MessagingServiceSID: account.MessagingServiceSID,
-			BaseURL: account.BaseURL, PublicURL: settings.PublicURL,
-		})
-	}
 }
 
 // NewLogger writes one JSON object a line. It never samples, because each line is about another notice.

@@ -21,6 +21,7 @@ import (
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/ops/operator"
+	"github.com/sendonce/sendonce/internal/routing"
 )
 
 // Options are what the settings do not say.
@@ -43,7 +44,8 @@ type Service struct {
 	theirs   *pgxpool.Pool // nil when the settings name the database
 	log      *zap.Logger
 	ledger   *ledger.Ledger
-	gateway  gateway.Gateway
+	own      gateway.Gateway // nil unless the program has a gateway of its own
+	routes   routing.Table
 	actions  operator.Actions
 	outbox   *outbox.Outbox // nil when the outbox is off
 	river    *river.Client[pgx.Tx]
@@ -67,7 +69,7 @@ type Service struct {
 func Start(ctx context.Context, settings config.Config, options Options) (*Service, error) {
 	s := &Service{
 		settings: settings, noWork: options.NoWork, log: options.Log, theirs: options.Pool,
-		gateway: options.Gateway, listener: options.Listener, mux: http.NewServeMux(),
+		own: options.Gateway, listener: options.Listener, mux: http.NewServeMux(),
 	}
 	s.running, s.beginStop = context.WithCancel(context.WithoutCancel(ctx))
 	for _, step := range []func(context.Context) error{

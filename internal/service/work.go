@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 
 	"github.com/riverqueue/river"
 
@@ -25,7 +26,7 @@ func timing(settings config.Config) ledger.Timing {
 }
 
 func (s *Service) newActions() operator.Actions {
-	return operator.Actions{Ledger: s.ledger, Gateway: s.gateway}
+	return operator.Actions{Ledger: s.ledger, Routes: s.routes}
 }
 
 // addWork registers the send job and the reconciler.
@@ -35,11 +36,11 @@ func (s *Service) addWork(jobs *river.Config) error {
 		return err
 	}
 	worker.Register(s.running, jobs, worker.Config{
-		Ledger: s.ledger, Gateway: s.gateway, Rules: rules, Log: s.log,
+		Ledger: s.ledger, Routes: s.routes, Rules: rules, Log: s.log,
 		Concurrency: s.settings.Concurrency, Rate: s.settings.Rate, Observe: s.observeAttempt,
 	})
 	reconcile.Register(s.running, jobs, reconcile.Config{
-		Ledger: s.ledger, Gateway: s.gateway, Rules: rules, Log: s.log, Retain: s.settings.Retain, CanaryTo: s.settings.CanaryTo,
+		Ledger: s.ledger, Routes: s.routes, Rules: rules, Log: s.log, Retain: s.settings.Retain, CanaryTo: s.settings.CanaryTo,
 	})
 	return nil
 }
@@ -49,5 +50,5 @@ func (s *Service) prepareWork(ctx context.Context) error {
 	if err := s.ledger.SetFeature(ctx, ledger.FeatureRate, s.settings.Rate > 0); err != nil {
 		return err
 	}
-	return s.ledger.RereadJobs(ctx)
+	return errors.Join(s.ledger.PublishBrands(ctx, s.routes.RouteNames()), s.ledger.WakeUnconfigured(ctx), s.ledger.RereadJobs(ctx))
 }

@@ -1,6 +1,7 @@
 -- What a notice keeps about its post, its outcome and its successor. Every column may be NULL,
 -- so adding them rewrites no row, and a build that does not know them goes on working.
 ALTER TABLE sendonce.notice
+    ADD COLUMN brand          text        COLLATE "C", -- NULL is the brand default
     ADD COLUMN code           text, -- the gateway's, such as twilio:21211
     ADD COLUMN fault          text, -- whose doing the refusal or the failed delivery is
     ADD COLUMN sender_from    text,
@@ -17,6 +18,10 @@ ALTER TABLE sendonce.notice
     -- What an unconfirmed notice's last lookup left it waiting for: 'settle_time', 'repost', 'control', 'canary',
     -- 'log' (unreadable), 'operator' (inconclusive), 'purged' or 'account' (another's).
     ADD COLUMN awaiting       text;
+
+-- Each brand has a queue of its own, so that its backlog delays no other. The first release works only the queue send.
+CREATE FUNCTION sendonce.send_queue(brand text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT coalesce('send_' || brand, 'send') $$;
 
 -- The first release closes a notice in doubt as absent even if it was canceled or had expired.
 CREATE FUNCTION sendonce.keep_stop() RETURNS trigger LANGUAGE plpgsql AS $$

@@ -143,7 +143,9 @@ func (s *Shop) Settings() config.Config {
 
 // Actions acts as an operator would.
 func (s *Shop) Actions() operator.Actions {
-	return operator.Actions{Ledger: s.Ledger, Gateway: s.newGateway()}
+	routes, err := service.NewRoutes(s.Settings(), nil)
+	require.NoError(s.tb, err)
+	return operator.Actions{Ledger: s.Ledger, Routes: routes}
 }
 
 // Start starts the service with the present Options.

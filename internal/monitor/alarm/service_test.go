@@ -117,7 +117,7 @@ func TestOneNoticeHeldForAWrongTokenPagesWithTheCause(t *testing.T) {
 
 	shop.Exec(`UPDATE sendonce.notice SET held_at = held_at - interval '6 minutes'`)
 	require.Empty(t, names(shop), "an old refusal says nothing of the present")
-	require.NoError(t, shop.Ledger.ReportHold(t.Context(), "replica", "the probe was refused"))
+	require.NoError(t, shop.Ledger.ReportHold(t.Context(), "replica", "default", "the probe was refused"))
 	require.Equal(t, []string{alarm.SenderRefused}, names(shop), "unless the breaker has allowed no post since")
 }
 

@@ -24,7 +24,7 @@ func TestOverviewSaysWhatWaitsAndWhy(t *testing.T) {
 	shop.Offer(notices...)
 	admin.post("/notices/shipped-1/cancel", "").says(t, http.StatusOK)
 	require.NoError(t, shop.Ledger.SetPaused(t.Context(), true))
-	require.NoError(t, shop.Ledger.ReportHold(t.Context(), "replica", "the credentials were refused"))
+	require.NoError(t, shop.Ledger.ReportHold(t.Context(), "replica", "default", "the credentials were refused"))
 	shop.Exec(`UPDATE sendonce.notice SET ready_at = now() - interval '1 hour' WHERE id = 'shipped-2'`)
 	shop.Exec(`INSERT INTO sendonce.river_job (kind, args, max_attempts, state, metadata) VALUES ('x', '{}', 1, 'pending', '{"problem": "no notice id"}')`)
 

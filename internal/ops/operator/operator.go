@@ -6,9 +6,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -16,8 +16,8 @@ import (
 // lifecycle.Refusal for what the notice's state forbids, and a *notice.FieldError for bad input.
 type Actions struct {
 	Ledger *ledger.Ledger
-	// Gateway is needed only to resolve.
-	Gateway gateway.Gateway
+	// Routes are needed only to resolve.
+	Routes routing.Table
 }
 
 // Request says which notice an action is for, and who asks.

@@ -74,10 +74,11 @@ func (a Actions) ResolveSent(ctx context.Context, r Request, messageID string, f
 // checkMessage returns the best receipt that there is for the message, and anything that speaks against its being this notice's.
 func (a Actions) checkMessage(ctx context.Context, read *lifecycle.Entry, messageID string) (gateway.Receipt, Objection) {
 	word := gateway.Receipt{MessageID: messageID, State: notice.Accepted}
-	if !a.canRead(ctx, read) {
+	finder, readable := a.finderOf(ctx, read)
+	if !readable {
 		return word, otherAccount
 	}
-	message, err := a.finder().Fetch(ctx, messageID)
+	message, err := finder.Fetch(ctx, messageID)
 	switch {
 	case errors.Is(err, gateway.ErrNotFound):
 		return word, "the gateway has no message with that id"
@@ -87,7 +88,7 @@ func (a Actions) checkMessage(ctx context.Context, read *lifecycle.Entry, messag
 		return message.Receipt, "the notice has been erased, so there is no number or text to compare"
 	case message.Redacted:
 		return message.Receipt, "that message is redacted, so its number and text cannot be compared"
-	case !slices.Contains(a.Gateway.Contract().Forms(read.To), message.To):
+	case !slices.Contains(finder.Gateway.Contract().Forms(read.To), message.To):
 		return message.Receipt, "that message went to another number"
 	case !message.Matches(gateway.Key(read.ID), read.Text):
 		return message.Receipt, "that message has another text"
@@ -97,7 +98,7 @@ func (a Actions) checkMessage(ctx context.Context, read *lifecycle.Entry, messag
 		return message.Receipt, "that message is older than this notice's first post"
 	}
 	match := gateway.Receipt{MessageID: messageID, MatchedAt: message.CreatedAt}
-	switch twin, err := a.finder().NearerTwin(ctx, read, match); {
+	switch twin, err := finder.NearerTwin(ctx, read, match); {
 	case err != nil:
 		return message.Receipt, unreadable(err)
 	case twin != nil:
@@ -147,10 +148,11 @@ func (a Actions) ResolveAbsent(ctx context.Context, r Request, force bool) (ledg
 
 // checkAbsence returns the notice's message if the log has it, or else anything that speaks against its absence.
 func (a Actions) checkAbsence(ctx context.Context, read *lifecycle.Entry) (gateway.Receipt, Objection) {
-	if !a.canRead(ctx, read) {
+	finder, readable := a.finderOf(ctx, read)
+	if !readable {
 		return gateway.Receipt{}, otherAccount
 	}
-	switch match, err := a.finder().Find(ctx, read); {
+	switch match, err := finder.Find(ctx, read); {
 	case err == nil:
 		return match, ""
 	case errors.Is(err, gateway.ErrInconclusive):
@@ -158,7 +160,7 @@ func (a Actions) checkAbsence(ctx context.Context, read *lifecycle.Entry) (gatew
 	case !errors.Is(err, gateway.ErrNotFound):
 		return gateway.Receipt{}, unreadable(err)
 	}
-	switch purged, err := a.finder().Purged(ctx, read); {
+	switch purged, err := finder.Purged(ctx, read); {
 	case err != nil:
 		return gateway.Receipt{}, unreadable(err)
 	case purged:
@@ -167,11 +169,19 @@ func (a Actions) checkAbsence(ctx context.Context, read *lifecycle.Entry) (gatew
 	return gateway.Receipt{}, ""
 }
 
-func (a Actions) finder() lookup.Finder { return lookup.Finder{Ledger: a.Ledger, Gateway: a.Gateway} }
-
-// canRead reports whether our credentials are those of the account that posted the notice.
-func (a Actions) canRead(ctx context.Context, read *lifecycle.Entry) bool {
-	return read.PostedWith(a.Gateway.Contract()) || a.finder().Identify(ctx) == nil && read.PostedWith(a.Gateway.Contract())
+// finderOf returns a reader of the log of the account that posted the notice, if we have its credentials.
+func (a Actions) finderOf(ctx context.Context, read *lifecycle.Entry) (lookup.Finder, bool) {
+	poster := a.Routes.Poster(read)
+	for _, account := range a.Routes.Accounts() {
+		// Its key may have been replaced, and then only its workspace names it.
+		if poster == nil && (lookup.Finder{Ledger: a.Ledger, Gateway: account.Gateway()}).Identify(ctx) == nil {
+			poster = a.Routes.Poster(read)
+		}
+	}
+	if poster == nil {
+		return lookup.Finder{}, false
+	}
+	return lookup.Finder{Ledger: a.Ledger, Gateway: poster.Gateway}, true
 }
 
 func (a Actions) adopt(ctx context.Context, read *lifecycle.Entry, evidence lifecycle.Evidence) (ledger.Record, error) {

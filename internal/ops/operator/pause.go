@@ -1,0 +1,44 @@
+package operator
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
+)
+
+// SetPaused pauses or resumes a brand, a route or, with a zero scope, all sending. It refuses a name that is neither
+// in the running service's settings nor among those given, because a misspelt pause would stop nothing.
+func (a Actions) SetPaused(ctx context.Context, scope ledger.Pause, paused bool, configured ...ledger.Brand) error {
+	if scope.Kind == "" {
+		return a.Ledger.SetPaused(ctx, paused)
+	}
+	brands, err := a.Ledger.Brands(ctx)
+	if err != nil {
+		return err
+	}
+	pauses, err := a.Ledger.Pauses(ctx)
+	if err != nil {
+		return err
+	}
+	var known []string
+	for _, brand := range slices.Concat(brands, configured) {
+		if scope.Kind == ledger.PauseBrand {
+			known = append(known, brand.Name)
+		} else {
+			known = append(known, brand.Routes...)
+		}
+	}
+	for _, pause := range pauses {
+		if pause.Kind == scope.Kind {
+			known = append(known, pause.Name)
+		}
+	}
+	if slices.Sort(known); !slices.Contains(known, scope.Name) {
+		return lifecycle.Refusal(fmt.Sprintf("there is no %s %q; choose from %s", scope.Kind, scope.Name, strings.Join(slices.Compact(known), ", ")))
+	}
+	return a.Ledger.SetPause(ctx, scope.Kind, scope.Name, paused)
+}

@@ -1,0 +1,64 @@
+package service
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/sendonce/sendonce/config"
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/gateway/bird"
+	"github.com/sendonce/sendonce/gateway/twilio"
+	"github.com/sendonce/sendonce/internal/routing"
+)
+
+// NewRoutes returns the routes and brands of the settings. A program's own gateway, if there is one, is the route default.
+func NewRoutes(settings config.Config, own gateway.Gateway) (table routing.Table, err error) {
+	if _, present := settings.DefaultRoute(); own == nil && (present || len(settings.Routes) == 0) {
+		if own, err = NewGateway(settings); err != nil {
+			return table, err
+		}
+	}
+	if table.Brands = map[string][]*routing.Route{}; own != nil {
+		table = routing.Single(own)
+	}
+	for _, route := range settings.Routes {
+		adapter, err := newAdapter(route, settings.PublicURL)
+		if err != nil {
+			return table, fmt.Errorf("route %s: %w", route.Name, err)
+		}
+		if slices.Contains(routing.Names(table.Routes), route.Name) {
+			return table, fmt.Errorf("route %s is defined twice", route.Name)
+		}
+		table.Routes = append(slices.Clip(table.Routes), &routing.Route{Name: route.Name, Gateway: adapter, Countries: route.Countries, Rate: route.Rate})
+	}
+	for _, brand := range settings.Brands {
+		table.Brands[brand.Name] = nil
+		for _, name := range brand.Routes {
+			i := slices.Index(routing.Names(table.Routes), name)
+			if i < 0 {
+				return table, fmt.Errorf("brand %s: there is no route %s", brand.Name, name)
+			}
+			table.Brands[brand.Name] = append(table.Brands[brand.Name], table.Routes[i])
+		}
+	}
+	return table, nil
+}
+
+// NewGateway returns the adapter of the environment's gateway settings.
+func NewGateway(settings config.Config) (gateway.Gateway, error) {
+	route, _ := settings.DefaultRoute()
+	return newAdapter(route, settings.PublicURL)
+}
+
+// newAdapter is the only place that knows every adapter.
+func newAdapter(route config.Route, publicURL string) (gateway.Gateway, error) {
+	if route.Gateway == "bird" {
+		return bird.New(bird.Config{APIKey: route.Bird.APIKey, From: route.Bird.From, BaseURL: route.Bird.BaseURL})
+	}
+	account := route.Twilio
+	return twilio.New(twilio.Config{
+		AccountSID: account.AccountSID, AuthToken: account.AuthToken, APIKey: account.APIKey, APISecret: account.APISecret,
+		From: account.From, MessagingServiceSID: account.MessagingServiceSID,
+		BaseURL: account.BaseURL, PublicURL: publicURL,
+	})
+}

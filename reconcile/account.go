@@ -1,0 +1,73 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"go.uber.org/zap"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/lookup"
+	"github.com/sendonce/sendonce/internal/routing"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// account is the part of the reconciler that reads one log. Each has its own pace, so that one that is down delays no other.
+type account struct {
+	*reconciler
+
+	routes routing.Account
+	finder lookup.Finder
+	// claims selects the notices that it looks at.
+	claims  ledger.Accounts
+	lookups *pacer
+	polls   *pacer
+}
+
+// newAccounts has the first account also take the notices of accounts that the settings do not name.
+func (r *reconciler) newAccounts() (accounts []*account) {
+	for i, routes := range r.Routes.Accounts() {
+		a := &account{
+			reconciler: r, routes: routes, finder: lookup.Finder{Ledger: r.Ledger, Gateway: routes.Gateway()},
+			lookups: newPacer(lookupConcurrency), polls: newPacer(pollConcurrency),
+		}
+		if i > 0 {
+			name := ledger.AccountName(routes.Gateway().Contract())
+			a.claims = ledger.Accounts{Names: []string{name}, Only: true}
+			accounts[0].claims.Names = append(accounts[0].claims.Names, name)
+		}
+		accounts = append(accounts, a)
+	}
+	return accounts
+}
+
+// readerOf returns the account that can look the notice up. That is another only for a notice posted under a key that has been replaced.
+func (a *account) readerOf(e *lifecycle.Entry) *account {
+	for _, other := range append([]*account{a}, a.accounts...) {
+		if e.PostedWith(other.finder.Gateway.Contract()) {
+			return other
+		}
+	}
+	return a
+}
+
+// pass looks at each of the account's notices that is due.
+func (a *account) pass(ctx context.Context, until time.Time) error {
+	for _, route := range a.routes {
+		if err := (lookup.Finder{Ledger: a.Ledger, Gateway: route.Gateway}).Identify(ctx); err != nil {
+			a.Log.Debug("the account's workspace could not be read, so it goes by its credentials", zap.String("route", route.Name), zap.Error(err))
+			break
+		}
+	}
+	var parts errgroup.Group
+	parts.Go(func() error { return a.visitDue(ctx, until, notice.Unconfirmed, a.lookups, (*account).decide) })
+	parts.Go(func() error { return a.visitDue(ctx, until, notice.Accepted, a.polls, (*account).poll) })
+	parts.Go(func() error {
+		return errors.Join(a.visitDue(ctx, until, notice.Undelivered, a.polls, (*account).reviewFailure),
+			a.visitDue(ctx, until, notice.NotSent, a.polls, (*account).recheck))
+	})
+	return parts.Wait()
+}

@@ -1,0 +1,48 @@
+package worker
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/notice"
+)
+
+const (
+	// allDownPoll is how often a job asks again while all its routes are down.
+	allDownPoll = 100 * time.Millisecond
+	// holdsToMoveOn is how often a route must have held one notice before the next route is preferred for it.
+	// A quiet shop has too few notices to open a breaker.
+	holdsToMoveOn = 3
+)
+
+// admit returns a permit from the first of the gates that is not down, waiting for one until ctx ends.
+// Only a pending notice is ever given more than one gate, so failover moves only what is proven unsent.
+func admit(ctx context.Context, entry *lifecycle.Entry, gates []*gate) (*permit, bool) {
+	w := waiter{fresh: entry.State == notice.Pending, hasSpare: len(gates) > 1}
+	if !w.hasSpare {
+		return gates[0].enterAtRate(ctx, entry.Text, w)
+	}
+	gates = preferred(entry, gates)
+	for waited := false; ctx.Err() == nil && !gates[0].stopping(); waited = true {
+		up := slices.IndexFunc(gates, func(g *gate) bool { return !g.down() })
+		if up < 0 {
+			sleep(ctx, gates[0].running, allDownPoll)
+		} else if granted, ok := gates[up].enterAtRate(ctx, entry.Text, w); ok {
+			granted.waited = granted.waited || waited
+			return granted, true
+		}
+	}
+	return nil, false
+}
+
+// preferred puts last a route that keeps holding this notice back. A full rate moves nothing.
+func preferred(entry *lifecycle.Entry, gates []*gate) []*gate {
+	if entry.Reason != notice.WaitHeld || entry.Backoffs < holdsToMoveOn || entry.Fault == gateway.FaultRate {
+		return gates
+	}
+	next := 1 + slices.IndexFunc(gates, func(g *gate) bool { return g.via.Name == entry.Route })
+	return slices.Concat(gates[next:], gates[:next])
+}

@@ -1,0 +1,56 @@
+package worker
+
+import (
+	"math"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/routing"
+)
+
+// poll is how often the queues look for jobs that were not announced. A retry is not, and neither is a notice
+// offered inside the shop's transaction, because NOTIFY would make the shop's commits wait for each other.
+const poll = 250 * time.Millisecond
+
+// A job that waits for its route keeps its worker, so only jobs with the same choice of routes may share a queue.
+// Each brand has one. Where its routes differ by country, that queue only sorts jobs into a lane for each choice.
+func addQueues(queues map[string]river.QueueConfig, config Config) {
+	for brand := range config.Routes.Brands {
+		queues[ledger.BrandQueue(brand)] = river.QueueConfig{MaxWorkers: config.Concurrency, FetchPollInterval: poll}
+		for _, choice := range config.Routes.Choices(brand) {
+			queues[lane(config.Routes, brand, choice)] = river.QueueConfig{MaxWorkers: workers(config, choice), FetchPollInterval: poll}
+		}
+	}
+	// Each route's slots bound its notices in doubt, so one route cannot fill these.
+	retries := river.QueueConfig{MaxWorkers: min(config.Concurrency*len(config.Routes.Routes), river.QueueNumWorkersMax), FetchPollInterval: poll}
+	queues[ledger.RetryQueue] = retries
+	if !config.Routes.OnlyDefault() {
+		queues[ledger.RoutedRetryQueue] = retries
+	}
+}
+
+// lane returns the queue on which the brand's jobs with that choice of routes wait.
+func lane(routes routing.Table, brand string, choice []*routing.Route) string {
+	if !routes.SplitsByCountry(brand) {
+		return ledger.BrandQueue(brand)
+	}
+	return ledger.LaneQueue(brand, routing.Names(choice))
+}
+
+// workers is at most what the fastest of the routes can start soon. More would only shuffle the backlog.
+func workers(config Config, choice []*routing.Route) int {
+	soon := (config.Ledger.Timing().AttemptTimeout + time.Second).Seconds()
+	fastest := 0.0
+	for _, route := range choice {
+		rate := math.Inf(1)
+		for _, limit := range []float64{config.Rate, route.Rate} {
+			if limit > 0 {
+				rate = min(rate, limit)
+			}
+		}
+		fastest = max(fastest, rate)
+	}
+	return int(min(float64(config.Concurrency), math.Ceil(fastest*soon)))
+}
