@@ -158,6 +158,20 @@ func TestSendingSlowsToWhatTheGatewayAllows(t *testing.T) {
 	}
 }
 
+func TestAStalledLedgerDoesNotCollapseTheLimit(t *testing.T) {
+	for seed := range uint64(seeds) {
+		w := newWorld(seed, 1, 100)
+		w.limit(w.concurrent(5, 250*ms), 250*ms, reply{after: 20 * ms, failure: tooMany})
+		w.offer(1000)
+		w.runFor(10 * time.Second)
+		w.stalledUntil = w.now + 1800*ms
+		w.runFor(2 * time.Second)
+		before := w.texts
+		w.runFor(10 * time.Second)
+		assert.Greater(t, w.texts-before, 140)
+	}
+}
+
 func TestSendingSpeedsUpOnceTheLimitIsGone(t *testing.T) {
 	for name, rate := range map[string]float64{"a limit": 20, "nothing but refusals": 0} {
 		w := newWorld(1, 1, 100)
@@ -174,6 +188,16 @@ func TestSendingSpeedsUpOnceTheLimitIsGone(t *testing.T) {
 		w.runFor(time.Second)
 		require.Greater(t, w.texts-before, 900, name)
 	}
+}
+
+func TestAShortSpellOfRefusalsIsSoonMadeUp(t *testing.T) {
+	w := newWorld(1, 1, 100)
+	w.limit(func() bool { return w.now < 2*time.Second || w.now > 5*time.Second }, 800*ms, reply{after: 20 * ms, failure: tooMany})
+	w.offer(5000)
+	w.runFor(15 * time.Second)
+	before := w.texts
+	w.runFor(2 * time.Second)
+	require.Greater(t, w.texts-before, 200)
 }
 
 func TestAnOverflowingQueueSlowsSending(t *testing.T) {

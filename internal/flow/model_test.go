@@ -42,6 +42,8 @@ type world struct {
 	// read is how the breaker's read ends. Nil is always well.
 	read     func() reply
 	replicas []*replica
+	// stalledUntil holds every commit back until then, so that the posts behind them arrive at once.
+	stalledUntil time.Duration
 
 	waiting             []string
 	offered             int
@@ -146,7 +148,7 @@ func (w *world) startPosts(r *replica) {
 		id := w.waiting[0]
 		w.waiting = w.waiting[1:]
 		// The commit before the post takes a varying time, so posts arrive a little out of order.
-		w.after(time.Duration(w.random.Int64N(int64(10*ms))), func() { w.arrive(r, post, id) })
+		w.after(max(w.stalledUntil-w.now, 0)+time.Duration(w.random.Int64N(int64(10*ms))), func() { w.arrive(r, post, id) })
 	}
 }
 

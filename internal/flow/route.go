@@ -39,6 +39,8 @@ type Post struct {
 	// fresh is false for a notice in doubt that is posted again with its key.
 	fresh bool
 	probe bool
+	// limit is the learnt speed limit at which it began.
+	limit float64
 }
 
 // Result is how a post ended. The zero value is for one that was not made after all.
@@ -63,7 +65,9 @@ func (r *Route) Start(now time.Time, fresh bool) (*Post, time.Time) {
 	}
 	r.surge.take()
 	r.speed.take(now)
-	return r.breaker.start(now, fresh), time.Time{}
+	post := r.breaker.start(now, fresh)
+	post.limit = r.speed.limit(now)
+	return post, time.Time{}
 }
 
 // Down reports whether no new notice may be posted for now because posts fail, and not merely because the route is busy.

@@ -18,6 +18,8 @@ const (
 	// The limit, in posts a second, rises by a step with each receipt and falls by one with each refusal.
 	// A step for each post makes it change by the same share each second, at any speed.
 	stepDown = 0.8
+	// deepestCut is how far a refusal can bring the limit below that at which its post began.
+	deepestCut = 0.7
 	// stepUp balances stepDown where one post in nine is refused.
 	stepUp = 0.1
 	// quickStepUp doubles the limit each second, while next to nothing is refused.
@@ -97,9 +99,10 @@ func (s *speedLimit) accepted(now time.Time, post *Post) {
 	s.receipts = append(s.receipts, now)
 	s.overflow.taken++
 	s.refusedShare -= shareWeight * s.refusedShare
+	// A gateway that refused everything for a while has driven the limit down, and may now allow far more.
+	s.searching = s.searching || s.refusing(now) && s.refusedAt.Sub(s.refusedFrom) > time.Second
 	if s.hold(now) != "" {
-		// The old limit says nothing about a gateway that is back.
-		s.searching, s.carefulUntil = true, time.Time{}
+		s.carefulUntil = time.Time{}
 	}
 	s.askedInARow, s.refusedFrom = 0, time.Time{}
 
@@ -144,7 +147,8 @@ func (s *speedLimit) refused(now time.Time, post *Post, failure *gateway.Error) 
 		s.learnt = max(0.9*min(s.learnt, s.throughput(now)), s.learnt/2, slowest)
 		s.setAt, s.searching, s.carefulUntil = now, false, later(s.carefulUntil, now.Add(pause+carefulAfterPause))
 	default:
-		s.learnt = max(s.learnt-stepDown, 0.7*s.learnt, slowest)
+		// Posts that a slow commit has bunched up are refused together, and must not each cut the limit.
+		s.learnt = max(s.learnt-stepDown, min(s.learnt, deepestCut*post.limit), slowest)
 		// Until the burst's own posts have been answered, they may be what fills the gateway.
 		s.searching = s.searching && s.throughput(now) == 0
 	}
