@@ -13,6 +13,7 @@ import (
 const (
 	attemptTimeout = 2 * time.Second
 	readTimeout    = 5 * attemptTimeout
+	maxPermitWait  = 10 * time.Second
 	ms             = time.Millisecond
 )
 
@@ -58,8 +59,16 @@ type event struct {
 	do func()
 }
 
+type job struct {
+	noticeID string
+	since    time.Duration
+}
+
 type replica struct {
 	*flow.Route
+	// River hands each replica as many jobs as it has workers, and no other replica can take those.
+	idleWorkers   int
+	jobs          []job
 	wakeAt        time.Time
 	overflowsRead int
 }
@@ -67,7 +76,7 @@ type replica struct {
 func newWorld(seed uint64, replicas, concurrency int) *world {
 	w := &world{random: rand.New(rand.NewPCG(seed, 0))}
 	for range replicas {
-		r := &replica{Route: flow.NewRoute(concurrency, 0)}
+		r := &replica{Route: flow.NewRoute(concurrency, 0), idleWorkers: concurrency}
 		w.replicas = append(w.replicas, r)
 		w.every(250*ms, func() { w.probe(r) })
 		w.every(time.Second, func() {
@@ -136,7 +145,13 @@ func (w *world) probe(r *replica) {
 }
 
 func (w *world) startPosts(r *replica) {
-	for len(w.waiting) > 0 {
+	for ; len(r.jobs) > 0 && w.now-r.jobs[0].since > maxPermitWait; r.idleWorkers++ {
+		w.waiting, r.jobs = append(w.waiting, r.jobs[0].noticeID), r.jobs[1:]
+	}
+	for ; len(w.waiting) > 0 && r.idleWorkers > 0; r.idleWorkers-- {
+		r.jobs, w.waiting = append(r.jobs, job{w.waiting[0], w.now}), w.waiting[1:]
+	}
+	for len(r.jobs) > 0 {
 		post, due := r.Start(w.clock(), true)
 		if post == nil {
 			if !due.IsZero() && (due.Before(r.wakeAt) || !r.wakeAt.After(w.clock())) {
@@ -145,8 +160,8 @@ func (w *world) startPosts(r *replica) {
 			}
 			return
 		}
-		id := w.waiting[0]
-		w.waiting = w.waiting[1:]
+		id := r.jobs[0].noticeID
+		r.jobs = r.jobs[1:]
 		// The commit before the post takes a varying time, so posts arrive a little out of order.
 		w.after(max(w.stalledUntil-w.now, 0)+time.Duration(w.random.Int64N(int64(10*ms))), func() { w.arrive(r, post, id) })
 	}
@@ -156,6 +171,7 @@ func (w *world) arrive(r *replica, post *flow.Post, id string) {
 	w.posts++
 	answer := w.gateway()
 	w.after(min(answer.after, attemptTimeout), func() {
+		r.idleWorkers++
 		held := answer.failure != nil && answer.failure.Class == gateway.Held
 		r.End(w.clock(), post, flow.Result{
 			NoticeID: id, To: id, Receipt: answer.failure == nil, InDoubt: answer.failure != nil && !held, Failure: answer.failure,

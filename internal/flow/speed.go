@@ -20,11 +20,15 @@ const (
 	stepDown = 0.8
 	// deepestCut is how far a refusal can bring the limit below that at which its post began.
 	deepestCut = 0.7
-	// stepUp balances stepDown where one post in nine is refused.
-	stepUp = 0.1
-	// quickStepUp doubles the limit each second, while next to nothing is refused.
+	// stepUp balances stepDown where about one post in nine is refused.
+	stepUp = 0.06
+	// fairShare is a further rise each second, the same for every replica, so that a slow one catches up.
+	fairShare = 0.7
+	// quickStepUp doubles the limit each second. It applies while the refused share is below quickBelow,
+	// or after quickAfter receipts and a second with no refusal.
 	quickStepUp = 0.7
 	quickBelow  = 0.05
+	quickAfter  = 10
 	// carefulStepUp applies after a refusal that cost a pause or a text.
 	carefulStepUp = 0.02
 
@@ -55,9 +59,10 @@ type speedLimit struct {
 	pausedUntil time.Time
 
 	// receipts holds the times of the last second's.
-	receipts     []time.Time
-	refusedShare float64
-	askedInARow  int
+	receipts       []time.Time
+	refusedShare   float64
+	askedInARow    int
+	acceptedInARow int
 	// refusedFrom and refusedAt span the refusals since the last receipt.
 	refusedFrom time.Time
 	refusedAt   time.Time
@@ -98,6 +103,7 @@ func (s *speedLimit) throughput(now time.Time) float64 {
 func (s *speedLimit) accepted(now time.Time, post *Post) {
 	s.receipts = append(s.receipts, now)
 	s.overflow.taken++
+	s.acceptedInARow++
 	s.refusedShare -= shareWeight * s.refusedShare
 	// A gateway that refused everything for a while has driven the limit down, and may now allow far more.
 	s.searching = s.searching || s.refusing(now) && s.refusedAt.Sub(s.refusedFrom) > time.Second
@@ -117,10 +123,11 @@ func (s *speedLimit) accepted(now time.Time, post *Post) {
 		// The limit is not what holds posts back, so nothing shows that a higher one would do.
 	case now.Before(s.carefulUntil):
 		s.learnt += carefulStepUp
-	case s.searching || s.refusedShare < quickBelow:
+	case s.searching || s.refusedShare < quickBelow || s.acceptedInARow > quickAfter && now.Sub(s.refusedAt) > time.Second:
 		s.learnt += quickStepUp
 	default:
-		s.learnt += stepUp
+		// A slow limit falls by less than stepDown, so it must rise by less too.
+		s.learnt += min(stepUp+fairShare/s.learnt, min(stepDown, (1-deepestCut)*s.learnt)/4)
 	}
 }
 
@@ -129,7 +136,7 @@ func (s *speedLimit) refused(now time.Time, post *Post, failure *gateway.Error) 
 	if !s.refusing(now) {
 		s.refusedFrom = now
 	}
-	s.refusedAt, s.cause = now, failure.Detail
+	s.refusedAt, s.cause, s.acceptedInARow = now, failure.Detail, 0
 	pause := min(failure.RetryAfter, maxRetryAfter)
 	if pause > 0 {
 		s.askedInARow++

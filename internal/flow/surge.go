@@ -6,7 +6,7 @@ import "time"
 const firstWave = 20
 
 // surge spreads the start of a burst, so that a gateway with a speed limit can say so before every slot has posted.
-// Each answer lets two more posts start. Without answers, the slots fill within a second.
+// Each answer lets two more posts start. Without answers, the slots fill within two seconds.
 type surge struct {
 	perSecond float64
 	credit    float64
@@ -14,7 +14,7 @@ type surge struct {
 }
 
 func newSurge(concurrency int) surge {
-	return surge{perSecond: max(float64(concurrency), 5*firstWave), credit: firstWave}
+	return surge{perSecond: max(float64(concurrency)/2, 2.5*firstWave), credit: firstWave}
 }
 
 // advance moves the credit toward firstWave from either side: what was earned long ago says nothing of now.
@@ -34,5 +34,5 @@ func (s *surge) take() { s.credit-- }
 
 func (s *surge) answered(now time.Time) {
 	s.advance(now)
-	s.credit = min(s.credit+2, firstWave+2*s.perSecond)
+	s.credit = min(s.credit+2, firstWave+4*s.perSecond)
 }
