@@ -31,6 +31,22 @@ type breaker struct {
 	inFlight  int
 	keptSlots int
 	open      bool
+	lost      streak
+}
+
+// streak counts lost posts that began next to each other, give or take a few.
+type streak struct {
+	length int
+	last   int64
+	began  time.Time
+}
+
+func (s *streak) add(post *Post) {
+	const gap = 3
+	if s.length == 0 || post.order > s.last+gap {
+		*s = streak{began: post.began}
+	}
+	s.length, s.last = s.length+1, max(s.last, post.order)
 }
 
 type trackedPost struct {
@@ -112,8 +128,20 @@ func (b *breaker) succeeded(now time.Time, post *Post, noticeID string) {
 	b.drop(func(t *trackedPost) bool { return t.Post == post || t.failed() && t.result.NoticeID == noticeID })
 
 	// Failures that no receipt has explained by now were real. Enough of them were an outage.
-	lost, since := b.drop(func(t *trackedPost) bool { return t.failed() && t.failedAfter < post.order })
-	if lost >= b.threshold() && (b.open || 2*lost >= b.slots) {
+	lost, since := b.drop(func(t *trackedPost) bool {
+		isLost := t.failed() && t.failedAfter < post.order
+		if isLost && t.keepsSlot {
+			b.lost.add(t.Post)
+		}
+		return isLost
+	})
+	// A hang that is shorter than the timeout never opens the breaker, and shows only as a long streak.
+	long := b.lost.length >= max(2*failuresToOpen, b.slots/4)
+	if long {
+		since = b.lost.began
+	}
+	if long || lost >= b.threshold() && (b.open || 2*lost >= b.slots) {
+		b.lost = streak{}
 		b.restart(since, now)
 	} else {
 		b.grow(post.began)

@@ -30,6 +30,9 @@ func (r *ramp) fewest() int { return min(max(r.most/rampDivisor, failuresToOpen)
 
 // restart takes an outage that has just ended. A gateway that flaps must first stay well for twice as long as it last did.
 func (r *ramp) restart(began, now time.Time) {
+	if began.Before(r.recoveredAt) {
+		return // These are the last losses of the outage that is already known.
+	}
 	r.slots, r.growFrom = r.fewest(), now
 	if wasWell := began.Sub(r.recoveredAt); wasWell < flapWithin {
 		r.growFrom = now.Add(min(max(2*wasWell, minFlapWait), flapWithin))

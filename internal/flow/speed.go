@@ -20,15 +20,15 @@ const (
 	stepDown = 0.8
 	// deepestCut is how far a refusal can bring the limit below that at which its post began.
 	deepestCut = 0.7
-	// stepUp balances stepDown where about one post in nine is refused.
+	// stepUp balances stepDown where about one post in eight is refused.
 	stepUp = 0.06
 	// fairShare is a further rise each second, the same for every replica, so that a slow one catches up.
 	fairShare = 0.7
 	// quickStepUp doubles the limit each second. It applies while the refused share is below quickBelow,
-	// or after quickAfter receipts and a second with no refusal.
+	// or after quickAfter receipts and two seconds with no refusal.
 	quickStepUp = 0.7
 	quickBelow  = 0.05
-	quickAfter  = 10
+	quickAfter  = 4
 	// carefulStepUp applies after a refusal that cost a pause or a text.
 	carefulStepUp = 0.02
 
@@ -121,13 +121,14 @@ func (s *speedLimit) accepted(now time.Time, post *Post) {
 		}
 	case s.learnt > 2*throughput+firstWave:
 		// The limit is not what holds posts back, so nothing shows that a higher one would do.
-	case now.Before(s.carefulUntil):
+	case now.Before(s.overflow.cutAt.Add(carefulAfterOverflow)):
 		s.learnt += carefulStepUp
-	case s.searching || s.refusedShare < quickBelow || s.acceptedInARow > quickAfter && now.Sub(s.refusedAt) > time.Second:
+	case now.Before(s.carefulUntil):
+		s.learnt += carefulStepUp + min(fairShare/3/s.learnt, stepUp)
+	case s.searching || s.refusedShare < quickBelow || s.acceptedInARow > quickAfter && now.Sub(s.refusedAt) > 2*time.Second:
 		s.learnt += quickStepUp
 	default:
-		// A slow limit falls by less than stepDown, so it must rise by less too.
-		s.learnt += min(stepUp+fairShare/s.learnt, min(stepDown, (1-deepestCut)*s.learnt)/4)
+		s.learnt += min(stepUp+fairShare/s.learnt, stepDown/4)
 	}
 }
 

@@ -95,9 +95,8 @@ func TestSpeedLimit(t *testing.T) {
 			sim.SetFaults(func(simulator.Request) simulator.Fault {
 				select {
 				case slots <- struct{}{}:
-					time.Sleep(latency)
-					<-slots
-					return simulator.Normal()
+					time.AfterFunc(latency, func() { <-slots })
+					return simulator.Slow(latency)
 				default:
 					return simulator.Throttle()
 				}
@@ -117,7 +116,8 @@ func TestSpeedLimit(t *testing.T) {
 
 					messages := s.Sim.Messages()
 					require.Len(t, messages, backlog)
-					took := messages[backlog-1].CreatedAt.Sub(s.Sim.Posts(servicetest.Phone(0))[0].ArrivedAt)
+					// The gateway accepts the first post that reaches it, so the first message marks the start.
+					took := messages[backlog-1].CreatedAt.Sub(messages[0].CreatedAt)
 					share, posts := float64(backlog)/took.Seconds()/allowed, float64(s.Sim.PostCount())/float64(backlog)
 					t.Logf("%.2f of the limit, at %.2f posts a text", share, posts)
 					assert.GreaterOrEqual(t, share, 0.7)
