@@ -17,7 +17,7 @@ import (
 )
 
 // This file turns a notice's state into the job's answer to River. Each answer also
-// leaves a sentence on the job's page in River UI: what happened, and what comes next.
+// leaves a sentence on the job's page in River UI: what happened in that run.
 
 // errComplete ends a job successfully from anywhere in it; see registered.Work.
 var errComplete = errors.New("the job is complete")
@@ -71,21 +71,21 @@ func (s *sender) finish(ctx context.Context, job *river.Job[args], entry *lifecy
 		return s.ledgerDown(ctx, job, err)
 	}
 	job.MaxAttempts, job.ScheduledAt = job.Attempt+entry.AttemptsLeft(), time.Now().Add(entry.RetryIn(failure))
-	return retryError(explain(ctx, "sending: no receipt ("+entry.Detail+"). The next attempt cannot send a second text."))
+	return retryError(explain(ctx, "sending: this attempt brought no receipt ("+entry.Detail+"). The next cannot send a second text."))
 }
 
 // ended answers for a notice that needs no more of its job.
 func ended(ctx context.Context, entry *lifecycle.Entry) error {
+	// The job's page keeps these words while the notice moves on, so they speak of the past and advise nothing.
+	latest := " Retrying this job sends nothing. The notice may have changed since: see /notices/" + entry.ID + " in the console, or `sendonce show " + entry.ID + "`."
 	switch entry.State {
 	case notice.Unconfirmed:
-		return cancelJob(ctx, "unconfirmed: "+entry.Detail+". The text may have gone out, and the reconciler is looking for its receipt. "+
-			"Retrying this job sends nothing. `sendonce show "+entry.ID+"` has the latest.")
+		return cancelJob(ctx, "unconfirmed: when this job ended the text might have gone out, and the reconciler took over ("+entry.Detail+")."+latest)
 	case notice.NotSent:
-		return cancelJob(ctx, "not_sent ("+string(entry.Reason)+"): "+entry.Detail+". Retrying this job sends nothing. "+
-			"To send it after all, run `sendonce resend "+entry.ID+"`.")
+		return cancelJob(ctx, "not_sent ("+string(entry.Reason)+"): when this job ended no text had gone out ("+entry.Detail+")."+latest)
 	}
-	// River indexes this text and its page cuts it short, so it is brief and hardly varies.
-	explain(ctx, string(entry.State)+": nothing more will be sent.")
+	// River's page cuts this text short, so it is brief.
+	explain(ctx, string(entry.State)+" when this job ended; nothing more will be sent.")
 	return errComplete
 }
 
@@ -121,7 +121,7 @@ func startAgain(ctx context.Context) error {
 }
 
 func snooze(ctx context.Context, delay time.Duration, sentence string) error {
-	explain(ctx, sentence)
+	explain(ctx, "At this job's last run: "+sentence)
 	return river.JobSnooze(delay)
 }
 

@@ -58,11 +58,12 @@ func addFilterFlags(cmd *cobra.Command) func() (ledger.Filter, error) {
 		filter.State, err = oneOf(typed, notice.States())
 		return err
 	})
-	flag("reason", "only notices with this `reason`: "+joined(reasons()), func(typed string) (err error) {
-		filter.Reason, err = oneOf(typed, reasons())
+	flag("reason", "only notices with this `reason`: "+joined(ledger.Reasons()), func(typed string) (err error) {
+		filter.Reason, err = oneOf(typed, ledger.Reasons())
 		return err
 	})
 	flag("prefix", "only notices whose id starts with this `text`", func(typed string) error { filter.Prefix = typed; return nil })
+	flag("order", "only notices of this order `number`, or with it in their id if they name no order", func(typed string) error { filter.Order = typed; return nil })
 	flag("to", "only notices to this `phone`", func(typed string) error { to = typed; return nil })
 	cmd.Flags().StringVar(&country, "country", "", "the ISO 3166 `code` with which a national number is read")
 	flag("since", "only notices that arrived since this `time`: "+timeForms, func(typed string) (err error) {
@@ -95,11 +96,6 @@ func parsePhone(typed, country string) (string, error) {
 	return phone, err
 }
 
-func reasons() []notice.Reason {
-	return append(notice.NotSentReasons(),
-		notice.WaitSendAfter, notice.WaitQuietHours, notice.WaitTwin, notice.WaitHeld, notice.WaitPaused, notice.WaitRate)
-}
-
 var spellings = strings.NewReplacer("-", "_", " ", "_", "cancelled", "canceled") //nolint:misspell // People type both.
 
 func oneOf[Word ~string](typed string, words []Word) (Word, error) {
@@ -107,7 +103,7 @@ func oneOf[Word ~string](typed string, words []Word) (Word, error) {
 	switch {
 	case slices.Contains(words, word):
 		return word, nil
-	case slices.Contains(reasons(), notice.Reason(word)):
+	case slices.Contains(ledger.Reasons(), notice.Reason(word)):
 		return "", fmt.Errorf("that is a reason, not a state: write --reason %s", word)
 	case slices.Contains(notice.States(), notice.State(word)):
 		return "", fmt.Errorf("that is a state, not a reason: write --state %s", word)

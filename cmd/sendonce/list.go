@@ -21,6 +21,7 @@ func listCommand(env environment) *cobra.Command {
 		Long:  "List the notices that meet every filter: newest first, or in order of id with --prefix.",
 		Example: `  sendonce list --state unconfirmed
   sendonce list --to "(202) 555-0142" --country US
+  sendonce list --order 1042
   sendonce list --reason absent --since 3d --limit 1000 --json`,
 		Args: cobra.NoArgs,
 	})

@@ -25,6 +25,7 @@ func TestListFilters(t *testing.T) {
 	require.Equal(t, []string{"shipped-10"}, ids("--state", "Not-Sent", "--reason", "cancelled")) //nolint:misspell // As people type it.
 	require.Equal(t, []string{"shipped-10", "shipped-11"}, ids("--prefix", "shipped-1"))
 	require.Equal(t, []string{"shipped-9"}, ids("--to", "202.555.0109", "--country", "US"))
+	require.Equal(t, []string{"shipped-11"}, ids("--order", "#11"))
 	require.Empty(t, ids("--until", "3d"))
 	require.Contains(t, sh.run("list", "--limit", "2").stderr, "raise --limit")
 
@@ -34,6 +35,16 @@ func TestListFilters(t *testing.T) {
 	sh.fails("give its --country", "list", "--to", "202 555 0109")
 	sh.fails("earlier than --until", "list", "--since", "1h", "--until", "2h")
 	sh.fails("above zero", "list", "--limit", "0")
+}
+
+func TestShowGoesByTheSettingsOfTheService(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.New(t, servicetest.Options{NoWork: true, Env: servicetest.Env{"SENDONCE_COUNTRIES": "GB"}})
+	sh := databaseShell(t, shop.DatabaseURL)
+	shop.Offer(servicetest.Notice(1))
+	require.Contains(t, sh.ok("show", "shipped-1"), "It is waiting its turn.")
+	shop.Start()
+	require.Contains(t, sh.ok("show", "shipped-1"), "has not gone out, and will not")
 }
 
 func TestATextCannotSteerTheTerminal(t *testing.T) {

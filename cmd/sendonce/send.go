@@ -97,11 +97,12 @@ func sendOne(cmd *cobra.Command, on installation, one notice.Notice) error {
 	if result.Problem != "" {
 		return errors.New(result.Problem)
 	}
-	record, err := on.ledger.Get(cmd.Context(), result.ID)
+	record, err := on.explained(cmd.Context(), result.ID)
 	if err != nil {
 		return fmt.Errorf("the notice is stored, but could not be read back: %w", err)
 	}
-	return report(cmd, explained(record, enqueue.Status(result.Status)), func(p *page) {
+	record.Status = enqueue.Status(result.Status)
+	return report(cmd, record, func(p *page) {
 		p.row(fmt.Sprintf("%s: %s; it is %s.", record.ID, result.Status, standing(record.State, record.Reason)))
 	})
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/sendonce/sendonce/enqueue"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/ops/explain"
+	"github.com/sendonce/sendonce/internal/service"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -21,10 +23,17 @@ type explainedNotice struct {
 	ledger.Record
 	ForCustomer string `json:"for_customer"`
 	Next        string `json:"next"`
+
+	story explain.Story
 }
 
-func explained(record ledger.Record, status enqueue.Status) explainedNotice {
-	return explainedNotice{status, record, explain.ForCustomer(record), explain.Next(record)}
+func (on installation) explained(ctx context.Context, id string) (explainedNotice, error) {
+	story, err := explain.Read(ctx, on.ledger, id, service.Rules(on.settings))
+	if err != nil {
+		return explainedNotice{}, err
+	}
+	answer := story.Tell(explain.Operator)
+	return explainedNotice{Record: story.Find(id), ForCustomer: answer.ForCustomer, Next: answer.Next, story: story}, nil
 }
 
 func standing(state notice.State, reason notice.Reason) string {
@@ -41,11 +50,10 @@ func showCommand(env environment) *cobra.Command {
 		Example: `  sendonce show shipped-1042-1`,
 		Args:    oneArgument("notice id"),
 		RunE: env.withLedger(func(cmd *cobra.Command, args []string, on installation) error {
-			record, err := on.ledger.Get(cmd.Context(), strings.TrimSpace(args[0]))
+			shown, err := on.explained(cmd.Context(), strings.TrimSpace(args[0]))
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
-			shown := explained(record, "")
 			return report(cmd, shown, shown.print)
 		}),
 	})
@@ -61,6 +69,9 @@ func (n explainedNotice) print(p *page) {
 	p.field("Order", n.Order)
 	p.field("To", cmp.Or(n.To, erased))
 	p.field("Text", cmp.Or(n.Text, erased))
+	if sent := explain.SentAt(n.Record); sent != nil {
+		p.field("Sent at", stamp(sent)+" ("+n.story.Clock().Say(*sent)+")")
+	}
 	p.field("Message id", n.MessageID)
 	p.field("Attempts", number(n.Attempts))
 	p.field("Occurred at", n.OccurredAt)
@@ -70,10 +81,15 @@ func (n explainedNotice) print(p *page) {
 	p.field("Resend of", n.ResendOf)
 	p.field("Resent as", n.ResentAs)
 	p.row()
-	for _, event := range n.History {
-		if event.By != "" {
-			event.Note += " By " + event.By + "."
+	for _, record := range n.story.Records {
+		if len(n.story.Records) > 1 {
+			p.row(record.ID + ":")
 		}
-		p.row(stamp(&event.At), string(event.State), event.Note)
+		for _, event := range record.History {
+			if event.By != "" {
+				event.Note += " By " + event.By + "."
+			}
+			p.row(stamp(&event.At), string(event.State), event.Note)
+		}
 	}
 }

@@ -4,14 +4,12 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
-
-	"github.com/sendonce/sendonce/notice"
 )
 
 // MaxPage is the most notices that one List returns.
@@ -20,81 +18,60 @@ const MaxPage = 1000
 // ErrBadCursor means that a cursor did not come from List.
 var ErrBadCursor = errors.New("the cursor is not one that a list gave")
 
-// Filter selects the notices that meet all of its non-zero fields.
-type Filter struct {
-	IDs    []string
-	Prefix string
-	State  notice.State
-	Reason notice.Reason
-	// To is in E.164.
-	To string
-	// Since and Until bound the time of arrival.
-	Since time.Time
-	Until time.Time
-}
-
 // Page is one part of a list. NextCursor is empty on the last.
 type Page struct {
 	Notices    []Record
 	NextCursor string
 }
 
-func (f Filter) where() (string, pgx.NamedArgs) {
-	conditions := []string{"true"}
-	add := func(used bool, condition string) {
-		if used {
-			conditions = append(conditions, condition)
-		}
-	}
-	ids := slices.DeleteFunc(slices.Clone(f.IDs), func(id string) bool { return !storable(id) })
-	args := pgx.NamedArgs{"ids": ids, "prefix": f.Prefix, "state": f.State, "reason": f.Reason, "to": f.To, "since": f.Since, "until": f.Until}
-	if !storable(f.Prefix + string(f.State) + string(f.Reason) + f.To) {
-		return "false", args
-	}
-	add(len(f.IDs) > 0, `n.id = ANY(@ids)`)
-	// No id holds a character above the tilde.
-	add(f.Prefix != "", `n.id >= @prefix AND n.id < (@prefix || chr(127))`)
-	add(f.State != "", `n.state = @state`)
-	add(f.Reason != "", `n.state IN ('pending', 'unconfirmed', 'undelivered', 'not_sent') AND `+shownReason+` = @reason`)
-	add(f.To != "", `n.recipient = @to`)
-	add(!f.Since.IsZero(), `n.created_at >= @since`)
-	add(!f.Until.IsZero(), `n.created_at < @until`)
-	return strings.Join(conditions, " AND "), args
-}
-
 // List returns up to limit notices, without history: in order of id for a prefix, else newest first.
 func (l *Ledger) List(ctx context.Context, filter Filter, limit int, cursor string) (Page, error) {
+	return l.list(ctx, filter, limit, cursor, false)
+}
+
+// ListBefore returns the notices that come just before a cursor, in the order of List.
+// Its NextCursor is for another ListBefore, and is empty once the start of the list is reached.
+func (l *Ledger) ListBefore(ctx context.Context, filter Filter, limit int, cursor string) (Page, error) {
+	page, err := l.list(ctx, filter, limit, cursor, true)
+	slices.Reverse(page.Notices)
+	return page, err
+}
+
+func (l *Ledger) list(ctx context.Context, filter Filter, limit int, cursor string, backwards bool) (Page, error) {
 	limit = min(max(limit, 1), MaxPage)
-	where, args := filter.where()
-	args["limit"], args["states"] = limit+1, notice.States()
-	order, after := `n.seq DESC`, ` AND n.seq < @after_seq`
+	conditions, args := filter.conditions()
+	args["limit"] = limit + 1
+	key, position, descending := `n.seq`, `@after_seq`, !backwards
 	if filter.Prefix != "" {
-		order, after = `n.id`, ` AND n.id > @after_id`
+		key, position, descending = `n.id`, `@after_id`, backwards
 	}
-	if cursor != "" {
+	first, beyond := ` ORDER BY `+key+` LIMIT @limit`, ` AND `+key+` > `+position
+	if descending {
+		first, beyond = ` ORDER BY `+key+` DESC LIMIT @limit`, ` AND `+key+` < `+position
+	}
+	if cursor == "" {
+		beyond = ""
+	} else {
 		seq, id, err := readCursor(cursor)
 		if err != nil {
 			return Page{}, err
 		}
-		where, args["after_seq"], args["after_id"] = where+after, seq, id
+		args["after_seq"], args["after_id"] = seq, id
 	}
-	from := `sendonce.notice n WHERE ` + where
-	if len(filter.IDs) == 0 && filter.Prefix == "" && filter.To == "" && filter.State == "" {
-		// The index is by state first, so take the newest of each state and merge them.
-		if filter.Reason != "" {
-			args["states"] = []notice.State{notice.Pending, notice.Unconfirmed, notice.Undelivered, notice.NotSent}
-		}
-		from = `unnest(@states::text[]) AS each (state),
-			LATERAL (SELECT * FROM ` + from + ` AND n.state = each.state ORDER BY n.seq DESC LIMIT @limit) n`
+	for i, condition := range conditions {
+		conditions[i] = `(SELECT * FROM sendonce.notice n WHERE ` + condition + beyond + first + `)`
 	}
-	rows, _ := l.pool.Query(ctx, `SELECT `+recordColumns+`, '' FROM `+from+` ORDER BY `+order+` LIMIT @limit`, args)
+	rows, _ := l.pool.Query(ctx, `SELECT `+recordColumns+`, '' FROM (`+strings.Join(conditions, " UNION ALL ")+`) n`+first, args)
 	records, err := pgx.CollectRows(rows, l.scanRecord)
 	if err != nil || len(records) <= limit {
 		return Page{Notices: records}, err
 	}
-	last := records[limit-1]
-	next := base64.RawURLEncoding.EncodeToString([]byte(strconv.FormatInt(last.seq, 10) + " " + last.ID))
-	return Page{Notices: records[:limit], NextCursor: next}, nil
+	return Page{Notices: records[:limit], NextCursor: records[limit-1].Cursor()}, nil
+}
+
+// Cursor is the notice's place in any list.
+func (r Record) Cursor() string {
+	return base64.RawURLEncoding.EncodeToString([]byte(strconv.FormatInt(r.seq, 10) + " " + r.ID))
 }
 
 func readCursor(cursor string) (int64, string, error) {
@@ -122,8 +99,51 @@ func (l *Ledger) EachPage(ctx context.Context, filter Filter, visit func([]Recor
 }
 
 // Count returns how many notices meet the filter.
-func (l *Ledger) Count(ctx context.Context, filter Filter) (count int64, err error) {
-	where, args := filter.where()
-	err = l.pool.QueryRow(ctx, `SELECT count(*) FROM sendonce.notice n WHERE `+where, args).Scan(&count)
-	return count, err
+func (l *Ledger) Count(ctx context.Context, filter Filter) (int64, error) {
+	total, err := l.total(ctx, filter, math.MaxInt64)
+	return total.Count, err
+}
+
+// Total is how many notices meet a filter.
+type Total struct {
+	Count int64
+	// AtLeast is set if the counting stopped early.
+	AtLeast bool
+}
+
+// maxCounted bounds the rows of one state that Total reads.
+const maxCounted = 20_000
+
+// Total is Count at a cost that does not grow with the past. It is exact for all that Status counts.
+func (l *Ledger) Total(ctx context.Context, filter Filter) (Total, error) {
+	return l.total(ctx, filter, maxCounted)
+}
+
+func (l *Ledger) total(ctx context.Context, filter Filter, most int64) (Total, error) {
+	conditions, args := filter.conditions()
+	states := filter.states()
+	byState := !filter.keyed() && conditions[0] != "false"
+	onlyUntold := !filter.UntoldSince.IsZero()
+	tallied := byState && !onlyUntold && filter.Since.IsZero() && filter.Until.IsZero()
+	args["most"], args["any_reason"] = most, filter.Reason == "" && !filter.NoReason
+	for i, condition := range conditions {
+		switch from := ` FROM sendonce.notice n WHERE ` + condition; {
+		case tallied && states[i].Closed():
+			conditions[i] = `SELECT coalesce(sum(notices), 0), false FROM sendonce.tally
+				WHERE state = '` + string(states[i]) + `' AND (@any_reason OR reason = @reason)`
+		case byState && (onlyUntold || !states[i].Closed()):
+			conditions[i] = `SELECT count(*), false` + from
+		default:
+			conditions[i] = `SELECT count(*), count(*) = @most FROM (SELECT` + from + ` LIMIT @most) counted`
+		}
+	}
+	rows, _ := l.pool.Query(ctx, `SELECT sum(notices)::bigint, bool_or(cut) FROM (`+strings.Join(conditions, " UNION ALL ")+`) parts (notices, cut)`, args)
+	return pgx.CollectOneRow(rows, pgx.RowToStructByPos[Total])
+}
+
+// Recipients returns those of the numbers that some notice is to.
+func (l *Ledger) Recipients(ctx context.Context, numbers []string) ([]string, error) {
+	rows, _ := l.pool.Query(ctx, `SELECT number FROM unnest($1::text[]) AS number,
+		LATERAL (SELECT FROM sendonce.notice WHERE recipient = number LIMIT 1) found ORDER BY number`, numbers)
+	return pgx.CollectRows(rows, pgx.RowTo[string])
 }

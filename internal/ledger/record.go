@@ -38,7 +38,7 @@ type Record struct {
 	ClosedAt  *time.Time `json:"closed_at,omitempty"`
 	ResendOf  string     `json:"resend_of,omitempty"`
 	ResentAs  string     `json:"resent_as,omitempty"`
-	// History is filled by Get alone.
+	// History is filled by Get and Story alone.
 	History []lifecycle.Event `json:"history,omitempty"`
 
 	// Entry is the same notice as the rules see it.
@@ -94,13 +94,17 @@ func (l *Ledger) Get(ctx context.Context, id string) (Record, error) {
 	} else if err != nil {
 		return Record{}, err
 	}
-	// The first line follows from the row, so intake does not pay to store it.
-	arrival := lifecycle.Event{At: record.CreatedAt.Truncate(time.Millisecond), State: notice.Pending, Note: "Taken from the order service."}
-	if record.Entry.AutoResend > 0 {
-		arrival.Note = "Made as an automatic resend of " + record.ResendOf + "."
-	} else if record.ResendOf != "" {
-		arrival.Note = "Made as a resend of " + record.ResendOf + "."
-	}
-	record.History = append([]lifecycle.Event{arrival}, record.History...)
+	record.addArrival()
 	return record, nil
+}
+
+// addArrival starts the history. That line follows from the row, so intake does not pay to store it.
+func (r *Record) addArrival() {
+	arrival := lifecycle.Event{At: r.CreatedAt.Truncate(time.Millisecond), State: notice.Pending, Note: "Taken from the order service."}
+	if r.Entry.AutoResend > 0 {
+		arrival.Note = "Made as an automatic resend of " + r.ResendOf + "."
+	} else if r.ResendOf != "" {
+		arrival.Note = "Made as a resend of " + r.ResendOf + "."
+	}
+	r.History = append([]lifecycle.Event{arrival}, r.History...)
 }

@@ -6,11 +6,13 @@ import (
 
 	"riverqueue.com/riverui"
 
+	"github.com/sendonce/sendonce/config"
+	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
 	"github.com/sendonce/sendonce/internal/ops/console"
 )
 
-func (s *Service) addConsole(context.Context) error {
+func (s *Service) addConsole(ctx context.Context) error {
 	jobs, err := riverui.NewHandler(&riverui.HandlerOpts{
 		Endpoints: riverui.NewEndpoints(s.river, nil), Logger: s.slog("riverui"), Prefix: console.RiverUIPrefix,
 	})
@@ -23,15 +25,16 @@ func (s *Service) addConsole(context.Context) error {
 			return fmt.Errorf("start River UI: %w", err)
 		}
 	}
-	sender := s.settings.Twilio.From
-	if s.settings.Gateway == "bird" {
-		sender = s.settings.Bird.From
+	rules, contract := Rules(s.settings), s.gateway.Contract()
+	rules.Gateway, rules.Account, rules.KeyLifetime = contract.Name, contract.Account, contract.KeyLifetime
+	if err := s.ledger.StoreRules(ctx, rules, !s.noWork); err != nil {
+		return fmt.Errorf("store the rules of sending: %w", err)
 	}
 	handler, err := console.Handler(console.Config{
 		Ledger: s.ledger, Actions: s.actions, Outbox: s.outbox, RiverUI: jobs, Log: s.log,
 		Thresholds:    alarm.Thresholds{PageCount: s.settings.PageCount, PageAge: s.settings.PageAge},
 		AdminPassword: s.settings.AdminPassword, SupportPassword: s.settings.SupportPassword,
-		PublicURL: s.settings.PublicURL, Countries: s.settings.Countries, Sender: sender,
+		PublicURL: s.settings.PublicURL, Rules: rules,
 	})
 	if err != nil {
 		return err
@@ -39,4 +42,12 @@ func (s *Service) addConsole(context.Context) error {
 	// With a method, this pattern would conflict with the other parts' routes.
 	s.mux.Handle("/", handler)
 	return nil
+}
+
+// Rules picks the settings on which a promise to a customer depends.
+func Rules(settings config.Config) ledger.Rules {
+	return ledger.Rules{
+		QuietHours: settings.QuietHours, TimeZone: settings.TimeZone, Countries: settings.Countries, OnlyTo: settings.OnlyTo,
+		ExpireAfter: settings.ExpireAfter, Settle: settings.Settle, AutoResends: settings.AutoResends,
+	}
 }

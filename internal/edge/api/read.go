@@ -8,19 +8,32 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/ops/explain"
 	"github.com/sendonce/sendonce/internal/ops/operator"
 	"github.com/sendonce/sendonce/notice"
 )
 
 const defaultLimit = 100
 
-func get(ctx context.Context, d operator.Actions, r request) (int, ledger.Record, error) {
-	record, err := d.Ledger.Get(ctx, r.id)
-	return http.StatusOK, record, err
+// explainedRecord is a notice that is fetched alone.
+type explainedRecord struct {
+	ledger.Record
+	ForCustomer string `json:"for_customer" doc:"What to tell the customer. It takes in the original and every resend. The wording may change."`
+	Next        string `json:"next" doc:"What will happen by itself, or else what an operator can do. The wording may change."`
+}
+
+func get(ctx context.Context, d operator.Actions, r request) (int, explainedRecord, error) {
+	story, err := explain.Read(ctx, d.Ledger, r.id, ledger.Rules{})
+	if err != nil {
+		return 0, explainedRecord{}, err
+	}
+	answer := story.Tell(explain.Operator)
+	return http.StatusOK, explainedRecord{story.Find(r.id), answer.ForCustomer, answer.Next}, nil
 }
 
 func withoutHistory(record ledger.Record) ledger.Record {
@@ -34,13 +47,21 @@ type page struct {
 }
 
 func listParameters() []*huma.Param {
-	text := &huma.Schema{Type: huma.TypeString}
+	text, instant := &huma.Schema{Type: huma.TypeString}, &huma.Schema{Type: huma.TypeString, Format: "date-time"}
+	reason := &huma.Schema{Type: huma.TypeString}
+	for _, one := range ledger.Reasons() {
+		reason.Enum = append(reason.Enum, string(one))
+	}
 	return []*huma.Param{
 		{In: "query", Name: "id", Description: "Repeat it to read many notices at once.", Explode: new(true),
 			Schema: &huma.Schema{Type: huma.TypeArray, Items: text, MaxItems: new(ledger.MaxPage)}},
 		{In: "query", Name: "prefix", Description: "The start of the id.", Schema: text},
 		{In: "query", Name: "state", Schema: stateSchema()},
 		{In: "query", Name: "to", Description: "A phone number with its + and country code.", Schema: text},
+		{In: "query", Name: "reason", Description: "What a pending notice waits for, or why a notice was not sent.", Schema: reason},
+		{In: "query", Name: "order", Description: "The order's number, with or without a #. A notice that names no order matches if its id holds the number.", Schema: text},
+		{In: "query", Name: "since", Description: "Only notices that arrived at or after this time.", Schema: instant},
+		{In: "query", Name: "until", Description: "Only notices that arrived before this time.", Schema: instant},
 		{In: "query", Name: "limit", Description: "By default 100, or the number of ids if that is more.",
 			Schema: &huma.Schema{Type: huma.TypeInteger, Minimum: new(1.0), Maximum: new(float64(ledger.MaxPage))}},
 		{In: "query", Name: "cursor", Description: "The next_cursor of the page before.", Schema: text},
@@ -92,10 +113,40 @@ func readFilter(query url.Values) (filter ledger.Filter, err error) {
 	if filter.State != "" && !slices.Contains(notice.States(), filter.State) {
 		return filter, badParameter("state", fmt.Sprint("must be one of ", notice.States()))
 	}
+	if filter.Reason = notice.Reason(strings.ToLower(query.Get("reason"))); filter.Reason != "" && !slices.Contains(ledger.Reasons(), filter.Reason) {
+		return filter, badParameter("reason", fmt.Sprint("must be one of ", ledger.Reasons()))
+	}
+	// An order that was cut off at its # must not list everybody's notices.
+	if filter.Order = strings.TrimSpace(query.Get("order")); query.Has("order") && filter.Order == "" {
+		return filter, badParameter("order", "must not be empty; in an address, write # as %23 or leave it out")
+	}
+	if filter.Since, err = readInstant(query, "since"); err != nil {
+		return filter, err
+	}
+	if filter.Until, err = readInstant(query, "until"); err != nil {
+		return filter, err
+	}
+	if !filter.Until.IsZero() && !filter.Since.Before(filter.Until) {
+		return filter, badParameter("since", "must be earlier than until")
+	}
 	if query.Has("to") {
 		filter.To, err = readPhone(query.Get("to"))
 	}
 	return filter, err
+}
+
+func readInstant(query url.Values, name string) (time.Time, error) {
+	typed := query.Get(name)
+	if typed == "" {
+		return time.Time{}, nil
+	}
+	// An offset's + that was not escaped arrives as a space.
+	for _, reading := range []string{typed, strings.Replace(typed, " ", "+", 1)} {
+		if instant, ok := notice.Time(reading).Instant(); ok && !instant.IsZero() {
+			return instant, nil
+		}
+	}
+	return time.Time{}, badParameter(name, "must be an RFC 3339 time with its offset, such as 2026-03-01T14:30:00Z")
 }
 
 func readPhone(typed string) (string, error) {

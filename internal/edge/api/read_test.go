@@ -39,14 +39,31 @@ func TestListFilters(t *testing.T) {
 		"to=+12025550108":                  "8",
 		"to=+1+(202)+555-0108":             "8",
 		"to=0012025550108":                 "8",
-		"id=":                              "",
-		"id=%00&id=%ff":                    "",
-		"prefix=%00":                       "",
-		"prefix=%25":                       "",
+		"reason=Canceled":                  "9",
+		"order=%2310":                      "10",
+		"order=1":                          "",
+		"since=2020-01-01T00:00:00+01:00&reason=&until=": "11 10 9 8",
+		"until=2020-01-01T00:00:00Z":                     "",
+		"since=2999-01-01T00:00:00Z":                     "",
+		"id=":                                            "",
+		"id=%00&id=%ff":                                  "",
+		"prefix=%00":                                     "",
+		"prefix=%25":                                     "",
 	} {
 		ids, _ := c.list(query)
 		require.Equal(t, want, strings.Join(ids, " "), query)
 	}
+}
+
+func TestANoticeFetchedAloneSaysWhatToTellTheCustomer(t *testing.T) {
+	c := start(t, servicetest.Options{NoWork: true, Env: servicetest.Env{"SENDONCE_COUNTRIES": "GB"}})
+	c.Offer(servicetest.Notice(1))
+	said := decode[struct {
+		ForCustomer string `json:"for_customer"`
+		Next        string
+	}](c.get("/v1/notices/shipped-1"), 200)
+	require.Equal(t, "Your text has not gone out, and will not, because we don't send texts to this number.", said.ForCustomer)
+	require.Contains(t, said.Next, "SENDONCE_COUNTRIES")
 }
 
 func TestPagesHoldEveryNoticeOnce(t *testing.T) {
@@ -72,6 +89,8 @@ func TestABadQueryNamesItsParameter(t *testing.T) {
 	for query, field := range map[string]string{
 		"limit=0": "limit", "limit=1001": "limit", "limit=ten": "limit", "cursor=nonsense": "cursor", "cursor=%00": "cursor",
 		"state=failed": "state", "state=%00": "state", "state=pending&state=sending": "state", "status=pending": "status",
+		"reason=lost": "reason", "order=": "order", "since=yesterday": "since", "until=2026-03-01T14:30:00": "until",
+		"since=2026-03-02T00:00:00Z&until=2026-03-01T00:00:00Z": "since",
 		"to=": "to", "to=2025550108": "to", "to=%00": "to", "to=%zz": "", "id=a;id=b": "", strings.Repeat("id=a&", 1001): "id",
 	} {
 		c.get("/v1/notices?"+query).problem(400, field)

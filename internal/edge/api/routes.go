@@ -76,7 +76,7 @@ func routes() []route {
 		},
 	}, {
 		method: http.MethodGet, path: "/v1/notices/{id}", name: "getNotice", handler: handle(get), parameters: byID,
-		summary:  "Read one notice, with its history.",
+		summary:  "Read one notice, with its history and what to tell the customer.",
 		statuses: map[int]string{http.StatusOK: "The notice.", http.StatusNotFound: unknownID},
 	}, {
 		method: http.MethodGet, path: "/v1/notices", name: "listNotices", handler: handle(list), parameters: listParameters(),

@@ -12,93 +12,127 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/ops/operator"
-)
-
-const (
-	consoleOperator = admin + " (console)"
-	maxFormBytes    = 4 << 10
+	"github.com/sendonce/sendonce/notice"
 )
 
 // An action is asked about on GET and done on POST, at one address.
-type action struct {
-	name   string
-	ledger *ledger.Ledger
-	// do returns the notice to show next.
-	do func(ctx context.Context, r operator.Request, form url.Values) (ledger.Record, error)
+
+const (
+	consoleOperator = admin + " (console)"
+	// maxFormBytes holds the longest text with every byte escaped.
+	maxFormBytes = 32 << 10
+)
+
+// asking serves a page that only an admin needs.
+func (c *console) asking(handle handler) http.Handler {
+	return c.reading(func(w http.ResponseWriter, r *http.Request) error {
+		if user(r) != admin {
+			return errReadOnly
+		}
+		return handle(w, r)
+	})
 }
 
-func (c *console) actions() []action {
-	return []action{
-		{"cancel", c.Ledger, func(ctx context.Context, r operator.Request, _ url.Values) (ledger.Record, error) {
-			return c.Actions.Cancel(ctx, r)
-		}},
-		{"resend", c.Ledger, func(ctx context.Context, r operator.Request, _ url.Values) (ledger.Record, error) {
-			resend, _, err := c.Actions.Resend(ctx, r, operator.Correction{})
-			return resend, err
-		}},
-		{"resolve", c.Ledger, func(ctx context.Context, r operator.Request, form url.Values) (ledger.Record, error) {
-			if form.Get("absent") == "true" && !form.Has("message_id") {
-				return c.Actions.ResolveAbsent(ctx, r, form.Has("force"))
-			}
-			return c.Actions.ResolveSent(ctx, r, form.Get("message_id"), form.Has("force"))
-		}},
+// acting reads the form. The action outlives its request, because a double click aborts the first.
+func (c *console) acting(formBytes int64, limit time.Duration, handle handler) http.Handler {
+	return c.answering(func(w http.ResponseWriter, r *http.Request) error {
+		if r.Body = http.MaxBytesReader(w, r.Body, formBytes); r.ParseForm() != nil {
+			return errBadForm
+		}
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), limit)
+		defer cancel()
+		return handle(w, r.WithContext(ctx))
+	})
+}
+
+func request(r *http.Request) operator.Request {
+	return operator.Request{ID: r.PathValue("id"), By: consoleOperator, Confirmed: lifecycle.Facts(r.PostForm.Get("facts"))}
+}
+
+func (c *console) acted(w http.ResponseWriter, r *http.Request, action, shownID, outcome string) error {
+	c.Log.Info("an operator acted", zap.String("action", action), zap.String("notice_id", r.PathValue("id")), zap.String("by", consoleOperator))
+	return redirect(w, r, noticeURL(shownID), flash{done, outcome})
+}
+
+// refuse leads to the page on which the operator can think again. Any other error is the caller's to return.
+func refuse(w http.ResponseWriter, r *http.Request, to string, err error) error {
+	if objection, ok := errors.AsType[operator.Objection](err); ok {
+		return redirect(w, r, to, flash{objected, sentence(string(objection))})
 	}
+	if !operator.Refused(err) || errors.Is(err, ledger.ErrNotFound) {
+		return err
+	}
+	return redirect(w, r, to, flash{refused, sentence(err.Error())})
 }
 
 type confirmPage struct {
 	noticePage
-	Action string
-	// Refusal is why the last try changed nothing, and MessageID is what was typed for it.
-	Refusal   string
-	MessageID string
-	// SettlesAt is nil unless the last post could still become a text.
-	SettlesAt *time.Time
+	// Obstacle is why the action is not possible now.
+	Obstacle error
 }
 
-func (a action) confirm(w http.ResponseWriter, r *http.Request) error {
-	if user(r) != admin {
-		return errReadOnly
+func (c *console) readConfirm(w http.ResponseWriter, r *http.Request, action string, may func(*lifecycle.Entry) error) (confirmPage, error) {
+	page, err := c.readNotice(r)
+	if err != nil {
+		return confirmPage{}, err
 	}
-	return a.ask(w, r, http.StatusOK, "")
+	page.frame = frameFor(w, r, action+" "+page.Notice.ID, "")
+	return confirmPage{page, may(page.Notice.Entry)}, nil
 }
 
-func (a action) ask(w http.ResponseWriter, r *http.Request, status int, refusal string) error {
-	record, err := a.ledger.Get(r.Context(), r.PathValue("id"))
+func (c *console) askCancel(w http.ResponseWriter, r *http.Request) error {
+	page, err := c.readConfirm(w, r, "Cancel", (*lifecycle.Entry).MayCancel)
 	if err != nil {
 		return err
 	}
-	page := confirmPage{
-		noticePage: noticePage{frame: frameFor(r, capital(a.name)+" "+record.ID, ""), Notice: record},
-		Action:     a.name, Refusal: refusal, MessageID: r.PostForm.Get("message_id"),
-	}
-	if record.LastPost != nil {
-		if settles := record.LastPost.Add(a.ledger.Timing().Settle); time.Now().Before(settles) {
-			page.SettlesAt = &settles
-		}
-	}
-	return render(w, status, "confirm", page)
+	return render(w, http.StatusOK, "cancel", page)
 }
 
-func (c *console) perform(a action) handler {
-	return func(w http.ResponseWriter, r *http.Request) error {
-		if r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes); r.ParseForm() != nil {
-			return errBadForm
-		}
-		// Resolving also waits for the gateway.
-		ctx, cancel := context.WithTimeout(r.Context(), readTimeout+c.Ledger.Timing().LookupTimeout())
-		defer cancel()
-		r = r.WithContext(ctx)
-
-		record, err := a.do(ctx, operator.Request{ID: r.PathValue("id"), By: consoleOperator, Confirmed: lifecycle.Facts(r.PostForm.Get("facts"))}, r.PostForm)
-		if refusal, ok := errors.AsType[lifecycle.Refusal](err); ok {
-			return a.ask(w, r, http.StatusConflict, string(refusal))
-		} else if errors.Is(err, operator.ErrBadMessageID) {
-			return a.ask(w, r, http.StatusUnprocessableEntity, err.Error())
-		} else if err != nil {
-			return err
-		}
-		c.Log.Info("an operator acted", zap.String("action", a.name), zap.String("notice_id", r.PathValue("id")), zap.String("by", consoleOperator))
-		http.Redirect(w, r, noticeURL(record.ID)+"?after="+a.name, http.StatusSeeOther)
-		return nil
+func (c *console) cancel(w http.ResponseWriter, r *http.Request) error {
+	record, err := c.Actions.Cancel(r.Context(), request(r))
+	switch {
+	case err != nil:
+		return refuse(w, r, noticeURL(r.PathValue("id")), err)
+	case record.State == notice.NotSent:
+		return c.acted(w, r, "cancel", record.ID, "Canceled. It will not be sent.")
 	}
+	return c.acted(w, r, "cancel", record.ID, "It will not be posted again. An earlier post may still have gone out.")
+}
+
+type resolvePage struct {
+	confirmPage
+	// MessageID and Absent are what the operator last claimed.
+	MessageID string
+	Absent    bool
+}
+
+func (c *console) askResolve(w http.ResponseWriter, r *http.Request) error {
+	page, err := c.readConfirm(w, r, "Resolve", (*lifecycle.Entry).MayResolveSent)
+	if err != nil {
+		return err
+	}
+	query := r.URL.Query()
+	return render(w, http.StatusOK, "resolve", resolvePage{page, query.Get("message_id"), query.Has("absent")})
+}
+
+func (c *console) resolve(w http.ResponseWriter, r *http.Request) (err error) {
+	var record ledger.Record
+	messageID, force := r.PostForm.Get("message_id"), r.PostForm.Get("force") == "true"
+	absent := r.PostForm.Get("absent") == "true" && !r.PostForm.Has("message_id")
+	claim := url.Values{"message_id": {messageID}}
+	if absent {
+		claim = url.Values{"absent": {"true"}}
+		record, err = c.Actions.ResolveAbsent(r.Context(), request(r), force)
+	} else {
+		record, err = c.Actions.ResolveSent(r.Context(), request(r), messageID, force)
+	}
+	switch {
+	case err != nil:
+		return refuse(w, r, noticeURL(r.PathValue("id"))+"/resolve?"+claim.Encode(), err)
+	case record.MessageID == "":
+		return c.acted(w, r, "resolve", record.ID, "Resolved as not sent.")
+	case absent:
+		return c.acted(w, r, "resolve", record.ID, "Not closed as absent: the gateway’s log has it after all, as message "+record.MessageID+".")
+	}
+	return c.acted(w, r, "resolve", record.ID, "Resolved: the gateway took the text, as message "+record.MessageID+".")
 }

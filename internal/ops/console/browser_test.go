@@ -21,9 +21,13 @@ const (
 	scheduled   = "shipped-20424-1"
 )
 
-// busyShop has one notice of each kind, after a day of ordinary trade that only the tally remembers.
-func busyShop(t *testing.T) *servicetest.Shop {
-	shop := servicetest.Start(t, servicetest.Options{Env: patient, Unverified: true})
+// smallTargets leaves out links in running text, and those that are stretched over their row or tile.
+const smallTargets = `[...document.querySelectorAll("a, button, select, input:not([type=hidden])")]
+	.filter(e => !e.matches(".skip, .manual a, form p a") && getComputedStyle(e, "::after").position != "absolute")
+	.filter(e => Math.min(e.offsetWidth, e.offsetHeight) < 44).map(e => e.outerHTML)`
+
+// rememberTrade adds a day of ordinary trade that only the tally remembers.
+func rememberTrade(shop *servicetest.Shop) {
 	shop.Exec(`INSERT INTO sendonce.tally (period, state, reason, notices)
 		SELECT now() - hours * interval '1 hour', state, reason,
 			share * (30 + 420 * exp(-power((hours - 6) / 4.2, 2)) + 170 * exp(-power((hours - 22) / 2.6, 2))) * (0.85 + hours * 7 % 5 * 0.06)
@@ -31,6 +35,11 @@ func busyShop(t *testing.T) *servicetest.Shop {
 			(VALUES ('delivered', '', 1), ('accepted', '', 0.05), ('undelivered', '', 0.014), ('not_sent', 'opted_out', 0.007)) AS kinds (state, reason, share);
 		INSERT INTO sendonce.tally VALUES ('epoch', 'delivered', '', 178204), ('epoch', 'accepted', '', 8630),
 			('epoch', 'undelivered', '', 2311), ('epoch', 'not_sent', 'opted_out', 1187)`)
+}
+
+// busyShop has one notice of each kind.
+func busyShop(t *testing.T) *servicetest.Shop {
+	shop := servicetest.Start(t, servicetest.Options{Env: patient, Unverified: true})
 	stories := []struct {
 		fault simulator.Fault
 		ends  notice.State
@@ -69,6 +78,7 @@ func TestInChromium(t *testing.T) {
 	t.Parallel()
 	chromium := findChromium(t)
 	shop := busyShop(t)
+	rememberTrade(shop)
 	b := openBrowser(t, chromium, shop.URL)
 	// The steps share one tab and one ledger, so their order matters.
 	step := func(name string, run func(*testing.T, browser)) {
@@ -78,11 +88,36 @@ func TestInChromium(t *testing.T) {
 	step("search by keyboard", func(t *testing.T, b browser) {
 		b.visit("/")
 		b.shoot("console")
-		b.tabTo("Phone number, id or start of an id")
+		b.tabTo("Order, phone number or id")
 		b.do(chromedp.KeyEvent("(202) 555-0134"))
 		b.enter()
 		require.Equal(t, undelivered+" · sendonce", evaluate[string](b, `document.title`))
-		require.Contains(t, b.text(), "Your text did not arrive, because the phone is off or out of reach.")
+		require.Contains(t, b.text(), "Your text did not arrive, because your phone was off or out of reach.")
+	})
+
+	step("a corrected resend goes once, and Back shows no old error", func(t *testing.T, b browser) {
+		b.visit("/notices/" + undelivered + "/correct")
+		review := func(number string) {
+			evaluate[string](b, fmt.Sprintf(`document.getElementById("to").value = %q`, number))
+			b.tabTo("Review the resend")
+			b.enter()
+		}
+		review("555")
+		require.Contains(t, b.text(), "Nothing was changed")
+		b.shoot("correct")
+		review("202 555 0135")
+		b.shoot("resend")
+		b.back("Correct and resend")
+		require.NotContains(t, b.text(), "Nothing was changed")
+		review("202 555 0135")
+
+		b.doubleClick("button.primary", undelivered+"~2 ·")
+		shop.Await(undelivered+"~2", notice.Delivered)
+		b.back("Resend " + undelivered)
+		require.Contains(t, b.text(), "It was already resent")
+		require.Len(t, shop.Sim.Texts("+12025550135"), 1)
+		require.Equal(t, shop.Get(undelivered).Text, shop.Sim.Texts("+12025550135")[0].Body)
+		b.visit("/notices/" + undelivered)
 		b.shoot("notice")
 	})
 
@@ -98,19 +133,22 @@ func TestInChromium(t *testing.T) {
 		require.Equal(t, notice.Canceled, shop.Get(scheduled).Reason)
 	})
 
-	step("River UI tells what happened", func(_ *testing.T, b browser) {
+	step("River UI leads back to the notice as it is now", func(t *testing.T, b browser) {
 		b.visit("/riverui/jobs?state=cancelled")
 		b.awaitText(unconfirmed)
 		b.shoot("river-jobs")
 		for id, sentence := range map[string]string{
 			delivered:   "nothing more will be sent",
-			unconfirmed: "The text may have gone out, and the reconciler is looking for its receipt",
+			unconfirmed: "when this job ended the text might have gone out",
+			scheduled:   "is now not sent (canceled)",
 		} {
 			b.visit("/notices/" + id)
 			b.tabTo("Open in River UI")
 			b.enter()
 			b.awaitText(sentence)
+			b.awaitText("The notice " + id + " is now")
 			b.shoot("river-job-" + id)
+			require.Equal(t, "/notices/"+id, evaluate[string](b, `document.querySelector("#sendonce-bar a").pathname`))
 		}
 	})
 
@@ -140,15 +178,22 @@ func TestInChromium(t *testing.T) {
 		require.NotEqual(t, light, evaluate[string](b, background))
 		b.shoot("dark")
 		b.prefer("light")
+		for name, path := range map[string]string{"list": "/notices", "bulk": "/bulk/cancel", "runbook": "/runbook"} {
+			b.visit(path)
+			b.shoot(name)
+		}
 
 		b.do(chromedp.EmulateViewport(340, 700))
 		for name, path := range map[string]string{
 			"overview": "/", "list": "/notices", "search": "/search?q=5550", "notice": "/notices/" + unconfirmed,
 			"awkward": "/notices/" + awkward.ID, "resolve": "/notices/" + unconfirmed + "/resolve",
+			"story": "/notices/" + undelivered, "correct": "/notices/" + delivered + "/correct", "resend": "/notices/" + delivered + "/resend",
+			"bulk": "/bulk/resend?state=delivered", "resume": "/resume", "runbook": "/runbook",
 		} {
 			b.visit(path)
 			require.LessOrEqual(t, evaluate[int](b, `document.documentElement.scrollWidth`), 340, "%s scrolls sideways", name)
 			require.Zero(t, evaluate[int](b, `[...document.querySelectorAll("td.id, td.text")].filter(td => td.clientWidth < 150).length`), "%s squeezes its list", name)
+			require.Empty(t, evaluate[[]string](b, smallTargets), "%s has targets too small for a finger", name)
 			b.shoot("phone-" + name)
 		}
 	})

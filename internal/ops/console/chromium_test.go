@@ -7,7 +7,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/network"
@@ -101,6 +103,28 @@ func (b browser) enter() {
 	b.t.Helper()
 	_, err := chromedp.RunResponse(b.ctx, chromedp.KeyEvent("\r"))
 	require.NoError(b.t, err)
+}
+
+// leave runs a script that leaves the page, and waits for one whose title starts so.
+func (b browser) leave(script, title string) {
+	b.t.Helper()
+	evaluate[int](b, `setTimeout(() => { `+script+` })`)
+	require.Eventually(b.t, func() bool {
+		// It fails while one page replaces another.
+		now, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](`document.readyState == "complete" ? document.title : ""`))
+		return err == nil && strings.HasPrefix(now, title)
+	}, servicetest.Patience, 20*time.Millisecond)
+}
+
+func (b browser) back(title string) {
+	b.t.Helper()
+	b.leave(`history.back()`, title)
+}
+
+// doubleClick's second click comes while the first request is under way.
+func (b browser) doubleClick(selector, title string) {
+	b.t.Helper()
+	b.leave(fmt.Sprintf(`const button = document.querySelector(%q); button.click(); setTimeout(() => button.click(), 5)`, selector), title)
 }
 
 func (b browser) text() string { return evaluate[string](b, `document.body.innerText`) }

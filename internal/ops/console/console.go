@@ -1,5 +1,5 @@
 // Package console serves the pages on which support and on-call read the ledger and act on
-// a notice, and keeps River UI behind the same passwords. The pages use no JavaScript.
+// notices, and keeps River UI behind the same passwords. Its own pages use no JavaScript.
 package console
 
 import (
@@ -44,9 +44,8 @@ type Config struct {
 	// PublicURL's origin is trusted, since a proxy may give requests another Host.
 	PublicURL string
 
-	// Countries and the country of Sender's number are tried on a national number in a search.
-	Countries []string
-	Sender    string
+	// Rules are this replica's own. They serve only if the ledger holds none.
+	Rules ledger.Rules
 }
 
 type console struct{ Config }
@@ -59,15 +58,31 @@ func Handler(config Config) (http.Handler, error) {
 	pages.Handle("GET /search", c.reading(c.search))
 	pages.Handle("GET /notices", c.reading(c.list))
 	pages.Handle("GET /notices/{id}", c.reading(c.notice))
-	for _, a := range c.actions() {
-		pages.Handle("GET /notices/{id}/"+a.name, c.reading(a.confirm))
-		pages.Handle("POST /notices/{id}/"+a.name, c.answering(c.perform(a)))
+	pages.Handle("GET /notices/{id}/standing", c.reading(c.standing))
+	pages.Handle("GET /outbox", c.reading(c.outbox))
+	pages.Handle("GET /runbook", c.reading(c.runbook))
+	// Resolving also waits for the gateway.
+	actionTimeout := readTimeout + c.Ledger.Timing().LookupTimeout()
+	for path, action := range map[string]struct{ ask, do handler }{
+		"/notices/{id}/cancel":  {c.askCancel, c.cancel},
+		"/notices/{id}/resend":  {c.askResend, c.resend},
+		"/notices/{id}/correct": {c.askCorrection, c.checkCorrection},
+		"/notices/{id}/resolve": {c.askResolve, c.resolve},
+		"/pause":                {c.askPause(true), c.setPaused(true)},
+		"/resume":               {c.askPause(false), c.setPaused(false)},
+	} {
+		pages.Handle("GET "+path, c.asking(action.ask))
+		pages.Handle("POST "+path, c.acting(maxFormBytes, actionTimeout, action.do))
+	}
+	for _, action := range c.bulkActions() {
+		pages.Handle("GET /bulk/"+action.name, c.asking(c.askBulk(action)))
+		pages.Handle("POST /bulk/"+action.name, c.acting(maxBulkFormBytes, bulkTimeout, c.bulk(action)))
 	}
 	pages.Handle("GET /static/{file}", http.FileServerFS(static))
 	pages.Handle("GET /", c.answering(func(http.ResponseWriter, *http.Request) error { return errNoPage }))
 
 	mux := http.NewServeMux()
-	mux.Handle(RiverUIPrefix+"/", config.RiverUI)
+	mux.Handle(RiverUIPrefix+"/", withJobBar(config.RiverUI))
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", pagePolicy)
 		pages.ServeHTTP(w, r)

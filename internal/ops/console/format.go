@@ -19,11 +19,15 @@ import (
 var formats = template.FuncMap{
 	"ago":         func(t time.Time) string { return ago(time.Since(t)) },
 	"clock":       func(t time.Time) string { return t.UTC().Format("2 Jan, 15:04:05") },
-	"date":        func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04:05 MST") },
-	"forCustomer": explain.ForCustomer,
+	"date":        date,
+	"field":       field,
+	"aboutOutbox": aboutOutbox,
+	"selected":    selected,
+	"sentAt":      explain.SentAt,
+	"standing":    standing,
+	"why":         why,
 	"label":       label,
 	"meaning":     func(state notice.State) string { return meanings[state] },
-	"next":        explain.Next,
 	"number":      number,
 	"odd":         func(n int) bool { return n%2 == 1 },
 	"phone":       phone,
@@ -40,7 +44,7 @@ var meanings = map[notice.State]string{
 	notice.Unconfirmed: "May have gone out",
 	notice.Accepted:    "The gateway has it",
 	notice.Delivered:   "The carrier confirmed it",
-	notice.Undelivered: "Sent, but did not arrive",
+	notice.Undelivered: "The gateway took it, and it did not arrive",
 	notice.NotSent:     "No message exists",
 }
 
@@ -57,6 +61,45 @@ var reasons = map[notice.Reason]string{
 	notice.WaitHeld:       "held",
 	notice.WaitPaused:     "paused",
 	notice.WaitRate:       "waiting its turn",
+}
+
+// untoldCauses words an overview's group where its state and reason would not speak for themselves.
+var untoldCauses = map[notice.Reason]string{
+	notice.Rejected:       "The gateway refused the number or the text",
+	notice.OptedOut:       "The customer replied STOP",
+	notice.Blocked:        "An allow-list forbids the number",
+	notice.Expired:        "It went out of date first",
+	notice.Canceled:       "Someone canceled it",
+	notice.Absent:         "The request never became a text",
+	notice.WaitSendAfter:  "Scheduled for later",
+	notice.WaitQuietHours: "Waiting for quiet hours to end",
+	notice.WaitTwin:       "Waiting while an identical text is in doubt",
+	notice.WaitHeld:       "The gateway is not taking them",
+	notice.WaitPaused:     "Sending is paused",
+	notice.WaitRate:       "Waiting their turn under the rate",
+}
+
+func why(state notice.State, reason notice.Reason) string {
+	if reason == "" || state.InDoubt() {
+		return meanings[state]
+	}
+	return untoldCauses[reason]
+}
+
+func standing(state notice.State, reason notice.Reason) string {
+	if reason == "" {
+		return label(state)
+	}
+	return label(state) + " (" + reasons[reason] + ")"
+}
+
+func date(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04:05 MST") }
+
+func field(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format(fieldTime)
 }
 
 func label(state notice.State) string { return capital(strings.ReplaceAll(string(state), "_", " ")) }

@@ -11,7 +11,7 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-var guarded = []string{"/", "/notices", "/notices/shipped-1", "/search?q=shipped", "/static/base.css", "/riverui/", "/riverui/api/jobs"}
+var guarded = []string{"/", "/notices", "/notices/shipped-1", "/search?q=shipped", "/runbook", "/notices/shipped-1/standing", "/static/base.css", "/riverui/", "/riverui/api/jobs"}
 
 func TestOnlyAUserWithItsOwnPasswordGetsIn(t *testing.T) {
 	t.Parallel()
@@ -67,6 +67,9 @@ func TestNeitherSupportNorAnotherSiteChangesAnything(t *testing.T) {
 	for _, v := range []visitor{support, crossSite, oldBrowser} {
 		for _, action := range []string{"cancel", "resend", "resolve"} {
 			v.post("/notices/shipped-1/"+action, "").says(t, http.StatusForbidden)
+		}
+		for _, path := range []string{"/pause", "/resume", "/bulk/cancel", "/bulk/resend"} {
+			v.post(path, "count=1&steps=shipped-1+pending").says(t, http.StatusForbidden)
 		}
 		for _, action := range []string{"cancel", "delete", "retry"} {
 			v.post("/riverui/api/jobs/"+action, jobs).says(t, http.StatusForbidden)

@@ -2,8 +2,6 @@ package console
 
 import (
 	"net/http"
-	"net/url"
-	"slices"
 
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/notice"
@@ -13,46 +11,58 @@ const pageSize = 50
 
 type listPage struct {
 	frame
-	Filter  ledger.Filter
+	Filter  filter
+	Total   ledger.Total
 	Notices []ledger.Record
-	// First and Next are addresses, empty if there is no such other page.
-	First, Next string
+	// These are addresses, empty if there is no such other page.
+	First, Previous, Next string
 }
 
 func (c *console) list(w http.ResponseWriter, r *http.Request) error {
 	query := r.URL.Query()
-	page := listPage{frame: frameFor(r, "Notices", "notices")}
-	// One filter at a time: each has an index, and two together may read millions of rows.
-	switch state := notice.State(query.Get("state")); {
-	case query.Get("prefix") != "":
-		page.Filter.Prefix = query.Get("prefix")
-	case query.Get("to") != "":
-		page.Filter.To = query.Get("to")
-	case slices.Contains(notice.States(), state):
-		page.Filter.State, page.Title = state, label(state)+" notices"
-	case state != "":
-		return errNoState
-	}
-	found, err := c.Ledger.List(r.Context(), page.Filter, pageSize, query.Get("cursor"))
+	f, err := readFilter(query)
 	if err != nil {
 		return err
 	}
-	page.Notices = found.Notices
-	if query.Get("cursor") != "" {
-		page.First = listURL(page.Filter, "")
+	page := listPage{Filter: f}
+	if page.Total, err = c.Ledger.Total(r.Context(), f.Filter); err != nil {
+		return err
 	}
-	if found.NextCursor != "" {
-		page.Next = listURL(page.Filter, found.NextCursor)
+	read, cursor, backwards := c.Ledger.List, query.Get("cursor"), query.Get("before") != ""
+	if backwards {
+		read, cursor = c.Ledger.ListBefore, query.Get("before")
 	}
+	found, err := read(r.Context(), f.Filter, pageSize, cursor)
+	if err != nil {
+		return err
+	}
+	earlier, later := cursor != "", found.NextCursor != ""
+	if backwards {
+		earlier, later = found.NextCursor != "" || len(found.Notices) == 0, true
+	}
+	if page.Notices = found.Notices; earlier {
+		page.First = f.URL()
+	}
+	if n := len(page.Notices); n > 0 {
+		if earlier {
+			page.Previous = f.pageURL("before", page.Notices[0].Cursor())
+		}
+		if later {
+			page.Next = f.pageURL("cursor", page.Notices[n-1].Cursor())
+		}
+	}
+	page.frame = frameFor(w, r, "Notices", "notices")
 	return render(w, http.StatusOK, "list", page)
 }
 
-func listURL(filter ledger.Filter, cursor string) string {
-	query := url.Values{}
-	for name, value := range map[string]string{"prefix": filter.Prefix, "to": filter.To, "state": string(filter.State), "cursor": cursor} {
-		if value != "" {
-			query.Set(name, value)
-		}
-	}
-	return (&url.URL{Path: "/notices", RawQuery: query.Encode()}).String()
+func (p listPage) MayCancel() bool {
+	return p.offersActions() && (p.Filter.State == "" || !p.Filter.State.Closed())
 }
+
+func (p listPage) MayResend() bool {
+	return p.offersActions() && (p.Filter.State == "" || p.Filter.State.Closed())
+}
+
+func (p listPage) offersActions() bool { return !p.ReadOnly() && len(p.Notices) > 0 }
+
+func (listPage) Reasons() []notice.Reason { return ledger.Reasons() }

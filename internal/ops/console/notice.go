@@ -3,47 +3,76 @@ package console
 import (
 	"net/http"
 	"net/url"
+	"time"
 
+	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/ops/explain"
 	"github.com/sendonce/sendonce/notice"
 )
 
+// noticePage tells the whole story, whichever of its notices was asked for.
 type noticePage struct {
 	frame
 	Notice ledger.Record
-	// Done says what the operator's action came to.
-	Done string
+	Story  explain.Story
+	Answer explain.Answer
+	Clock  explain.Clock
 }
 
 func noticeURL(id string) string { return "/notices/" + url.PathEscape(id) }
 
+// readNotice leaves the frame to the caller.
+func (c *console) readNotice(r *http.Request) (noticePage, error) {
+	id := r.PathValue("id")
+	story, err := explain.Read(r.Context(), c.Ledger, id, c.Rules)
+	if err != nil {
+		return noticePage{}, err
+	}
+	reader := explain.Support
+	if user(r) == admin {
+		reader = explain.Operator
+	}
+	return noticePage{Notice: story.Find(id), Story: story, Answer: story.Tell(reader), Clock: story.Clock()}, nil
+}
+
 func (c *console) notice(w http.ResponseWriter, r *http.Request) error {
-	record, err := c.Ledger.Get(r.Context(), r.PathValue("id"))
+	page, err := c.readNotice(r)
 	if err != nil {
 		return err
 	}
-	return render(w, http.StatusOK, "notice", noticePage{frameFor(r, record.ID, ""), record, outcome(r.URL.Query().Get("after"), record)})
+	page.frame = frameFor(w, r, page.Notice.ID, "")
+	return render(w, http.StatusOK, "notice", page)
 }
 
-// outcome goes by the notice as it is now, so an old or edited link claims nothing false.
-func outcome(action string, r ledger.Record) string {
-	switch {
-	case action == "cancel" && r.State == notice.NotSent:
-		return "It is closed, and will not be sent."
-	case action == "cancel" && r.State == notice.Unconfirmed && r.Reason != "":
-		return "It will not be posted again. An earlier post may still have gone out."
-	case action == "resend" && r.ResendOf != "":
-		return "This is the resend: a new notice with the same number and text."
-	case action == "resolve" && r.MessageID != "":
-		return "Resolved: the text did go out, as message " + r.MessageID + "."
-	case action == "resolve" && r.Reason == notice.Absent:
-		return "Resolved as not sent."
+// OffersResend does not invite another text after a late receipt has stopped one.
+func (p noticePage) OffersResend() bool {
+	last := p.Story.Last().Entry
+	return last.MayResend() == nil && (!last.Superseded || p.Story.Chain.Reached(last) == nil)
+}
+
+// CauseLabel says whose word the detail of the answer's notice is.
+func (p noticePage) CauseLabel() string {
+	switch about := p.Answer.About; {
+	case about.Entry.Fault == "":
+		return "Why"
+	case about.State == notice.Undelivered && about.Entry.Fault == gateway.FaultCarrier:
+		return "The carrier’s reason"
 	}
-	return ""
+	return "What the gateway said"
 }
 
-func (p noticePage) CanCancel() bool { return p.Notice.Entry.MayCancel() == nil }
+// moment is a time on both clocks.
+type moment struct {
+	UTC time.Time
+	// Local is empty if the customer's clock shows UTC.
+	Local string
+}
 
-func (p noticePage) CanResend() bool { return p.Notice.Entry.MayResend() == nil }
-
-func (p noticePage) CanResolve() bool { return p.Notice.Entry.MayResolveSent() == nil }
+func (p noticePage) At(t time.Time) moment {
+	local := t.In(p.Clock.Zone)
+	if _, offset := local.Zone(); offset == 0 {
+		return moment{UTC: t}
+	}
+	return moment{t, local.Format("2 Jan, 15:04:05 MST")}
+}

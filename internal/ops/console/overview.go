@@ -3,7 +3,6 @@ package console
 import (
 	"context"
 	"net/http"
-	"time"
 
 	"go.uber.org/zap"
 
@@ -13,11 +12,7 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-const (
-	newestShown = 8
-	// The outbox may be in another database, whose outage must not take the overview with it.
-	outboxTimeout = 3 * time.Second
-)
+const newestShown = 8
 
 type overviewPage struct {
 	frame
@@ -26,15 +21,14 @@ type overviewPage struct {
 	Chart  chart
 	Newest []ledger.Record
 
-	// Outbox is nil if it is off or unread.
-	Outbox       *outbox.Summary
+	// Outbox is zero if it is off or unread.
+	Outbox       outbox.Summary
 	OutboxUnread bool
 }
 
-func (c *console) overview(w http.ResponseWriter, r *http.Request) error {
+func (c *console) overview(w http.ResponseWriter, r *http.Request) (err error) {
 	ctx := r.Context()
-	page := overviewPage{frame: frameFor(r, "Overview", "overview")}
-	var err error
+	var page overviewPage
 	if page.Status, err = c.Ledger.Status(ctx); err != nil {
 		return err
 	}
@@ -51,32 +45,61 @@ func (c *console) overview(w http.ResponseWriter, r *http.Request) error {
 	if c.Outbox != nil {
 		ctx, cancel := context.WithTimeout(ctx, outboxTimeout)
 		defer cancel()
-		if summary, err := c.Outbox.Summary(ctx); err != nil {
+		if page.Outbox, err = c.Outbox.Summary(ctx); err != nil {
 			c.Log.Warn("the console could not read the outbox", zap.Error(err))
 			page.OutboxUnread = true
-		} else {
-			page.Outbox = &summary
-			page.Alarms = append(page.Alarms, alarm.EvaluateOutbox(page.Status.Now, alarm.OutboxStatus{Waiting: summary.Waiting, Oldest: summary.Oldest})...)
 		}
+		box := alarm.OutboxStatus{Waiting: page.Outbox.Waiting, Oldest: page.Outbox.Oldest, Stuck: page.Outbox.Stuck}
+		page.Alarms = append(page.Alarms, alarm.EvaluateOutbox(page.Status.Now, box)...)
+		alarm.Sort(page.Alarms)
 	}
+	page.frame = frameFor(w, r, "Overview", "overview")
 	return render(w, http.StatusOK, "overview", page)
 }
 
-// Waiting counts the customers whose text has not gone, wherever their notice is.
-func (p overviewPage) Waiting() int64 {
-	if p.Outbox == nil {
-		return p.Count(notice.Pending)
+// Untold counts the customers in the ledger who have no text.
+func (p overviewPage) Untold() (sum int64) {
+	for _, group := range p.Status.Untold {
+		sum += group.Count
 	}
-	return p.Count(notice.Pending) + p.Outbox.Waiting
+	return sum
+}
+
+func (p overviewPage) InOutbox() int64 { return p.Outbox.Waiting + p.Outbox.Stuck }
+
+func (p overviewPage) AllTold() bool { return p.Untold() == 0 && p.InOutbox() == 0 && !p.OutboxUnread }
+
+// UntoldFilter selects just the notices that Untold counts.
+func (p overviewPage) UntoldFilter() filter {
+	return filter{ledger.Filter{UntoldSince: p.Status.Now.Add(-ledger.Day)}}
+}
+
+func (p overviewPage) GroupFilter(group ledger.Group) filter {
+	f := p.UntoldFilter()
+	f.State, f.Reason, f.NoReason = group.State, group.Reason, group.Reason == ""
+	return f
+}
+
+// AnyMissed reports whether a resend could tell someone who was meant to be told.
+func (p overviewPage) AnyMissed() bool {
+	for _, group := range p.Status.Untold {
+		if group.State.Closed() && group.Reason != notice.Canceled && group.Reason != notice.OptedOut {
+			return true
+		}
+	}
+	return false
 }
 
 func (p overviewPage) Count(state notice.State) int64 { return p.Status.Counts[state] }
 
-// Later counts the pending notices whose time has not come.
-func (p overviewPage) Later() int64 { return p.Count(notice.Pending) - p.Status.Due }
+// selected turns an alarm's selection into a filter. Among the untold, an empty reason means none, as in a ledger.Group.
+func selected(s alarm.Selection) filter {
+	return filter{ledger.Filter{
+		IDs: s.IDs, State: s.State, Reason: s.Reason, UntoldSince: s.UntoldSince,
+		NoReason: s.Reason == "" && s.State != "" && !s.UntoldSince.IsZero(),
+	}}
+}
 
-// Calm reports whether the page has nothing to warn of.
-func (p overviewPage) Calm() bool {
-	return len(p.Alarms) == 0 && p.Status.PausedAt == nil && len(p.Status.Holds) == 0 && p.Status.UnreadableJobs == 0 &&
-		!p.OutboxUnread && (p.Outbox == nil || p.Outbox.Stuck == 0)
+func aboutOutbox(a alarm.Alarm) bool {
+	return a.Name == alarm.OutboxStalled || a.Name == alarm.UnreadableInput
 }

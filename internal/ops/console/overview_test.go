@@ -1,7 +1,11 @@
 package console_test
 
 import (
+	"html"
 	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -17,7 +21,7 @@ func TestOverviewSaysWhatWaitsAndWhy(t *testing.T) {
 	t.Parallel()
 	shop := servicetest.Start(t, servicetest.Options{NoWork: true})
 	admin := asAdmin(t, shop)
-	admin.get("/").says(t, http.StatusOK, "No alarms", "Waiting 0", "No notice has come in yet")
+	admin.get("/").says(t, http.StatusOK, "No alarms", "Every customer of the last day has been texted", "No notice has come in yet")
 
 	notices := servicetest.Notices(1, 4)
 	notices[3].SendAfter = notice.At(time.Now().Add(time.Hour))
@@ -27,12 +31,66 @@ func TestOverviewSaysWhatWaitsAndWhy(t *testing.T) {
 	require.NoError(t, shop.Ledger.ReportHold(t.Context(), "replica", "default", "the credentials were refused"))
 	shop.Exec(`UPDATE sendonce.notice SET ready_at = now() - interval '1 hour' WHERE id = 'shipped-2'`)
 	shop.Exec(`INSERT INTO sendonce.river_job (kind, args, max_attempts, state, metadata) VALUES ('x', '{}', 1, 'pending', '{"problem": "no notice id"}')`)
+	shop.Exec(`INSERT INTO sendonce.river_queue (name, paused_at) VALUES ('webhook', now())`)
 
 	overview := admin.get("/")
-	overview.says(t, http.StatusOK, "Waiting 3 2 due · 1 for later", "Not sent 1 No message exists", "UTC: 1 not sent",
-		"Sending is paused", "The credentials were refused.", "Alarm: "+alarm.SendingStalled, "1 job cannot be read", "no notice id")
+	overview.says(t, http.StatusOK, "4 customers have not been told", "2 Sending is paused", "1 Scheduled for later", "Not sent 1 No message exists", "UTC: 1 not sent",
+		"The queue send was paused", "The queue webhook was paused", "Alarm: "+alarm.SendingStalled, "Warning: "+alarm.UnreadableInput, "no notice id")
+	require.Contains(t, overview.html, `href="/runbook#sendoncesendingstalled"`)
+	require.Len(t, admin.get(overview.link(t, "Pending (paused)")).listed(), 2)
 	require.NotContains(t, overview.text, "No alarms")
 	require.Equal(t, []string{"shipped-4", "shipped-3", "shipped-2", "shipped-1"}, overview.listed())
+}
+
+func TestEachCountLinksToJustThatMany(t *testing.T) {
+	t.Parallel()
+	shop := busyShop(t)
+	admin := asAdmin(t, shop)
+	// One customer was told by a resend, and another was missed too long ago to count.
+	shop.Offer(servicetest.Notices(1, 2)...)
+	shop.Await("shipped-1", notice.Delivered)
+	shop.Await("shipped-2", notice.Delivered)
+	shop.Exec(`UPDATE sendonce.notice SET state = 'undelivered', version = version + 1 WHERE id IN ('shipped-1', 'shipped-2');
+		UPDATE sendonce.notice SET closed_at = now() - interval '2 days' WHERE id = 'shipped-2';
+		UPDATE sendonce.tally SET notices = notices - 2 WHERE ctid = (SELECT min(ctid) FROM sendonce.tally WHERE state = 'delivered');
+		INSERT INTO sendonce.tally VALUES (now(), 'undelivered', '', 2)`)
+	admin.post("/notices/shipped-1/resend", "")
+	shop.Await("shipped-1~2", notice.Delivered)
+
+	overview := admin.get("/")
+	overview.says(t, http.StatusOK, "4 customers have not been told")
+	counts := regexp.MustCompile(`href="(/notices\?[^"]+)">(?:<b>|[\w ]+</a></h3>\s*<p class="figure">)?(\d+)`).FindAllStringSubmatch(overview.html, -1)
+	require.Len(t, counts, 1+4+len(notice.States()))
+	for _, count := range counts {
+		list := admin.get(html.UnescapeString(count[1]))
+		require.Equal(t, count[2], strconv.Itoa(len(list.listed())), count[1])
+		require.Contains(t, list.html, "<h1>"+count[2]+" notice", count[1])
+	}
+}
+
+func TestAWrongTokenIsNeverAllClear(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.Start(t, servicetest.Options{ExpectErrors: true, Unverified: true, Env: servicetest.Env{"TWILIO_AUTH_TOKEN": strings.Repeat("0", 32)}})
+	shop.Offer(servicetest.Notice(1))
+	support := asSupport(t, shop)
+	shop.Until("the overview warns", func() bool { return strings.Contains(support.get("/").text, "Warning: "+alarm.SendingHeld) })
+	require.NotContains(t, support.get("/").text, "No alarms")
+	shop.Until("the customer is told whose fault it is", func() bool {
+		return strings.Contains(support.get("/notices/shipped-1").text, "a problem with our own texting account")
+	})
+}
+
+func TestTheRunbookHasEveryAnchorThatIsLinkedTo(t *testing.T) {
+	t.Parallel()
+	runbook := asSupport(t, servicetest.Start(t, servicetest.Options{NoWork: true})).get("/runbook")
+	require.Contains(t, runbook.html, "<table>")
+	require.NotRegexp(t, `href="[a-z-]+\.md`, runbook.html)
+	for _, name := range alarm.Names() {
+		require.Contains(t, runbook.html, `id="`+alarm.Alarm{Name: name}.Anchor()+`"`)
+	}
+	for _, link := range regexp.MustCompile(`href="#([^"]+)"`).FindAllStringSubmatch(runbook.html, -1) {
+		require.Contains(t, runbook.html, `id="`+link[1]+`"`)
+	}
 }
 
 func TestOverviewCountsTheOutboxOrSaysThatItCannot(t *testing.T) {
@@ -41,13 +99,14 @@ func TestOverviewCountsTheOutboxOrSaysThatItCannot(t *testing.T) {
 	shop.Options.Env["SENDONCE_OUTBOX_URL"] = shop.DatabaseURL
 	shop.Start()
 	shop.Offer(servicetest.Notice(1))
-	asAdmin(t, shop).get("/").says(t, http.StatusOK, "The outbox cannot be read", "Waiting at least 1")
+	asAdmin(t, shop).get("/").says(t, http.StatusOK, "The outbox cannot be read", "At least 1 customer has")
 
 	// The ledger refuses this id, so its row stays in the outbox.
 	shop.Exec(`ALTER TABLE sendonce.notice ADD CHECK (id <> 'late')`)
 	shop.Exec(outbox.Schema + `INSERT INTO sendonce_outbox (created_at, payload)
 		VALUES (now() - interval '1 hour', '{"id": "late", "to": "+12025550142", "text": "Hello."}')`)
-	asAdmin(t, shop).get("/").says(t, http.StatusOK, "Waiting 2", "1 in the outbox", "Alarm: "+alarm.OutboxStalled)
+	asAdmin(t, shop).get("/").says(t, http.StatusOK, "1 customer has not been told, and 1 more in the outbox", "Alarm: "+alarm.OutboxStalled)
+	asAdmin(t, shop).get("/outbox?rows=waiting").says(t, http.StatusOK, "1 row in the outbox", "Hello.")
 }
 
 func TestADatabaseErrorIsNeverAnEmptyPage(t *testing.T) {

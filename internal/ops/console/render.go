@@ -24,10 +24,12 @@ type frame struct {
 	Section string
 	Query   string
 	User    string
+	Flash   flash
 }
 
-func frameFor(r *http.Request, title, section string) frame {
-	return frame{Title: title, Section: section, User: user(r)}
+// frameFor spends the flash, so call it once the page is sure to be shown.
+func frameFor(w http.ResponseWriter, r *http.Request, title, section string) frame {
+	return frame{Title: title, Section: section, User: user(r), Flash: takeFlash(w, r)}
 }
 
 func (f frame) ReadOnly() bool { return f.User != admin }
@@ -54,12 +56,20 @@ func (p problem) Error() string { return p.title }
 
 var (
 	errNoPage    = problem{http.StatusNotFound, "No such page", "Search for a notice above, or go back to the overview."}
-	errNoNotice  = problem{http.StatusNotFound, "No notice has that id", "Search by the start of its id, or by the customer's phone number."}
+	errNoNotice  = problem{http.StatusNotFound, "No notice has that id", "Search by the order’s number, the start of the id, or the customer's phone number."}
 	errNoState   = problem{http.StatusBadRequest, "No such state", "Choose one of the states on the list of notices."}
+	errNoReason  = problem{http.StatusBadRequest, "No such reason", "Choose one of the reasons on the list of notices."}
+	errBadTime   = problem{http.StatusBadRequest, "That time could not be read", "Write it like 2026-03-01T14:30, in UTC."}
+	errTimeOrder = problem{http.StatusBadRequest, "That span of time is empty", "Go back, and make its start earlier than its end."}
+	errBadLink   = problem{http.StatusBadRequest, "That link is damaged", "Open the notice, and start the resend again."}
+	errTooMany   = problem{
+		http.StatusUnprocessableEntity, "More than " + number(maxBulk) + " notices match",
+		"Nothing was changed. Narrow the filter, as by time, or use the command, which has no limit.",
+	}
 	errBadCursor = problem{http.StatusBadRequest, "That link is damaged", "Open the list again from its first page."}
-	errLongQuery = problem{http.StatusBadRequest, "That search is too long", "Type one id, the start of one, or one phone number."}
+	errLongQuery = problem{http.StatusBadRequest, "That search is too long", "Type one order number, phone number or id."}
 	errBadForm   = problem{http.StatusBadRequest, "That form could not be read", "Nothing was changed. Go back and try again."}
-	errReadOnly  = problem{http.StatusForbidden, "Support is read-only", "Nothing was changed. Ask an admin to cancel, resend or resolve a notice."}
+	errReadOnly  = problem{http.StatusForbidden, "Support is read-only", "Nothing was changed. Only an admin can cancel, resend, resolve, pause or resume."}
 	errUnread    = problem{
 		http.StatusServiceUnavailable, "The ledger could not be read",
 		"This says nothing about any notice. Try again in a moment; the service's log has the cause.",
@@ -69,6 +79,9 @@ var (
 		"Your action may or may not have been recorded. It is safe to repeat; the service's log has the cause.",
 	}
 )
+
+// outboxFailure keeps the outbox's errors apart from the ledger's.
+type outboxFailure struct{ error }
 
 func (c *console) fail(w http.ResponseWriter, r *http.Request, err error) {
 	var p problem
@@ -85,12 +98,14 @@ func (c *console) fail(w http.ResponseWriter, r *http.Request, err error) {
 		c.Log.Error("a console page failed", zap.String("route", r.Pattern), zap.Error(err))
 		if p = errUnread; r.Method == http.MethodPost {
 			p = errUnwritten
+		} else if errors.As(err, new(outboxFailure)) {
+			p.title = "The outbox could not be read"
 		}
 	}
 	page := struct {
 		frame
 		Advice string
-	}{frameFor(r, p.title, ""), p.advice}
+	}{frameFor(w, r, p.title, ""), p.advice}
 	if render(w, p.status, "problem", page) != nil {
 		http.Error(w, p.title, p.status)
 	}

@@ -1,14 +1,20 @@
 package console
 
 import (
+	"context"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/nyaruka/phonenumbers"
+	"go.uber.org/zap"
 
+	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
+	phones "github.com/sendonce/sendonce/internal/phone"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -17,21 +23,22 @@ const maxQueryBytes = 512
 type searchPage struct {
 	frame
 	Groups []hits
-	// Numbers are the query's readings as a phone number.
-	Numbers []string
-	// AskCountry is set when the query may be a number that no reading found.
-	AskCountry bool
+	Rows   []outbox.Row
+	// OutboxUnsure is set if the outbox may hold a row that the search did not see.
+	OutboxUnsure bool
+	// AsNumber is set if the query can be a phone number.
+	AsNumber bool
 }
 
 // hits are the notices that one reading of the query found.
 type hits struct {
-	Filter  ledger.Filter
+	Filter  filter
 	Notices []ledger.Record
 	More    string
 }
 
 func (c *console) search(w http.ResponseWriter, r *http.Request) error {
-	query := r.URL.Query().Get("q")
+	ctx, query := r.Context(), r.URL.Query().Get("q")
 	if len(query) > maxQueryBytes {
 		return errLongQuery
 	}
@@ -39,71 +46,104 @@ func (c *console) search(w http.ResponseWriter, r *http.Request) error {
 		http.Redirect(w, r, "/notices", http.StatusSeeOther)
 		return nil
 	}
-	page := searchPage{frame: frameFor(r, "Search", "")}
-	page.Query = query
-
-	// Digits may be an id as well as a number, so every reading is tried.
-	filters := []ledger.Filter{{Prefix: query}}
-	if whole, err := notice.ParsePhone(query, ""); err == nil {
-		page.Numbers = []string{whole}
-	} else {
-		page.Numbers = c.nationalReadings(query)
-		page.AskCountry = strings.ContainsFunc(query, unicode.IsDigit) && !strings.ContainsFunc(query, unicode.IsLetter)
-		// The country code may be there and only its plus missing.
-		if whole, err := notice.ParsePhone("+"+query, ""); err == nil && !slices.Contains(page.Numbers, whole) {
-			filters = append(filters, ledger.Filter{To: whole})
-		}
+	// Digits may be an order, an id and a phone number, so every reading is tried.
+	numbers := readings(query)
+	page := searchPage{AsNumber: len(numbers) > 0}
+	filters := []ledger.Filter{{Order: query}, {Prefix: query}}
+	known, err := c.knownNumbers(ctx, numbers)
+	if err != nil {
+		return err
 	}
-	for _, to := range page.Numbers {
+	for _, to := range known {
 		filters = append(filters, ledger.Filter{To: to})
 	}
-
-	for _, filter := range filters {
-		found, err := c.Ledger.List(r.Context(), filter, pageSize, "")
+	shown := map[string]bool{}
+	for _, f := range filters {
+		found, err := c.Ledger.List(ctx, f, pageSize, "")
 		if err != nil {
 			return err
 		}
-		if len(found.Notices) == 0 {
-			continue
-		}
-		group := hits{Filter: filter, Notices: found.Notices}
+		group := hits{Filter: filter{f}, Notices: found.Notices}
 		if found.NextCursor != "" {
-			group.More = listURL(filter, found.NextCursor)
+			group.More = group.Filter.pageURL("cursor", found.NextCursor)
 		}
-		page.Groups, page.AskCountry = append(page.Groups, group), page.AskCountry && filter.To == ""
+		if group.More != "" || slices.ContainsFunc(found.Notices, func(n ledger.Record) bool { return !shown[n.ID] }) {
+			page.Groups = append(page.Groups, group)
+		}
+		for _, record := range found.Notices {
+			shown[record.ID] = true
+		}
 	}
-	if id, ok := page.onlyHit(); ok {
+	if c.Outbox != nil {
+		var complete bool
+		if page.Rows, complete, err = c.searchOutbox(ctx, query); err != nil {
+			c.Log.Warn("the console could not read the outbox", zap.Error(err))
+		}
+		page.OutboxUnsure = !complete
+	}
+	if id, ok := page.onlyHit(query); ok {
 		http.Redirect(w, r, noticeURL(id), http.StatusSeeOther)
 		return nil
 	}
+	page.frame = frameFor(w, r, "Search", "")
+	page.Query = query
 	return render(w, http.StatusOK, "search", page)
 }
 
-// onlyHit returns the one notice found, if the query was all of its id or its number.
-func (p searchPage) onlyHit() (id string, exact bool) {
+// onlyHit returns a notice of the one story found, if the query was all of its id, its order or its number.
+func (p searchPage) onlyHit(query string) (id string, exact bool) {
 	for _, group := range p.Groups {
 		for _, record := range group.Notices {
-			if id != "" && id != record.ID {
+			if id != "" && lifecycle.OriginalID(id) != lifecycle.OriginalID(record.ID) {
 				return "", false
 			}
-			id, exact = record.ID, exact || group.Filter.To != "" || record.ID == p.Query
+			if id == "" || record.ID == query {
+				id = record.ID
+			}
+			exact = exact || group.Filter.Prefix == "" || record.ID == query
 		}
 	}
-	return id, exact
+	return id, exact && len(p.Rows) == 0 && !p.OutboxUnsure
 }
 
-func (c *console) nationalReadings(query string) []string {
-	countries := slices.Clone(c.Countries)
-	if sender, err := phonenumbers.Parse(c.Sender, ""); err == nil {
-		countries = append(countries, phonenumbers.GetRegionCodeForCountryCode(int(sender.GetCountryCode())))
+// readings returns every number that the query can be. A national one is read in every country,
+// because no setting need name the customer's.
+func readings(query string) []string {
+	if whole, err := notice.ParsePhone(query, ""); err == nil {
+		return []string{whole}
 	}
-	var numbers []string
-	for _, country := range countries {
-		if to, err := notice.ParsePhone(query, country); err == nil && !slices.Contains(numbers, to) {
-			numbers = append(numbers, to)
+	if strings.ContainsFunc(strings.TrimPrefix(query, "tel:"), unicode.IsLetter) || len(query) < fewestDigits {
+		return nil
+	}
+	numbers := map[string]bool{}
+	// The country code may be there and only its plus missing.
+	if whole, err := notice.ParsePhone("+"+query, ""); err == nil {
+		numbers[whole] = true
+	}
+	for code := range phonenumbers.GetSupportedCallingCodes() {
+		if to, err := notice.ParsePhone(query, phonenumbers.GetRegionCodeForCountryCode(code)); err == nil {
+			numbers[to] = true
 		}
 	}
-	return numbers
+	return slices.Sorted(maps.Keys(numbers))
+}
+
+// knownNumbers keeps the numbers that some notice is to, in any form in which they may be stored.
+func (c *console) knownNumbers(ctx context.Context, numbers []string) ([]string, error) {
+	numberOf := map[string]string{}
+	for _, number := range numbers {
+		for _, form := range phones.Forms(number) {
+			if numberOf[form] != form {
+				numberOf[form] = number
+			}
+		}
+	}
+	known, err := c.Ledger.Recipients(ctx, slices.Collect(maps.Keys(numberOf)))
+	for i, form := range known {
+		known[i] = numberOf[form]
+	}
+	slices.Sort(known)
+	return slices.Compact(known), err
 }
 
 // visible drops the direction marks and zero-width characters that come along with pasted text.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -20,7 +21,7 @@ func (v visitor) search(query string) page {
 
 func TestSearchReadsWhatPeopleType(t *testing.T) {
 	t.Parallel()
-	shop := servicetest.Start(t, servicetest.Options{NoWork: true, Env: servicetest.Env{"SENDONCE_COUNTRIES": "GB"}})
+	shop := servicetest.Start(t, servicetest.Options{NoWork: true})
 	shop.Offer(
 		notice.Notice{ID: "order:7.a", To: "+12025550142", Text: "One."},
 		notice.Notice{ID: "order:8", To: "+442079460018", Text: "Two."},
@@ -39,7 +40,7 @@ func TestSearchReadsWhatPeopleType(t *testing.T) {
 	require.Equal(t, []string{"parcel"}, support.search("parc").listed(), "a part of an id is no exact hit")
 	require.Equal(t, []string{"2025550143", "parcel"}, support.search("2025550143").listed(), "digits are an id and a number")
 
-	support.search("202 555 0177").says(t, http.StatusOK, "Nothing found", "+1 202-555-0177", "country code")
+	support.search("202 555 0177").says(t, http.StatusOK, "Nothing found", "in any country")
 	for _, query := range []string{"%", "_", "'", "\x00", "\xff", "<b>"} {
 		nothing := support.search(query)
 		nothing.says(t, http.StatusOK, "Nothing found")
@@ -50,13 +51,55 @@ func TestSearchReadsWhatPeopleType(t *testing.T) {
 	support.get("/notices/order:9").says(t, http.StatusNotFound, "No notice has that id")
 }
 
-func TestSearchAsksForTheCountryThatItCannotKnow(t *testing.T) {
+func TestAnOrderIsFoundByItsFieldOrInsideTheID(t *testing.T) {
 	t.Parallel()
-	shop := servicetest.Start(t, servicetest.Options{NoWork: true, Env: servicetest.Env{"TWILIO_FROM": "MyShop"}})
-	shop.Offer(servicetest.Notice(42))
-	asked := asSupport(t, shop).search("(202) 555-0142")
-	asked.says(t, http.StatusOK, "starting with + and its country code")
-	require.NotContains(t, asked.text, "Nothing found")
+	shop := servicetest.Start(t, servicetest.Options{NoWork: true})
+	for id, order := range map[string]string{
+		"a": "1042", "b": "#1042", "shipped-1042-1": "", "order1042": "", "SO.1042": "",
+		"c": "10421", "shipped-10421-1": "", "shipped-21042": "", "9f1042": "", "1042e": "", "parcel-1042": "77",
+	} {
+		shop.Offer(notice.Notice{ID: id, Order: order, To: servicetest.Phone(1), Text: id})
+	}
+	support, admin := asSupport(t, shop), asAdmin(t, shop)
+	requireFound := func() {
+		t.Helper()
+		for _, typed := range []string{"1042", "%231042", "%23+1042"} {
+			require.ElementsMatch(t, []string{"a", "b", "shipped-1042-1", "order1042", "SO.1042"}, support.get("/notices?order="+typed).listed(), typed)
+		}
+		require.Len(t, support.search("#1042").listed(), 5)
+		require.Equal(t, "/notices/SO.1042", support.search("so-1042").path)
+		require.Equal(t, "/notices/parcel-1042", support.search("77").path)
+	}
+	requireFound()
+	// Closed notices are found by another index.
+	admin.post(admin.get("/bulk/cancel").form(t)).says(t, http.StatusOK, "11 of 11 canceled")
+	requireFound()
+	admin.post("/notices/order1042/resend", "")
+	require.Contains(t, support.get("/notices?order=1042").listed(), "order1042~2")
+	require.Empty(t, support.get("/notices?order=2").listed())
+}
+
+func TestANationalNumberNeedsNoCountryAndFindsTheOutboxToo(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.New(t, servicetest.Options{NoWork: true, ExpectErrors: true, Env: servicetest.Env{
+		"TWILIO_FROM": "", "TWILIO_MESSAGING_SERVICE_SID": "MG" + strings.Repeat("0", 32),
+	}})
+	shop.Options.Env["SENDONCE_OUTBOX_URL"] = shop.DatabaseURL
+	shop.Start()
+	shop.Offer(servicetest.Notice(42), servicetest.Notice(43))
+	support := asSupport(t, shop)
+	support.search("(202) 555-0142").says(t, http.StatusOK, "could not be searched whole", "shipped-42")
+
+	shop.Exec(outbox.Schema + `INSERT INTO sendonce_outbox (payload, problem) VALUES
+		('{"id": "shipped-900-1", "to": "202.555.0142", "text": "Hello."}', 'to needs its country'), ('{"to": "+44 7700 900123", oops', 'it is not JSON')`)
+	require.Equal(t, "/notices/shipped-43", support.search("(202) 555-0143").path)
+	for _, query := range []string{"(202) 555-0142", "+12025550142"} {
+		support.search(query).says(t, http.StatusOK, "shipped-42", "Stuck", "shipped-900-1")
+	}
+	support.search("#900").says(t, http.StatusOK, "Stuck", "shipped-900-1")
+	support.search("07700 900123").says(t, http.StatusOK, "Stuck", "oops")
+	support.search("90").says(t, http.StatusOK, "Nothing found")
+	support.get("/outbox?rows=stuck").says(t, http.StatusOK, "2 rows in the outbox")
 }
 
 func TestPagesHoldEachNoticeOnce(t *testing.T) {
@@ -78,6 +121,23 @@ func TestPagesHoldEachNoticeOnce(t *testing.T) {
 		}
 		require.ElementsMatch(t, ids, seen)
 	}
+	first := support.get("/notices")
+	first.says(t, http.StatusOK, "120 notices")
+	second := support.get(first.next())
+	back := support.get(support.get(second.next()).link(t, "Previous page"))
+	require.Equal(t, second.listed(), back.listed())
+	require.Equal(t, second.next(), back.next())
+	back = support.get(back.link(t, "Previous page"))
+	require.Equal(t, first.listed(), back.listed())
+	require.NotContains(t, back.text, "Previous page")
+
+	shop.Exec(`UPDATE sendonce.notice SET created_at = '2020-03-01 14:30Z' WHERE id IN ('shipped-7', 'shipped-8')`)
+	asAdmin(t, shop).post("/notices/shipped-8/cancel", "")
+	require.Equal(t, []string{"shipped-8", "shipped-7"}, support.get("/notices?state=&reason=&since=2020-03-01T14:30&until=2020-03-01T14:31").listed())
+	require.Equal(t, []string{"shipped-8"}, support.get("/notices?reason=canceled&until=2021-01-01").listed())
+	support.get("/notices?reason=none&until=2021-01-01").says(t, http.StatusOK, "1 notice", "shipped-7")
+	support.get("/notices?since=soon").says(t, http.StatusBadRequest, "time could not be read")
+	support.get("/notices?reason=lost").says(t, http.StatusBadRequest, "No such reason")
 	support.get("/notices?state=delivered").says(t, http.StatusOK, "no such notices")
 	support.get("/notices?state=failed").says(t, http.StatusBadRequest, "No such state")
 	support.get("/notices?cursor=x").says(t, http.StatusBadRequest, "link is damaged")

@@ -1,9 +1,12 @@
 package console_test
 
 import (
+	"cmp"
 	"html"
 	"io"
 	"net/http"
+	"net/http/cookiejar"
+	"net/url"
 	"regexp"
 	"strings"
 	"testing"
@@ -36,12 +39,15 @@ type page struct {
 	status           int
 	header           http.Header
 	path, html, text string
+	address          string
 }
 
 var (
 	blockTag = regexp.MustCompile(`</?(p|h\d|div|td|li|dt|dd|blockquote)\b[^>]*>`)
 	anyTag   = regexp.MustCompile(`<[^>]*>`)
 	idLink   = regexp.MustCompile(`<td class="id"><a href="/notices/([^"]+)"`)
+	formTag  = regexp.MustCompile(`(?s)<form [^>]*method="post"(?: action="([^"]*)")?.*?</form>`)
+	hidden   = regexp.MustCompile(`<input type="hidden" name="(\w+)" value="([^"]*)"`)
 	nextLink = regexp.MustCompile(`rel="next" href="([^"]+)"`)
 )
 
@@ -60,13 +66,15 @@ func (v visitor) do(method, path, body string) page {
 		request.SetBasicAuth(v.name, v.password)
 	}
 	request.Close = true // A spare connection would hold up the service's stop.
-	response, err := http.DefaultClient.Do(request)
+	jar, err := cookiejar.New(nil)
+	require.NoError(v.t, err)
+	response, err := (&http.Client{Jar: jar}).Do(request)
 	require.NoError(v.t, err)
 	defer response.Body.Close()
 	raw, err := io.ReadAll(response.Body)
 	require.NoError(v.t, err)
 	text := html.UnescapeString(anyTag.ReplaceAllString(blockTag.ReplaceAllString(string(raw), " "), ""))
-	return page{response.StatusCode, response.Header, response.Request.URL.Path, string(raw), strings.Join(strings.Fields(text), " ")}
+	return page{response.StatusCode, response.Header, response.Request.URL.Path, string(raw), strings.Join(strings.Fields(text), " "), response.Request.URL.RequestURI()}
 }
 
 func (v visitor) get(path string) page {
@@ -77,6 +85,26 @@ func (v visitor) get(path string) page {
 func (v visitor) post(path, form string) page {
 	v.t.Helper()
 	return v.do(http.MethodPost, path, form)
+}
+
+// form is the page's first, as a browser would send it untouched.
+func (p page) form(t *testing.T) (action, body string) {
+	t.Helper()
+	match := formTag.FindStringSubmatch(p.html)
+	require.NotNil(t, match, p.text)
+	values := url.Values{}
+	for _, field := range hidden.FindAllStringSubmatch(match[0], -1) {
+		values.Set(field[1], strings.ReplaceAll(html.UnescapeString(field[2]), "\n", "\r\n"))
+	}
+	return cmp.Or(html.UnescapeString(match[1]), p.address), values.Encode()
+}
+
+// link returns where the link that starts with those words leads.
+func (p page) link(t *testing.T, words string) string {
+	t.Helper()
+	match := regexp.MustCompile(`href="([^"]*)"[^>]*>` + regexp.QuoteMeta(words)).FindStringSubmatch(p.html)
+	require.NotNil(t, match, "no link %q in %s", words, p.text)
+	return html.UnescapeString(match[1])
 }
 
 func (p page) says(t *testing.T, status int, phrases ...string) {

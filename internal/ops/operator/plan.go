@@ -3,8 +3,10 @@ package operator
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
@@ -15,6 +17,8 @@ import (
 type Bulk struct {
 	// Needs says in words which notices it applies to.
 	Needs string
+	// Most bounds the plan, unless it is zero.
+	Most int
 	// states are searched when the filter names none.
 	states  []notice.State
 	applies func(*lifecycle.Chain, *lifecycle.Entry, ledger.Filter) bool
@@ -31,6 +35,12 @@ var (
 		Needs:   "closed, not erased and not resent yet, for a customer who does not have the text unless the state accepted or delivered is named",
 		states:  []notice.State{notice.Undelivered, notice.NotSent},
 		applies: worthResending,
+	}
+	// BulkResendMissed is for a filter that was made for reading, and so may match more than should be texted.
+	BulkResendMissed = Bulk{
+		Needs:   "closed, not erased and not resent yet, for a customer who does not have the text, has not opted out and whose text was not canceled, unless the filter names that state or reason",
+		states:  BulkResend.states,
+		applies: missed,
 	}
 	BulkResolveSent = Bulk{
 		Needs:   "in doubt, or closed as absent",
@@ -52,6 +62,15 @@ func worthResending(chain *lifecycle.Chain, e *lifecycle.Entry, filter ledger.Fi
 	return named || chain.Reached(e) == nil && (!e.StoppedInDoubt || filter.Reason != notice.Absent)
 }
 
+func missed(chain *lifecycle.Chain, e *lifecycle.Entry, filter ledger.Filter) bool {
+	filter.IDs = nil // A list of ids says nothing of what became of them.
+	stopped := e.Reason == notice.Canceled || e.Reason == notice.OptedOut
+	return worthResending(chain, e, filter) && !e.StoppedInDoubt && (!stopped || filter.Reason == e.Reason)
+}
+
+// ErrTooMany means that a plan would pass its action's Most.
+var ErrTooMany = errors.New("too many notices match")
+
 // Plan is fixed before anything changes, so what arrives or is made meanwhile is never acted on.
 type Plan struct {
 	// Steps is in order of id.
@@ -66,6 +85,9 @@ type Step struct {
 	State  notice.State
 	Reason notice.Reason
 	Facts  lifecycle.Facts
+
+	To, TimeZone string
+	CreatedAt    time.Time
 }
 
 // Plan lists the notices that match the filter and that the action applies to.
@@ -90,8 +112,11 @@ func (a Actions) Plan(ctx context.Context, action Bulk, filter ledger.Filter) (P
 					return err
 				}
 				if action.applies(chain, chain.Find(r.ID), filter) {
-					steps[r.ID] = Step{ID: r.ID, State: r.State, Reason: r.Reason, Facts: chain.Facts()}
+					steps[r.ID] = Step{ID: r.ID, State: r.State, Reason: r.Reason, Facts: chain.Facts(), To: r.To, TimeZone: r.TimeZone, CreatedAt: r.CreatedAt}
 				}
+			}
+			if action.Most > 0 && len(steps) > action.Most {
+				return ErrTooMany
 			}
 			return nil
 		}); err != nil {

@@ -1,0 +1,9 @@
+// Package docs holds the pages of the manual that the console serves. It is no part of the public API.
+package docs
+
+import _ "embed"
+
+// Runbook is runbook.md.
+//
+//go:embed runbook.md
+var Runbook []byte

@@ -1,0 +1,87 @@
+package ledger
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/sendonce/sendonce/internal/lifecycle"
+)
+
+// Rules are the settings on which a promise to a customer depends. They are stored as JSON.
+type Rules struct {
+	QuietHours  string        `json:"quiet_hours"`
+	TimeZone    string        `json:"time_zone"`
+	Countries   []string      `json:"countries"`
+	OnlyTo      []string      `json:"only_to"`
+	ExpireAfter time.Duration `json:"expire_after"`
+	Settle      time.Duration `json:"settle"`
+	AutoResends int           `json:"auto_resends"`
+
+	// These are the gateway's contract, and are empty where it is not known.
+	Gateway     string        `json:"gateway"`
+	Account     string        `json:"account"`
+	KeyLifetime time.Duration `json:"key_lifetime"`
+}
+
+// StoreRules records a replica's rules as it starts. Those of a replica that works jobs outrank those of one that does not.
+func (l *Ledger) StoreRules(ctx context.Context, rules Rules, working bool) error {
+	settings, err := json.Marshal(rules)
+	if err != nil {
+		return err
+	}
+	_, err = l.pool.Exec(ctx, `INSERT INTO sendonce.rules AS stored (working, settings) VALUES ($1, $2::text::jsonb)
+		ON CONFLICT (only_row) DO UPDATE SET working = excluded.working, settings = excluded.settings
+		WHERE excluded.working OR NOT stored.working`, working, string(settings))
+	return err
+}
+
+// Rules returns those that the service last started with, or nil if it never has.
+func (l *Ledger) Rules(ctx context.Context) (rules *Rules, err error) {
+	err = l.pool.QueryRow(ctx, `SELECT `+storedRules).Scan(&rules)
+	return rules, err
+}
+
+const storedRules = `(SELECT settings FROM sendonce.rules)`
+
+// Story is all that the ledger knows of one customer's notice.
+type Story struct {
+	// Records is the original and its successors, each with its history.
+	Records []Record
+	// Suspended is as in lifecycle.Chain.
+	Suspended bool
+	// Hold is why a process holds sending back, if one does. It is for people.
+	Hold string
+	// Rules is nil if the service has never started.
+	Rules *Rules
+}
+
+// Story reads the story that the notice is part of, or returns ErrNotFound.
+func (l *Ledger) Story(ctx context.Context, id string) (Story, error) {
+	if !storable(id) {
+		return Story{}, ErrNotFound
+	}
+	var story Story
+	args := pgx.NamedArgs{"original": lifecycle.OriginalID(id), "suspension": lifecycle.Suspension}
+	batch := &pgx.Batch{}
+	batch.Queue(`SELECT `+recordColumns+`, n.history FROM sendonce.notice n WHERE `+inChain+` ORDER BY length(n.id), n.id`, args).
+		Query(func(rows pgx.Rows) (err error) {
+			story.Records, err = pgx.CollectRows(rows, l.scanRecord)
+			return err
+		})
+	batch.Queue(suspendedSQL+`, (SELECT detail FROM sendonce.heartbeat WHERE `+liveHold+` ORDER BY seen_at DESC LIMIT 1), `+storedRules, args).
+		QueryRow(func(row pgx.Row) error { return row.Scan(&story.Suspended, text(&story.Hold), &story.Rules) })
+	if err := l.send(ctx, batch); err != nil {
+		return Story{}, err
+	}
+	if !slices.ContainsFunc(story.Records, func(r Record) bool { return r.ID == id }) {
+		return Story{}, ErrNotFound
+	}
+	for i := range story.Records {
+		story.Records[i].addArrival()
+	}
+	return story, nil
+}

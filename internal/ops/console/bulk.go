@@ -1,0 +1,196 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"go.uber.org/zap"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/ops/explain"
+	"github.com/sendonce/sendonce/internal/ops/operator"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// The confirmation's form names each notice that it counted, with its facts. So any replica can take it,
+// nothing that arrives later is touched, and to send it twice changes nothing more.
+
+const (
+	maxBulk = 20_000
+	// maxBulkFormBytes holds that many of the longest ids.
+	maxBulkFormBytes = 16 << 20
+	// bulkTimeout leaves time to answer within the server's two minutes.
+	bulkTimeout = 90 * time.Second
+)
+
+type bulkAction struct {
+	operator.Bulk
+	name, past string
+	atOnce     int
+	// do reports whether an earlier post may still arrive.
+	do func(context.Context, operator.Request) (inDoubt bool, err error)
+}
+
+func (c *console) bulkActions() []bulkAction {
+	return []bulkAction{
+		// Concurrent cancels share statements. One whose notice was posted since the count still stops it.
+		{operator.BulkCancel, "cancel", "canceled", 500, func(ctx context.Context, r operator.Request) (bool, error) {
+			entry, err := c.Ledger.Cancel(ctx, r.ID, r.By)
+			return err == nil && entry.State.InDoubt(), err
+		}},
+		{operator.BulkResendMissed, "resend", "resent", 8, func(ctx context.Context, r operator.Request) (bool, error) {
+			_, _, err := c.Actions.Resend(ctx, r, operator.Correction{})
+			return false, err
+		}},
+	}
+}
+
+type bulkPage struct {
+	frame
+	Action, Needs  string
+	Filter         filter
+	Count, Skipped int64
+	Groups         []ledger.Group
+	Oldest         time.Time
+	// Steps has two words for each notice: its id and its facts.
+	Steps string
+
+	// These count the resends that will not simply go.
+	Blocked, Quiet, Twice int64
+	Paused                bool
+}
+
+func (c *console) askBulk(a bulkAction) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		f, err := readFilter(r.URL.Query())
+		if err != nil {
+			return err
+		}
+		bounded := a.Bulk
+		bounded.Most = maxBulk
+		plan, err := c.Actions.Plan(r.Context(), bounded, f.Filter)
+		if errors.Is(err, operator.ErrTooMany) {
+			return errTooMany
+		} else if err != nil {
+			return err
+		}
+		page := bulkPage{Action: a.name, Needs: a.Needs, Filter: f, Count: int64(len(plan.Steps)), Skipped: int64(plan.Skipped)}
+		page.describe(plan.Steps)
+		if a.name == "resend" && page.Count > 0 {
+			if err := c.forecast(r.Context(), plan.Steps, &page); err != nil {
+				return err
+			}
+		}
+		page.frame = frameFor(w, r, capital(a.name)+" "+plural(page.Count, "notice", "notices"), "")
+		return render(w, http.StatusOK, "bulk", page)
+	}
+}
+
+func (p *bulkPage) describe(steps []operator.Step) {
+	var words strings.Builder
+	for _, step := range steps {
+		words.WriteString(step.ID + " " + string(step.Facts) + " ")
+		i := slices.IndexFunc(p.Groups, func(g ledger.Group) bool { return g.State == step.State && g.Reason == step.Reason })
+		if i < 0 {
+			i, p.Groups = len(p.Groups), append(p.Groups, ledger.Group{State: step.State, Reason: step.Reason})
+		}
+		p.Groups[i].Count++
+		if p.Oldest.IsZero() || step.CreatedAt.Before(p.Oldest) {
+			p.Oldest = step.CreatedAt
+		}
+	}
+	p.Steps = words.String()
+	slices.SortStableFunc(p.Groups, func(a, b ledger.Group) int { return cmp.Compare(b.Count, a.Count) })
+}
+
+// forecast counts the resends that the settings will stop or put off.
+func (c *console) forecast(ctx context.Context, steps []operator.Step, page *bulkPage) error {
+	stored, err := c.Ledger.Rules(ctx)
+	if err != nil {
+		return err
+	}
+	limits, err := explain.Policy(*cmp.Or(stored, &c.Rules))
+	if err != nil {
+		return err
+	}
+	// Any entry tells the time and whether sending is paused.
+	entry, err := c.Ledger.Load(ctx, steps[0].ID)
+	if err != nil {
+		return err
+	}
+	page.Paused = entry.Paused
+	for _, step := range steps {
+		if _, blocked := limits.Blocked(step.To); blocked {
+			page.Blocked++
+		} else if _, quiet := limits.HoldUntil(entry.Now, step.TimeZone); quiet {
+			page.Quiet++
+		}
+		if step.State == notice.Accepted || step.State == notice.Delivered {
+			page.Twice++
+		}
+	}
+	return nil
+}
+
+func (c *console) bulk(a bulkAction) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		f, err := readFilter(r.URL.Query())
+		if err != nil {
+			return err
+		}
+		words := strings.Fields(r.PostForm.Get("steps"))
+		count := int64(len(words) / 2)
+		if count == 0 || count > maxBulk || len(words)%2 != 0 || r.PostForm.Get("count") != number(count) {
+			return errBadForm
+		}
+		var finished, inDoubt, changed atomic.Int64
+		group, ctx := errgroup.WithContext(r.Context())
+		group.SetLimit(a.atOnce)
+		for step := range slices.Chunk(words, 2) {
+			group.Go(func() error {
+				if ctx.Err() != nil {
+					return ctx.Err()
+				}
+				switch mayArrive, err := a.do(ctx, operator.Request{ID: step[0], By: consoleOperator, Confirmed: lifecycle.Facts(step[1])}); {
+				case errors.Is(err, ledger.ErrLocked):
+					// It is left unfinished, and must not stop the rest.
+				case operator.Refused(err):
+					changed.Add(1)
+				case err != nil:
+					return err
+				case mayArrive:
+					inDoubt.Add(1)
+				default:
+					finished.Add(1)
+				}
+				return nil
+			})
+		}
+		if err := group.Wait(); err != nil {
+			c.Log.Error("a bulk action was cut short", zap.String("action", a.name), zap.Error(err))
+		}
+		c.Log.Info("an operator acted", zap.String("action", a.name), zap.Int64("notices", finished.Load()+inDoubt.Load()), zap.String("by", consoleOperator))
+		return redirect(w, r, f.URL(), a.outcome(count, finished.Load(), inDoubt.Load(), changed.Load()))
+	}
+}
+
+func (a bulkAction) outcome(count, finished, inDoubt, changed int64) flash {
+	outcome := flash{done, number(finished) + " of " + number(count) + " " + a.past + "."}
+	add := func(n int64, rest string) {
+		if n > 0 {
+			outcome = flash{partial, outcome.Text + " " + number(n) + rest}
+		}
+	}
+	add(inDoubt, " will not be posted again, but may have gone out.")
+	add(changed, " changed after you saw the count, so nothing was done to them.")
+	add(count-finished-inDoubt-changed, " could not be finished, as the ledger did not answer in time. It is safe to repeat the action.")
+	return outcome
+}

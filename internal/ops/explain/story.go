@@ -1,0 +1,112 @@
+package explain
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/policy"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// Story is one customer's notice with its successors, under the rules by which they are sent.
+type Story struct {
+	Records []ledger.Record
+	// Chain holds the records' entries.
+	Chain *lifecycle.Chain
+
+	hold     string
+	policy   policy.Rules
+	contract gateway.Contract
+}
+
+// Read reads the story that the notice is part of. It goes by the rules that the service runs under,
+// and by the caller's own only if the service has never started.
+func Read(ctx context.Context, store *ledger.Ledger, id string, own ledger.Rules) (Story, error) {
+	read, err := store.Story(ctx, id)
+	if err != nil {
+		return Story{}, err
+	}
+	return New(read, *cmp.Or(read.Rules, &own))
+}
+
+// New puts what the ledger read under those rules.
+func New(read ledger.Story, rules ledger.Rules) (Story, error) {
+	limits, err := Policy(rules)
+	if err != nil {
+		return Story{}, err
+	}
+	s := Story{
+		Records: read.Records, Chain: &lifecycle.Chain{Suspended: read.Suspended}, hold: read.Hold, policy: limits,
+		contract: gateway.Contract{Name: rules.Gateway, Account: rules.Account, KeyLifetime: rules.KeyLifetime},
+	}
+	timing := *read.Records[0].Entry.Timing
+	timing.ExpireAfter, timing.Settle, timing.AutoResends = cmp.Or(rules.ExpireAfter, timing.ExpireAfter), cmp.Or(rules.Settle, timing.Settle), rules.AutoResends
+	for _, r := range read.Records {
+		r.Entry.Timing, s.Chain.Notices = &timing, append(s.Chain.Notices, r.Entry)
+	}
+	return s, nil
+}
+
+// Policy reads the allow-lists and the quiet hours among the rules.
+func Policy(rules ledger.Rules) (policy.Rules, error) {
+	limits, err := policy.New(rules.QuietHours, rules.TimeZone, rules.Countries, rules.OnlyTo)
+	if err != nil {
+		return policy.Rules{}, fmt.Errorf("the service's stored rules: %w", err)
+	}
+	return limits, nil
+}
+
+// Find returns a notice that is part of the story.
+func (s Story) Find(id string) ledger.Record {
+	return s.Records[slices.IndexFunc(s.Records, func(r ledger.Record) bool { return r.ID == id })]
+}
+
+// Last returns the notice that has no successor.
+func (s Story) Last() ledger.Record { return s.Records[len(s.Records)-1] }
+
+// lastUndelivered is the notice in whose favour the last was stopped, once that one has failed too.
+func (s Story) lastUndelivered() ledger.Record {
+	for _, r := range slices.Backward(s.Records) {
+		if r.State == notice.Undelivered {
+			return r
+		}
+	}
+	return s.Last()
+}
+
+// SentAt is when the gateway was given the notice's message, or nil if it has none.
+func SentAt(r ledger.Record) *time.Time {
+	if r.MessageID == "" {
+		return nil
+	}
+	return cmp.Or(r.LastPost, r.ClosedAt)
+}
+
+// forecast is what the rules will do to a post.
+type forecast struct {
+	// blocked says which allow-list forbids it, if one does.
+	blocked string
+	// at is the earliest that it can be made, and quiet is set if quiet hours have put that off.
+	at      time.Time
+	quiet   bool
+	expires bool
+}
+
+func (f forecast) possible() bool { return f.blocked == "" && !f.expires }
+
+// forecast applies the worker's rules to a post of e that is not made before that time.
+func (s Story) forecast(e *lifecycle.Entry, notBefore time.Time) forecast {
+	f := forecast{at: slices.MaxFunc([]time.Time{e.Now, e.SendAfter, notBefore}, time.Time.Compare)}
+	f.blocked, _ = s.policy.Blocked(e.To)
+	if until, quiet := s.policy.HoldUntil(f.at, e.TimeZone); quiet {
+		f.at, f.quiet = until, true
+	}
+	f.expires = !f.at.Before(e.Expiry())
+	return f
+}
