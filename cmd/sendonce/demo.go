@@ -16,7 +16,8 @@ func demoCommand() *cobra.Command {
 		Short: "Play a few notices through the faults that matter, with no set-up",
 		Long: `Start a private Postgres, a simulated gateway and the real service. Play a lost
 reply, a slow gateway, a vanished request and a bad number, and set the ledger's
-answers beside what the phones received. Then stay up, with the console, until Ctrl-C.
+answers beside what the phones received. Automatic resends and the canary are on.
+Then stay up until Ctrl-C, with the console and a sample notice in every state.
 
 The demo ignores your settings, sends no real text, and leaves nothing behind.`,
 		Example: `  sendonce demo

@@ -21,18 +21,19 @@ type Options struct {
 	Once bool
 }
 
-// The times are short so that the story takes seconds. The slow gateway outlasts an
-// attempt, and the page comes before the settle time so that there is one to show.
+// The times are short so that the story takes seconds. The slow gateway outlasts an attempt.
 const (
 	attemptTimeout = time.Second
 	reconcileEvery = time.Second
-	pageAge        = 2 * time.Second
 	slowGateway    = 2400 * time.Millisecond
 	settle         = 5 * time.Second
 
 	// playLimit leaves room, within 30 s, to start and to stop.
 	playLimit = 20 * time.Second
 )
+
+// canaryTo stands for a number that the shop owns.
+const canaryTo = "+12025550199"
 
 // Run plays the demo and leaves nothing behind. It fails if the ledger and the phones disagree.
 func Run(ctx context.Context, out io.Writer, options Options) error {
@@ -45,7 +46,8 @@ func run(ctx context.Context, out io.Writer, options Options, limit time.Duratio
 		return errors.New("--gateway must be twilio or bird")
 	}
 	fmt.Fprintf(out, "The real service, on a private Postgres and a simulated %s. No real text is sent.\n", title)
-	fmt.Fprintf(out, "Times are cut short: an attempt gets %s, settling %s, and on-call is paged after %s.\n\n", attemptTimeout, settle, pageAge)
+	fmt.Fprintf(out, "Times are cut short: an attempt gets %s, and the settle time is %s.\n", attemptTimeout, settle)
+	fmt.Fprint(out, "Two settings that are off by default are on: SENDONCE_AUTO_RESENDS=1 and SENDONCE_CANARY_TO.\n\n")
 
 	s := &stage{protocol: simulator.Protocol(options.Gateway), out: out}
 	err := s.start(ctx)
@@ -53,8 +55,7 @@ func run(ctx context.Context, out io.Writer, options Options, limit time.Duratio
 		err = s.play(ctx, limit)
 	}
 	if err == nil && !options.Once {
-		s.invite()
-		err = s.follow(ctx, func() (bool, error) { return false, nil })
+		err = s.stayUp(ctx)
 	}
 	if err != nil && ctx.Err() != nil {
 		// Ctrl-C is how the demo ends, but a single run that was cut short has proved nothing.
@@ -65,13 +66,23 @@ func run(ctx context.Context, out io.Writer, options Options, limit time.Duratio
 	return errors.Join(err, s.stop())
 }
 
+func (s *stage) stayUp(ctx context.Context) error {
+	if err := s.addSamples(ctx); err != nil {
+		return err
+	}
+	s.invite()
+	return s.follow(ctx, func() (bool, error) { return false, nil })
+}
+
 func (s *stage) invite() {
 	// River UI's address holds no password, because a browser refuses a script's requests from such a page.
 	fmt.Fprintf(s.out, `
+The console also has sample notices in every state. Search for the order 2003.
 Console   http://admin:%[2]s@%[1]s/
+Support   http://support:%[5]s@%[1]s/  (read-only; use a private window)
 River UI  http://%[1]s/riverui/  (admin, with the same password)
 Ctrl-C stops the demo and removes it all. Send your own (try %[4]s for a lost reply):
   curl http://%[1]s/v1/notices -H 'Authorization: Bearer %[3]s' \
     -H 'Content-Type: application/json' -d '{"id":"mine","to":"+12025550142","text":"Shipped!"}'
-`, s.service.Addr(), s.settings.AdminPassword, s.settings.APIToken, simulator.PhoneLostReply)
+`, s.service.Addr(), s.settings.AdminPassword, s.settings.APIToken, simulator.PhoneLostReply, s.settings.SupportPassword)
 }

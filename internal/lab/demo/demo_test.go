@@ -3,6 +3,7 @@ package demo
 import (
 	"bufio"
 	"context"
+	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -27,7 +28,7 @@ const patience = 2 * time.Minute
 func TestOnce(t *testing.T) {
 	t.Parallel()
 	for name, vanished := range map[string]string{
-		"twilio": `vanished .* 1 +not_sent/absent +nothing\n`,
+		"twilio": `(?s)canary +sent.*vanished +not_sent/absent.*automatic resend of vanished.* 2 +not_sent/absent, then delivered +1 text\n`,
 		"bird":   `vanished .* [2-9] +delivered +1 text\n`,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -37,7 +38,7 @@ func TestOnce(t *testing.T) {
 			require.NoError(t, err, out.String())
 			for _, want := range []string{
 				vanished, `healthy .* delivered +1 text\n`, `lost-reply .* delivered +1 text\n`, `slow-gateway .* delivered +1 text\n`,
-				`bad-number .* not_sent/rejected +nothing\n`, `(?s)on-call +PAGED .* unconfirmed .*on-call +resolved`, `idempotency key`,
+				`bad-number .* not_sent/rejected +nothing\n`, `On-call was not woken`, `idempotency key`,
 			} {
 				require.Regexp(t, want, out.String())
 			}
@@ -98,6 +99,15 @@ func TestWhatItPrintsWorksUntilItIsStopped(t *testing.T) {
 	riverUI, err := url.Parse(await(`River UI +(\S+)`))
 	require.NoError(t, err)
 	riverUI.User = console.User
+	support, err := url.Parse(await(`Support +(\S+)`))
+	require.NoError(t, err)
+	for _, state := range notice.States() {
+		response, err := http.Get(support.String() + "notices?prefix=order-&state=" + string(state))
+		require.NoError(t, err)
+		list, err := io.ReadAll(response.Body)
+		require.NoError(t, errors.Join(err, response.Body.Close()))
+		require.Contains(t, string(list), `href="/notices/order-`, state)
+	}
 	for _, page := range []*url.URL{console, riverUI} {
 		response, err := http.Get(page.String())
 		require.NoError(t, err)

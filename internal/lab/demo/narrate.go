@@ -58,13 +58,19 @@ func (s *stage) tellNews(ctx context.Context) error {
 		}
 		for i := s.told[record.ID]; i < len(record.History); i++ {
 			event := record.History[i]
-			if words := s.retell(record.History[:i], event); words != "" {
+			if words := s.retell(record.ID, record.History[:i], event); words != "" {
 				// The history rounds down to the millisecond.
 				lines = append(lines, line{event.At.Add(time.Millisecond), record.ID, outcome(event.State, event.Reason), words})
 			}
 		}
-		s.told[record.ID] = len(record.History)
+		s.told[record.ID] = max(s.told[record.ID], len(record.History))
 	}
+
+	canaries := s.sim.Texts(canaryTo)
+	for _, canary := range canaries[s.canaries:] {
+		lines = append(lines, line{canary.CreatedAt, "canary", "sent", "A text to our own number, to see that the log is up to date."})
+	}
+	s.canaries = len(canaries)
 
 	// Pages are taken last, so that none is told after the change that it set off.
 	for _, page := range s.onCall.takeNews() {
@@ -83,7 +89,10 @@ func (s *stage) tellNews(ctx context.Context) error {
 }
 
 // retell shortens a line of history, or returns nothing for a minor one. The console has them all.
-func (s *stage) retell(before []ledger.Event, event ledger.Event) string {
+func (s *stage) retell(id string, before []ledger.Event, event ledger.Event) string {
+	if len(before) == 0 && strings.Contains(id, "~") {
+		return event.Note
+	}
 	// The first two lines are the arrival and the first post.
 	if len(before) < 2 {
 		return ""

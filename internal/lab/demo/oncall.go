@@ -9,13 +9,10 @@ import (
 
 // onCall stands in for PagerDuty's Events API.
 type onCall struct {
-	// paged is closed by the first page.
-	paged    chan struct{}
-	markOnce func()
-
-	mu   sync.Mutex
-	open map[string]bool
-	news []page
+	mu    sync.Mutex
+	open  map[string]bool
+	news  []page
+	paged bool
 }
 
 type page struct {
@@ -24,10 +21,7 @@ type page struct {
 	summary  string
 }
 
-func newOnCall() *onCall {
-	paged := make(chan struct{})
-	return &onCall{paged: paged, markOnce: sync.OnceFunc(func() { close(paged) }), open: map[string]bool{}}
-}
+func newOnCall() *onCall { return &onCall{open: map[string]bool{}} }
 
 // ServeHTTP joins triggers with one key into one incident, and ignores a resolve for none, as PagerDuty does.
 func (o *onCall) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -48,7 +42,7 @@ func (o *onCall) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case event.Action == "trigger" && !o.open[event.Key]:
 		o.open[event.Key] = true
 		o.news = append(o.news, page{at: time.Now(), summary: event.Payload.Summary})
-		o.markOnce()
+		o.paged = true
 	case event.Action == "resolve" && o.open[event.Key]:
 		delete(o.open, event.Key)
 		o.news = append(o.news, page{at: time.Now(), resolved: true})
@@ -66,17 +60,7 @@ func (o *onCall) takeNews() []page {
 }
 
 func (o *onCall) wasPaged() bool {
-	select {
-	case <-o.paged:
-		return true
-	default:
-		return false
-	}
-}
-
-// backAsleep reports whether a page has come, has been resolved, and has been told.
-func (o *onCall) backAsleep() bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return o.wasPaged() && len(o.open) == 0 && len(o.news) == 0
+	return o.paged
 }

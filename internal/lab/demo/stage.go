@@ -35,6 +35,8 @@ type stage struct {
 	began time.Time
 	// told is how many lines of each notice's history have been seen.
 	told map[string]int
+	// canaries is how many of the canary's texts have been told of.
+	canaries int
 }
 
 // start sets everything up. Call stop even if it fails.
@@ -68,11 +70,13 @@ func (s *stage) start(ctx context.Context) error {
 	world := "http://" + outside.Addr().String()
 	if s.settings, err = config.Load([]string{
 		"DATABASE_URL=" + postgres.URL(), "SENDONCE_PUBLIC_URL=http://" + own.Addr().String(),
-		"SENDONCE_ADMIN_PASSWORD=" + secret(), "SENDONCE_API_TOKEN=" + secret(), "SENDONCE_GATEWAY=" + string(s.protocol),
+		"SENDONCE_ADMIN_PASSWORD=" + secret(), "SENDONCE_SUPPORT_PASSWORD=" + secret(),
+		"SENDONCE_API_TOKEN=" + secret(), "SENDONCE_GATEWAY=" + string(s.protocol),
 		"TWILIO_BASE_URL=" + world, "TWILIO_FROM=" + simulator.From,
 		"TWILIO_ACCOUNT_SID=" + simulator.AccountSID, "TWILIO_AUTH_TOKEN=" + simulator.AuthToken,
 		"BIRD_BASE_URL=" + world, "BIRD_FROM=" + simulator.BirdFrom, "BIRD_API_KEY=" + simulator.BirdKey,
-		"PAGERDUTY_EVENTS_URL=" + world + "/pagerduty", "PAGERDUTY_ROUTING_KEY=demo", "SENDONCE_PAGE_AGE=" + pageAge.String(),
+		"PAGERDUTY_EVENTS_URL=" + world + "/pagerduty", "PAGERDUTY_ROUTING_KEY=demo",
+		"SENDONCE_AUTO_RESENDS=1", "SENDONCE_CANARY_TO=" + canaryTo,
 		"SENDONCE_ATTEMPT_TIMEOUT=" + attemptTimeout.String(), "SENDONCE_SETTLE=" + settle.String(),
 		"SENDONCE_RECONCILE_EVERY=" + reconcileEvery.String(),
 	}, config.NeedDatabase|config.NeedGateway); err != nil {
