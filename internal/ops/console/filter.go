@@ -118,8 +118,8 @@ func (f filter) Words() (parts []string) {
 	add(f.State != "", label(f.State))
 	add(f.Reason != "", capital(reasons[f.Reason]))
 	add(f.NoReason, "No reason")
-	add(!f.Since.IsZero(), "Arrived from "+date(f.Since))
-	add(!f.Until.IsZero(), "Arrived before "+date(f.Until))
+	add(!f.Since.IsZero(), "Created from "+date(f.Since))
+	add(!f.Until.IsZero(), "Created before "+date(f.Until))
 	add(!f.UntoldSince.IsZero(), "Not told: open, or closed since "+date(f.UntoldSince))
 	return parts
 }

@@ -19,6 +19,7 @@ import (
 var formats = template.FuncMap{
 	"ago":         func(t time.Time) string { return ago(time.Since(t)) },
 	"clock":       func(t time.Time) string { return t.UTC().Format("2 Jan, 15:04:05") },
+	"capital":     capital,
 	"date":        date,
 	"field":       field,
 	"aboutOutbox": aboutOutbox,
@@ -44,7 +45,7 @@ var meanings = map[notice.State]string{
 	notice.Unconfirmed: "May have gone out",
 	notice.Accepted:    "The gateway has it",
 	notice.Delivered:   "The carrier confirmed it",
-	notice.Undelivered: "The gateway took it, and it did not arrive",
+	notice.Undelivered: "Posted, but did not arrive",
 	notice.NotSent:     "No message exists",
 }
 

@@ -51,8 +51,10 @@ func (s Story) Tell(reader Reader) Answer {
 	default:
 		answer = t.about(last, "Your text")
 	}
-	if i := slices.IndexFunc(s.Records, func(r ledger.Record) bool { return wentOut(r) && elsewhere(r, last) }); i >= 0 {
+	if slices.ContainsFunc(s.Records, func(r ledger.Record) bool { return wentOut(r) && elsewhere(r, last) }) {
 		answer.ForCustomer += " An earlier one went to another number."
+	} else if elsewhere(s.Records[0], last) {
+		answer.ForCustomer += " We corrected the number after the first try."
 	}
 	return answer
 }

@@ -168,6 +168,7 @@ func TestSentences(t *testing.T) {
 		"both arrived":              {chain: chain{row(notice.Delivered, ""), row(notice.Accepted, "")}, customer: arrived + " We sent it more than once, so you may have it twice."},
 		"a copy is to come":         {chain: chain{row(notice.Delivered, ""), row(notice.Pending, "")}, customer: arrived + " Another copy has not gone out yet. It is waiting its turn."},
 		"a corrected number":        {chain: chain{row(notice.Delivered, "", otherNumber), row(notice.Undelivered, "")}, customer: "The resend of your text did not arrive. An earlier one went to another number."},
+		"a wrong number":            {chain: chain{row(notice.NotSent, notice.Rejected, otherNumber), row(notice.Delivered, "")}, customer: arrived + " We corrected the number after the first try."},
 		"resends spent": {
 			under: resends, chain: chain{row(notice.NotSent, notice.Absent), row(notice.NotSent, notice.Absent, proved, func(e *entry) { e.AutoResend = 1 })},
 			customer: "The resend of your text was not sent, because it was lost on its way to our provider.", next: "are spent",

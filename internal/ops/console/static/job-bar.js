@@ -6,7 +6,7 @@ bar.style.cssText = "position:fixed;inset:auto 0 0;z-index:100;padding:4px 20px;
 const words = document.createElement("span");
 const link = document.createElement("a");
 link.textContent = "Open the notice";
-link.style.cssText = "display:inline-block;padding:11px 0;font-weight:600;text-decoration:underline";
+link.style.cssText = "display:inline-block;padding:11px 0;color:inherit;font-weight:600;text-decoration:underline";
 bar.append(words, link);
 
 // A browser refuses a relative address on a page whose own holds a password.
