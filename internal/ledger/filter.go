@@ -24,6 +24,8 @@ type Filter struct {
 	To string
 	// Order is an order's number as typed. A notice without the field matches if its id holds that number.
 	Order string
+	// Brands selects the notices of any of these. A notice that names none is of the brand default.
+	Brands []string
 	// Since and Until bound the time of arrival.
 	Since time.Time
 	Until time.Time
@@ -34,7 +36,7 @@ type Filter struct {
 // Reasons lists every reason that a filter can name.
 func Reasons() []notice.Reason {
 	return append(notice.NotSentReasons(),
-		notice.WaitSendAfter, notice.WaitQuietHours, notice.WaitTwin, notice.WaitHeld, notice.WaitPaused, notice.WaitRate)
+		notice.WaitSendAfter, notice.WaitQuietHours, notice.WaitTwin, notice.WaitHeld, notice.WaitPaused, notice.WaitRate, notice.WaitUnconfigured)
 }
 
 // idHoldsOrder holds if the order is a whole token of the id, perhaps after letters: 1042 is in a-1042-1 and in order1042, and not in a-10421.
@@ -71,13 +73,13 @@ func (f Filter) conditions() ([]string, pgx.NamedArgs) {
 	numbers := digitRuns.FindAllString(f.Order, -1)
 	args := pgx.NamedArgs{
 		"ids": slices.DeleteFunc(slices.Clone(f.IDs), func(id string) bool { return !storable(id) }), "prefix": f.Prefix, "reason": f.Reason,
-		"to": phone.Forms(f.To), "order": f.Order, "numbers": numbers, "since": f.Since, "until": f.Until, "untold_since": f.UntoldSince,
+		"brands": f.Brands, "to": phone.Forms(f.To), "order": f.Order, "numbers": numbers, "since": f.Since, "until": f.Until, "untold_since": f.UntoldSince,
 	}
 	var byState []string
 	for _, state := range f.states() {
 		byState = append(byState, f.inState(state))
 	}
-	if len(byState) == 0 || !storable(f.Prefix+string(f.Reason)+f.To+f.Order) {
+	if len(byState) == 0 || !storable(f.Prefix+string(f.Reason)+f.To+f.Order+strings.Join(f.Brands, "")) {
 		return []string{"false"}, args
 	}
 	if !f.keyed() {
@@ -105,6 +107,7 @@ func (f Filter) inState(state notice.State) string {
 	timed, onlyUntold := !f.Since.IsZero() || !f.Until.IsZero(), !f.UntoldSince.IsZero()
 	all := conjunction{`n.state = '` + string(state) + `'`}
 	all.add(f.Reason != "" || f.NoReason, reason+` = @reason`)
+	all.add(len(f.Brands) > 0, brandOf+` = ANY(@brands)`)
 	all.add(timed && state.Closed(), `n.closed_at IS NOT NULL`) // It lets notice_by_arrival serve.
 	all.add(!f.Since.IsZero(), `n.created_at >= @since`)
 	all.add(!f.Until.IsZero(), `n.created_at < @until`)

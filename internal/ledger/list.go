@@ -124,7 +124,7 @@ func (l *Ledger) total(ctx context.Context, filter Filter, most int64) (Total, e
 	states := filter.states()
 	byState := !filter.keyed() && conditions[0] != "false"
 	onlyUntold := !filter.UntoldSince.IsZero()
-	tallied := byState && !onlyUntold && filter.Since.IsZero() && filter.Until.IsZero()
+	tallied := byState && !onlyUntold && len(filter.Brands) == 0 && filter.Since.IsZero() && filter.Until.IsZero()
 	args["most"], args["any_reason"] = most, filter.Reason == "" && !filter.NoReason
 	for i, condition := range conditions {
 		switch from := ` FROM sendonce.notice n WHERE ` + condition; {

@@ -21,10 +21,16 @@ type Rules struct {
 	Settle      time.Duration `json:"settle"`
 	AutoResends int           `json:"auto_resends"`
 
-	// These are the gateway's contract, and are empty where it is not known.
+	// Routes is by name, and is empty where they are not known.
+	Routes map[string]RouteRules `json:"routes"`
+}
+
+// RouteRules are the part of Rules that differs by route.
+type RouteRules struct {
 	Gateway     string        `json:"gateway"`
 	Account     string        `json:"account"`
 	KeyLifetime time.Duration `json:"key_lifetime"`
+	Countries   []string      `json:"countries"`
 }
 
 // StoreRules records a replica's rules as it starts. Those of a replica that works jobs outrank those of one that does not.

@@ -25,8 +25,12 @@ func (s *Service) addConsole(ctx context.Context) error {
 			return fmt.Errorf("start River UI: %w", err)
 		}
 	}
-	rules, contract := Rules(s.settings), s.gateway.Contract()
-	rules.Gateway, rules.Account, rules.KeyLifetime = contract.Name, contract.Account, contract.KeyLifetime
+	rules := Rules(s.settings)
+	rules.Routes = map[string]ledger.RouteRules{}
+	for _, route := range s.routes.Routes {
+		contract := route.Gateway.Contract()
+		rules.Routes[route.Name] = ledger.RouteRules{Gateway: contract.Name, Account: contract.Account, KeyLifetime: contract.KeyLifetime, Countries: route.Countries}
+	}
 	if err := s.ledger.StoreRules(ctx, rules, !s.noWork); err != nil {
 		return fmt.Errorf("store the rules of sending: %w", err)
 	}

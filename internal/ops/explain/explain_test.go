@@ -25,7 +25,7 @@ type (
 func row(state notice.State, reason notice.Reason, changes ...func(*entry)) ledger.Record {
 	posted := now.Add(-time.Minute)
 	e := &entry{
-		To: "+12025550142", Text: "Shipped.", State: state, Reason: reason, FreshFrom: posted, ReadyAt: posted,
+		To: "+12025550142", Text: "Shipped.", Brand: "acme", Route: "main", State: state, Reason: reason, FreshFrom: posted, ReadyAt: posted,
 		// No sentence may be chosen by this.
 		Cause:  lifecycle.Cause{Detail: "the phone is off"},
 		Posts:  lifecycle.Posts{FirstPost: posted, LastPost: posted, Gateway: "any", Account: "ours"},
@@ -69,12 +69,12 @@ var (
 	quiet   = rules{QuietHours: "21:00-08:00", TimeZone: "America/New_York"}
 	onlyGB  = rules{Countries: []string{"GB"}}
 	resends = rules{AutoResends: 1}
-	bird    = rules{Gateway: "any", Account: "ours", KeyLifetime: 3 * time.Hour}
+	bird    = rules{Routes: map[string]ledger.RouteRules{"main": {Gateway: "any", Account: "ours", KeyLifetime: 3 * time.Hour}}}
 )
 
 func TestEveryStateAndReasonUnderEverySetting(t *testing.T) {
 	reasons := map[notice.State][]notice.Reason{
-		notice.Pending: {"", notice.WaitSendAfter, notice.WaitQuietHours, notice.WaitTwin, notice.WaitHeld, notice.WaitPaused, notice.WaitRate},
+		notice.Pending: {"", notice.WaitSendAfter, notice.WaitQuietHours, notice.WaitTwin, notice.WaitHeld, notice.WaitPaused, notice.WaitRate, notice.WaitUnconfigured},
 		notice.Sending: {""}, notice.Accepted: {""}, notice.Delivered: {""}, notice.Undelivered: {"", notice.OptedOut},
 		notice.Unconfirmed: {"", notice.Rejected, notice.OptedOut, notice.Blocked, notice.Expired, notice.Canceled},
 		notice.NotSent:     notice.NotSentReasons(),

@@ -31,6 +31,9 @@ func (t teller) pending(r ledger.Record) (predicate, next string) {
 	case f.expires:
 		return "has not gone out, and will not, because it will be out of date before we may send it.",
 			"It expires at " + utc(e.Expiry()) + ", and may not be posted until " + utc(f.at) + ". " + t.advise("resend it once it has closed, if it is still worth telling")
+	case r.Reason == notice.WaitUnconfigured:
+		return notYet + "Something is missing from our own set-up, which we must put right first.",
+			"The settings lack its brand, or a route for its country. " + t.advise("add what is missing to SENDONCE_CONFIG and restart the service") + expiry
 	case e.Paused:
 		next = "Sending is paused. " + t.advise("resume sending when it is safe")
 		if later {
@@ -127,7 +130,7 @@ func (t teller) secondChance(e *lifecycle.Entry) (promise, next string) {
 	repost, resend := t.forecast(e, time.Time{}), t.forecast(e, e.SettlesAt())
 	var f forecast
 	switch {
-	case e.MayRepost(t.contract) && repost.possible() && t.contract.KeyHolds(e.FirstPost, repost.at, e.Timing.Settle):
+	case e.MayRepost(t.contract(e)) && repost.possible() && t.contract(e).KeyHolds(e.FirstPost, repost.at, e.Timing.Settle):
 		f, next = repost, "If no message exists it is posted again with the same key, which cannot make a second text."
 	case t.noAutoResend(e) == "" && resend.possible():
 		f, next = resend, "If it proves absent before it expires, at "+utc(e.Expiry())+", it is resent automatically."

@@ -20,9 +20,9 @@ type Story struct {
 	// Chain holds the records' entries.
 	Chain *lifecycle.Chain
 
-	hold     string
-	policy   policy.Rules
-	contract gateway.Contract
+	hold   string
+	policy policy.Rules
+	routes map[string]ledger.RouteRules
 }
 
 // Read reads the story that the notice is part of. It goes by the rules that the service runs under,
@@ -43,7 +43,7 @@ func New(read ledger.Story, rules ledger.Rules) (Story, error) {
 	}
 	s := Story{
 		Records: read.Records, Chain: &lifecycle.Chain{Suspended: read.Suspended}, hold: read.Hold, policy: limits,
-		contract: gateway.Contract{Name: rules.Gateway, Account: rules.Account, KeyLifetime: rules.KeyLifetime},
+		routes: rules.Routes,
 	}
 	timing := *read.Records[0].Entry.Timing
 	timing.ExpireAfter, timing.Settle, timing.AutoResends = cmp.Or(rules.ExpireAfter, timing.ExpireAfter), cmp.Or(rules.Settle, timing.Settle), rules.AutoResends
@@ -86,6 +86,12 @@ func SentAt(r ledger.Record) *time.Time {
 		return nil
 	}
 	return cmp.Or(r.LastPost, r.ClosedAt)
+}
+
+// contract is that of the notice's own route, as no other may post it again.
+func (s Story) contract(e *lifecycle.Entry) gateway.Contract {
+	route := s.routes[e.Route]
+	return gateway.Contract{Name: route.Gateway, Account: route.Account, KeyLifetime: route.KeyLifetime}
 }
 
 // forecast is what the rules will do to a post.
