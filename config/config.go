@@ -1,5 +1,5 @@
-// Package config reads sendonce's settings from the environment, checks them, and
-// explains each mistake. docs/settings.md describes every setting.
+// Package config reads sendonce's settings from the environment and an optional file, checks them, and
+// explains each mistake. docs/settings.md describes every setting, and docs/config-file.md the file.
 package config
 
 import (
@@ -35,6 +35,13 @@ type Config struct {
 	Twilio  Twilio
 	Bird    Bird
 
+	// File is the path that SENDONCE_CONFIG names.
+	File string
+	// Tokens and Users are the file's, beside APIToken and the two passwords.
+	Tokens []Token
+	Users  []User
+	// fileErr is what Load put off.
+	fileErr error
 	// Routes and Brands are the file's. The settings above, when present, are the route and the brand "default" besides.
 	Routes []Route
 	Brands []Brand
@@ -110,6 +117,9 @@ const (
 
 // Load reads settings from environ, which is in the form of os.Environ. The error
 // names every mistake, one to a line, and repeats no value.
+//
+// Without NeedGateway, a mistake in the file is put off, so that an operator can always pause.
+// The Config then holds nothing of the file, and its FileError says why.
 func Load(environ []string, needs Need) (Config, error) {
 	var c Config
 	var mistakes []string
@@ -128,16 +138,41 @@ func Load(environ []string, needs Need) (Config, error) {
 			mistakes = append(mistakes, "PORT must be a number from 0 to 65535; or set SENDONCE_ADDR, which overrides it")
 		}
 	}
-	if mistakes = append(mistakes, c.relations(env, needs)...); len(mistakes) > 0 {
-		return Config{}, errors.New("the settings need mending (see docs/settings.md):\n  " + strings.Join(mistakes, "\n  "))
+	mistakes = append(mistakes, c.relations(env, needs)...)
+	inFile, gatewayOptional := c.readFile(env, needs)
+	if needs&NeedGateway != 0 {
+		if !gatewayOptional {
+			mistakes = append(mistakes, c.gatewayLacks(env)...)
+		}
+		mistakes = append(mistakes, inFile...)
+	} else if len(inFile) > 0 {
+		c.Routes, c.Brands, c.Tokens, c.Users, c.fileErr = nil, nil, nil, nil, c.needMending(inFile)
+	}
+	if len(mistakes) > 0 {
+		return Config{}, c.needMending(mistakes)
 	}
 	return c, nil
 }
 
-// Unknown lists, in order, the SENDONCE_ names in environ that are not settings.
+// FileError returns the file's mistakes, if Load put them off. No service starts with them.
+func (c Config) FileError() error { return c.fileErr }
+
+func (c *Config) needMending(mistakes []string) error {
+	pages := "docs/settings.md"
+	if c.File != "" {
+		pages += " and docs/config-file.md"
+	}
+	return errors.New("the settings need mending (see " + pages + "):\n  " + strings.Join(mistakes, "\n  "))
+}
+
+// Unknown lists, in order, the SENDONCE_ names in environ that are not settings, and that the file does not read.
 // They are most likely typing mistakes, and deserve a warning.
 func Unknown(environ []string) []string {
 	env := parseEnviron(environ)
+	text, _ := readBounded(strings.Trim(env["SENDONCE_CONFIG"], `"'`)) // Load reports a file that cannot be read.
+	for _, reference := range referencePattern.FindAllSubmatch(text, -1) {
+		delete(env, string(reference[1]))
+	}
 	for _, section := range new(Config).sections() {
 		for _, s := range section.settings {
 			delete(env, s.name)

@@ -66,7 +66,7 @@ func (c *Config) listener() []setting {
 		harm:    "Loopback cannot be reached from outside a container. The listener speaks plain HTTP, so put TLS in front of any other address.",
 	}, {
 		name: "SENDONCE_API_TOKEN", fallback: off, secret: true, read: into(&c.APIToken, oneLine),
-		meaning: "The bearer token for `/v1`. When off, the API is closed.",
+		meaning: "A bearer token for `/v1` that may do everything. When off, only the file's [named tokens](config-file.md#tokens) get in.",
 		harm:    "Whoever guesses it can send texts. Make it long and random.",
 	}, {
 		name: "SENDONCE_ADMIN_PASSWORD", fallback: off, secret: true, read: into(&c.AdminPassword, oneLine),
@@ -93,6 +93,10 @@ func (c *Config) listener() []setting {
 
 func (c *Config) sending() []setting {
 	return []setting{{
+		name: "SENDONCE_CONFIG", fallback: off, read: into(&c.File, oneLine),
+		meaning: "The path of a [YAML file](config-file.md) of routes, brands, tokens and users. If it has routes, the gateway settings below are optional.",
+		harm:    "A replica whose file lacks a brand sends none of that brand's notices.",
+	}, {
 		name: "SENDONCE_GATEWAY", fallback: "twilio", read: into(&c.Gateway, gatewayName),
 		meaning: "`twilio` or `bird`.",
 		harm:    "Only the gateway and account that took a post can settle it. Switch when no notice is in doubt.",

@@ -19,7 +19,8 @@ import (
 type Options struct {
 	// Log gets every line, River's too. None holds a phone number, text or secret.
 	Log *zap.Logger
-	// Gateway replaces the one that the settings choose. They then need no gateway's credentials.
+	// Gateway replaces the one that the environment's settings choose, which then need no credentials.
+	// It is the route default, beside any routes in the file that SENDONCE_CONFIG names.
 	Gateway gateway.Gateway
 	// NoWork takes notices and works no jobs.
 	NoWork bool
@@ -39,6 +40,8 @@ func Start(ctx context.Context, pool *pgxpool.Pool, settings config.Config, opti
 	switch {
 	case pool == nil:
 		return nil, errors.New("start sendonce: the pool is nil")
+	case settings.FileError() != nil:
+		return nil, settings.FileError()
 	case settings.Attempts < 1 || settings.AttemptTimeout <= 0 || settings.Concurrency < 1 || settings.ReconcileEvery <= 0 ||
 		settings.Settle <= 0 || settings.ExpireAfter <= 0 || settings.Retain <= 0:
 		return nil, errors.New("start sendonce: the settings lack their defaults; get them from config.Load")

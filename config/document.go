@@ -1,0 +1,265 @@
+package config
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+const (
+	maxFileBytes = 1 << 20
+	// maxMerges bounds the work of merge keys, which may name each other in a circle.
+	maxMerges = 1000
+)
+
+// document walks the file's YAML nodes, and collects the mistakes. It reads every scalar
+// as the text that was written, so +12025550100 is no number and NO is not false.
+type document struct {
+	env map[string]string
+	// referenced holds the environment's names that the file reads.
+	referenced map[string]bool
+	merges     int
+	mistakes   []mistake
+}
+
+type mistake struct {
+	line int
+	text string
+}
+
+// entry is a key with its value.
+type entry struct {
+	key string
+	// path is like routes.main.from.
+	path  string
+	line  int
+	value *yaml.Node
+}
+
+func (d *document) refuse(at entry, problem string) {
+	d.mistakes = append(d.mistakes, mistake{at.line, cmp.Or(at.path, "the file") + " " + problem})
+}
+
+// report returns the mistakes in the order of their lines.
+func (d *document) report() (lines []string) {
+	slices.SortStableFunc(d.mistakes, func(a, b mistake) int { return a.line - b.line })
+	for _, m := range d.mistakes {
+		lines = append(lines, fmt.Sprintf("SENDONCE_CONFIG line %d: %s", m.line, m.text))
+	}
+	return lines
+}
+
+func readBounded(path string) ([]byte, error) {
+	file, err := os.Open(path) //nolint:gosec // The operator names the file.
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+}
+
+// parseFile returns the root of the file. Its error follows the setting's name.
+func parseFile(path string) (*yaml.Node, error) {
+	text, err := readBounded(path)
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("names a file that cannot be read: %w", failure.Err)
+	}
+	if len(text) > maxFileBytes {
+		return nil, errors.New("names a file of more than 1 MiB")
+	}
+	var root *yaml.Node
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var next yaml.Node
+		switch err := decoder.Decode(&next); {
+		case errors.Is(err, io.EOF) && root == nil:
+			return nil, errors.New("names a file that is empty; give it routes, brands, tokens or users, or unset the setting")
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil:
+			return nil, syntaxError(text, err)
+		case isNull(next.Content[0]):
+		case root != nil:
+			return nil, fmt.Errorf("line %d: a second YAML document starts; join the two, without the ---", next.Line)
+		default:
+			root = next.Content[0]
+		}
+	}
+}
+
+var (
+	tabIndent     = regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`)
+	bareReference = regexp.MustCompile(`(?m)^[^#\n]*[\[{,]\s*(\w+:\s+)?\$\{`)
+	// The parser quotes the name of an unknown anchor, which may be a secret that starts with *.
+	quotedAnchor = regexp.MustCompile(`anchor '(.*)'`)
+)
+
+// syntaxError names the likely cause if there is one, because the parser's words seldom do.
+func syntaxError(text []byte, err error) error {
+	lineAt := func(offset int) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }
+	if anchor := quotedAnchor.FindStringSubmatch(err.Error()); anchor != nil {
+		return fmt.Errorf("line %d: a value starts with * and names no anchor; put it in quotes",
+			lineAt(max(bytes.Index(text, []byte("*"+anchor[1])), 0)))
+	}
+	if at := tabIndent.FindIndex(text); at != nil {
+		return fmt.Errorf("line %d: is indented with a tab; YAML takes only spaces", lineAt(at[0]))
+	}
+	if at := bareReference.FindIndex(text); at != nil {
+		return fmt.Errorf(`line %d: inside { } or [ ], a ${NAME} needs quotes around it`, lineAt(at[1]))
+	}
+	return errors.New("is not valid YAML: " + strings.TrimPrefix(err.Error(), "yaml: "))
+}
+
+func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null" }
+
+func followAlias(node *yaml.Node) *yaml.Node { return cmp.Or(node.Alias, node) }
+
+var plainKey = regexp.MustCompile(`^[\pL\d ._@-]{1,64}$`)
+
+// entries returns a mapping's entries, with those of its merge keys (<<) that it does not override.
+func (d *document) entries(of entry) []entry {
+	if isNull(of.value) {
+		return nil
+	}
+	if of.value.Kind != yaml.MappingNode {
+		d.refuse(of, "must hold keys with values, each like key: value")
+		return nil
+	}
+	var own, merged []entry
+	for pair := range slices.Chunk(of.value.Content, 2) {
+		key, value := pair[0], followAlias(pair[1])
+		e := entry{key: strings.ToLower(trim(key.Value)), line: key.Line, value: value}
+		e.path = strings.TrimPrefix(of.path+"."+e.key, ".")
+		here := entry{path: of.path, line: key.Line}
+		switch i := indexOf(own, e.key); {
+		case key.ShortTag() == "!!merge":
+			merged = append(merged, d.merge(here, value)...)
+		// A missing space or a stray comma turns a piece of a secret into a key, so such a key is not repeated.
+		case key.Kind != yaml.ScalarNode || !plainKey.MatchString(e.key) || of.value.Style == yaml.FlowStyle && isNull(value):
+			d.refuse(here, fmt.Sprintf("has, at column %d, something that is not a plain key with a value; "+
+				"put a space after each colon, and quotes around a value that holds a comma", key.Column))
+		case i >= 0:
+			d.refuse(e, fmt.Sprintf("is given twice; the first is on line %d", own[i].line))
+		default:
+			own = append(own, e)
+		}
+	}
+	for _, e := range merged {
+		if indexOf(own, e.key) < 0 {
+			own = append(own, e)
+		}
+	}
+	return own
+}
+
+func (d *document) merge(into entry, value *yaml.Node) (merged []entry) {
+	for _, into.value = range items(value) {
+		if d.merges++; d.merges == maxMerges {
+			d.refuse(into, "has a merge key (<<) that leads back to itself, or is one too many")
+		}
+		if d.merges < maxMerges {
+			merged = append(merged, d.entries(into)...)
+		}
+	}
+	return merged
+}
+
+// items returns a list's items. Anything else is a list of one.
+func items(node *yaml.Node) (list []*yaml.Node) {
+	if node.Kind != yaml.SequenceNode {
+		return []*yaml.Node{node}
+	}
+	for _, item := range node.Content {
+		list = append(list, followAlias(item))
+	}
+	return list
+}
+
+func indexOf(entries []entry, key string) int {
+	return slices.IndexFunc(entries, func(e entry) bool { return e.key == key })
+}
+
+// field is a key that a mapping may have.
+type field struct {
+	key      string
+	required bool
+	// list lets the value be a YAML list, which read gets with commas between.
+	list bool
+	read func(value string) error
+}
+
+// fields reads each entry as the field of its key.
+func (d *document) fields(of entry, entries []entry, fields []field) {
+	var keys []string
+	for _, f := range fields {
+		keys = append(keys, f.key)
+		if i := indexOf(entries, f.key); i >= 0 {
+			d.read(entries[i], f)
+		} else if f.required {
+			d.refuse(of, "needs the key "+f.key)
+		}
+	}
+	for _, e := range entries {
+		if !slices.Contains(keys, e.key) {
+			d.refuse(e, "is not a key here; the keys are "+strings.Join(keys, ", "))
+		}
+	}
+}
+
+// read refuses an empty value, so that a list that was left blank never comes to mean all.
+func (d *document) read(e entry, f field) {
+	nodes := []*yaml.Node{e.value}
+	if f.list {
+		nodes = items(e.value)
+	}
+	var values []string
+	for _, node := range nodes {
+		value, err := d.text(node)
+		if err != nil {
+			d.refuse(e, err.Error())
+			return
+		}
+		values = append(values, value)
+	}
+	if value := strings.Join(values, ","); !given(value) {
+		d.refuse(e, "is empty")
+	} else if err := f.read(value); err != nil {
+		d.refuse(e, err.Error())
+	}
+}
+
+var referencePattern = regexp.MustCompile(`\$\{([A-Za-z_]\w*)\}`)
+
+// text returns a scalar with each ${NAME} replaced. What the environment gives is never parsed or replaced again.
+func (d *document) text(node *yaml.Node) (string, error) {
+	switch {
+	case node.Kind != yaml.ScalarNode:
+		return "", errors.New("must be plain text, not a list or a mapping; put it in quotes if it starts with [ or {")
+	case !strings.HasPrefix(node.ShortTag(), "!!"):
+		return "", errors.New("starts with !, which YAML reads as a tag; put it in quotes")
+	case isNull(node):
+		return "", nil
+	case strings.Contains(referencePattern.ReplaceAllString(node.Value, ""), "${"):
+		return "", errors.New("has a ${ that does not start a ${NAME}; there are no defaults, and a value that holds ${ must come from the environment")
+	}
+	var unset []string
+	value := referencePattern.ReplaceAllStringFunc(node.Value, func(reference string) string {
+		name := reference[len("${") : len(reference)-len("}")]
+		if d.referenced[name] = true; !given(d.env[name]) {
+			unset = append(unset, reference)
+		}
+		return d.env[name]
+	})
+	if len(unset) > 0 {
+		return "", errors.New("reads " + strings.Join(unset, " and ") + ", which is unset or empty")
+	}
+	return trim(value), nil
+}

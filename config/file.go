@@ -1,0 +1,171 @@
+package config
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/sendonce/sendonce/internal/names"
+)
+
+// readFile fills in the file's routes, brands, tokens and users. It also reports whether the
+// environment may do without a gateway, which it may when the file has routes and it has none of its own.
+func (c *Config) readFile(env map[string]string, needs Need) (mistakes []string, gatewayOptional bool) {
+	if c.File == "" {
+		return nil, false
+	}
+	root, err := parseFile(c.File)
+	if err != nil {
+		return []string{"SENDONCE_CONFIG " + err.Error()}, true
+	}
+	d := &document{env: env, referenced: map[string]bool{}}
+	parts := map[string][]entry{"routes": nil, "brands": nil, "tokens": nil, "users": nil}
+	for _, part := range d.entries(entry{line: root.Line, value: root}) {
+		if _, known := parts[part.key]; known {
+			parts[part.key] = d.entries(part)
+		} else {
+			d.refuse(part, "is not a key here; the keys are routes, brands, tokens, users")
+		}
+	}
+
+	for _, e := range parts["routes"] {
+		c.Routes = append(c.Routes, d.route(e, c.PublicURL))
+	}
+	if gatewayOptional = len(c.Routes) > 0 && !c.meansGateway(d); gatewayOptional {
+		c.Twilio, c.Bird = Twilio{}, Bird{}
+	}
+	if i := indexOf(parts["routes"], names.Default); i >= 0 && !gatewayOptional {
+		d.refuse(parts["routes"][i], "is also the name of the environment's gateway; rename it, or unset those settings")
+	}
+	// A program that needs no gateway from the settings may bring its own.
+	hasDefault := !gatewayOptional || needs&NeedGateway == 0
+	if !hasDefault && len(parts["brands"]) == 0 {
+		d.refuse(entry{line: root.Line}, "has routes and no brands, so nothing could be sent; add brands, each with its routes")
+	}
+	for _, e := range parts["brands"] {
+		c.Brands = append(c.Brands, d.brand(e, parts["routes"], hasDefault))
+	}
+	for _, e := range parts["tokens"] {
+		c.Tokens = append(c.Tokens, d.token(e, c, parts["brands"]))
+	}
+	for _, e := range parts["users"] {
+		c.Users = append(c.Users, d.user(e, c))
+	}
+	// A mistake may have hidden the routes, and then to ask for a gateway would mislead.
+	return d.report(), gatewayOptional || len(c.Routes) == 0 && len(d.mistakes) > 0
+}
+
+// meansGateway reports whether the environment is meant to describe a gateway: it does so in full,
+// or it has a part of one that is not there just for a route of the file to read.
+func (c *Config) meansGateway(d *document) bool {
+	route, _ := c.DefaultRoute()
+	return len(c.gatewayLacks(d.env)) == 0 || slices.ContainsFunc(route.settings(), func(s setting) bool {
+		return given(d.env[s.name]) && !d.referenced[s.name] && routeKey(s.name) != "base_url"
+	})
+}
+
+func (r *Route) settings() []setting {
+	if r.Gateway == "bird" {
+		return r.Bird.settings()
+	}
+	return r.Twilio.settings()
+}
+
+// routeKey is a setting's name in a route: TWILIO_AUTH_TOKEN is auth_token.
+func routeKey(setting string) string {
+	_, key, _ := strings.Cut(strings.ToLower(setting), "_")
+	return key
+}
+
+func (d *document) name(e entry) string {
+	if _, valid := names.Read(e.key); !valid {
+		d.refuse(e, "is not a valid name: it "+names.Rule)
+	}
+	return e.key
+}
+
+func (d *document) route(e entry, publicURL string) Route {
+	route, entries := Route{Name: d.name(e)}, d.entries(e)
+	chosen := field{key: "gateway", read: into(&route.Gateway, gatewayName)}
+	if i := indexOf(entries, chosen.key); i >= 0 {
+		d.read(entries[i], chosen)
+	} else {
+		d.refuse(e, "needs the key gateway, which is twilio or bird")
+	}
+	if route.Gateway == "" {
+		return route // The gateway decides which keys there are.
+	}
+	fields := []field{chosen}
+	for _, s := range route.settings() {
+		_ = s.load("") // This sets its default, which is valid.
+		fields = append(fields, field{key: routeKey(s.name), read: s.load})
+	}
+	d.fields(e, entries, append(fields,
+		field{key: "rate", read: setting{fallback: off, read: into(&route.Rate, segmentRate)}.load},
+		field{key: "countries", list: true, read: setting{fallback: off, read: into(&route.Countries, countries)}.load},
+	))
+	for _, lack := range lacks(route.Gateway, publicURL, func(name string) bool { return indexOf(entries, routeKey(name)) >= 0 }) {
+		d.refuse(e, "is incomplete: "+gatewaySetting.ReplaceAllStringFunc(lack, routeKey))
+	}
+	return route
+}
+
+func segmentRate(value string) (float64, error) {
+	perSecond, err := rate(value)
+	if err != nil {
+		return 0, errors.New("must be a number of segments a second, such as 10 or 0.5, or off")
+	}
+	return perSecond, nil
+}
+
+// notBuilt explains the keys of a brand that are reserved.
+var notBuilt = map[string]string{
+	"email_from":     "is not supported: this version sends no email; remove it",
+	"shopify_secret": "is not supported: this version takes no webhooks from Shopify; remove it",
+}
+
+func (d *document) brand(e entry, routes []entry, hasDefault bool) Brand {
+	brand := Brand{Name: d.name(e)}
+	entries := slices.DeleteFunc(d.entries(e), func(e entry) bool {
+		problem, reserved := notBuilt[e.key]
+		if reserved {
+			d.refuse(e, problem)
+		}
+		return reserved
+	})
+	d.fields(e, entries, []field{{key: "routes", required: true, list: true, read: into(&brand.Routes, among[string]("routes", keys(routes, hasDefault)))}})
+	return brand
+}
+
+func keys(entries []entry, withDefault bool) (known []string) {
+	for _, e := range entries {
+		known = append(known, e.key)
+	}
+	if withDefault && !slices.Contains(known, names.Default) {
+		known = append(known, names.Default)
+	}
+	return known
+}
+
+// among reads a list of known words, each at most once.
+func among[Word ~string](what string, known []string) parser[[]Word] {
+	return func(value string) (list []Word, _ error) {
+		for word := range strings.FieldsFuncSeq(strings.ToLower(value), func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
+			switch _, printable := names.Read(word); {
+			case slices.Contains(list, Word(word)):
+				return nil, errors.New("lists " + word + " twice")
+			case !slices.Contains(known, word):
+				if !printable {
+					word = "something"
+				}
+				return nil, errors.New("lists " + word + ", which is not among the " + what + ": " + strings.Join(known, ", "))
+			}
+			list = append(list, Word(word))
+		}
+		if len(list) == 0 {
+			return nil, errors.New("is empty")
+		}
+		return list, nil
+	}
+}
