@@ -27,8 +27,8 @@ type Status string
 // The statuses of an offer. Only Created stores anything.
 const (
 	Created  Status = "created"
-	Repeated Status = "repeated" // The id is stored with the same number and text.
-	Conflict Status = "conflict" // The id is stored with another number or text.
+	Repeated Status = "repeated" // The id is stored with the same number, text and brand.
+	Conflict Status = "conflict" // The id is stored with another number, text or brand.
 	Invalid  Status = "invalid"
 )
 

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/sendonce/sendonce/internal/names"
 )
 
 // MaxTextLength is the most characters that a text may hold. It is Twilio's limit.
@@ -32,6 +34,8 @@ type Notice struct {
 	ExpiresAt Time   `json:"expires_at,omitempty"`
 	// Order is the order's number as the customer knows it, for search. It takes up to 64 characters.
 	Order string `json:"order,omitempty"`
+	// Brand chooses the senders that may send it. Empty is the brand "default". It is stored in lower case.
+	Brand string `json:"brand,omitempty"`
 }
 
 // FieldError says which field of a notice is wrong, and how to mend it.
@@ -77,7 +81,11 @@ func (n Notice) Normalize() (Notice, error) {
 	if !utf8.ValidString(n.Order) || strings.ContainsFunc(n.Order, unicode.IsControl) || utf8.RuneCountInString(n.Order) > maxOrderLength {
 		return n, &FieldError{"order", "must be at most 64 characters, on one line"}
 	}
-	n.To, n.Country = to, ""
+	brand, valid := names.Read(n.Brand)
+	if !valid && strings.TrimSpace(n.Brand) != "" {
+		return n, &FieldError{"brand", names.Rule}
+	}
+	n.To, n.Country, n.Brand = to, "", brand
 	return n, nil
 }
 

@@ -101,6 +101,8 @@ func (n *Notice) field(name string) *string {
 		return (*string)(&n.ExpiresAt)
 	case "order":
 		return &n.Order
+	case "brand":
+		return &n.Brand
 	}
 	return nil
 }

@@ -64,6 +64,7 @@ then non-zero. It is safe to run again: an id is never sent twice.`,
 	flags.StringVar(&one.To, "to", "", "the customer's `phone`")
 	flags.StringVar(&one.Text, "text", "", "the `text`, of up to 1,600 characters")
 	flags.StringVar(&one.Country, "country", "", "the ISO 3166 `code` with which a national --to is read")
+	flags.StringVar(&one.Brand, "brand", "", "the `brand` whose senders may send it, if not the default")
 	flags.StringVar(&one.Order, "order", "", "the order's `number` as the customer knows it, for search")
 	flags.StringVar((*string)(&one.OccurredAt), "occurred-at", "", "when the order shipped, as an RFC 3339 `time`")
 	flags.StringVar(&one.TimeZone, "time-zone", "", "the customer's IANA `zone`, for quiet hours")

@@ -3,10 +3,12 @@
 package intake
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/sendonce/sendonce/internal/names"
 	"github.com/sendonce/sendonce/internal/phone"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -20,6 +22,8 @@ type Offer struct {
 
 	// typedTo and region are set if the first release may have stored this notice under another number.
 	typedTo, region string
+	// unlessStored refuses a valid offer that repeats no stored notice.
+	unlessStored *notice.FieldError
 }
 
 // longestEcho bounds the invalid id that an answer repeats.
@@ -50,6 +54,10 @@ func Check(typed notice.Notice) Offer {
 	if offer.Refusal != nil && offer.Refusal.Field != "to" || typed.To == offer.Notice.To || len(typed.To) > phone.MaxBytes {
 		return offer
 	}
+	// The first release knew no brands.
+	if brand, _ := names.Read(cmp.Or(strings.TrimSpace(typed.Brand), names.Default)); brand != names.Default {
+		return offer
+	}
 	if len(typed.Text) <= utf8.UTFMax*notice.MaxTextLength {
 		region, _ := phone.Region(typed.Country) // An unknown one is refused under its own name.
 		offer.Notice.Text, offer.typedTo, offer.region = typed.Text, typed.To, strings.Clone(region)
@@ -62,6 +70,20 @@ func refused(id string, err error) Offer {
 	return Offer{Notice: notice.Notice{ID: id}, Refusal: refusal}
 }
 
+// Brand returns the offer's brand. One that was omitted is the default.
+func (o Offer) Brand() string { return cmp.Or(o.Notice.Brand, names.Default) }
+
+// OnlyAsRepeat returns an offer that stores nothing. Unless it repeats a stored notice, it is refused so.
+func (o Offer) OnlyAsRepeat(refusal *notice.FieldError) Offer {
+	o.unlessStored = refusal
+	return o
+}
+
+// Refuse returns an offer that is neither stored nor compared with what is. An earlier refusal stands.
+func (o Offer) Refuse(refusal *notice.FieldError) Offer {
+	return refused(o.Notice.ID, cmp.Or(o.Refusal, refusal))
+}
+
 // asDialled returns the offer as the first release read it, if that differs from today's reading.
 func (o Offer) asDialled() (notice.Notice, bool) {
 	to := phone.AsDialled(o.typedTo, o.region)
@@ -72,10 +94,10 @@ func (o Offer) asDialled() (notice.Notice, bool) {
 	return dialled, err == nil
 }
 
-// Repeats reports whether a valid offer repeats the stored notice of its id, which has that number and text.
-func (o Offer) Repeats(to, text string) bool {
-	if to == "" {
-		return true
+// Repeats reports whether a valid offer repeats the stored notice of its id, which has that brand, number and text.
+func (o Offer) Repeats(brand, to, text string) bool {
+	if brand != o.Brand() || to == "" {
+		return brand == o.Brand()
 	}
 	return text == o.Notice.Text &&
 		(to == o.Notice.To || phone.AsDialled(to, "") == o.Notice.To || to == phone.AsDialled(o.typedTo, o.region))

@@ -64,7 +64,7 @@ func Store(ctx context.Context, db Querier, function Function, offers []Offer) (
 		if offer.Refusal != nil {
 			results[i] = Result{offer.Notice.ID, Invalid, offer.Refusal.Error()}
 		} else {
-			valid = append(valid, argument{Notice: offer.Notice, place: i})
+			valid = append(valid, argument{offer.Notice, offer.unlessStored != nil, i})
 		}
 	}
 	// A statement takes its ids in order, so that batches which overlap cannot deadlock. Several must too.
@@ -78,6 +78,9 @@ func Store(ctx context.Context, db Querier, function Function, offers []Offer) (
 	// What the first release stored under its own reading of the number is still a repeat.
 	var misread []argument
 	for i, result := range results {
+		if refusal := offers[i].unlessStored; refusal != nil && result.Status == Conflict {
+			results[i] = Result{result.ID, Invalid, refusal.Error()}
+		}
 		if result.Status == Conflict || result.Status == Invalid {
 			if dialled, differs := offers[i].asDialled(); differs {
 				misread = append(misread, argument{dialled, true, i})

@@ -63,8 +63,14 @@ func (l *Ledger) storeOffers(ctx context.Context, offers []intake.Offer) ([]inta
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(some, func(r intake.Result) bool { return r.Status == intake.Created }) {
-			l.wakeSenders(ctx)
+		var queues []string
+		for i, result := range some {
+			if queue := BrandQueue(offers[i].Brand()); result.Status == intake.Created && !slices.Contains(queues, queue) {
+				queues = append(queues, queue)
+			}
+		}
+		if len(queues) > 0 {
+			l.wakeSenders(ctx, queues)
 		}
 		results, offers = append(results, some...), offers[count:]
 	}
@@ -73,9 +79,9 @@ func (l *Ledger) storeOffers(ctx context.Context, offers []intake.Offer) ([]inta
 
 // wakeSenders spares new jobs the wait for River's poll. It follows their commit, because a
 // transaction that notifies holds a lock on the whole server until its own commit is flushed.
-func (l *Ledger) wakeSenders(ctx context.Context) {
+func (l *Ledger) wakeSenders(ctx context.Context, queues []string) {
 	ctx, cancel := context.WithTimeout(ctx, wakeTimeout)
 	defer cancel()
 	// The notices are stored, so a failure must not fail their offer. The poll finds them.
-	_, _ = l.pool.Exec(ctx, `SELECT pg_notify('sendonce.river_insert', '{"queue":"`+SendQueue+`"}')`)
+	_, _ = l.pool.Exec(ctx, `SELECT pg_notify('sendonce.river_insert', '{"queue":"' || queue || '"}') FROM unnest($1::text[]) AS queue`, queues)
 }

@@ -23,6 +23,13 @@ BEGIN
         WHEN 'number' THEN substring(written::text FROM '^([0-9]+)(?:\.0+)?$') END;
 END $$;
 
+-- A brand as it is stored. NULL is the brand default.
+CREATE FUNCTION sendonce.read_brand(written text) RETURNS text
+LANGUAGE plpgsql IMMUTABLE STRICT AS $$
+BEGIN
+    RETURN nullif(lower(sendonce.trimmed(written) COLLATE "C"), 'default');
+END $$;
+
 -- Drops what is dialled only inside a country from after its country code, as the other doors do.
 -- A test holds these rules against libphonenumber, for every country.
 CREATE FUNCTION sendonce.read_phone(written text) RETURNS text
@@ -63,9 +70,9 @@ DECLARE
 BEGIN
     IF jsonb_typeof(offer) <> 'object' THEN
         RETURN 'a notice must be a JSON object with id, to and text';
-    ELSIF offer - '{id,to,country,text,occurred_at,time_zone,send_after,expires_at,order,repeat_only}'::text[] <> '{}'
+    ELSIF offer - '{id,to,country,text,occurred_at,time_zone,send_after,expires_at,order,brand,repeat_only}'::text[] <> '{}'
         OR offer -> 'repeat_only' <> 'true' THEN
-        RETURN 'a notice may hold only id, to, country, text, occurred_at, time_zone, send_after, expires_at and order';
+        RETURN 'a notice may hold only id, to, country, text, occurred_at, time_zone, send_after, expires_at, order and brand';
     ELSIF jsonb_typeof(offer -> 'id') IS DISTINCT FROM 'string' OR length(offer ->> 'id') > 128
         OR offer ->> 'id' !~ '^[A-Za-z0-9][A-Za-z0-9._:-]*$' THEN
         RETURN 'id: must be 1 to 128 of A-Z a-z 0-9 . _ : - and start with a letter or digit';
@@ -97,6 +104,14 @@ BEGIN
             RETURN 'order: must be at most 64 characters, on one line';
         END IF;
     END IF;
+    IF offer ->> 'brand' IS NOT NULL THEN
+        field := sendonce.read_brand(offer ->> 'brand');
+        IF jsonb_typeof(offer -> 'brand') <> 'string' THEN
+            RETURN 'brand: must be a string';
+        ELSIF length(field) > 40 OR field !~ '^[a-z0-9]+([_-][a-z0-9]+)*$' THEN
+            RETURN 'brand: must be 1 to 40 of a-z and 0-9, with single - or _ between them';
+        END IF;
+    END IF;
     RETURN NULL;
 END $$;
 
@@ -107,7 +122,7 @@ END $$;
 -- and cannot be prepared. River's poll finds the job, unless the caller notifies after its commit.
 --
 -- With "repeat_only": true a notice is compared and never stored. Our own doors ask so whether
--- the first release stored it under another reading of its number.
+-- the first release stored it under another reading of its number, and whether a notice of an unknown brand is stored.
 CREATE OR REPLACE FUNCTION sendonce.enqueue(notices jsonb) RETURNS TABLE (id text, status text, problem text)
 LANGUAGE plpgsql SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
@@ -139,19 +154,19 @@ BEGIN
             AND (SELECT true FROM sendonce.notice n WHERE n.id = offer ->> 'id') IS NULL
     ), saved AS (
         -- In order of id, so that two batches which overlap cannot deadlock.
-        INSERT INTO sendonce.notice (seq, job_id, id, recipient, body, order_number, occurred_at, time_zone,
+        INSERT INTO sendonce.notice (seq, job_id, id, recipient, body, order_number, brand, occurred_at, time_zone,
             send_after, expires_at, fresh_from, ready_at, reason)
         SELECT seq, job_id, id, sendonce.read_phone(offer ->> 'to'), offer ->> 'text', sendonce.read_order(offer -> 'order'),
-            nullif(offer ->> 'occurred_at', ''), sendonce.trimmed(offer ->> 'time_zone'),
+            sendonce.read_brand(offer ->> 'brand'), nullif(offer ->> 'occurred_at', ''), sendonce.trimmed(offer ->> 'time_zone'),
             send_after, sendonce.read_time(offer ->> 'expires_at'),
             greatest(send_after, coalesce(sendonce.read_time(offer ->> 'occurred_at'), now())),
             greatest(send_after, now()), CASE WHEN send_after > now() THEN 'send_after' ELSE '' END
         FROM valid ORDER BY id, place
         ON CONFLICT (id) DO NOTHING
-        RETURNING seq, job_id, id, ready_at
+        RETURNING seq, job_id, id, brand, ready_at
     ), jobs AS (
         INSERT INTO sendonce.river_job (id, kind, queue, args, max_attempts, scheduled_at, state)
-        SELECT job_id, 'send_notice', 'send', jsonb_build_object('notice_id', id), 3, ready_at,
+        SELECT job_id, 'send_notice', sendonce.send_queue(brand), jsonb_build_object('notice_id', id), 3, ready_at,
             CASE WHEN ready_at > now() + interval '5 seconds' THEN 'scheduled' ELSE 'available' END::sendonce.river_job_state
         FROM saved
     )
@@ -168,12 +183,15 @@ BEGIN
     END IF;
 
     -- A statement of its own, so that it sees what a concurrent offer has just committed.
-    -- A notice that has lost its number and text counts as repeated.
+    -- A notice that has lost its number and text counts as repeated, within its brand.
     RETURN QUERY
     WITH judged AS MATERIALIZED (
         SELECT place, offer ->> 'id' AS id, problem, CASE
             WHEN problem IS NOT NULL THEN 'invalid'
             WHEN place IN (SELECT unnest(created)) THEN 'created'
+            -- The brand comes first, so that the answer says nothing of another brand's number or text.
+            WHEN (SELECT n.brand IS DISTINCT FROM sendonce.read_brand(offer ->> 'brand')
+                  FROM sendonce.notice n WHERE n.id = offer ->> 'id') THEN 'other brand'
             -- The stored number is read too, because the first release stored it as it was typed.
             WHEN (SELECT n.recipient IS NULL OR n.body = offer ->> 'text'
                     AND sendonce.read_phone(n.recipient) = sendonce.read_phone(offer ->> 'to')
@@ -181,7 +199,10 @@ BEGIN
             ELSE 'conflict' END AS status
         FROM ROWS FROM (jsonb_array_elements(notices), unnest(problems)) WITH ORDINALITY AS o (offer, problem, place)
     )
-    SELECT id, status, CASE WHEN status = 'conflict' THEN 'id: already names a notice with another number or text' ELSE problem END
+    SELECT id, CASE status WHEN 'other brand' THEN 'conflict' ELSE status END, CASE status
+        WHEN 'other brand' THEN 'id: already names a notice of another brand'
+        WHEN 'conflict' THEN 'id: already names a notice with another number or text'
+        ELSE problem END
     FROM judged ORDER BY place;
 END $$;
 

@@ -24,9 +24,25 @@ var statusCodes = map[intake.Status]int{
 	intake.Busy:     http.StatusServiceUnavailable,
 }
 
+var (
+	errUnknownBrand = &notice.FieldError{Field: "brand", Problem: "is not in the settings; add it to the file that SENDONCE_CONFIG names"}
+	errNoDefault    = &notice.FieldError{Field: "brand", Problem: "is required, because the settings have no brand named default"}
+)
+
+// screen keeps a notice of an unknown brand from being stored. One that is stored already is still a repeat.
+func screen(d operator.Actions, offer intake.Offer) intake.Offer {
+	switch _, known := d.Routes.Brands[offer.Brand()]; {
+	case known:
+		return offer
+	case offer.Notice.Brand == "":
+		return offer.OnlyAsRepeat(errNoDefault)
+	}
+	return offer.OnlyAsRepeat(errUnknownBrand)
+}
+
 // offerOne saves outside any transaction, so the commit comes before the answer.
 func offerOne(ctx context.Context, d operator.Actions, r request) (int, ledger.Record, error) {
-	offer := intake.Read(r.body)
+	offer := screen(d, intake.Read(r.body))
 	results, err := d.Ledger.Offer(ctx, []intake.Offer{offer}, busyPatience)
 	if err != nil {
 		return 0, ledger.Record{}, err
@@ -61,6 +77,9 @@ type batchResults struct {
 func batchHandler() handler { return handler{reflect.TypeFor[batchResults](), offerBatch} }
 
 func offerBatch(ctx context.Context, d operator.Actions, r request, w http.ResponseWriter) error {
+	for i, offer := range r.batch.offers {
+		r.batch.offers[i] = screen(d, offer)
+	}
 	saved, err := d.Ledger.Offer(ctx, r.batch.offers, busyPatience)
 	// A client that is slow to read its answer must keep no other batch waiting.
 	r.batch.release()

@@ -94,6 +94,7 @@ func refine(schemas map[string]*huma.Schema) {
 		Description: "The order's number as the customer knows it, for search. It is no part of what makes a conflict.",
 		OneOf:       []*huma.Schema{{Type: huma.TypeString, MaxLength: new(64)}, {Type: huma.TypeInteger, Minimum: new(0.0)}},
 	}
+	offer["brand"].Description = "A brand of the settings, in any case. Omitted or empty, it is default, whatever the token's brands."
 	offer["text"].MinLength, offer["text"].MaxLength = new(1), new(notice.MaxTextLength)
 	for _, name := range []string{"occurred_at", "send_after", "expires_at"} {
 		offer[name].Format = "date-time"

@@ -82,7 +82,7 @@ func (o *Outbox) countWaiting(ctx context.Context, rows []row, counted map[strin
 	for _, r := range rows {
 		record, found := held[r.offer.Notice.ID]
 		switch {
-		case r.offer.Refusal != nil, found && !r.offer.Repeats(record.To, record.Text):
+		case r.offer.Refusal != nil, found && !r.offer.Repeats(record.Brand, record.To, record.Text):
 			// It is not marked yet, and might never be. As a waiting row it ages, and is noticed.
 			summary.add(1, r.createdAt)
 		case !found && !counted[r.offer.Notice.ID]:
