@@ -13,6 +13,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway/bird"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/reconcile"
 )
 
@@ -24,7 +25,7 @@ func ExampleRegister() {
 	}
 	jobs := &river.Config{Workers: river.NewWorkers(), Queues: map[string]river.QueueConfig{}}
 	reconcile.Register(context.Background(), jobs, reconcile.Config{
-		Ledger:  ledger.New(nil, ledger.Timing{ReconcileEvery: 15 * time.Second, Settle: 30 * time.Minute}),
+		Ledger:  ledger.New(nil, lifecycle.Timing{ReconcileEvery: 15 * time.Second, Settle: 30 * time.Minute}),
 		Gateway: client, Retain: 720 * time.Hour, Log: zap.NewNop(),
 	})
 	fmt.Println(len(jobs.PeriodicJobs), "periodic job on", slices.Collect(maps.Keys(jobs.Queues)))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway/bird"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/worker"
 )
 
@@ -23,7 +24,7 @@ func ExampleRegister() {
 	}
 	jobs := &river.Config{ID: "replica-1", Workers: river.NewWorkers(), Queues: map[string]river.QueueConfig{}}
 	worker.Register(context.Background(), jobs, worker.Config{
-		Ledger:  ledger.New(nil, ledger.Timing{Attempts: 3, AttemptTimeout: 2 * time.Second}),
+		Ledger:  ledger.New(nil, lifecycle.Timing{Attempts: 3, AttemptTimeout: 2 * time.Second}),
 		Gateway: client, Concurrency: 100, Rate: 10, Log: zap.NewNop(),
 	})
 	fmt.Println("first attempts:", jobs.Queues["send"].MaxWorkers)

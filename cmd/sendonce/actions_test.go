@@ -10,13 +10,13 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
 
 // leaveUnconfirmed records a post an hour ago whose outcome nobody saw.
 func leaveUnconfirmed(t *testing.T, shop *servicetest.Shop, id string) {
-	_, err := shop.Ledger.Change(t.Context(), id, func(e *ledger.Entry) error {
+	_, err := shop.Ledger.Change(t.Context(), id, func(e *lifecycle.Entry) error {
 		attempt, err := e.Begin(shop.Actions().Routes.Routes[0].Gateway.Contract(), e.JobID, false)
 		e.Fail(attempt, &gateway.Error{Class: gateway.Unknown, Detail: "it timed out"}, false)
 		return err

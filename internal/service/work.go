@@ -8,14 +8,15 @@ import (
 
 	"github.com/sendonce/sendonce/config"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/ops/operator"
 	"github.com/sendonce/sendonce/internal/policy"
 	"github.com/sendonce/sendonce/reconcile"
 	"github.com/sendonce/sendonce/worker"
 )
 
-func timing(settings config.Config) ledger.Timing {
-	return ledger.Timing{
+func timing(settings config.Config) lifecycle.Timing {
+	return lifecycle.Timing{
 		Attempts:       settings.Attempts,
 		AttemptTimeout: settings.AttemptTimeout,
 		ReconcileEvery: settings.ReconcileEvery,

@@ -33,8 +33,8 @@ import (
 var (
 	seedFlag    = flag.Uint64("seed", 0, "the seed of the notices and faults; 0 picks one")
 	noticesFlag = flag.Int("notices", 3000, "how many notices to offer during the faults, at least 1000")
-	gatewayFlag = flag.String("gateway", "", "twilio or bird; empty runs both")
-	mendFlag    = flag.String("mend", "", "rule or hand: who makes good what was lost; empty runs both")
+	gatewayFlag = flag.String("gateway", "", "twilio, bird, or failover for a brand with both; empty runs each")
+	mendFlag    = flag.String("mend", "", "rule or hand: who makes good what was lost; empty runs by rule, and Twilio by hand too")
 )
 
 // The world keeps to what the promises assume: a late message and a late listing
@@ -51,11 +51,19 @@ const (
 	patience = 2 * time.Minute
 )
 
+// failover is the run in which a brand goes by Twilio, and by Bird while Twilio is down.
+const (
+	failover                = "failover"
+	mainSender, spareSender = "+18005550191", "+18005550192"
+)
+
 // run is one chaos run on one gateway.
 type run struct {
 	t        *testing.T
 	seed     uint64
 	protocol simulator.Protocol
+	// brand is empty unless the run has a spare route.
+	brand string
 	// autoResends is zero where operators mend by hand.
 	autoResends int
 	sim         *simulator.Simulator
@@ -72,7 +80,7 @@ type run struct {
 }
 
 func TestChaos(t *testing.T) {
-	require.Contains(t, []string{"", "twilio", "bird"}, *gatewayFlag, "-gateway")
+	require.Contains(t, []string{"", "twilio", "bird", failover}, *gatewayFlag, "-gateway")
 	require.Contains(t, []string{"", "rule", "hand"}, *mendFlag, "-mend")
 	require.GreaterOrEqual(t, *noticesFlag, 1000, "-notices: fewer would not meet every fault")
 	seed := *seedFlag
@@ -83,14 +91,21 @@ func TestChaos(t *testing.T) {
 	output, err := exec.Command("go", "build", "-o", binary, "../../../cmd/sendonce").CombinedOutput()
 	require.NoError(t, err, "%s", output)
 
-	for _, protocol := range []simulator.Protocol{simulator.Twilio, simulator.Bird} {
-		for mend, autoResends := range map[string]int{"rule": 3, "hand": 0} {
-			if cmp.Or(*gatewayFlag, string(protocol)) != string(protocol) || cmp.Or(*mendFlag, mend) != mend {
+	for _, gateway := range []string{"twilio", "bird", failover} {
+		for _, mend := range []string{"rule", "hand"} {
+			byDefault := mend == "rule" || gateway == "twilio"
+			if cmp.Or(*gatewayFlag, gateway) != gateway || *mendFlag != mend && (*mendFlag != "" || !byDefault) {
 				continue
 			}
-			t.Run(string(protocol)+" by "+mend, func(t *testing.T) {
-				t.Logf("to repeat: go test -tags chaos ./internal/lab/chaos -run Chaos -v -gateway %s -mend %s -notices %d -seed %d", protocol, mend, *noticesFlag, seed)
-				r := &run{t: t, seed: seed, protocol: protocol, autoResends: autoResends, fired: map[string]int{}, canceled: map[string]bool{}}
+			t.Run(gateway+" by "+mend, func(t *testing.T) {
+				t.Logf("to repeat: go test -tags chaos ./internal/lab/chaos -run Chaos -v -gateway %s -mend %s -notices %d -seed %d", gateway, mend, *noticesFlag, seed)
+				r := &run{t: t, seed: seed, protocol: simulator.Protocol(gateway), fired: map[string]int{}, canceled: map[string]bool{}}
+				if mend == "rule" {
+					r.autoResends = 3
+				}
+				if gateway == failover {
+					r.protocol, r.brand = simulator.Twilio, "acme"
+				}
 				r.start(binary)
 				began := time.Now()
 				r.storm(*noticesFlag)
@@ -188,6 +203,9 @@ func (r *run) judge(took time.Duration) {
 	time.Sleep(late)
 	e.Messages = r.sim.Messages()
 	e.Refused, e.Voided = r.weather.met(r.sim, r.offers)
+	if r.brand != "" {
+		e.Senders = []string{mainSender, spareSender}
+	}
 	v := Judge(e)
 
 	var fired []string
@@ -199,6 +217,11 @@ func (r *run) judge(took time.Duration) {
 		r.protocol, r.seed, took.Round(time.Second), len(e.Offers), v.Told,
 		len(v.Twice), len(v.False), len(v.Lost), len(v.Missed), v.Absent, len(v.Untold), strings.Join(fired, " "))
 	r.checkAlarms(store, v)
+	if r.brand != "" {
+		bySpare := len(slices.DeleteFunc(slices.Clone(e.Messages), func(m simulator.Message) bool { return m.From != spareSender }))
+		r.t.Logf("%d of %d texts went by the spare", bySpare, len(e.Messages))
+		assert.True(r.t, bySpare > 0 && bySpare < len(e.Messages), "both routes must have carried texts")
+	}
 
 	assert.Empty(r.t, r.unfired(), "faults that never fired")
 	findings := v.Findings()

@@ -40,6 +40,8 @@ type Evidence struct {
 	Refused, Voided map[string]bool
 	// KeysHonoured is set for a gateway on which a request that vanished must be made good.
 	KeysHonoured bool
+	// Senders are the brand's own, if the run has one.
+	Senders []string
 	// AutoResends is the setting of the run.
 	AutoResends int
 }
@@ -138,6 +140,8 @@ func (e Evidence) contradiction(offer Offer, answer ledger.Record, received []si
 		return "it is " + string(answer.State) + " as " + answer.MessageID + ", which is not its message"
 	case received[i].To != offer.To || received[i].Body != offer.Text:
 		return "its message has another number or text"
+	case len(e.Senders) > 0 && !slices.Contains(e.Senders, received[i].From):
+		return "its message is not from its brand's sender"
 	case answer.State != notice.Accepted && string(answer.State) != received[i].Status:
 		return "it is " + string(answer.State) + ", but the gateway says " + received[i].Status
 	}

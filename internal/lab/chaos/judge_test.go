@@ -45,6 +45,7 @@ func TestJudge(t *testing.T) {
 		"absent with a text":    {func(e *Evidence) { answer(e, "b", notice.NotSent, notice.Absent, "") }, counts{lies: 1, absent: 1}},
 		"an unknown message id": {func(e *Evidence) { answer(e, "b", notice.Accepted, "", "m9") }, counts{lies: 1}},
 		"a wrong final state":   {func(e *Evidence) { e.Messages[1].Status = "undelivered" }, counts{lies: 1}},
+		"a borrowed sender":     {func(e *Evidence) { e.Senders = []string{"+12025550191"}; e.Messages[0].From = e.Senders[0] }, counts{lies: 1}},
 		"a wrong phone":         {func(e *Evidence) { e.Messages[1].To = "+12025550143" }, counts{lies: 1}},
 		"a text nobody offered": {func(e *Evidence) { e.Messages = append(e.Messages, text("m3", "c")) }, counts{lies: 1}},
 		"an unfounded cancel":   {func(e *Evidence) { notSent(e, notice.Canceled) }, counts{lies: 1}},

@@ -21,6 +21,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 )
 
@@ -45,6 +46,12 @@ func (r *run) startReplicas(binary, simURL string) {
 		"BIRD_API_KEY=" + simulator.BirdKey, "BIRD_FROM=" + simulator.BirdFrom, "BIRD_BASE_URL=" + simURL,
 		"SENDONCE_ATTEMPT_TIMEOUT=" + attemptTimeout.String(), "SENDONCE_SETTLE=" + settle.String(), "SENDONCE_RECONCILE_EVERY=1s",
 		fmt.Sprint("SENDONCE_AUTO_RESENDS=", r.autoResends), "SENDONCE_CANARY_TO=+18005550199",
+	}
+	if r.brand != "" {
+		account, file := servicetest.Account{URL: simURL}, filepath.Join(r.t.TempDir(), "sendonce.yml")
+		require.NoError(r.t, os.WriteFile(file, fmt.Appendf(nil, "routes:\n  main: {%s}\n  spare: {%s}\nbrands:\n  %s: {routes: [main, spare]}\n",
+			account.Twilio(mainSender), account.Bird(spareSender), r.brand), 0o600))
+		environ = append(environ, "SENDONCE_CONFIG="+file)
 	}
 	migrate := exec.Command(binary, "migrate")
 	migrate.Env = environ

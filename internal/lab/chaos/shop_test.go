@@ -75,6 +75,7 @@ func (r *run) offerAll(notices int, span time.Duration) {
 
 func (r *run) offer(o order, random *rand.Rand) {
 	from := func(d time.Duration) notice.Time { return notice.Time(time.Now().Add(d).Format(time.RFC3339Nano)) }
+	o.Brand = r.brand
 	if o.sendAfter > 0 {
 		o.SendAfter = from(o.sendAfter)
 	}

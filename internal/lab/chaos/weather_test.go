@@ -33,6 +33,7 @@ var (
 
 // weather chooses how the gateway misbehaves.
 type weather struct {
+	// protocol is the gateway that has outages. A spare meets only the other faults.
 	protocol simulator.Protocol
 	mix      []simulator.Fault
 	spoil    func(simulator.Request) simulator.Fault
@@ -62,20 +63,20 @@ func newWeather(seed uint64, protocol simulator.Protocol) *weather {
 }
 
 func (w *weather) post(request simulator.Request) simulator.Fault {
-	if w.outage.Load() {
+	if w.outage.Load() && request.Protocol == w.protocol {
 		return outageFaults[int(w.outagePosts.Add(1))%len(outageFaults)]
 	}
 	fault := w.spoil(request)
 	// A freeze turns an answer into a timeout. A 5xx that sent a text and
 	// that a timeout hid is the stated limit of Bird's keys.
-	if w.protocol == simulator.Bird && w.freezing.Load() && voidsKey(fault) && !fault.CreatesNothing {
+	if request.Protocol == simulator.Bird && w.freezing.Load() && voidsKey(fault) && !fault.CreatesNothing {
 		return simulator.Normal()
 	}
 	return fault
 }
 
-func (w *weather) read(simulator.Request) simulator.ReadFault {
-	if w.outage.Load() {
+func (w *weather) read(request simulator.Request) simulator.ReadFault {
+	if w.outage.Load() && request.Protocol == w.protocol {
 		return simulator.ReadFault{Name: "outage_read", Status: http.StatusServiceUnavailable}
 	}
 	w.mu.Lock()

@@ -50,7 +50,11 @@ func TestAgainstTheFirstRelease(t *testing.T) {
 		require.Empty(t, without(promised, goAPI(t, root)), "these promises are broken")
 	})
 	t.Run("its records are kept", func(t *testing.T) { requireRecordsKept(t, filepath.Join(source, "internal/compat/testdata")) })
-	t.Run("its binary works through an upgrade", func(t *testing.T) { upgradeUnderLoad(t, build(t, source), build(t, root)) })
+	released, present := build(t, source), build(t, root)
+	t.Run("its binary works through an upgrade", func(t *testing.T) { upgradeUnderLoad(t, released, present) })
+	for _, gateway := range []string{"twilio", "bird"} {
+		t.Run("its binary keeps away from brands on "+gateway, func(t *testing.T) { brandsBeside(t, released, present, gateway) })
+	}
 }
 
 func requireRecordsKept(t *testing.T, released string) {

@@ -35,23 +35,29 @@ type upgrade struct {
 	environ []string
 	pool    *pgxpool.Pool
 	sim     *simulator.Simulator
+	simURL  string
 	// next numbers the notices, and shipped counts those that were acknowledged.
 	next, shipped atomic.Int64
 	// api is the URL of the replica that takes the offers over HTTP.
 	api atomic.Pointer[string]
 }
 
-// upgradeUnderLoad applies every later migration beside the released serve, runs both builds
-// side by side, and goes back to the release. No shipment may fail, and each phone gets one text.
-func upgradeUnderLoad(t *testing.T, released, present string) {
-	database := pgtest.Empty(t)
+func newUpgrade(t *testing.T) (_ *upgrade, database string) {
+	database = pgtest.Empty(t)
 	sim, simURL := simtest.Start(t, simulator.Options{})
-	u := &upgrade{t: t, pool: pgtest.Pool(t, database), sim: sim, environ: []string{
+	return &upgrade{t: t, pool: pgtest.Pool(t, database), sim: sim, simURL: simURL, environ: []string{
 		// Nothing is inherited, so no real gateway, database or pager can be reached.
 		"DATABASE_URL=" + database, "SENDONCE_OUTBOX_URL=" + database, "SENDONCE_ADDR=127.0.0.1:0", "SENDONCE_API_TOKEN=" + servicetest.APIToken,
 		"TWILIO_ACCOUNT_SID=" + simulator.AccountSID, "TWILIO_AUTH_TOKEN=" + simulator.AuthToken, "TWILIO_FROM=" + simulator.From, "TWILIO_BASE_URL=" + simURL,
+		"BIRD_API_KEY=" + simulator.BirdKey, "BIRD_FROM=" + simulator.BirdFrom, "BIRD_BASE_URL=" + simURL,
 		"SENDONCE_ATTEMPT_TIMEOUT=20s", "SENDONCE_RECONCILE_EVERY=1s", "SENDONCE_CONCURRENCY=10",
-	}}
+	}}, database
+}
+
+// upgradeUnderLoad applies every later migration beside the released serve, runs both builds
+// side by side, and goes back to the release. No shipment may fail, and each phone gets one text.
+func upgradeUnderLoad(t *testing.T, released, present string) {
+	u, database := newUpgrade(t)
 	u.run(released, "migrate")
 	pgtest.Exec(t, database, u.run(released, "outbox", "schema"))
 	old := u.serve(released)
@@ -73,7 +79,7 @@ func upgradeUnderLoad(t *testing.T, released, present string) {
 	u.requireOneTextEach()
 	for _, binary := range []string{released, present} {
 		u.run(binary, "status")
-		require.Contains(t, u.run(binary, "show", "shipped-0"), sim.Texts(servicetest.Phone(0))[0].ID)
+		require.Contains(t, u.run(binary, "show", "shipped-0"), u.sim.Texts(servicetest.Phone(0))[0].ID)
 	}
 	for _, replica := range []replica{old, replacement, restarted} {
 		replica.stop()

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -15,7 +15,7 @@ import (
 func (s *Shop) LeaveInDoubt(n notice.Notice, posted bool, failure *gateway.Error) {
 	s.tb.Helper()
 	adapter := s.newGateway()
-	entry, err := s.Ledger.Change(s.tb.Context(), n.ID, func(e *ledger.Entry) error {
+	entry, err := s.Ledger.Change(s.tb.Context(), n.ID, func(e *lifecycle.Entry) error {
 		attempt, err := e.Begin(adapter.Contract(), e.JobID, true)
 		if failure != nil {
 			e.Fail(attempt, failure, false)

@@ -68,7 +68,9 @@ type Shop struct {
 	// Options may be changed between Stop and Start. Env holds every setting.
 	Options Options
 
-	tb       testing.TB
+	tb testing.TB
+	// others are the simulators of further accounts.
+	others   []*simulator.Simulator
 	log      *zap.Logger
 	listener net.Listener
 	service  *service.Service

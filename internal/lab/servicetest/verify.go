@@ -37,7 +37,7 @@ func (s *Shop) verify() {
 func (s *Shop) verifyPromises() {
 	type content struct{ to, text string }
 	texts, byID := map[content]int{}, map[string]simulator.Message{}
-	for _, message := range s.Sim.Messages() {
+	for _, message := range s.Messages() {
 		if byID[message.ID] = message; !message.Injected {
 			texts[content{message.To, message.Body}]++
 		}
