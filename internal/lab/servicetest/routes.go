@@ -25,7 +25,7 @@ func (s *Shop) FirstAccount() Account { return Account{s.Sim, s.SimURL, s.Option
 
 // AddAccount starts a simulator with credentials of its own.
 func (s *Shop) AddAccount() Account {
-	n := len(s.others) + 1
+	n := len(s.others) + 11
 	options := simulator.Options{
 		AccountSID: fmt.Sprintf("AC%032d", n), AuthToken: fmt.Sprintf("%032d", n), BirdKey: fmt.Sprintf("%s%d", simulator.BirdKey, n),
 	}
