@@ -26,6 +26,10 @@ func TestListFilters(t *testing.T) {
 	require.Equal(t, []string{"shipped-10", "shipped-11"}, ids("--prefix", "shipped-1"))
 	require.Equal(t, []string{"shipped-9"}, ids("--to", "202.555.0109", "--country", "US"))
 	require.Equal(t, []string{"shipped-11"}, ids("--order", "#11"))
+	shop.Exec(`UPDATE sendonce.notice SET brand = 'acme' WHERE id <> 'shipped-9'`)
+	require.Equal(t, []string{"shipped-11", "shipped-10"}, ids("--brand", "acme"))
+	require.Equal(t, []string{"shipped-11", "shipped-10"}, ids("--brand", "acme", "--brand", "other"))
+	require.Equal(t, []string{"shipped-9"}, ids("--brand", "default"))
 	require.Empty(t, ids("--until", "3d"))
 	require.Contains(t, sh.run("list", "--limit", "2").stderr, "raise --limit")
 

@@ -67,6 +67,8 @@ func (n explainedNotice) print(p *page) {
 	p.field("Tell the customer", n.ForCustomer)
 	p.field("Next", n.Next)
 	p.field("Order", n.Order)
+	p.field("Brand", n.Brand)
+	p.field("Route", n.Route)
 	p.field("To", cmp.Or(n.To, erased))
 	p.field("Text", cmp.Or(n.Text, erased))
 	if sent := explain.SentAt(n.Record); sent != nil {

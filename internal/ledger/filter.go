@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/phone"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -107,7 +108,16 @@ func (f Filter) inState(state notice.State) string {
 	timed, onlyUntold := !f.Since.IsZero() || !f.Until.IsZero(), !f.UntoldSince.IsZero()
 	all := conjunction{`n.state = '` + string(state) + `'`}
 	all.add(f.Reason != "" || f.NoReason, reason+` = @reason`)
-	all.add(len(f.Brands) > 0, brandOf+` = ANY(@brands)`)
+	switch {
+	case len(f.Brands) == 0:
+	case !state.Closed() || slices.Contains(f.Brands, lifecycle.Default):
+		all.add(true, brandOf+` = ANY(@brands)`)
+	case len(f.Brands) == 1:
+		// Only under a plain equality does notice_by_brand give its rows in order.
+		all.add(true, `n.closed_at IS NOT NULL AND n.brand = (@brands::text[])[1]`)
+	default:
+		all.add(true, `n.closed_at IS NOT NULL AND n.brand = ANY(@brands)`)
+	}
 	all.add(timed && state.Closed(), `n.closed_at IS NOT NULL`) // It lets notice_by_arrival serve.
 	all.add(!f.Since.IsZero(), `n.created_at >= @since`)
 	all.add(!f.Until.IsZero(), `n.created_at < @until`)

@@ -21,7 +21,8 @@ type Rules struct {
 	Settle      time.Duration `json:"settle"`
 	AutoResends int           `json:"auto_resends"`
 
-	// Routes is by name, and is empty where they are not known.
+	// Routes and each brand's route names are empty where they are not known.
+	Brands map[string][]string   `json:"brands"`
 	Routes map[string]RouteRules `json:"routes"`
 }
 
@@ -59,8 +60,10 @@ type Story struct {
 	Records []Record
 	// Suspended is as in lifecycle.Chain.
 	Suspended bool
-	// Hold is why a process holds sending back, if one does. It is for people.
-	Hold string
+	// Holds says, by route, why a process holds it back. The causes are for people.
+	Holds map[string]string
+	// BrandPaused is set if an operator has paused the notices' brand by name.
+	BrandPaused bool
 	// Rules is nil if the service has never started.
 	Rules *Rules
 }
@@ -78,8 +81,12 @@ func (l *Ledger) Story(ctx context.Context, id string) (Story, error) {
 			story.Records, err = pgx.CollectRows(rows, l.scanRecord)
 			return err
 		})
-	batch.Queue(suspendedSQL+`, (SELECT detail FROM sendonce.heartbeat WHERE `+liveHold+` ORDER BY seen_at DESC LIMIT 1), `+storedRules, args).
-		QueryRow(func(row pgx.Row) error { return row.Scan(&story.Suspended, text(&story.Hold), &story.Rules) })
+	batch.Queue(suspendedSQL+`, `+storedRules+`,
+		(SELECT jsonb_object_agg(coalesce(route, 'default'), detail ORDER BY seen_at) FROM sendonce.heartbeat WHERE `+liveHold+`),
+		EXISTS (SELECT FROM sendonce.notice n WHERE n.id = @original AND `+brandOf+` = ANY(`+pausedBrands+`))`, args).
+		QueryRow(func(row pgx.Row) error {
+			return row.Scan(&story.Suspended, &story.Rules, &story.Holds, &story.BrandPaused)
+		})
 	if err := l.send(ctx, batch); err != nil {
 		return Story{}, err
 	}

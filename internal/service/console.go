@@ -26,7 +26,7 @@ func (s *Service) addConsole(ctx context.Context) error {
 		}
 	}
 	rules := Rules(s.settings)
-	rules.Routes = map[string]ledger.RouteRules{}
+	rules.Brands, rules.Routes = s.routes.RouteNames(), map[string]ledger.RouteRules{}
 	for _, route := range s.routes.Routes {
 		contract := route.Gateway.Contract()
 		rules.Routes[route.Name] = ledger.RouteRules{Gateway: contract.Name, Account: contract.Account, KeyLifetime: contract.KeyLifetime, Countries: route.Countries}

@@ -29,7 +29,7 @@ const (
 	settle         = 5 * time.Second
 
 	// playLimit leaves room, within 30 s, to start and to stop.
-	playLimit = 20 * time.Second
+	playLimit = 25 * time.Second
 )
 
 // canaryTo stands for a number that the shop owns.

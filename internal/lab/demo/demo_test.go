@@ -42,7 +42,11 @@ func TestOnce(t *testing.T) {
 			} {
 				require.Regexp(t, want, out.String())
 			}
+			if name == "twilio" {
+				require.Regexp(t, `(?s)failover +pending +Refused.*failover +accepted +Accepted by the spare route, bird.*so Bird sends +\d+ +delivered +1 text\n`, out.String())
+			}
 			require.NotRegexp(t, `.{101}`, out.String())
+			t.Log(out.String())
 		})
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -58,7 +59,7 @@ func (s *stage) tellNews(ctx context.Context) error {
 		}
 		for i := s.told[record.ID]; i < len(record.History); i++ {
 			event := record.History[i]
-			if words := s.retell(record.ID, record.History[:i], event); words != "" {
+			if words := s.retell(record, record.History[:i], event); words != "" {
 				// The history rounds down to the millisecond.
 				lines = append(lines, line{event.At.Add(time.Millisecond), record.ID, outcome(event.State, event.Reason), words})
 			}
@@ -89,8 +90,8 @@ func (s *stage) tellNews(ctx context.Context) error {
 }
 
 // retell shortens a line of history, or returns nothing for a minor one. The console has them all.
-func (s *stage) retell(id string, before []ledger.Event, event ledger.Event) string {
-	if len(before) == 0 && strings.Contains(id, "~") {
+func (s *stage) retell(record ledger.Record, before []ledger.Event, event ledger.Event) string {
+	if len(before) == 0 && record.ResendOf != "" {
 		return event.Note
 	}
 	// The first two lines are the arrival and the first post.
@@ -101,6 +102,10 @@ func (s *stage) retell(id string, before []ledger.Event, event ledger.Event) str
 	switch {
 	case firstAnswer && event.State == notice.Sending:
 		return "No answer. The text may or may not have gone out."
+	case event.State == notice.Pending && previous.State == notice.Sending:
+		return "Refused, so nothing was sent. It may take another route."
+	case event.State == notice.Accepted && record.Route != lifecycle.Default:
+		return "Accepted by the spare route, " + record.Route + "."
 	case event.State == previous.State, event.State == notice.Sending:
 		return ""
 	case firstAnswer && event.State == notice.Accepted && s.protocol == simulator.Twilio:

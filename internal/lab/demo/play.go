@@ -19,6 +19,11 @@ type scene struct {
 	fault            simulator.Fault
 }
 
+// failover is played on Twilio, which has Bird as its spare route. Its fault meets every post to Twilio.
+var failover = scene{"failover", "+12025550106", "Twilio refuses, so Bird sends", simulator.Refuse(codeSenderUnusable)}
+
+const codeSenderUnusable = 21606
+
 // Callbacks are dropped too, or they would end these doubts before there was anything to show.
 var scenes = []scene{
 	{"healthy", "+12025550101", "nothing goes wrong", simulator.Normal()},
@@ -31,7 +36,8 @@ var scenes = []scene{
 var morals = map[simulator.Protocol]string{
 	simulator.Twilio: "Twilio has no idempotency key, so the vanished request was only looked for, never posted again.\n" +
 		"Once the log listed a later text and not this one, it was proved absent and resent as a new notice.\n" +
-		"By default that resend is left to a person. Compare --gateway bird.",
+		"By default that resend is left to a person. Only a post that is proved unsent fails over.\n" +
+		"Compare --gateway bird.",
 	simulator.Bird: "Bird honours idempotency keys, so the vanished request was safely posted again, and arrived.\n" +
 		"Twilio has none: there it must be proved absent before it is resent.",
 }
@@ -39,6 +45,15 @@ var morals = map[simulator.Protocol]string{
 // play runs the scenes to their end, or to the limit, and prints the table.
 func (s *stage) play(ctx context.Context, limit time.Duration) error {
 	s.began, s.told = time.Now(), map[string]int{}
+	if s.scenes = scenes; s.protocol == simulator.Twilio {
+		s.scenes = append(slices.Clip(scenes), failover)
+		s.sim.SetFaults(func(post simulator.Request) simulator.Fault {
+			if post.To == failover.phone && post.Protocol == simulator.Twilio {
+				return failover.fault
+			}
+			return simulator.Normal()
+		})
+	}
 	if err := s.offer(ctx); err != nil {
 		return err
 	}
@@ -74,7 +89,7 @@ func unfinished(r ledger.Record) bool { return !r.State.Closed() || r.State == n
 
 func (s *stage) offer(ctx context.Context) error {
 	var notices []notice.Notice
-	for _, scene := range scenes {
+	for _, scene := range s.scenes {
 		s.sim.Script(scene.phone, scene.fault)
 		notices = append(notices, notice.Notice{
 			ID: scene.id, To: scene.phone, Text: "Your order 1" + scene.phone[len(scene.phone)-3:] + " has shipped.",
@@ -86,7 +101,7 @@ func (s *stage) offer(ctx context.Context) error {
 
 // read returns each scene's notice with its resends.
 func (s *stage) read(ctx context.Context) (chains [][]ledger.Record, err error) {
-	for _, scene := range scenes {
+	for _, scene := range s.scenes {
 		story, err := s.service.Ledger().Story(ctx, scene.id)
 		if err != nil {
 			return nil, err

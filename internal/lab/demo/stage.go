@@ -15,6 +15,7 @@ import (
 	"github.com/sendonce/sendonce/config"
 	"github.com/sendonce/sendonce/internal/lab/privatepg"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/service"
 	"github.com/sendonce/sendonce/migrations"
 )
@@ -32,7 +33,8 @@ type stage struct {
 	service  *service.Service
 	closers  []func() error
 
-	began time.Time
+	scenes []scene
+	began  time.Time
 	// told is how many lines of each notice's history have been seen.
 	told map[string]int
 	// canaries is how many of the canary's texts have been told of.
@@ -81,6 +83,10 @@ func (s *stage) start(ctx context.Context) error {
 		"SENDONCE_RECONCILE_EVERY=" + reconcileEvery.String(),
 	}, config.NeedDatabase|config.NeedGateway); err != nil {
 		return err
+	}
+	if s.protocol == simulator.Twilio {
+		s.settings.Routes = []config.Route{{Name: "bird", Gateway: "bird", Bird: config.Bird{APIKey: simulator.BirdKey, From: simulator.BirdFrom, BaseURL: world}}}
+		s.settings.Brands = []config.Brand{{Name: lifecycle.Default, Routes: []string{lifecycle.Default, "bird"}}}
 	}
 	if s.service, err = service.Start(ctx, s.settings, service.Options{Log: zap.NewNop(), Listener: own}); err != nil {
 		return err

@@ -16,7 +16,7 @@ import (
 func (s *stage) table(chains [][]ledger.Record) (err error) {
 	table := tabwriter.NewWriter(s.out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "\nNOTICE\tWHAT HAPPENED\tPOSTS\tTHE LEDGER SAYS\tTHE PHONE GOT")
-	for i, scene := range scenes {
+	for i, scene := range s.scenes {
 		texts := s.sim.Texts(scene.phone)
 		var outcomes []string
 		for _, record := range chains[i] {

@@ -160,6 +160,30 @@ func TestALateReceiptStopsAResendAndInvitesNoOther(t *testing.T) {
 	}
 }
 
+func TestABrandIsListedAndPausedByItself(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.Start(t, servicetest.Options{NoWork: true, Unverified: true})
+	shop.Offer(servicetest.Notices(1, 3)...)
+	require.NoError(t, shop.Ledger.PublishBrands(t.Context(), map[string][]string{"default": {"default"}, "acme": {"main", "spare"}}))
+	shop.Exec(`UPDATE sendonce.notice SET brand = 'acme' WHERE id <> 'shipped-1'; DELETE FROM sendonce.rules`)
+	require.NoError(t, shop.Ledger.ReportHold(t.Context(), "replica", "main", "the credentials were refused"))
+	admin := asAdmin(t, shop)
+	require.Equal(t, []string{"shipped-3", "shipped-2"}, admin.get("/notices?brand=acme").listed())
+
+	overview := admin.get("/")
+	overview.says(t, http.StatusOK, "main Held The credentials were refused.")
+	require.Contains(t, overview.html, `href="/pause?route=spare"`)
+	admin.post(admin.get("/pause?brand=acme").form(t)).says(t, http.StatusOK, "The brand acme is paused", "2 Sending is paused")
+	admin.get("/notices/shipped-2").says(t, http.StatusOK, "its brand, acme, is paused", "Brand acme")
+	admin.get("/notices/shipped-1").says(t, http.StatusOK, "It is waiting its turn.")
+	admin.post("/pause?route=misspelt", "").says(t, http.StatusOK, "Nothing was changed", "There is no route")
+	require.NotContains(t, asSupport(t, shop).get("/").html, "/resume")
+
+	admin.post(admin.get("/bulk/cancel?brand=acme").form(t)).says(t, http.StatusOK, "2 of 2 canceled")
+	admin.get("/notices?brand=acme&state=not_sent").says(t, http.StatusOK, "2 notices")
+	admin.post(admin.get("/resume?brand=acme").form(t)).says(t, http.StatusOK, "The brand acme is resumed")
+}
+
 func TestPauseAndResume(t *testing.T) {
 	t.Parallel()
 	shop := servicetest.Start(t, servicetest.Options{})

@@ -64,8 +64,7 @@ type bulkPage struct {
 	Steps string
 
 	// These count the resends that will not simply go.
-	Blocked, Quiet, Twice int64
-	Paused                bool
+	Blocked, Quiet, Paused, Twice int64
 }
 
 func (c *console) askBulk(a bulkAction) handler {
@@ -121,17 +120,14 @@ func (c *console) forecast(ctx context.Context, steps []operator.Step, page *bul
 	if err != nil {
 		return err
 	}
-	// Any entry tells the time and whether sending is paused.
-	entry, err := c.Ledger.Load(ctx, steps[0].ID)
-	if err != nil {
-		return err
-	}
-	page.Paused = entry.Paused
 	for _, step := range steps {
 		if _, blocked := limits.Blocked(step.To); blocked {
 			page.Blocked++
-		} else if _, quiet := limits.HoldUntil(entry.Now, step.TimeZone); quiet {
+		} else if _, quiet := limits.HoldUntil(time.Now(), step.TimeZone); quiet {
 			page.Quiet++
+		}
+		if step.Paused {
+			page.Paused++
 		}
 		if step.State == notice.Accepted || step.State == notice.Delivered {
 			page.Twice++

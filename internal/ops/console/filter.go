@@ -25,6 +25,9 @@ func readFilter(query url.Values) (f filter, err error) {
 		IDs: query["id"], Prefix: get("prefix"), To: get("to"), Order: get("order"),
 		State: notice.State(get("state")), Reason: notice.Reason(get("reason")),
 	}
+	if brand := get("brand"); brand != "" {
+		f.Brands = []string{brand}
+	}
 	if f.Reason == noReason {
 		f.Reason, f.NoReason = "", true
 	}
@@ -62,7 +65,7 @@ func readTime(typed string) (time.Time, error) {
 }
 
 func (f filter) query() url.Values {
-	query := url.Values{"id": f.IDs}
+	query := url.Values{"id": f.IDs, "brand": f.Brands}
 	for name, value := range map[string]string{"prefix": f.Prefix, "to": f.To, "order": f.Order, "state": string(f.State), "reason": f.ReasonField()} {
 		if value != "" {
 			query.Set(name, value)
@@ -100,7 +103,7 @@ func (f filter) ReasonField() string {
 
 // Kept holds the parts for which the list's form has no field.
 func (f filter) Kept() url.Values {
-	f.State, f.Reason, f.NoReason, f.Since, f.Until = "", "", false, time.Time{}, time.Time{}
+	f.Brands, f.State, f.Reason, f.NoReason, f.Since, f.Until = nil, "", "", false, time.Time{}, time.Time{}
 	return f.query()
 }
 
@@ -115,6 +118,7 @@ func (f filter) Words() (parts []string) {
 	add(f.Prefix != "", "Ids that start with "+f.Prefix)
 	add(f.Order != "", "Order "+f.Order)
 	add(f.To != "", "To "+phone(f.To))
+	add(len(f.Brands) > 0, "Brand "+strings.Join(f.Brands, ", "))
 	add(f.State != "", label(f.State))
 	add(f.Reason != "", capital(reasons[f.Reason]))
 	add(f.NoReason, "No reason")

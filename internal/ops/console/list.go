@@ -2,8 +2,10 @@ package console
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -14,6 +16,8 @@ type listPage struct {
 	Filter  filter
 	Total   ledger.Total
 	Notices []ledger.Record
+	// Brands are those to choose from. There are none where the only brand is the default.
+	Brands []string
 	// These are addresses, empty if there is no such other page.
 	First, Previous, Next string
 }
@@ -28,6 +32,11 @@ func (c *console) list(w http.ResponseWriter, r *http.Request) error {
 	if page.Total, err = c.Ledger.Total(r.Context(), f.Filter); err != nil {
 		return err
 	}
+	brands, err := c.Ledger.Brands(r.Context())
+	if err != nil {
+		return err
+	}
+	page.Brands = brandChoices(brands, f.Brands)
 	read, cursor, backwards := c.Ledger.List, query.Get("cursor"), query.Get("before") != ""
 	if backwards {
 		read, cursor = c.Ledger.ListBefore, query.Get("before")
@@ -54,6 +63,21 @@ func (c *console) list(w http.ResponseWriter, r *http.Request) error {
 	page.frame = frameFor(w, r, "Notices", "notices")
 	return render(w, http.StatusOK, "list", page)
 }
+
+// brandChoices keeps a chosen brand that the settings lack, so that the form does not drop it.
+func brandChoices(known []ledger.Brand, chosen []string) []string {
+	names := slices.Clone(chosen)
+	for _, brand := range known {
+		names = append(names, brand.Name)
+	}
+	if len(chosen) == 0 && slices.Equal(names, []string{lifecycle.Default}) {
+		return nil
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (p listPage) Chose(brand string) bool { return slices.Contains(p.Filter.Brands, brand) }
 
 func (p listPage) MayCancel() bool {
 	return p.offersActions() && (p.Filter.State == "" || !p.Filter.State.Closed())

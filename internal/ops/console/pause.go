@@ -2,38 +2,89 @@ package console
 
 import (
 	"net/http"
+	"net/url"
+	"slices"
 
 	"go.uber.org/zap"
 
+	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/notice"
 )
 
+// scope is what a pause is about: a brand, a route or, if it is zero, all sending.
+type scope struct{ ledger.Pause }
+
+func readScope(query url.Values) (s scope, err error) {
+	for _, kind := range []ledger.PauseKind{ledger.PauseBrand, ledger.PauseRoute} {
+		if !query.Has(string(kind)) {
+			continue
+		}
+		if s.Kind != "" {
+			return s, errNoPage
+		}
+		s.Kind, s.Name = kind, query.Get(string(kind))
+	}
+	return s, nil
+}
+
+func (s scope) String() string {
+	if s.Kind == "" {
+		return "sending"
+	}
+	return "the " + string(s.Kind) + " " + s.Name
+}
+
+func (s scope) among(pauses []ledger.Pause) bool {
+	return slices.ContainsFunc(pauses, func(p ledger.Pause) bool { return p.Kind == s.Kind && p.Name == s.Name })
+}
+
 type pausePage struct {
 	frame
+	Scope scope
 	// Pause is the action asked about, and Paused is how things stand.
 	Pause, Paused bool
+	// Pending counts the notices of PendingFilter, which are those that a resume may let go.
 	Pending       int64
+	PendingFilter filter
 }
 
 func (c *console) askPause(pause bool) handler {
-	return func(w http.ResponseWriter, r *http.Request) error {
-		status, err := c.Ledger.Status(r.Context())
+	return func(w http.ResponseWriter, r *http.Request) (err error) {
+		ctx, page := r.Context(), pausePage{Pause: pause, PendingFilter: filter{ledger.Filter{State: notice.Pending}}}
+		if page.Scope, err = readScope(r.URL.Query()); err != nil {
+			return err
+		}
+		status, err := c.Ledger.Status(ctx)
 		if err != nil {
 			return err
 		}
-		return render(w, http.StatusOK, "pause", pausePage{
-			frameFor(w, r, capital(pauseVerb(pause))+" sending", ""), pause, status.PausedAt != nil, status.Counts[notice.Pending],
-		})
+		pauses, err := c.Ledger.Pauses(ctx)
+		if err != nil {
+			return err
+		}
+		page.Paused = page.Scope.among(pauses) || page.Scope.Kind == "" && status.PausedAt != nil
+		if page.Scope.Kind == ledger.PauseBrand {
+			page.PendingFilter.Brands = []string{page.Scope.Name}
+		}
+		if page.Pending, err = c.Ledger.Count(ctx, page.PendingFilter.Filter); err != nil {
+			return err
+		}
+		page.frame = frameFor(w, r, capital(pauseVerb(pause))+" "+page.Scope.String(), "")
+		return render(w, http.StatusOK, "pause", page)
 	}
 }
 
 func (c *console) setPaused(pause bool) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		if err := c.Ledger.SetPaused(r.Context(), pause); err != nil {
+		s, err := readScope(r.URL.Query())
+		if err != nil {
 			return err
 		}
-		c.Log.Info("an operator acted", zap.String("action", pauseVerb(pause)), zap.String("by", consoleOperator))
-		return redirect(w, r, "/", flash{done, "Sending is " + pauseVerb(pause) + "d, on every replica."})
+		if err := c.Actions.SetPaused(r.Context(), s.Pause, pause); err != nil {
+			return refuse(w, r, "/", err)
+		}
+		c.Log.Info("an operator acted", zap.String("action", pauseVerb(pause)), zap.Stringer("scope", s), zap.String("by", consoleOperator))
+		return redirect(w, r, "/", flash{done, capital(s.String()) + " is " + pauseVerb(pause) + "d, on every replica."})
 	}
 }
 

@@ -3,6 +3,7 @@
 // They are chosen by typed values, never by a notice's detail, and hold no phone number or text.
 //
 //	story.go   what is known, and what the settings will do to a post
+//	routes.go  which routes a notice can take
 //	open.go    the sentences for a notice that waits or is in doubt
 //	closed.go  the sentences for a notice that has an outcome
 //	resend.go  what an operator should know before a resend

@@ -121,6 +121,11 @@ func TestSentences(t *testing.T) {
 	)
 	quietBird := bird
 	quietBird.QuietHours, quietBird.TimeZone = quiet.QuietHours, quiet.TimeZone
+	// The second route serves the customer, and the third does not.
+	routed := rules{Brands: map[string][]string{"acme": {"main", "spare", "uk"}}, Routes: map[string]ledger.RouteRules{"uk": {Countries: []string{"GB"}}}}
+	onlyUK := rules{Brands: map[string][]string{"acme": {"uk"}}, Routes: routed.Routes}
+	routesPaused := func(names ...string) func(*entry) { return func(e *entry) { e.PausedRoutes = names } }
+	refused := func(e *entry) { e.Attempts, e.Fault = 1, gateway.FaultSender }
 	for name, c := range map[string]struct {
 		under          rules
 		suspended      bool
@@ -136,6 +141,13 @@ func TestSentences(t *testing.T) {
 		"scheduled and paused":   {chain: chain{row(notice.Pending, notice.WaitSendAfter, sendIn(time.Hour), paused)}, customer: notYet + "We have paused our texts for now.", next: "Resume sending"},
 		"wrong credentials":      {chain: chain{row(notice.Pending, notice.WaitHeld, fault(gateway.FaultSender, "twilio:20003"))}, customer: notYet + "There is a problem with our own texting account, which we must put right first.", next: "waiting will not mend"},
 		"an outage":              {chain: chain{row(notice.Pending, notice.WaitHeld, fault(gateway.FaultGateway, ""))}, customer: notYet + "There is a delay at our provider."},
+
+		"failing over":            {under: routed, chain: chain{row(notice.Pending, notice.WaitHeld, refused)}, customer: notYet + "There is a delay, and we are trying again.", next: "moves to the route spare"},
+		"its spare is paused":     {under: routed, chain: chain{row(notice.Pending, notice.WaitHeld, refused, routesPaused("spare"))}, customer: notYet + "There is a problem with our own texting account, which we must put right first."},
+		"one route is paused":     {under: routed, chain: chain{row(notice.Pending, "", routesPaused("main"))}, customer: notYet + "It is waiting its turn."},
+		"its routes are paused":   {under: routed, chain: chain{row(notice.Pending, "", routesPaused("main", "spare"))}, customer: notYet + "We have paused our texts for now.", next: "every route that it can take"},
+		"scheduled with no route": {under: onlyUK, chain: chain{row(notice.Pending, notice.WaitSendAfter, sendIn(time.Hour))}, customer: notYet + "Something is missing from our own set-up, which we must put right first."},
+		"in doubt with a spare":   {under: routed, chain: chain{row(notice.Unconfirmed, "", refused)}, customer: unknown, next: "stays with the route main"},
 
 		"in doubt on Twilio":      {chain: chain{row(notice.Unconfirmed, "")}, customer: unknown, next: "automatic resends are off"},
 		"in doubt on Bird":        {under: bird, chain: chain{row(notice.Unconfirmed, "")}, customer: again, next: "posted again with the same key"},

@@ -19,6 +19,7 @@ func (t teller) pending(r ledger.Record) (predicate, next string) {
 		readyAt = time.Time{} // The end of the twin's doubt wakes it early.
 	}
 	f, expiry := t.forecast(e, readyAt), " It expires at "+utc(e.Expiry())+"."
+	pause, spare := t.pause(e), t.spare(e)
 	later := f.at.After(e.Now)
 	quiet := f.quiet || e.Reason == notice.WaitQuietHours && later
 	switch {
@@ -31,16 +32,16 @@ func (t teller) pending(r ledger.Record) (predicate, next string) {
 	case f.expires:
 		return "has not gone out, and will not, because it will be out of date before we may send it.",
 			"It expires at " + utc(e.Expiry()) + ", and may not be posted until " + utc(f.at) + ". " + t.advise("resend it once it has closed, if it is still worth telling")
-	case r.Reason == notice.WaitUnconfigured:
+	case r.Reason == notice.WaitUnconfigured || f.unrouted:
 		return notYet + "Something is missing from our own set-up, which we must put right first.",
 			"The settings lack its brand, or a route for its country. " + t.advise("add what is missing to SENDONCE_CONFIG and restart the service") + expiry
-	case e.Paused:
-		next = "Sending is paused. " + t.advise("resume sending when it is safe")
+	case pause != "":
+		next = "It waits while " + pause + ". " + t.advise("resume sending when it is safe")
 		if later {
 			next += " Even then it waits until " + utc(f.at) + "."
 		}
 		return notYet + "We have paused our texts for now.", next + expiry
-	case r.Reason == notice.WaitHeld && e.Fault == gateway.FaultSender:
+	case r.Reason == notice.WaitHeld && e.Fault == gateway.FaultSender && spare == "":
 		return notYet + "There is a problem with our own texting account, which we must put right first.",
 			"The gateway refuses our account or sender, and waiting will not mend that. " + t.advise("run `sendonce doctor` and mend what it names") + expiry
 	case quiet:
@@ -51,8 +52,11 @@ func (t teller) pending(r ledger.Record) (predicate, next string) {
 	case r.Reason == notice.WaitTwin:
 		return notYet + "We are first checking whether an identical one reached you.",
 			"It waits while the same text to the same number is in doubt." + expiry
+	case r.Reason == notice.WaitHeld && spare != "":
+		return notYet + "There is a delay, and we are trying again.",
+			"The route " + e.Route + " did not take it, and nothing was sent. If that goes on, it moves to the route " + spare + "." + expiry
 	case r.Reason == notice.WaitHeld:
-		return notYet + holds[e.Fault], "It waits until the gateway takes our messages again" + inBrackets(cmp.Or(r.Detail, t.hold)) + "." + expiry
+		return notYet + holds[e.Fault], "It waits until the gateway takes our messages again" + inBrackets(cmp.Or(r.Detail, t.hold(e))) + "." + expiry
 	case r.Reason == notice.WaitRate:
 		return notYet + "It is waiting its turn.", "It waits for its turn under SENDONCE_RATE." + expiry
 	}
@@ -63,6 +67,7 @@ func (t teller) pending(r ledger.Record) (predicate, next string) {
 var holds = map[gateway.Fault]string{
 	"":                     "Our texts are held up at the moment.",
 	gateway.FaultRecipient: "Our texts are held up at the moment.",
+	gateway.FaultSender:    "Our texts are held up at the moment.",
 	gateway.FaultCarrier:   "Our texts are held up at the moment.",
 	gateway.FaultGateway:   "There is a delay at our provider.",
 	gateway.FaultRate:      "We are sending many texts, and it is waiting its turn.",
@@ -89,6 +94,9 @@ func (t teller) inDoubt(r ledger.Record) (predicate, next string) {
 			"It will not be posted again, but an earlier post may have gone out. " + looking
 	}
 	promise, next := t.secondChance(e)
+	if t.spare(e) != "" {
+		looking = "While it is in doubt it stays with the route " + e.Route + ", as another could text the customer twice. " + looking
+	}
 	if !mends {
 		promise = ""
 	}
@@ -129,8 +137,12 @@ func (t teller) awaiting(e *lifecycle.Entry) (next string, mends bool) {
 func (t teller) secondChance(e *lifecycle.Entry) (promise, next string) {
 	repost, resend := t.forecast(e, time.Time{}), t.forecast(e, e.SettlesAt())
 	var f forecast
+	pause := t.pause(e)
 	switch {
 	case e.MayRepost(t.contract(e)) && repost.possible() && t.contract(e).KeyHolds(e.FirstPost, repost.at, e.Timing.Settle):
+		if pause == "" && e.Paused {
+			pause = "its route, " + e.Route + ", is paused" // No other route may use its key.
+		}
 		f, next = repost, "If no message exists it is posted again with the same key, which cannot make a second text."
 	case t.noAutoResend(e) == "" && resend.possible():
 		f, next = resend, "If it proves absent before it expires, at "+utc(e.Expiry())+", it is resent automatically."
@@ -138,8 +150,8 @@ func (t teller) secondChance(e *lifecycle.Entry) (promise, next string) {
 		return "", "If it proves absent, it will not be sent again by itself" + inBrackets(cmp.Or(resend.obstacle(), t.noAutoResend(e))) + "."
 	}
 	switch {
-	case e.Paused:
-		return "", next + " That waits while sending is paused."
+	case pause != "":
+		return "", next + " That waits while " + pause + "."
 	case f.quiet:
 		return " If we find in time that it did not, we will send it again after our quiet hours.", next + " That waits for quiet hours to end, at " + utc(f.at) + "."
 	}
@@ -149,6 +161,9 @@ func (t teller) secondChance(e *lifecycle.Entry) (promise, next string) {
 func (f forecast) obstacle() string {
 	if f.blocked == "" && f.expires {
 		return "it expires first"
+	}
+	if f.blocked == "" && f.unrouted {
+		return "no route serves it"
 	}
 	return f.blocked
 }

@@ -23,6 +23,7 @@ func (s Story) PreviewResend(correction lifecycle.Correction) (Preview, error) {
 	if err != nil {
 		return Preview{}, err
 	}
+	next.Paused, next.PausedRoutes = last.Paused, last.PausedRoutes
 	preview := Preview{To: next.To, Text: next.Text}
 	warn := func(holds bool, warning string) {
 		if holds {
@@ -40,11 +41,13 @@ func (s Story) PreviewResend(correction lifecycle.Correction) (Preview, error) {
 		warn(true, "It will be blocked, and not sent: "+f.blocked+".")
 	case f.expires:
 		warn(true, "It will not be sent: it expires at "+utc(next.Expiry())+", and may not be posted until "+utc(f.at)+".")
+	case f.unrouted:
+		warn(true, "It will wait, because the settings lack its brand, or a route for its country.")
 	default:
 		warn(f.quiet, "It will wait for quiet hours to end, at "+utc(f.at)+".")
 		warn(!f.quiet && next.Reason == notice.WaitSendAfter, "It will wait for its send_after time, "+utc(f.at)+".")
-		warn(last.Paused, "It will wait while sending is paused.")
-		warn(s.hold != "", "It will wait while sending is held: "+s.hold+".")
+		warn(s.pause(next) != "", "It will wait while "+s.pause(next)+".")
+		warn(s.hold(next) != "", "It will wait while sending is held: "+s.hold(next)+".")
 	}
 	return preview, nil
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/policy"
@@ -20,9 +19,10 @@ type Story struct {
 	// Chain holds the records' entries.
 	Chain *lifecycle.Chain
 
-	hold   string
-	policy policy.Rules
-	routes map[string]ledger.RouteRules
+	holds       map[string]string
+	brandPaused bool
+	policy      policy.Rules
+	rules       ledger.Rules
 }
 
 // Read reads the story that the notice is part of. It goes by the rules that the service runs under,
@@ -42,8 +42,8 @@ func New(read ledger.Story, rules ledger.Rules) (Story, error) {
 		return Story{}, err
 	}
 	s := Story{
-		Records: read.Records, Chain: &lifecycle.Chain{Suspended: read.Suspended}, hold: read.Hold, policy: limits,
-		routes: rules.Routes,
+		Records: read.Records, Chain: &lifecycle.Chain{Suspended: read.Suspended}, holds: read.Holds, policy: limits,
+		brandPaused: read.BrandPaused, rules: rules,
 	}
 	timing := *read.Records[0].Entry.Timing
 	timing.ExpireAfter, timing.Settle, timing.AutoResends = cmp.Or(rules.ExpireAfter, timing.ExpireAfter), cmp.Or(rules.Settle, timing.Settle), rules.AutoResends
@@ -88,12 +88,6 @@ func SentAt(r ledger.Record) *time.Time {
 	return cmp.Or(r.LastPost, r.ClosedAt)
 }
 
-// contract is that of the notice's own route, as no other may post it again.
-func (s Story) contract(e *lifecycle.Entry) gateway.Contract {
-	route := s.routes[e.Route]
-	return gateway.Contract{Name: route.Gateway, Account: route.Account, KeyLifetime: route.KeyLifetime}
-}
-
 // forecast is what the rules will do to a post.
 type forecast struct {
 	// blocked says which allow-list forbids it, if one does.
@@ -102,9 +96,11 @@ type forecast struct {
 	at      time.Time
 	quiet   bool
 	expires bool
+	// unrouted is set if the settings have no route for it.
+	unrouted bool
 }
 
-func (f forecast) possible() bool { return f.blocked == "" && !f.expires }
+func (f forecast) possible() bool { return f.blocked == "" && !f.expires && !f.unrouted }
 
 // forecast applies the worker's rules to a post of e that is not made before that time.
 func (s Story) forecast(e *lifecycle.Entry, notBefore time.Time) forecast {
@@ -113,6 +109,7 @@ func (s Story) forecast(e *lifecycle.Entry, notBefore time.Time) forecast {
 	if until, quiet := s.policy.HoldUntil(f.at, e.TimeZone); quiet {
 		f.at, f.quiet = until, true
 	}
-	f.expires = !f.at.Before(e.Expiry())
+	routes, known := s.serving(e)
+	f.expires, f.unrouted = !f.at.Before(e.Expiry()), known && len(routes) == 0
 	return f
 }

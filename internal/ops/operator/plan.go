@@ -88,6 +88,8 @@ type Step struct {
 
 	To, TimeZone string
 	CreatedAt    time.Time
+	// Paused is as in lifecycle.Entry.
+	Paused bool
 }
 
 // Plan lists the notices that match the filter and that the action applies to.
@@ -112,7 +114,7 @@ func (a Actions) Plan(ctx context.Context, action Bulk, filter ledger.Filter) (P
 					return err
 				}
 				if action.applies(chain, chain.Find(r.ID), filter) {
-					steps[r.ID] = Step{ID: r.ID, State: r.State, Reason: r.Reason, Facts: chain.Facts(), To: r.To, TimeZone: r.TimeZone, CreatedAt: r.CreatedAt}
+					steps[r.ID] = Step{ID: r.ID, State: r.State, Reason: r.Reason, Facts: chain.Facts(), To: r.To, TimeZone: r.TimeZone, CreatedAt: r.CreatedAt, Paused: r.Entry.Paused}
 				}
 			}
 			if action.Most > 0 && len(steps) > action.Most {
