@@ -54,6 +54,14 @@ func (l *Ledger) Rules(ctx context.Context) (rules *Rules, err error) {
 
 const storedRules = `(SELECT settings FROM sendonce.rules)`
 
+const routeHolds = `(SELECT jsonb_object_agg(coalesce(route, 'default'), detail ORDER BY seen_at) FROM sendonce.heartbeat WHERE ` + liveHold + `)`
+
+// RouteHolds says, by route, why a process holds it back.
+func (l *Ledger) RouteHolds(ctx context.Context) (holds map[string]string, err error) {
+	err = l.pool.QueryRow(ctx, `SELECT `+routeHolds).Scan(&holds)
+	return holds, err
+}
+
 // Story is all that the ledger knows of one customer's notice.
 type Story struct {
 	// Records is the original and its successors, each with its history.
@@ -81,8 +89,7 @@ func (l *Ledger) Story(ctx context.Context, id string) (Story, error) {
 			story.Records, err = pgx.CollectRows(rows, l.scanRecord)
 			return err
 		})
-	batch.Queue(suspendedSQL+`, `+storedRules+`,
-		(SELECT jsonb_object_agg(coalesce(route, 'default'), detail ORDER BY seen_at) FROM sendonce.heartbeat WHERE `+liveHold+`),
+	batch.Queue(suspendedSQL+`, `+storedRules+`, `+routeHolds+`,
 		EXISTS (SELECT FROM sendonce.notice n WHERE n.id = @original AND `+brandOf+` = ANY(`+pausedBrands+`))`, args).
 		QueryRow(func(row pgx.Row) error {
 			return row.Scan(&story.Suspended, &story.Rules, &story.Holds, &story.BrandPaused)

@@ -60,6 +60,7 @@ func listParameters() []*huma.Param {
 		{In: "query", Name: "to", Description: "A phone number with its + and country code.", Schema: text},
 		{In: "query", Name: "reason", Description: "What a pending notice waits for, or why a notice was not sent.", Schema: reason},
 		{In: "query", Name: "order", Description: "The order's number, with or without a #. A notice that names no order matches if its id holds the number.", Schema: text},
+		{In: "query", Name: "brand", Description: "A notice that names no brand is of the brand default.", Schema: text},
 		{In: "query", Name: "since", Description: "Only notices that arrived at or after this time.", Schema: instant},
 		{In: "query", Name: "until", Description: "Only notices that arrived before this time.", Schema: instant},
 		{In: "query", Name: "limit", Description: "By default 100, or the number of ids if that is more.",
@@ -119,6 +120,9 @@ func readFilter(query url.Values) (filter ledger.Filter, err error) {
 	// An order that was cut off at its # must not list everybody's notices.
 	if filter.Order = strings.TrimSpace(query.Get("order")); query.Has("order") && filter.Order == "" {
 		return filter, badParameter("order", "must not be empty; in an address, write # as %23 or leave it out")
+	}
+	if brand := query.Get("brand"); brand != "" {
+		filter.Brands = []string{brand}
 	}
 	if filter.Since, err = readInstant(query, "since"); err != nil {
 		return filter, err

@@ -18,6 +18,7 @@ type overviewPage struct {
 	frame
 	Status ledger.Status
 	Alarms []alarm.Alarm
+	Lanes  []lane
 	Chart  chart
 	Newest []ledger.Record
 
@@ -30,6 +31,9 @@ func (c *console) overview(w http.ResponseWriter, r *http.Request) (err error) {
 	ctx := r.Context()
 	var page overviewPage
 	if page.Status, err = c.Ledger.Status(ctx); err != nil {
+		return err
+	}
+	if page.Lanes, err = c.readLanes(ctx); err != nil {
 		return err
 	}
 	hours, err := c.Ledger.LastDay(ctx)
