@@ -104,8 +104,8 @@ func TestAnUnknownIDIs404OnEveryRoute(t *testing.T) {
 	c := start(t, intakeOnly)
 	for _, id := range []string{"nobody", "%00", "%ff", "a%2Fb", strings.Repeat("x", 10000)} {
 		c.get("/v1/notices/"+id).problem(404, "id")
-		for _, action := range []string{"/cancel", "/resend", "/resolve"} {
-			c.post("/v1/notices/"+id+action, `{"absent": true}`).problem(404, "id")
+		for action, body := range map[string]string{"/cancel": "", "/resend": "{}", "/resolve": `{"absent": true}`} {
+			c.post("/v1/notices/"+id+action, body).problem(404, "id")
 		}
 	}
 }

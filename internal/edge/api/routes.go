@@ -86,9 +86,10 @@ func routes() []route {
 		method: http.MethodPost, path: "/v1/notices/{id}/cancel", name: "cancelNotice", handler: handle(cancel), parameters: byID,
 		summary: "Forbid any further post.", bodyLimit: maxResolutionBytes,
 		statuses: map[int]string{
-			http.StatusOK:       "The notice: not_sent, or unconfirmed if an attempt is in doubt.",
-			http.StatusNotFound: unknownID,
-			http.StatusConflict: "The notice already has another outcome.",
+			http.StatusOK:                  "The notice: not_sent, or unconfirmed if an attempt is in doubt.",
+			http.StatusNotFound:            unknownID,
+			http.StatusConflict:            "The notice already has another outcome.",
+			http.StatusUnprocessableEntity: "The body has a field. A cancel takes none.",
 		},
 	}, {
 		method: http.MethodPost, path: "/v1/notices/{id}/resend", name: "resendNotice", handler: handle(resend), parameters: byID,

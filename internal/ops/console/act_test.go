@@ -12,6 +12,7 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -164,8 +165,10 @@ func TestABrandIsListedAndPausedByItself(t *testing.T) {
 	t.Parallel()
 	shop := servicetest.Start(t, servicetest.Options{NoWork: true, Unverified: true})
 	shop.Offer(servicetest.Notices(1, 3)...)
-	require.NoError(t, shop.Ledger.PublishBrands(t.Context(), map[string][]string{"default": {"default"}, "acme": {"main", "spare"}}))
-	shop.Exec(`UPDATE sendonce.notice SET brand = 'acme' WHERE id <> 'shipped-1'; DELETE FROM sendonce.rules`)
+	brands := map[string][]string{"default": {"default"}, "acme": {"main", "spare"}}
+	require.NoError(t, shop.Ledger.PublishBrands(t.Context(), brands))
+	require.NoError(t, shop.Ledger.StoreRules(t.Context(), ledger.Rules{Brands: brands}, true))
+	shop.Exec(`UPDATE sendonce.notice SET brand = 'acme' WHERE id <> 'shipped-1'`)
 	require.NoError(t, shop.Ledger.ReportHold(t.Context(), "replica", "main", "the credentials were refused"))
 	admin := asAdmin(t, shop)
 	require.Equal(t, []string{"shipped-3", "shipped-2"}, admin.get("/notices?brand=acme").listed())

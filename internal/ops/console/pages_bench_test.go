@@ -18,16 +18,16 @@ var closedNotices = flag.Int("closed", 100_000, "how many closed notices Benchma
 func BenchmarkPages(b *testing.B) {
 	shop := servicetest.Start(b, servicetest.Options{NoWork: true, Unverified: true})
 	shop.Exec(fmt.Sprintf(`INSERT INTO sendonce.notice (seq, job_id, id, state, message_id, recipient, body, fresh_from, ready_at, closed_at, created_at)
-		SELECT n, n, 'shipped-' || n, 'delivered', 'SM' || n, '+1202' || 5000000 + n %% 600000, 'Your order has shipped.', now(), now(), now(), now() - (%[1]d - n) * interval '1 second'
+		SELECT n, n, 'shipped-' || n || '-1', 'delivered', 'SM' || n, '+1202' || 5000000 + n %% 600000, 'Your order has shipped.', now(), now(), now(), now() - (%[1]d - n) * interval '1 second'
 		FROM generate_series(1, %[1]d) n;
 		ANALYZE sendonce.notice`, *closedNotices))
 	hoursAgo := func(n time.Duration) string { return time.Now().Add(-n * time.Hour).UTC().Format(time.RFC3339) }
 	support := asSupport(b, shop)
 	for name, path := range map[string]string{
 		"overview": "/", "all": "/notices", "common state": "/notices?state=delivered", "rare state": "/notices?state=unconfirmed",
-		"prefix": "/search?q=shipped-", "phone": "/search?q=202-500-0042", "notice": "/notices/shipped-42",
+		"prefix": "/search?q=shipped-", "phone": "/search?q=202-500-0042", "notice": "/notices/shipped-42-1",
 		"order": "/search?q=%231042", "last hour": "/notices?since=" + hoursAgo(1), "an old hour": "/notices?since=" + hoursAgo(21) + "&until=" + hoursAgo(20),
-		"untold": "/notices?untold_since=" + hoursAgo(24),
+		"rare brand": "/notices?brand=acme", "untold": "/notices?untold_since=" + hoursAgo(24),
 	} {
 		b.Run(name, func(b *testing.B) {
 			for support.t = b; b.Loop(); {
