@@ -20,7 +20,7 @@ func (s *Service) addConsole(ctx context.Context) error {
 		return fmt.Errorf("set up River UI: %w", err)
 	}
 	// River UI counts jobs in the background, which is waste when nobody can sign in.
-	if s.settings.AdminPassword != "" || s.settings.SupportPassword != "" {
+	if s.settings.AdminPassword != "" || s.settings.SupportPassword != "" || len(s.settings.Users) > 0 {
 		if err := jobs.Start(s.running); err != nil {
 			return fmt.Errorf("start River UI: %w", err)
 		}
@@ -38,7 +38,7 @@ func (s *Service) addConsole(ctx context.Context) error {
 		Ledger: s.ledger, Actions: s.actions, Outbox: s.outbox, RiverUI: jobs, Log: s.log,
 		Thresholds:    alarm.Thresholds{PageCount: s.settings.PageCount, PageAge: s.settings.PageAge},
 		AdminPassword: s.settings.AdminPassword, SupportPassword: s.settings.SupportPassword,
-		PublicURL: s.settings.PublicURL, Rules: rules,
+		PublicURL: s.settings.PublicURL, Users: s.settings.Users, Rules: rules,
 	})
 	if err != nil {
 		return err

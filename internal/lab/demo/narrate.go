@@ -90,7 +90,7 @@ func (s *stage) tellNews(ctx context.Context) error {
 }
 
 // retell shortens a line of history, or returns nothing for a minor one. The console has them all.
-func (s *stage) retell(record ledger.Record, before []ledger.Event, event ledger.Event) string {
+func (s *stage) retell(record ledger.Record, before []lifecycle.Event, event lifecycle.Event) string {
 	if len(before) == 0 && record.ResendOf != "" {
 		return event.Note
 	}

@@ -10,6 +10,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/sendonce/sendonce/config"
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
@@ -41,6 +42,8 @@ type Config struct {
 	// An empty password turns that user off.
 	AdminPassword   string
 	SupportPassword string
+	// Users are the named ones of SENDONCE_CONFIG.
+	Users []config.User
 	// PublicURL's origin is trusted, since a proxy may give requests another Host.
 	PublicURL string
 
@@ -51,8 +54,8 @@ type Config struct {
 type console struct{ Config }
 
 // Handler serves the console at / and River UI beneath RiverUIPrefix.
-func Handler(config Config) (http.Handler, error) {
-	c := &console{config}
+func Handler(settings Config) (http.Handler, error) {
+	c := &console{settings}
 	pages := http.NewServeMux()
 	pages.Handle("GET /{$}", c.reading(c.overview))
 	pages.Handle("GET /search", c.reading(c.search))
@@ -82,7 +85,7 @@ func Handler(config Config) (http.Handler, error) {
 	pages.Handle("GET /", c.answering(func(http.ResponseWriter, *http.Request) error { return errNoPage }))
 
 	mux := http.NewServeMux()
-	mux.Handle(RiverUIPrefix+"/", withJobBar(config.RiverUI))
+	mux.Handle(RiverUIPrefix+"/", withJobBar(c.RiverUI))
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", pagePolicy)
 		pages.ServeHTTP(w, r)
