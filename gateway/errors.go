@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"errors"
+	"fmt"
 	"time"
 )
 
@@ -84,3 +85,6 @@ func ShouldRetry(err error) bool {
 	failure := Classify(err)
 	return failure != nil && (failure.Class == Unknown || failure.Class == Held)
 }
+
+// ErrOtherAccount is the ErrBadSignature of a callback that names another account, and so says nothing about our credentials.
+var ErrOtherAccount = fmt.Errorf("%w: it names another account", ErrBadSignature)

@@ -50,6 +50,7 @@ type CallbackReader interface {
 	CallbackPath() string
 	// ReadCallback checks the signature, failing with ErrBadSignature, and returns
 	// the key of the message with its receipt. Any other error is a malformed callback.
+	// Several routes may share a path. Each is asked in turn, so it should fail with ErrOtherAccount where it can tell.
 	ReadCallback(request *http.Request) (key string, receipt Receipt, err error)
 }
 

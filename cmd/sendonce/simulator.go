@@ -13,8 +13,11 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 )
 
+const maxSimulatedAccounts = 100
+
 func simulatorCommand() *cobra.Command {
 	var addr string
+	var account int
 	var trouble simulatorTrouble
 	cmd := &cobra.Command{
 		Use:   "simulator",
@@ -24,10 +27,16 @@ It prints, as a shell script, the settings that point sendonce at it, and the
 numbers that provoke faults. The flags add trouble that lasts.`,
 		Example: `  sendonce simulator > simulator.env &
   . ./simulator.env && sendonce serve
-  sendonce simulator --down 5s/10s --latency 800ms --refuse 21606:+44`,
+  sendonce simulator --down 5s/10s --latency 800ms --refuse 21606:+44
+  sendonce simulator --account 2 --addr 127.0.0.1:8082`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			fake := simulator.New(trouble.options)
+			if account < 1 || account > maxSimulatedAccounts {
+				return fmt.Errorf("--account must be from 1 to %d", maxSimulatedAccounts)
+			}
+			options := simulator.Account(account)
+			options.Latency = trouble.options.Latency
+			fake := simulator.New(options)
 			defer fake.Close()
 			if err := trouble.apply(fake); err != nil {
 				return err
@@ -37,7 +46,7 @@ numbers that provoke faults. The flags add trouble that lasts.`,
 				return fmt.Errorf("--addr: %w", err)
 			}
 			defer listener.Close()
-			if err := printPage(cmd.OutOrStdout(), func(p *page) { describeSimulator(p, localURL(listener.Addr())) }); err != nil {
+			if err := printPage(cmd.OutOrStdout(), func(p *page) { describeSimulator(p, localURL(listener.Addr()), account) }); err != nil {
 				return err
 			}
 			server := &http.Server{Handler: fake, ReadHeaderTimeout: 10 * time.Second}
@@ -52,6 +61,7 @@ numbers that provoke faults. The flags add trouble that lasts.`,
 		},
 	}
 	cmd.Flags().StringVar(&addr, "addr", "127.0.0.1:8081", "`host:port` to listen on; port 0 picks a free one")
+	cmd.Flags().IntVar(&account, "account", 1, "play account number `N`, which has its own credentials and sender")
 	trouble.addFlags(cmd)
 	return cmd
 }
@@ -63,22 +73,23 @@ func localURL(addr net.Addr) string {
 	return "http://" + addr.String()
 }
 
-func describeSimulator(p *page, url string) {
+func describeSimulator(p *page, url string, account int) {
+	own := simulator.Account(account)
 	p.row("# The simulator listens on " + url + ". These settings point sendonce at it.")
 	p.row("export TWILIO_BASE_URL=" + url)
-	p.row("export TWILIO_ACCOUNT_SID=" + simulator.AccountSID)
-	p.row("export TWILIO_AUTH_TOKEN=" + simulator.AuthToken)
-	p.row("export TWILIO_FROM=" + simulator.From)
+	p.row("export TWILIO_ACCOUNT_SID=" + own.AccountSID)
+	p.row("export TWILIO_AUTH_TOKEN=" + own.AuthToken)
+	p.row("export TWILIO_FROM=" + simulator.Sender(account))
 	p.row("# With SENDONCE_GATEWAY=bird:")
 	p.row("export BIRD_BASE_URL=" + url)
-	p.row("export BIRD_API_KEY=" + simulator.BirdKey)
-	p.row("export BIRD_FROM=" + simulator.BirdFrom)
-	p.row("# A second key of the same workspace: " + simulator.BirdSecondKey)
+	p.row("export BIRD_API_KEY=" + own.BirdKey)
+	p.row("export BIRD_FROM=" + simulator.Sender(account))
+	p.row("# A second key of the same workspace: " + own.BirdSecondKey)
 	p.row("#")
 	p.row("# Magic numbers:")
 	for _, magic := range simulator.MagicNumbers {
 		p.row("#   "+magic.Phone, magic.Description)
 	}
 	p.row("#")
-	p.row("# What each phone received: curl " + url + "/simulator/phones")
+	p.row("# What each phone received, and from which sender: curl " + url + "/simulator/phones")
 }

@@ -15,7 +15,7 @@ func TestStatusShowsWarningsAndChecksOnlyPages(t *testing.T) {
 	shop := servicetest.New(t, servicetest.Options{})
 	sh := databaseShell(t, shop.DatabaseURL)
 	require.NoError(t, shop.Ledger.ReportChannel(t.Context(), ledger.Webhooks, ledger.ChannelReport{Failures: 7, Cause: "the receiver answered 500"}))
-	require.NoError(t, shop.Ledger.ReportChannel(t.Context(), ledger.Callbacks, ledger.ChannelReport{Failures: 2, Cause: "the signature is wrong"}))
+	require.NoError(t, shop.Ledger.ReportChannel(t.Context(), ledger.CallbacksOf("default"), ledger.ChannelReport{Failures: 2, Cause: "the signature is wrong"}))
 	shop.Exec(`UPDATE sendonce.channel SET since = now() - interval '1 hour';
 		INSERT INTO sendonce.river_queue (name, paused_at, updated_at) VALUES ('retry', now(), now())`)
 	shown := sh.ok("status", "--check")

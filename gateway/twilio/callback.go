@@ -55,9 +55,6 @@ func (c *Client) ReadCallback(request *http.Request) (key string, _ gateway.Rece
 
 // signedForm returns the callback's fields if Twilio signed them for this account.
 func (c *Client) signedForm(request *http.Request) (map[string]string, error) {
-	if c.callbackURL == "" {
-		return nil, fmt.Errorf("%w: callbacks need a public URL and an auth token", gateway.ErrBadSignature)
-	}
 	signature := request.Header.Get("X-Twilio-Signature")
 	if signature == "" || request.Body == nil {
 		return nil, gateway.ErrBadSignature
@@ -78,6 +75,12 @@ func (c *Client) signedForm(request *http.Request) (map[string]string, error) {
 		}
 		form[name] = repeats[0]
 	}
+	if sid, present := form["AccountSid"]; present && sid != c.accountSID {
+		return nil, gateway.ErrOtherAccount
+	}
+	if c.callbackURL == "" {
+		return nil, fmt.Errorf("%w: callbacks need a public URL and an auth token", gateway.ErrBadSignature)
+	}
 	// Twilio signed the public URL. Behind a proxy the request's own differs from it.
 	signedURL := c.callbackURL
 	if request.URL.RawQuery != "" {
@@ -85,9 +88,6 @@ func (c *Client) signedForm(request *http.Request) (map[string]string, error) {
 	}
 	if !c.validator.Validate(signedURL, form, signature) {
 		return nil, gateway.ErrBadSignature
-	}
-	if sid, present := form["AccountSid"]; present && sid != c.accountSID {
-		return nil, fmt.Errorf("%w: it names another account", gateway.ErrBadSignature)
 	}
 	return form, nil
 }

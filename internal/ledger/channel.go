@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -10,11 +11,13 @@ import (
 // Channel is an exchange with the outside whose failure changes no notice, and so would go unseen.
 type Channel string
 
-// The channels.
-const (
-	Webhooks  Channel = "webhooks"
-	Callbacks Channel = "callbacks"
-)
+// Webhooks is the channel to the shop's receiver.
+const Webhooks Channel = "webhooks"
+
+const callbacksPrefix = "callbacks:"
+
+// CallbacksOf returns the channel of a route's status callbacks.
+func CallbacksOf(route string) Channel { return Channel(callbacksPrefix + route) }
 
 // ChannelReport is what one process has seen of a channel since its last report.
 type ChannelReport struct {
@@ -53,19 +56,28 @@ func (l *Ledger) ForgetChannel(ctx context.Context, channel Channel) error {
 	return err
 }
 
+// A route was owed a callback if it sent a text since its last good one, and shortly before the last refusal.
+const channelsSQL = `SELECT c.name, c.failures, c.cause, c.since, c.worked_at, sent.owed IS NOT NULL FROM sendonce.channel c LEFT JOIN LATERAL (
+		SELECT true FROM sendonce.notice n
+		WHERE c.name <> $1 AND n.closed_at > greatest(c.worked_at, c.failed_at - interval '1 hour') AND n.closed_at < c.failed_at + interval '1 minute'
+			AND n.recipient IS NOT NULL AND n.message_id IS NOT NULL AND $2 || coalesce(n.route, 'default') = c.name
+		ORDER BY n.closed_at DESC LIMIT 1) AS sent (owed) ON true
+	WHERE c.failed_at > now() - $3::interval ORDER BY 6, c.failures`
+
 func (s *Status) readChannels(batch *pgx.Batch) {
-	for channel, trouble := range map[Channel]*Trouble{Webhooks: &s.Webhooks, Callbacks: &s.Callbacks} {
-		batch.Queue(`SELECT failures, cause, since, worked_at FROM sendonce.channel WHERE name = $1 AND failed_at > now() - $2::interval`,
-			channel, Day).Query(func(rows pgx.Rows) error {
-			if !rows.Next() {
-				return rows.Err()
+	batch.Queue(channelsSQL, Webhooks, callbacksPrefix, Day).Query(func(rows pgx.Rows) error {
+		var name string
+		var trouble Trouble
+		var owed bool
+		_, err := pgx.ForEachRow(rows, []any{&name, &trouble.Failures, &trouble.Cause, &trouble.Since, instant(&trouble.WorkedAt), &owed}, func() error {
+			if Channel(name) == Webhooks {
+				s.Webhooks = trouble
+			} else if route := s.Route(strings.TrimPrefix(name, callbacksPrefix)); route != nil {
+				route.Callbacks, route.CallbackOwed = trouble, owed
+				s.Callbacks, s.CallbackOwed = trouble, owed
 			}
-			return rows.Scan(&trouble.Failures, &trouble.Cause, &trouble.Since, instant(&trouble.WorkedAt))
+			return nil
 		})
-	}
-	batch.Queue(`SELECT EXISTS (SELECT FROM sendonce.channel c, LATERAL (
-			SELECT FROM sendonce.notice WHERE closed_at > greatest(c.worked_at, c.since - interval '1 hour') AND closed_at < c.failed_at + interval '1 minute'
-				AND recipient IS NOT NULL AND message_id IS NOT NULL ORDER BY closed_at LIMIT 1) sent
-		WHERE c.name = $1 AND c.failed_at > now() - $2::interval)`, Callbacks, Day).
-		QueryRow(func(row pgx.Row) error { return row.Scan(&s.CallbackOwed) })
+		return err
+	})
 }

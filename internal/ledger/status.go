@@ -33,12 +33,21 @@ type Status struct {
 	Held     []Held    `json:"held"`
 	Doubts   []Doubts  `json:"doubts"`
 
+	// Brands is in order of name, and Routes in the order in which the brands use them.
+	Brands []BrandStatus `json:"brands"`
+	Routes []RouteStatus `json:"routes"`
+	// Pauses lists the brands and routes that are paused by name.
+	Pauses []Pause `json:"pauses"`
+	// Lacks says what the unconfigured notices wait for, the commonest first.
+	Lacks []Lack `json:"lacks"`
+
 	// SecondTexts counts the customers known to have had two texts.
 	SecondTexts Incidents `json:"second_texts"`
 	// Overturned counts the notices that were closed as not sent, and had a message after all.
 	Overturned Incidents `json:"overturned"`
 
-	Webhooks  Trouble `json:"webhooks"`
+	Webhooks Trouble `json:"webhooks"`
+	// Callbacks is that of the route with the most failures, among those that were owed a callback if any was.
 	Callbacks Trouble `json:"callbacks"`
 	// CallbackOwed is set if the gateway took a text between the last good callback and the last refused one.
 	// Otherwise the gateway had nothing to report, and the refused requests were a stranger's.
@@ -62,7 +71,7 @@ type Status struct {
 	// PausedAt is the send queue's pause, which PausedQueues has too.
 	PausedAt     *time.Time    `json:"paused_at"`
 	PausedQueues []PausedQueue `json:"paused_queues"`
-	// Holds has one item for each process that holds sending back.
+	// Holds has one item for each process and each route that it holds back.
 	Holds []Hold `json:"holds"`
 	// ReconciledAt is the end of the reconciler's last pass or, before any, when the schema was made.
 	ReconciledAt time.Time `json:"reconciled_at"`
@@ -76,6 +85,9 @@ type Status struct {
 type Hold struct {
 	Cause string    `json:"cause"`
 	Since time.Time `json:"since"`
+	Route string    `json:"route"`
+	// Process is the same in all the holds of one process.
+	Process string `json:"-"`
 }
 
 // PausedQueue is a River queue whose jobs are not worked.
@@ -94,7 +106,6 @@ const unconfirmedNotices = `sendonce.notice, LATERAL (SELECT first_post_at < now
 	WHERE state IN ('sending', 'unconfirmed') AND (state = 'unconfirmed' OR long)`
 
 const statusSQL = `SELECT now(),
-	pending.total, pending.due, pending.oldest_due,
 	(SELECT created_at FROM sendonce.notice WHERE state = 'pending' ORDER BY seq LIMIT 1),
 	sending.total, sending.oldest, unconfirmed.total, unconfirmed.long, unconfirmed.oldest, unconfirmed.oldest_id,
 	(SELECT closed_at FROM sendonce.notice
@@ -104,9 +115,6 @@ const statusSQL = `SELECT now(),
 	(SELECT seen_at FROM sendonce.heartbeat WHERE name = 'reconciler'),
 	(SELECT count(*) FROM sendonce.river_job WHERE ` + setAside + `)
 FROM
-	(SELECT count(*) AS total, count(*) FILTER (WHERE ready_at <= now()) AS due,
-		min(ready_at) FILTER (WHERE ready_at <= now()) AS oldest_due
-		FROM sendonce.notice WHERE state = 'pending') pending,
 	(SELECT count(*) AS total, min(first_post_at) AS oldest FROM sendonce.notice WHERE state = 'sending') sending,
 	(SELECT count(*) FILTER (WHERE state = 'unconfirmed') AS total, count(*) FILTER (WHERE long) AS long,
 		min(first_post_at) AS oldest, (array_agg(id ORDER BY first_post_at))[1] AS oldest_id
@@ -115,13 +123,10 @@ FROM
 // Status reads the open notices, the last day's failed ones and the tally, so its cost does not grow with the past.
 func (l *Ledger) Status(ctx context.Context) (Status, error) {
 	s := Status{
-		Counts: map[notice.State]int64{}, NotSent: map[notice.Reason]int64{}, Recent: map[notice.State]int64{}, LastDay: map[notice.State]int64{},
+		Counts: zeros(true), NotSent: map[notice.Reason]int64{}, Recent: zeros(true), LastDay: zeros(true),
+		Brands: []BrandStatus{}, Routes: []RouteStatus{}, Lacks: []Lack{},
 	}
-	for _, state := range notice.States() {
-		if s.Counts[state] = 0; state.Closed() {
-			s.Recent[state], s.LastDay[state] = 0, 0
-		}
-	}
+	s.Counts[notice.Pending] = 0
 	for _, reason := range notice.NotSentReasons() {
 		s.NotSent[reason] = 0
 	}
@@ -129,17 +134,17 @@ func (l *Ledger) Status(ctx context.Context) (Status, error) {
 	batch := &pgx.Batch{}
 	// Stale statistics must not turn a count of the few open notices into a scan of all.
 	batch.Queue(`SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true), set_config('jit', 'off', true)`)
+	table := s.readBrands(batch)
+	s.readOpen(batch)
 	batch.Queue(statusSQL).QueryRow(func(row pgx.Row) error {
-		var pending, sending, unconfirmed int64
-		err := row.Scan(&s.Now, &pending, &s.Due, &s.OldestDue, &s.OldestPending, &sending, &s.OldestSending,
+		var sending, unconfirmed int64
+		err := row.Scan(&s.Now, &s.OldestPending, &sending, &s.OldestSending,
 			&unconfirmed, &s.LongUnconfirmed, &s.OldestUnconfirmed, text(&s.OldestUnconfirmedID), &s.LastProgress,
 			&s.PausedAt, instant(&s.ReconciledAt), &s.UnreadableJobs)
-		s.Counts[notice.Pending], s.Counts[notice.Sending], s.Counts[notice.Unconfirmed] = pending, sending, unconfirmed
+		s.Counts[notice.Sending], s.Counts[notice.Unconfirmed] = sending, unconfirmed
 		return err
 	})
-	batch.Queue(`SELECT state, reason, sum(notices)::bigint, coalesce(sum(notices) FILTER (WHERE period > now() - $1::interval), 0)::bigint,
-			coalesce(sum(notices) FILTER (WHERE period > now() - $2::interval), 0)::bigint
-		FROM sendonce.tally GROUP BY state, reason`, RecentWindow, Day).Query(s.addTally)
+	batch.Queue(tallySQL, RecentWindow, Day).Query(s.addTally)
 	s.readUntold(batch)
 	s.readIncidents(batch)
 	s.readChannels(batch)
@@ -147,7 +152,7 @@ func (l *Ledger) Status(ctx context.Context) (Status, error) {
 		s.PausedQueues, err = pgx.CollectRows(rows, pgx.RowToStructByPos[PausedQueue])
 		return err
 	})
-	batch.Queue(`SELECT detail, since FROM sendonce.heartbeat WHERE ` + liveHold + ` ORDER BY since`).Query(func(rows pgx.Rows) (err error) {
+	batch.Queue(`SELECT detail, since, coalesce(route, 'default'), split_part(name, ':', 2) FROM sendonce.heartbeat WHERE ` + liveHold + ` ORDER BY since`).Query(func(rows pgx.Rows) (err error) {
 		s.Holds, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Hold])
 		return err
 	})
@@ -162,28 +167,44 @@ func (l *Ledger) Status(ctx context.Context) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
+	s.judgeRoutes(table)
 	return s, nil
 }
 
+// A line of the first release has no time, so the end of its period stands in.
+const tallySQL = `SELECT state, reason, coalesce(brand, 'default'), coalesce(route, 'default'), sum(notices)::bigint,
+		coalesce(sum(notices) FILTER (WHERE period > now() - $1::interval), 0)::bigint,
+		coalesce(sum(notices) FILTER (WHERE period > now() - $2::interval), 0)::bigint,
+		max(coalesce(last_at, period + interval '5 minutes')) FILTER (
+			WHERE period > now() - interval '1 hour' AND notices > 0 AND reason NOT IN ('expired', 'canceled', 'absent'))
+	FROM sendonce.tally GROUP BY 1, 2, 3, 4`
+
 func (s *Status) addTally(rows pgx.Rows) error {
-	for rows.Next() {
-		var state notice.State
-		var reason notice.Reason
-		var total, recent, lastDay int64
-		if err := rows.Scan(&state, &reason, &total, &recent, &lastDay); err != nil {
-			return err
+	var state notice.State
+	var reason notice.Reason
+	var brandName, route string
+	var total, recent, lastDay int64
+	var progress time.Time
+	_, err := pgx.ForEachRow(rows, []any{&state, &reason, &brandName, &route, &total, &recent, &lastDay, instant(&progress)}, func() error {
+		if state == notice.Undelivered && reason == notice.OptedOut {
+			recent = 0
 		}
 		s.Counts[state] += total
 		s.LastDay[state] += lastDay
-		if state != notice.Undelivered || reason != notice.OptedOut {
-			s.Recent[state] += recent
-		}
+		s.Recent[state] += recent
 		if state == notice.NotSent {
 			s.NotSent[reason] += total
 		}
 		if reason == notice.Absent {
 			s.RecentAbsent += recent
 		}
-	}
-	return rows.Err()
+		if brand := s.Brand(brandName); brand != nil {
+			brand.LastDay[state] += lastDay
+			if brand.Recent[state] += recent; progress.After(brand.progress[route]) {
+				brand.progress[route] = progress
+			}
+		}
+		return nil
+	})
+	return err
 }

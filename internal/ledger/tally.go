@@ -30,21 +30,23 @@ func (l *Ledger) LastDay(ctx context.Context) ([]Hour, error) {
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Hour])
 }
 
-// CompactTally adds up the tally's differences, and merges all periods older than a day.
+// CompactTally adds up the tally's differences, and merges all periods, brands and routes older than a day.
 // It touches only rows that it can merge, so an idle ledger writes nothing.
 func (l *Ledger) CompactTally(ctx context.Context) error {
 	_, err := l.pool.Exec(ctx, `
 		WITH line AS (
-			SELECT ctid, state, reason, CASE WHEN period > now() - interval '25 hours' THEN period ELSE 'epoch' END AS period
-			FROM sendonce.tally
+			SELECT ctid, state, reason, CASE WHEN young THEN period ELSE 'epoch' END AS period,
+				CASE WHEN young THEN brand END AS brand, CASE WHEN young THEN route END AS route
+			FROM sendonce.tally, LATERAL (SELECT period > now() - interval '25 hours') AS age (young)
 			WHERE (SELECT pg_try_advisory_xact_lock('sendonce.tally'::regclass::oid::integer, 0))
 		), crowded AS (
-			SELECT ctid AS line, period, count(*) OVER (PARTITION BY period, state, reason) AS lines FROM line
+			SELECT ctid AS line, period, brand, route, count(*) OVER (PARTITION BY period, state, reason, brand, route) AS lines FROM line
 		), taken AS (
 			DELETE FROM sendonce.tally USING crowded WHERE tally.ctid = crowded.line AND crowded.lines > 1
-			RETURNING crowded.period, tally.state, tally.reason, tally.notices
+			RETURNING crowded.period, tally.state, tally.reason, crowded.brand, crowded.route, tally.notices, tally.last_at
 		)
-		INSERT INTO sendonce.tally (period, state, reason, notices)
-		SELECT period, state, reason, sum(notices) FROM taken GROUP BY 1, 2, 3 HAVING sum(notices) <> 0`)
+		INSERT INTO sendonce.tally (period, state, reason, brand, route, notices, last_at)
+		SELECT period, state, reason, brand, route, sum(notices), CASE WHEN every(last_at IS NOT NULL) THEN max(last_at) END
+		FROM taken GROUP BY 1, 2, 3, 4, 5 HAVING sum(notices) <> 0`)
 	return err
 }

@@ -39,6 +39,9 @@ type Held struct {
 	// Since is when the oldest became due, and Cause is the latest refusal.
 	Since time.Time `json:"since"`
 	Cause string    `json:"cause"`
+	// Route refused them, and Spared is set if another will take them. Only a BrandStatus has these.
+	Route  string `json:"-"`
+	Spared bool   `json:"-"`
 }
 
 // Doubts counts the unconfirmed notices that wait for the same thing.
@@ -74,27 +77,54 @@ func (s *Status) readUntold(batch *pgx.Batch) {
 		s.Untold, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Group])
 		return err
 	})
-	batch.Queue(`SELECT n.state, n.reason, coalesce(n.fault, ''), count(*), count(*) FILTER (WHERE n.closed_at > now() - $2::interval), `+
+	// Here and below, a row with no brand is the sum of all brands.
+	batch.Queue(`SELECT n.state, n.reason, coalesce(n.fault, ''), `+brandOf+`, count(*), count(*) FILTER (WHERE n.closed_at > now() - $2::interval), `+
 		latestDetail("n.closed_at")+` FROM sendonce.notice n WHERE n.closed_at > now() - $1::interval AND `+untold+`
-		GROUP BY 1, 2, 3 ORDER BY 1, 2, 3`, Day, RecentWindow).Query(func(rows pgx.Rows) (err error) {
-		s.Failures, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Failure])
+		GROUP BY 1, 2, 3, ROLLUP (4) ORDER BY 1, 2, 3`, Day, RecentWindow).Query(func(rows pgx.Rows) error {
+		var f Failure
+		var name string
+		_, err := pgx.ForEachRow(rows, []any{&f.State, &f.Reason, &f.Fault, text(&name), &f.Count, &f.Recent, &f.Detail}, func() error {
+			if name == "" {
+				s.Failures = append(s.Failures, f)
+			} else if brand := s.Brand(name); brand != nil {
+				brand.Failures = append(brand.Failures, f)
+			}
+			return nil
+		})
 		s.Untold = append(s.Untold, GroupFailures(s.Failures)...)
 		return err
 	})
 	// A notice keeps its last refusal until its next turn, which behind a backlog can be long after the fault was mended.
 	// An open breaker posts nothing, so a refusal from before it opened still stands.
-	batch.Queue(`SELECT coalesce(n.fault, ''), count(*), min(n.ready_at), ` + latestDetail("coalesce(n.held_at, n.ready_at)") + `
+	batch.Queue(`SELECT coalesce(n.fault, ''), `+brandOf+`, coalesce(n.route, 'default'), count(*), min(n.ready_at), `+
+		latestDetail("coalesce(n.held_at, n.ready_at)")+`, max(n.tries) <= $1
 		FROM sendonce.notice n WHERE n.state = 'pending' AND n.reason = 'held'
-			AND (n.held_at IS NULL OR n.held_at > now() - interval '5 minutes' OR EXISTS (SELECT FROM sendonce.heartbeat WHERE ` + liveHold + `))
-		GROUP BY 1 ORDER BY 2 DESC, 1`).Query(func(rows pgx.Rows) (err error) {
-		s.Held, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Held])
-		return err
-	})
+			AND (n.held_at IS NULL OR n.held_at > now() - interval '5 minutes' OR coalesce(n.route, 'default') = ANY(`+heldRoutes+`))
+		GROUP BY GROUPING SETS ((1), (1, 2, 3)) ORDER BY 4 DESC, 1, 3`, holdsBeforeSpare).Query(s.addHeld)
 	batch.Queue(`SELECT coalesce(awaiting, ''), count(*), count(*) FILTER (WHERE long), min(first_post_at)
 		FROM ` + unconfirmedNotices + ` GROUP BY 1 ORDER BY 2 DESC, 1`).Query(func(rows pgx.Rows) (err error) {
 		s.Doubts, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Doubts])
 		return err
 	})
+}
+
+// holdsBeforeSpare is how often one route holds a notice before the worker tries the next. One held more often found no spare that works.
+const holdsBeforeSpare = 3
+
+func (s *Status) addHeld(rows pgx.Rows) error {
+	s.Held = []Held{}
+	var held Held
+	var name string
+	_, err := pgx.ForEachRow(rows, []any{&held.Fault, text(&name), text(&held.Route), &held.Count, &held.Since, &held.Cause, &held.Spared}, func() error {
+		if name == "" {
+			held.Spared = false
+			s.Held = append(s.Held, held)
+		} else if brand := s.Brand(name); brand != nil {
+			brand.Held = append(brand.Held, held)
+		}
+		return nil
+	})
+	return err
 }
 
 // latestDetail is an aggregate that needs no sort: arrays compare by their first element, here a time of fixed width.

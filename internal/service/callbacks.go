@@ -10,10 +10,16 @@ import (
 )
 
 func (s *Service) addCallbacks(context.Context) error {
-	if reader, ok := s.routes.Routes[0].Gateway.(gateway.CallbackReader); ok {
-		health := channel.NewReporter(ledger.Callbacks, s.ledger, s.log)
-		s.run(health.Run)
-		s.mux.Handle("POST "+reader.CallbackPath(), callback.Handler(reader, s.ledger, health, s.log))
+	byPath := map[string][]callback.Receiver{}
+	for _, route := range s.routes.Routes {
+		if reader, ok := route.Gateway.(gateway.CallbackReader); ok {
+			health := channel.NewReporter(ledger.CallbacksOf(route.Name), s.ledger, s.log)
+			s.run(health.Run)
+			byPath[reader.CallbackPath()] = append(byPath[reader.CallbackPath()], callback.Receiver{Route: route, Reader: reader, Health: health})
+		}
+	}
+	for path, receivers := range byPath {
+		s.mux.Handle("POST "+path, callback.Handler{Receivers: receivers, Routes: s.routes, Ledger: s.ledger, Log: s.log})
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -29,6 +31,8 @@ type NoticeEventData struct {
 	Reason    notice.Reason `json:"reason"`
 	Detail    string        `json:"detail"`
 	MessageID string        `json:"message_id"`
+	Brand     string        `json:"brand"`
+	Route     string        `json:"route,omitempty" doc:"The route of the last post. Absent if there was none."`
 	Code      string        `json:"code,omitempty" doc:"The gateway's, such as twilio:21211."`
 	Order     string        `json:"order,omitempty"`
 	ResendOf  string        `json:"resend_of,omitempty" doc:"The notice that this one carries on for."`
@@ -73,6 +77,8 @@ type outcome struct {
 	Reason    notice.Reason `json:"reason"`
 	Detail    string        `json:"detail"`
 	MessageID string        `json:"message_id"`
+	Brand     string        `json:"brand"`
+	Route     string        `json:"route"`
 	Code      string        `json:"code"`
 	Order     string        `json:"order"`
 	ResendOf  string        `json:"resend_of"`
@@ -91,6 +97,8 @@ func (o outcome) body(time.Time) ([]byte, error) {
 	}
 	return json.Marshal(NoticeEvent{NoticeEventType(o.State), at.UTC(), NoticeEventData{
 		ID: o.NoticeID, Sequence: o.Sequence, State: o.State, Reason: o.Reason, Detail: o.Detail, MessageID: o.MessageID,
+		// The first release writes a job with no brand.
+		Brand: cmp.Or(o.Brand, lifecycle.Default), Route: o.Route,
 		Code: o.Code, Order: o.Order, ResendOf: o.ResendOf, ResentAs: o.ResentAs,
 	}})
 }

@@ -11,6 +11,7 @@ package simulator
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"sync"
 	"time"
@@ -55,6 +56,20 @@ type Options struct {
 	// It may block and may call the Simulator.
 	OnMessage func(Message)
 }
+
+// Account returns the credentials of the nth of several distinct accounts, counted from 1, each for
+// a Simulator of its own. The first has the default ones.
+func Account(n int) Options {
+	digits := func(last int) string { return fmt.Sprintf("%032d", 10*(n-1)+last) }
+	birdKey := func(last int) string { return fmt.Sprintf("bk_us1_simulator%022d", 10*(n-1)+last) }
+	return Options{
+		AccountSID: "AC" + digits(1), AuthToken: digits(2), APIKey: "SK" + digits(3), APISecret: digits(4),
+		BirdKey: birdKey(6), BirdSecondKey: birdKey(7),
+	}
+}
+
+// Sender returns a number of the nth account's own. The first account's is From. A Simulator takes any sender, and logs it.
+func Sender(n int) string { return fmt.Sprintf("+1500555%02d06", n-1) }
 
 // Simulator is an http.Handler that speaks both protocols over one message
 // log. Its methods are safe for concurrent use.
