@@ -71,6 +71,7 @@ Settings come from the environment; docs/settings.md lists them.`,
 		serveCommand(env),
 		migrateCommand(env),
 		simulatorCommand(),
+		hashPasswordCommand(),
 	)
 	group("Look",
 		statusCommand(env),

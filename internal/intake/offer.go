@@ -19,6 +19,8 @@ type Offer struct {
 	Notice notice.Notice
 	// Refusal is nil for a valid notice.
 	Refusal *notice.FieldError
+	// By names the token that offers it, for the history. It is empty at the other doors.
+	By string
 
 	// typedTo and region are set if the first release may have stored this notice under another number.
 	typedTo, region string

@@ -51,7 +51,8 @@ const perStatement = 1000
 // argument is a notice as the SQL function takes it.
 type argument struct {
 	notice.Notice
-	RepeatOnly bool `json:"repeat_only,omitempty"`
+	RepeatOnly bool   `json:"repeat_only,omitempty"`
+	By         string `json:"offered_by,omitempty"`
 	// place is the index of its offer.
 	place int
 }
@@ -64,7 +65,7 @@ func Store(ctx context.Context, db Querier, function Function, offers []Offer) (
 		if offer.Refusal != nil {
 			results[i] = Result{offer.Notice.ID, Invalid, offer.Refusal.Error()}
 		} else {
-			valid = append(valid, argument{offer.Notice, offer.unlessStored != nil, i})
+			valid = append(valid, argument{offer.Notice, offer.unlessStored != nil, offer.By, i})
 		}
 	}
 	// A statement takes its ids in order, so that batches which overlap cannot deadlock. Several must too.
@@ -83,7 +84,7 @@ func Store(ctx context.Context, db Querier, function Function, offers []Offer) (
 		}
 		if result.Status == Conflict || result.Status == Invalid {
 			if dialled, differs := offers[i].asDialled(); differs {
-				misread = append(misread, argument{dialled, true, i})
+				misread = append(misread, argument{Notice: dialled, RepeatOnly: true, place: i})
 			}
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 // addAPI claims /v1 even when the API is off, so that a caller is told why.
 func (s *Service) addAPI(context.Context) error {
-	handler := api.Handler(s.settings.APIToken, s.actions, s.log)
+	handler := api.Handler(s.settings.APIToken, s.actions, s.log, s.settings.Tokens...)
 	s.mux.Handle("/v1", handler)
 	s.mux.Handle("/v1/", handler)
 	return nil

@@ -70,8 +70,8 @@ DECLARE
 BEGIN
     IF jsonb_typeof(offer) <> 'object' THEN
         RETURN 'a notice must be a JSON object with id, to and text';
-    ELSIF offer - '{id,to,country,text,occurred_at,time_zone,send_after,expires_at,order,brand,repeat_only}'::text[] <> '{}'
-        OR offer -> 'repeat_only' <> 'true' THEN
+    ELSIF offer - '{id,to,country,text,occurred_at,time_zone,send_after,expires_at,order,brand,repeat_only,offered_by}'::text[] <> '{}'
+        OR offer -> 'repeat_only' <> 'true' OR length(offer ->> 'offered_by') > 128 THEN
         RETURN 'a notice may hold only id, to, country, text, occurred_at, time_zone, send_after, expires_at, order and brand';
     ELSIF jsonb_typeof(offer -> 'id') IS DISTINCT FROM 'string' OR length(offer ->> 'id') > 128
         OR offer ->> 'id' !~ '^[A-Za-z0-9][A-Za-z0-9._:-]*$' THEN
@@ -123,6 +123,7 @@ END $$;
 --
 -- With "repeat_only": true a notice is compared and never stored. Our own doors ask so whether
 -- the first release stored it under another reading of its number, and whether a notice of an unknown brand is stored.
+-- With "offered_by", the HTTP door names its token in the history.
 CREATE OR REPLACE FUNCTION sendonce.enqueue(notices jsonb) RETURNS TABLE (id text, status text, problem text)
 LANGUAGE plpgsql SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
@@ -155,12 +156,14 @@ BEGIN
     ), saved AS (
         -- In order of id, so that two batches which overlap cannot deadlock.
         INSERT INTO sendonce.notice (seq, job_id, id, recipient, body, order_number, brand, occurred_at, time_zone,
-            send_after, expires_at, fresh_from, ready_at, reason)
+            send_after, expires_at, fresh_from, ready_at, reason, history)
         SELECT seq, job_id, id, sendonce.read_phone(offer ->> 'to'), offer ->> 'text', sendonce.read_order(offer -> 'order'),
             sendonce.read_brand(offer ->> 'brand'), nullif(offer ->> 'occurred_at', ''), sendonce.trimmed(offer ->> 'time_zone'),
             send_after, sendonce.read_time(offer ->> 'expires_at'),
             greatest(send_after, coalesce(sendonce.read_time(offer ->> 'occurred_at'), now())),
-            greatest(send_after, now()), CASE WHEN send_after > now() THEN 'send_after' ELSE '' END
+            greatest(send_after, now()), CASE WHEN send_after > now() THEN 'send_after' ELSE '' END,
+            CASE WHEN offer ->> 'offered_by' IS NULL THEN '' ELSE json_build_object('at', date_trunc('milliseconds', now()),
+                'state', 'pending', 'note', 'Offered over HTTP.', 'by', offer ->> 'offered_by')::text || E'\n' END
         FROM valid ORDER BY id, place
         ON CONFLICT (id) DO NOTHING
         RETURNING seq, job_id, id, brand, ready_at

@@ -12,17 +12,14 @@ import (
 	"github.com/sendonce/sendonce/internal/ops/operator"
 )
 
-// by names this door in a notice's history.
-const by = "api"
-
 const maxResolutionBytes = 4 << 10
 
 func cancel(ctx context.Context, actions operator.Actions, r request) (int, ledger.Record, error) {
 	if _, err := readAction[struct{}](r, "a cancel takes no fields"); err != nil {
 		return 0, ledger.Record{}, err
 	}
-	record, err := actions.Cancel(ctx, operator.Request{ID: r.id, By: by})
-	return http.StatusOK, withoutHistory(record), err
+	record, err := actions.Cancel(ctx, r.token.asks(r.id))
+	return http.StatusOK, r.token.answer(record), err
 }
 
 type correction struct {
@@ -36,11 +33,11 @@ func resend(ctx context.Context, actions operator.Actions, r request) (int, ledg
 	if err != nil {
 		return 0, ledger.Record{}, err
 	}
-	record, created, err := actions.Resend(ctx, operator.Request{ID: r.id, By: by}, operator.Correction(asked))
+	record, created, err := actions.Resend(ctx, r.token.asks(r.id), operator.Correction(asked))
 	if created {
-		return http.StatusCreated, withoutHistory(record), err
+		return http.StatusCreated, r.token.answer(record), err
 	}
-	return http.StatusOK, withoutHistory(record), err
+	return http.StatusOK, r.token.answer(record), err
 }
 
 type resolution struct {
@@ -53,7 +50,7 @@ func resolve(ctx context.Context, actions operator.Actions, r request) (int, led
 	const shape = `send either {"message_id": "..."} or {"absent": true}, with "force": true if need be`
 	asked, err := readAction[resolution](r, shape)
 	var record ledger.Record
-	switch call := (operator.Request{ID: r.id, By: by}); {
+	switch call := r.token.asks(r.id); {
 	case err != nil:
 	case asked.Absent == (asked.MessageID != ""):
 		err = badBody("", shape)
@@ -62,7 +59,7 @@ func resolve(ctx context.Context, actions operator.Actions, r request) (int, led
 	default:
 		record, err = actions.ResolveSent(ctx, call, asked.MessageID, asked.Force)
 	}
-	return http.StatusOK, withoutHistory(record), err
+	return http.StatusOK, r.token.answer(record), err
 }
 
 // readAction refuses any field or parameter that the action would ignore. No body is an empty one.

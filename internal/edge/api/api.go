@@ -5,8 +5,6 @@ package api
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
-	"crypto/subtle"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,6 +16,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/sendonce/sendonce/config"
 	"github.com/sendonce/sendonce/internal/ops/operator"
 )
 
@@ -25,20 +24,17 @@ import (
 const requestTimeout = 30 * time.Second
 
 type server struct {
-	actions     operator.Actions
-	log         *zap.Logger
-	off         bool
-	tokenDigest [sha256.Size]byte
-	mux         *http.ServeMux
-	batches     *batchGate
+	actions operator.Actions
+	log     *zap.Logger
+	tokens  []token
+	mux     *http.ServeMux
+	batches *batchGate
 }
 
-// Handler serves everything under /v1. With no token it refuses every request.
-func Handler(token string, actions operator.Actions, log *zap.Logger) http.Handler {
-	s := &server{
-		actions: actions, log: log, off: token == "", tokenDigest: sha256.Sum256([]byte(token)),
-		mux: http.NewServeMux(), batches: newBatchGate(),
-	}
+// Handler serves everything under /v1. The unnamed token, unless it is empty, may do everything.
+// With no token at all it refuses every request.
+func Handler(unnamed string, actions operator.Actions, log *zap.Logger, named ...config.Token) http.Handler {
+	s := &server{actions: actions, log: log, tokens: newTokens(unnamed, named), mux: http.NewServeMux(), batches: newBatchGate()}
 	for _, one := range routes() {
 		s.mux.HandleFunc(one.method+" "+one.path, func(w http.ResponseWriter, r *http.Request) { s.serve(one, w, r) })
 	}
@@ -46,32 +42,28 @@ func Handler(token string, actions operator.Actions, log *zap.Logger) http.Handl
 	return s
 }
 
+type tokenKey struct{}
+
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
-	switch {
-	case s.off:
-		newProblem(http.StatusNotFound, "", "the API is off; set SENDONCE_API_TOKEN to turn it on").write(w)
-	case !s.authorized(r):
+	switch caller, known := bearer(r, s.tokens); {
+	case len(s.tokens) == 0:
+		newProblem(http.StatusNotFound, "", "the API is off; set SENDONCE_API_TOKEN, or name a token in SENDONCE_CONFIG, to turn it on").write(w)
+	case !known:
 		w.Header().Set("WWW-Authenticate", `Bearer realm="sendonce"`)
-		newProblem(http.StatusUnauthorized, "", "send the header Authorization: Bearer, followed by the value of SENDONCE_API_TOKEN").write(w)
+		newProblem(http.StatusUnauthorized, "", "send the header Authorization: Bearer, followed by the value of SENDONCE_API_TOKEN or of a named token").write(w)
 	default:
-		s.mux.ServeHTTP(w, r)
+		s.mux.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), tokenKey{}, caller)))
 	}
-}
-
-// authorized compares digests, so that its time tells nothing of the token, not even its length.
-func (s *server) authorized(r *http.Request) bool {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	digest := sha256.Sum256([]byte(strings.TrimSpace(token)))
-	return subtle.ConstantTimeCompare(digest[:], s.tokenDigest[:]) == 1 && strings.EqualFold(scheme, "Bearer")
 }
 
 func (s *server) serve(one route, w http.ResponseWriter, r *http.Request) {
 	call := request{id: r.PathValue("id"), query: r.URL.RawQuery}
-	var err error
+	call.token, _ = r.Context().Value(tokenKey{}).(token) // ServeHTTP has set it.
+	err := call.token.admit(r.Context(), s.actions.Ledger, one, call.id)
 	switch {
-	case one.bodyLimit == 0:
+	case err != nil, one.bodyLimit == 0:
 	case r.ContentLength > one.bodyLimit:
 		err = tooLarge(one.bodyLimit)
 	case one.body == reflect.TypeFor[batch]():

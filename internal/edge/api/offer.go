@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sendonce/sendonce/config"
 	"github.com/sendonce/sendonce/internal/intake"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/ops/operator"
@@ -29,20 +30,29 @@ var (
 	errNoDefault    = &notice.FieldError{Field: "brand", Problem: "is required, because the settings have no brand named default"}
 )
 
-// screen keeps a notice of an unknown brand from being stored. One that is stored already is still a repeat.
-func screen(d operator.Actions, offer intake.Offer) intake.Offer {
-	switch _, known := d.Routes.Brands[offer.Brand()]; {
-	case known:
-		return offer
-	case offer.Notice.Brand == "":
-		return offer.OnlyAsRepeat(errNoDefault)
+// screen keeps an offer of a brand that is not the token's from the ledger, so its answer says nothing of what
+// is stored. It keeps one of an unknown brand from being stored; if it is stored already, it is still a repeat.
+func screen(d operator.Actions, caller token, offer intake.Offer) (screened intake.Offer, forbidden bool) {
+	if caller.name != "" {
+		offer.By = caller.by()
 	}
-	return offer.OnlyAsRepeat(errUnknownBrand)
+	switch _, known := d.Routes.Brands[offer.Brand()]; {
+	case !caller.has(offer.Brand()):
+		return offer.Refuse(caller.otherBrand()), offer.Refusal == nil
+	case known:
+		return offer, false
+	case offer.Notice.Brand == "":
+		return offer.OnlyAsRepeat(errNoDefault), false
+	}
+	return offer.OnlyAsRepeat(errUnknownBrand), false
 }
 
 // offerOne saves outside any transaction, so the commit comes before the answer.
 func offerOne(ctx context.Context, d operator.Actions, r request) (int, ledger.Record, error) {
-	offer := screen(d, intake.Read(r.body))
+	offer, forbidden := screen(d, r.token, intake.Read(r.body))
+	if forbidden {
+		return 0, ledger.Record{}, newProblem(http.StatusForbidden, offer.Refusal.Field, offer.Refusal.Problem)
+	}
 	results, err := d.Ledger.Offer(ctx, []intake.Offer{offer}, busyPatience)
 	if err != nil {
 		return 0, ledger.Record{}, err
@@ -56,7 +66,10 @@ func offerOne(ctx context.Context, d operator.Actions, r request) (int, ledger.R
 		return 0, ledger.Record{}, newProblem(statusCodes[result.Status], field, cause)
 	}
 	record, err := d.Ledger.Get(ctx, result.ID)
-	return statusCodes[result.Status], withoutHistory(record), err
+	if record = r.token.answer(record); !r.token.may(config.MayRead) {
+		record.To, record.Text = offer.Notice.To, offer.Notice.Text
+	}
+	return statusCodes[result.Status], record, err
 }
 
 type batch struct {
@@ -65,8 +78,8 @@ type batch struct {
 
 type batchResult struct {
 	ID     string `json:"id" doc:"Empty if it could not be read."`
-	Status int    `json:"status" enum:"200,201,409,422,503" doc:"What offering this notice alone would have answered. After a 503, offer it again."`
-	Error  string `json:"error" doc:"The field and the cause of a 409, 422 or 503. Otherwise empty."`
+	Status int    `json:"status" enum:"200,201,403,409,422,503" doc:"What offering this notice alone would have answered. After a 503, offer it again."`
+	Error  string `json:"error" doc:"The field and the cause of a 403, 409, 422 or 503. Otherwise empty."`
 }
 
 type batchResults struct {
@@ -77,8 +90,9 @@ type batchResults struct {
 func batchHandler() handler { return handler{reflect.TypeFor[batchResults](), offerBatch} }
 
 func offerBatch(ctx context.Context, d operator.Actions, r request, w http.ResponseWriter) error {
+	forbidden := make([]bool, len(r.batch.offers))
 	for i, offer := range r.batch.offers {
-		r.batch.offers[i] = screen(d, offer)
+		r.batch.offers[i], forbidden[i] = screen(d, r.token, offer)
 	}
 	saved, err := d.Ledger.Offer(ctx, r.batch.offers, busyPatience)
 	// A client that is slow to read its answer must keep no other batch waiting.
@@ -89,6 +103,9 @@ func offerBatch(ctx context.Context, d operator.Actions, r request, w http.Respo
 	results := make([]batchResult, len(saved))
 	for i, result := range saved {
 		results[i] = batchResult{result.ID, statusCodes[result.Status], result.Problem}
+		if forbidden[i] {
+			results[i].Status = http.StatusForbidden
+		}
 		if result.Status == intake.Busy {
 			askToRetry(w)
 		}

@@ -13,6 +13,10 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
+const tokenDescription = "SENDONCE_API_TOKEN, which may do everything, or a named token from SENDONCE_CONFIG, with its rights (offer, read, act) and brands. " +
+	"To a token that may not read, a notice shows only id, brand, state, reason, attempts, sequence, created_at and the to and text that it just offered; " +
+	"its other fields are empty or left out. To a token with only some brands, the reason twin is shown as none."
+
 func getDocument(context.Context, operator.Actions, request) (int, *huma.OpenAPI, error) {
 	return http.StatusOK, document(), nil
 }
@@ -29,7 +33,7 @@ func document() *huma.OpenAPI {
 		Security: []map[string][]string{{"bearer": {}}},
 		Components: &huma.Components{
 			Schemas:         schemas,
-			SecuritySchemes: map[string]*huma.SecurityScheme{"bearer": {Type: "http", Scheme: "bearer", Description: "SENDONCE_API_TOKEN"}},
+			SecuritySchemes: map[string]*huma.SecurityScheme{"bearer": {Type: "http", Scheme: "bearer", Description: tokenDescription}},
 		},
 	}
 	for _, one := range routes() {
@@ -54,6 +58,10 @@ func (r route) operation(schemas huma.Registry) *huma.Operation {
 	statuses := map[int]string{
 		http.StatusUnauthorized:       "The token is missing or wrong.",
 		http.StatusServiceUnavailable: "The database did not confirm the request. Send it again.",
+	}
+	if r.right != "" {
+		operation.Description = "It needs a token that may " + string(r.right) + "."
+		statuses[http.StatusForbidden] = "The token may not " + string(r.right) + "."
 	}
 	if r.body != nil {
 		operation.RequestBody = &huma.RequestBody{Required: !r.bodyOptional, Content: content(jsonType, r.body)}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/ops/operator"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -55,7 +56,7 @@ func problemOf(err error) *problem {
 	if invalid, ok := errors.AsType[*notice.FieldError](err); ok {
 		return newProblem(http.StatusUnprocessableEntity, invalid.Field, invalid.Problem)
 	}
-	if refusal, ok := errors.AsType[ledger.Refusal](err); ok {
+	if refusal, ok := errors.AsType[lifecycle.Refusal](err); ok {
 		return newProblem(http.StatusConflict, "", string(refusal))
 	}
 	switch {

@@ -32,13 +32,11 @@ func get(ctx context.Context, d operator.Actions, r request) (int, explainedReco
 	if err != nil {
 		return 0, explainedRecord{}, err
 	}
+	for i, record := range story.Records {
+		story.Records[i] = r.token.sees(record)
+	}
 	answer := story.Tell(explain.Operator)
 	return http.StatusOK, explainedRecord{story.Find(r.id), answer.ForCustomer, answer.Next}, nil
-}
-
-func withoutHistory(record ledger.Record) ledger.Record {
-	record.History = nil
-	return record
 }
 
 type page struct {
@@ -75,6 +73,9 @@ func list(ctx context.Context, d operator.Actions, r request) (int, page, error)
 		return 0, page{}, err
 	}
 	filter, err := readFilter(query)
+	if err == nil {
+		filter, err = r.token.narrow(filter)
+	}
 	if err != nil {
 		return 0, page{}, err
 	}
@@ -85,6 +86,9 @@ func list(ctx context.Context, d operator.Actions, r request) (int, page, error)
 		}
 	}
 	found, err := d.Ledger.List(ctx, filter, limit, query.Get("cursor"))
+	for i, record := range found.Notices {
+		found.Notices[i] = r.token.sees(record)
+	}
 	return http.StatusOK, page{append([]ledger.Record{}, found.Notices...), found.NextCursor}, err
 }
 
@@ -122,7 +126,7 @@ func readFilter(query url.Values) (filter ledger.Filter, err error) {
 		return filter, badParameter("order", "must not be empty; in an address, write # as %23 or leave it out")
 	}
 	if brand := query.Get("brand"); brand != "" {
-		filter.Brands = []string{brand}
+		filter.Brands = []string{strings.ToLower(strings.TrimSpace(brand))}
 	}
 	if filter.Since, err = readInstant(query, "since"); err != nil {
 		return filter, err

@@ -7,12 +7,14 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/sendonce/sendonce/config"
 	"github.com/sendonce/sendonce/internal/ops/operator"
 	"github.com/sendonce/sendonce/notice"
 )
 
 // request is all that a handler sees of a request.
 type request struct {
+	token token
 	id    string
 	query string
 	body  []byte
@@ -24,7 +26,9 @@ type request struct {
 type route struct {
 	method, path  string
 	name, summary string
-	parameters    []*huma.Param
+	// right is what a token needs. It is empty if any token will do.
+	right      config.Right
+	parameters []*huma.Param
 	// body is the type that the route reads. It is nil if it takes none.
 	body         reflect.Type
 	bodyOptional bool
@@ -51,21 +55,23 @@ func handle[Answer any](respond func(context.Context, operator.Actions, request)
 }
 
 func routes() []route {
-	const unknownID = "No notice has that id."
+	const unknownID = "No notice of the token's brands has that id."
 	byID := []*huma.Param{{Name: "id", In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}}}
 	return []route{{
-		method: http.MethodPost, path: "/v1/notices", name: "offerNotice", handler: handle(offerOne),
+		method: http.MethodPost, path: "/v1/notices", name: "offerNotice", right: config.MayOffer, handler: handle(offerOne),
 		summary: "Offer one notice. The answer comes after the commit.",
 		body:    reflect.TypeFor[notice.Notice](), bodyLimit: notice.MaxJSONBytes,
 		statuses: map[int]string{
-			http.StatusCreated:  "The notice is new, and stored.",
-			http.StatusOK:       "The id is already stored with the same number and text.",
-			http.StatusConflict: "The id is already stored with another number or text. Nothing changed.",
+			http.StatusCreated:             "The notice is new, and stored.",
+			http.StatusOK:                  "The id is already stored with the same number, text and brand.",
+			http.StatusForbidden:           "The token may not offer, or the brand is not one of its own.",
+			http.StatusUnprocessableEntity: "The notice is invalid, or is new and of a brand that the settings lack. Nothing changed.",
+			http.StatusConflict:            "The id is already stored with another number, text or brand. Nothing changed.",
 			http.StatusServiceUnavailable: "Send it again after Retry-After. The database did not confirm it, " +
 				"or a transaction that has offered the same id is still open.",
 		},
 	}, {
-		method: http.MethodPost, path: "/v1/notices/batch", name: "offerBatch", handler: batchHandler(),
+		method: http.MethodPost, path: "/v1/notices/batch", name: "offerBatch", right: config.MayOffer, handler: batchHandler(),
 		summary: "Offer up to 1,000 notices. A bad one does not stop the rest.",
 		body:    reflect.TypeFor[batch](), bodyLimit: maxBatchBytes,
 		statuses: map[int]string{
@@ -75,15 +81,19 @@ func routes() []route {
 				"While any waits, a body that falls 2 s behind 1 MiB a second loses its place.",
 		},
 	}, {
-		method: http.MethodGet, path: "/v1/notices/{id}", name: "getNotice", handler: handle(get), parameters: byID,
+		method: http.MethodGet, path: "/v1/notices/{id}", name: "getNotice", right: config.MayRead, handler: handle(get), parameters: byID,
 		summary:  "Read one notice, with its history and what to tell the customer.",
 		statuses: map[int]string{http.StatusOK: "The notice.", http.StatusNotFound: unknownID},
 	}, {
-		method: http.MethodGet, path: "/v1/notices", name: "listNotices", handler: handle(list), parameters: listParameters(),
-		summary:  "List the notices that meet every filter: newest first, or in order of id with a prefix.",
-		statuses: map[int]string{http.StatusOK: "One page.", http.StatusBadRequest: "A parameter is wrong or unknown."},
+		method: http.MethodGet, path: "/v1/notices", name: "listNotices", right: config.MayRead, handler: handle(list), parameters: listParameters(),
+		summary: "List the notices that meet every filter: newest first, or in order of id with a prefix.",
+		statuses: map[int]string{
+			http.StatusOK:         "One page, of the token's brands alone.",
+			http.StatusBadRequest: "A parameter is wrong or unknown.",
+			http.StatusForbidden:  "The token may not read. Or it has only some brands, and the filter names another, or the reason twin.",
+		},
 	}, {
-		method: http.MethodPost, path: "/v1/notices/{id}/cancel", name: "cancelNotice", handler: handle(cancel), parameters: byID,
+		method: http.MethodPost, path: "/v1/notices/{id}/cancel", name: "cancelNotice", right: config.MayAct, handler: handle(cancel), parameters: byID,
 		summary: "Forbid any further post.", bodyLimit: maxResolutionBytes,
 		statuses: map[int]string{
 			http.StatusOK:                  "The notice: not_sent, or unconfirmed if an attempt is in doubt.",
@@ -92,7 +102,7 @@ func routes() []route {
 			http.StatusUnprocessableEntity: "The body has a field. A cancel takes none.",
 		},
 	}, {
-		method: http.MethodPost, path: "/v1/notices/{id}/resend", name: "resendNotice", handler: handle(resend), parameters: byID,
+		method: http.MethodPost, path: "/v1/notices/{id}/resend", name: "resendNotice", right: config.MayAct, handler: handle(resend), parameters: byID,
 		summary: "Make a new notice from a closed one, with a corrected number or text if need be. Asking twice makes one.",
 		body:    reflect.TypeFor[correction](), bodyOptional: true, bodyLimit: notice.MaxJSONBytes,
 		statuses: map[int]string{
@@ -102,7 +112,7 @@ func routes() []route {
 			http.StatusConflict: "The notice is still open, has been erased, or was already resent with another number or text.",
 		},
 	}, {
-		method: http.MethodPost, path: "/v1/notices/{id}/resolve", name: "resolveNotice", handler: handle(resolve), parameters: byID,
+		method: http.MethodPost, path: "/v1/notices/{id}/resolve", name: "resolveNotice", right: config.MayAct, handler: handle(resolve), parameters: byID,
 		summary: "Resolve a notice in doubt by hand, with either message_id or absent.",
 		body:    reflect.TypeFor[resolution](), bodyLimit: maxResolutionBytes,
 		statuses: map[int]string{

@@ -17,11 +17,8 @@ import (
 
 // An action is asked about on GET and done on POST, at one address.
 
-const (
-	consoleOperator = admin + " (console)"
-	// maxFormBytes holds the longest text with every byte escaped.
-	maxFormBytes = 32 << 10
-)
+// maxFormBytes holds the longest text with every byte escaped.
+const maxFormBytes = 32 << 10
 
 // asking serves a page that only an admin needs.
 func (c *console) asking(handle handler) http.Handler {
@@ -46,11 +43,11 @@ func (c *console) acting(formBytes int64, limit time.Duration, handle handler) h
 }
 
 func request(r *http.Request) operator.Request {
-	return operator.Request{ID: r.PathValue("id"), By: consoleOperator, Confirmed: lifecycle.Facts(r.PostForm.Get("facts"))}
+	return operator.Request{ID: r.PathValue("id"), By: operatorName(r), Confirmed: lifecycle.Facts(r.PostForm.Get("facts"))}
 }
 
 func (c *console) acted(w http.ResponseWriter, r *http.Request, action, shownID, outcome string) error {
-	c.Log.Info("an operator acted", zap.String("action", action), zap.String("notice_id", r.PathValue("id")), zap.String("by", consoleOperator))
+	c.Log.Info("an operator acted", zap.String("action", action), zap.String("notice_id", r.PathValue("id")), zap.String("by", operatorName(r)))
 	return redirect(w, r, noticeURL(shownID), flash{done, outcome})
 }
 

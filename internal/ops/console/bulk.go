@@ -155,7 +155,7 @@ func (c *console) bulk(a bulkAction) handler {
 				if ctx.Err() != nil {
 					return ctx.Err()
 				}
-				switch mayArrive, err := a.do(ctx, operator.Request{ID: step[0], By: consoleOperator, Confirmed: lifecycle.Facts(step[1])}); {
+				switch mayArrive, err := a.do(ctx, operator.Request{ID: step[0], By: operatorName(r), Confirmed: lifecycle.Facts(step[1])}); {
 				case errors.Is(err, ledger.ErrLocked):
 					// It is left unfinished, and must not stop the rest.
 				case operator.Refused(err):
@@ -173,7 +173,7 @@ func (c *console) bulk(a bulkAction) handler {
 		if err := group.Wait(); err != nil {
 			c.Log.Error("a bulk action was cut short", zap.String("action", a.name), zap.Error(err))
 		}
-		c.Log.Info("an operator acted", zap.String("action", a.name), zap.Int64("notices", finished.Load()+inDoubt.Load()), zap.String("by", consoleOperator))
+		c.Log.Info("an operator acted", zap.String("action", a.name), zap.Int64("notices", finished.Load()+inDoubt.Load()), zap.String("by", operatorName(r)))
 		return redirect(w, r, f.URL(), a.outcome(count, finished.Load(), inDoubt.Load(), changed.Load()))
 	}
 }

@@ -1,25 +1,31 @@
 package console
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
+
+	"github.com/sendonce/sendonce/internal/signin"
 )
 
 const (
-	admin   = "admin"
-	support = "support"
+	admin = "admin"
 
 	noFraming = "frame-ancestors 'none'"
-	off       = "The console is off. Set SENDONCE_ADMIN_PASSWORD, or SENDONCE_SUPPORT_PASSWORD for a read-only user."
+	off       = "The console is off. Set SENDONCE_ADMIN_PASSWORD, or SENDONCE_SUPPORT_PASSWORD for a read-only user, or name users in SENDONCE_CONFIG."
 )
 
 // guard stands before the console and River UI, which has no defences of its own.
 func (c *console) guard(next http.Handler) (http.Handler, error) {
+	users, err := signin.New(c.AdminPassword, c.SupportPassword, c.Users)
+	if err != nil {
+		return nil, err
+	}
 	crossSite := http.NewCrossOriginProtection()
 	if c.PublicURL != "" {
 		public, err := url.Parse(c.PublicURL)
@@ -41,12 +47,14 @@ func (c *console) guard(next http.Handler) (http.Handler, error) {
 		// An address may hold a phone number. With no-referrer, our own forms would lose their Origin.
 		header.Set("Referrer-Policy", "same-origin")
 
-		switch {
-		case c.AdminPassword == "" && c.SupportPassword == "":
+		if users.Off() {
 			http.Error(w, off, http.StatusNotFound)
-		case !c.signedIn(r):
-			header.Set("WWW-Authenticate", `Basic realm="sendonce", charset="UTF-8"`)
-			http.Error(w, "Sign in as admin or support.", http.StatusUnauthorized)
+			return
+		}
+		who, err := users.Check(w, r)
+		switch r = r.WithContext(context.WithValue(r.Context(), identityKey{}, who)); {
+		case err != nil:
+			refuseSignIn(w, err)
 		case user(r) == admin || r.Method == http.MethodGet || r.Method == http.MethodHead:
 			next.ServeHTTP(w, r)
 		case strings.HasPrefix(r.URL.Path, RiverUIPrefix+"/"):
@@ -61,16 +69,29 @@ func (c *console) guard(next http.Handler) (http.Handler, error) {
 	}), nil
 }
 
-func (c *console) signedIn(r *http.Request) bool {
-	name, given, _ := r.BasicAuth()
-	password := map[string]string{admin: c.AdminPassword, support: c.SupportPassword}[name]
-	// Digests are of one length, so the time taken does not tell the password's.
-	got, want := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(password))
-	return subtle.ConstantTimeCompare(got[:], want[:]) == 1 && password != ""
+func refuseSignIn(w http.ResponseWriter, err error) {
+	if errors.Is(err, signin.ErrThrottled) {
+		seconds := strconv.Itoa(int(signin.RetryAfter.Seconds()))
+		w.Header().Set("Retry-After", seconds)
+		http.Error(w, "Too many sign-ins have failed. Try again in "+seconds+" seconds.", http.StatusTooManyRequests)
+		return
+	}
+	w.Header().Set("WWW-Authenticate", `Basic realm="sendonce", charset="UTF-8"`)
+	http.Error(w, "Sign in with your name, or as admin or support.", http.StatusUnauthorized)
 }
 
-// user is who made a request that guard has let in.
-func user(r *http.Request) string {
-	name, _, _ := r.BasicAuth()
-	return name
+type identityKey struct{}
+
+func identity(r *http.Request) signin.Identity {
+	who, _ := r.Context().Value(identityKey{}).(signin.Identity) // With none, there is no role either.
+	return who
 }
+
+// user is the role of whoever made a request that guard has let in.
+func user(r *http.Request) string { return identity(r).Role }
+
+// userName is the name with which they signed in.
+func userName(r *http.Request) string { return identity(r).Name }
+
+// operatorName names them in a notice's history.
+func operatorName(r *http.Request) string { return userName(r) + " (console)" }

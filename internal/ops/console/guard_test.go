@@ -17,12 +17,14 @@ func TestOnlyAUserWithItsOwnPasswordGetsIn(t *testing.T) {
 	t.Parallel()
 	shop := servicetest.Start(t, servicetest.Options{NoWork: true})
 	shop.Offer(servicetest.Notice(1))
-	for _, path := range guarded {
+	for i, path := range guarded {
+		// Each path is tried from an address of its own, so that none is throttled.
+		from := http.Header{"X-Forwarded-For": {fmt.Sprintf("192.0.2.%d", i)}}
 		for _, wrong := range [][2]string{
 			{"", ""}, {"admin", ""}, {"guest", ""}, {"admin", servicetest.SupportPassword},
 			{"support", servicetest.AdminPassword}, {"admin", servicetest.APIToken},
 		} {
-			refused := visitor{t: t, url: shop.URL, name: wrong[0], password: wrong[1]}.get(path)
+			refused := visitor{t: t, url: shop.URL, name: wrong[0], password: wrong[1], header: from}.get(path)
 			require.Equal(t, http.StatusUnauthorized, refused.status, "%s as %q", path, wrong)
 			require.Contains(t, refused.header.Get("WWW-Authenticate"), "Basic")
 		}

@@ -83,7 +83,7 @@ func (c *console) setPaused(pause bool) handler {
 		if err := c.Actions.SetPaused(r.Context(), s.Pause, pause); err != nil {
 			return refuse(w, r, "/", err)
 		}
-		c.Log.Info("an operator acted", zap.String("action", pauseVerb(pause)), zap.Stringer("scope", s), zap.String("by", consoleOperator))
+		c.Log.Info("an operator acted", zap.String("action", pauseVerb(pause)), zap.Stringer("scope", s), zap.String("by", operatorName(r)))
 		return redirect(w, r, "/", flash{done, capital(s.String()) + " is " + pauseVerb(pause) + "d, on every replica."})
 	}
 }

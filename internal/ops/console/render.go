@@ -24,15 +24,16 @@ type frame struct {
 	Section string
 	Query   string
 	User    string
+	role    string
 	Flash   flash
 }
 
 // frameFor spends the flash, so call it once the page is sure to be shown.
 func frameFor(w http.ResponseWriter, r *http.Request, title, section string) frame {
-	return frame{Title: title, Section: section, User: user(r), Flash: takeFlash(w, r)}
+	return frame{Title: title, Section: section, User: userName(r), role: user(r), Flash: takeFlash(w, r)}
 }
 
-func (f frame) ReadOnly() bool { return f.User != admin }
+func (f frame) ReadOnly() bool { return f.role != admin }
 
 // render writes all of a page or none of it.
 func render[Page any](w http.ResponseWriter, status int, name string, page Page) error {

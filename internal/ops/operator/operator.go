@@ -25,6 +25,8 @@ type Request struct {
 	ID string
 	// By names the operator in the history.
 	By string
+	// Brands, if any, are the only ones whose notices a refusal may name.
+	Brands []string
 	// Confirmed holds the facts that the operator was shown, if any. The action is refused once they have changed.
 	Confirmed lifecycle.Facts
 }

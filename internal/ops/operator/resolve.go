@@ -57,12 +57,12 @@ func (a Actions) ResolveSent(ctx context.Context, r Request, messageID string, f
 		return ledger.Record{}, err
 	}
 	if owner, owned := owners[messageID]; owned && owner != r.ID {
-		return ledger.Record{}, lifecycle.Refusal("that message id belongs to another notice, " + owner)
+		return ledger.Record{}, a.taken(ctx, r, owner)
 	}
 
 	evidence := lifecycle.Evidence{Source: lifecycle.FromOperator, By: r.By}
 	var objection Objection
-	if evidence.Receipt, objection = a.checkMessage(ctx, read, messageID); objection != "" {
+	if evidence.Receipt, objection = a.checkMessage(ctx, r, read, messageID); objection != "" {
 		if !force {
 			return ledger.Record{}, objection
 		}
@@ -71,38 +71,60 @@ func (a Actions) ResolveSent(ctx context.Context, r Request, messageID string, f
 	return a.adopt(ctx, read, evidence)
 }
 
+// taken refuses a message id that has another owner, and names it only to someone who has its brand.
+func (a Actions) taken(ctx context.Context, r Request, owner string) error {
+	if len(r.Brands) > 0 {
+		if err := a.Ledger.RequireBrand(ctx, owner, r.Brands); errors.Is(err, ledger.ErrNotFound) {
+			return lifecycle.Refusal("that message id is taken")
+		} else if err != nil {
+			return err
+		}
+	}
+	return lifecycle.Refusal("that message id belongs to another notice, " + owner)
+}
+
+// notThisOne is all that someone with only some brands is told against a message, which may be
+// another brand's: which check it failed would show whether it went to a number, or had a text.
+const notThisOne = Objection("the gateway's log does not show that message to be this notice's")
+
 // checkMessage returns the best receipt that there is for the message, and anything that speaks against its being this notice's.
-func (a Actions) checkMessage(ctx context.Context, read *lifecycle.Entry, messageID string) (gateway.Receipt, Objection) {
+func (a Actions) checkMessage(ctx context.Context, r Request, read *lifecycle.Entry, messageID string) (gateway.Receipt, Objection) {
 	word := gateway.Receipt{MessageID: messageID, State: notice.Accepted}
 	finder, readable := a.finderOf(ctx, read)
 	if !readable {
 		return word, otherAccount
 	}
+	against := func(objection Objection) Objection {
+		if len(r.Brands) > 0 {
+			return notThisOne
+		}
+		return objection
+	}
 	message, err := finder.Fetch(ctx, messageID)
 	switch {
 	case errors.Is(err, gateway.ErrNotFound):
-		return word, "the gateway has no message with that id"
+		return word, against("the gateway has no message with that id")
 	case err != nil:
 		return word, unreadable(err)
 	case read.Erased():
 		return message.Receipt, "the notice has been erased, so there is no number or text to compare"
 	case message.Redacted:
-		return message.Receipt, "that message is redacted, so its number and text cannot be compared"
+		return message.Receipt, against("that message is redacted, so its number and text cannot be compared")
 	case !slices.Contains(finder.Gateway.Contract().Forms(read.To), message.To):
-		return message.Receipt, "that message went to another number"
+		return message.Receipt, against("that message went to another number")
 	case !message.Matches(gateway.Key(read.ID), read.Text):
-		return message.Receipt, "that message has another text"
+		return message.Receipt, against("that message has another text")
 	case read.Sender.Excludes(message.Sender):
-		return message.Receipt, "that message is from another sender"
+		return message.Receipt, against("that message is from another sender")
 	case message.CreatedAt.Before(read.FirstPost.Add(-clockSlack)):
-		return message.Receipt, "that message is older than this notice's first post"
+		return message.Receipt, against("that message is older than this notice's first post")
 	}
 	match := gateway.Receipt{MessageID: messageID, MatchedAt: message.CreatedAt}
 	switch twin, err := finder.NearerTwin(ctx, read, match); {
 	case err != nil:
 		return message.Receipt, unreadable(err)
 	case twin != nil:
-		return message.Receipt, Objection("that message is nearer in time to the post of " + twin.ID + ", which has the same number and text")
+		return message.Receipt, against(Objection("that message is nearer in time to the post of " + twin.ID + ", which has the same number and text"))
 	}
 	return message.Receipt, ""
 }
@@ -122,7 +144,7 @@ func (a Actions) ResolveAbsent(ctx context.Context, r Request, force bool) (ledg
 		return ledger.Record{}, err
 	}
 	note := "Not sent, on the operator's word."
-	switch match, objection := a.checkAbsence(ctx, read); {
+	switch match, objection := a.checkAbsence(ctx, r, read); {
 	case match.MessageID != "":
 		return a.adopt(ctx, read, lifecycle.Evidence{Receipt: match, Source: lifecycle.FromLookup, By: r.By, Doubt: read.Doubt()})
 	case objection != "" && !force:
@@ -147,7 +169,7 @@ func (a Actions) ResolveAbsent(ctx context.Context, r Request, force bool) (ledg
 }
 
 // checkAbsence returns the notice's message if the log has it, or else anything that speaks against its absence.
-func (a Actions) checkAbsence(ctx context.Context, read *lifecycle.Entry) (gateway.Receipt, Objection) {
+func (a Actions) checkAbsence(ctx context.Context, r Request, read *lifecycle.Entry) (gateway.Receipt, Objection) {
 	finder, readable := a.finderOf(ctx, read)
 	if !readable {
 		return gateway.Receipt{}, otherAccount
@@ -155,6 +177,8 @@ func (a Actions) checkAbsence(ctx context.Context, read *lifecycle.Entry) (gatew
 	switch match, err := finder.Find(ctx, read); {
 	case err == nil:
 		return match, ""
+	case errors.Is(err, gateway.ErrInconclusive) && len(r.Brands) > 0:
+		return gateway.Receipt{}, "the text may have gone out" // The cause may be another brand's message.
 	case errors.Is(err, gateway.ErrInconclusive):
 		return gateway.Receipt{}, Objection("the text may have gone out (" + err.Error() + ")")
 	case !errors.Is(err, gateway.ErrNotFound):
