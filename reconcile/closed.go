@@ -57,18 +57,7 @@ func (a *account) recheck(ctx context.Context, read *lifecycle.Entry) error {
 	case found.outcome == uncontrolled:
 		return a.awaitControl(ctx, read)
 	case found.outcome == absent:
-		return a.reviewAbsence(ctx, read)
+		return a.change(ctx, read, (*lifecycle.Entry).ReviewAbsence)
 	}
 	return a.change(ctx, read, (*lifecycle.Entry).ScheduleRecheck)
-}
-
-// reviewAbsence accepts the first release's closure, which may have passed over a cancel in River UI.
-func (a *account) reviewAbsence(ctx context.Context, read *lifecycle.Entry) error {
-	switch canceled, err := a.Ledger.JobCanceled(ctx, read.ID); {
-	case err != nil:
-		return err
-	case canceled:
-		return a.change(ctx, read, (*lifecycle.Entry).ScheduleRecheck)
-	}
-	return a.change(ctx, read, (*lifecycle.Entry).ReviewAbsence)
 }

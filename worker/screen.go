@@ -33,7 +33,14 @@ func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.E
 		if _, known := s.routes.Brands[e.Brand]; known && wait <= 0 && e.State == notice.Pending {
 			choice = s.choose(e)
 		}
-		return nil
+		if wait > 0 || e.State != notice.Pending || e.AutoResend == 0 {
+			return nil
+		}
+		chain, err := s.ledger.Chain(ctx, e.ID)
+		if err == nil {
+			wait = e.WaitOutSuspension(chain)
+		}
+		return err
 	})
 	switch {
 	case errors.Is(err, ledger.ErrNotFound):
@@ -47,7 +54,7 @@ func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.E
 	case entry.State == notice.Sending:
 		return entry, []*gate{s.gates[s.routes.Poster(entry)]}, nil
 	case wait > 0:
-		err = s.wait(ctx, job, entry, wait, "pending: it waits for "+string(entry.Reason)+".")
+		err = s.wait(ctx, job, entry, wait, "pending: it waits ("+string(entry.Reason)+").")
 	case s.routes.Brands[entry.Brand] == nil:
 		// Its brand's queue is worked only by a process that knows the brand.
 		err = s.move(ctx, job, ledger.BrandQueue(entry.Brand), 0, "pending: its brand is not in this process's settings.")

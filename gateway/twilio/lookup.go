@@ -61,13 +61,10 @@ func (c *Client) findByID(ctx context.Context, query gateway.Query) (gateway.Rec
 
 func (c *Client) findByText(ctx context.Context, query gateway.Query) (gateway.Receipt, error) {
 	candidates, listErr := c.candidates(ctx, query)
-	if listErr != nil && !errors.Is(listErr, errCapped) {
-		return gateway.Receipt{}, listErr
-	}
 	// Asking after listing means that no message is newer than the answer.
 	candidates, err := withoutOwned(ctx, candidates, query)
 	if err != nil {
-		return gateway.Receipt{}, err
+		return gateway.Receipt{}, cmp.Or(listErr, err)
 	}
 	// A date in whole seconds stands for the middle of its second.
 	distance := func(c candidate) time.Duration { return c.createdAt.Add(time.Second / 2).Sub(query.FirstPost).Abs() }
@@ -79,7 +76,7 @@ func (c *Client) findByText(ctx context.Context, query gateway.Query) (gateway.R
 			return candidate.receipt, nil
 		}
 	}
-	if len(candidates) > 0 {
+	if len(candidates) > 0 && listErr == nil {
 		return gateway.Receipt{}, candidates[0].mismatch
 	}
 	return gateway.Receipt{}, cmp.Or(listErr, gateway.ErrNotFound)
@@ -94,14 +91,14 @@ type candidate struct {
 }
 
 // candidates reads the recipient's whole list, because a queued message may stand anywhere in it.
-// With errCapped it returns those that it has found.
+// With an error it returns those that it has found, since a match stands whatever the rest holds.
 func (c *Client) candidates(ctx context.Context, query gateway.Query) ([]candidate, error) {
 	posts := postTimes(query)
 	var found []candidate
 	weighed := map[string]bool{}
 	for message, err := range c.recipientLog(ctx, query.To) {
 		if err != nil {
-			return nil, err
+			return found, err
 		}
 		id, created := message.Receipt.MessageID, message.CreatedAt
 		// Long after the post, only the text itself could be ours.

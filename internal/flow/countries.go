@@ -21,9 +21,11 @@ const (
 type countryHolds map[string]*countryHold
 
 type countryHold struct {
-	cause     string
-	since     time.Time
-	lastFault time.Time
+	// lastReturn is when the job that was put off last comes back.
+	lastReturn time.Time
+	cause      string
+	since      time.Time
+	lastFault  time.Time
 	// recoveredAt is set once the hold has ended. Faults from before then are old news.
 	recoveredAt time.Time
 
@@ -83,6 +85,12 @@ func (r *Route) JudgeCountry(now time.Time, country string, messages []Message) 
 	}
 }
 
+// Held jobs come back this far apart, so that a large backlog does not go round and round. None waits longer than maxBacklogWait.
+const (
+	returnGap      = 50 * time.Millisecond
+	maxBacklogWait = 10 * time.Minute
+)
+
 // HoldsACountry spares the caller from working out a number's country when nothing depends on it.
 func (r *Route) HoldsACountry(now time.Time) bool {
 	for _, hold := range r.countries {
@@ -100,7 +108,9 @@ func (r *Route) CountryWait(now time.Time, country, noticeID string) time.Durati
 	case !hold.holds(now) || slices.Contains(hold.probes, noticeID):
 		return 0
 	case now.Before(hold.probeAt):
-		return min(max(now.Sub(hold.since)/2, minCountryWait), maxCountryWait)
+		wait := min(max(now.Sub(hold.since)/2, minCountryWait), maxCountryWait)
+		hold.lastReturn = now.Add(min(max(wait, hold.lastReturn.Add(returnGap).Sub(now)), maxBacklogWait))
+		return hold.lastReturn.Sub(now)
 	}
 	hold.probeDelay = min(2*hold.probeDelay, maxProbeDelay)
 	hold.probeAt = now.Add(hold.probeDelay)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
@@ -45,6 +46,13 @@ func (l *Ledger) readChain(ctx context.Context, send func(context.Context, *pgx.
 	args := pgx.NamedArgs{"original": lifecycle.OriginalID(id), "suspension": lifecycle.Suspension}
 	batch.Queue(chainSQL+lock, args).Query(func(rows pgx.Rows) (err error) {
 		chain.Notices, err = l.collectEntries(rows)
+		return err
+	})
+	batch.Queue(`SELECT n.id FROM sendonce.notice n `+joinJob+` WHERE `+inChain+` AND `+jobCanceled, args).Query(func(rows pgx.Rows) error {
+		canceled, err := pgx.CollectRows(rows, pgx.RowTo[string])
+		for _, e := range chain.Notices {
+			e.Unwanted = e.Unwanted || slices.Contains(canceled, e.ID)
+		}
 		return err
 	})
 	batch.Queue(suspendedSQL, args).QueryRow(func(row pgx.Row) error { return row.Scan(&chain.Suspended) })

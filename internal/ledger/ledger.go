@@ -84,9 +84,23 @@ func (l *Ledger) Adopt(ctx context.Context, read *lifecycle.Entry, evidence life
 	return l.ChangeFrom(ctx, read, func(e *lifecycle.Entry) error { return e.Adopt(evidence) })
 }
 
-// Cancel forbids any further post of one notice. It shares statements with other calls, so it suits a large backlog.
-func (l *Ledger) Cancel(ctx context.Context, id, by string) (*lifecycle.Entry, error) {
-	return l.Change(ctx, id, func(e *lifecycle.Entry) error { return e.Cancel(by) })
+// Cancel forbids any further post of one notice, or of its automatic resend, and returns the one that it canceled.
+// It shares statements with other calls, so it suits a large backlog.
+func (l *Ledger) Cancel(ctx context.Context, id, by string) (canceled *lifecycle.Entry, err error) {
+	var resent bool
+	canceled, err = l.Change(ctx, id, func(e *lifecycle.Entry) error {
+		if resent = e.ResentAs != ""; resent {
+			return nil
+		}
+		return e.Cancel(by)
+	})
+	if err == nil && resent {
+		_, err = l.ChangeChain(ctx, id, func(chain *lifecycle.Chain, e *lifecycle.Entry) (err error) {
+			canceled, err = chain.Cancel(e, by)
+			return err
+		})
+	}
+	return canceled, err
 }
 
 // byKey makes a statement that names its rows reach them through the primary key,

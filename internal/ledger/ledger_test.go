@@ -3,6 +3,9 @@ package ledger_test
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -285,4 +288,35 @@ func TestAReadErrorIsNeverAnEmptyResult(t *testing.T) {
 	for _, err := range []error{statusErr, listErr, getErr, loadErr, ownersErr} {
 		require.ErrorContains(t, err, "does not exist")
 	}
+}
+
+func TestATwinDoesNotWaitForATransactionThatHasChangedTheNoticeAheadOfIt(t *testing.T) {
+	b := newStore(t)
+	b.offer("a", "Shipped.")
+	b.offer("twin", "Shipped.")
+	b.begin("a", unkeyed)
+	tx, err := b.Pool().Begin(t.Context())
+	require.NoError(t, err)
+	defer func() { _ = tx.Rollback(t.Context()) }()
+	_, err = tx.Exec(t.Context(), `UPDATE sendonce.notice SET tries = 1, due_at = now() WHERE id = 'a'`)
+	require.NoError(t, err)
+
+	_, err = b.tryBegin("twin", unkeyed)
+	require.ErrorIs(t, err, ledger.ErrTwinInDoubt)
+}
+
+func TestOnlyOneFileKnowsRiversTables(t *testing.T) {
+	var files []string
+	require.NoError(t, fs.WalkDir(os.DirFS("../.."), ".", func(path string, _ fs.DirEntry, err error) error {
+		source := strings.HasSuffix(path, ".sql") || strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go")
+		if err != nil || !source || strings.HasPrefix(path, "internal/lab/") || strings.HasPrefix(path, "migrations/") {
+			return err
+		}
+		text, err := os.ReadFile(filepath.Join("../..", path))
+		if strings.Contains(string(text), "sendonce.river_") {
+			files = append(files, path)
+		}
+		return err
+	}))
+	require.Equal(t, []string{"internal/ledger/jobs.go"}, files)
 }

@@ -15,7 +15,7 @@ import (
 // entryColumns are what scanEntry scans. The first release changes rows without knowing the later
 // columns, so each of those is read only where it still fits the row.
 const entryColumns = `n.id, n.recipient, n.body, n.time_zone, n.version, n.job_id, n.state, n.reason, n.message_id, n.detail,
-	CASE WHEN n.state NOT IN ('accepted', 'delivered') THEN n.code END, CASE WHEN n.state NOT IN ('accepted', 'delivered') THEN n.fault END,
+	n.code, n.fault, n.unwanted IS TRUE,
 	n.send_after, n.expires_at, n.fresh_from, n.ready_at, n.due_at, n.tries,
 	n.attempts, n.spent, n.attempt, n.attempt_deadline, n.doubts, n.first_post_at, n.last_post_at, n.key_void, n.twin, n.gateway, n.account,
 	CASE WHEN n.sender_at = n.first_post_at THEN n.workspace END,
@@ -32,7 +32,7 @@ func (l *Ledger) scanEntry(row pgx.Row, more ...any) (*lifecycle.Entry, error) {
 	e := &lifecycle.Entry{Timing: &l.timing}
 	err := row.Scan(append([]any{
 		&e.ID, text(&e.To), text(&e.Text), text(&e.TimeZone), &e.Version, &e.JobID, (*string)(&e.State), (*string)(&e.Reason), text(&e.MessageID), &e.Detail,
-		text(&e.Code), (*zeronull.Text)(&e.Fault),
+		text(&e.Code), (*zeronull.Text)(&e.Fault), &e.Unwanted,
 		instant(&e.SendAfter), instant(&e.ExpiresAt), &e.FreshFrom, &e.ReadyAt, instant(&e.DueAt), &e.Backoffs,
 		&e.Attempts, &e.Spent, (*zeronull.Int8)(&e.Current), instant(&e.Deadline), &e.Doubts, instant(&e.FirstPost), instant(&e.LastPost),
 		&e.KeyVoid, &e.Twin, &e.Gateway, &e.Account, text(&e.Workspace), text(&e.Sender.From), text(&e.Sender.Service),

@@ -44,13 +44,6 @@ func (l *Ledger) Owners(ctx context.Context, messageIDs []string) (map[string]st
 	return owners, err
 }
 
-// AnyReceipt reports whether one of those notices got its first receipt within that time.
-func (l *Ledger) AnyReceipt(ctx context.Context, ids []string, within time.Duration) (found bool, err error) {
-	err = l.pool.QueryRow(ctx, `SELECT coalesce(bool_or(message_id IS NOT NULL AND closed_at > now() - $2::interval), false)
-		FROM sendonce.notice WHERE id = ANY($1)`, ids, within).Scan(&found)
-	return found, err
-}
-
 // ToRecipients reads every notice that still holds one of those numbers, oldest first.
 func (l *Ledger) ToRecipients(ctx context.Context, numbers []string) ([]*lifecycle.Entry, error) {
 	return l.entries(ctx, `SELECT `+entryColumns+` FROM sendonce.notice n WHERE n.recipient = ANY(@numbers) ORDER BY n.seq`,
@@ -87,15 +80,19 @@ func (l *Ledger) TwinDoubtAge(ctx context.Context, e *lifecycle.Entry) (age time
 	return age, err == nil, err
 }
 
-// sentOnAccount selects the notices that have a message on one account, and can still be looked up.
-const sentOnAccount = `SELECT ` + entryColumns + ` FROM sendonce.notice n WHERE n.recipient IS NOT NULL AND n.message_id IS NOT NULL
-	AND n.gateway = @gateway AND (n.account = @account OR n.workspace = @workspace)`
+// sentOnAccount selects, from the first few thousand notices that closed in that span and order, those that have a message on one
+// account and can still be looked up. The cap keeps a silent account from reading all that a busy one has sent.
+func sentOnAccount(span, order string) string {
+	return `SELECT ` + entryColumns + ` FROM (SELECT * FROM sendonce.notice WHERE recipient IS NOT NULL AND closed_at ` + span + `
+		ORDER BY closed_at ` + order + ` LIMIT 5000) n
+		WHERE n.message_id IS NOT NULL AND n.gateway = @gateway AND (n.account = @account OR n.workspace = @workspace)`
+}
 
 // Controls returns a few notices with a message that was begun late enough to be a control for e.
 func (l *Ledger) Controls(ctx context.Context, e *lifecycle.Entry, contract gateway.Contract) ([]*lifecycle.Entry, error) {
-	const later = sentOnAccount + ` AND n.closed_at >= @after AND n.first_post_at >= @after AND left(n.recipient, length(@prefix)) = @prefix`
+	const later = ` AND n.first_post_at >= @after AND left(n.recipient, length(@prefix)) = @prefix`
 	// The oldest are the likeliest to be listed; the newest gets past a few that never will be.
-	return l.entries(ctx, `(`+later+` ORDER BY n.closed_at LIMIT 3) UNION ALL (`+later+` ORDER BY n.closed_at DESC LIMIT 1)`, pgx.NamedArgs{
+	return l.entries(ctx, `(`+sentOnAccount(`>= @after`, `ASC`)+later+` LIMIT 3) UNION ALL (`+sentOnAccount(`>= @after`, `DESC`)+later+` LIMIT 1)`, pgx.NamedArgs{
 		"after": e.ControlAfter(), "gateway": contract.Name, "account": contract.Account, "workspace": contract.Workspace, "prefix": contract.ControlPrefix(e.To),
 	})
 }
@@ -103,10 +100,10 @@ func (l *Ledger) Controls(ctx context.Context, e *lifecycle.Entry, contract gate
 // Witnesses returns the last few notices with a message from the settle time before e's last post.
 // A purge that took e's message would have taken theirs too.
 func (l *Ledger) Witnesses(ctx context.Context, e *lifecycle.Entry, contract gateway.Contract) ([]*lifecycle.Entry, error) {
-	const earlier = sentOnAccount + ` AND n.first_post_at BETWEEN @since AND @post`
+	const earlier = ` AND n.first_post_at BETWEEN @since AND @post LIMIT 4`
 	// Most got their receipt at once, but in an outage all of them may have got it after that post.
-	return l.entries(ctx, `(`+earlier+` AND n.closed_at BETWEEN @since AND @post ORDER BY n.closed_at DESC LIMIT 4)
-		UNION ALL (`+earlier+` AND n.closed_at > @post AND n.closed_at <= @until ORDER BY n.closed_at LIMIT 4) LIMIT 4`, pgx.NamedArgs{
+	return l.entries(ctx, `(`+sentOnAccount(`BETWEEN @since AND @post`, `DESC`)+earlier+`)
+		UNION ALL (`+sentOnAccount(`BETWEEN @post AND @until`, `ASC`)+earlier+`) LIMIT 4`, pgx.NamedArgs{
 		"since": e.LastPost.Add(-l.timing.Settle), "post": e.LastPost, "until": e.SettlesAt(),
 		"gateway": contract.Name, "account": contract.Account, "workspace": contract.Workspace,
 	})

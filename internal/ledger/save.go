@@ -16,6 +16,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/notice"
 )
 
 //go:embed save.sql
@@ -47,13 +48,21 @@ func (l *Ledger) Save(ctx context.Context, entry *lifecycle.Entry) error {
 		if !errors.Is(call.err, ErrStale) {
 			return call.err
 		}
-		// The statement passes over a locked row just as it does a changed one.
-		stored, err := l.Load(ctx, entry.ID)
-		if err == nil && stored.Version == entry.Version {
-			return ErrLocked
-		}
-		return cmp.Or(err, ErrStale)
+		return l.whyPassedOver(ctx, entry)
 	})
+}
+
+// whyPassedOver tells apart the rows that the statement leaves out: a changed one, a locked one, and the twin of a notice in doubt.
+func (l *Ledger) whyPassedOver(ctx context.Context, entry *lifecycle.Entry) error {
+	if stored, err := l.Load(ctx, entry.ID); err != nil || stored.Version != entry.Version {
+		return cmp.Or(err, ErrStale)
+	}
+	if entry.Unsaved.WasState == notice.Pending && entry.State == notice.Sending {
+		if _, inDoubt, err := l.TwinDoubtAge(ctx, entry); err != nil || inDoubt {
+			return cmp.Or(err, ErrTwinInDoubt)
+		}
+	}
+	return ErrLocked
 }
 
 // whileLocked repeats write for as long as it returns ErrLocked, up to lockPatience.

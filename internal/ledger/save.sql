@@ -38,6 +38,9 @@ WITH saved AS (
     ) c
     WHERE n.id = (SELECT id FROM sendonce.notice WHERE id = c.id AND version = c.version FOR NO KEY UPDATE SKIP LOCKED)
         AND n.version = c.version
+        -- The unique index would refuse this too, but only after waiting for any transaction that has changed that twin.
+        AND (c.was_state <> 'pending' OR c.state <> 'sending'
+            OR NOT EXISTS (SELECT FROM sendonce.notice t WHERE t.twin = c.twin AND t.state IN ('sending', 'unconfirmed') OFFSET 0))
     RETURNING c.place, c.was_state, c.was_reason, n.id, n.version, n.state, n.reason, n.detail, n.message_id,
         n.brand, n.route, n.code, n.order_number, n.resend_of, n.resent_as, n.first_post_at, n.last_post_at, n.closed_at
 ), tallied AS (

@@ -43,6 +43,9 @@ type Entry struct {
 	// StoppedInDoubt marks a canceled or expired notice that the first release closed with the reason absent.
 	StoppedInDoubt bool
 
+	// Unwanted marks a notice that was canceled, where its reason does not show that. No rule resends it.
+	Unwanted bool
+
 	// ResentAs names the successor.
 	ResentAs string
 	// AutoResend is 1 on a first automatic resend, 2 on the next, and 0 on any other notice.

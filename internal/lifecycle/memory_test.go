@@ -96,7 +96,10 @@ func (m *memory) closeAbsent(id string, absence lifecycle.Absence) {
 }
 
 func (m *memory) cancel(id string) {
-	m.change(id, func(e *lifecycle.Entry) { require.NoError(m.t, e.Cancel("operator")) })
+	m.change(id, func(e *lifecycle.Entry) {
+		_, err := m.chain.Cancel(e, "operator")
+		require.NoError(m.t, err)
+	})
 }
 
 func (m *memory) resend(id string, correction lifecycle.Correction) (next *lifecycle.Entry, err error) {

@@ -213,9 +213,9 @@ func (m *model) check(t *rapid.T) {
 	}
 	require.LessOrEqual(t, texts, 1, "texted twice")
 	last := m.chain.Last()
-	if m.canceled > 0 && m.chain.Notices[m.canceled-1].MessageID == "" {
+	if m.canceled > 0 {
 		require.Len(t, m.chain.Notices, m.canceled, "a canceled notice was resent")
-		require.Equal(t, notice.Canceled, last.Reason)
+		require.True(t, last.Reason == notice.Canceled || last.MessageID != "")
 	}
 	if last.Reason == notice.Absent {
 		require.Equal(t, timing.AutoResends, last.AutoResend, "the customer is untold, with resends left")

@@ -38,6 +38,15 @@ func (e *Entry) Cancel(by string) error {
 	return nil
 }
 
+// Cancel cancels the notice or, if a rule has resent it, that resend. The order service knows only the id that it offered.
+// It returns the notice that it canceled.
+func (c *Chain) Cancel(e *Entry, by string) (*Entry, error) {
+	if last := c.Last(); last.AutoResend > 0 && (last.MayCancel() == nil || last.Reason == notice.Canceled) {
+		e = last
+	}
+	return e, e.Cancel(by)
+}
+
 // MayResend allows a closed notice that has no successor yet.
 func (e *Entry) MayResend() error {
 	switch {

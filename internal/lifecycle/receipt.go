@@ -64,6 +64,7 @@ func (e *Entry) Adopt(evidence Evidence) error {
 	case !MayFollow(e.State, receipt.State):
 		return nil
 	}
+	e.Unwanted = e.Unwanted || e.Reason == notice.Canceled && !e.Superseded
 	// The sender served only to find the message.
 	e.MessageID, e.Sender, e.Superseded = receipt.MessageID, gateway.Sender{}, false
 	by := ", by " + string(evidence.Source)

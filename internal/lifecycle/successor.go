@@ -13,6 +13,8 @@ import (
 // Suspension is how long automatic resends stay off on an account after a late receipt has overturned an absence.
 const Suspension = 24 * time.Hour
 
+const suspended = "automatic resends are suspended, because a text that was closed as absent did go out"
+
 // minInheritedLife is how much of expires_at must remain for a resend by hand to keep it.
 const minInheritedLife = time.Hour
 
@@ -66,7 +68,7 @@ func (e *Entry) droppedForOurFault() bool {
 // resendIfDue gives the last notice its successor by rule, which keeps its deadline.
 func (c *Chain) resendIfDue() {
 	last := c.Last()
-	if last.MayResend() != nil || c.Reached(last) != nil || last.Expired() {
+	if last.MayResend() != nil || c.Reached(last) != nil || last.Expired() || last.Unwanted {
 		return
 	}
 	failed, resends := last, last.AutoResend+1
@@ -78,7 +80,7 @@ func (c *Chain) resendIfDue() {
 			return
 		}
 	}
-	if failed == nil || !failed.deservesResend() || last.Timing.AutoResends == 0 {
+	if failed == nil || !failed.deservesResend() || failed.Unwanted || last.Timing.AutoResends == 0 {
 		return
 	}
 	if failed.State == notice.Undelivered {
@@ -88,7 +90,7 @@ func (c *Chain) resendIfDue() {
 	case resends > limit:
 		last.note("", "Not resent: its automatic resends are spent.")
 	case c.Suspended:
-		last.note("", "Not resent: automatic resends are suspended, because a text that was closed as absent did go out.")
+		last.note("", "Not resent: "+suspended+".")
 	default:
 		next := c.add()
 		next.AutoResend = resends
@@ -124,6 +126,24 @@ func (c *Chain) add() *Entry {
 	next.Synced(last.Now)
 	last.ResentAs, c.Added, c.Notices = next.ID, next, append(c.Notices, next)
 	return next
+}
+
+// suspendedWait is how often an automatic resend that is held by a suspension asks again.
+const suspendedWait = time.Hour
+
+// WaitOutSuspension keeps back an automatic resend that was made before resends were suspended, and returns for how long.
+// The absence that it follows may be as wrong as the one that was overturned.
+func (e *Entry) WaitOutSuspension(chain *Chain) time.Duration {
+	if e.State != notice.Pending || e.AutoResend == 0 || !chain.Suspended {
+		return 0
+	}
+	if e.Reason != notice.WaitHeld || e.Backoffs == 0 || e.Fault != "" {
+		e.become(notice.Pending, notice.WaitHeld, Cause{Detail: suspended})
+		e.Backoffs++
+		e.note("", "Waiting: "+suspended+".")
+	}
+	e.ReadyAt, e.Unsaved.Any = e.Clock().Add(suspendedWait), true
+	return suspendedWait
 }
 
 // AwaitsReview reports whether the first release closed the notice as absent, and this build has not looked at it yet.

@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http/httptrace"
+	"time"
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
@@ -14,6 +16,9 @@ import (
 
 // maxTwins bounds how many messages one search hands to twins before it gives up.
 const maxTwins = 5
+
+// maxRenewals bounds a lookup that keeps getting answers, in lookup timeouts.
+const maxRenewals = 5
 
 // Finder reads one account's log.
 type Finder struct {
@@ -81,10 +86,14 @@ func (f Finder) Fetch(ctx context.Context, messageID string) (gateway.Logged, er
 	return f.Gateway.Fetch(ctx, messageID)
 }
 
+// lookup starts its timeout afresh at each answer, because a number with a long history takes many pages.
 func (f Finder) lookup(ctx context.Context, query gateway.Query) (gateway.Receipt, error) {
-	ctx, cancel := f.bound(ctx)
+	timeout := f.Ledger.Timing().LookupTimeout()
+	ctx, cancel := context.WithTimeout(ctx, maxRenewals*timeout)
 	defer cancel()
-	return f.Gateway.Lookup(ctx, query)
+	silence := time.AfterFunc(timeout, cancel)
+	defer silence.Stop()
+	return f.Gateway.Lookup(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotFirstResponseByte: func() { silence.Reset(timeout) }}), query)
 }
 
 func (f Finder) bound(ctx context.Context) (context.Context, context.CancelFunc) {

@@ -13,6 +13,8 @@ ALTER TABLE sendonce.notice
     ADD COLUMN absence        text,
     -- Set on a successor that a late receipt for an earlier notice has canceled.
     ADD COLUMN superseded     boolean,
+    -- Set on a notice that was canceled, and then turned out to have a message. Nothing resends it.
+    ADD COLUMN unwanted       boolean,
     -- On a successor that a rule made: how many automatic resends in a row it is, counting itself.
     ADD COLUMN auto_resend    smallint,
     -- What an unconfirmed notice's last lookup left it waiting for: 'settle_time', 'repost', 'control', 'canary',
@@ -41,6 +43,34 @@ END $$;
 
 CREATE TRIGGER keep_stop BEFORE UPDATE ON sendonce.notice FOR EACH ROW
 WHEN (NEW.reason = 'absent' AND NEW.absence IS NULL AND OLD.state = 'unconfirmed') EXECUTE FUNCTION sendonce.keep_stop();
+
+CREATE FUNCTION sendonce.keep_unwanted() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    NEW.unwanted := OLD.superseded IS NOT TRUE;
+    RETURN NEW;
+END $$;
+
+CREATE TRIGGER keep_unwanted BEFORE UPDATE ON sendonce.notice FOR EACH ROW
+WHEN (OLD.reason = 'canceled' AND NEW.reason <> 'canceled') EXECUTE FUNCTION sendonce.keep_unwanted();
+
+-- The first release leaves a code and a fault behind when the state moves on, and does not mark a successor that
+-- it cancels for a late receipt. Its wording can never change. Later builds set sendonce.knows_routes.
+CREATE FUNCTION sendonce.complete_change() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    IF (NEW.code, NEW.fault) IS NOT DISTINCT FROM (OLD.code, OLD.fault) THEN
+        NEW.code := NULL;
+        NEW.fault := NULL;
+    END IF;
+    IF NEW.reason = 'canceled' AND NEW.detail = 'a late receipt showed that the first text did go out' THEN
+        NEW.superseded := true;
+    END IF;
+    RETURN NEW;
+END $$;
+
+-- Triggers fire in order of name, and review_failure must see the fault cleared.
+CREATE TRIGGER complete_change BEFORE UPDATE ON sendonce.notice FOR EACH ROW
+WHEN (current_setting('sendonce.knows_routes', true) IS DISTINCT FROM 'on' AND NEW.state <> OLD.state)
+EXECUTE FUNCTION sendonce.complete_change();
 
 -- The first release stores no fault with a failed delivery. The reconciler fetches it, as it may call for a resend.
 CREATE FUNCTION sendonce.review_failure() RETURNS trigger LANGUAGE plpgsql AS $$

@@ -136,3 +136,12 @@ func TestAMatchGoesToTheTwinWhosePostIsNearest(t *testing.T) {
 		})
 	}
 }
+
+func TestANumberWhoseHistoryOutlastsOneLookupTimeoutStillCloses(t *testing.T) {
+	s := newShop(t, options{Env: env{"SENDONCE_ATTEMPT_TIMEOUT": "600ms", "SENDONCE_CANARY_TO": canary}, Simulator: simulator.Options{MaxPageSize: 10}})
+	s.Sim.InjectHistory(100, time.Minute, simulator.Message{To: first.To, Body: "An old text", CreatedAt: time.Now().Add(-24 * time.Hour)})
+	s.Sim.SetReadHook(func(simulator.Request) simulator.ReadFault { return simulator.ReadFault{Delay: 400 * time.Millisecond} })
+	s.leaveUnconfirmed(first, false)
+	s.Start()
+	require.Equal(t, notice.Absent, s.Await(first.ID, notice.NotSent).Reason)
+}

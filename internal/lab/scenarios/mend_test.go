@@ -140,3 +140,59 @@ func TestTheReconcilerMakesTheSuccessorsThatTheFirstReleaseLeftUndone(t *testing
 	require.Empty(t, s.AwaitSent(sent.ID).ResentAs)
 	s.requireTexts(sent.To, 1)
 }
+
+func TestASuspensionAlsoHoldsTheResendsThatAreNotYetPosted(t *testing.T) {
+	s := newShop(t, options{Env: mending(nil), Unverified: true})
+	s.Sim.SetCallbacksOff(true)
+	hidden := servicetest.Notices(0, 2)
+	for _, n := range hidden {
+		s.Sim.Script(n.To, simulator.ListLate(time.Hour))
+		s.leaveUnconfirmed(n, true)
+	}
+	require.NoError(t, s.Ledger.SetPaused(t.Context(), true))
+	s.Exec(`UPDATE sendonce.notice SET last_post_at = last_post_at - interval '2 seconds'`)
+	s.Sim.Inject(simulator.Message{To: canary, From: simulator.OtherFrom, Body: "812244 is the code for signing in"})
+	s.Start()
+	s.awaitCount(notice.Pending, 2)
+
+	s.callBack(s.Sim.Texts(hidden[0].To)[0].ID, "delivered", 0)
+	require.NoError(t, s.Ledger.SetPaused(t.Context(), false))
+	s.awaitDetail("shipped-1~2", "suspended")
+	s.requireTexts(hidden[1].To, 1)
+}
+
+func TestACancelOutlivesTheReceiptThatFollowsIt(t *testing.T) {
+	s := newShop(t, options{Env: mending(env{"SENDONCE_PUBLIC_URL": ""})})
+	notices := servicetest.Notices(0, 3)
+	for _, n := range notices {
+		s.Sim.Script(n.To, simulator.StaySent())
+		s.leaveUnconfirmed(n, true)
+	}
+	_, err := s.Ledger.Cancel(t.Context(), notices[0].ID, "operator")
+	require.NoError(t, err)
+	_, err = s.Ledger.Forget(t.Context(), notices[1].To, "operator")
+	require.NoError(t, err)
+	_, err = s.riverUI().JobCancel(t.Context(), s.Get(notices[2].ID).JobID)
+	require.NoError(t, err)
+	s.Start()
+
+	for _, n := range notices {
+		require.NoError(t, s.Sim.SetStatus(s.AwaitSent(n.ID).MessageID, "failed", simulator.CodeQueueOverflow))
+	}
+	s.awaitCount(notice.Undelivered, len(notices))
+	s.AwaitPasses(2)
+	require.Equal(t, len(notices), s.Count(`SELECT count(*) FROM sendonce.notice`))
+}
+
+func TestACancelOfTheOfferedIDStopsItsAutomaticResend(t *testing.T) {
+	s := start(t, options{Env: mending(env{"SENDONCE_RECONCILE_EVERY": "10m"})})
+	s.Sim.Script(first.To, simulator.Undelivered(simulator.CodeQueueOverflow))
+	s.Offer(first)
+	s.Await(first.ID, notice.Undelivered)
+
+	canceled, err := s.Ledger.Cancel(t.Context(), first.ID, "operator")
+	require.NoError(t, err)
+	again, err := s.Actions().Cancel(t.Context(), ask(first.ID))
+	require.NoError(t, err)
+	require.Equal(t, []string{"shipped-0~2", "shipped-0~2", "canceled"}, []string{canceled.ID, again.ID, string(again.Reason)})
+}

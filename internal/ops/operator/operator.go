@@ -31,19 +31,21 @@ type Request struct {
 	Confirmed lifecycle.Facts
 }
 
-// Cancel forbids any further post, and returns the notice. One in doubt stays unconfirmed.
+// Cancel forbids any further post, and returns the notice: its automatic resend, if that is what was stopped. One in doubt stays unconfirmed.
 func (a Actions) Cancel(ctx context.Context, r Request) (ledger.Record, error) {
-	_, err := a.Ledger.ChangeChain(ctx, r.ID, func(chain *lifecycle.Chain, e *lifecycle.Entry) error {
+	var canceled *lifecycle.Entry
+	_, err := a.Ledger.ChangeChain(ctx, r.ID, func(chain *lifecycle.Chain, e *lifecycle.Entry) (err error) {
 		// A second click finds the facts changed by the first.
 		if err := chain.Confirm(r.Confirmed); err != nil && e.Reason != notice.Canceled {
 			return err
 		}
-		return e.Cancel(r.By)
+		canceled, err = chain.Cancel(e, r.By)
+		return err
 	})
 	if err != nil {
 		return ledger.Record{}, err
 	}
-	return a.Ledger.Get(ctx, r.ID)
+	return a.Ledger.Get(ctx, canceled.ID)
 }
 
 // Correction is what a resend changes, as the operator typed it. An empty field is inherited.

@@ -59,7 +59,7 @@ func worthResending(chain *lifecycle.Chain, e *lifecycle.Entry, filter ledger.Fi
 		return false
 	}
 	named := len(filter.IDs) > 0 || filter.State == notice.Accepted || filter.State == notice.Delivered
-	return named || chain.Reached(e) == nil && (!e.StoppedInDoubt || filter.Reason != notice.Absent)
+	return named || chain.Reached(e) == nil && !e.Unwanted && (!e.StoppedInDoubt || filter.Reason != notice.Absent)
 }
 
 func missed(chain *lifecycle.Chain, e *lifecycle.Entry, filter ledger.Filter) bool {
