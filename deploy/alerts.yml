@@ -4,6 +4,7 @@
 # Every replica reports the same database, so replicas are combined with max or min, never sum.
 # The severity "critical" pages: a person can do something now. "warning" should wake nobody.
 # "for" lets a service that has just started catch up. "keep_firing_for" rides out a missed scrape.
+# A share is judged for each brand. After "or on (job)" it is judged for all together, if no brand fails alone.
 groups:
   - name: sendonce
     rules:
@@ -24,27 +25,38 @@ groups:
 
       # No retry mends our own account or sender, and it may concern one country while the rest flows.
       - alert: SendonceSenderRefused
-        expr: time() - min by (job) (sendonce_oldest_held_timestamp_seconds{fault="sender"}) >= 60
+        expr: time() - min by (job, brand, route) (sendonce_brand_refused_timestamp_seconds) >= 60
         for: 1m
         keep_firing_for: 1m
         labels:
           severity: critical
         annotations:
-          summary: "The gateway refuses our account or sender, so notices are held."
+          summary: "{{ with $labels.brand }}Brand {{ . }}: {{ end }}The gateway refuses our account or sender{{ with $labels.route }} on the route {{ . }}{{ end }}, so notices are held."
           next: sendonce status
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncesenderrefused
+
+      - alert: SendonceUnconfigured
+        expr: time() - min by (job) (sendonce_oldest_unconfigured_timestamp_seconds) >= 60
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "Notices wait for something that the settings lack, such as their brand or a route to their country."
+          next: sendonce status
+          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceunconfigured
 
       # A long wait alone is only a backlog. It is a fault when nothing moves either.
       - alert: SendonceSendingStalled
         expr: |
-          time() - min by (job) (sendonce_oldest_due_timestamp_seconds) >= 600
-          unless time() - max by (job) (sendonce_last_progress_timestamp_seconds) < 600
+          time() - min by (job, brand) (sendonce_brand_oldest_due_timestamp_seconds) >= 600
+          unless time() - max by (job, brand) (sendonce_brand_last_progress_timestamp_seconds) < 600
         for: 1m
         keep_firing_for: 1m
         labels:
           severity: critical
         annotations:
-          summary: "Nothing is going out, and the oldest notice has been due for {{ $value | humanizeDuration }}."
+          summary: "{{ with $labels.brand }}Brand {{ . }}: {{ end }}Nothing is going out, and the oldest notice has been due for {{ $value | humanizeDuration }}."
           next: sendonce status
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncesendingstalled
 
@@ -101,31 +113,45 @@ groups:
       # Here and below, a sum is over labels, after the replicas are combined.
       - alert: SendonceMostlyUndelivered
         expr: |
-          max by (job) (sendonce_recent_untold_customers{outcome="undelivered"})
-          / (
+          (
+            max by (job, brand) (sendonce_brand_recent_untold_customers{outcome="undelivered"})
+            / (
+              max by (job, brand) (sendonce_brand_recent_untold_customers{outcome="undelivered"})
+              + sum by (job, brand) (max by (job, brand, state) (sendonce_brand_recent_closed_notices{state=~"accepted|delivered"}))
+              >= 10
+            ) > 0.5
+          ) or on (job) (
             max by (job) (sendonce_recent_untold_customers{outcome="undelivered"})
-            + sum by (job) (max by (job, state) (sendonce_recent_closed_notices{state=~"accepted|delivered"}))
-            >= 10
-          ) > 0.5
+            / (
+              max by (job) (sendonce_recent_untold_customers{outcome="undelivered"})
+              + sum by (job) (max by (job, state) (sendonce_recent_closed_notices{state=~"accepted|delivered"}))
+              >= 10
+            ) > 0.5
+          )
         for: 1m
         keep_firing_for: 1m
         labels:
           severity: critical
         annotations:
-          summary: "{{ $value | humanizePercentage }} of the last 30 minutes' texts were not delivered."
+          summary: "{{ with $labels.brand }}Brand {{ . }}: {{ end }}{{ $value | humanizePercentage }} of the last 30 minutes' texts were not delivered."
           next: sendonce list --state undelivered
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncemostlyundelivered
 
       - alert: SendonceNothingSent
         expr: |
-          sum by (job) (max by (job, outcome) (sendonce_untold_customers{outcome=~"rejected|expired"})) >= 10
-          and sum by (job) (max by (job, state) (sendonce_day_closed_notices{state=~"accepted|delivered"})) == 0
+          (
+            sum by (job, brand) (max by (job, brand, outcome) (sendonce_brand_untold_customers{outcome=~"rejected|expired"})) >= 10
+            and sum by (job, brand) (max by (job, brand, state) (sendonce_brand_day_closed_notices{state=~"accepted|delivered"})) == 0
+          ) or on (job) (
+            sum by (job) (max by (job, outcome) (sendonce_untold_customers{outcome=~"rejected|expired"})) >= 10
+            and sum by (job) (max by (job, state) (sendonce_day_closed_notices{state=~"accepted|delivered"})) == 0
+          )
         for: 1m
         keep_firing_for: 1m
         labels:
           severity: critical
         annotations:
-          summary: "No customer got a text in the last day, and {{ $value }} notices were refused or expired."
+          summary: "{{ with $labels.brand }}Brand {{ . }}: {{ end }}No customer got a text in the last day, and {{ $value }} notices were refused or expired."
           next: sendonce status
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncenothingsent
 
@@ -160,25 +186,33 @@ groups:
 
       - alert: SendonceSendingHeld
         expr: |
-          (max by (job) (sendonce_open_breakers) > 0 or max by (job) (sendonce_held_notices) > 0)
-          unless on (job) ALERTS{alertname=~"SendonceSenderRefused|SendonceSendingStalled"}
+          (
+            max by (job, route) (sendonce_route_held) > 0
+            and on (job, route) (sendonce_route_brand unless on (job, brand) ALERTS{alertname=~"SendonceSenderRefused|SendonceSendingStalled"})
+          ) or on (job) (
+            (max by (job) (sendonce_open_breakers) > 0 or max by (job) (sendonce_held_notices) > 0)
+            unless on (job) ALERTS{alertname=~"SendonceSenderRefused|SendonceSendingStalled"}
+          )
         for: 1m
         keep_firing_for: 1m
         labels:
           severity: warning
         annotations:
-          summary: "The gateway holds posts back. Notices wait safely, and are tried again."
+          summary: "The gateway holds posts back{{ with $labels.route }} on the route {{ . }}{{ end }}. Notices wait safely, and are tried again."
           next: sendonce status
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncesendingheld
 
       - alert: SendonceQueuePaused
-        expr: max by (job) (sendonce_paused_queues) > 0
+        expr: |
+          max by (job) (sendonce_paused_queues) > 0
+          or max by (job, brand) (sendonce_brand_paused) > 0
+          or max by (job, route) (sendonce_route_paused) > 0
         for: 1m
         keep_firing_for: 1m
         labels:
           severity: warning
         annotations:
-          summary: "Queues that are paused: {{ $value }}."
+          summary: "{{ if $labels.brand }}The brand {{ $labels.brand }} is paused{{ else if $labels.route }}The route {{ $labels.route }} is paused{{ else }}Queues that are paused: {{ $value }}{{ end }}."
           next: sendonce status
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncequeuepaused
 
@@ -217,15 +251,21 @@ groups:
 
       - alert: SendonceMostlyRejected
         expr: |
-          max by (job) (sendonce_recent_untold_customers{outcome="rejected"}) >= 10
-          and max by (job) (sendonce_recent_untold_customers{outcome="rejected"})
-            > sum by (job) (max by (job, state) (sendonce_recent_closed_notices{state!="not_sent"}))
+          (
+            max by (job, brand) (sendonce_brand_recent_untold_customers{outcome="rejected"}) >= 10
+            and max by (job, brand) (sendonce_brand_recent_untold_customers{outcome="rejected"})
+              > sum by (job, brand) (max by (job, brand, state) (sendonce_brand_recent_closed_notices{state!="not_sent"}))
+          ) or on (job) (
+            max by (job) (sendonce_recent_untold_customers{outcome="rejected"}) >= 10
+            and max by (job) (sendonce_recent_untold_customers{outcome="rejected"})
+              > sum by (job) (max by (job, state) (sendonce_recent_closed_notices{state!="not_sent"}))
+          )
         for: 1m
         keep_firing_for: 1m
         labels:
           severity: warning
         annotations:
-          summary: "The gateway refused most of the notices of the last 30 minutes."
+          summary: "{{ with $labels.brand }}Brand {{ . }}: {{ end }}The gateway refused most of the notices of the last 30 minutes."
           next: sendonce list --state not_sent --reason rejected
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncemostlyrejected
 
@@ -233,18 +273,29 @@ groups:
       - alert: SendonceManyUntold
         expr: |
           (
-            sum by (job) (max by (job, outcome) (sendonce_untold_customers{outcome!~"opted_out|canceled"})) >= 10
-              >= sum by (job) (max by (job, state) (sendonce_day_closed_notices{state=~"accepted|delivered"})) / 19
-            or sum by (job) (max by (job, outcome) (sendonce_untold_customers{outcome!~"opted_out|canceled"}))
-              >= clamp_min(min by (job) (sendonce_page_threshold_notices), 100)
+            (
+              sum by (job, brand) (max by (job, brand, outcome) (sendonce_brand_untold_customers{outcome!~"opted_out|canceled"})) >= 10
+                >= sum by (job, brand) (max by (job, brand, state) (sendonce_brand_day_closed_notices{state=~"accepted|delivered"})) / 19
+              or sum by (job, brand) (max by (job, brand, outcome) (sendonce_brand_untold_customers{outcome!~"opted_out|canceled"}))
+                >= on (job) group_left clamp_min(min by (job) (sendonce_page_threshold_notices), 100)
+            )
+            unless on (job, brand) ALERTS{alertname=~"SendonceMostlyUndelivered|SendonceNothingSent"}
+            unless on (job) ALERTS{alertname="SendonceCustomersMissed"}
+          ) or on (job) (
+            (
+              sum by (job) (max by (job, outcome) (sendonce_untold_customers{outcome!~"opted_out|canceled"})) >= 10
+                >= sum by (job) (max by (job, state) (sendonce_day_closed_notices{state=~"accepted|delivered"})) / 19
+              or sum by (job) (max by (job, outcome) (sendonce_untold_customers{outcome!~"opted_out|canceled"}))
+                >= clamp_min(min by (job) (sendonce_page_threshold_notices), 100)
+            )
+            unless on (job) ALERTS{alertname=~"SendonceMostlyUndelivered|SendonceNothingSent|SendonceCustomersMissed"}
           )
-          unless on (job) ALERTS{alertname=~"SendonceMostlyUndelivered|SendonceNothingSent|SendonceCustomersMissed"}
         for: 1m
         keep_firing_for: 1m
         labels:
           severity: warning
         annotations:
-          summary: "{{ $value }} customers got no text in the last day."
+          summary: "{{ with $labels.brand }}Brand {{ . }}: {{ end }}{{ $value }} customers got no text in the last day."
           next: sendonce status
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncemanyuntold
 
@@ -260,13 +311,13 @@ groups:
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncewebhooksfailing
 
       - alert: SendonceCallbacksRefused
-        expr: max by (job) (sendonce_refused_callbacks) > 0
+        expr: max by (job, route) (sendonce_route_refused_callbacks) > 0
         for: 1m
         keep_firing_for: 1m
         labels:
           severity: warning
         annotations:
-          summary: "We refuse the gateway's status callbacks: check SENDONCE_PUBLIC_URL and the auth token."
+          summary: "We refuse the gateway's status callbacks{{ with $labels.route }} on the route {{ . }}{{ end }}: check SENDONCE_PUBLIC_URL and the auth token."
           next: sendonce doctor
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncecallbacksrefused
 

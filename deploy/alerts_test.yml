@@ -62,7 +62,7 @@ tests:
   - name: due notices that never move page, until they have gone
     interval: 1m
     input_series:
-      - series: 'sendonce_oldest_due_timestamp_seconds{job="sendonce"}'
+      - series: 'sendonce_brand_oldest_due_timestamp_seconds{job="sendonce"}'
         values: 0x14 stale
     alert_rule_test:
       - {eval_time: 10m, alertname: SendonceSendingStalled, exp_alerts: []}
@@ -79,9 +79,9 @@ tests:
   - name: a long backlog pages only ten minutes after it stops moving
     interval: 1m
     input_series:
-      - series: 'sendonce_oldest_due_timestamp_seconds{job="sendonce"}'
+      - series: 'sendonce_brand_oldest_due_timestamp_seconds{job="sendonce"}'
         values: 0x60
-      - series: 'sendonce_last_progress_timestamp_seconds{job="sendonce"}'
+      - series: 'sendonce_brand_last_progress_timestamp_seconds{job="sendonce"}'
         values: 0+60x30 1800x30
     alert_rule_test:
       - {eval_time: 30m, alertname: SendonceSendingStalled, exp_alerts: []}
@@ -102,9 +102,9 @@ tests:
         values: 0x70
       - series: 'sendonce_page_threshold_seconds{job="sendonce"}'
         values: 2700x70
-      - series: 'sendonce_last_progress_timestamp_seconds{job="sendonce"}'
+      - series: 'sendonce_brand_last_progress_timestamp_seconds{job="sendonce"}'
         values: 0x59 stale
-      - series: 'sendonce_oldest_due_timestamp_seconds{job="sendonce"}'
+      - series: 'sendonce_brand_oldest_due_timestamp_seconds{job="sendonce"}'
         values: _x60 3600x8
     alert_rule_test:
       - {eval_time: 59m, alertname: SendonceSendingStalled, exp_alerts: []}
@@ -133,7 +133,7 @@ tests:
     input_series:
       - series: 'sendonce_reconciler_last_pass_timestamp_seconds{job="sendonce"}'
         values: _x60 0 3660+60x5
-      - series: 'sendonce_oldest_due_timestamp_seconds{job="sendonce"}'
+      - series: 'sendonce_brand_oldest_due_timestamp_seconds{job="sendonce"}'
         values: _x60 0 stale
     alert_rule_test:
       - {eval_time: 60m, alertname: SendonceReconcilerSilent, exp_alerts: []}
@@ -276,7 +276,7 @@ tests:
         values: 0x14 stale
       - series: 'sendonce_outbox_up{job="sendonce"}'
         values: 1x20
-      - series: 'sendonce_last_progress_timestamp_seconds{job="sendonce"}'
+      - series: 'sendonce_brand_last_progress_timestamp_seconds{job="sendonce"}'
         values: 0+60x20
     alert_rule_test:
       - {eval_time: 10m, alertname: SendonceOutboxStalled, exp_alerts: []}
@@ -320,11 +320,11 @@ tests:
   - name: a refused sender pages though other countries flow, and its warning gives way
     interval: 1m
     input_series:
-      - series: 'sendonce_oldest_held_timestamp_seconds{job="sendonce",fault="sender"}'
+      - series: 'sendonce_brand_refused_timestamp_seconds{job="sendonce"}'
         values: 0x9 stale
       - series: 'sendonce_held_notices{job="sendonce",fault="sender"}'
         values: 1x9 0x9
-      - series: 'sendonce_last_progress_timestamp_seconds{job="sendonce"}'
+      - series: 'sendonce_brand_last_progress_timestamp_seconds{job="sendonce"}'
         values: 0+60x20
     alert_rule_test:
       - eval_time: 2m
@@ -528,7 +528,7 @@ tests:
         values: 0x4 2x4
       - series: 'sendonce_webhook_failing_timestamp_seconds{job="sendonce"}'
         values: _x4 240x5
-      - series: 'sendonce_refused_callbacks{job="sendonce"}'
+      - series: 'sendonce_route_refused_callbacks{job="sendonce"}'
         values: 0x4 3x4
     alert_rule_test:
       - {eval_time: 4m, alertname: SendonceQueuePaused, exp_alerts: []}
@@ -592,3 +592,103 @@ tests:
               summary: "Outbox rows or jobs were set aside as refused or unreadable."
               next: sendonce status
               runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceunreadableinput
+
+  - name: one brand's progress hides no other's stall, and a route with a spare only warns
+    interval: 1m
+    input_series:
+      - series: 'sendonce_brand_oldest_due_timestamp_seconds{job="sendonce",brand="acme"}'
+        values: 0x20
+      - series: 'sendonce_brand_oldest_due_timestamp_seconds{job="sendonce",brand="bolt"}'
+        values: 0x20
+      - series: 'sendonce_brand_last_progress_timestamp_seconds{job="sendonce",brand="acme"}'
+        values: 0+60x20
+      - series: 'sendonce_route_held{job="sendonce",route="main"}'
+        values: 1x20
+      - series: 'sendonce_route_held{job="sendonce",route="lone"}'
+        values: 1x20
+      - series: 'sendonce_route_brand{job="sendonce",route="main",brand="acme"}'
+        values: 1x20
+      - series: 'sendonce_route_brand{job="sendonce",route="lone",brand="bolt"}'
+        values: 1x20
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: SendonceSendingStalled
+        exp_alerts:
+          - exp_labels: {job: sendonce, brand: bolt, severity: critical}
+            exp_annotations:
+              summary: "Brand bolt: Nothing is going out, and the oldest notice has been due for 15m 0s."
+              next: sendonce status
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncesendingstalled
+      - eval_time: 15m
+        alertname: SendonceSendingHeld
+        exp_alerts:
+          - exp_labels: {job: sendonce, route: main, severity: warning}
+            exp_annotations:
+              summary: "The gateway holds posts back on the route main. Notices wait safely, and are tried again."
+              next: sendonce status
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncesendingheld
+
+  - name: a small brand's failures page beside a large brand that is well
+    interval: 1m
+    input_series:
+      - series: 'sendonce_brand_recent_untold_customers{job="sendonce",brand="bolt",outcome="undelivered"}'
+        values: 12x20
+      - series: 'sendonce_brand_untold_customers{job="sendonce",brand="bolt",outcome="undelivered"}'
+        values: 12x20
+      - series: 'sendonce_brand_recent_closed_notices{job="sendonce",brand="bolt",state="delivered"}'
+        values: 0x20
+      - series: 'sendonce_brand_day_closed_notices{job="sendonce",brand="bolt",state="delivered"}'
+        values: 0x20
+      - series: 'sendonce_brand_untold_customers{job="sendonce",brand="core",outcome="rejected"}'
+        values: 10x20
+      - series: 'sendonce_brand_day_closed_notices{job="sendonce",brand="core",state="delivered"}'
+        values: 0x20
+      - series: 'sendonce_recent_untold_customers{job="sendonce",outcome="undelivered"}'
+        values: 12x20
+      - series: 'sendonce_recent_closed_notices{job="sendonce",state="delivered"}'
+        values: 900x20
+      - series: 'sendonce_page_threshold_notices{job="sendonce"}'
+        values: 25x20
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: SendonceMostlyUndelivered
+        exp_alerts:
+          - exp_labels: {job: sendonce, brand: bolt, severity: critical}
+            exp_annotations:
+              summary: "Brand bolt: 100% of the last 30 minutes' texts were not delivered."
+              next: sendonce list --state undelivered
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncemostlyundelivered
+      - eval_time: 15m
+        alertname: SendonceNothingSent
+        exp_alerts:
+          - exp_labels: {job: sendonce, brand: core, severity: critical}
+            exp_annotations:
+              summary: "Brand core: No customer got a text in the last day, and 10 notices were refused or expired."
+              next: sendonce status
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncenothingsent
+      - {eval_time: 15m, alertname: SendonceManyUntold, exp_alerts: []}
+
+  - name: a lack in the settings pages, and a paused route warns
+    interval: 1m
+    input_series:
+      - series: 'sendonce_oldest_unconfigured_timestamp_seconds{job="sendonce"}'
+        values: 0x20
+      - series: 'sendonce_route_paused{job="sendonce",route="main"}'
+        values: 1x20
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: SendonceUnconfigured
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: critical}
+            exp_annotations:
+              summary: "Notices wait for something that the settings lack, such as their brand or a route to their country."
+              next: sendonce status
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceunconfigured
+      - eval_time: 15m
+        alertname: SendonceQueuePaused
+        exp_alerts:
+          - exp_labels: {job: sendonce, route: main, severity: warning}
+            exp_annotations:
+              summary: "The route main is paused."
+              next: sendonce status
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncequeuepaused

@@ -104,7 +104,10 @@ func (s statusReport) print(p *page) {
 	s.printSending(p)
 	p.row("Reconciler", "last seen "+age(s.Now, s.ReconciledAt)+" ago")
 	s.printTrouble(p, "Webhooks", "failed", s.Webhooks)
-	s.printTrouble(p, "Callbacks", "refused", s.Callbacks)
+	for _, route := range s.Routes {
+		s.printTrouble(p, "Callbacks", "refused"+s.onRoute(route.Name), route.Callbacks)
+	}
+	s.printRoutes(p)
 	p.row()
 	for _, state := range notice.States() {
 		p.row(string(state), strings.TrimSpace(number(s.Counts[state])+"  "+s.remark(state)))
@@ -130,19 +133,53 @@ func (s statusReport) printSending(p *page) {
 	if s.PausedAt != nil {
 		p.row("Sending", "paused for "+age(s.Now, *s.PausedAt)+"; `sendonce resume` starts it again")
 	}
+	for _, pause := range s.Pauses {
+		kind := string(pause.Kind)
+		p.row("Sending", kind+" "+pause.Name+" paused for "+age(s.Now, pause.Since)+"; `sendonce resume --"+kind+" "+pause.Name+"` starts it again")
+	}
 	for _, hold := range s.Holds {
-		p.row("Sending", "held for "+age(s.Now, hold.Since)+": "+hold.Cause)
+		p.row("Sending", "held for "+age(s.Now, hold.Since)+s.onRoute(hold.Route)+": "+hold.Cause)
 	}
 	for _, held := range s.Held {
 		p.row("Sending", counted(held.Count, "notice")+" held: "+held.Cause)
 	}
-	if s.PausedAt == nil && len(s.Holds)+len(s.Held) == 0 {
+	if s.PausedAt == nil && len(s.Pauses)+len(s.Holds)+len(s.Held) == 0 {
 		p.row("Sending", "not paused or held")
 	}
 	for _, queue := range s.PausedQueues {
 		if queue.Name != ledger.SendQueue {
 			p.row("Queue", queue.Name+" paused for "+age(s.Now, queue.Since)+"; River UI can resume it")
 		}
+	}
+}
+
+func (s statusReport) onRoute(name string) string {
+	if !s.Routed() {
+		return ""
+	}
+	return " on the route " + name
+}
+
+func (s statusReport) printRoutes(p *page) {
+	if !s.Routed() {
+		return
+	}
+	p.row()
+	p.row("ROUTE", "HEALTH", "IN DOUBT", "BRANDS")
+	for _, route := range s.Routes {
+		health := string(route.Health)
+		if route.Spared {
+			health += ", with a spare"
+		} else if len(route.Brands) == 0 {
+			health = "no brand lists it"
+		}
+		p.row(route.Name, health, number(route.InDoubt), strings.Join(route.Brands, ", "))
+	}
+	p.row()
+	p.row("BRAND", "PENDING", "DUE", "SENT IN THE LAST DAY", "NOT TOLD")
+	for _, brand := range s.Brands {
+		p.row(brand.Name, number(brand.Open[notice.Pending]), number(brand.Due),
+			number(brand.LastDay[notice.Accepted]+brand.LastDay[notice.Delivered]), number(alarm.Failures(brand.Failures).Total()))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
 	"github.com/sendonce/sendonce/internal/monitor/metrics"
 	"github.com/sendonce/sendonce/internal/monitor/pager"
+	"github.com/sendonce/sendonce/internal/routing"
 )
 
 func (s *Service) addMonitoring(ctx context.Context) error {
@@ -24,8 +25,9 @@ func (s *Service) addMonitoring(ctx context.Context) error {
 	}
 	scrapes := metrics.New(metrics.Config{
 		Token: s.settings.MetricsToken, Thresholds: limits, Ledger: s.ledger.Status, Outbox: readOutbox, Log: s.log,
+		Routes: routing.Names(s.routes.Routes),
 	})
-	s.observeAttempt = scrapes.ObserveAttempt
+	s.observeAttempt, s.observeRoute = scrapes.ObserveAttempt, scrapes.ObserveRoute
 	s.mux.Handle("GET /metrics", scrapes)
 
 	if s.settings.PagerDutyRoutingKey == "" {

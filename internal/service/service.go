@@ -56,6 +56,7 @@ type Service struct {
 
 	// observeAttempt is set by addMonitoring.
 	observeAttempt func(outcome string, took time.Duration)
+	observeRoute   func(route, outcome string)
 
 	// running ends when Stop begins.
 	running    context.Context

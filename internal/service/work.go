@@ -38,7 +38,7 @@ func (s *Service) addWork(jobs *river.Config) error {
 	}
 	worker.Register(s.running, jobs, worker.Config{
 		Ledger: s.ledger, Routes: s.routes, Rules: rules, Log: s.log,
-		Concurrency: s.settings.Concurrency, Rate: s.settings.Rate, Observe: s.observeAttempt,
+		Concurrency: s.settings.Concurrency, Rate: s.settings.Rate, Observe: s.observeAttempt, ObserveRoute: s.observeRoute,
 	})
 	reconcile.Register(s.running, jobs, reconcile.Config{
 		Ledger: s.ledger, Routes: s.routes, Rules: rules, Log: s.log, Retain: s.settings.Retain, CanaryTo: s.settings.CanaryTo,

@@ -25,6 +25,7 @@ const (
 const (
 	DatabaseUnreachable = "SendonceDatabaseUnreachable"
 	SenderRefused       = "SendonceSenderRefused"
+	Unconfigured        = "SendonceUnconfigured"
 	SendingStalled      = "SendonceSendingStalled"
 	ReconcilerSilent    = "SendonceReconcilerSilent"
 	UnconfirmedBacklog  = "SendonceUnconfirmedBacklog"
@@ -53,7 +54,7 @@ const (
 // Pages lists every condition that pages, causes before their effects.
 func Pages() []string {
 	return []string{
-		DatabaseUnreachable, SenderRefused, SendingStalled, ReconcilerSilent, UnconfirmedBacklog, UnconfirmedOld,
+		DatabaseUnreachable, SenderRefused, Unconfigured, SendingStalled, ReconcilerSilent, UnconfirmedBacklog, UnconfirmedOld,
 		SecondText, MostlyUndelivered, NothingSent, CustomersMissed, OutboxStalled,
 	}
 }
@@ -98,6 +99,8 @@ type Thresholds struct {
 type Alarm struct {
 	Name     string   `json:"name"`
 	Severity Severity `json:"severity"`
+	// Brand is set if the condition was judged for that brand alone.
+	Brand string `json:"brand,omitempty"`
 	// Summary is what is wrong and its present cause, in sentences.
 	Summary string `json:"summary"`
 	// Next is the command to run next.
@@ -110,6 +113,7 @@ type Alarm struct {
 type Selection struct {
 	State  notice.State  `json:"state,omitempty"`
 	Reason notice.Reason `json:"reason,omitempty"`
+	Brand  string        `json:"brand,omitempty"`
 	// UntoldSince keeps the notices that closed since then, and whose customer has no text and none to come.
 	UntoldSince time.Time `json:"untold_since,omitzero"`
 	IDs         []string  `json:"ids,omitempty"`

@@ -42,6 +42,10 @@ func held(fault gateway.Fault, age time.Duration) []ledger.Held {
 	return []ledger.Held{{Fault: fault, Count: 1, Since: *ago(age), Cause: "code 2"}}
 }
 
+func refusing(callbacks ledger.Trouble, owed bool) ledger.Status {
+	return ledger.Status{Routes: []ledger.RouteStatus{{Name: "default", Callbacks: callbacks, CallbackOwed: owed}}}
+}
+
 func evaluate(status ledger.Status) []Alarm {
 	if status.Now = now; status.ReconciledAt.IsZero() {
 		status.ReconciledAt = now
@@ -116,9 +120,9 @@ func TestEvaluate(t *testing.T) {
 		"a late receipt":                  {ledger.Status{Overturned: ledger.Incidents{Count: 1, Latest: *ago(time.Hour)}}, names{ResendsSuspended}, "another 23 hours"},
 		"a receiver's deploy":             {status: ledger.Status{Webhooks: ledger.Trouble{Failures: 90, Since: *ago(Grace + justUnder)}}},
 		"a dead receiver":                 {ledger.Status{Webhooks: ledger.Trouble{Failures: 7, Since: *ago(Grace), Cause: "it answered 500"}}, names{WebhooksFailing}, "answered 500"},
-		"a stranger in a quiet shop":      {status: ledger.Status{Callbacks: ledger.Trouble{Failures: 90}}},
-		"a stranger among good callbacks": {status: ledger.Status{Callbacks: ledger.Trouble{Failures: 90, WorkedAt: *ago(Grace + justUnder)}, CallbackOwed: true}},
-		"a wrong public URL":              {ledger.Status{Callbacks: ledger.Trouble{Failures: 2}, CallbackOwed: true}, names{CallbacksRefused}, "2 status callbacks"},
+		"a stranger in a quiet shop":      {status: refusing(ledger.Trouble{Failures: 90}, false)},
+		"a stranger among good callbacks": {status: refusing(ledger.Trouble{Failures: 90, WorkedAt: *ago(Grace + justUnder)}, true)},
+		"a wrong public URL":              {refusing(ledger.Trouble{Failures: 2}, true), names{CallbacksRefused}, "2 status callbacks"},
 		"an unreadable job":               {ledger.Status{UnreadableJobs: 1}, names{UnreadableInput}, "1 job"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -2,6 +2,7 @@ package alarm
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/sendonce/sendonce/internal/ledger"
@@ -70,11 +71,11 @@ func (j *judge) doubt() {
 	stuck, waiting := SplitDoubts(j.Status)
 	if stuck.Long > 0 && stuck.Long >= int64(j.limits.PageCount) {
 		j.raise(UnconfirmedBacklog, "sendonce doctor", fmt.Sprintf("%s unconfirmed for over five minutes. The commonest cause: %s.%s",
-			count(stuck.Long, "notice"), waitOf(stuck.commonest).cause, j.holdNote()), unconfirmed)
+			count(stuck.Long, "notice"), waitOf(stuck.commonest).cause, j.routeNote()), unconfirmed)
 	}
 	old := func(doubts Doubts) {
 		j.raise(UnconfirmedOld, list, fmt.Sprintf("A notice has been unconfirmed for %s: %s.%s",
-			span(age(j.Now, doubts.Oldest)), waitOf(doubts.oldest).cause, j.holdNote()), unconfirmed)
+			span(age(j.Now, doubts.Oldest)), waitOf(doubts.oldest).cause, j.routeNote()), unconfirmed)
 	}
 	switch {
 	case stuck.Oldest != nil && age(j.Now, stuck.Oldest) >= j.limits.PageAge:
@@ -84,8 +85,8 @@ func (j *judge) doubt() {
 		old(waiting)
 	}
 	if waiting.Long > 0 {
-		j.raise(UnconfirmedWaiting, list, fmt.Sprintf("%s unconfirmed, the oldest for %s: %s. The reconciler goes on looking.",
-			count(waiting.Long, "notice"), span(age(j.Now, waiting.Oldest)), waitOf(waiting.oldest).cause), unconfirmed)
+		j.raise(UnconfirmedWaiting, list, fmt.Sprintf("%s unconfirmed, the oldest for %s: %s. The reconciler goes on looking.%s",
+			count(waiting.Long, "notice"), span(age(j.Now, waiting.Oldest)), waitOf(waiting.oldest).cause, j.routeNote()), unconfirmed)
 	}
 }
 
@@ -98,9 +99,14 @@ func (j *judge) whySilent() string {
 	return "No replica works jobs, or its passes fail."
 }
 
-func (j *judge) holdNote() string {
-	if len(j.Holds) == 0 {
-		return ""
-	}
-	return " " + j.whyHeld()
+// routeNote says which routes have unconfirmed notices, and why those are held.
+func (j *judge) routeNote() string {
+	var routes []string
+	note := shares(j, "route", j.Routes, func(route ledger.RouteStatus) (string, int64) {
+		if route.Unconfirmed > 0 {
+			routes = append(routes, route.Name)
+		}
+		return route.Name, route.Unconfirmed
+	})
+	return strings.Join(append([]string{note}, j.holdsOn(routes, nil)...), " ")
 }

@@ -2,6 +2,7 @@ package alarm
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/sendonce/sendonce/internal/ledger"
@@ -49,19 +50,25 @@ func (j *judge) channels() {
 	if hooks := j.Webhooks; hooks.Failures > 0 && j.Now.Sub(hooks.Since) >= Grace {
 		j.raise(WebhooksFailing, "sendonce status", fmt.Sprintf("No webhook has got through for %s: %s.", span(j.Now.Sub(hooks.Since)), hooks.Cause))
 	}
-	if refused := RefusedCallbacks(j.Status); refused > 0 {
-		j.raise(CallbacksRefused, "sendonce doctor", fmt.Sprintf("We refused the last %s: %s. Outcomes wait for lookups and polls.",
-			count(refused, "status callback"), j.Callbacks.Cause))
+	var sentences []string
+	for _, route := range j.Routes {
+		if refused := RefusedCallbacks(j.Now, route.Callbacks, route.CallbackOwed); refused > 0 {
+			sentences = append(sentences, fmt.Sprintf("We refused the last %s%s: %s.",
+				count(refused, "status callback"), j.onRoute(route.Name), route.Callbacks.Cause))
+		}
+	}
+	if len(sentences) > 0 {
+		j.raise(CallbacksRefused, "sendonce doctor", strings.Join(sentences, " ")+" Outcomes wait for lookups and polls.")
 	}
 }
 
 // RefusedCallbacks counts the refusals since the last good callback, if they can be the gateway's own.
-// Anyone can post to that route, so a refusal means nothing while good callbacks arrive or none is owed.
-func RefusedCallbacks(status ledger.Status) int64 {
-	if !status.CallbackOwed || status.Now.Sub(status.Callbacks.WorkedAt) < Grace {
+// Anyone can post a callback, so a refusal means nothing while good ones arrive or none is owed.
+func RefusedCallbacks(now time.Time, callbacks ledger.Trouble, owed bool) int64 {
+	if !owed || now.Sub(callbacks.WorkedAt) < Grace {
 		return 0
 	}
-	return status.Callbacks.Failures
+	return callbacks.Failures
 }
 
 // OutboxStatus is what is known of the outbox.

@@ -96,43 +96,65 @@ func (fs Failures) example() string {
 
 // outcomes judges the closed notices. It counts customers, so a resend, by hand or by rule, takes one out of every count.
 func (j *judge) outcomes() {
-	all := Failures(j.Failures)
+	today := j.Now.Add(-ledger.Day)
+	if missed := Failures(j.Failures).Missed(); missed.Total() > 0 && missed.Total() >= int64(j.limits.PageCount) {
+		j.raise(CustomersMissed, missed.listCommand(), fmt.Sprintf("%s got no text in the last day, and a resend would reach them: %s.%s",
+			count(missed.Total(), "customer"), missed, j.byBrand(Failures.Missed)), missed.selections(today)...)
+	}
+	absences := func(fs Failures) Failures { return fs.Because(notice.Absent) }
+	if absent := absences(j.Failures); absent.Total() > 0 {
+		j.raise(NoticesAbsent, absent.listCommand(), fmt.Sprintf("%s got no text in the last day, because the post vanished and was not resent.%s",
+			count(absent.Total(), "customer"), j.byBrand(absences)), absent.selections(today)...)
+	}
+	if j.Routed() {
+		for _, brand := range j.Brands {
+			j.failureShares(brand)
+		}
+	}
+	// Several small brands may fail together, each below the minimum sample.
+	j.failureShares(j.whole())
+}
+
+func (j *judge) byBrand(keep func(Failures) Failures) string {
+	return shares(j, "brand", j.Brands, func(brand ledger.BrandStatus) (string, int64) { return brand.Name, keep(brand.Failures).Total() })
+}
+
+// failureShares holds a brand's failures against its texts that arrived.
+func (j *judge) failureShares(brand ledger.BrandStatus) {
+	all := Failures(brand.Failures)
 	recently, today := j.Now.Add(-ledger.RecentWindow), j.Now.Add(-ledger.Day)
 	raise := func(name string, since time.Time, failures Failures, summary string) {
-		j.raise(name, failures.listCommand(), summary, failures.selections(since)...)
+		next := failures.listCommand()
+		if brand.Name != "" {
+			next += " --brand " + brand.Name
+		}
+		if !j.has(brand.Name, name) {
+			j.raiseFor(brand, name, next, summary, failures.selections(since)...)
+		}
 	}
 
 	// Some carriers never confirm a delivery, so accepted texts count as fine.
-	fine, lost := j.Recent[notice.Accepted]+j.Recent[notice.Delivered], all.Undelivered()
+	fine, lost := brand.Recent[notice.Accepted]+brand.Recent[notice.Delivered], all.Undelivered()
 	if fine+lost.Recent() >= MinimumSample && lost.Recent() > fine {
 		raise(MostlyUndelivered, recently, lost, fmt.Sprintf("%d of the %d texts of the last %s were not delivered. %s%s",
 			lost.Recent(), fine+lost.Recent(), span(ledger.RecentWindow), blame(lost.commonest().Fault), lost.example()))
 	}
-	if refused := all.Because(notice.Rejected, notice.Expired); refused.Total() >= MinimumSample && j.LastDay[notice.Accepted]+j.LastDay[notice.Delivered] == 0 {
+	told := brand.LastDay[notice.Accepted] + brand.LastDay[notice.Delivered]
+	if refused := all.Because(notice.Rejected, notice.Expired); refused.Total() >= MinimumSample && told == 0 {
 		raise(NothingSent, today, refused, fmt.Sprintf("No customer got a text in the last day: %s.%s", refused, refused.example()))
 	}
-	if missed := all.Missed(); missed.Total() > 0 && missed.Total() >= int64(j.limits.PageCount) {
-		raise(CustomersMissed, today, missed, fmt.Sprintf("%s got no text in the last day, and a resend would reach them: %s.",
-			count(missed.Total(), "customer"), missed))
-	}
-
-	if absent := all.Because(notice.Absent); absent.Total() > 0 {
-		raise(NoticesAbsent, today, absent, fmt.Sprintf("%s got no text in the last day, because the post vanished and was not resent.",
-			count(absent.Total(), "customer")))
-	}
-	if rejected := all.Because(notice.Rejected); rejected.Recent() >= MinimumSample && rejected.Recent() > fine+j.Recent[notice.Undelivered] {
+	if rejected := all.Because(notice.Rejected); rejected.Recent() >= MinimumSample && rejected.Recent() > fine+brand.Recent[notice.Undelivered] {
 		raise(MostlyRejected, recently, rejected, fmt.Sprintf("The gateway refused %s in the last %s, more than it took.%s",
 			count(rejected.Recent(), "notice"), span(ledger.RecentWindow), rejected.example()))
 	}
 	// An opt-out or a cancel is what someone asked for.
 	untold := all.where(func(f ledger.Failure) bool { return f.Reason != notice.OptedOut && f.Reason != notice.Canceled })
-	if j.many(untold.Total()) && !Has(j.alarms, MostlyUndelivered) && !Has(j.alarms, NothingSent) && !Has(j.alarms, CustomersMissed) {
+	if j.many(untold.Total(), told) && !j.has(brand.Name, MostlyUndelivered, NothingSent) && !Has(j.alarms, CustomersMissed) {
 		raise(ManyUntold, today, untold, fmt.Sprintf("%s got no text in the last day: %s.%s", count(untold.Total(), "customer"), untold, untold.example()))
 	}
 }
 
-func (j *judge) many(untold int64) bool {
-	told := j.LastDay[notice.Accepted] + j.LastDay[notice.Delivered]
+func (j *judge) many(untold, told int64) bool {
 	return (untold >= MinimumSample && untold*UntoldShare >= untold+told) || untold >= int64(max(UntoldCrowd, j.limits.PageCount))
 }
 

@@ -4,65 +4,174 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/notice"
 )
 
+// namedLacks keeps a page short when many brands are mistyped.
+const namedLacks = 3
+
 // sending judges the notices that have not gone yet.
 func (j *judge) sending() {
-	held := Selection{State: notice.Pending, Reason: notice.WaitHeld}
-	// No retry mends our own account or sender, and it may concern one country while the rest flows.
-	if i := slices.IndexFunc(j.Held, func(h ledger.Held) bool { return h.Fault == gateway.FaultSender }); i >= 0 && j.Now.Sub(j.Held[i].Since) >= Grace {
-		j.raise(SenderRefused, "sendonce doctor", fmt.Sprintf("The gateway refuses our account or sender: %s. %s held until that is mended.",
-			j.Held[i].Cause, count(j.Held[i].Count, "notice")), held)
+	for _, brand := range j.brands() {
+		j.refused(brand)
+		j.stalled(brand)
 	}
-	// A long wait alone is only a backlog. It is a fault when nothing moves either.
-	idle := j.LastProgress == nil || j.Now.Sub(*j.LastProgress) >= StallLimit
-	if waited := age(j.Now, j.OldestDue); waited >= StallLimit && idle {
-		cause, next := j.whyStalled()
-		j.raise(SendingStalled, next, fmt.Sprintf("Nothing is going out: %s due, the oldest for %s. %s",
-			count(j.Due, "notice"), span(waited), cause), Selection{State: notice.Pending})
-	}
-	if cause := j.whyHeld(); cause != "" && !Has(j.alarms, SenderRefused) && !Has(j.alarms, SendingStalled) {
-		j.raise(SendingHeld, "sendonce doctor", cause+" Notices wait safely, and are tried again.", held)
-	}
+	j.unconfigured()
+	j.held()
 	j.pauses()
 }
 
-func (j *judge) pauses() {
-	if len(j.PausedQueues) == 0 {
+// Refusal returns the brand's longest hold for a fault of our own account or sender that no spare gets round.
+func Refusal(brand ledger.BrandStatus) (longest ledger.Held, found bool) {
+	for _, held := range brand.Held {
+		if held.Fault == gateway.FaultSender && !held.Spared && (!found || held.Since.Before(longest.Since)) {
+			longest, found = held, true
+		}
+	}
+	return longest, found
+}
+
+// No retry mends our own account or sender, and it may concern one country while the rest flows.
+func (j *judge) refused(brand ledger.BrandStatus) {
+	if held, found := Refusal(brand); found && j.Now.Sub(held.Since) >= Grace {
+		j.raiseFor(brand, SenderRefused, "sendonce doctor", fmt.Sprintf("The gateway refuses our account or sender%s: %s. %s held until that is mended.",
+			j.onRoute(held.Route), held.Cause, count(held.Count, "notice")), Selection{State: notice.Pending, Reason: notice.WaitHeld})
+	}
+}
+
+// A long wait alone is only a backlog. It is a fault when nothing moves either.
+func (j *judge) stalled(brand ledger.BrandStatus) {
+	idle := brand.LastProgress == nil || j.Now.Sub(*brand.LastProgress) >= StallLimit
+	if waited := age(j.Now, brand.OldestDue); waited >= StallLimit && idle {
+		cause, next := j.whyStalled(brand)
+		j.raiseFor(brand, SendingStalled, next, fmt.Sprintf("Nothing is going out%s: %s due, the oldest for %s. %s",
+			j.onRoute(strings.Join(brand.Awaited, " or ")), count(brand.Due, "notice"), span(waited), cause), Selection{State: notice.Pending})
+	}
+}
+
+func (j *judge) unconfigured() {
+	if len(j.Lacks) == 0 || j.Now.Sub(LackingSince(j.Status)) < Grace {
 		return
 	}
+	var total int64
+	var parts []string
+	for i, lack := range j.Lacks {
+		switch total += lack.Count; {
+		case i >= namedLacks:
+		case lack.Detail == "":
+			parts = append(parts, fmt.Sprintf("there is no brand %q (%d)", lack.Brand, lack.Count))
+		default:
+			parts = append(parts, fmt.Sprintf("%s (%d)", lack.Detail, lack.Count))
+		}
+	}
+	if more := len(j.Lacks) - namedLacks; more > 0 {
+		parts = append(parts, fmt.Sprintf("and %d more", more))
+	}
+	j.raise(Unconfigured, "sendonce list --state pending --reason unconfigured",
+		fmt.Sprintf("%s cannot go until the settings are mended: %s.", count(total, "notice"), strings.Join(parts, "; ")),
+		Selection{State: notice.Pending, Reason: notice.WaitUnconfigured})
+}
+
+// LackingSince is when the oldest unconfigured notice arrived. There must be one.
+func LackingSince(status ledger.Status) time.Time {
+	return slices.MinFunc(status.Lacks, func(a, b ledger.Lack) int { return a.Since.Compare(b.Since) }).Since
+}
+
+// held warns of the holds that no page has named.
+func (j *judge) held() {
 	var sentences []string
+	add := func(sentence string) {
+		if sentence != "" && !slices.Contains(sentences, sentence) {
+			sentences = append(sentences, sentence)
+		}
+	}
+	for _, brand := range j.brands() {
+		if !j.has(j.nameOf(brand), SenderRefused, SendingStalled) {
+			for _, sentence := range j.holdsOn(brand.Routes, brand.Held) {
+				add(sentence)
+			}
+		}
+	}
+	if len(sentences) > 0 {
+		j.raise(SendingHeld, "sendonce doctor", strings.Join(sentences, " ")+" Notices wait safely, and are tried again.",
+			Selection{State: notice.Pending, Reason: notice.WaitHeld})
+	}
+}
+
+func (j *judge) pauses() {
+	var sentences []string
+	next := "sendonce status"
 	for _, queue := range j.PausedQueues {
 		sentences = append(sentences, fmt.Sprintf("The queue %s was paused %s ago.", queue.Name, span(j.Now.Sub(queue.Since))))
 	}
-	if summary := strings.Join(sentences, " "); j.PausedAt != nil {
-		j.raise(QueuePaused, "sendonce resume", summary, Selection{State: notice.Pending, Reason: notice.WaitPaused})
-	} else {
-		j.raise(QueuePaused, "sendonce status", summary)
+	for _, pause := range j.Pauses {
+		var sentence string
+		sentence, next = j.describePause(pause)
+		sentences = append(sentences, sentence)
+	}
+	waiting := Selection{State: notice.Pending, Reason: notice.WaitPaused}
+	switch summary := strings.Join(sentences, " "); {
+	case summary == "":
+	case j.PausedAt != nil:
+		j.raise(QueuePaused, "sendonce resume", summary, waiting)
+	case len(j.Pauses) > 0:
+		j.raise(QueuePaused, next, summary, waiting)
+	default:
+		j.raise(QueuePaused, next, summary)
 	}
 }
 
-func (j *judge) whyStalled() (cause, next string) {
+func (j *judge) describePause(pause ledger.Pause) (sentence, next string) {
+	return fmt.Sprintf("The %s %s was paused %s ago.", pause.Kind, pause.Name, span(j.Now.Sub(pause.Since))),
+		fmt.Sprintf("sendonce resume --%s %s", pause.Kind, pause.Name)
+}
+
+func (j *judge) whyStalled(brand ledger.BrandStatus) (cause, next string) {
 	if j.PausedAt != nil {
 		return fmt.Sprintf("Sending was paused %s ago.", span(age(j.Now, j.PausedAt))), "sendonce resume"
 	}
-	if cause = j.whyHeld(); cause == "" {
-		cause = "No replica works jobs, or the gateway holds every post back."
+	sentences, next := j.holdsOn(brand.Awaited, brand.Held), "sendonce doctor"
+	for _, pause := range j.Pauses {
+		if pause.Kind == ledger.PauseBrand && pause.Name == brand.Name {
+			return j.describePause(pause)
+		}
+		if pause.Kind == ledger.PauseRoute && slices.Contains(brand.Awaited, pause.Name) {
+			cause, next = j.describePause(pause)
+			sentences = append(sentences, cause)
+		}
 	}
-	return cause, "sendonce doctor"
+	for _, queue := range j.PausedQueues {
+		if own, _, _ := strings.Cut(queue.Name, "|"); own == ledger.BrandQueue(brand.Name) {
+			return "The queue " + queue.Name + " is paused in River UI.", "sendonce status"
+		}
+	}
+	if len(sentences) == 0 {
+		return "No replica works jobs, or the gateway holds every post back.", next
+	}
+	return strings.Join(sentences, " "), next
 }
 
-// whyHeld is empty if nothing holds sending back.
-func (j *judge) whyHeld() string {
-	switch {
-	case len(j.Holds) > 0:
-		return fmt.Sprintf("Sending is held: %s.", j.Holds[0].Cause)
-	case len(j.Held) > 0:
-		return fmt.Sprintf("The gateway holds %s back: %s.", count(j.Held[0].Count, "notice"), j.Held[0].Cause)
+// holdsOn has a sentence for each of the routes that is held, or that holds some of those notices back. No routes stands for all.
+func (j *judge) holdsOn(routes []string, notices []ledger.Held) (sentences []string) {
+	told := map[string]bool{}
+	add := func(route, sentence string) {
+		if !told[route] && (len(routes) == 0 || slices.Contains(routes, route)) {
+			told[route], sentences = true, append(sentences, sentence)
+		}
 	}
-	return ""
+	for _, hold := range j.Holds {
+		sentence := fmt.Sprintf("Sending is held%s: %s.", j.onRoute(hold.Route), hold.Cause)
+		if route := j.Route(hold.Route); route != nil && route.Spared {
+			sentence += " Its brands have a spare that is well."
+		}
+		add(hold.Route, sentence)
+	}
+	for _, held := range notices {
+		add(held.Route, fmt.Sprintf("The gateway holds %s back%s: %s.", count(held.Count, "notice"), j.onRoute(held.Route), held.Cause))
+	}
+	return sentences
 }

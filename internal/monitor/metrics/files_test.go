@@ -13,9 +13,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/zap"
 
+	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/notice"
 )
 
 // These tests hold the rules, the dashboard and the docs to what the code exports.
@@ -42,9 +44,15 @@ func TestEveryMetricNamedIsExportedAndEveryOneExportedIsDocumented(t *testing.T)
 			return ledger.Status{
 				OldestDue: now, OldestUnconfirmed: now, LastProgress: now,
 				Held: []ledger.Held{{Count: 1}}, Doubts: []ledger.Doubts{{Count: 1}}, Webhooks: ledger.Trouble{Failures: 1},
+				Lacks: []ledger.Lack{{Count: 1}}, Routes: []ledger.RouteStatus{{Name: "main", Brands: []string{"acme"}}},
+				Brands: []ledger.BrandStatus{{
+					Name: "acme", OldestDue: now, LastProgress: now, Held: []ledger.Held{{Fault: gateway.FaultSender}},
+					Open: map[notice.State]int64{notice.Pending: 1}, LastDay: map[notice.State]int64{notice.Delivered: 1},
+				}},
 			}, nil
 		},
 		Outbox: func(context.Context) (outbox.Summary, error) { return outbox.Summary{Oldest: now}, nil },
+		Routes: []string{"main"},
 		Log:    zap.NewNop(),
 	}), "").Body.String()
 	families := find(t, `# TYPE (sendonce_\w+)`, body)
@@ -91,6 +99,7 @@ func TestRulesPageAndWarnAsThePagerDoes(t *testing.T) {
 	for name, limits := range map[string][]string{
 		alarm.DatabaseUnreachable: {fmt.Sprintf("for: %gm\n", alarm.DatabaseGrace.Minutes())},
 		alarm.SenderRefused:       {atLeast(alarm.Grace)},
+		alarm.Unconfigured:        {atLeast(alarm.Grace)},
 		alarm.SendingStalled:      {atLeast(stall), fmt.Sprintf("< %g\n", stall.Seconds())},
 		alarm.ReconcilerSilent:    {atLeast(alarm.SilenceLimit)},
 		alarm.UnconfirmedBacklog:  {"sendonce_page_threshold_notices"},

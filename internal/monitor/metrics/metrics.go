@@ -33,6 +33,8 @@ type Config struct {
 	Ledger     func(context.Context) (ledger.Status, error)
 	// Outbox is nil when the outbox is off.
 	Outbox func(context.Context) (outbox.Summary, error)
+	// Routes names those whose attempts are counted.
+	Routes []string
 	Log    *zap.Logger
 }
 
@@ -41,6 +43,7 @@ type Metrics struct {
 	config   Config
 	process  *prometheus.Registry
 	attempts *prometheus.CounterVec
+	byRoute  *prometheus.CounterVec
 	latency  prometheus.Histogram
 	reads    singleflight.Group
 }
@@ -52,6 +55,9 @@ func New(config Config) *Metrics {
 		attempts: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "sendonce_attempts_total", Help: "This process's attempts at the gateway, by outcome.",
 		}, []string{"outcome"}),
+		byRoute: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "sendonce_route_attempts_total", Help: "This process's attempts on each route, by outcome.",
+		}, []string{"route", "outcome"}),
 		latency: prometheus.NewHistogram(prometheus.HistogramOpts{
 			Name: "sendonce_gateway_duration_seconds", Help: "How long this process's attempts at the gateway took.",
 			Buckets: []float64{.025, .05, .1, .25, .5, 1, 1.5, 2, 3, 5, 10, 30},
@@ -59,8 +65,11 @@ func New(config Config) *Metrics {
 	}
 	for _, outcome := range []string{"receipt", "unknown", "held", "rejected", "unexpected"} {
 		m.attempts.WithLabelValues(outcome)
+		for _, route := range config.Routes {
+			m.byRoute.WithLabelValues(route, outcome)
+		}
 	}
-	m.process.MustRegister(m.attempts, m.latency,
+	m.process.MustRegister(m.attempts, m.byRoute, m.latency,
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return m
 }
@@ -69,6 +78,11 @@ func New(config Config) *Metrics {
 func (m *Metrics) ObserveAttempt(outcome string, took time.Duration) {
 	m.attempts.WithLabelValues(outcome).Inc()
 	m.latency.Observe(took.Seconds())
+}
+
+// ObserveRoute counts the same call for its route.
+func (m *Metrics) ObserveRoute(route, outcome string) {
+	m.byRoute.WithLabelValues(route, outcome).Inc()
 }
 
 func (m *Metrics) ServeHTTP(w http.ResponseWriter, r *http.Request) {

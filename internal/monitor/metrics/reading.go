@@ -24,7 +24,7 @@ var (
 	longUnconfirmed  = describe("long_unconfirmed_notices", "Unconfirmed notices first posted over five minutes ago.")
 	lastProgress     = describe("last_progress_timestamp_seconds", "When a notice was last sent, refused or blocked, if within the hour.")
 	paused           = describe("paused", "1 while an operator has paused sending.")
-	openBreakers     = describe("open_breakers", "Processes that hold sending back because the gateway fails or refuses posts.")
+	openBreakers     = describe("open_breakers", "Processes that hold a route back: by an open breaker, a speed limit or a refused sender.")
 	lastPass         = describe("reconciler_last_pass_timestamp_seconds", "When the reconciler last finished a pass.")
 	unreadableJobs   = describe("unreadable_jobs", "River jobs set aside because this build cannot read them.")
 	heldNotices      = describe("held_notices", "Pending notices whose last post the gateway held back, by whose fault that is.", "fault")
@@ -91,7 +91,7 @@ func (r reading) collect(to chan<- prometheus.Metric) {
 	out.count(longUnconfirmed, status.LongUnconfirmed)
 	out.instant(lastProgress, status.LastProgress)
 	out.flag(paused, status.PausedAt != nil)
-	out.count(openBreakers, int64(len(status.Holds)))
+	out.count(openBreakers, holdingProcesses(status.Holds))
 	out.instant(lastPass, &status.ReconciledAt)
 	out.count(unreadableJobs, status.UnreadableJobs)
 	out.count(pausedQueues, int64(len(status.PausedQueues)))
@@ -104,7 +104,14 @@ func (r reading) collect(to chan<- prometheus.Metric) {
 	if status.Webhooks.Failures > 0 {
 		out.instant(webhookFailing, &status.Webhooks.Since)
 	}
-	out.count(refusedCallbacks, alarm.RefusedCallbacks(status))
+	out.count(refusedCallbacks, alarm.RefusedCallbacks(status.Now, status.Callbacks, status.CallbackOwed))
+	out.lacks(status)
+	for _, brand := range status.Brands {
+		out.brand(brand)
+	}
+	for _, route := range status.Routes {
+		out.route(status, route)
+	}
 	out.count(pageCount, int64(r.limits.PageCount))
 	out.value(pageAge, r.limits.PageAge.Seconds())
 
@@ -148,12 +155,16 @@ func (g gauges) doubts(status ledger.Status) {
 	}
 }
 
-func (g gauges) untold(all alarm.Failures) {
-	byOutcome := map[string]alarm.Failures{string(notice.Undelivered): all.Undelivered()}
+func byOutcome(all alarm.Failures) map[string]alarm.Failures {
+	groups := map[string]alarm.Failures{string(notice.Undelivered): all.Undelivered()}
 	for _, reason := range notice.NotSentReasons() {
-		byOutcome[string(reason)] = all.Because(reason)
+		groups[string(reason)] = all.Because(reason)
 	}
-	for outcome, failures := range byOutcome {
+	return groups
+}
+
+func (g gauges) untold(all alarm.Failures) {
+	for outcome, failures := range byOutcome(all) {
 		g.count(untold, failures.Total(), outcome)
 		g.count(recentUntold, failures.Recent(), outcome)
 	}
@@ -168,11 +179,11 @@ func (g gauges) count(desc *prometheus.Desc, n int64, labels ...string) {
 	g.value(desc, float64(n), labels...)
 }
 
-func (g gauges) flag(desc *prometheus.Desc, on bool) {
+func (g gauges) flag(desc *prometheus.Desc, on bool, labels ...string) {
 	if on {
-		g.value(desc, 1)
+		g.value(desc, 1, labels...)
 	} else {
-		g.value(desc, 0)
+		g.value(desc, 0, labels...)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"go.uber.org/zap"
@@ -22,6 +23,7 @@ const (
 	remindEvery = 5 * time.Minute
 	// PagerDuty takes about 120 events a minute for a key, from all replicas together.
 	eventsPerMinute = 6
+	reserve         = 6
 	firstRetry      = time.Second
 	longestRetry    = time.Minute
 )
@@ -50,7 +52,7 @@ type Pager struct {
 	log       *zap.Logger
 	now       func() time.Time
 
-	// told is what PagerDuty last took from us. A condition without an entry may have an incident,
+	// told is what PagerDuty last took from us, by incident. A condition without an entry may have an incident,
 	// from before a restart or from a post whose answer was lost.
 	told    map[string]telling
 	budget  *rate.Limiter
@@ -103,12 +105,18 @@ func (p *Pager) Run(ctx context.Context, every time.Duration) {
 func (p *Pager) check(ctx context.Context) {
 	seen := p.watch.look(ctx, p.now())
 	for _, firing := range seen.firing {
-		if last := p.told[firing.Name]; !last.firing || p.now().Sub(last.at) >= remindEvery {
-			p.tell(ctx, firing.Name, p.pagerDuty.trigger(firing))
+		if last := p.told[incident(firing)]; !last.firing || p.now().Sub(last.at) >= remindEvery {
+			p.tell(ctx, incident(firing), p.pagerDuty.trigger(firing))
 		}
 	}
 	for _, name := range seen.clear {
-		if last, known := p.told[name]; !known || last.firing {
+		if p.told[name].firing {
+			p.tell(ctx, name, p.pagerDuty.resolve(name))
+		}
+	}
+	// With many brands, these outlast the budget. They must leave some of it for a new page.
+	for _, name := range seen.clear {
+		if _, known := p.told[name]; !known && (!strings.Contains(name, "/") || p.budget.TokensAt(p.now()) >= reserve) {
 			p.tell(ctx, name, p.pagerDuty.resolve(name))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"path"
 	"time"
 
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
@@ -61,10 +62,13 @@ type link struct {
 	Text string `json:"text"`
 }
 
+// incident differs for each brand, so that one brand's acknowledged page does not swallow another's.
+func incident(a alarm.Alarm) string { return path.Join(a.Name, a.Brand) }
+
 func (d pagerDuty) trigger(a alarm.Alarm) event {
 	a.Notices = nil // Notice ids stay out of a third party's hands.
 	return event{
-		RoutingKey: d.routingKey, Action: actionTrigger, DedupKey: d.keyPrefix + a.Name,
+		RoutingKey: d.routingKey, Action: actionTrigger, DedupKey: d.keyPrefix + incident(a),
 		Payload: payload{
 			Summary: fmt.Sprintf("%.*s Next: %s", causeLimit, a.Summary, a.Next),
 			Source:  d.source, Severity: a.Severity, Component: "sendonce", Class: a.Name, Details: a,

@@ -2,7 +2,9 @@ package pager
 
 import (
 	"context"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"go.uber.org/zap"
@@ -40,7 +42,8 @@ type watch struct {
 // findings leave out a condition that cannot be judged now, so that its incident stays as it is.
 type findings struct {
 	firing []alarm.Alarm
-	clear  []string
+	// clear names incidents.
+	clear []string
 }
 
 func (w *watch) look(ctx context.Context, now time.Time) findings {
@@ -62,15 +65,31 @@ func (w *watch) look(ctx context.Context, now time.Time) findings {
 	alarm.Sort(alarms)
 	var seen findings
 	for _, a := range alarms {
-		if w.lastSeen[a.Name] = now; slices.Contains(w.names, a.Name) && !slices.Contains(w.inherited, a.Name) {
+		if w.lastSeen[incident(a)] = now; slices.Contains(w.names, a.Name) && !slices.Contains(w.inherited, a.Name) {
 			seen.firing = append(seen.firing, a)
 		}
 	}
-	seen.clear = slices.DeleteFunc(slices.Clone(w.names), func(name string) bool {
+	seen.clear = slices.DeleteFunc(w.incidents(status), func(key string) bool {
+		name, _, _ := strings.Cut(key, "/")
 		unread := w.outboxDown != nil && (name == alarm.OutboxStalled || name == alarm.UnreadableInput)
-		return alarm.Has(alarms, name) || unread || (flickers(name) && now.Sub(w.lastSeen[name]) < linger)
+		firing := slices.ContainsFunc(alarms, func(a alarm.Alarm) bool { return incident(a) == key })
+		return firing || unread || !slices.Contains(w.names, name) || (flickers(name) && now.Sub(w.lastSeen[key]) < linger)
 	})
 	return seen
+}
+
+// incidents lists all that may be open, among them those of a brand that has since left the settings.
+func (w *watch) incidents(status ledger.Status) []string {
+	others := slices.Collect(maps.Keys(w.lastSeen))
+	for _, name := range w.names {
+		if status.Routed() && alarm.ByBrand(name) {
+			for _, brand := range status.Brands {
+				others = append(others, incident(alarm.Alarm{Name: name, Brand: brand.Name}))
+			}
+		}
+	}
+	slices.Sort(others)
+	return slices.Concat(w.names, slices.DeleteFunc(slices.Compact(others), func(key string) bool { return slices.Contains(w.names, key) }))
 }
 
 // flickers is true of the conditions that can vanish for a moment, as a held notice does while it is posted again.
@@ -102,7 +121,7 @@ func (w *watch) noteFailure(ctx context.Context, since **time.Time, now time.Tim
 
 // explainedByStop names the alarms that running again may mend. Doubt is among them only if nobody was looking it up.
 func explainedByStop(alarms []alarm.Alarm) []string {
-	names := []string{alarm.SendingStalled, alarm.ReconcilerSilent, alarm.OutboxStalled}
+	names := []string{alarm.Unconfigured, alarm.SendingStalled, alarm.ReconcilerSilent, alarm.OutboxStalled}
 	if alarm.Has(alarms, alarm.ReconcilerSilent) {
 		names = append(names, alarm.UnconfirmedBacklog, alarm.UnconfirmedOld)
 	}
