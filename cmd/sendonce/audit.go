@@ -18,14 +18,15 @@ func auditCommand(env environment) *cobra.Command {
 	cmd := addJSONFlag(&cobra.Command{
 		Use:   "audit --since TIME [--fix]",
 		Short: "Hold the ledger against the gateway's own log",
-		Long: `Read the gateway's log, and report each message that the ledger should know and
+		Long: `Read each account's log, and report each message that the ledger should know and
 does not: duplicates, wrong "absent"s, and messages for notices that are pending,
 in doubt or not sent. --fix adopts those receipts, so that nothing is sent again.
 A customer who is found to have had two texts pages, even without --fix.
 
 It exits non-zero while findings remain, while a message from our sender matches no
-notice and has not been set aside, or if redaction keeps it from judging. --fix also
-does if the log was purged, or if a message in Twilio's queue could be out of sight.
+notice and has not been set aside, if redaction keeps it from judging, or if an account
+cannot be read. --fix also does
+if the log was purged, or if a message in Twilio's queue could be out of sight.
 
 It cannot see what the gateway has not listed yet, so after a restore first check
 that the gateway's log shows the last texts that went out.`,
@@ -61,7 +62,7 @@ that the gateway's log shows the last texts that went out.`,
 			options.Progress = func(r audit.Report) {
 				show(fmt.Sprintf("read %s, %s so far", counted(r.Messages, "message"), counted(len(r.Findings), "finding")))
 			}
-			found, err := audit.Run(cmd.Context(), on.ledger, on.routes.Routes[0].Gateway, options)
+			found, err := audit.Run(cmd.Context(), on.ledger, on.routes, options)
 			if err != nil {
 				return err
 			}
@@ -93,6 +94,13 @@ that the gateway's log shows the last texts that went out.`,
 func printAudit(p *page, found audit.Report) {
 	printFindings(p, found.Findings)
 	printUnexplained(p, found.Unexplained)
+	if len(found.Accounts) > 1 {
+		p.row("ACCOUNT OF", "GATEWAY", "MESSAGES", "NOTE")
+		for _, account := range found.Accounts {
+			p.row(strings.Join(account.Routes, ", "), account.Gateway, number(account.Messages), accountNote(account))
+		}
+		p.row()
+	}
 	p.row("Messages since "+stamp(&found.Since), number(found.Messages))
 	p.row("  known to the ledger", number(found.Owned))
 	p.row("  matching no notice", number(found.Unmatched))
@@ -110,6 +118,18 @@ func printAudit(p *page, found audit.Report) {
 		p.row()
 		p.row("Messages that the ledger knows from this time are gone from the gateway's log, so others may be too.")
 	}
+}
+
+func accountNote(account audit.AccountReport) string {
+	switch {
+	case account.Error != "":
+		return "could not be read"
+	case account.Purged:
+		return "its log was purged"
+	case account.QueueUnseen:
+		return "its queue may be unseen"
+	}
+	return ""
 }
 
 func printFindings(p *page, findings []audit.Finding) {
@@ -156,13 +176,16 @@ func auditProblems(found audit.Report, fixing bool) (problems []error) {
 			problems = append(problems, errors.New(problem))
 		}
 	}
+	for _, account := range found.Accounts {
+		add(account.Error != "", account.String()+" was not audited: "+account.Error)
+	}
 	add(found.Remaining() > 0, counted(found.Remaining(), "finding")+" left")
 	add(!fixing && remains(func(k audit.Kind) bool { return k != audit.Duplicate && k != audit.Unclear }), "--fix adopts the receipts")
 	add(remains(func(k audit.Kind) bool { return k == audit.Unclear }),
 		"read each unclear message at the gateway, then add --fix --assign MESSAGE=NOTICE, or --set-aside MESSAGE")
 	add(remains(func(k audit.Kind) bool { return k == audit.Duplicate }), "once a duplicate is dealt with, add --set-aside MESSAGE")
 	add(len(found.Unassigned) > 0, "--assign had no effect on "+strings.Join(found.Unassigned, ", ")+
-		": the message must be our sender's, unowned, made since --since, and match the notice's number and text")
+		": the message must be our sender's, unowned, made since --since, and match the notice's number, text and brand")
 	add(found.StaleToken, "the token of --set-aside was refused: the unmatched messages are no longer the ones that it was printed for")
 	add(len(found.Unexplained) > 0, "no notice matches "+counted(len(found.Unexplained), "message")+" from our sender. "+
 		"A notice that is offered later would text that customer twice: offer the missing ones while paused, and audit again. "+

@@ -13,8 +13,8 @@ func doctorCommand(env environment) *cobra.Command {
 	return addJSONFlag(&cobra.Command{
 		Use:   "doctor",
 		Short: "Check the installation, and send nothing",
-		Long: `Check the settings, the database, the gateway's credentials, the clocks, the
-callback address, lookups, the outbox, webhooks, resends and paging. Run it with
+		Long: `Check the settings, the database, each route's credentials, the clocks, the
+callback address, lookups, brands, the outbox, webhooks, resends and paging. Run it with
 the service's settings, and while the service runs, so that the callback address
 can answer.
 
@@ -28,13 +28,13 @@ It exits non-zero if a check fails. A warning does not count.`,
 					if check.Mend != "" {
 						check.Detail = strings.TrimSuffix(check.Detail, ".") + ". To mend it: " + check.Mend + "."
 					}
-					p.row(string(check.Verdict), check.Name, check.Detail)
+					p.row(string(check.Verdict), check.Title(), check.Detail)
 				}
 			})
 			var failed []string
 			for _, check := range checks {
 				if check.Verdict == doctor.Fail {
-					failed = append(failed, check.Name)
+					failed = append(failed, check.Title())
 				}
 			}
 			if len(failed) > 0 {

@@ -67,13 +67,19 @@ func (l *Ledger) Timelines(ctx context.Context, ids []string) (map[string]Timeli
 	return timelines, err
 }
 
+// UsedSender is a sender through which a brand posts.
+type UsedSender struct {
+	gateway.Sender
+	Brand, Route string
+}
+
 // SendersSince returns the senders that posted through the account, of the notices that are in doubt or have closed since that time.
-func (l *Ledger) SendersSince(ctx context.Context, account gateway.Contract, since time.Time) ([]gateway.Sender, error) {
-	const senders = `SELECT coalesce(sender_from, ''), coalesce(sender_service, '') FROM sendonce.notice
+func (l *Ledger) SendersSince(ctx context.Context, account gateway.Contract, since time.Time) ([]UsedSender, error) {
+	const senders = `SELECT coalesce(sender_from, ''), coalesce(sender_service, ''), coalesce(brand, 'default'), coalesce(route, 'default') FROM sendonce.notice
 		WHERE gateway = $1 AND account = $2 AND (sender_from <> '' OR sender_service <> '')`
 	rows, _ := l.pool.Query(ctx, senders+` AND closed_at >= $3 AND recipient IS NOT NULL UNION `+senders+` AND state IN ('sending', 'unconfirmed')`,
 		account.Name, account.Account, since)
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[gateway.Sender])
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[UsedSender])
 }
 
 // KnownMessage is a message that the gateway once showed to exist.

@@ -66,7 +66,7 @@ const chainTexts = `SELECT FROM (
 	WHERE o.id <> n.id AND o.state IN ('accepted', 'delivered') AND coalesce(o.recipient = n.recipient, true)`
 
 // untold holds for a closed notice n whose customer has no text and none to come.
-const untold = `n.state IN ('not_sent', 'undelivered') AND n.resent_as IS NULL AND n.superseded IS NOT TRUE
+const untold = `n.state IN ('not_sent', 'undelivered') AND n.resent_as IS NULL
 	AND (n.resend_of IS NULL OR NOT EXISTS (` + chainTexts + `))`
 
 // readUntold counts by customer: only a chain's last notice can be open, and only that one counts when closed.

@@ -37,6 +37,7 @@ func (a *auditor) decide(ctx context.Context, handsets []string) error {
 			if v.owner == nil {
 				a.keepUnmatched(v.message)
 			} else {
+				v.Route, _ = a.logs[v.MessageID].routeOf(v.message, v.owner.Entry)
 				verdicts = append(verdicts, v)
 			}
 		}
@@ -73,9 +74,14 @@ func (a *auditor) candidates(ctx context.Context, suspects []gateway.Logged) (ma
 	for handset, notices := range entries {
 		messages := slices.Collect(maps.Values(a.suspects[handset]))
 		for _, entry := range notices {
-			if slices.ContainsFunc(messages, func(message gateway.Logged) bool { return matches(message, entry) }) {
-				byID[entry.ID] = &candidate{Entry: entry}
-				byHandset[handset] = append(byHandset[handset], byID[entry.ID])
+			c := &candidate{Entry: entry}
+			for _, message := range messages {
+				if id := message.Receipt.MessageID; !a.logs[id].fits(message, entry) {
+					c.barred = append(c.barred, id)
+				}
+			}
+			if len(c.barred) < len(messages) {
+				byID[entry.ID], byHandset[handset] = c, append(byHandset[handset], c)
 			}
 		}
 	}
@@ -87,8 +93,10 @@ func (a *auditor) candidates(ctx context.Context, suspects []gateway.Logged) (ma
 }
 
 func (a *auditor) adopt(ctx context.Context, v *verdict) error {
-	adopted, err := a.ledger.Adopt(ctx, v.owner.Entry,
-		lifecycle.Evidence{Receipt: v.message.Receipt, Source: lifecycle.FromAudit, By: a.options.By, Doubt: v.owner.Doubt()})
+	evidence := lifecycle.Evidence{Receipt: v.message.Receipt, Source: lifecycle.FromAudit, By: a.options.By, Doubt: v.owner.Doubt()}
+	adopted, err := a.ledger.ChangeFrom(ctx, v.owner.Entry, func(e *lifecycle.Entry) error {
+		return e.AdoptThrough(v.Route, a.logs[v.MessageID].contractOf(v.Route), evidence)
+	})
 	switch {
 	case err != nil && !errors.Is(err, lifecycle.ErrBadReceipt):
 		return err

@@ -85,7 +85,7 @@ func (a *auditor) explainUnmatched(ctx context.Context) error {
 			continue
 		}
 		a.report.Unexplained = append(a.report.Unexplained, message)
-		if a.contract.ControlPrefix(message.To) != "+" {
+		if a.numbers.ControlPrefix(message.To) != "+" {
 			a.report.Rewritten++
 		}
 	}

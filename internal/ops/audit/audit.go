@@ -1,9 +1,10 @@
-// Package audit holds the ledger against the gateway's own log, and adopts the receipts
+// Package audit holds the ledger against the gateways' own logs, and adopts the receipts
 // that the ledger lacks. It is the way back from a restored backup.
 package audit
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/routing"
 )
 
 const batchSize = 500
@@ -34,13 +36,14 @@ type Options struct {
 }
 
 type auditor struct {
-	ledger   *ledger.Ledger
-	gateway  gateway.Gateway
-	contract gateway.Contract
-	options  Options
-	report   Report
-	// senders are ours: the one that is set now, and those that the ledger has recorded lately.
-	senders []gateway.Sender
+	ledger *ledger.Ledger
+	routes routing.Table
+	// numbers knows each form in which any of the gateways may log a number.
+	numbers gateway.Contract
+	options Options
+	report  Report
+	// logs holds, by message id, the account of each suspect.
+	logs map[string]*account
 	// suspects holds, by handset and message id, the unowned messages that match a notice.
 	suspects map[string]map[string]gateway.Logged
 	// unmatched holds our senders' messages that match no notice, set aside or not.
@@ -50,17 +53,21 @@ type auditor struct {
 }
 
 // Run keeps only our senders' unowned messages, so its memory does not grow with the log.
-// It judges none until it has read them all, because the log's order could mislead it about twins.
+// It judges none until it has read every account, because the order of reading could mislead it about twins.
+// An account that cannot be read is in the report with its error, and the others are judged all the same.
 // With an error comes what was found and fixed before it.
-func Run(ctx context.Context, store *ledger.Ledger, from gateway.Gateway, options Options) (Report, error) {
+func Run(ctx context.Context, store *ledger.Ledger, routes routing.Table, options Options) (Report, error) {
 	// A report prints whole seconds, and the time that it prints must give the same window.
 	options.Since = options.Since.Truncate(time.Second)
 	a := &auditor{
-		ledger: store, gateway: from, contract: from.Contract(), options: options,
+		ledger: store, routes: routes, options: options,
 		report:   Report{Since: options.Since.UTC(), Findings: []Finding{}, Unexplained: []Unmatched{}},
-		suspects: map[string]map[string]gateway.Logged{}, named: namedMessages(options.SetAside),
+		suspects: map[string]map[string]gateway.Logged{}, logs: map[string]*account{}, named: namedMessages(options.SetAside),
 	}
-	if err := a.read(ctx); err != nil {
+	for _, route := range routes.Routes {
+		a.numbers.RewrittenPrefixes = append(a.numbers.RewrittenPrefixes, route.Gateway.Contract().RewrittenPrefixes...)
+	}
+	if err := a.readAll(ctx); err != nil {
 		return a.report, fmt.Errorf("the audit stopped after %d messages, and changed nothing: %w", a.report.Messages, err)
 	}
 	if err := a.conclude(ctx); err != nil {
@@ -69,35 +76,58 @@ func Run(ctx context.Context, store *ledger.Ledger, from gateway.Gateway, option
 	return a.report, nil
 }
 
-// read sifts the log, and changes nothing.
-func (a *auditor) read(ctx context.Context) error {
-	// A restored ledger's last posts are from before the window.
-	recorded, err := a.ledger.SendersSince(ctx, a.contract, a.options.Since.Add(-24*time.Hour))
-	if err != nil {
+// readAll fails only if no account can be read, or the operator has named a message that none shows.
+func (a *auditor) readAll(ctx context.Context) error {
+	var failures []error
+	for _, on := range accountsOf(ctx, a.routes) {
+		read := AccountReport{Gateway: on.routes.Gateway().Contract().Name, Routes: routing.Names(on.routes)}
+		messages, unmatched := a.report.Messages, len(a.unmatched)
+		if err := a.read(ctx, on, &read); err != nil {
+			if read.Error = err.Error(); !a.routes.OnlyDefault() {
+				err = fmt.Errorf("%s: %w", read, err)
+			}
+			failures = append(failures, err)
+			// Part of a log could mislead the judgement.
+			a.unmatched = a.unmatched[:unmatched]
+			for _, suspects := range a.suspects {
+				maps.DeleteFunc(suspects, func(id string, _ gateway.Logged) bool { return a.logs[id] == on })
+			}
+		}
+		read.Messages = a.report.Messages - messages
+		a.report.QueueUnseen, a.report.Purged = a.report.QueueUnseen || read.QueueUnseen, a.report.Purged || read.Purged
+		a.report.Accounts = append(a.report.Accounts, read)
+	}
+	if unknown := a.checkNamed(); len(failures) == len(a.report.Accounts) {
+		return errors.Join(failures...)
+	} else if unknown != nil {
+		return errors.Join(append(failures, unknown)...)
+	}
+	return nil
+}
+
+// read sifts one account's log, and changes nothing.
+func (a *auditor) read(ctx context.Context, on *account, read *AccountReport) error {
+	if err := a.learnSenders(ctx, on); err != nil {
 		return err
 	}
-	a.senders = append([]gateway.Sender{a.contract.Sender}, recorded...)
-
 	var batch []gateway.Logged
-	complete, err := a.readLog(ctx, func(message gateway.Logged) error {
+	complete, err := a.readLog(ctx, on.routes.Gateway(), func(message gateway.Logged) error {
 		if batch = append(batch, message); len(batch) < batchSize {
 			return nil
 		}
 		full := batch
 		batch = nil
-		return a.sift(ctx, full)
+		return a.sift(ctx, on, full)
 	})
 	if err != nil {
 		return err
 	}
-	a.report.QueueUnseen = !complete
-	if err := a.sift(ctx, batch); err != nil {
+	read.QueueUnseen = !complete
+	if err := a.sift(ctx, on, batch); err != nil {
 		return err
 	}
-	if a.report.Purged, err = a.isPurged(ctx); err != nil {
-		return err
-	}
-	return a.checkNamed()
+	read.Purged, err = a.isPurged(ctx, on.routes.Gateway())
+	return err
 }
 
 // conclude judges what read kept, and stores the results.

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"slices"
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
@@ -21,6 +22,8 @@ type candidate struct {
 	*lifecycle.Entry
 	// The time of arrival proves nothing: after a restore, a notice arrives again later than its message.
 	times ledger.Timeline
+	// barred holds the ids of the messages from a sender that the notice's brand could not have used.
+	barred []string
 }
 
 // fit is how well a message fits a notice. A higher one wins.
@@ -39,6 +42,10 @@ func matches(message gateway.Logged, e *lifecycle.Entry) bool {
 	return message.Matches(gateway.Key(e.ID), e.Text)
 }
 
+func (c *candidate) matches(message gateway.Logged) bool {
+	return matches(message, c.Entry) && !slices.Contains(c.barred, message.Receipt.MessageID)
+}
+
 // carriesKey reports a match that would fail with another key.
 func carriesKey(message gateway.Logged, e *lifecycle.Entry) bool {
 	return matches(message, e) && !message.Matches(gateway.Key(e.ID+"?"), e.Text)
@@ -47,7 +54,7 @@ func carriesKey(message gateway.Logged, e *lifecycle.Entry) bool {
 func (c *candidate) fit(message gateway.Logged, assignedTo string) fit {
 	at := message.CreatedAt
 	switch {
-	case !matches(message, c.Entry), assignedTo != "" && assignedTo != c.ID:
+	case !c.matches(message), assignedTo != "" && assignedTo != c.ID:
 		return noFit
 	case assignedTo == c.ID, carriesKey(message, c.Entry):
 		return certain

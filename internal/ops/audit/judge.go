@@ -46,7 +46,7 @@ func judge(messages []gateway.Logged, notices []*candidate, assigned map[string]
 	for m, message := range messages {
 		fits, assignedTo := map[*candidate]fit{}, assigned[message.Receipt.MessageID]
 		// A mistyped assignment must neither make a finding vanish nor give the message to another notice.
-		if assignedTo != "" && h.first(func(c *candidate) bool { return c.ID == assignedTo && matches(message, c.Entry) }) == nil {
+		if assignedTo != "" && h.first(func(c *candidate) bool { return c.ID == assignedTo && c.matches(message) }) == nil {
 			assignedTo, misassigned[m] = "", true
 		}
 		for _, c := range notices {

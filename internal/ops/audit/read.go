@@ -20,11 +20,11 @@ const (
 	purgeSample = 3
 )
 
-func (a *auditor) readLog(ctx context.Context, visit func(gateway.Logged) error) (complete bool, err error) {
-	if reader, ok := a.gateway.(gateway.LogReader); ok {
+func (a *auditor) readLog(ctx context.Context, from gateway.Gateway, visit func(gateway.Logged) error) (complete bool, err error) {
+	if reader, ok := from.(gateway.LogReader); ok {
 		return reader.ReadLog(ctx, gateway.LogRead{Since: a.options.Since, Whole: a.options.WholeLog, Retry: retry}, visit)
 	}
-	return true, a.gateway.Log(ctx, a.options.Since, visit)
+	return true, from.Log(ctx, a.options.Since, visit)
 }
 
 // retry repeats a read that failed in a way that may pass.
@@ -56,14 +56,14 @@ type slowDown struct {
 func (s slowDown) Unwrap() []error { return []error{s.error, s.pause} }
 
 // isPurged reports whether the oldest known messages of the window are gone. Unknown ones may then be gone too.
-func (a *auditor) isPurged(ctx context.Context) (bool, error) {
-	known, err := a.ledger.OldestMessages(ctx, a.contract, a.options.Since, purgeSample)
+func (a *auditor) isPurged(ctx context.Context, from gateway.Gateway) (bool, error) {
+	known, err := a.ledger.OldestMessages(ctx, from.Contract(), a.options.Since, purgeSample)
 	if err != nil {
 		return false, err
 	}
 	for _, message := range known {
 		err := retry(ctx, func(ctx context.Context) error {
-			_, err := a.gateway.Fetch(ctx, message.ID)
+			_, err := from.Fetch(ctx, message.ID)
 			return err
 		})
 		if !errors.Is(err, gateway.ErrNotFound) {

@@ -1,6 +1,9 @@
 package audit
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Kind says what is wrong.
 type Kind string
@@ -21,6 +24,7 @@ type Finding struct {
 	NoticeID  string    `json:"notice_id"`
 	MessageID string    `json:"message_id"`
 	CreatedAt time.Time `json:"created_at"`
+	Route     string    `json:"route"`
 	Detail    string    `json:"detail,omitempty"`
 	Fixed     bool      `json:"fixed"`
 }
@@ -32,10 +36,24 @@ type Unmatched struct {
 	CreatedAt time.Time `json:"created_at"`
 }
 
-// Report is what an audit saw.
+// AccountReport is how the read of one account's log went.
+type AccountReport struct {
+	Gateway     string   `json:"gateway"`
+	Routes      []string `json:"routes"`
+	Messages    int      `json:"messages"`
+	QueueUnseen bool     `json:"queue_unseen"`
+	Purged      bool     `json:"purged"`
+	// Error is set if the log could not be read whole. None of its messages was then judged.
+	Error string `json:"error,omitempty"`
+}
+
+func (r AccountReport) String() string { return "the account of " + strings.Join(r.Routes, " and ") }
+
+// Report is what an audit saw, in all accounts together.
 type Report struct {
-	Since    time.Time `json:"since"`
-	Messages int       `json:"messages"`
+	Since    time.Time       `json:"since"`
+	Accounts []AccountReport `json:"accounts"`
+	Messages int             `json:"messages"`
 	// Owned messages belonged to a notice, or to the canary, already.
 	Owned int `json:"owned"`
 	// Unmatched ones match no notice. Each is another sender's, set aside, or unexplained.

@@ -14,7 +14,7 @@ import (
 var e164 = regexp.MustCompile(`^\+\d+$`)
 
 // sift counts the messages that need no judgement, and keeps the others.
-func (a *auditor) sift(ctx context.Context, batch []gateway.Logged) error {
+func (a *auditor) sift(ctx context.Context, on *account, batch []gateway.Logged) error {
 	unowned, err := a.withoutOwned(ctx, batch)
 	if err != nil {
 		return err
@@ -36,17 +36,17 @@ func (a *auditor) sift(ctx context.Context, batch []gateway.Logged) error {
 		}
 		switch {
 		// A key is proof, whatever the sender.
-		case !a.isOurs(message.Sender) && !slices.ContainsFunc(notices, func(e *lifecycle.Entry) bool { return carriesKey(message, e) }):
+		case len(on.sendersOf(message.Sender)) == 0 && !slices.ContainsFunc(notices, func(e *lifecycle.Entry) bool { return carriesKey(message, e) }):
 			a.report.Unmatched++
 			a.report.OtherSenders++
 		// An assignment takes back an earlier word.
 		case named, asides[id] == ledger.AsideByName && a.options.Assign[id] == "":
 			a.keepUnmatched(message)
-		case slices.ContainsFunc(notices, func(e *lifecycle.Entry) bool { return matches(message, e) }):
+		case slices.ContainsFunc(notices, func(e *lifecycle.Entry) bool { return on.fits(message, e) }):
 			if a.suspects[handset] == nil {
 				a.suspects[handset] = map[string]gateway.Logged{}
 			}
-			a.suspects[handset][id] = message
+			a.suspects[handset][id], a.logs[id] = message, on
 		case message.Redacted && (handset == "" || len(notices) > 0):
 			a.report.Redacted++
 		default:
@@ -56,10 +56,6 @@ func (a *auditor) sift(ctx context.Context, batch []gateway.Logged) error {
 	a.report.Messages += len(batch)
 	a.progress()
 	return nil
-}
-
-func (a *auditor) isOurs(logged gateway.Sender) bool {
-	return slices.ContainsFunc(a.senders, func(ours gateway.Sender) bool { return !ours.Excludes(logged) })
 }
 
 func (a *auditor) keepUnmatched(message gateway.Logged) {
@@ -95,7 +91,7 @@ func (a *auditor) recipientsOf(ctx context.Context, messages []gateway.Logged) (
 	var numbers []string
 	for _, message := range messages {
 		if handset := a.handset(message.To); handset != "" {
-			numbers = append(numbers, slices.Concat(a.contract.Forms(handset), a.contract.Forms(message.To))...)
+			numbers = append(numbers, slices.Concat(a.numbers.Forms(handset), a.numbers.Forms(message.To))...)
 		}
 	}
 	entries, err := a.ledger.ToRecipients(ctx, numbers)
@@ -116,5 +112,5 @@ func (a *auditor) handset(number string) string {
 	if parsed, err := notice.ParsePhone(number, ""); err == nil {
 		number = parsed
 	}
-	return slices.Min(a.contract.Forms(number))
+	return slices.Min(a.numbers.Forms(number))
 }

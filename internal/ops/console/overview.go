@@ -98,8 +98,12 @@ func (p overviewPage) Count(state notice.State) int64 { return p.Status.Counts[s
 
 // selected turns an alarm's selection into a filter. Among the untold, an empty reason means none, as in a ledger.Group.
 func selected(s alarm.Selection) filter {
+	var brands []string
+	if s.Brand != "" {
+		brands = []string{s.Brand}
+	}
 	return filter{ledger.Filter{
-		IDs: s.IDs, State: s.State, Reason: s.Reason, UntoldSince: s.UntoldSince,
+		IDs: s.IDs, Brands: brands, State: s.State, Reason: s.Reason, UntoldSince: s.UntoldSince,
 		NoReason: s.Reason == "" && s.State != "" && !s.UntoldSince.IsZero(),
 	}}
 }

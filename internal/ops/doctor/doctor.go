@@ -14,6 +14,7 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/internal/service"
 )
 
@@ -33,7 +34,9 @@ const (
 
 // Check is one line of the report. It holds no phone number, text or secret.
 type Check struct {
-	Name    string  `json:"name"`
+	Name string `json:"name"`
+	// Route is the one that was checked, or stood for its account. It is empty where there is only the route default.
+	Route   string  `json:"route,omitempty"`
 	Verdict Verdict `json:"verdict"`
 	Detail  string  `json:"detail"`
 	Mend    string  `json:"mend,omitempty"`
@@ -52,37 +55,65 @@ type exam struct {
 	partial bool
 	pool    *pgxpool.Pool
 	ledger  *ledger.Ledger
+	routes  routing.Table
+	// route and its gateway are what the present check is about.
+	route   *routing.Route
 	gateway gateway.Gateway
 	// unsupported is set when the server cannot hold the ledger.
 	unsupported bool
 	// outbox stays zero unless the outbox could be read.
 	outbox alarm.OutboxStatus
-	// answered is set once the gateway has taken our credentials.
-	answered bool
+	// answered holds the routes whose credentials the gateway has taken.
+	answered map[*routing.Route]bool
 	// ahead is how far each clock that could be read is ahead of ours.
 	ahead []clock
 }
 
 // Run makes every check that it can, whatever fails. The environment is in the form of os.Environ.
 func Run(ctx context.Context, environ []string) []Check {
-	e := &exam{environ: environ}
+	e := &exam{environ: environ, answered: map[*routing.Route]bool{}}
 	defer e.close()
 	var checks []Check
 	for _, step := range []struct {
-		name string
-		run  func(context.Context) Check
+		name   string
+		run    func(context.Context) Check
+		routes scope
 	}{
-		{"settings", e.checkSettings}, {"database", e.checkDatabase}, {"schema", e.checkSchema}, {"durability", e.checkDurability},
-		{"credentials", e.checkCredentials}, {"clocks", e.checkClocks}, {"callbacks", e.checkPublicURL}, {"lookups", e.checkLookups},
-		{"outbox", e.checkOutbox}, {"webhooks", e.checkWebhooks}, {"resends", e.checkResends}, {"paging", e.checkPager}, {"alarms", e.checkAlarms},
+		{"settings", e.checkSettings, once}, {"database", e.checkDatabase, once}, {"schema", e.checkSchema, once},
+		{"durability", e.checkDurability, once}, {"credentials", e.checkCredentials, e.eachRoute},
+		{"sender", e.checkSender, e.ifRouted(e.eachRoute)}, {"clocks", e.checkClocks, once},
+		{"callbacks", e.checkPublicURL, e.eachAccount}, {"lookups", e.checkLookups, e.eachAccount},
+		{"canary", e.checkCanary, e.ifRouted(e.eachAccount)}, {"brands", e.checkBrands, once},
+		{"outbox", e.checkOutbox, once}, {"webhooks", e.checkWebhooks, once}, {"resends", e.checkResends, once},
+		{"paging", e.checkPager, once}, {"alarms", e.checkAlarms, once},
 	} {
-		ctx, cancel := context.WithTimeout(ctx, patience)
-		check := step.run(ctx)
-		cancel()
-		check.Name, check.Detail = step.name, strings.Join(strings.Fields(check.Detail), " ")
-		checks = append(checks, check)
+		for _, route := range step.routes() {
+			checks = append(checks, e.check(ctx, step.name, route, step.run))
+		}
 	}
 	return checks
+}
+
+func (e *exam) check(ctx context.Context, name string, route *routing.Route, run func(context.Context) Check) Check {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if e.route, e.gateway = route, nil; route != nil {
+		e.gateway = route.Gateway
+	}
+	check := run(ctx)
+	check.Name, check.Detail = name, strings.Join(strings.Fields(check.Detail), " ")
+	if route != nil && !e.routes.OnlyDefault() {
+		check.Route = route.Name
+	}
+	return check
+}
+
+// Title is the name, with the route if there is one.
+func (c Check) Title() string {
+	if c.Route == "" {
+		return c.Name
+	}
+	return c.Name + " (" + c.Route + ")"
 }
 
 func (e *exam) close() {
@@ -98,8 +129,8 @@ func (e *exam) checkSettings(context.Context) Check {
 	// Each part is checked if its own settings can be read.
 	var err error
 	if e.settings, err = config.Load(e.environ, config.NeedGateway); err == nil {
-		if e.gateway, err = service.NewGateway(e.settings); err != nil {
-			e.gateway = nil
+		if e.routes, err = service.NewRoutes(e.settings, nil); err != nil {
+			e.routes = routing.Table{}
 			return fail(err.Error(), "see docs/settings.md")
 		}
 	} else if e.settings, err = config.Load(e.environ, 0); err != nil {
@@ -113,7 +144,10 @@ func (e *exam) checkSettings(context.Context) Check {
 	if unknown := config.Unknown(e.environ); len(unknown) > 0 {
 		return warn("not settings, so ignored: "+strings.Join(unknown, ", "), "check the spelling against docs/settings.md")
 	}
-	return ok("complete, for " + e.settings.Gateway)
+	if !e.routes.OnlyDefault() {
+		return ok("complete, for the routes " + strings.Join(routing.Names(e.routes.Routes), ", "))
+	}
+	return ok("complete, for " + e.routes.Routes[0].Gateway.Contract().Name)
 }
 
 func only(environ []string, names ...string) []string {

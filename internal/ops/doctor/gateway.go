@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 )
 
 func (e *exam) checkCredentials(ctx context.Context) Check {
@@ -19,9 +20,13 @@ func (e *exam) checkCredentials(ctx context.Context) Check {
 	name, asked := e.gateway.Contract().Name, time.Now()
 	now, err := e.gateway.Probe(ctx)
 	if err != nil {
-		return fail(err.Error(), "check the "+strings.ToUpper(name)+"_ settings, and that this host can reach the gateway")
+		settings := "the " + strings.ToUpper(name) + "_ settings"
+		if e.route.Name != lifecycle.Default {
+			settings = "routes." + e.route.Name + " in the file of SENDONCE_CONFIG"
+		}
+		return fail(err.Error(), "check "+settings+", and that this host can reach the gateway")
 	}
-	if e.answered = true; !now.IsZero() {
+	if e.answered[e.route] = true; !now.IsZero() {
 		e.readClock(name, asked, now, time.Second)
 	}
 	if identifier, asks := e.gateway.(gateway.Identifier); asks {
@@ -72,7 +77,7 @@ const sample = 5
 var errEnough = errors.New("enough messages were read")
 
 func (e *exam) checkLookups(ctx context.Context) Check {
-	if !e.answered {
+	if !e.answered[e.route] {
 		return skipped("needs the credentials")
 	}
 	// A purged log comes first, as it may be empty.

@@ -36,7 +36,7 @@ func (e *exam) checkPager(context.Context) Check {
 // checkPublicURL judges the name before checkCallbacks connects, because this host reaches addresses that the gateway cannot.
 func (e *exam) checkPublicURL(ctx context.Context) Check {
 	_, takesCallbacks := e.gateway.(gateway.CallbackReader)
-	if public := host(e.settings.PublicURL); takesCallbacks && public != "" && isLocal(public) && !isLocal(host(e.settings.Twilio.BaseURL)) {
+	if public := host(e.settings.PublicURL); takesCallbacks && public != "" && isLocal(public) && !isLocal(host(e.baseURL())) {
 		return fail("SENDONCE_PUBLIC_URL names "+public+", which the gateway cannot reach from the internet, so no callback would arrive",
 			"set it to the service's public address, or unset it")
 	}
