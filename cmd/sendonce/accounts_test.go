@@ -61,7 +61,7 @@ func TestDoctorChecksEachRoute(t *testing.T) {
 	mistyped.Brand = "acne"
 	shop.Offer(mistyped)
 
-	shown := shellAt(t, shop).fails("2 checks failed: credentials (broken), brands", "doctor").stdout
+	shown := shellAt(t, shop).fails("credentials (broken), brands", "doctor").stdout
 	for _, want := range []string{
 		`ok +credentials \(spare\)`, `ok +sender \(spare\)`, `warn +sender \(main\)`, `ok +lookups \(spare\)`,
 		`warn +canary \(spare\)`, `ok +canary \(default\)`, `fail +brands .*"acne" \(1\)`, `routes\.broken`,

@@ -55,7 +55,8 @@ type Doubts struct {
 }
 
 // chainTexts selects the other notices of n's chain whose text reached, or is on its way to, the same number.
-// An erased number is taken to be the same. No id holds a character above the tilde, and OFFSET 0 keeps the scans on the primary key.
+// An erased number is taken to be the same, and so is that of a superseded notice, which gave way to such a text.
+// No id holds a character above the tilde, and OFFSET 0 keeps the scans on the primary key.
 const chainTexts = `SELECT FROM (
 		SELECT o.id, o.state, o.recipient, o.created_at FROM sendonce.notice o
 		WHERE o.id = split_part(n.id, '~', 1)
@@ -63,7 +64,7 @@ const chainTexts = `SELECT FROM (
 		SELECT o.id, o.state, o.recipient, o.created_at FROM sendonce.notice o
 		WHERE o.id > split_part(n.id, '~', 1) || '~' AND o.id < split_part(n.id, '~', 1) || chr(127)
 		OFFSET 0) o
-	WHERE o.id <> n.id AND o.state IN ('accepted', 'delivered') AND coalesce(o.recipient = n.recipient, true)`
+	WHERE o.id <> n.id AND o.state IN ('accepted', 'delivered') AND (coalesce(o.recipient = n.recipient, true) OR n.superseded)`
 
 // untold holds for a closed notice n whose customer has no text and none to come.
 const untold = `n.state IN ('not_sent', 'undelivered') AND n.resent_as IS NULL

@@ -54,15 +54,17 @@ func TestTheUntoldAreCountedByCustomer(t *testing.T) {
 		('mended', '+1', 'not_sent', 'absent', NULL, 'mended~2'), ('mended~2', '+1', 'delivered', '', 'mended', NULL),
 		('late', '+1', 'delivered', '', NULL, 'late~2'), ('late~2', '+1', 'not_sent', 'absent', 'late', NULL),
 		('stopped', '+1', 'delivered', '', NULL, 'stopped~2'), ('stopped~2', '+2', 'not_sent', 'canceled', 'stopped', NULL),
+		('failed', '+1', 'undelivered', '', NULL, 'failed~2'), ('failed~2', '+1', 'not_sent', 'canceled', 'failed', NULL),
 		('mistyped', '+1', 'delivered', '', NULL, 'mistyped~2'), ('mistyped~2', '+2', 'undelivered', '', 'mistyped', NULL)`)
 	shop.Exec(`UPDATE sendonce.notice SET closed_at = now() - interval '25 hours' WHERE id = 'old';
-		UPDATE sendonce.notice SET superseded = true WHERE id = 'stopped~2'`)
+		UPDATE sendonce.notice SET superseded = true WHERE id IN ('stopped~2', 'failed~2')`)
 	shop.Offer(servicetest.Notices(0, 2)...)
 	require.NoError(t, shop.Ledger.SetPaused(t.Context(), true))
 
 	require.Equal(t, []ledger.Group{
 		{State: notice.Pending, Reason: notice.WaitPaused, Count: 2},
-		{State: notice.NotSent, Reason: notice.Absent, Count: 2}, {State: notice.Undelivered, Count: 1},
+		{State: notice.NotSent, Reason: notice.Absent, Count: 2}, {State: notice.NotSent, Reason: notice.Canceled, Count: 1},
+		{State: notice.Undelivered, Count: 1},
 	}, shop.Status().Untold)
 	require.Equal(t, []string{alarm.QueuePaused, alarm.NoticesAbsent}, names(shop))
 }
