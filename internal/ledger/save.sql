@@ -44,9 +44,9 @@ WITH saved AS (
     RETURNING c.place, c.was_state, c.was_reason, n.id, n.version, n.state, n.reason, n.detail, n.message_id,
         n.brand, n.route, n.code, n.order_number, n.resend_of, n.resent_as, n.first_post_at, n.last_post_at, n.closed_at
 ), tallied AS (
-    INSERT INTO sendonce.tally (period, state, reason, notices)
-    SELECT date_bin('5 minutes', saved.closed_at, 'epoch'), move.state, move.reason, sum(move.notices)
+    INSERT INTO sendonce.tally (period, state, reason, brand, route, notices, last_at)
+    SELECT date_bin('5 minutes', saved.closed_at, 'epoch'), move.state, move.reason, saved.brand, saved.route, sum(move.notices), max(saved.closed_at)
     FROM saved, LATERAL (VALUES (state, reason, 1), (was_state, was_reason, -1)) AS move (state, reason, notices)
     WHERE saved.closed_at IS NOT NULL AND move.state NOT IN ('pending', 'sending', 'unconfirmed')
-    GROUP BY 1, 2, 3 HAVING sum(move.notices) <> 0
+    GROUP BY 1, 2, 3, 4, 5 HAVING sum(move.notices) <> 0
 )
