@@ -83,5 +83,5 @@ func (l *Ledger) wakeSenders(ctx context.Context, queues []string) {
 	ctx, cancel := context.WithTimeout(ctx, wakeTimeout)
 	defer cancel()
 	// The notices are stored, so a failure must not fail their offer. The poll finds them.
-	_, _ = l.pool.Exec(ctx, `SELECT pg_notify('sendonce.river_insert', '{"queue":"' || queue || '"}') FROM unnest($1::text[]) AS queue`, queues)
+	_, _ = l.pool.Exec(ctx, notifyQueues, queues)
 }
