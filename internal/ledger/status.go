@@ -113,7 +113,7 @@ const statusSQL = `SELECT now(),
 		ORDER BY closed_at DESC LIMIT 1),
 	` + pausedAt + `,
 	(SELECT seen_at FROM sendonce.heartbeat WHERE name = 'reconciler'),
-	(SELECT count(*) FROM sendonce.river_job WHERE ` + setAside + `)
+	` + setAsideCount + `
 FROM
 	(SELECT count(*) AS total, min(first_post_at) AS oldest FROM sendonce.notice WHERE state = 'sending') sending,
 	(SELECT count(*) FILTER (WHERE state = 'unconfirmed') AS total, count(*) FILTER (WHERE long) AS long,
@@ -156,7 +156,7 @@ func (l *Ledger) Status(ctx context.Context) (Status, error) {
 		s.Holds, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Hold])
 		return err
 	})
-	batch.Queue(`SELECT id, metadata ->> 'problem' FROM sendonce.river_job WHERE ` + setAside + ` ORDER BY id + 0 LIMIT 20`).Query(func(rows pgx.Rows) (err error) {
+	batch.Queue(setAsideSQL).Query(func(rows pgx.Rows) (err error) {
 		s.Unreadable, err = pgx.CollectRows(rows, pgx.RowToStructByPos[UnreadableJob])
 		return err
 	})

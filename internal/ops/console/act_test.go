@@ -174,7 +174,7 @@ func TestABrandIsListedAndPausedByItself(t *testing.T) {
 	require.Equal(t, []string{"shipped-3", "shipped-2"}, admin.get("/notices?brand=acme").listed())
 
 	overview := admin.get("/")
-	overview.says(t, http.StatusOK, "main Held The credentials were refused.")
+	overview.says(t, http.StatusOK, "main Held The credentials were refused.", "Its brands have a spare.")
 	require.Contains(t, overview.html, `href="/pause?route=spare"`)
 	admin.post(admin.get("/pause?brand=acme").form(t)).says(t, http.StatusOK, "The brand acme is paused", "2 Sending is paused")
 	admin.get("/notices/shipped-2").says(t, http.StatusOK, "its brand, acme, is paused", "Brand acme")

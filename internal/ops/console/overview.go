@@ -33,9 +33,7 @@ func (c *console) overview(w http.ResponseWriter, r *http.Request) (err error) {
 	if page.Status, err = c.Ledger.Status(ctx); err != nil {
 		return err
 	}
-	if page.Lanes, err = c.readLanes(ctx); err != nil {
-		return err
-	}
+	page.Lanes = lanesOf(page.Status)
 	hours, err := c.Ledger.LastDay(ctx)
 	if err != nil {
 		return err

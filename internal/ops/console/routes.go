@@ -1,7 +1,6 @@
 package console
 
 import (
-	"context"
 	"net/url"
 	"slices"
 	"strings"
@@ -16,8 +15,8 @@ type lane struct {
 	Paused bool
 	// Routes are a brand's, in order of preference.
 	Routes string
-	// Hold is why a route's breaker is open, if it is.
-	Hold string
+	// Route is zero for a brand.
+	Route ledger.RouteStatus
 }
 
 // SwitchURL leads to the pause, or to its end.
@@ -25,21 +24,10 @@ func (l lane) SwitchURL() string {
 	return address("/"+pauseVerb(!l.Paused), url.Values{string(l.Kind): {l.Name}})
 }
 
-// readLanes lists the routes and then the brands. It lists none for an installation with just the default of each,
+// lanesOf lists the routes and then the brands. It lists none for an installation with just the default of each,
 // unless one of those is paused by name.
-func (c *console) readLanes(ctx context.Context) ([]lane, error) {
-	brands, err := c.Ledger.Brands(ctx)
-	if err != nil {
-		return nil, err
-	}
-	pauses, err := c.Ledger.Pauses(ctx)
-	if err != nil {
-		return nil, err
-	}
-	holds, err := c.Ledger.RouteHolds(ctx)
-	if err != nil {
-		return nil, err
-	}
+func lanesOf(status ledger.Status) []lane {
+	pauses := status.Pauses
 	var lanes []lane
 	add := func(kind ledger.PauseKind, name string, details lane) {
 		if !slices.ContainsFunc(lanes, func(l lane) bool { return l.Kind == kind && l.Name == name }) {
@@ -48,12 +36,10 @@ func (c *console) readLanes(ctx context.Context) ([]lane, error) {
 			lanes = append(lanes, details)
 		}
 	}
-	for _, brand := range brands {
-		for _, route := range brand.Routes {
-			add(ledger.PauseRoute, route, lane{Hold: holds[route]})
-		}
+	for _, route := range status.Routes {
+		add(ledger.PauseRoute, route.Name, lane{Route: route})
 	}
-	for _, brand := range brands {
+	for _, brand := range status.Brands {
 		add(ledger.PauseBrand, brand.Name, lane{Routes: strings.Join(brand.Routes, ", then ")})
 	}
 	// A pause outlasts the settings that named it.
@@ -61,7 +47,7 @@ func (c *console) readLanes(ctx context.Context) ([]lane, error) {
 		add(pause.Kind, pause.Name, lane{})
 	}
 	if !slices.ContainsFunc(lanes, func(l lane) bool { return l.Paused || l.Name != lifecycle.Default }) {
-		return nil, nil
+		return nil
 	}
-	return lanes, nil
+	return lanes
 }
