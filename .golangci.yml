@@ -37,6 +37,7 @@ linters:
             - github.com/nyaruka/phonenumbers
             - golang.org/x/text
             - github.com/sendonce/sendonce/internal/phone$
+            - github.com/sendonce/sendonce/internal/names$
         lifecycle:
           files: ["${base-path}/internal/lifecycle/**", "!$test"]
           # The rules of change do no I/O, so nothing here reaches a network, a file or a database.
@@ -73,6 +74,7 @@ linters:
           allow:
             - github.com/sendonce/sendonce/internal/intake$
             - github.com/sendonce/sendonce/internal/phone$
+            - github.com/sendonce/sendonce/internal/names$
           deny:
             - { pkg: github.com/riverqueue, desc: an order service must not have to build River }
             - { pkg: riverqueue.com, desc: an order service must not have to build River }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/names"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -64,7 +65,13 @@ func addFilterFlags(cmd *cobra.Command) func() (ledger.Filter, error) {
 	})
 	flag("prefix", "only notices whose id starts with this `text`", func(typed string) error { filter.Prefix = typed; return nil })
 	flag("order", "only notices of this order `number`, or with it in their id if they name no order", func(typed string) error { filter.Order = typed; return nil })
-	flag("brand", "only notices of this `brand`; repeat it for several", func(typed string) error { filter.Brands = append(filter.Brands, typed); return nil })
+	flag("brand", "only notices of this `brand`; repeat it for several", func(typed string) error {
+		brand, valid := names.Read(typed)
+		if filter.Brands = append(filter.Brands, brand); !valid {
+			return errors.New("is not a brand's name")
+		}
+		return nil
+	})
 	flag("to", "only notices to this `phone`", func(typed string) error { to = typed; return nil })
 	cmd.Flags().StringVar(&country, "country", "", "the ISO 3166 `code` with which a national number is read")
 	flag("since", "only notices that arrived since this `time`: "+timeForms, func(typed string) (err error) {

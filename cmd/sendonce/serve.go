@@ -100,14 +100,17 @@ func explainSettings(log *zap.Logger, env environment, settings config.Config) {
 	for _, name := range config.Unknown(env) {
 		log.Warn("this is not a setting, so it is ignored; see docs/settings.md", zap.String("name", name))
 	}
-	for _, way := range []struct{ name, value, message string }{
-		{"SENDONCE_API_TOKEN", settings.APIToken, "the HTTP API is off"},
-		{"SENDONCE_ADMIN_PASSWORD", settings.AdminPassword, "the console and River UI are off for admin"},
-		{"SENDONCE_SUPPORT_PASSWORD", settings.SupportPassword, "the console and River UI are off for support"},
-		{"SENDONCE_OUTBOX_URL", settings.OutboxURL, "the outbox is off"},
-		{"SENDONCE_PUBLIC_URL", settings.PublicURL, "status callbacks are off"},
+	for _, way := range []struct {
+		name, message string
+		on            bool
+	}{
+		{"SENDONCE_API_TOKEN", "the HTTP API is off", settings.APIToken != "" || len(settings.Tokens) > 0},
+		{"SENDONCE_ADMIN_PASSWORD", "the console and River UI are off for admin", settings.AdminPassword != "" || len(settings.Users) > 0},
+		{"SENDONCE_SUPPORT_PASSWORD", "the console and River UI are off for support", settings.SupportPassword != "" || len(settings.Users) > 0},
+		{"SENDONCE_OUTBOX_URL", "the outbox is off", settings.OutboxURL != ""},
+		{"SENDONCE_PUBLIC_URL", "status callbacks are off", settings.PublicURL != ""},
 	} {
-		if way.value == "" {
+		if !way.on {
 			log.Info(way.message, zap.String("unset", way.name))
 		}
 	}

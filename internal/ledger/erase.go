@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/phone"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -50,7 +51,7 @@ func (l *Ledger) Forget(ctx context.Context, number, by string, otherForms ...st
 		return result, err
 	}
 	for _, id := range open {
-		entry, err := l.Change(ctx, id, func(e *Entry) error {
+		entry, err := l.Change(ctx, id, func(e *lifecycle.Entry) error {
 			e.Stop(notice.Canceled, "the customer asked to be forgotten", by)
 			return nil
 		})

@@ -25,7 +25,7 @@ func readFilter(query url.Values) (f filter, err error) {
 		IDs: query["id"], Prefix: get("prefix"), To: get("to"), Order: get("order"),
 		State: notice.State(get("state")), Reason: notice.Reason(get("reason")),
 	}
-	if brand := get("brand"); brand != "" {
+	if brand := strings.ToLower(get("brand")); brand != "" {
 		f.Brands = []string{brand}
 	}
 	if f.Reason == noReason {
