@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -29,6 +30,7 @@ type breaker struct {
 	// wellUpTo is the order of the last post at which the gateway is known to have been well.
 	wellUpTo  int64
 	inFlight  int
+	failures  int
 	keptSlots int
 	open      bool
 	lost      streak
@@ -109,11 +111,12 @@ func (b *breaker) failed(now time.Time, post *Post, result Result) {
 	})
 	this := b.tracked[slices.IndexFunc(b.tracked, func(t *trackedPost) bool { return t.Post == post })]
 	this.failedAt, this.failedAfter, this.result, this.keepsSlot = now, b.started, result, keepsSlot
-	if keepsSlot {
+	if b.failures++; keepsSlot {
 		b.keptSlots++
 	} else if len(b.tracked) > b.inFlight+b.keptSlots+maxSlotless {
 		oldest := slices.IndexFunc(b.tracked, func(t *trackedPost) bool { return t.failed() && !t.keepsSlot })
 		b.tracked = slices.Delete(b.tracked, oldest, oldest+1)
+		b.failures--
 	}
 	if b.probing == post {
 		b.probeFailed(now)
@@ -125,7 +128,10 @@ func (b *breaker) failed(now time.Time, post *Post, result Result) {
 func (b *breaker) succeeded(now time.Time, post *Post, noticeID string) {
 	b.inFlight--
 	b.wellUpTo = max(b.wellUpTo, post.order)
-	b.drop(func(t *trackedPost) bool { return t.Post == post || t.failed() && t.result.NoticeID == noticeID })
+	if i, ok := slices.BinarySearchFunc(b.tracked, post.order, func(t *trackedPost, order int64) int { return cmp.Compare(t.order, order) }); ok {
+		b.tracked = slices.Delete(b.tracked, i, i+1)
+	}
+	b.drop(func(t *trackedPost) bool { return t.failed() && t.result.NoticeID == noticeID })
 
 	// Failures that no receipt has explained by now were real. Enough of them were an outage.
 	lost, since := b.drop(func(t *trackedPost) bool {
@@ -175,10 +181,17 @@ func (b *breaker) found(now time.Time, noticeID string) *Post {
 	return post
 }
 
-// drop stops tracking the posts that match. It returns the slots that they kept, and when the first of those began.
+// drop stops tracking the failed posts that match. It returns the slots that they kept, and when the first of those began.
 func (b *breaker) drop(matches func(*trackedPost) bool) (kept int, since time.Time) {
+	// A healthy route has no failure to look for among its hundreds of posts.
+	if b.failures == 0 {
+		return 0, time.Time{}
+	}
 	b.tracked = slices.DeleteFunc(b.tracked, func(t *trackedPost) bool {
 		match := matches(t)
+		if match {
+			b.failures--
+		}
 		if match && t.keepsSlot {
 			if kept++; kept == 1 {
 				since = t.began

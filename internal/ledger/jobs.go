@@ -95,7 +95,7 @@ const (
 	announceSaved = `INSERT INTO sendonce.river_job (kind, queue, args)
 		SELECT '` + WebhookKind + `', '` + WebhookQueue + `', jsonb_strip_nulls(jsonb_build_object(
 			'notice_id', id, 'sequence', version, 'at', now(), 'state', state, 'reason', nullif(reason, ''), 'detail', nullif(detail, ''),
-			'brand', coalesce(brand, 'default'), 'route', CASE WHEN first_post_at IS NOT NULL THEN coalesce(route, 'default') END,
+			'brand', coalesce(brand, 'default'), 'route', CASE WHEN first_post_at IS NOT NULL OR message_id IS NOT NULL THEN coalesce(route, 'default') END,
 			'code', code, 'order', order_number, 'message_id', message_id, 'resend_of', resend_of, 'resent_as', resent_as))
 		FROM saved
 		WHERE state <> was_state AND state NOT IN ('pending', 'sending') AND EXISTS (SELECT FROM sendonce.feature WHERE name = 'webhooks')`

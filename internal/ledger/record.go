@@ -18,7 +18,7 @@ type Record struct {
 	To    string `json:"to"`
 	Text  string `json:"text"`
 	Order string `json:"order,omitempty"`
-	Brand string `json:"brand"`
+	Brand string `json:"brand,omitempty"`
 	// Route is set once the notice has been posted.
 	Route      string        `json:"route,omitempty"`
 	OccurredAt string        `json:"occurred_at,omitempty"`
@@ -38,6 +38,9 @@ type Record struct {
 	ClosedAt  *time.Time `json:"closed_at,omitempty"`
 	ResendOf  string     `json:"resend_of,omitempty"`
 	ResentAs  string     `json:"resent_as,omitempty"`
+	// These two are left for package explain to word, for a notice that is fetched alone.
+	ForCustomer string `json:"for_customer,omitempty" doc:"What to tell the customer. It takes in the original and every resend. The wording may change."`
+	Next        string `json:"next,omitempty" doc:"What will happen by itself, or else what an operator can do. The wording may change."`
 	// History is filled by Get and Story alone.
 	History []lifecycle.Event `json:"history,omitempty"`
 
@@ -65,7 +68,7 @@ func (l *Ledger) scanRecord(row pgx.CollectableRow) (r Record, err error) {
 	r.State, r.Detail, r.Code, r.MessageID, r.Attempts = e.State, e.Detail, e.Code, e.MessageID, e.Attempts
 	r.Sequence, r.ResentAs, r.JobID, r.CreatedAt, r.ReadyAt = e.Version, e.ResentAs, e.JobID, r.CreatedAt.UTC(), e.ReadyAt.UTC()
 	r.SendAfter, r.ExpiresAt, r.ClosedAt, r.LastPost = optional(e.SendAfter), optional(e.ExpiresAt), optional(closedAt), optional(e.LastPost)
-	if r.Brand = e.Brand; e.State != notice.Pending && e.Attempts > 0 {
+	if r.Brand = e.Brand; e.State != notice.Pending && (e.Attempts > 0 || e.MessageID != "") {
 		r.Route = e.Route
 	}
 	if r.Reason == notice.WaitUnconfigured && e.Reason != r.Reason {

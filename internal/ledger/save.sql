@@ -2,7 +2,10 @@
 -- A row that another transaction has locked is passed over, so that it holds up no other.
 WITH saved AS (
     UPDATE sendonce.notice n SET
-        version = n.version + 1, state = c.state, reason = c.reason, detail = c.detail,
+        -- An outcome lifts the version to the clock, so that a restored backup repeats no webhook's sequence.
+        version = greatest(n.version + 1, CASE WHEN c.state <> c.was_state AND c.state NOT IN ('pending', 'sending')
+            THEN (date_part('epoch', clock_timestamp()) * 1000000)::bigint END),
+        state = c.state, reason = c.reason, detail = c.detail,
         message_id = nullif(c.message_id, ''), job_id = c.job_id, gateway = c.gateway, account = c.account,
         route = nullif(c.route, 'default'),
         attempts = c.attempts, spent = c.spent, tries = c.tries, attempt = nullif(c.attempt, 0),

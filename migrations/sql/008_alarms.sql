@@ -11,7 +11,7 @@ CREATE TRIGGER note_hold BEFORE UPDATE ON sendonce.notice FOR EACH ROW
 WHEN (OLD.state = 'sending' AND NEW.state = 'pending') EXECUTE FUNCTION sendonce.note_hold();
 
 -- A notice's version is its webhook's sequence, and the webhook's id is made from that. A restored backup would
--- count the same versions again, so each outcome lifts the version to the clock, whichever build writes it.
+-- count the same versions again, so each outcome lifts the version to the clock. This does so for the first release.
 -- Microseconds stay below 2^53, which every JSON parser reads exactly.
 CREATE FUNCTION sendonce.lift_version() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
@@ -20,7 +20,7 @@ BEGIN
 END $$;
 
 CREATE TRIGGER lift_version BEFORE UPDATE ON sendonce.notice FOR EACH ROW
-WHEN (NEW.state <> OLD.state AND NEW.state NOT IN ('pending', 'sending')) EXECUTE FUNCTION sendonce.lift_version();
+WHEN (NEW.version <= OLD.version + 1 AND NEW.state <> OLD.state AND NEW.state NOT IN ('pending', 'sending')) EXECUTE FUNCTION sendonce.lift_version();
 
 -- How the exchanges with the webhook receiver and the gateway's callbacks have gone, for commands in other processes.
 CREATE TABLE sendonce.channel (

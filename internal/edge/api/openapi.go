@@ -88,7 +88,7 @@ func refine(schemas map[string]*huma.Schema) {
 		}
 	}
 	// A later version may add fields to an answer, and a generated client must bear that.
-	for _, answer := range []string{"Record", "ExplainedRecord", "Event", "Page", "BatchResults", "BatchResult", "Problem"} {
+	for _, answer := range []string{"Record", "Event", "Page", "BatchResults", "BatchResult", "Problem"} {
 		schemas[answer].AdditionalProperties = nil
 	}
 	schemas["Batch"].Properties["notices"].MaxItems = new(maxBatch)
@@ -108,14 +108,12 @@ func refine(schemas map[string]*huma.Schema) {
 		offer[name].Format = "date-time"
 	}
 
-	for _, name := range []string{"Record", "ExplainedRecord"} {
-		record := schemas[name].Properties
-		record["state"], schemas["Event"].Properties["state"] = stateSchema(), stateSchema()
-		record["to"].Description = "E.164. It and text are empty once they have been erased."
-		record["reason"].Description = "What a pending notice waits for, or why a notice was not sent."
-		record["sequence"].Description = "It grows with every change, so the higher of two is the newer. It needs 64 bits."
-		record["history"].Description = "Present only when the notice is fetched alone."
-	}
+	record := schemas["Record"].Properties
+	record["state"], schemas["Event"].Properties["state"] = stateSchema(), stateSchema()
+	record["to"].Description = "E.164. It and text are empty once they have been erased."
+	record["reason"].Description = "What a pending notice waits for, or why a notice was not sent."
+	record["sequence"].Description = "It grows with every change, so the higher of two is the newer. It needs 64 bits."
+	record["history"].Description = "Present only when the notice is fetched alone."
 }
 
 func stateSchema() *huma.Schema {

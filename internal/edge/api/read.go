@@ -20,23 +20,17 @@ import (
 
 const defaultLimit = 100
 
-// explainedRecord is a notice that is fetched alone.
-type explainedRecord struct {
-	ledger.Record
-	ForCustomer string `json:"for_customer" doc:"What to tell the customer. It takes in the original and every resend. The wording may change."`
-	Next        string `json:"next" doc:"What will happen by itself, or else what an operator can do. The wording may change."`
-}
-
-func get(ctx context.Context, d operator.Actions, r request) (int, explainedRecord, error) {
+func get(ctx context.Context, d operator.Actions, r request) (int, ledger.Record, error) {
 	story, err := explain.Read(ctx, d.Ledger, r.id, ledger.Rules{})
 	if err != nil {
-		return 0, explainedRecord{}, err
+		return 0, ledger.Record{}, err
 	}
 	for i, record := range story.Records {
 		story.Records[i] = r.token.sees(record)
 	}
-	answer := story.Tell(explain.Operator)
-	return http.StatusOK, explainedRecord{story.Find(r.id), answer.ForCustomer, answer.Next}, nil
+	record, answer := story.Find(r.id), story.Tell(explain.Operator)
+	record.ForCustomer, record.Next = answer.ForCustomer, answer.Next
+	return http.StatusOK, record, nil
 }
 
 type page struct {
