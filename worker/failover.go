@@ -10,13 +10,8 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-const (
-	// allDownPoll is how often a job asks again while all its routes are down.
-	allDownPoll = 100 * time.Millisecond
-	// holdsToMoveOn is how often a route must have held one notice before the next route is preferred for it.
-	// A quiet shop has too few notices to open a breaker.
-	holdsToMoveOn = 3
-)
+// allDownPoll is how often a job asks again while all its routes are down.
+const allDownPoll = 100 * time.Millisecond
 
 // admit returns a permit from the first of the gates that is not down, waiting for one until ctx ends.
 // Only a pending notice is ever given more than one gate, so failover moves only what is proven unsent.
@@ -40,7 +35,7 @@ func admit(ctx context.Context, entry *lifecycle.Entry, gates []*gate) (*permit,
 
 // preferred puts last a route that keeps holding this notice back. A full rate moves nothing.
 func preferred(entry *lifecycle.Entry, gates []*gate) []*gate {
-	if entry.Reason != notice.WaitHeld || entry.Backoffs < holdsToMoveOn || entry.Fault == gateway.FaultRate {
+	if entry.Reason != notice.WaitHeld || entry.Backoffs < lifecycle.HoldsBeforeSpare || entry.Fault == gateway.FaultRate {
 		return gates
 	}
 	next := 1 + slices.IndexFunc(gates, func(g *gate) bool { return g.via.Name == entry.Route })

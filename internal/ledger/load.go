@@ -13,7 +13,7 @@ import (
 )
 
 // entryColumns are what scanEntry scans. The first release changes rows without knowing the later
-// columns, so each of those is read only where it still fits the row.
+// columns, so some of those are read only where they still fit the row.
 const entryColumns = `n.id, n.recipient, n.body, n.time_zone, n.version, n.job_id, n.state, n.reason, n.message_id, n.detail,
 	n.code, n.fault, n.unwanted IS TRUE,
 	n.send_after, n.expires_at, n.fresh_from, n.ready_at, n.due_at, n.tries,

@@ -56,12 +56,6 @@ const storedRules = `(SELECT settings FROM sendonce.rules)`
 
 const routeHolds = `(SELECT jsonb_object_agg(coalesce(route, 'default'), detail ORDER BY seen_at) FROM sendonce.heartbeat WHERE ` + liveHold + `)`
 
-// RouteHolds says, by route, why a process holds it back.
-func (l *Ledger) RouteHolds(ctx context.Context) (holds map[string]string, err error) {
-	err = l.pool.QueryRow(ctx, `SELECT `+routeHolds).Scan(&holds)
-	return holds, err
-}
-
 // Story is all that the ledger knows of one customer's notice.
 type Story struct {
 	// Records is the original and its successors, each with its history.

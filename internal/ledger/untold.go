@@ -101,16 +101,13 @@ func (s *Status) readUntold(batch *pgx.Batch) {
 		latestDetail("coalesce(n.held_at, n.ready_at)")+`, max(n.tries) <= $1
 		FROM sendonce.notice n WHERE n.state = 'pending' AND n.reason = 'held'
 			AND (n.held_at IS NULL OR n.held_at > now() - interval '5 minutes' OR coalesce(n.route, 'default') = ANY(`+heldRoutes+`))
-		GROUP BY GROUPING SETS ((1), (1, 2, 3)) ORDER BY 4 DESC, 1, 3`, holdsBeforeSpare).Query(s.addHeld)
+		GROUP BY GROUPING SETS ((1), (1, 2, 3)) ORDER BY 4 DESC, 1, 3`, lifecycle.HoldsBeforeSpare).Query(s.addHeld)
 	batch.Queue(`SELECT coalesce(awaiting, ''), count(*), count(*) FILTER (WHERE long), min(first_post_at)
 		FROM ` + unconfirmedNotices + ` GROUP BY 1 ORDER BY 2 DESC, 1`).Query(func(rows pgx.Rows) (err error) {
 		s.Doubts, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Doubts])
 		return err
 	})
 }
-
-// holdsBeforeSpare is how often one route holds a notice before the worker tries the next. One held more often found no spare that works.
-const holdsBeforeSpare = 3
 
 func (s *Status) addHeld(rows pgx.Rows) error {
 	s.Held = []Held{}

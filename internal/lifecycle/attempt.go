@@ -56,6 +56,10 @@ const (
 	maxLoneHeldWait = 5 * time.Minute
 )
 
+// HoldsBeforeSpare is how often one route holds a notice before its next route is preferred.
+// A quiet shop has too few notices to open a breaker.
+const HoldsBeforeSpare = 3
+
 // Doubt identifies the doubt that the notice is in, or is zero.
 func (e *Entry) Doubt() AttemptID {
 	if len(e.Doubts) == 0 {
@@ -181,11 +185,12 @@ func (e *Entry) RetryIn(failure *gateway.Error) time.Duration {
 		return 0
 	}
 	holds, limit := e.Backoffs, maxHeldWait
-	if e.State.InDoubt() {
+	switch {
+	case e.State.InDoubt():
 		holds = e.Spent - 1
-	} else if failure.OneMessage {
+	case failure.OneMessage:
 		limit = maxLoneHeldWait
-	} else if failure.Fault == gateway.FaultRate {
+	case failure.Fault == gateway.FaultRate:
 		// The process's speed limit spaces these out, and a longer wait would only leave the gateway idle.
 		limit = time.Second
 	}

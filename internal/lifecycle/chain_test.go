@@ -12,10 +12,10 @@ import (
 )
 
 func TestWhatBecomesOfAChain(t *testing.T) {
-	proved := func(m *memory) { m.vanish("a"); m.closeAbsent("a", lifecycle.Proved) }
+	proved := func(m *memory) { m.vanish("a"); m.closeAbsent(lifecycle.Proved) }
 	byHand := func(m *memory, correction lifecycle.Correction) {
 		m.vanish("a")
-		m.closeAbsent("a", lifecycle.Declared)
+		m.closeAbsent(lifecycle.Declared)
 		_, err := m.resend("a", correction)
 		require.NoError(m.t, err)
 	}
@@ -27,20 +27,20 @@ func TestWhatBecomesOfAChain(t *testing.T) {
 		want lifecycle.Facts
 	}{
 		"a proved absence is resent":          {proved, "not_sent.absent-pending"},
-		"a declared one is not":               {func(m *memory) { m.vanish("a"); m.closeAbsent("a", lifecycle.Declared) }, "not_sent.absent"},
+		"a declared one is not":               {func(m *memory) { m.vanish("a"); m.closeAbsent(lifecycle.Declared) }, "not_sent.absent"},
 		"nor one while resends are suspended": {func(m *memory) { m.chain.Suspended = true; proved(m) }, "not_sent.absent"},
 		"a cancel in doubt survives": {
-			func(m *memory) { m.vanish("a"); m.cancel("a"); m.closeAbsent("a", lifecycle.Proved) }, "not_sent.canceled",
+			func(m *memory) { m.vanish("a"); m.cancel("a"); m.closeAbsent(lifecycle.Proved) }, "not_sent.canceled",
 		},
 		"an expiry in doubt survives": {
 			func(m *memory) {
 				m.vanish("a")
 				m.now = m.now.Add(timing.ExpireAfter)
-				m.closeAbsent("a", lifecycle.Proved)
+				m.closeAbsent(lifecycle.Proved)
 			}, "not_sent.expired",
 		},
 		"a late receipt overturns a cancel in doubt": {
-			func(m *memory) { m.vanish("a"); m.cancel("a"); m.closeAbsent("a", lifecycle.Proved); arrives(m) }, "accepted.",
+			func(m *memory) { m.vanish("a"); m.cancel("a"); m.closeAbsent(lifecycle.Proved); arrives(m) }, "accepted.",
 		},
 		"a full queue is resent":                              {func(m *memory) { m.adopt("a", overflowed("a")) }, "undelivered.-pending"},
 		"a carrier's failure is not":                          {fails, "undelivered."},
@@ -75,7 +75,7 @@ func TestASuccessorByRuleKeepsTheDeadlineAndOneByHandStartsAfresh(t *testing.T) 
 	m := newMemory(t)
 	deadline := m.read("a").Expiry()
 	m.vanish("a")
-	m.closeAbsent("a", lifecycle.Proved)
+	m.closeAbsent(lifecycle.Proved)
 	require.Equal(t, deadline, m.read("a~2").Expiry())
 
 	m.chain.Last().ExpiresAt, m.now = deadline, deadline
@@ -112,7 +112,7 @@ func TestASecondAskGetsTheSameSuccessorOrARefusal(t *testing.T) {
 func TestAResendIsRefusedOnceItsFactsHaveChanged(t *testing.T) {
 	m := newMemory(t)
 	m.vanish("a")
-	m.closeAbsent("a", lifecycle.Declared)
+	m.closeAbsent(lifecycle.Declared)
 	shown := m.chain.Facts()
 	m.adopt("a", receipt("a", notice.Delivered))
 	_, err := m.chain.Resend(m.chain.Last(), lifecycle.Correction{}, shown, "operator")

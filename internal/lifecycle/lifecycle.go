@@ -13,7 +13,8 @@
 //	attempt.go    an attempt begins, and is in doubt until evidence ends that doubt
 //	receipt.go    a receipt shows that a message exists
 //	doubt.go      an unconfirmed notice is looked up, posted again with its key, or closed as absent
-//	chain.go      a closed notice gets a successor, and a late receipt cancels it
+//	successor.go  a closed notice is resent, by hand or by rule
+//	chain.go      a late receipt cancels that resend
 //	permission.go what an operator may do
 package lifecycle
 

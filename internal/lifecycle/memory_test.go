@@ -87,9 +87,9 @@ func (m *memory) vanish(id string) {
 	m.change(id, (*lifecycle.Entry).GiveUpIfOverdue)
 }
 
-func (m *memory) closeAbsent(id string, absence lifecycle.Absence) {
-	read := m.read(id)
-	m.change(id, func(e *lifecycle.Entry) {
+func (m *memory) closeAbsent(absence lifecycle.Absence) {
+	read := m.read(m.chain.Last().ID)
+	m.change(read.ID, func(e *lifecycle.Entry) {
 		e.Expire()
 		e.CloseAbsent(read, absence, "", "Absent.")
 	})

@@ -28,7 +28,7 @@ func (s *shop) alarms(severity alarm.Severity) (names []string) {
 	settings := s.Settings()
 	for _, a := range alarm.Evaluate(s.Status(), alarm.Thresholds{PageCount: settings.PageCount, PageAge: settings.PageAge}) {
 		if a.Severity == severity {
-			names = append(names, string(a.Name))
+			names = append(names, a.Name)
 		}
 	}
 	return names
