@@ -4,7 +4,7 @@ func (t *Twilio) settings() []setting {
 	return []setting{{
 		name: "TWILIO_ACCOUNT_SID", read: into(&t.AccountSID, alphanumeric("AC")),
 		meaning: "The account, starting with `AC`. Required.",
-		harm:    "Another account cannot settle the notices that this one left in doubt.",
+		harm:    "Another account cannot look up the notices that this one left in doubt.",
 	}, {
 		name: "TWILIO_AUTH_TOKEN", secret: true, read: into(&t.AuthToken, alphanumeric("")),
 		meaning: "Sends, unless an API key is set, and verifies callbacks. Required, unless there is an API key and no `SENDONCE_PUBLIC_URL`.",

@@ -99,7 +99,7 @@ func (c *Config) sending() []setting {
 	}, {
 		name: "SENDONCE_GATEWAY", fallback: "twilio", read: into(&c.Gateway, gatewayName),
 		meaning: "`twilio` or `bird`.",
-		harm:    "Only the gateway and account that took a post can settle it. Switch when no notice is in doubt.",
+		harm:    "Only the gateway and account that took a post can look it up. Switch when no notice is in doubt.",
 	}, {
 		name: "SENDONCE_ATTEMPTS", fallback: "3", read: into(&c.Attempts, whole(1, 20)),
 		meaning: "Attempts before a notice in doubt becomes `unconfirmed`, from 1 to 20. On Twilio, an attempt after doubt only looks for the receipt.",
@@ -179,7 +179,7 @@ func (c *Config) outcomes() []setting {
 	}, {
 		name: "SENDONCE_PAGE_COUNT", fallback: "25", read: into(&c.PageCount, whole(1, 1_000_000_000)),
 		meaning: "Page when this many notices have been `unconfirmed` for five minutes.",
-		harm:    "Too low pages for what would settle by itself. Too high misses an outage at a small shop.",
+		harm:    "Too low pages for what would mend by itself. Too high misses an outage at a small shop.",
 	}, {
 		name: "SENDONCE_PAGE_AGE", fallback: "45m", read: into(&c.PageAge, duration(time.Second, longest)),
 		meaning: "Page when one notice has been `unconfirmed` for this long. At least `1s`.",
