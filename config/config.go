@@ -77,6 +77,14 @@ type Config struct {
 	OnlyTo []string
 	Retain time.Duration
 
+	// Templates is the folder that SENDONCE_TEMPLATES names.
+	Templates string
+	// SMTPURL is smtp://user:password@host:port, or smtps://. EmailFrom is for the brands that name none.
+	SMTPURL   string
+	EmailFrom string
+	// ShopifySecret is that of the brand default.
+	ShopifySecret string
+
 	PageCount           int
 	PageAge             time.Duration
 	PageWarnings        bool

@@ -17,6 +17,9 @@ type Route struct {
 type Brand struct {
 	Name   string
 	Routes []string
+	// EmailFrom is an address, perhaps with a name: Acme <orders@acme.example>.
+	EmailFrom     string
+	ShopifySecret string
 }
 
 // DefaultRoute returns the route that the environment's gateway settings describe, if they are present.

@@ -127,6 +127,12 @@ type Receipt struct {
 	// MatchedAt is when a message was created that a lookup matched by its text alone.
 	// Such a match could be that of another notice with the same recipient and text.
 	MatchedAt time.Time
+	// Segments is the provider's count, or zero if it gave none.
+	Segments int
+	// Price is a decimal with no sign, such as "0.0075", and Currency an ISO 4217 code in capitals.
+	// Both are empty until the provider has priced the message.
+	Price    string
+	Currency string
 }
 
 // Logged is a message as the provider's log shows it.

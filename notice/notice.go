@@ -36,6 +36,12 @@ type Notice struct {
 	Order string `json:"order,omitempty"`
 	// Brand chooses the senders that may send it. Empty is the brand "default". It is stored in lower case.
 	Brand string `json:"brand,omitempty"`
+	// Template names the file that words the text, in place of Text. Data fills it in, and Locale, a BCP 47 tag, chooses its language.
+	Template string `json:"template,omitempty"`
+	Data     Data   `json:"data,omitempty"`
+	Locale   string `json:"locale,omitempty"`
+	// Email is where the customer is told if no text can arrive. With it, To is optional.
+	Email string `json:"email,omitempty"`
 }
 
 // FieldError says which field of a notice is wrong, and how to mend it.

@@ -26,6 +26,15 @@ func (s State) InDoubt() bool { return s == Sending || s == Unconfirmed }
 // Closed reports whether the notice has an outcome and will never be posted again.
 func (s State) Closed() bool { return s != Pending && !s.InDoubt() }
 
+// Channel is the way by which a notice goes.
+type Channel string
+
+// The channels.
+const (
+	SMS   Channel = "sms"
+	Email Channel = "email"
+)
+
 // Reason says what a Pending notice waits for, or why a notice is NotSent.
 // On an Unconfirmed notice it names what forbids further posts. An Undelivered one may be OptedOut.
 type Reason string

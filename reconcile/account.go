@@ -64,7 +64,8 @@ func (a *account) pass(ctx context.Context, until time.Time) error {
 	}
 	var parts errgroup.Group
 	parts.Go(func() error { return a.visitDue(ctx, until, notice.Unconfirmed, a.lookups, (*account).decide) })
-	parts.Go(func() error { return a.visitDue(ctx, until, notice.Accepted, a.polls, (*account).poll) })
+	parts.Go(func() error { return a.learnOutcomes(ctx, until) })
+	parts.Go(func() error { return a.readReplies(ctx, until) })
 	parts.Go(func() error {
 		return errors.Join(a.visitDue(ctx, until, notice.Undelivered, a.polls, (*account).reviewFailure),
 			a.visitDue(ctx, until, notice.NotSent, a.polls, (*account).recheck))

@@ -14,6 +14,9 @@ import (
 
 // decide looks for the evidence that ends one unconfirmed notice's doubt.
 func (a *account) decide(ctx context.Context, read *lifecycle.Entry) error {
+	if read.ByEmail {
+		return a.change(ctx, read, (*lifecycle.Entry).LeaveMailInDoubt)
+	}
 	if !read.PostedWith(a.finder.Gateway.Contract()) {
 		return a.stillUnknown(ctx, read, lifecycle.AwaitAccount, "it was posted with another gateway account, which alone can look it up")
 	}
@@ -104,7 +107,7 @@ func (a *account) newRound(ctx context.Context, read *lifecycle.Entry) error {
 	}
 	entry, err := a.Ledger.ChangeFrom(ctx, read, func(e *lifecycle.Entry) error {
 		e.StopIfUnwanted(canceled)
-		switch _, quiet := a.Rules.HoldUntil(e.Clock(), e.TimeZone); {
+		switch _, quiet := a.Rules.For(e.To).HoldUntil(e.Clock(), e.TimeZone); {
 		case e.Reason != "":
 			e.StillUnknown(lifecycle.AwaitSettleTime, "it will not be posted again")
 		case quiet || e.Paused:

@@ -96,6 +96,7 @@ func (r *reconciler) Work(ctx context.Context, _ *river.Job[args]) error {
 	parts.Go(func() error {
 		return errors.Join(r.publishRoutes(ctx), r.sweepPending(ctx, until), r.endQuietWaits(ctx, until), r.Ledger.CompactTally(ctx), r.eraseOld(ctx, until))
 	})
+	parts.Go(func() error { return errors.Join(r.tendReplies(ctx, until), r.tendBill(ctx, until)) })
 	err := errors.Join(overdueErr, parts.Wait())
 	if err == nil {
 		err = r.Ledger.ReportPass(ctx)

@@ -68,7 +68,7 @@ func (r *reconciler) repair(ctx context.Context, stray ledger.Stray) error {
 		return unlessLocked(err)
 	}
 	r.Log.Info("a pending notice has no live job, and gets a new one", zap.String("notice_id", entry.ID))
-	return r.Ledger.NewJob(ctx, entry, ledger.BrandQueue(entry.Brand), entry.JobBackoff())
+	return r.Ledger.NewJob(ctx, entry, ledger.PendingQueueOf(entry), entry.JobBackoff())
 }
 
 // publishRoutes has the ledger follow this process's brands and routes. It is repeated at each pass,

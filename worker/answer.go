@@ -37,7 +37,11 @@ func (e cancelError) Unwrap() error { return river.JobCancel(nil) }
 type registered struct{ *sender }
 
 func (r registered) Work(ctx context.Context, job *river.Job[args]) error {
-	if err := r.sender.Work(ctx, job); !errors.Is(err, errComplete) {
+	work := r.sender.Work
+	if job.Queue == ledger.MailQueue {
+		work = r.workMail
+	}
+	if err := work(ctx, job); !errors.Is(err, errComplete) {
 		return err
 	}
 	return nil
@@ -91,8 +95,8 @@ func ended(ctx context.Context, entry *lifecycle.Entry) error {
 
 // wait puts off a pending notice's job, on its brand's queue or in one of that queue's lanes.
 func (s *sender) wait(ctx context.Context, job *river.Job[args], entry *lifecycle.Entry, delay time.Duration, sentence string) error {
-	if queue := ledger.BrandQueue(entry.Brand); !strings.HasPrefix(job.Queue, queue+"|") {
-		return s.move(ctx, job, queue, delay, sentence)
+	if !strings.HasPrefix(job.Queue, ledger.BrandQueue(entry.Brand)+"|") {
+		return s.move(ctx, job, ledger.PendingQueueOf(entry), delay, sentence)
 	}
 	return snooze(ctx, delay, sentence)
 }

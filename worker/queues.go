@@ -7,12 +7,19 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/routing"
 )
 
 // poll is how often the queues look for jobs that were not announced. A retry is not, and neither is a notice
 // offered inside the shop's transaction, because NOTIFY would make the shop's commits wait for each other.
 const poll = 250 * time.Millisecond
+
+// idlePoll is for the queues that are seldom used, or where nobody waits.
+const idlePoll = time.Second
+
+// mailConcurrency stays under the connections that mail providers allow one account.
+const mailConcurrency = 5
 
 // A job that waits for its route keeps its worker, so only jobs with the same choice of routes may share a queue.
 // Each brand has one. Where its routes differ by country, that queue only sorts jobs into a lane for each choice.
@@ -26,8 +33,17 @@ func addQueues(queues map[string]river.QueueConfig, config Config) {
 	// Each route's slots bound its notices in doubt, so one route cannot fill these.
 	retries := river.QueueConfig{MaxWorkers: min(config.Concurrency*len(config.Routes.Routes), river.QueueNumWorkersMax), FetchPollInterval: poll}
 	queues[ledger.RetryQueue] = retries
-	if !config.Routes.OnlyDefault() {
-		queues[ledger.RoutedRetryQueue] = retries
+	if config.Routes.OnlyDefault() && config.Templates == nil {
+		retries.FetchPollInterval = idlePoll
+	}
+	queues[ledger.RoutedRetryQueue] = retries
+	// These two are worked even where they are not set up, so that a notice on them can say what it lacks.
+	queues[ledger.MailQueue] = river.QueueConfig{MaxWorkers: mailConcurrency, FetchPollInterval: idlePoll}
+	if templated, known := queues[ledger.SendQueue]; known {
+		if config.Templates == nil {
+			templated.FetchPollInterval = idlePoll
+		}
+		queues[ledger.TemplateQueue] = templated
 	}
 }
 
@@ -37,6 +53,14 @@ func lane(routes routing.Table, brand string, choice []*routing.Route) string {
 		return ledger.BrandQueue(brand)
 	}
 	return ledger.LaneQueue(brand, routing.Names(choice))
+}
+
+// queueOf is lane for one notice.
+func queueOf(routes routing.Table, e *lifecycle.Entry, choice []*routing.Route) string {
+	if !routes.SplitsByCountry(e.Brand) {
+		return ledger.PendingQueueOf(e)
+	}
+	return lane(routes, e.Brand, choice)
 }
 
 // workers is at most what the fastest of the routes can start soon. More would only shuffle the backlog.

@@ -11,6 +11,7 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/policy"
 	"github.com/sendonce/sendonce/internal/routing"
+	"github.com/sendonce/sendonce/internal/templates"
 )
 
 // Config is what the send job needs. The sendonce command fills it in.
@@ -20,6 +21,9 @@ type Config struct {
 	Gateway gateway.Gateway
 	Routes  routing.Table
 	Rules   policy.Rules
+	// Templates may be nil.
+	Templates *templates.Set
+	Mail      Mail
 	// Concurrency is the most posts in flight on each route.
 	Concurrency int
 	// Rate is the most posts a second on each route. Zero is no limit.
@@ -38,7 +42,7 @@ func Register(ctx context.Context, into *river.Config, config Config) {
 		config.Routes = routing.Single(config.Gateway)
 	}
 	s := &sender{
-		running: ctx, ledger: config.Ledger, routes: config.Routes, rules: config.Rules,
+		running: ctx, ledger: config.Ledger, routes: config.Routes, rules: config.Rules, templates: config.Templates, mail: config.Mail,
 		timeout: config.Ledger.Timing().AttemptTimeout, gates: map[*routing.Route]*gate{}, log: config.Log,
 	}
 	for _, route := range config.Routes.Routes {

@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -9,10 +8,8 @@ import (
 
 	"github.com/riverqueue/river"
 
-	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
-	"github.com/sendonce/sendonce/internal/policy"
 	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -29,10 +26,7 @@ func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.E
 	var wait time.Duration
 	var choice []*routing.Route
 	entry, err := s.ledger.Change(ctx, job.Args.NoticeID, func(e *lifecycle.Entry) error {
-		wait = s.applyRules(e)
-		if _, known := s.routes.Brands[e.Brand]; known && wait <= 0 && e.State == notice.Pending {
-			choice = s.choose(e)
-		}
+		wait, choice = s.applyRules(e)
 		if wait > 0 || e.State != notice.Pending || e.AutoResend == 0 {
 			return nil
 		}
@@ -49,6 +43,8 @@ func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.E
 		err = s.ledgerDown(ctx, job, err)
 	case entry.State.Closed() || entry.State == notice.Unconfirmed:
 		err = ended(ctx, entry)
+	case entry.ByEmail:
+		err = s.move(ctx, job, ledger.MailQueue, 0, "It is a mail, and goes to that queue.")
 	case entry.InFlight():
 		err = snooze(ctx, s.timeout/2, "sending: another job's attempt is in flight.")
 	case entry.State == notice.Sending:
@@ -57,9 +53,9 @@ func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.E
 		err = s.wait(ctx, job, entry, wait, "pending: it waits ("+string(entry.Reason)+").")
 	case s.routes.Brands[entry.Brand] == nil:
 		// Its brand's queue is worked only by a process that knows the brand.
-		err = s.move(ctx, job, ledger.BrandQueue(entry.Brand), 0, "pending: its brand is not in this process's settings.")
+		err = s.move(ctx, job, ledger.PendingQueueOf(entry), 0, "pending: its brand is not in this process's settings.")
 	case len(choice) == 0:
-		err = s.move(ctx, job, ledger.BrandQueue(entry.Brand), unconfiguredPoll, "pending: "+entry.Detail+".")
+		err = s.move(ctx, job, ledger.PendingQueueOf(entry), unconfiguredPoll, "pending: "+entry.Detail+".")
 	default:
 		gates, err := s.openGates(ctx, job, entry, choice)
 		return entry, gates, err
@@ -67,20 +63,9 @@ func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.E
 	return nil, nil, err
 }
 
-// choose returns the routes that serve a pending notice, and has it wait if there is none.
-func (s *sender) choose(e *lifecycle.Entry) []*routing.Route {
-	choice := s.routes.Serving(e.Brand, e.To)
-	if len(choice) == 0 {
-		e.Lack("no route of the brand " + e.Brand + " serves " + cmp.Or(policy.Country(e.To), "a number that belongs to no country"))
-	} else {
-		e.Supplied()
-	}
-	return choice
-}
-
 // openGates returns the gates of those of a pending notice's routes that are not paused and do not hold its country.
 func (s *sender) openGates(ctx context.Context, job *river.Job[args], entry *lifecycle.Entry, choice []*routing.Route) (gates []*gate, err error) {
-	if queue := lane(s.routes, entry.Brand, choice); job.Queue != queue {
+	if queue := queueOf(s.routes, entry, choice); job.Queue != queue {
 		return nil, s.move(ctx, job, queue, 0, "pending: it goes to the queue of its routes.")
 	}
 	if entry.Paused {
@@ -93,7 +78,7 @@ func (s *sender) openGates(ctx context.Context, job *river.Job[args], entry *lif
 	}
 	var holds []time.Duration
 	for _, route := range choice {
-		if slices.Contains(entry.PausedRoutes, route.Name) {
+		if slices.Contains(entry.PausedRoutes, route.Name) || !entry.OptOuts.Allow(route.Name) {
 			continue
 		}
 		if hold := s.gates[route].countryHold(entry); hold > 0 {
@@ -106,58 +91,4 @@ func (s *sender) openGates(ctx context.Context, job *river.Job[args], entry *lif
 		return nil, snooze(ctx, slices.Min(holds), "pending: texts to its country fail for a fault of our account or sender, so it waits.")
 	}
 	return gates, nil
-}
-
-// applyRules stops a notice that may not be posted, and returns how long a pending one must wait.
-func (s *sender) applyRules(e *lifecycle.Entry) time.Duration {
-	if e.State.Closed() || e.State == notice.Unconfirmed {
-		return 0
-	}
-	if detail, blocked := s.rules.Blocked(e.To); blocked {
-		e.Stop(notice.Blocked, detail, "")
-	}
-	e.Expire()
-	if e.State == notice.Sending {
-		var poster gateway.Contract
-		if route := s.routes.Poster(e); route != nil {
-			poster = route.Gateway.Contract()
-		}
-		e.GiveUpIfStuck(poster)
-	}
-	if e.State != notice.Pending {
-		return 0
-	}
-
-	now := e.Clock()
-	reason, until := notice.WaitSendAfter, e.SendAfter
-	if !until.After(now) {
-		var quiet bool
-		if until, quiet = s.rules.HoldUntil(now, e.TimeZone); !quiet {
-			return 0
-		}
-		reason = notice.WaitQuietHours
-	}
-	e.Wait(reason, until)
-	return until.Sub(now)
-}
-
-// mayPost is false for a notice in doubt that may only be looked for.
-func (s *sender) mayPost(e *lifecycle.Entry) bool {
-	if e.State == notice.Pending {
-		return true
-	}
-	_, quiet := s.rules.HoldUntil(e.Clock(), e.TimeZone)
-	return !quiet && !e.Paused && s.routes.MayRepost(e)
-}
-
-// validFor ends the message's life in the gateway's queue at expiry or when quiet hours begin, but never before it had a chance.
-func (s *sender) validFor(e *lifecycle.Entry) time.Duration {
-	now, end := e.Clock(), e.Expiry()
-	// Quiet hours may have begun since the rules were checked.
-	if _, quiet := s.rules.QuietUntil(now, e.TimeZone); quiet {
-		end = now
-	} else if quiet, ok := s.rules.NextQuiet(now, e.TimeZone); ok && quiet.Before(end) {
-		end = quiet
-	}
-	return max(end.Sub(now), policy.MinValidity)
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/policy"
 	"github.com/sendonce/sendonce/internal/routing"
+	"github.com/sendonce/sendonce/internal/templates"
 )
 
 // args holds the notice's id and nothing personal, because River UI shows it.
@@ -30,14 +31,16 @@ func (args) Kind() string { return ledger.SendKind }
 type sender struct {
 	river.WorkerDefaults[args]
 
-	running context.Context
-	ledger  *ledger.Ledger
-	routes  routing.Table
-	rules   policy.Rules
-	timeout time.Duration
-	gates   map[*routing.Route]*gate
-	twins   twinLines
-	log     *zap.Logger
+	running   context.Context
+	ledger    *ledger.Ledger
+	routes    routing.Table
+	rules     policy.Rules
+	templates *templates.Set
+	mail      Mail
+	timeout   time.Duration
+	gates     map[*routing.Route]*gate
+	twins     twinLines
+	log       *zap.Logger
 }
 
 // Work makes one attempt, if the notice is due for one.
@@ -82,6 +85,7 @@ func (s *sender) Work(ctx context.Context, job *river.Job[args]) error {
 		return s.ledgerDown(ctx, job, err)
 	}
 	permit.report(entry, attempt, sendErr)
+	s.liftRefusal(ctx, entry)
 	return s.finish(ctx, job, entry, sendErr)
 }
 

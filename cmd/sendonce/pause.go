@@ -54,7 +54,7 @@ func withPauseFlags(env environment, paused bool, cmd *cobra.Command) *cobra.Com
 		scope.Name = strings.ToLower(strings.TrimSpace(scope.Name))
 		var configured []ledger.Brand
 		for _, one := range on.settings.Brands {
-			configured = append(configured, ledger.Brand(one))
+			configured = append(configured, ledger.Brand{Name: one.Name, Routes: one.Routes})
 		}
 		if err := (operator.Actions{Ledger: on.ledger}).SetPaused(cmd.Context(), scope, paused, configured...); err != nil {
 			return err

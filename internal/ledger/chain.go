@@ -26,11 +26,11 @@ const suspendedSQL = `SELECT EXISTS (
 
 const addSuccessorSQL = `WITH added AS (
 	INSERT INTO sendonce.notice (seq, job_id, id, resend_of, recipient, body, occurred_at, time_zone, order_number, brand,
-		send_after, expires_at, fresh_from, ready_at, reason, detail, code, fault, auto_resend)
-	SELECT nextval('sendonce.notice_seq'), ` + nextJobID + `, resent_as, id, @to, @text, occurred_at, time_zone, order_number, brand,
-		send_after, @expires_at, @fresh_from, @ready_at, @reason, @detail, nullif(@code, ''), nullif(@fault, ''), nullif(@auto_resend::smallint, 0)
+		template, data, locale, email, by_email, subject, mail_body, send_after, expires_at, fresh_from, ready_at, reason, detail, code, fault, auto_resend)
+	SELECT nextval('sendonce.notice_seq'), ` + nextJobID + `, resent_as, id, nullif(@to, ''), nullif(@text, ''), occurred_at, time_zone, order_number, brand,
+		template, data, locale, email, nullif(@by_email, false), nullif(@subject, ''), nullif(@mail_body, ''), send_after, @expires_at, @fresh_from, @ready_at, @reason, @detail, nullif(@code, ''), nullif(@fault, ''), nullif(@auto_resend::smallint, 0)
 	FROM sendonce.notice WHERE id = @predecessor
-	RETURNING id, job_id, ready_at, brand
+	RETURNING id, job_id, ready_at, brand, template, by_email
 ) ` + insertAddedJobs
 
 // Chain reads the notice with its predecessors and successors, or returns ErrNotFound.
@@ -127,10 +127,11 @@ func (l *Ledger) storeChain(ctx context.Context, tx pgx.Tx, chain *lifecycle.Cha
 	if next := chain.Added; next != nil {
 		batch.Queue(addSuccessorSQL, pgx.NamedArgs{
 			"predecessor": chain.Notices[len(chain.Notices)-2].ID, "to": next.To, "text": next.Text,
+			"by_email": next.ByEmail, "subject": next.Mail.Subject, "mail_body": next.Mail.Body,
 			"expires_at": nullable(next.ExpiresAt), "fresh_from": next.FreshFrom, "ready_at": next.ReadyAt, "reason": next.Reason,
 			"detail": clean(next.Detail), "code": clean(next.Code), "fault": clean(string(next.Fault)), "auto_resend": next.AutoResend, "attempts": l.timing.Attempts,
 		})
-		batch.Queue(notifyQueues, []string{BrandQueue(next.Brand)})
+		batch.Queue(notifyQueues, []string{PendingQueueOf(next)})
 	}
 	if err := tx.SendBatch(ctx, batch).Close(); err != nil {
 		return err

@@ -23,8 +23,11 @@ const (
 	RetryQueue = "retry"
 	// RoutedRetryQueue is RetryQueue for the brands and routes that the first release must keep away from.
 	RoutedRetryQueue = "retry_routed"
-	ReconcileQueue   = "reconcile"
-	WebhookQueue     = "webhook"
+	// TemplateQueue is SendQueue for notices with a template, which the first release must keep away from too.
+	TemplateQueue  = "send_default"
+	MailQueue      = "mail"
+	ReconcileQueue = "reconcile"
+	WebhookQueue   = "webhook"
 )
 
 // maxQueueName is River's limit.
@@ -38,6 +41,21 @@ func BrandQueue(brand string) string {
 	return SendQueue + "_" + brand
 }
 
+// QueueOf returns the queue of a pending notice. The SQL function notice_queue gives the same.
+func QueueOf(brand string, hasTemplate, byEmail bool) string {
+	switch queue := BrandQueue(brand); {
+	case byEmail:
+		return MailQueue
+	case queue == SendQueue && hasTemplate:
+		return TemplateQueue
+	default:
+		return queue
+	}
+}
+
+// PendingQueueOf is QueueOf for a notice that has been read.
+func PendingQueueOf(e *lifecycle.Entry) string { return QueueOf(e.Brand, e.Template != "", e.ByEmail) }
+
 // LaneQueue returns the queue of those of a brand's pending notices that have that choice of routes.
 func LaneQueue(brand string, routes []string) string {
 	name := BrandQueue(brand) + "|" + strings.Join(routes, "|")
@@ -49,7 +67,7 @@ func LaneQueue(brand string, routes []string) string {
 
 // RetryQueueOf returns the queue of a notice in doubt.
 func RetryQueueOf(e *lifecycle.Entry) string {
-	if e.Brand == lifecycle.Default && e.Route == lifecycle.Default {
+	if e.Brand == lifecycle.Default && e.Route == lifecycle.Default && e.Template == "" {
 		return RetryQueue
 	}
 	return RoutedRetryQueue
@@ -85,7 +103,7 @@ const (
 	nextJobID = `nextval('sendonce.river_job_id_seq')`
 
 	insertAddedJobs = `INSERT INTO sendonce.river_job (id, kind, queue, args, max_attempts, scheduled_at, state)
-		SELECT job_id, '` + SendKind + `', sendonce.send_queue(brand), jsonb_build_object('notice_id', id), @attempts, ready_at,
+		SELECT job_id, '` + SendKind + `', sendonce.notice_queue(brand, template, by_email), jsonb_build_object('notice_id', id), @attempts, ready_at,
 			CASE WHEN ready_at > now() + interval '5 seconds' THEN 'scheduled' ELSE 'available' END::sendonce.river_job_state
 		FROM added`
 
@@ -96,6 +114,7 @@ const (
 		SELECT '` + WebhookKind + `', '` + WebhookQueue + `', jsonb_strip_nulls(jsonb_build_object(
 			'notice_id', id, 'sequence', version, 'at', now(), 'state', state, 'reason', nullif(reason, ''), 'detail', nullif(detail, ''),
 			'brand', coalesce(brand, 'default'), 'route', CASE WHEN first_post_at IS NOT NULL OR message_id IS NOT NULL THEN coalesce(route, 'default') END,
+			'channel', CASE WHEN by_email THEN 'email' ELSE 'sms' END, 'segments', segments, 'price', price::text, 'currency', currency,
 			'code', code, 'order', order_number, 'message_id', message_id, 'resend_of', resend_of, 'resent_as', resent_as))
 		FROM saved
 		WHERE state <> was_state AND state NOT IN ('pending', 'sending') AND EXISTS (SELECT FROM sendonce.feature WHERE name = 'webhooks')`

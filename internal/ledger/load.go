@@ -24,8 +24,10 @@ const entryColumns = `n.id, n.recipient, n.body, n.time_zone, n.version, n.job_i
 	CASE WHEN n.state = 'not_sent' THEN coalesce(n.absence, CASE n.reason WHEN 'absent' THEN 'declared' END) END,
 	n.reason = 'absent' AND n.history ~ '"reason":"(canceled|expired)"',
 	n.resent_as, coalesce(n.auto_resend, 0), n.reason = 'canceled' AND n.superseded IS TRUE,
+	n.order_number, n.template, n.data::text, n.locale, n.email, n.by_email IS TRUE, n.subject, n.mail_body,
+	coalesce(n.segments, 0), n.price::text, n.currency, ` + optOutsOf + `,
 	` + brandOf + `, coalesce(n.route, 'default'), ` + pausedRoutes + `,
-	` + brandPaused + ` OR n.state IN ('sending', 'unconfirmed') AND coalesce(n.route, 'default') = ANY(` + pausedRoutes + `), now()`
+	` + noticePaused + ` OR n.state IN ('sending', 'unconfirmed') AND coalesce(n.route, 'default') = ANY(` + pausedRoutes + `), now()`
 
 // scanEntry reads entryColumns, and any further columns into more.
 func (l *Ledger) scanEntry(row pgx.Row, more ...any) (*lifecycle.Entry, error) {
@@ -37,7 +39,10 @@ func (l *Ledger) scanEntry(row pgx.Row, more ...any) (*lifecycle.Entry, error) {
 		&e.Attempts, &e.Spent, (*zeronull.Int8)(&e.Current), instant(&e.Deadline), &e.Doubts, instant(&e.FirstPost), instant(&e.LastPost),
 		&e.KeyVoid, &e.Twin, &e.Gateway, &e.Account, text(&e.Workspace), text(&e.Sender.From), text(&e.Sender.Service),
 		(*zeronull.Text)(&e.Awaiting), (*zeronull.Text)(&e.Absence), &e.StoppedInDoubt,
-		text(&e.ResentAs), &e.AutoResend, &e.Superseded, &e.Brand, &e.Route, &e.PausedRoutes, &e.Paused, &e.Now,
+		text(&e.ResentAs), &e.AutoResend, &e.Superseded,
+		text(&e.Order), text(&e.Template), text(&e.Data), text(&e.Locale), text(&e.Email), &e.ByEmail, text(&e.Mail.Subject), text(&e.Mail.Body),
+		&e.Cost.Segments, text(&e.Cost.Price), text(&e.Cost.Currency), (*[]string)(&e.OptOuts),
+		&e.Brand, &e.Route, &e.PausedRoutes, &e.Paused, &e.Now,
 	}, more...)...)
 	e.Synced(e.Now)
 	return e, err

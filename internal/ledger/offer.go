@@ -65,7 +65,7 @@ func (l *Ledger) storeOffers(ctx context.Context, offers []intake.Offer) ([]inta
 		}
 		var queues []string
 		for i, result := range some {
-			if queue := BrandQueue(offers[i].Brand()); result.Status == intake.Created && !slices.Contains(queues, queue) {
+			if queue := QueueOf(offers[i].Brand(), offers[i].Notice.Template != "", offers[i].Notice.To == ""); result.Status == intake.Created && !slices.Contains(queues, queue) {
 				queues = append(queues, queue)
 			}
 		}

@@ -2,23 +2,37 @@ package ledger
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/segments"
 	"github.com/sendonce/sendonce/notice"
 )
 
 // Record is a notice as people and order services read it back.
-// To and Text are empty once the notice has lost them.
+// What is personal is empty once the notice has been erased.
 type Record struct {
-	ID    string `json:"id"`
-	To    string `json:"to"`
-	Text  string `json:"text"`
-	Order string `json:"order,omitempty"`
-	Brand string `json:"brand,omitempty"`
+	ID       string          `json:"id"`
+	To       string          `json:"to"`
+	Text     string          `json:"text"`
+	Order    string          `json:"order,omitempty"`
+	Brand    string          `json:"brand,omitempty"`
+	Template string          `json:"template,omitempty"`
+	Data     json.RawMessage `json:"data,omitempty"`
+	Locale   string          `json:"locale,omitempty"`
+	Email    string          `json:"email,omitempty"`
+	Channel  notice.Channel  `json:"channel"`
+	// Subject is a mail's, once it has been worded.
+	Subject string `json:"subject,omitempty"`
+	// Segments is our own count until the gateway gives its own.
+	Segments int `json:"segments,omitempty"`
+	// Price is an exact decimal. It is left out while it is unknown.
+	Price    string `json:"price,omitempty"`
+	Currency string `json:"currency,omitempty"`
 	// Route is set once the notice has been posted.
 	Route      string        `json:"route,omitempty"`
 	OccurredAt string        `json:"occurred_at,omitempty"`
@@ -54,17 +68,23 @@ type Record struct {
 	seq      int64
 }
 
-const recordColumns = entryColumns + `, ` + shownReason + `, n.order_number, n.occurred_at, n.created_at, n.closed_at, n.resend_of, n.seq`
+const recordColumns = entryColumns + `, ` + shownReason + `, n.occurred_at, n.created_at, n.closed_at, n.resend_of, n.seq`
 
 // scanRecord reads recordColumns and the history.
 func (l *Ledger) scanRecord(row pgx.CollectableRow) (r Record, err error) {
 	var history string
 	var closedAt time.Time
-	e, err := l.scanEntry(row, &r.Reason, text(&r.Order), text(&r.OccurredAt), &r.CreatedAt, instant(&closedAt), text(&r.ResendOf), &r.seq, &history)
+	e, err := l.scanEntry(row, &r.Reason, text(&r.OccurredAt), &r.CreatedAt, instant(&closedAt), text(&r.ResendOf), &r.seq, &history)
 	if err != nil {
 		return r, err
 	}
-	r.Entry, r.ID, r.To, r.Text, r.TimeZone = e, e.ID, e.To, e.Text, e.TimeZone
+	r.Entry, r.ID, r.To, r.Text, r.TimeZone = e, e.ID, e.To, e.Words(), e.TimeZone
+	r.Order, r.Template, r.Data, r.Locale = e.Order, e.Template, json.RawMessage(e.Data), e.Locale
+	r.Email, r.Subject, r.Channel = e.Email, e.Mail.Subject, notice.SMS
+	if e.ByEmail {
+		r.Channel = notice.Email
+	}
+	r.Segments, r.Price, r.Currency = segmentsOf(e), e.Cost.Price, e.Cost.Currency
 	r.State, r.Detail, r.Code, r.MessageID, r.Attempts = e.State, e.Detail, e.Code, e.MessageID, e.Attempts
 	r.Sequence, r.ResentAs, r.JobID, r.CreatedAt, r.ReadyAt = e.Version, e.ResentAs, e.JobID, r.CreatedAt.UTC(), e.ReadyAt.UTC()
 	r.SendAfter, r.ExpiresAt, r.ClosedAt, r.LastPost = optional(e.SendAfter), optional(e.ExpiresAt), optional(closedAt), optional(e.LastPost)
@@ -76,6 +96,14 @@ func (l *Ledger) scanRecord(row pgx.CollectableRow) (r Record, err error) {
 	}
 	r.History, err = readHistory(history)
 	return r, err
+}
+
+// segmentsOf is zero for a mail, and for a text that is not known.
+func segmentsOf(e *lifecycle.Entry) int {
+	if e.Cost.Segments > 0 || e.ByEmail || e.Text == "" {
+		return e.Cost.Segments
+	}
+	return segments.Count(e.Text)
 }
 
 func optional(t time.Time) *time.Time {
@@ -106,6 +134,8 @@ func (r *Record) addArrival() {
 	arrival := lifecycle.Event{At: r.CreatedAt.Truncate(time.Millisecond), State: notice.Pending, Note: "Taken from the order service."}
 	if r.Entry.AutoResend > 0 {
 		arrival.Note = "Made as an automatic resend of " + r.ResendOf + "."
+	} else if r.ResendOf != "" && r.Entry.ByEmail {
+		arrival.Note = "Made as a mail, to follow " + r.ResendOf + "."
 	} else if r.ResendOf != "" {
 		arrival.Note = "Made as a resend of " + r.ResendOf + "."
 	}

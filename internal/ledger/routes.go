@@ -17,9 +17,9 @@ const (
 	heldRoutes   = `ARRAY(SELECT coalesce(route, 'default') FROM sendonce.heartbeat WHERE ` + liveHold + `)`
 
 	brandUnknown = brandOf + ` <> ALL(ARRAY(SELECT name FROM sendonce.brand))`
-	// A brand is held up only if every route of its is.
-	brandPaused = `(` + pausedAt + ` IS NOT NULL OR ` + brandOf + ` = ANY(` + pausedBrands + `)
-		OR ` + brandOf + ` = ANY(ARRAY(SELECT name FROM sendonce.brand WHERE routes <@ ` + pausedRoutes + `)))`
+	// A text is held up only if every route of its brand is. A mail takes none of them.
+	noticePaused = `(` + pausedAt + ` IS NOT NULL OR ` + brandOf + ` = ANY(` + pausedBrands + `)
+		OR n.by_email IS NULL AND ` + brandOf + ` = ANY(ARRAY(SELECT name FROM sendonce.brand WHERE routes <@ ` + pausedRoutes + `)))`
 	brandHeld = brandOf + ` = ANY(ARRAY(SELECT name FROM sendonce.brand WHERE routes <@ (` + pausedRoutes + ` || ` + heldRoutes + `)))`
 )
 
@@ -29,8 +29,8 @@ const shownReason = `CASE
 	WHEN n.state <> 'pending' THEN n.reason
 	WHEN ` + brandUnknown + ` THEN 'unconfigured'
 	WHEN n.ready_at > now() OR n.reason = 'unconfigured' THEN n.reason
-	WHEN ` + brandPaused + ` THEN 'paused'
-	WHEN n.reason IN ('held', 'twin') THEN n.reason
+	WHEN ` + noticePaused + ` THEN 'paused'
+	WHEN n.reason IN ('held', 'twin') OR n.by_email THEN n.reason
 	WHEN ` + brandHeld + ` THEN 'held'
 	WHEN EXISTS (SELECT FROM sendonce.feature WHERE name = 'rate') THEN 'rate'
 	ELSE '' END`

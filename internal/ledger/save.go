@@ -16,6 +16,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/policy"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -57,7 +58,7 @@ func (l *Ledger) whyPassedOver(ctx context.Context, entry *lifecycle.Entry) erro
 	if stored, err := l.Load(ctx, entry.ID); err != nil || stored.Version != entry.Version {
 		return cmp.Or(err, ErrStale)
 	}
-	if entry.Unsaved.WasState == notice.Pending && entry.State == notice.Sending {
+	if entry.Unsaved.WasState == notice.Pending && entry.State == notice.Sending && !entry.ByEmail {
 		if _, inDoubt, err := l.TwinDoubtAge(ctx, entry); err != nil || inDoubt {
 			return cmp.Or(err, ErrTwinInDoubt)
 		}
@@ -168,6 +169,13 @@ func queueSaves(batch *pgx.Batch, calls []*save) (committed func()) {
 		column(calls, func(e *lifecycle.Entry) string { return e.ResentAs }),
 		column(calls, func(e *lifecycle.Entry) bool { return e.Superseded }),
 		column(calls, func(e *lifecycle.Entry) string { return e.Route }),
+		column(calls, rendered(func(e *lifecycle.Entry) string { return e.Text })),
+		column(calls, rendered(func(e *lifecycle.Entry) string { return e.Mail.Subject })),
+		column(calls, rendered(func(e *lifecycle.Entry) string { return e.Mail.Body })),
+		column(calls, func(e *lifecycle.Entry) int16 { return int16(billedSegments(e)) }),
+		column(calls, func(e *lifecycle.Entry) string { return e.Cost.Price }),
+		column(calls, func(e *lifecycle.Entry) string { return e.Cost.Currency }),
+		column(calls, billedCountry),
 	).Query(func(rows pgx.Rows) (err error) {
 		saved, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (s stamps, err error) {
 			err = row.Scan(&s.place, &s.version, instant(&s.firstPost), instant(&s.lastPost), &s.now)
@@ -194,6 +202,31 @@ func column[Value any](calls []*save, value func(*lifecycle.Entry) Value) pgtype
 		values[i] = value(call.entry)
 	}
 	return values
+}
+
+// rendered sends a wording only with the change that made it.
+func rendered(wording func(*lifecycle.Entry) string) func(*lifecycle.Entry) string {
+	return func(e *lifecycle.Entry) string {
+		if !e.Unsaved.Rendered {
+			return ""
+		}
+		return clean(wording(e))
+	}
+}
+
+// A message's size and country are stored with it, because its share of the bill outlives its text and number.
+func billedSegments(e *lifecycle.Entry) int {
+	if e.MessageID == "" {
+		return 0
+	}
+	return segmentsOf(e)
+}
+
+func billedCountry(e *lifecycle.Entry) string {
+	if e.MessageID == "" {
+		return ""
+	}
+	return policy.Country(e.To)
 }
 
 func nullable(t time.Time) pgtype.Timestamptz { return pgtype.Timestamptz{Time: t, Valid: !t.IsZero()} }

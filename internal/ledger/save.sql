@@ -8,6 +8,10 @@ WITH saved AS (
         state = c.state, reason = c.reason, detail = c.detail,
         message_id = nullif(c.message_id, ''), job_id = c.job_id, gateway = c.gateway, account = c.account,
         route = nullif(c.route, 'default'),
+        body = coalesce(n.body, nullif(c.body, '')), subject = coalesce(n.subject, nullif(c.subject, '')),
+        mail_body = coalesce(n.mail_body, nullif(c.mail_body, '')),
+        segments = coalesce(nullif(c.segments, 0), was.segments), price = nullif(c.price, '')::numeric, currency = nullif(c.currency, ''),
+        country = CASE WHEN c.message_id <> '' THEN coalesce(was.country, c.country) END,
         attempts = c.attempts, spent = c.spent, tries = c.tries, attempt = nullif(c.attempt, 0),
         attempt_deadline = c.deadline, doubts = c.doubts::bigint[], key_void = c.key_void, twin = c.twin,
         ready_at = c.ready_at, due_at = c.due_at, resent_as = nullif(c.resent_as, ''), superseded = nullif(c.superseded, false),
@@ -37,15 +41,30 @@ WITH saved AS (
         unnest($26::text[]) AS code, unnest($27::text[]) AS fault, unnest($28::text[]) AS workspace,
         unnest($29::text[]) AS sender_from, unnest($30::text[]) AS sender_service, unnest($31::text[]) AS awaiting,
         unnest($32::text[]) AS absence, unnest($33::text[]) AS resent_as, unnest($34::boolean[]) AS superseded,
-        unnest($35::text[]) AS route
-    ) c
-    WHERE n.id = (SELECT id FROM sendonce.notice WHERE id = c.id AND version = c.version FOR NO KEY UPDATE SKIP LOCKED)
-        AND n.version = c.version
+        unnest($35::text[]) AS route, unnest($36::text[]) AS body, unnest($37::text[]) AS subject, unnest($38::text[]) AS mail_body,
+        unnest($39::smallint[]) AS segments, unnest($40::text[]) AS price, unnest($41::text[]) AS currency, unnest($42::text[]) AS country
+    ) c, LATERAL (
+        SELECT id, route, segments, price, currency, country FROM sendonce.notice
+        WHERE id = c.id AND version = c.version FOR NO KEY UPDATE SKIP LOCKED
+    ) was
+    WHERE n.id = was.id AND n.version = c.version
         -- The unique index would refuse this too, but only after waiting for any transaction that has changed that twin.
         AND (c.was_state <> 'pending' OR c.state <> 'sending'
             OR NOT EXISTS (SELECT FROM sendonce.notice t WHERE t.twin = c.twin AND t.state IN ('sending', 'unconfirmed') OFFSET 0))
     RETURNING c.place, c.was_state, c.was_reason, n.id, n.version, n.state, n.reason, n.detail, n.message_id,
-        n.brand, n.route, n.code, n.order_number, n.resend_of, n.resent_as, n.first_post_at, n.last_post_at, n.closed_at
+        n.brand, n.route, n.code, n.order_number, n.resend_of, n.resent_as, n.first_post_at, n.last_post_at, n.closed_at,
+        n.created_at, n.by_email, n.country, n.segments, n.price, n.currency,
+        was.route AS was_route, was.country AS was_country, was.segments AS was_segments, was.price AS was_price, was.currency AS was_currency
+), billed AS (
+    -- A row with a country is in the bill. Its old share is taken out, and its new one put in.
+    INSERT INTO sendonce.bill (day, brand, country, route, currency, notices, delivered, undelivered, segments, price)
+    SELECT (created_at AT TIME ZONE 'UTC')::date, coalesce(brand, 'default'), share.country, coalesce(share.route, 'default'), coalesce(share.currency, ''),
+        sum(sign), sum(sign * (share.state = 'delivered')::integer), sum(sign * (share.state = 'undelivered')::integer),
+        sum(sign * coalesce(share.segments, 0)), coalesce(sum(sign * share.price), 0)
+    FROM saved, LATERAL (VALUES (1, country, route, state, segments, price, currency),
+        (-1, was_country, was_route, was_state, was_segments, was_price, was_currency)) AS share (sign, country, route, state, segments, price, currency)
+    WHERE share.country IS NOT NULL
+    GROUP BY 1, 2, 3, 4, 5
 ), tallied AS (
     INSERT INTO sendonce.tally (period, state, reason, brand, route, notices, last_at)
     SELECT date_bin('5 minutes', saved.closed_at, 'epoch'), move.state, move.reason, saved.brand, saved.route, sum(move.notices), max(saved.closed_at)

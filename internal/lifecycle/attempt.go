@@ -103,22 +103,29 @@ func (e *Entry) Take(route string) {
 // A notice already in doubt is posted again only if repost is set and that is safe.
 func (e *Entry) Begin(contract gateway.Contract, jobID int64, repost bool) (Attempt, error) {
 	fresh := e.State == notice.Pending
-	if !fresh && (e.State != notice.Sending || e.Current != 0 || e.AttemptsLeft() == 0 || !e.PostedWith(contract)) {
+	if e.ByEmail || e.Unrendered() || !fresh && (e.State != notice.Sending || e.Current != 0 || e.AttemptsLeft() == 0 || !e.PostedWith(contract)) {
 		return Attempt{}, Refusal("no attempt may begin")
 	}
-	attempt := Attempt{ID: AttemptID(rand.Int64() | 1), Posts: fresh || (repost && e.MayRepost(contract)), Doubt: e.Doubt()}
+	attempt := Attempt{ID: newAttemptID(), Posts: fresh || (repost && e.MayRepost(contract)), Doubt: e.Doubt()}
 	if fresh {
 		e.Posts = Posts{
 			Attempts: e.Attempts, Twin: e.TwinDigest(),
 			Gateway: contract.Name, Account: contract.Account, Workspace: contract.Workspace, Sender: contract.Sender,
 		}
 	}
+	// The commit and the call each get one timeout.
+	e.start(attempt, jobID, 2*e.Timing.AttemptTimeout)
+	return attempt, nil
+}
+
+func newAttemptID() AttemptID { return AttemptID(rand.Int64() | 1) }
+
+func (e *Entry) start(attempt Attempt, jobID int64, within time.Duration) {
 	e.become(notice.Sending, "", Cause{})
 	e.Current, e.JobID = attempt.ID, jobID
 	e.Attempts++
 	e.Spent++
-	// The commit and the call each get one timeout.
-	e.Deadline = e.Clock().Add(2 * e.Timing.AttemptTimeout)
+	e.Deadline = e.Clock().Add(within)
 	e.DueAt = e.Deadline.Add(retryGrace)
 	if attempt.Posts {
 		e.Doubts, e.Unsaved.Posting = append(slices.Clip(e.Doubts), attempt.ID), true
@@ -126,7 +133,6 @@ func (e *Entry) Begin(contract gateway.Contract, jobID int64, repost bool) (Atte
 	} else {
 		e.note("", fmt.Sprintf("Attempt %d: looking for the receipt.", e.Attempts))
 	}
-	return attempt, nil
 }
 
 // Fail records how an attempt failed. It may come late or twice: it clears that attempt's doubt
@@ -160,7 +166,7 @@ func (e *Entry) Fail(attempt Attempt, failure *gateway.Error, retry bool) {
 		e.note("", "Nothing was sent, so it waits: "+cause.Detail+".")
 	case reason != "" || e.State == notice.Unconfirmed || (current && (!retry || e.AttemptsLeft() == 0)):
 		e.handToReconciler(reason, cause)
-		e.note("", "No receipt: "+failure.Detail+". The reconciler will look for it.")
+		e.note("", "No receipt: "+failure.Detail+". "+e.afterDoubt())
 	default:
 		if current {
 			e.Cause, e.DueAt = cause, e.Clock().Add(e.RetryIn(failure)+retryGrace)
@@ -220,11 +226,21 @@ func (e *Entry) GiveUpIfStuck(contract gateway.Contract) {
 func (e *Entry) giveUp(why string) {
 	if e.State == notice.Sending && !e.InFlight() {
 		e.handToReconciler("", Cause{Detail: why})
-		e.note("", "No receipt: "+why+". The reconciler will look for it.")
+		e.note("", "No receipt: "+why+". "+e.afterDoubt())
 	}
 }
 
 func (e *Entry) handToReconciler(reason notice.Reason, cause Cause) {
 	e.become(notice.Unconfirmed, reason, cause)
 	e.DueAt = e.Clock()
+	if e.ByEmail {
+		e.Awaiting, e.DueAt = AwaitMail, time.Time{}
+	}
+}
+
+func (e *Entry) afterDoubt() string {
+	if e.ByEmail {
+		return "The mail may have gone, so it is not repeated."
+	}
+	return "The reconciler will look for it."
 }

@@ -83,7 +83,7 @@ func (e *Entry) AffectsChain() bool {
 	if !e.State.Closed() || e.State == e.Unsaved.WasState && !e.Unsaved.Reviewed {
 		return false
 	}
-	return e.ResentAs != "" || e.Superseded || e.Timing.AutoResends > 0 && e.deservesResend()
+	return e.ResentAs != "" || e.Superseded || e.Timing.AutoResends > 0 && e.deservesResend() || e.deservesMail()
 }
 
 // Follow applies to the chain what follows from the unsaved change of one of its notices.
@@ -95,7 +95,7 @@ func (c *Chain) Follow(changed *Entry) {
 	default:
 		// The ledger learns of an overturned absence only when this change is stored.
 		c.Suspended = c.Suspended || changed.Unsaved.WasState == notice.NotSent && changed.MessageID != ""
-		c.resendIfDue()
+		c.followIfDue()
 	}
 }
 

@@ -21,6 +21,7 @@ const (
 	AwaitOperator   Awaiting = "operator" // A person's judgement of a message that may be this one.
 	AwaitPurged     Awaiting = "purged"   // Nothing can help: messages from that time were deleted.
 	AwaitAccount    Awaiting = "account"  // The credentials that posted it.
+	AwaitMail       Awaiting = "mail"     // Nothing can help: a mail server has no log to look in.
 )
 
 // Absence says who found that a posted notice has no message.
@@ -61,6 +62,9 @@ func (e *Entry) CloseAbsent(read *Entry, absence Absence, by, note string) {
 		return
 	}
 	reason, cause := notice.Absent, Cause{Detail: "the request never became a message at the gateway"}
+	if e.ByEmail {
+		cause.Detail = "the mail never reached the mail server"
+	}
 	switch e.Reason {
 	case "":
 	case notice.Canceled, notice.Expired:

@@ -10,10 +10,18 @@ import (
 // Entry is a notice as it was read. Only the ledger sets its fields; all other code calls its methods.
 type Entry struct {
 	ID       string
-	To       string // Empty once the notice has been erased.
+	To       string
 	Text     string
 	TimeZone string
 	Brand    string
+	Order    string
+	Wording
+	// Email is the customer's address, and ByEmail is set if this notice goes there.
+	Email   string
+	ByEmail bool
+	Mail    Mail
+	OptOuts OptOuts
+	Cost    Cost
 	// Route made the last attempt.
 	Route string
 	// Version guards the write of a change.
@@ -82,6 +90,8 @@ type Change struct {
 	WasReason notice.Reason
 	// Posting is set if a post begins, whose time Postgres then stamps.
 	Posting bool
+	// Rendered is set if the notice has been given its text, or its mail's wording.
+	Rendered bool
 	// Reviewed is set if the reconciler has confirmed an earlier closure, which may now get its successor.
 	Reviewed bool
 	Events   []Event
@@ -96,8 +106,8 @@ func (e *Entry) Synced(now time.Time) {
 // Clock carries Postgres's time forward from the last read or write. It is never ahead of Postgres.
 func (e *Entry) Clock() time.Time { return e.Now.Add(time.Since(e.seenAt)) }
 
-// Erased reports whether the notice has lost its number and text.
-func (e *Entry) Erased() bool { return e.To == "" }
+// Erased reports whether the notice has lost all that is personal. Until then it has a number or an address.
+func (e *Entry) Erased() bool { return e.To == "" && e.Email == "" }
 
 // become is the only way in which state changes.
 func (e *Entry) become(state notice.State, reason notice.Reason, cause Cause) {

@@ -14,7 +14,11 @@
 //	receipt.go    a receipt shows that a message exists
 //	doubt.go      an unconfirmed notice is looked up, posted again with its key, or closed as absent
 //	successor.go  a closed notice is resent, by hand or by rule
-//	chain.go      a late receipt cancels that resend
+//	mail.go       a mail follows a text that cannot arrive, and is never repeated
+//	chain.go      a late receipt cancels either
+//	content.go    a template is rendered, once
+//	optout.go     an opt-out stops a text
+//	cost.go       a receipt says what a message costs
 //	permission.go what an operator may do
 package lifecycle
 

@@ -38,10 +38,10 @@ func (e *Entry) Cancel(by string) error {
 	return nil
 }
 
-// Cancel cancels the notice or, if a rule has resent it, that resend. The order service knows only the id that it offered.
+// Cancel cancels the notice or, if a rule has followed it with a resend or a mail, that successor. The order service knows only the id that it offered.
 // It returns the notice that it canceled.
 func (c *Chain) Cancel(e *Entry, by string) (*Entry, error) {
-	if last := c.Last(); last.AutoResend > 0 && (last.MayCancel() == nil || last.Reason == notice.Canceled) {
+	if last := c.Last(); (last.AutoResend > 0 || last.ByEmail && !e.ByEmail) && (last.MayCancel() == nil || last.Reason == notice.Canceled) {
 		e = last
 	}
 	return e, e.Cancel(by)

@@ -18,6 +18,7 @@ type Source string
 // The sources of receipts.
 const (
 	FromReply    Source = "the gateway's reply"
+	FromMail     Source = "the mail server's reply"
 	FromCallback Source = "a status callback"
 	FromLookup   Source = "a lookup"
 	FromPoll     Source = "a status poll"
@@ -61,7 +62,8 @@ func (e *Entry) Adopt(evidence Evidence) error {
 		return nil
 	case e.MessageID != "" && e.MessageID != receipt.MessageID:
 		return ErrSecondMessage
-	case !MayFollow(e.State, receipt.State):
+	}
+	if e.takeCost(receipt); !MayFollow(e.State, receipt.State) {
 		return nil
 	}
 	e.Unwanted = e.Unwanted || e.Reason == notice.Canceled && !e.Superseded
@@ -71,7 +73,9 @@ func (e *Entry) Adopt(evidence Evidence) error {
 	switch receipt.State {
 	case notice.Accepted:
 		e.become(notice.Accepted, "", Cause{})
-		e.DueAt = e.Clock().Add(e.pollDelay())
+		if !e.ByEmail {
+			e.DueAt = e.Clock().Add(e.pollDelay())
+		}
 		e.note(evidence.By, "Accepted"+by+".")
 	case notice.Delivered:
 		e.become(notice.Delivered, "", Cause{})

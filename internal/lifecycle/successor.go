@@ -34,6 +34,12 @@ func (c *Chain) Resend(e *Entry, correction Correction, confirmed Facts, by stri
 	}
 	next := c.add()
 	next.To, next.Text = cmp.Or(correction.To, e.To), cmp.Or(correction.Text, e.Text)
+	if correction.To != "" {
+		// A number is corrected in order to be texted.
+		next.ByEmail, next.Mail = false, Mail{}
+	} else if correction.Text != "" {
+		next.Mail.Body = ""
+	}
 	next.FreshFrom = next.ReadyAt
 	if next.ExpiresAt.Sub(next.ReadyAt) < minInheritedLife {
 		next.ExpiresAt = time.Time{}
@@ -65,8 +71,8 @@ func (e *Entry) droppedForOurFault() bool {
 	return e.State == notice.Undelivered && e.Reason == "" && slices.Contains(ours, e.Fault)
 }
 
-// resendIfDue gives the last notice its successor by rule, which keeps its deadline.
-func (c *Chain) resendIfDue() {
+// followIfDue gives the last notice its successor by rule, which keeps its deadline: a resend, or else a mail.
+func (c *Chain) followIfDue() {
 	last := c.Last()
 	if last.MayResend() != nil || c.Reached(last) != nil || last.Expired() || last.Unwanted {
 		return
@@ -80,9 +86,21 @@ func (c *Chain) resendIfDue() {
 			return
 		}
 	}
-	if failed == nil || !failed.deservesResend() || failed.Unwanted || last.Timing.AutoResends == 0 {
+	if failed == nil || failed.Unwanted {
 		return
 	}
+	if failed.deservesResend() && last.Timing.AutoResends > 0 {
+		c.resendByRule(failed, resends)
+	}
+	if c.Added == nil && failed.deservesMail() {
+		next := c.add()
+		next.ByEmail = true
+		last.note("", "No text can arrive, so it goes by email as "+next.ID+".")
+	}
+}
+
+func (c *Chain) resendByRule(failed *Entry, resends int) {
+	last := c.Last()
 	if failed.State == notice.Undelivered {
 		failed.DueAt, failed.Unsaved.Any = time.Time{}, true
 	}
@@ -117,7 +135,8 @@ func (c *Chain) add() *Entry {
 	last := c.Last()
 	next := &Entry{
 		ID: fmt.Sprint(OriginalID(last.ID), "~", len(c.Notices)+1), State: notice.Pending, Timing: last.Timing,
-		To: last.To, Text: last.Text, TimeZone: last.TimeZone, Brand: last.Brand,
+		To: last.To, Text: last.Text, TimeZone: last.TimeZone, Brand: last.Brand, Order: last.Order,
+		Wording: last.Wording, Email: last.Email, ByEmail: last.ByEmail, Mail: last.Mail,
 		SendAfter: last.SendAfter, ExpiresAt: last.ExpiresAt, FreshFrom: last.FreshFrom, ReadyAt: last.Now,
 	}
 	if next.SendAfter.After(next.ReadyAt) {
@@ -159,5 +178,5 @@ func (e *Entry) ReviewAbsence() {
 
 // MayBeResentByRule reports whether a review of the notice could lead to a successor.
 func (e *Entry) MayBeResentByRule() bool {
-	return e.Timing.AutoResends > 0 && e.MayResend() == nil && !e.Expired() && (e.Reason == "" || e.Reason == notice.Absent)
+	return (e.Timing.AutoResends > 0 || e.deservesMail()) && e.MayResend() == nil && !e.Expired() && (e.Reason == "" || e.Reason == notice.Absent)
 }

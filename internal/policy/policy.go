@@ -37,6 +37,9 @@ func New(quietHours, timeZone string, countries, onlyTo []string) (Rules, error)
 	return Rules{Quiet: quiet, Zone: zone, Countries: countries, OnlyTo: onlyTo}, nil
 }
 
+// For returns the rules for texts to that E.164 number, whose zone may follow from it.
+func (r Rules) For(string) Rules { return r }
+
 // Blocked reports whether an allow-list forbids to, an E.164 number. A number must
 // pass both lists. The detail never holds the number, so it may be logged and kept.
 func (r Rules) Blocked(to string) (detail string, blocked bool) {

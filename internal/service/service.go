@@ -22,6 +22,7 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/ops/operator"
 	"github.com/sendonce/sendonce/internal/routing"
+	"github.com/sendonce/sendonce/internal/templates"
 )
 
 // Options are what the settings do not say.
@@ -39,20 +40,21 @@ type Options struct {
 
 // Service is one running replica.
 type Service struct {
-	settings config.Config
-	noWork   bool
-	theirs   *pgxpool.Pool // nil when the settings name the database
-	log      *zap.Logger
-	ledger   *ledger.Ledger
-	own      gateway.Gateway // nil unless the program has a gateway of its own
-	routes   routing.Table
-	actions  operator.Actions
-	outbox   *outbox.Outbox // nil when the outbox is off
-	river    *river.Client[pgx.Tx]
-	mux      *http.ServeMux
-	requests requests
-	server   *http.Server // nil without a listener
-	listener net.Listener
+	settings  config.Config
+	noWork    bool
+	theirs    *pgxpool.Pool // nil when the settings name the database
+	log       *zap.Logger
+	ledger    *ledger.Ledger
+	own       gateway.Gateway // nil unless the program has a gateway of its own
+	routes    routing.Table
+	actions   operator.Actions
+	templates *templates.Set // nil when no folder is set
+	outbox    *outbox.Outbox // nil when the outbox is off
+	river     *river.Client[pgx.Tx]
+	mux       *http.ServeMux
+	requests  requests
+	server    *http.Server // nil without a listener
+	listener  net.Listener
 
 	// observeAttempt is set by addMonitoring.
 	observeAttempt func(outcome string, took time.Duration)
@@ -74,7 +76,8 @@ func Start(ctx context.Context, settings config.Config, options Options) (*Servi
 	}
 	s.running, s.beginStop = context.WithCancel(context.WithoutCancel(ctx))
 	for _, step := range []func(context.Context) error{
-		s.open, s.identify, s.addOutbox, s.addMonitoring, s.addRiver, s.addCallbacks, s.addHealth, s.addAPI, s.addConsole, s.startWork,
+		s.open, s.identify, s.addTemplates, s.addOutbox, s.addMonitoring, s.addRiver,
+		s.addCallbacks, s.addReplies, s.addShopify, s.addHealth, s.addAPI, s.addConsole, s.startWork,
 	} {
 		if err := step(ctx); err != nil {
 			s.release()

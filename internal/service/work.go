@@ -36,8 +36,12 @@ func (s *Service) addWork(jobs *river.Config) error {
 	if err != nil {
 		return err
 	}
+	mail, err := s.mail()
+	if err != nil {
+		return err
+	}
 	worker.Register(s.running, jobs, worker.Config{
-		Ledger: s.ledger, Routes: s.routes, Rules: rules, Log: s.log,
+		Ledger: s.ledger, Routes: s.routes, Rules: rules, Templates: s.templates, Mail: mail, Log: s.log,
 		Concurrency: s.settings.Concurrency, Rate: s.settings.Rate, Observe: s.observeAttempt, ObserveRoute: s.observeRoute,
 	})
 	reconcile.Register(s.running, jobs, reconcile.Config{

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"reflect"
+	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -54,7 +55,9 @@ func handle[Answer any](respond func(context.Context, operator.Actions, request)
 	}}
 }
 
-func routes() []route {
+func routes() []route { return slices.Concat(noticeRoutes(), replyRoutes(), reportRoutes()) }
+
+func noticeRoutes() []route {
 	const unknownID = "No notice of the token's brands has that id."
 	byID := []*huma.Param{{Name: "id", In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}}}
 	return []route{{

@@ -84,6 +84,8 @@ func Run(ctx context.Context, environ []string) []Check {
 		{"sender", e.checkSender, e.ifRouted(e.eachRoute)}, {"clocks", e.checkClocks, once},
 		{"callbacks", e.checkPublicURL, e.eachAccount}, {"lookups", e.checkLookups, e.eachAccount},
 		{"canary", e.checkCanary, e.ifRouted(e.eachAccount)}, {"brands", e.checkBrands, once},
+		{"replies", e.checkReplies, e.eachRoute}, {"opt-outs", e.checkOptOuts, once}, {"templates", e.checkTemplates, once},
+		{"email", e.checkMail, once}, {"shopify", e.checkShopify, once},
 		{"outbox", e.checkOutbox, once}, {"webhooks", e.checkWebhooks, once}, {"resends", e.checkResends, once},
 		{"paging", e.checkPager, once}, {"alarms", e.checkAlarms, once},
 	} {

@@ -1,0 +1,3 @@
+package api
+
+func replyRoutes() []route { return nil }

@@ -1,0 +1,23 @@
+package lifecycle
+
+import "github.com/sendonce/sendonce/notice"
+
+// Wording is what a notice's text is made from, where the order service gave none.
+type Wording struct {
+	Template string
+	// Data is a JSON object, or empty.
+	Data   string
+	Locale string
+}
+
+// Unrendered reports whether the notice still needs its text.
+func (e *Entry) Unrendered() bool { return e.State == notice.Pending && e.Text == "" }
+
+// Render gives the notice its text, once. The text is stored with the next change, which is the beginning
+// of the first attempt at the latest, so rendering costs no write of its own.
+func (e *Entry) Render(text string) {
+	if e.Unrendered() {
+		e.Text, e.Unsaved.Rendered = text, true
+		e.Unsaved.Any = e.Unsaved.Any || e.Paused
+	}
+}

@@ -1,0 +1,5 @@
+package service
+
+import "context"
+
+func (s *Service) addReplies(context.Context) error { return nil }

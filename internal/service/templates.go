@@ -1,0 +1,5 @@
+package service
+
+import "context"
+
+func (s *Service) addTemplates(context.Context) error { return nil }
