@@ -23,6 +23,8 @@ type Filter struct {
 	NoReason bool
 	// To is in E.164.
 	To string
+	// Email is an address, in any case.
+	Email string
 	// Order is an order's number as typed. A notice without the field matches if its id holds that number.
 	Order string
 	// Brands selects the notices of any of these. A notice that names none is of the brand default.
@@ -55,10 +57,13 @@ const (
 		UNION ALL SELECT id FROM sendonce.notice WHERE state IN ('pending', 'sending', 'unconfirmed') AND ` + idHoldsOrder
 )
 
+// hasEmail is worded so that notice_by_email serves it.
+const hasEmail = `n.email IS NOT NULL AND lower(n.email) = lower(@email)`
+
 var digitRuns = regexp.MustCompile(`[0-9]+`)
 
 // keyed reports whether the filter names its notices by something that has an index of its own.
-func (f Filter) keyed() bool { return len(f.IDs) > 0 || f.Prefix != "" || f.To != "" || f.Order != "" }
+func (f Filter) keyed() bool { return len(f.IDs) > 0 || f.Prefix+f.To+f.Email+f.Order != "" }
 
 // states lists those that a matching notice can be in.
 func (f Filter) states() []notice.State {
@@ -74,13 +79,14 @@ func (f Filter) conditions() ([]string, pgx.NamedArgs) {
 	numbers := digitRuns.FindAllString(f.Order, -1)
 	args := pgx.NamedArgs{
 		"ids": slices.DeleteFunc(slices.Clone(f.IDs), func(id string) bool { return !storable(id) }), "prefix": f.Prefix, "reason": f.Reason,
-		"brands": f.Brands, "to": phone.Forms(f.To), "order": f.Order, "numbers": numbers, "since": f.Since, "until": f.Until, "untold_since": f.UntoldSince,
+		"brands": f.Brands, "to": phone.Forms(f.To), "email": f.Email,
+		"order": f.Order, "numbers": numbers, "since": f.Since, "until": f.Until, "untold_since": f.UntoldSince,
 	}
 	var byState []string
 	for _, state := range f.states() {
 		byState = append(byState, f.inState(state))
 	}
-	if len(byState) == 0 || !storable(f.Prefix+string(f.Reason)+f.To+f.Order+strings.Join(f.Brands, "")) {
+	if len(byState) == 0 || !storable(f.Prefix+string(f.Reason)+f.To+f.Email+f.Order+strings.Join(f.Brands, "")) {
 		return []string{"false"}, args
 	}
 	if !f.keyed() {
@@ -95,6 +101,7 @@ func (f Filter) conditions() ([]string, pgx.NamedArgs) {
 	// No id holds a character above the tilde.
 	all.add(f.Prefix != "", `n.id >= @prefix AND n.id < (@prefix || chr(127))`)
 	all.add(f.To != "", `n.recipient = ANY(@to)`)
+	all.add(f.Email != "", hasEmail)
 	all.add(f.Order != "", `n.id = ANY(ARRAY(`+orderIDs+`))`)
 	all.add(true, `(`+strings.Join(byState, " OR ")+`)`)
 	return []string{all.String()}, args
