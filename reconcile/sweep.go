@@ -3,6 +3,7 @@ package reconcile
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -81,8 +82,12 @@ func (r *reconciler) publishRoutes(ctx context.Context) error {
 func (r *reconciler) endQuietWaits(ctx context.Context, until time.Time) error {
 	waits, err := r.Ledger.QuietWaits(ctx)
 	for _, wait := range waits {
+		shortened := slices.ContainsFunc(wait.Numbers, func(to string) bool {
+			end, _ := r.Rules.For(to).HoldUntil(time.Now(), wait.TimeZone)
+			return end.Before(wait.Until)
+		})
 		// The margin covers a clock that is ahead of Postgres's. A wait that is nearly over ends by itself.
-		if end, _ := r.Rules.HoldUntil(time.Now(), wait.TimeZone); !end.Before(wait.Until) || time.Until(wait.Until) < time.Minute {
+		if !shortened || time.Until(wait.Until) < time.Minute {
 			continue
 		}
 		for woken := sweepBatch; err == nil && woken == sweepBatch && time.Now().Before(until); {

@@ -71,12 +71,17 @@ func (l *Ledger) ScanPending(ctx context.Context, scan Scan) (strays []Stray, ne
 type QuietWait struct {
 	TimeZone string
 	Until    time.Time
+	// Numbers has one recipient from each area, for a group whose zones may follow from its numbers.
+	Numbers []string
 }
 
 // QuietWaits lists the waits for quiet hours that have not ended.
 func (l *Ledger) QuietWaits(ctx context.Context) ([]QuietWait, error) {
-	rows, _ := l.pool.Query(ctx, `SELECT DISTINCT coalesce(time_zone, ''), ready_at FROM sendonce.notice
-		WHERE state = 'pending' AND ready_at > now() AND reason = 'quiet_hours'`)
+	rows, _ := l.pool.Query(ctx, `SELECT zone, ready_at, array_agg(sample) FROM (
+			SELECT coalesce(time_zone, '') AS zone, ready_at, coalesce(min(recipient), '') AS sample FROM sendonce.notice
+			WHERE state = 'pending' AND ready_at > now() AND reason = 'quiet_hours'
+			GROUP BY 1, 2, CASE WHEN time_zone IS NULL THEN left(recipient, 5) END
+		) areas GROUP BY 1, 2`)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[QuietWait])
 }
 

@@ -18,10 +18,14 @@ type Rules struct {
 	Quiet QuietHours
 	// Zone is for notices that name none. Nil is UTC.
 	Zone *time.Location
+	// Auto puts the zones of the number that For was given before Zone.
+	Auto bool
 	// Countries holds upper-case ISO 3166 codes. Empty allows all.
 	Countries []string
 	// OnlyTo holds E.164 numbers. Empty allows all.
 	OnlyTo []string
+
+	to string
 }
 
 // New makes Rules from settings as package config returns them.
@@ -30,15 +34,12 @@ func New(quietHours, timeZone string, countries, onlyTo []string) (Rules, error)
 	if err != nil {
 		return Rules{}, fmt.Errorf("quiet hours %w", err)
 	}
-	zone, err := notice.Zone(cmp.Or(timeZone, "UTC"))
-	if err != nil {
-		return Rules{}, err
+	rules := Rules{Quiet: quiet, Zone: time.UTC, Auto: timeZone == AutoZone, Countries: countries, OnlyTo: onlyTo}
+	if !rules.Auto {
+		rules.Zone, err = notice.Zone(cmp.Or(timeZone, "UTC"))
 	}
-	return Rules{Quiet: quiet, Zone: zone, Countries: countries, OnlyTo: onlyTo}, nil
+	return rules, err
 }
-
-// For returns the rules for texts to that E.164 number, whose zone may follow from it.
-func (r Rules) For(string) Rules { return r }
 
 // Blocked reports whether an allow-list forbids to, an E.164 number. A number must
 // pass both lists. The detail never holds the number, so it may be logged and kept.

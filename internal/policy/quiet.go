@@ -1,15 +1,12 @@
 package policy
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/sendonce/sendonce/notice"
 )
 
 const day = 24 * time.Hour
@@ -58,16 +55,15 @@ func (q QuietHours) String() string {
 }
 
 // QuietUntil reports whether now is quiet in the named zone and, if so, the first
-// instant that is not. An empty or unknown name means r.Zone.
+// instant that is not. With an empty or unknown name, Zones chooses.
 func (r Rules) QuietUntil(now time.Time, zoneName string) (time.Time, bool) {
 	if r.Quiet.off() {
 		return time.Time{}, false
 	}
-	local := now.In(r.zone(zoneName))
-	if !r.Quiet.covers(local) {
-		return time.Time{}, false
+	if until := r.night(zoneName).end(now); until.After(now) {
+		return until, true
 	}
-	return r.Quiet.first(false, local), true
+	return time.Time{}, false
 }
 
 // MinValidity is the shortest life that a post gets in the gateway's queue. A shorter one would often be dropped there.
@@ -87,16 +83,13 @@ func (r Rules) NextQuiet(now time.Time, zoneName string) (time.Time, bool) {
 	if r.Quiet.off() {
 		return time.Time{}, false
 	}
-	return r.Quiet.first(true, r.Quiet.first(false, now.In(r.zone(zoneName)))), true
+	night := r.night(zoneName)
+	return night.start(night.end(now)), true
 }
 
-func (r Rules) zone(name string) *time.Location {
-	if name != "" {
-		if zone, err := notice.Zone(name); err == nil {
-			return zone
-		}
-	}
-	return cmp.Or(r.Zone, time.UTC)
+func (r Rules) night(zoneName string) night {
+	zones, _ := r.Zones(zoneName)
+	return night{r.Quiet, zones}
 }
 
 func (q QuietHours) off() bool { return q.start == q.end }
