@@ -63,25 +63,27 @@ type Config struct {
 	WebhookSecret string
 	// WebhookSecondSecret signs beside WebhookSecret during a rotation.
 	WebhookSecondSecret string
-	// WebhookEvents holds "notice", "outbox" or both, in that order.
+	// WebhookEvents holds any of "notice", "outbox" and "reply", in that order.
 	WebhookEvents []string
 
 	ExpireAfter time.Duration
 	// QuietHours is like "21:00-08:00", or empty.
 	QuietHours string
-	// TimeZone is an IANA name.
+	// TimeZone is an IANA name, or "auto" for the zone of each number.
 	TimeZone string
 	// Countries holds upper-case ISO 3166 codes.
 	Countries []string
-	// OnlyTo holds E.164 numbers.
+	// OnlyTo holds E.164 numbers, and email addresses in lower case. Unless it is empty, nobody else gets a text or a mail.
 	OnlyTo []string
 	Retain time.Duration
 
 	// Templates is the folder that SENDONCE_TEMPLATES names.
 	Templates string
-	// SMTPURL is smtp://user:password@host:port, or smtps://. EmailFrom is for the brands that name none.
-	SMTPURL   string
-	EmailFrom string
+	// SMTPURL is smtp://user:password@host:port, or smtps://. It always has a port.
+	SMTPURL string
+	// EmailFrom is an address, perhaps with a name, for the brands that have none.
+	EmailFrom   string
+	SMTPTimeout time.Duration
 	// ShopifySecret is that of the brand default.
 	ShopifySecret string
 
@@ -153,6 +155,9 @@ func Load(environ []string, needs Need) (Config, error) {
 			mistakes = append(mistakes, c.gatewayLacks(env)...)
 		}
 		mistakes = append(mistakes, inFile...)
+		if len(inFile) == 0 && c.lacksEmailFrom(env) {
+			mistakes = append(mistakes, "SENDONCE_EMAIL_FROM is required with SENDONCE_SMTP_URL, such as orders@acme.example, or else a brand's email_from")
+		}
 	} else if len(inFile) > 0 {
 		c.Routes, c.Brands, c.Tokens, c.Users, c.fileErr = nil, nil, nil, nil, c.needMending(inFile)
 	}

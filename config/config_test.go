@@ -36,7 +36,7 @@ func TestDefaults(t *testing.T) {
 	require.Equal(t, config.Config{
 		Addr: "127.0.0.1:8080", LogLevel: zapcore.InfoLevel, Gateway: "twilio", Twilio: config.Twilio{BaseURL: "https://api.twilio.com"},
 		Attempts: 3, AttemptTimeout: 2 * time.Second, Concurrency: 100, ReconcileEvery: 15 * time.Second, Settle: 30 * time.Minute,
-		ExpireAfter: 48 * time.Hour, TimeZone: "UTC", Retain: 720 * time.Hour, WebhookEvents: []string{"notice"},
+		ExpireAfter: 48 * time.Hour, TimeZone: "UTC", SMTPTimeout: 2 * time.Minute, Retain: 720 * time.Hour, WebhookEvents: []string{"notice"},
 		PageCount: 25, PageAge: 45 * time.Minute, PagerDutyEventsURL: "https://events.pagerduty.com/v2/enqueue",
 	}, c)
 }
@@ -54,6 +54,8 @@ func TestEverySettingReachesItsField(t *testing.T) {
 		SENDONCE_WEBHOOK_EVENTS=outbox SENDONCE_AUTO_RESENDS=3 SENDONCE_CANARY_TO=+12025550199,+541155550199 SENDONCE_PAGE_WARNINGS=true
 		SENDONCE_EXPIRE_AFTER=36h SENDONCE_QUIET_HOURS=21:00-08:00 SENDONCE_TIME_ZONE=Asia/Tokyo SENDONCE_COUNTRIES=US,CA
 		SENDONCE_ONLY_TO=+12025550142 SENDONCE_RETAIN=7d SENDONCE_PAGE_COUNT=4 SENDONCE_PAGE_AGE=3s
+		SENDONCE_TEMPLATES=texts SHOPIFY_WEBHOOK_SECRET=i
+		SENDONCE_SMTP_URL=smtps://u:j@127.0.0.1:4 SENDONCE_EMAIL_FROM=orders@acme.example SENDONCE_SMTP_TIMEOUT=10m
 		PAGERDUTY_ROUTING_KEY=h PAGERDUTY_EVENTS_URL=http://127.0.0.1:3/v2/enqueue`)
 	require.Empty(t, config.Unknown(environ))
 	require.Equal(t, config.Config{
@@ -70,6 +72,7 @@ func TestEverySettingReachesItsField(t *testing.T) {
 		WebhookEvents: []string{"outbox"}, AutoResends: 3, CanaryTo: []string{"+12025550199", "+541155550199"}, PageWarnings: true,
 		ExpireAfter: 36 * time.Hour, QuietHours: "21:00-08:00", TimeZone: "Asia/Tokyo", Countries: []string{"US", "CA"},
 		OnlyTo: []string{"+12025550142"}, Retain: 168 * time.Hour, PageCount: 4, PageAge: 3 * time.Second,
+		Templates: "texts", ShopifySecret: "i", SMTPURL: "smtps://u:j@127.0.0.1:4", EmailFrom: "orders@acme.example", SMTPTimeout: 10 * time.Minute,
 		PagerDutyRoutingKey: "h", PagerDutyEventsURL: "http://127.0.0.1:3/v2/enqueue",
 	}, mustLoad(t, environ...))
 }
@@ -88,7 +91,10 @@ func TestTypedValuesEqualCleanOnes(t *testing.T) {
 		"SENDONCE_COUNTRIES=off":                             "",
 		"SENDONCE_ONLY_TO=off":                               "",
 		"PAGERDUTY_ROUTING_KEY=off":                          "",
-		"SENDONCE_TIME_ZONE=utc":                             "",
+		"SENDONCE_TIME_ZONE=utc":                             "SENDONCE_TIME_ZONE=UTC",
+		"SENDONCE_TIME_ZONE=Auto":                            "SENDONCE_TIME_ZONE=auto",
+		"SENDONCE_SMTP_URL=off":                              "",
+		"SENDONCE_WEBHOOK_EVENTS=Reply notice":               "SENDONCE_WEBHOOK_EVENTS=notice,reply",
 		"SENDONCE_GATEWAY=Twilio":                            "",
 		"BIRD_FROM=left over from another day":               "",
 		"PORT=3000":                                          "SENDONCE_ADDR=:3000",
@@ -118,6 +124,26 @@ func TestTypedValuesEqualCleanOnes(t *testing.T) {
 	mustLoad(t, "DATABASE_URL=host=127.0.0.1 dbname=shop")
 	mustLoad(t, "TWILIO_FROM=", "TWILIO_MESSAGING_SERVICE_SID=MG1")
 	mustLoad(t, "TWILIO_AUTH_TOKEN=", "TWILIO_API_KEY=SK1", "TWILIO_API_SECRET=s")
+}
+
+func TestEmailSettingsAsTheyAreTyped(t *testing.T) {
+	t.Parallel()
+	for typed, want := range map[string]string{
+		"SMTP://mail.example/":                       "smtp://mail.example:587",
+		"smtps://qa@acme.example:p%2Fw@mail.example": "smtps://qa%40acme.example:p%2Fw@mail.example:465",
+		"smtp://[::1]:1025":                          "smtp://[::1]:1025",
+	} {
+		require.Equal(t, want, mustLoad(t, "SENDONCE_SMTP_URL="+typed, "SENDONCE_EMAIL_FROM=orders@acme.example").SMTPURL)
+	}
+	for typed, want := range map[string]string{
+		`"Café Acme <orders@acme.example>"`:  "Café Acme <orders@acme.example>",
+		`Acme, Inc. <orders@acme.example>`:   `"Acme, Inc." <orders@acme.example>`,
+		`"Acme, Inc." <orders@acme.example>`: `"Acme, Inc." <orders@acme.example>`,
+	} {
+		require.Equal(t, want, mustLoad(t, "SENDONCE_EMAIL_FROM="+typed).EmailFrom)
+	}
+	require.Equal(t, []string{"+12025550142", "qa+1@acme.example", "b@acme.example", "+12025550143"},
+		mustLoad(t, "SENDONCE_ONLY_TO=+1 202 555 0142 QA+1@Acme.example; <b@acme.example> +1 202 555 0143").OnlyTo)
 }
 
 func TestEachMistakeIsNamedOnce(t *testing.T) {
@@ -156,9 +182,17 @@ func TestEachMistakeIsNamedOnce(t *testing.T) {
 		"SENDONCE_WEBHOOK_SECRET=a2V5,*":               "has a second secret",
 		"SENDONCE_WEBHOOK_SECRET=a2V5,a2V5,a2V5":       "more than two",
 		"SENDONCE_WEBHOOK_SECRET=,":                    "only commas",
-		"SENDONCE_WEBHOOK_EVENTS=notice,reply":         "does not take customers' replies",
-		"SENDONCE_WEBHOOK_EVENTS=notices":              "must be notice, outbox or both",
-		"SENDONCE_WEBHOOK_EVENTS=,":                    "must be notice, outbox or both",
+		"SENDONCE_ONLY_TO=qa@":                         "wrong at entry 1",
+		"SENDONCE_EMAIL_FROM=Acme":                     "must be one email address",
+		"SENDONCE_EMAIL_FROM=a@a.example, b@a.example": "must be one email address",
+		"SENDONCE_SMTP_URL=mail.example:587":           "must be like smtp://",
+		"SENDONCE_SMTP_URL=smtp://u:p/w@mail.example":  "percent-encoded",
+		"SENDONCE_SMTP_URL=smtp://u:1/w@mail.example":  "percent-encode any /",
+		"SENDONCE_SMTP_URL=smtp://mail.example?tls=no": "takes no options",
+		"SENDONCE_SMTP_URL=smtp://u@mail.example":      "both a user and a password",
+		"SENDONCE_SMTP_URL=smtp://mail.example":        "SENDONCE_EMAIL_FROM is required",
+		"SENDONCE_WEBHOOK_EVENTS=notices":              "must be any of notice, reply and outbox",
+		"SENDONCE_WEBHOOK_EVENTS=,":                    "must be any of notice, reply and outbox",
 		"SENDONCE_AUTO_RESENDS=4":                      "from 0 to 3",
 		"SENDONCE_CANARY_TO=202 555 0199":              "with + and its country code",
 		"SENDONCE_CANARY_TO=,":                         "list the numbers",

@@ -44,7 +44,7 @@ func (c *Config) readFile(env map[string]string, needs Need) (mistakes []string,
 		d.refuse(entry{line: root.Line}, "has routes and no brands, so nothing could be sent; add brands, each with its routes")
 	}
 	for _, e := range parts["brands"] {
-		c.Brands = append(c.Brands, d.brand(e, parts["routes"], hasDefault))
+		c.Brands = append(c.Brands, d.brand(e, c, parts["routes"], hasDefault))
 	}
 	for _, e := range parts["tokens"] {
 		c.Tokens = append(c.Tokens, d.token(e, c, parts["brands"]))
@@ -85,8 +85,14 @@ func (d *document) name(e entry) string {
 	return e.key
 }
 
+// mailRoute is the route of every mail.
+const mailRoute = "email"
+
 func (d *document) route(e entry, publicURL string) Route {
 	route, entries := Route{Name: d.name(e)}, d.entries(e)
+	if route.Name == mailRoute {
+		d.refuse(e, "is the name under which mail is counted and reported; rename the route")
+	}
 	chosen := field{key: "gateway", read: into(&route.Gateway, gatewayName)}
 	if i := indexOf(entries, chosen.key); i >= 0 {
 		d.read(entries[i], chosen)
@@ -119,22 +125,13 @@ func segmentRate(value string) (float64, error) {
 	return perSecond, nil
 }
 
-// notBuilt explains the keys of a brand that are reserved.
-var notBuilt = map[string]string{
-	"email_from":     "is not supported: this version sends no email; remove it",
-	"shopify_secret": "is not supported: this version takes no webhooks from Shopify; remove it",
-}
-
-func (d *document) brand(e entry, routes []entry, hasDefault bool) Brand {
+func (d *document) brand(e entry, c *Config, routes []entry, hasDefault bool) Brand {
 	brand := Brand{Name: d.name(e)}
-	entries := slices.DeleteFunc(d.entries(e), func(e entry) bool {
-		problem, reserved := notBuilt[e.key]
-		if reserved {
-			d.refuse(e, problem)
-		}
-		return reserved
+	d.fields(e, d.entries(e), []field{
+		{key: "routes", required: true, list: true, read: into(&brand.Routes, among[string]("routes", keys(routes, hasDefault)))},
+		{key: "email_from", read: setting{read: into(&brand.EmailFrom, emailFrom)}.load},
+		{key: "shopify_secret", read: setting{secret: true, read: into(&brand.ShopifySecret, c.brandShopifySecret(brand.Name))}.load},
 	})
-	d.fields(e, entries, []field{{key: "routes", required: true, list: true, read: into(&brand.Routes, among[string]("routes", keys(routes, hasDefault)))}})
 	return brand
 }
 

@@ -98,8 +98,9 @@ func TestAMistakeInTheFileNamesItsKeyAndLineAndNoSecret(t *testing.T) {
 		{"[main, SPARE]", "[]", "line 11: brands.acme.routes is empty"},
 		{"{routes: [main, SPARE]}", "", "line 11: brands.acme needs the key routes"},
 		{"{routes: [main, SPARE]}", "&a {<<: [*a, *a]}", "line 11: brands.acme has a merge key"},
-		{"SPARE]", "SPARE], email_from: a@b.example", "line 11: brands.acme.email_from is not supported"},
-		{"SPARE]", "SPARE], shopify_secret: hunter2", "line 11: brands.acme.shopify_secret is not supported"},
+		{"SPARE]", "SPARE], email_from: hunter2", "line 11: brands.acme.email_from must be one email address"},
+		{"SPARE]", "SPARE], shopify_secret: ''", "line 11: brands.acme.shopify_secret is empty"},
+		{"Spare:", "Email:", "line 9: routes.email is the name under which mail is counted"},
 		{`  "Acme ": {routes: [main, SPARE]}`, "", "line 1: the file has routes and no brands"},
 		{`"${SENDONCE_WAREHOUSE}"`, "${SENDONCE_WAREHOUSE}", "line 13: inside { } or [ ], a ${NAME} needs quotes"},
 		{`token: "${SENDONCE_WAREHOUSE}"`, "token:hunter2", "line 13: tokens.warehouse has, at column 15, something"},
@@ -174,4 +175,19 @@ func TestRoutesShareSettingsByAnchorAndNeedNoBrand(t *testing.T) {
 brands: {acme: {routes: us}}`), config.NeedGateway)
 	require.NoError(t, err)
 	require.Equal(t, config.Twilio{AccountSID: "AC1", AuthToken: "a", From: "Acme", BaseURL: "https://api.twilio.com"}, got.Routes[1].Twilio)
+}
+
+func TestABrandHasItsOwnSenderOfMailAndShopifySecret(t *testing.T) {
+	t.Parallel()
+	const file = `brands:
+  acme: {routes: default, email_from: Acme <orders@acme.example>, shopify_secret: "${MAIN_TOKEN}"}
+  default: {routes: default}`
+	more := append([]string{"SHOPIFY_WEBHOOK_SECRET=other", "SENDONCE_SMTP_URL=smtp://127.0.0.1:1"}, envGateway...)
+	got, err := config.Load(withFile(t, file, more...), config.NeedGateway)
+	require.NoError(t, err)
+	require.Equal(t, "Acme <orders@acme.example>", got.Brands[0].EmailFrom)
+	require.Equal(t, map[string]string{"acme": "hunter2", "default": "other"}, got.ShopifySecrets())
+
+	_, err = config.Load(withFile(t, "brands: {default: {routes: default, shopify_secret: hunter2}}", more...), config.NeedGateway)
+	require.ErrorContains(t, err, "brands.default.shopify_secret differs from SHOPIFY_WEBHOOK_SECRET")
 }

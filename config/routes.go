@@ -18,7 +18,8 @@ type Brand struct {
 	Name   string
 	Routes []string
 	// EmailFrom is an address, perhaps with a name: Acme <orders@acme.example>.
-	EmailFrom     string
+	EmailFrom string
+	// ShopifySecret signs the webhooks that Shopify posts for the brand.
 	ShopifySecret string
 }
 

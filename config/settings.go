@@ -38,6 +38,8 @@ func (c *Config) sections() []section {
 		{title: "Sending", settings: c.sending()},
 		{title: "Twilio", gateway: "twilio", settings: c.Twilio.settings()},
 		{title: "Bird", gateway: "bird", settings: c.Bird.settings()},
+		{title: "Templates and Shopify", settings: []setting{c.templates(), c.shopify()}},
+		{title: "Email", settings: c.email()},
 		{title: "Who is texted, and when", settings: c.limits()},
 		{title: "Outcomes and paging", settings: c.outcomes()},
 	}
@@ -135,6 +137,14 @@ func (c *Config) sending() []setting {
 	}}
 }
 
+func (c *Config) templates() setting {
+	return setting{
+		name: "SENDONCE_TEMPLATES", fallback: off, read: into(&c.Templates, oneLine),
+		meaning: "The path of a folder of [templates](templates.md), from which a notice with a `template` gets its text.",
+		harm:    "A notice whose template is not there waits as `pending`/`unconfigured`, and pages.",
+	}
+}
+
 func (c *Config) limits() []setting {
 	return []setting{{
 		name: "SENDONCE_EXPIRE_AFTER", fallback: "48h", read: into(&c.ExpireAfter, duration(time.Second, longest)),
@@ -146,19 +156,19 @@ func (c *Config) limits() []setting {
 		harm:    "When off, a backlog can wake people at night. A wide span makes a burst when it ends.",
 	}, {
 		name: "SENDONCE_TIME_ZONE", fallback: "UTC", read: into(&c.TimeZone, timeZone),
-		meaning: "The IANA zone for notices that have no `time_zone`.",
-		harm:    "The wrong zone puts quiet hours in the customer's day.",
+		meaning: "The zone for notices that have no `time_zone`. `auto` reads it [from the number](quiet-hours.md), and takes UTC if the number does not tell. An IANA zone, such as `America/New_York`, is used for every number.",
+		harm:    "The wrong zone puts quiet hours in the customer's day. With `auto`, a number that may be in several zones waits for day in all of them.",
 	}, {
 		name: "SENDONCE_COUNTRIES", fallback: off, read: into(&c.Countries, countries),
 		meaning: "The only countries that are texted, such as `US,CA`. It goes by region and not by calling code: Jamaica and Puerto Rico are not `US`.",
 		harm:    "Customers elsewhere end `not_sent`/`blocked`. When off, a false order can text a costly destination.",
 	}, {
-		name: "SENDONCE_ONLY_TO", fallback: off, read: into(&c.OnlyTo, phoneNumbers),
-		meaning: "The only numbers that are texted, for staging, such as `+12025550142,+12025550143`. They must pass `SENDONCE_COUNTRIES` too.",
+		name: "SENDONCE_ONLY_TO", fallback: off, read: into(&c.OnlyTo, recipients),
+		meaning: "The only numbers that are texted and the only addresses that are mailed, for staging, such as `+12025550142,qa@acme.example`. With numbers alone nobody is mailed, and with addresses alone nobody is texted. The numbers must pass `SENDONCE_COUNTRIES` too.",
 		harm:    "In production it blocks every customer. When off, a staging copy can text real ones.",
 	}, {
 		name: "SENDONCE_RETAIN", fallback: "720h", read: into(&c.Retain, duration(time.Second, longest)),
-		meaning: "How long a closed notice keeps its number and text. Its id and outcome stay for good. At least `1s`.",
+		meaning: "How long a closed notice keeps its number, address, text and data, and how long a reply is kept. A notice's id and outcome stay for good. At least `1s`.",
 		harm:    "Too short leaves nothing to resend, to search by number, or to use as a control lookup. Too long keeps personal data.",
 	}}
 }
@@ -174,8 +184,8 @@ func (c *Config) outcomes() []setting {
 		harm:    "Whoever has it can forge outcomes. One of under 24 bytes works, with a warning.",
 	}, {
 		name: "SENDONCE_WEBHOOK_EVENTS", fallback: "notice", read: into(&c.WebhookEvents, webhookEvents),
-		meaning: "Which [webhooks](webhooks.md) are posted: `notice` for outcomes, `outbox` for refused outbox rows, or both.",
-		harm:    "With `outbox` alone, no outcome is posted.",
+		meaning: "Which [webhooks](webhooks.md) are posted: any of `notice` for outcomes, `reply` for what customers answer, and `outbox` for refused outbox rows.",
+		harm:    "Without `notice`, no outcome is posted.",
 	}, {
 		name: "SENDONCE_PAGE_COUNT", fallback: "25", read: into(&c.PageCount, whole(1, 1_000_000_000)),
 		meaning: "Page when this many notices have been `unconfirmed` for five minutes.",

@@ -38,12 +38,9 @@ func webhookSecret(value string) (string, error) {
 
 func webhookEvents(value string) ([]string, error) {
 	events := strings.FieldsFunc(strings.ToLower(value), func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
-	unknown := func(event string) bool { return event != "notice" && event != "outbox" }
-	switch {
-	case slices.Contains(events, "reply"):
-		return nil, errors.New("names reply, but this version does not take customers' replies; list notice, outbox or both")
-	case len(events) == 0 || slices.ContainsFunc(events, unknown):
-		return nil, errors.New("must be notice, outbox or both, with a comma between")
+	unknown := func(event string) bool { return event != "notice" && event != "outbox" && event != "reply" }
+	if len(events) == 0 || slices.ContainsFunc(events, unknown) {
+		return nil, errors.New("must be any of notice, reply and outbox, with commas between")
 	}
 	slices.Sort(events)
 	return slices.Compact(events), nil

@@ -76,6 +76,8 @@ var (
 	senderNamePattern   = regexp.MustCompile(`^[A-Za-z0-9 +_&.-]{1,11}$`)
 	// A space separates two numbers only before a plus, since numbers hold spaces too.
 	nextNumberPattern = regexp.MustCompile(`(\d)\s+\+`)
+	// An address holds no space, so any space beside one separates it.
+	addressPattern = regexp.MustCompile(`[^\s,;]*@[^\s,;]*`)
 )
 
 func sender(value string) (string, error) {
@@ -97,12 +99,18 @@ func quietHours(value string) (string, error) {
 	return quiet.String(), nil
 }
 
+// autoZone stands for the zone of each notice's number.
+const autoZone = "auto"
+
 func timeZone(value string) (string, error) {
+	if strings.EqualFold(value, autoZone) {
+		return autoZone, nil
+	}
 	if strings.EqualFold(value, "UTC") {
 		value = "UTC"
 	}
 	if _, err := notice.Zone(value); err != nil {
-		return "", errors.New("must be an IANA time zone, written like America/New_York")
+		return "", errors.New("must be an IANA time zone, written like America/New_York, or auto")
 	}
 	return value, nil
 }
@@ -120,6 +128,19 @@ func countries(value string) ([]string, error) {
 func phoneNumbers(value string) ([]string, error) {
 	entries := nextNumberPattern.ReplaceAllString(value, "$1,+")
 	return allowList(entries, "a phone number with + and its country code, as in +12025550142,+12025550143", func(typed string) (string, bool) {
+		number, err := notice.ParsePhone(typed, "")
+		return number, err == nil
+	})
+}
+
+// recipients reads numbers and email addresses from one list.
+func recipients(value string) ([]string, error) {
+	entries := addressPattern.ReplaceAllString(nextNumberPattern.ReplaceAllString(value, "$1,+"), ",$0,")
+	wanted := "a phone number with + and its country code, or an email address, as in +12025550142,qa@acme.example"
+	return allowList(entries, wanted, func(typed string) (string, bool) {
+		if strings.Contains(typed, "@") {
+			return bareAddress(typed)
+		}
 		number, err := notice.ParsePhone(typed, "")
 		return number, err == nil
 	})
