@@ -21,6 +21,18 @@ func (s Sender) Excludes(logged Sender) bool {
 		s.From != "" && logged.From != "" && !sameFrom(s.From, logged.From)
 }
 
+// Receives reports whether the reply may have been written to s. A number settles that, whatever service it is in.
+// Failing that, only a service that differs shows that the reply is another sender's.
+func (s Sender) Receives(reply Reply) bool {
+	if s.From != "" && reply.To.From != "" && !strings.ContainsFunc(s.From, unicode.IsLetter) {
+		return sameFrom(s.From, reply.To.From)
+	}
+	if s.Service != "" {
+		s.From = ""
+	}
+	return !s.Excludes(reply.To)
+}
+
 // maxShortCode is the most digits that a short code has.
 const maxShortCode = 6
 

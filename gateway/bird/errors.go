@@ -16,6 +16,9 @@ import (
 const (
 	codeInProgress = "E01004"
 	codeKeyReused  = "E01005"
+	// The recipient has opted out of one sender, or of the whole workspace.
+	codeSuppressed = "E12077"
+	codeRevoked    = "E25000"
 	// replayWait spaces out repeats that can only meet the same stored refusal.
 	replayWait = 5 * time.Minute
 )
@@ -89,7 +92,7 @@ func refusal(answer wire.Answer) *gateway.Error {
 		why.words = "an earlier post is still running"
 	case problem.Code == codeKeyReused:
 		why.words, failure.KeyVoid = "the key was already used for a different request", true
-	case optedOutPattern.MatchString(problem.Name):
+	case problem.Code == codeSuppressed, problem.Code == codeRevoked, optedOutPattern.MatchString(problem.Name):
 		why, failure.Class, failure.OptedOut = cause{gateway.FaultRecipient, "the recipient replied STOP"}, gateway.Rejected, true
 	case !refused:
 	case byStatus.fault != gateway.FaultRecipient:

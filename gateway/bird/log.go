@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
@@ -15,7 +16,7 @@ import (
 )
 
 // pageSize is the most that Bird puts on a page.
-const pageSize = "100"
+const pageSize = 100
 
 type page struct {
 	Data       []record `json:"data"`
@@ -76,7 +77,7 @@ func (c *Client) Probe(ctx context.Context) (time.Time, error) {
 }
 
 func createdSince(since time.Time) url.Values {
-	return url.Values{"created_after": {since.UTC().Format(time.RFC3339)}, "limit": {pageSize}}
+	return url.Values{"created_after": {since.UTC().Format(time.RFC3339)}, "limit": {strconv.Itoa(pageSize)}}
 }
 
 // list yields the outbound messages that the filter selects. An error ends it.
@@ -106,7 +107,7 @@ func (c *Client) list(ctx context.Context, filter url.Values) iter.Seq2[record, 
 	}
 }
 
-// page reads one page, and keeps its outbound messages.
+// page reads one page. It keeps the inbound messages if the filter asks for those, and else the outbound.
 func (c *Client) page(ctx context.Context, filter url.Values) (page, error) {
 	answer, err := c.wire.Get(ctx, messagesPath+"?"+filter.Encode(), c.header)
 	if err != nil {
@@ -120,7 +121,8 @@ func (c *Client) page(ctx context.Context, filter url.Values) (page, error) {
 	if json.Unmarshal(answer.Body, &listed) != nil || listed.Data == nil {
 		return page{}, unreadable()
 	}
-	listed.Data = slices.DeleteFunc(listed.Data, record.inbound)
+	inbound := filter.Get("direction") == "inbound"
+	listed.Data = slices.DeleteFunc(listed.Data, func(message record) bool { return message.inbound() != inbound })
 	if slices.ContainsFunc(listed.Data, func(message record) bool { return !message.readable() }) {
 		return page{}, unreadable()
 	}

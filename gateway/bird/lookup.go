@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/url"
 	"slices"
+	"strconv"
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/gateway/internal/adapter"
@@ -47,7 +48,7 @@ func (c *Client) findByID(ctx context.Context, query gateway.Query) (gateway.Rec
 	}
 	var filters []url.Values
 	for _, to := range forms(query.To) {
-		filters = append(filters, url.Values{"to": {to}, "limit": {pageSize}})
+		filters = append(filters, url.Values{"to": {to}, "limit": {strconv.Itoa(pageSize)}})
 	}
 	message, err := c.find(ctx, query.MessageID, filters...)
 	if ours := slices.IndexFunc(message.Tags, func(t tag) bool { return t.Name == tagName }); ours >= 0 {
@@ -72,7 +73,7 @@ func (c *Client) find(ctx context.Context, messageID string, filters ...url.Valu
 }
 
 func byTag(t tag) url.Values {
-	return url.Values{"tag": {t.Name + ":" + t.Value}, "limit": {pageSize}}
+	return url.Values{"tag": {t.Name + ":" + t.Value}, "limit": {strconv.Itoa(pageSize)}}
 }
 
 // forms allows for the canonical form in which Bird stores a number. The Contract

@@ -30,7 +30,7 @@ type record struct {
 	CreatedAt time.Time `json:"created_at"`
 }
 
-func (r record) inbound() bool { return r.Direction == "inbound" }
+func (r record) inbound() bool { return r.Direction == "inbound" || r.Status == "received" }
 
 func (r record) readable() bool { return isID(r.ID) && !r.CreatedAt.IsZero() }
 

@@ -10,6 +10,7 @@ import (
 
 // outcome is the part of a message that makes a receipt.
 type outcome struct {
+	charge
 	ID     string `json:"id"`
 	Status string `json:"status"`
 	// SentAt is zero until Bird hands the message to a carrier.
@@ -42,8 +43,10 @@ var deliveryCodes = map[string]cause{
 	"insufficient_balance": {gateway.FaultGateway, "the Bird balance is too low"},
 }
 
-// receipt takes a status that we do not know as proof that the message exists.
-func (o outcome) receipt() gateway.Receipt {
+func (o outcome) receipt() gateway.Receipt { return o.addTo(o.delivery()) }
+
+// delivery takes a status that we do not know as proof that the message exists.
+func (o outcome) delivery() gateway.Receipt {
 	if o.Status == "delivered" {
 		return gateway.Receipt{MessageID: o.ID, State: notice.Delivered}
 	}

@@ -54,7 +54,8 @@ type row struct {
 	gateway.Logged
 	body string
 	// sent is false while the message is queued, when its place in the list is unknown.
-	sent bool
+	sent      bool
+	automatic bool
 }
 
 // recipientLog yields the messages to each form of the number. An error ends it.
@@ -113,7 +114,7 @@ func outbound(messages []openapi.ApiV2010Message) ([]row, error) {
 		if err != nil {
 			return nil, err
 		}
-		rows = append(rows, row{Logged: read, body: value(message.Body), sent: value(message.DateSent) != ""})
+		rows = append(rows, row{Logged: read, body: value(message.Body), sent: value(message.DateSent) != "", automatic: automatic(message)})
 	}
 	return rows, nil
 }
@@ -127,23 +128,32 @@ func (c *call) page(params *openapi.ListMessageParams, position url.Values) (*op
 	return page, nil
 }
 
-func inbound(message *openapi.ApiV2010Message) bool { return value(message.Direction) == "inbound" }
+func inbound(message *openapi.ApiV2010Message) bool {
+	return value(message.Direction) == "inbound" || isReceived(value(message.Status))
+}
+
+func isReceived(status string) bool { return status == "received" || status == "receiving" }
+
+// automatic reports whether the message was sent in answer to a text or during a call. No post makes such a one.
+func automatic(message *openapi.ApiV2010Message) bool {
+	return value(message.Direction) == "outbound-reply" || value(message.Direction) == "outbound-call"
+}
 
 func logged(message *openapi.ApiV2010Message) (gateway.Logged, error) {
 	created, err := time.Parse(dateLayout, value(message.DateCreated))
 	if err != nil || !isSID(value(message.Sid)) {
 		return gateway.Logged{}, unreadable()
 	}
-	found := receipt(*message.Sid, value(message.Status), value(message.ErrorCode))
+	found := receiptFor(message)
 	found.LookedUp = true
-	to, body := value(message.To), value(message.Body)
+	to, body, posted := value(message.To), value(message.Body), !automatic(message)
 	return gateway.Logged{
 		Receipt:   found,
 		To:        to,
 		CreatedAt: created,
 		Sender:    gateway.Sender{From: value(message.From), Service: value(message.MessagingServiceSid)},
 		Redacted:  body == "" || to == "" || masked(to),
-		Matches:   func(_, text string) bool { return sameWording(body, text) && !linksElsewhere(body, text) },
+		Matches:   func(_, text string) bool { return posted && sameWording(body, text) && !linksElsewhere(body, text) },
 	}, nil
 }
 

@@ -2,8 +2,12 @@ package twilio
 
 import (
 	"cmp"
+	"strconv"
+
+	openapi "github.com/twilio/twilio-go/rest/api/v2010"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/gateway/internal/adapter"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -12,6 +16,16 @@ var failedStatuses = map[string]cause{
 	"failed":      byTwilio("Twilio could not deliver it"),
 	"undelivered": byCarrier("the carrier could not deliver it"),
 	"canceled":    byTwilio("it was canceled at Twilio"),
+}
+
+// receiptFor reads a whole message, which unlike a callback says what it costs.
+func receiptFor(message *openapi.ApiV2010Message) gateway.Receipt {
+	read := receipt(value(message.Sid), value(message.Status), value(message.ErrorCode))
+	// A messaging service says "0" until it has picked a sender, which stands for unknown here too.
+	if segments, err := strconv.ParseUint(value(message.NumSegments), 10, 8); err == nil {
+		read.Segments = int(segments)
+	}
+	return adapter.WithPrice(read, value(message.Price), value(message.PriceUnit))
 }
 
 // receipt decides the state on the status alone. Twilio adds statuses, and one

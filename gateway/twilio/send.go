@@ -34,7 +34,7 @@ func (c *Client) SendOnce(ctx context.Context, message gateway.Message, doubt *g
 	if err != nil || !isSID(value(created.Sid)) {
 		return gateway.Receipt{}, create.failed()
 	}
-	return receipt(*created.Sid, value(created.Status), value(created.ErrorCode)), nil
+	return receiptFor(created), nil
 }
 
 // ShouldRetry implements gateway.Gateway.

@@ -37,7 +37,7 @@ type Config struct {
 	// The default is https://api.twilio.com.
 	BaseURL string
 	// PublicURL is where Twilio reaches this service, and may have a path prefix.
-	// Without it or AuthToken, no callbacks are asked for and all are refused.
+	// Without it or AuthToken, no callbacks are asked for, and all are refused, as are replies by webhook.
 	PublicURL string
 }
 
@@ -50,9 +50,9 @@ type Client struct {
 	from, messagingService *string
 	// Every request shares these headers, so nothing may change them.
 	getHeader, postHeader http.Header
-	// callbackURL is empty when callbacks are off.
-	callbackURL string
-	validator   client.RequestValidator
+	// publicURL is empty when callbacks are off.
+	publicURL string
+	validator client.RequestValidator
 }
 
 var (
@@ -89,7 +89,7 @@ func New(config Config) (*Client, error) {
 	c.postHeader.Set("Content-Type", "application/x-www-form-urlencoded")
 	// The validator would take an empty token as a key, with which anyone can sign.
 	if config.PublicURL != "" && config.AuthToken != "" {
-		c.callbackURL = config.PublicURL + callbackPath
+		c.publicURL = config.PublicURL
 	}
 	return c, nil
 }

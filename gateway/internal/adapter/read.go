@@ -2,6 +2,7 @@ package adapter
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/sendonce/sendonce/gateway"
 )
@@ -25,3 +26,8 @@ func ReadFailure(refusal *gateway.Error) *gateway.Error {
 
 // RewrittenPrefixes are the calling codes of Mexico, Argentina and Brazil, whose mobile numbers have two forms.
 func RewrittenPrefixes() []string { return []string{"+52", "+54", "+55"} }
+
+// ReplyText makes a stranger's text fit to store.
+func ReplyText(text string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "")
+}

@@ -1,0 +1,40 @@
+package bird
+
+import (
+	"context"
+	"time"
+
+	"github.com/sendonce/sendonce/gateway"
+)
+
+var _ gateway.LogPager = (*Client)(nil)
+
+// LogPageSize implements gateway.LogPager.
+func (c *Client) LogPageSize() int { return pageSize }
+
+// LogPage implements gateway.LogPager.
+func (c *Client) LogPage(ctx context.Context, since time.Time, cursor string) ([]gateway.Logged, string, error) {
+	listed, err := c.pageSince(ctx, "outbound", since, cursor)
+	if err != nil {
+		return nil, "", err
+	}
+	var messages []gateway.Logged
+	for _, message := range listed.Data {
+		messages = append(messages, message.logged())
+	}
+	return messages, listed.NextCursor, nil
+}
+
+// pageSince reads the page at the cursor, of the messages in one direction.
+func (c *Client) pageSince(ctx context.Context, direction string, since time.Time, cursor string) (page, error) {
+	filter := createdSince(since)
+	filter.Set("direction", direction)
+	if cursor != "" {
+		filter.Set("starting_after", cursor)
+	}
+	listed, err := c.page(ctx, filter)
+	if err == nil && cursor != "" && listed.NextCursor == cursor {
+		return page{}, unreadable()
+	}
+	return listed, err
+}
