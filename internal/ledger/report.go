@@ -1,0 +1,150 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/sendonce/sendonce/internal/lifecycle"
+)
+
+// Dimension is something by which a report groups its rows.
+type Dimension string
+
+// The dimensions. A day is the UTC day on which the notice arrived, and a country is the recipient's.
+const (
+	ByDay     Dimension = "day"
+	ByBrand   Dimension = "brand"
+	ByCountry Dimension = "country"
+	ByRoute   Dimension = "route"
+)
+
+// Dimensions lists them in the order by which rows are sorted.
+func Dimensions() []Dimension { return []Dimension{ByDay, ByBrand, ByCountry, ByRoute} }
+
+// ReadDimensions reads names as people type them, with commas or spaces between. It returns each once, in the order of Dimensions.
+func ReadDimensions(typed ...string) ([]Dimension, error) {
+	words := strings.Fields(strings.ReplaceAll(strings.ToLower(strings.Join(typed, " ")), ",", " "))
+	const rule = "must be any of day, brand, country and route, with commas between"
+	for _, word := range words {
+		if !slices.Contains(Dimensions(), Dimension(word)) {
+			return nil, fmt.Errorf("%s, and %.40q is none of them", rule, word)
+		}
+	}
+	if len(words) == 0 {
+		return nil, errors.New(rule)
+	}
+	return slices.DeleteFunc(Dimensions(), func(d Dimension) bool { return !slices.Contains(words, string(d)) }), nil
+}
+
+// ReportDays is how many days a report covers when it is given no start.
+const ReportDays = 30
+
+// ReportQuery says what a report covers.
+type ReportQuery struct {
+	// Since and Until bound the time of arrival, and Until is left out. A zero Until is no bound.
+	// A zero Since is the midnight that begins the last ReportDays days.
+	Since time.Time
+	Until time.Time
+	// By is empty for the grand total.
+	By []Dimension
+	// Brands is empty for all.
+	Brands []string
+}
+
+// Report totals the notices that became a message, as only those can cost anything.
+type Report struct {
+	Since time.Time   `json:"since"`
+	Until *time.Time  `json:"until,omitempty"`
+	Rows  []ReportRow `json:"rows"`
+	// Incomplete is set while notices of that time, which an earlier build sent, still wait to be counted.
+	Incomplete bool `json:"incomplete" doc:"True while the service is still counting notices of this time that an earlier build sent."`
+}
+
+// ReportRow is one group in one currency. A dimension that was not asked for is empty.
+// A group's unpriced notices are in its row if it has one currency, and else in a row with none.
+type ReportRow struct {
+	Day         string `json:"day,omitempty" format:"date" doc:"The UTC day on which the notices arrived."`
+	Brand       string `json:"brand,omitempty"`
+	Country     string `json:"country,omitempty" doc:"The recipient's ISO 3166 code, or ZZ where that is not known."`
+	Route       string `json:"route,omitempty" doc:"Mail has the route email."`
+	Notices     int64  `json:"notices" doc:"The notices that a gateway or the mail server took."`
+	Emails      int64  `json:"emails" doc:"Those of them that went by email. A mail has no segments, no price and no report of delivery."`
+	Delivered   int64  `json:"delivered"`
+	Undelivered int64  `json:"undelivered"`
+	Segments    int64  `json:"segments"`
+	Unpriced    int64  `json:"unpriced" doc:"The texts whose price is not known. The price leaves them out."`
+	Price       string `json:"price,omitempty" doc:"An exact decimal. It is left out, with currency, while no text of the row has a price."`
+	Currency    string `json:"currency,omitempty"`
+}
+
+// Value returns the row's value of one dimension.
+func (r ReportRow) Value(d Dimension) string {
+	return map[Dimension]string{ByDay: r.Day, ByBrand: r.Brand, ByCountry: r.Country, ByRoute: r.Route}[d]
+}
+
+// Texts counts the notices that can be delivered, and have a price.
+func (r ReportRow) Texts() int64 { return r.Notices - r.Emails }
+
+//go:embed report.sql
+var reportSQL string
+
+const day = 24 * time.Hour
+
+// Report reads whole days from the bill, so its time does not grow with the number of notices.
+// Only a day that Since or Until cuts in two is read from the notices themselves.
+func (l *Ledger) Report(ctx context.Context, query ReportQuery) (Report, error) {
+	report := Report{Since: query.Since.UTC(), Until: optional(query.Until)}
+	if query.Since.IsZero() {
+		last := cmp.Or(query.Until, time.Now()).Add(-time.Nanosecond)
+		report.Since = last.UTC().Truncate(day).AddDate(0, 0, 1-ReportDays)
+	}
+	until := cmp.Or(query.Until, time.Date(9999, time.January, 1, 0, 0, 0, 0, time.UTC))
+	args := pgx.NamedArgs{
+		"since": report.Since, "until": until, "by": append([]Dimension{}, query.By...), "mail": lifecycle.MailRoute,
+		"all": len(query.Brands) == 0, "brands": slices.DeleteFunc(slices.Clone(query.Brands), func(brand string) bool { return !storable(brand) }),
+	}
+	// One snapshot, so that a notice which is counted meanwhile is seen exactly once.
+	err := pgx.BeginTxFunc(ctx, l.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) (err error) {
+		if _, err := tx.Exec(ctx, `SET LOCAL jit = off; SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL work_mem = '32MB'`); err != nil {
+			return err
+		}
+		if args["first_day"], args["end_day"], err = wholeDays(ctx, tx, report.Since, until); err != nil {
+			return err
+		}
+		rows, _ := tx.Query(ctx, reportSQL, args)
+		if report.Rows, err = pgx.CollectRows(rows, pgx.RowToStructByPos[ReportRow]); err != nil {
+			return err
+		}
+		rows, _ = tx.Query(ctx, `SELECT true FROM sendonce.notice n WHERE message_id IS NOT NULL AND country IS NULL
+			AND created_at >= @since AND created_at < @until AND (@all OR `+brandOf+` = ANY(@brands)) ORDER BY created_at LIMIT 1`, args)
+		uncounted, err := pgx.CollectRows(rows, pgx.RowTo[bool])
+		report.Incomplete = len(uncounted) > 0
+		return err
+	})
+	return report, err
+}
+
+// wholeDays returns the midnights between which the bill can answer. That takes in a day which is cut where no notice is cut off.
+func wholeDays(ctx context.Context, tx pgx.Tx, since, until time.Time) (first, end time.Time, err error) {
+	first, end = since.Truncate(day), until.Add(day-time.Nanosecond).Truncate(day)
+	var before, after bool
+	err = tx.QueryRow(ctx, `SELECT
+		(SELECT min(created_at) FROM sendonce.notice WHERE closed_at IS NOT NULL AND created_at >= $1 AND created_at < $2) IS NOT NULL,
+		(SELECT min(created_at) FROM sendonce.notice WHERE closed_at IS NOT NULL AND created_at >= $3 AND created_at < $4) IS NOT NULL`,
+		first, since, until, end).Scan(&before, &after)
+	if before {
+		first = first.Add(day)
+	}
+	if after {
+		end = end.Add(-day)
+	}
+	return first, end, err
+}
