@@ -30,6 +30,17 @@ type birdMessage struct {
 	CreatedAt time.Time    `json:"created_at"`
 	SentAt    *time.Time   `json:"sent_at"`
 	LastError *birdFailure `json:"last_error"`
+	Segments  birdSegments `json:"segments"`
+	Cost      *birdCost    `json:"cost"`
+}
+
+type birdSegments struct {
+	Count int `json:"count"`
+}
+
+type birdCost struct {
+	Amount   string `json:"amount"`
+	Currency string `json:"currency_code"`
 }
 
 type birdFailure struct {
@@ -41,11 +52,15 @@ type birdPage struct {
 	NextCursor *string       `json:"next_cursor"`
 }
 
-func birdView(m Message) birdMessage {
+func birdView(m shownMessage) birdMessage {
 	direction, _, _ := strings.Cut(m.Direction, "-")
 	view := birdMessage{
 		ID: m.ID, Direction: direction, Status: m.Status, To: m.To, From: m.From, Text: m.Body,
 		Tags: append([]Tag{}, m.Tags...), CreatedAt: m.CreatedAt.UTC(), SentAt: nullIfZero(m.SentAt.UTC()),
+		Segments: birdSegments{Count: m.segments},
+	}
+	if m.price != nil {
+		view.Cost = &birdCost{Amount: m.price.String(), Currency: m.currency}
 	}
 	if m.ErrorCode != 0 {
 		view.LastError = &birdFailure{Code: cmp.Or(birdFailures[m.ErrorCode], "unknown")}
@@ -114,12 +129,15 @@ func (s *Simulator) birdList(w http.ResponseWriter, r *http.Request) {
 func (s *Simulator) birdPageLocked(query url.Values) answer {
 	size, sizeErr := strconv.Atoi(cmp.Or(query.Get("limit"), "25"))
 	since, sinceErr := time.Parse(time.RFC3339, cmp.Or(query.Get("created_after"), "0001-01-01T00:00:00Z"))
-	if sizeErr != nil || sinceErr != nil || size < 1 || size > 100 {
+	direction, from := query.Get("direction"), query.Get("from")
+	if sizeErr != nil || sinceErr != nil || size < 1 || size > 100 || !slices.Contains([]string{"", inbound, "outbound"}, direction) {
 		return refusal(Bird, codeBadParameter, 0)
 	}
 	q := search{
 		protocol: Bird, to: query.Get("to"), cursor: query.Get("starting_after"), size: size,
-		matches: func(rec *record) bool { return !rec.CreatedAt.Before(since) },
+		matches: func(rec *record) bool {
+			return !rec.CreatedAt.Before(since) && strings.HasPrefix(rec.Direction, direction) && cmp.Or(from, rec.From) == rec.From
+		},
 	}
 	for _, tag := range query["tag"] {
 		name, value, _ := strings.Cut(tag, ":")

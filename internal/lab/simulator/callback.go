@@ -56,8 +56,12 @@ func (s *Simulator) postCallback(message Message, status string, errorCode int) 
 	if message.MessagingServiceSID != "" {
 		form.Set("MessagingServiceSid", message.MessagingServiceSID)
 	}
+	return s.postSigned(message.CallbackURL, form)
+}
 
-	public, _, _ := strings.Cut(message.CallbackURL, "#")
+// postSigned posts the form as Twilio would, and returns the HTTP status of the answer.
+func (s *Simulator) postSigned(address string, form url.Values) (int, error) {
+	public, _, _ := strings.Cut(address, "#")
 	target, err := s.callbackTarget(public)
 	if err != nil {
 		return 0, err

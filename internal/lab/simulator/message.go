@@ -17,6 +17,9 @@ const (
 	Bird   Protocol = "bird"
 )
 
+// inbound is the direction of a reply.
+const inbound = "inbound"
+
 // Tag is a label on a Bird message.
 type Tag struct {
 	Name  string `json:"name"`
@@ -39,14 +42,16 @@ type Message struct {
 	MessagingServiceSID string `json:"-"`
 	// ValidityPeriod is in seconds, and zero if none was given.
 	ValidityPeriod int `json:"-"`
-	// Direction is Twilio's: "outbound-api" unless injected otherwise.
+	// Direction is Twilio's: "outbound-api" for a post, and "inbound" for a reply.
 	Direction string    `json:"-"`
 	Status    string    `json:"status"`
 	ErrorCode int       `json:"error_code,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
 	// SentAt is zero while the message is queued.
 	SentAt time.Time `json:"sent_at,omitzero"`
-	// Injected marks a message that no post created.
+	// OptOutType is what a reply's webhook says of it. The log does not.
+	OptOutType string `json:"-"`
+	// Injected marks a message that no post created, a reply among them.
 	Injected bool `json:"-"`
 }
 

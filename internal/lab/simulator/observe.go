@@ -2,10 +2,8 @@ package simulator
 
 import (
 	"maps"
-	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -115,29 +113,4 @@ func (s *Simulator) FaultCounts() map[string]int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return maps.Clone(s.counts)
-}
-
-// Phone is one entry of GET /simulator/phones, which answers {"phones": [...]}.
-type Phone struct {
-	To    string    `json:"to"`
-	Posts int       `json:"posts"`
-	Texts []Message `json:"texts"`
-}
-
-func (s *Simulator) servePhones(w http.ResponseWriter, r *http.Request) {
-	var numbers []string
-	if to := r.URL.Query().Get("to"); to != "" {
-		// A plus typed into a URL arrives as a space.
-		numbers = []string{"+" + strings.TrimLeft(to, "+ ")}
-	} else {
-		s.mu.Lock()
-		numbers = slices.Collect(maps.Keys(s.posts))
-		s.mu.Unlock()
-		slices.Sort(numbers)
-	}
-	phones := make([]Phone, len(numbers))
-	for i, to := range numbers {
-		phones[i] = Phone{To: to, Posts: len(s.Posts(to)), Texts: s.Texts(to)}
-	}
-	jsonAnswer(http.StatusOK, map[string][]Phone{"phones": phones}).write(w)
 }

@@ -106,10 +106,12 @@ func (s *Simulator) process(sub submission, post *Request, fault Fault, left <-c
 	var early []callbackRun
 	s.update(func() {
 		message.CreatedAt = time.Now()
+		s.lastCallbackURL = cmp.Or(message.CallbackURL, s.lastCallbackURL)
+		fault = s.withBlockLocked(message, fault)
 		if fault.refuses() {
 			reply = refusalFor(message.Protocol, fault)
 		} else {
-			reply = s.receipt(s.switches.shown(message))
+			reply = s.receipt(s.shownLocked(message))
 		}
 		if !fault.refuses() && !fault.CreatesNothing {
 			created = s.createLocked(message, fault)
@@ -141,7 +143,7 @@ func (s *Simulator) refusedAtDoor(fault Fault) bool {
 	return status == http.StatusUnauthorized || status == http.StatusTooManyRequests && !s.opts.StoreThrottles
 }
 
-func (s *Simulator) receipt(message Message) answer {
+func (s *Simulator) receipt(message shownMessage) answer {
 	if message.Protocol == Bird {
 		return jsonAnswer(http.StatusAccepted, birdView(message))
 	}

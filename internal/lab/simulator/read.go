@@ -95,7 +95,7 @@ func (s *Simulator) fetchLocked(protocol Protocol, id string) answer {
 	if rec == nil || rec.Protocol != protocol || s.isDeletedLocked(rec) {
 		return refusal(protocol, CodeNotFound, 0)
 	}
-	reply := s.receipt(s.switches.shown(rec.Message))
+	reply := s.receipt(s.shownLocked(rec.Message))
 	reply.status = http.StatusOK
 	return reply
 }

@@ -52,7 +52,7 @@ type search struct {
 }
 
 type page struct {
-	messages []Message
+	messages []shownMessage
 	size     int
 	// next is the cursor of the next page, if there is one.
 	next string
@@ -79,7 +79,7 @@ func (s *Simulator) searchLocked(q search) (page, bool) {
 			}
 			break
 		}
-		found.messages, last = append(found.messages, s.switches.shown(rec.Message)), rec
+		found.messages, last = append(found.messages, s.shownLocked(rec.Message)), rec
 	}
 	return found, ok
 }

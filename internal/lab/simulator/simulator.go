@@ -4,7 +4,8 @@
 // one cannot hide the same mistake in the other.
 //
 // Twilio's routes are under /2010-04-01/ and Bird's under /v1/.
-// GET /simulator/phones, with an optional ?to=, shows what phones received.
+// GET /simulator/phones, with an optional ?to=, shows what phones received and sent, and / shows
+// the same as a page. POST /simulator/replies makes a phone reply.
 // MagicNumbers lists the numbers that misbehave without being told to.
 package simulator
 
@@ -15,6 +16,8 @@ import (
 	"net/http"
 	"sync"
 	"time"
+
+	"github.com/shopspring/decimal"
 )
 
 // The credentials and senders that a Simulator accepts by default. They are
@@ -50,6 +53,12 @@ type Options struct {
 	// StoreThrottles makes Bird store and replay a 429 like any other 4xx.
 	// Bird does not say whether it does.
 	StoreThrottles bool
+	// Price is what one segment costs, as a decimal, in Currency. The defaults are SegmentPrice and Currency.
+	Price, Currency string
+	// PriceDelay is how long after it has left the queue a message is priced. The answer to a post never has a price.
+	PriceDelay time.Duration
+	// MailboxURL is where the page of phones links to the mailbox, if there is one.
+	MailboxURL string
 	// MaxPageSize caps list pages, so that a few messages exercise paging.
 	MaxPageSize int
 	// OnMessage is called for each message a post creates, before the reply.
@@ -74,9 +83,10 @@ func Sender(n int) string { return fmt.Sprintf("+1500555%02d06", n-1) }
 // Simulator is an http.Handler that speaks both protocols over one message
 // log. Its methods are safe for concurrent use.
 type Simulator struct {
-	opts   Options
-	mux    *http.ServeMux
-	client *http.Client
+	opts         Options
+	mux          *http.ServeMux
+	client       *http.Client
+	segmentPrice decimal.Decimal
 
 	life    context.Context
 	end     context.CancelFunc
@@ -88,6 +98,8 @@ type Simulator struct {
 	log       []*record
 	byID      map[string]*record
 	byPhone   map[string][]*record // by handset
+	replies   map[string][]*record // by handset
+	blocks    map[block]bool
 	byTag     map[Tag][]*record
 	posts     map[string][]*Request
 	keys      map[string]*keyEntry
@@ -101,6 +113,8 @@ type Simulator struct {
 	switches  switches
 	weather   weather
 	outbox    callbackQueue
+	// lastCallbackURL is the latest StatusCallback that a post named.
+	lastCallbackURL string
 }
 
 // New returns a Simulator with an empty log. Close it when done.
@@ -113,6 +127,7 @@ func New(opts Options) *Simulator {
 	opts.BirdSecondKey = cmp.Or(opts.BirdSecondKey, BirdSecondKey)
 	opts.DeliverAfter = cmp.Or(opts.DeliverAfter, 20*time.Millisecond)
 	opts.KeyLifetime = cmp.Or(opts.KeyLifetime, 3*time.Hour)
+	opts.Currency = cmp.Or(opts.Currency, Currency)
 
 	s := &Simulator{
 		opts:    opts,
@@ -121,6 +136,8 @@ func New(opts Options) *Simulator {
 		timers:  map[*time.Timer]struct{}{},
 		byID:    map[string]*record{},
 		byPhone: map[string][]*record{},
+		replies: map[string][]*record{},
+		blocks:  map[block]bool{},
 		byTag:   map[Tag][]*record{},
 		posts:   map[string][]*Request{},
 		keys:    map[string]*keyEntry{},
@@ -129,6 +146,7 @@ func New(opts Options) *Simulator {
 		revoked: map[string]bool{},
 		outbox:  callbackQueue{finished: map[string]int{}},
 	}
+	s.segmentPrice = decimal.RequireFromString(cmp.Or(opts.Price, SegmentPrice))
 	s.life, s.end = context.WithCancel(context.Background())
 
 	s.mux.HandleFunc("POST /2010-04-01/Accounts/{account}/Messages.json", s.twilioCreate)
@@ -143,6 +161,8 @@ func New(opts Options) *Simulator {
 	s.mux.HandleFunc("GET /v1/sms/messages/{id}", s.birdFetch)
 	s.mux.HandleFunc("GET /v1/workspace", s.birdWorkspace)
 	s.mux.HandleFunc("GET /simulator/phones", s.servePhones)
+	s.mux.HandleFunc("GET /{$}", s.servePhonesPage)
+	s.mux.Handle("POST /simulator/replies", http.NewCrossOriginProtection().Handler(http.HandlerFunc(s.serveReply)))
 	return s
 }
 

@@ -16,7 +16,8 @@ type switches struct {
 	redacted, maskedNumbers, trial, smartEncoding, shortLinks bool
 	listHidden, callbacksOff                                  bool
 	rewrittenNumbers, workspaceForbidden                      bool
-	callbackProxy                                             string
+	pricesHidden                                              bool
+	inboundURL, callbackProxy                                 string
 	queuedPlace                                               QueuedPlace
 	retention                                                 time.Duration
 }
@@ -68,6 +69,12 @@ func (sw switches) loggedTo(message Message) string {
 
 // shown returns the message as the API's log shows it.
 func (sw switches) shown(message Message) Message {
+	if message.Direction == inbound {
+		if sw.redacted {
+			message.Body = ""
+		}
+		return message
+	}
 	message.To = sw.loggedTo(message)
 	if sw.smartEncoding {
 		message.Body = smartEncoder.Replace(message.Body)

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"strconv"
 	"time"
-	"unicode/utf16"
-	"unicode/utf8"
 )
 
 const twilioVersion = "2010-04-01"
@@ -45,21 +43,24 @@ type twilioPage struct {
 	PreviousPageURI *string         `json:"previous_page_uri"`
 }
 
-func (s *Simulator) twilioView(m Message) twilioMessage {
+func (s *Simulator) twilioView(m shownMessage) twilioMessage {
 	path := "/" + twilioVersion + "/Accounts/" + s.opts.AccountSID + "/Messages/" + m.ID
 	view := twilioMessage{
 		SID: m.ID, AccountSID: s.opts.AccountSID, APIVersion: twilioVersion, Body: m.Body,
 		DateCreated: twilioDate(m.CreatedAt), DateSent: twilioDate(m.SentAt),
 		DateUpdated: twilioDate(cmp.Or(m.SentAt, m.CreatedAt)), Direction: m.Direction,
 		ErrorCode: nullIfZero(m.ErrorCode), From: nullIfZero(m.From), MessagingServiceSID: nullIfZero(m.MessagingServiceSID),
-		NumMedia: "0", NumSegments: strconv.Itoa(segments(m.Body)), PriceUnit: "USD", Status: m.Status,
+		NumMedia: "0", NumSegments: strconv.Itoa(m.segments), PriceUnit: m.currency, Status: m.Status,
 		SubresourceURIs: map[string]string{"media": path + "/Media.json"}, To: m.To, URI: path + ".json",
 	}
 	if m.ErrorCode != 0 {
 		view.ErrorMessage = new(cmp.Or(providerErrors[m.ErrorCode].message, "Message not delivered"))
 	}
 	if m.Status == "accepted" {
-		view.From = nil // The messaging service has yet to pick a sender.
+		view.From, view.NumSegments = nil, "0" // The messaging service has yet to pick a sender.
+	}
+	if m.price != nil {
+		view.Price = new("-" + m.price.StringFixed(max(5, -m.price.Exponent())))
 	}
 	return view
 }
@@ -77,16 +78,4 @@ func nullIfZero[T comparable](value T) *T {
 		return nil
 	}
 	return &value
-}
-
-// segments estimates a text's length in SMS parts, taking ASCII for GSM-7.
-func segments(body string) int {
-	length, whole, part := len(body), 160, 153
-	if utf8.RuneCountInString(body) != len(body) {
-		length, whole, part = len(utf16.Encode([]rune(body))), 70, 67
-	}
-	if length <= whole {
-		return 1
-	}
-	return (length + part - 1) / part
 }
