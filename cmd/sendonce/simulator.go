@@ -10,19 +10,22 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 )
 
 const maxSimulatedAccounts = 100
 
 func simulatorCommand() *cobra.Command {
-	var addr string
+	var addr, smtpAddr, inboundURL string
 	var account int
 	var trouble simulatorTrouble
+	var prices simulatorPrices
 	cmd := &cobra.Command{
 		Use:   "simulator",
-		Short: "Run a stand-in for Twilio and Bird",
+		Short: "Run a stand-in for Twilio, Bird and a mail server",
 		Long: `Run a gateway that texts nobody, and remembers what each phone would have received.
+Its phones can reply, and it has a mailbox for email.
 It prints, as a shell script, the settings that point sendonce at it, and the
 numbers that provoke faults. The flags add trouble that lasts.`,
 		Example: `  sendonce simulator > simulator.env &
@@ -36,8 +39,21 @@ numbers that provoke faults. The flags add trouble that lasts.`,
 			}
 			options := simulator.Account(account)
 			options.Latency = trouble.options.Latency
+			if err := prices.apply(&options); err != nil {
+				return err
+			}
+			if err := simulator.CheckInboundURL(inboundURL); inboundURL != "" && err != nil {
+				return fmt.Errorf("--inbound-url: %w", err)
+			}
+			box, err := mailbox.Listen(smtpAddr, mailbox.Options{})
+			if err != nil {
+				return fmt.Errorf("--smtp-addr: %w", err)
+			}
+			defer box.Close()
+			options.Mailbox = box
 			fake := simulator.New(options)
 			defer fake.Close()
+			fake.SetInboundURL(inboundURL)
 			if err := trouble.apply(fake); err != nil {
 				return err
 			}
@@ -46,7 +62,7 @@ numbers that provoke faults. The flags add trouble that lasts.`,
 				return fmt.Errorf("--addr: %w", err)
 			}
 			defer listener.Close()
-			if err := printPage(cmd.OutOrStdout(), func(p *page) { describeSimulator(p, localURL(listener.Addr()), account) }); err != nil {
+			if err := printPage(cmd.OutOrStdout(), func(p *page) { describeSimulator(p, localURL(listener.Addr()), box.URL(), account) }); err != nil {
 				return err
 			}
 			server := &http.Server{Handler: fake, ReadHeaderTimeout: 10 * time.Second}
@@ -62,6 +78,9 @@ numbers that provoke faults. The flags add trouble that lasts.`,
 	}
 	cmd.Flags().StringVar(&addr, "addr", "127.0.0.1:8081", "`host:port` to listen on; port 0 picks a free one")
 	cmd.Flags().IntVar(&account, "account", 1, "play account number `N`, which has its own credentials and sender")
+	cmd.Flags().StringVar(&smtpAddr, "smtp-addr", "127.0.0.1:0", "`host:port` on which the mailbox takes email; port 0 picks a free one")
+	cmd.Flags().StringVar(&inboundURL, "inbound-url", "", "post replies to this `URL` (default: /twilio/inbound beside the last status callback)")
+	prices.addFlags(cmd)
 	trouble.addFlags(cmd)
 	return cmd
 }
@@ -73,7 +92,7 @@ func localURL(addr net.Addr) string {
 	return "http://" + addr.String()
 }
 
-func describeSimulator(p *page, url string, account int) {
+func describeSimulator(p *page, url, smtpURL string, account int) {
 	own := simulator.Account(account)
 	p.row("# The simulator listens on " + url + ". These settings point sendonce at it.")
 	p.row("export TWILIO_BASE_URL=" + url)
@@ -85,6 +104,9 @@ func describeSimulator(p *page, url string, account int) {
 	p.row("export BIRD_API_KEY=" + own.BirdKey)
 	p.row("export BIRD_FROM=" + simulator.Sender(account))
 	p.row("# A second key of the same workspace: " + own.BirdSecondKey)
+	p.row("# For notices that have an email address:")
+	p.row("export SENDONCE_SMTP_URL=" + smtpURL)
+	p.row("export SENDONCE_EMAIL_FROM=" + mailbox.From)
 	p.row("#")
 	p.row("# Magic numbers:")
 	for _, magic := range simulator.MagicNumbers {
@@ -92,4 +114,7 @@ func describeSimulator(p *page, url string, account int) {
 	}
 	p.row("#")
 	p.row("# What each phone received, and from which sender: curl " + url + "/simulator/phones")
+	p.row("# What the mailbox received: curl " + url + "/simulator/mailbox")
+	p.row("# To reply from a phone: curl " + url + "/simulator/replies -d from=+12025550142 -d text=STOP")
+	p.row("# All three in a browser: " + url + "/")
 }

@@ -30,6 +30,7 @@ func (s *Shop) AddAccount() Account {
 		AccountSID: fmt.Sprintf("AC%032d", n), AuthToken: fmt.Sprintf("%032d", n), BirdKey: fmt.Sprintf("%s%d", simulator.BirdKey, n),
 	}
 	sim, url := simtest.Start(s.tb, options)
+	s.setInboundURL(sim)
 	s.others = append(s.others, sim)
 	return Account{sim, url, options}
 }

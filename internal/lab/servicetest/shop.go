@@ -17,6 +17,7 @@ import (
 
 	"github.com/sendonce/sendonce/config"
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/lab/simulator/simtest"
@@ -71,6 +72,7 @@ type Shop struct {
 	tb testing.TB
 	// others are the simulators of further accounts.
 	others   []*simulator.Simulator
+	mailbox  *mailbox.Mailbox
 	log      *zap.Logger
 	listener net.Listener
 	service  *service.Service
@@ -110,6 +112,7 @@ func New(tb testing.TB, options Options) *Shop {
 		"SENDONCE_CONCURRENCY": "10",
 	}
 	maps.Copy(s.Options.Env, options.Env)
+	s.setInboundURL(s.Sim)
 
 	direct := s.Settings()
 	direct.DatabaseURL = s.DatabaseURL

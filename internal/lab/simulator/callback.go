@@ -94,11 +94,15 @@ func (s *Simulator) callbackTarget(public string) (string, error) {
 	if err := errors.Join(targetErr, viaErr); err != nil {
 		return "", err
 	}
-	if host := via.Hostname(); host != "localhost" && !net.ParseIP(host).IsLoopback() {
+	if !isLoopback(via) {
 		return "", ErrNotLoopback
 	}
 	target.Scheme, target.Host = via.Scheme, via.Host
 	return target.String(), nil
+}
+
+func isLoopback(address *url.URL) bool {
+	return address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback()
 }
 
 // sign follows https://www.twilio.com/docs/usage/security#validating-requests.

@@ -39,6 +39,14 @@ func (s *Simulator) SetInboundURL(address string) {
 	s.update(func() { s.switches.inboundURL = address })
 }
 
+// CheckInboundURL reports why the simulator would never post to that address.
+func CheckInboundURL(address string) error {
+	if parsed, err := url.Parse(address); err != nil || !isWebURL(address) || !isLoopback(parsed) {
+		return errors.New("it must be a URL on this machine, such as http://127.0.0.1:8080/twilio/inbound")
+	}
+	return nil
+}
+
 // Reply logs a phone's text, obeys a keyword in it as the gateway would, and posts Twilio's webhook if there is a URL for it.
 // It returns the logged message, with an error if a webhook was not answered with success.
 func (s *Simulator) Reply(in Inbound) (Message, error) {

@@ -1,8 +1,6 @@
 package simulator
 
 import (
-	_ "embed"
-	"html/template"
 	"maps"
 	"net/http"
 	"slices"
@@ -58,23 +56,4 @@ func (s *Simulator) phones(r *http.Request) []Phone {
 
 func (s *Simulator) servePhones(w http.ResponseWriter, r *http.Request) {
 	jsonAnswer(http.StatusOK, map[string][]Phone{"phones": s.phones(r)}).write(w)
-}
-
-//go:embed phones.html
-var phonesHTML string
-
-var phonesPage = template.Must(template.New("phones").Parse(phonesHTML))
-
-// phonesOnPage keeps the page quick after a long run.
-const phonesOnPage = 60
-
-func (s *Simulator) servePhonesPage(w http.ResponseWriter, r *http.Request) {
-	phones := s.phones(r)
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'")
-	_ = phonesPage.Execute(w, struct { // The client may have left.
-		Phones     []Phone
-		Total      int
-		MailboxURL string
-	}{phones[:min(len(phones), phonesOnPage)], len(phones), s.opts.MailboxURL})
 }

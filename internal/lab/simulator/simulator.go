@@ -18,6 +18,8 @@ import (
 	"time"
 
 	"github.com/shopspring/decimal"
+
+	"github.com/sendonce/sendonce/internal/lab/mailbox"
 )
 
 // The credentials and senders that a Simulator accepts by default. They are
@@ -57,8 +59,8 @@ type Options struct {
 	Price, Currency string
 	// PriceDelay is how long after it has left the queue a message is priced. The answer to a post never has a price.
 	PriceDelay time.Duration
-	// MailboxURL is where the page of phones links to the mailbox, if there is one.
-	MailboxURL string
+	// Mailbox, if set, is shown at /mailbox, and as JSON at /simulator/mailbox. The caller closes it.
+	Mailbox *mailbox.Mailbox
 	// MaxPageSize caps list pages, so that a few messages exercise paging.
 	MaxPageSize int
 	// OnMessage is called for each message a post creates, before the reply.
@@ -163,6 +165,10 @@ func New(opts Options) *Simulator {
 	s.mux.HandleFunc("GET /simulator/phones", s.servePhones)
 	s.mux.HandleFunc("GET /{$}", s.servePhonesPage)
 	s.mux.Handle("POST /simulator/replies", http.NewCrossOriginProtection().Handler(http.HandlerFunc(s.serveReply)))
+	if opts.Mailbox != nil {
+		s.mux.Handle("GET /simulator/mailbox", opts.Mailbox)
+		s.mux.HandleFunc("GET /mailbox", s.serveMailboxPage)
+	}
 	return s
 }
 
