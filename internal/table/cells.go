@@ -1,0 +1,59 @@
+package table
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Name returns a heading in lower case, with _ between its words: "Tracking Number" is tracking_number.
+func Name(heading string) string {
+	words := strings.FieldsFunc(strings.ToLower(norm.NFKC.String(heading)), func(r rune) bool {
+		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark)
+	})
+	return strings.Join(words, "_")
+}
+
+// Exporters write ="0012" or '+12025550142 so that a spreadsheet keeps a number as text.
+var guardedNumber = regexp.MustCompile(`^(?:="([^"]*)"|'(\+?\d[\d ().-]*))$`)
+
+// cleaned returns what the cells say, without the empty ones at the end.
+func cleaned(cells []string) []string {
+	filled := 0
+	for i, cell := range cells {
+		// Exports of fixed width pad with NUL, and DOS ends a file with ^Z.
+		cell = strings.TrimFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || r == 0 || r == '\x1a' })
+		if match := guardedNumber.FindStringSubmatch(cell); match != nil {
+			cell = match[1] + match[2]
+		}
+		// A Mac may store ë as two characters, which would make a repeat differ.
+		if cells[i] = norm.NFC.String(cell); cell != "" {
+			filled = i + 1
+		}
+	}
+	return cells[:filled]
+}
+
+var (
+	// With neither a point nor a plus, as in 12E45, it is more likely a code.
+	scientific = regexp.MustCompile(`^[+-]?\d(?:[.,]\d+[Ee][+-]?|[Ee]\+)\d{1,3}$`)
+	// A spreadsheet keeps 15 digits, and writes zeros for the rest.
+	zeroedTail   = regexp.MustCompile(`^[1-9]\d{9}(\d{5})0{5,}$`)
+	formulaError = regexp.MustCompile(`^#(?:N/A|NULL!|DIV/0!|VALUE!|REF!|NAME\?|NUM!|SPILL!|ERROR!|#{3,})$`)
+)
+
+// Damage says what a spreadsheet has done to a cell, in words that follow the column's name. It is empty for a sound one.
+func Damage(cell string) string {
+	const mend = "; format the column as text, and fill it again from the source"
+	switch tail := zeroedTail.FindStringSubmatch(cell); {
+	case scientific.MatchString(cell):
+		return "is " + cell + ", a number that a spreadsheet rounded into scientific notation, so its digits are lost" + mend
+	case tail != nil && tail[1] != "00000":
+		return "is a long number that a spreadsheet rounded to 15 digits, with zeros for the rest" + mend
+	case formulaError.MatchString(cell):
+		return "is " + cell + ", a spreadsheet's error in place of a value"
+	}
+	return ""
+}
