@@ -1,0 +1,94 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// SkipCause says why a webhook that Shopify signed made no notice.
+type SkipCause string
+
+const (
+	SkipTest          SkipCause = "test"
+	SkipTopic         SkipCause = "other_topic"
+	SkipStatus        SkipCause = "other_status"
+	SkipNothingToShip SkipCause = "nothing_to_ship"
+	SkipNoContact     SkipCause = "no_contact"
+	SkipUnreadable    SkipCause = "unreadable"
+)
+
+// SkipCauses returns every cause, so that a metric's series can start at zero.
+func SkipCauses() []SkipCause {
+	return []SkipCause{SkipTest, SkipTopic, SkipStatus, SkipNothingToShip, SkipNoContact, SkipUnreadable}
+}
+
+var skipWords = map[SkipCause]string{
+	SkipTest:          "a test notification",
+	SkipTopic:         "another topic than fulfillments/create",
+	SkipStatus:        "another status than success",
+	SkipNothingToShip: "nothing to ship",
+	SkipNoContact:     "no usable contact",
+	SkipUnreadable:    "a body that could not be read",
+}
+
+// Words returns the cause as people read it.
+func (c SkipCause) Words() string { return cmp.Or(skipWords[c], string(c)) }
+
+// LeavesUntold reports whether a parcel may have left with nobody told.
+func (c SkipCause) LeavesUntold() bool { return c == SkipNoContact || c == SkipUnreadable }
+
+// ShopifySkip counts all of one brand's webhooks that were ever skipped for one cause.
+type ShopifySkip struct {
+	Brand  string    `json:"brand"`
+	Cause  SkipCause `json:"cause"`
+	Count  int64     `json:"count"`
+	LastAt time.Time `json:"last_at"`
+	// LastOrder is the latest one's order, such as #1042, if it named one.
+	LastOrder string `json:"last_order,omitempty"`
+}
+
+// CountShopifySkip adds one webhook to the count of its cause.
+func (l *Ledger) CountShopifySkip(ctx context.Context, brand string, cause SkipCause, order string) error {
+	_, err := l.pool.Exec(ctx, `INSERT INTO sendonce.shopify_skip AS s VALUES ($1, $2, 1, now(), $3)
+		ON CONFLICT (brand, cause) DO UPDATE SET count = s.count + 1, last_at = now(), last_order = $3`, brand, cause, order)
+	return err
+}
+
+// ShopifySkips returns the counts in the order of brand and cause.
+func (l *Ledger) ShopifySkips(ctx context.Context) (skips []ShopifySkip, err error) {
+	batch := &pgx.Batch{}
+	readShopifySkips(batch, &skips)
+	err = l.send(ctx, batch)
+	return skips, err
+}
+
+func readShopifySkips(batch *pgx.Batch, into *[]ShopifySkip) {
+	batch.Queue(`SELECT brand, cause, count, last_at, last_order FROM sendonce.shopify_skip ORDER BY brand, cause`).
+		Query(func(rows pgx.Rows) (err error) {
+			*into, err = pgx.CollectRows(rows, pgx.RowToStructByPos[ShopifySkip])
+			return err
+		})
+}
+
+// ShopifyOf returns the channel of a brand's webhooks from Shopify. It fails when their signature is wrong.
+func ShopifyOf(brand string) Channel { return Channel("shopify:" + brand) }
+
+// ChannelTrouble returns when a channel last worked, and its failures since then if the latest was within Day.
+func (l *Ledger) ChannelTrouble(ctx context.Context, channel Channel) (Trouble, error) {
+	var trouble Trouble
+	var recent bool
+	err := l.pool.QueryRow(ctx, `SELECT failures, cause, since, worked_at, coalesce(failed_at > now() - $2::interval, false)
+		FROM sendonce.channel WHERE name = $1`, channel, Day).
+		Scan(&trouble.Failures, &trouble.Cause, instant(&trouble.Since), instant(&trouble.WorkedAt), &recent)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return Trouble{}, err
+	}
+	if !recent {
+		return Trouble{WorkedAt: trouble.WorkedAt}, nil
+	}
+	return trouble, nil
+}
