@@ -17,7 +17,7 @@ const MaxTextLength = 1600
 
 const maxOrderLength = 64
 
-// Notice is one text to one customer, as the order service offers it.
+// Notice is one message to one customer, as the order service offers it.
 type Notice struct {
 	// ID names this one message for good. Use one per parcel.
 	ID string `json:"id"`
@@ -45,7 +45,7 @@ type Notice struct {
 }
 
 // FieldError says which field of a notice is wrong, and how to mend it.
-// It never repeats a phone number or a text, so it is safe to log.
+// It never repeats a phone number, an address or a text, so it is safe to log.
 type FieldError struct {
 	// Field is the JSON name, or empty when the notice as a whole is unreadable.
 	Field   string
@@ -61,18 +61,18 @@ func (e *FieldError) Error() string {
 
 var idPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:-]{0,127}$`)
 
-// Normalize checks n and returns it as it is stored: To in E.164, and no
-// Country. The error is a *FieldError.
+// Normalize checks n and returns it as it is stored: To in E.164, no Country,
+// Data without its spacing, and Locale in its usual form. The error is a *FieldError.
 func (n Notice) Normalize() (Notice, error) {
 	if !idPattern.MatchString(n.ID) {
 		return n, &FieldError{"id", "must be 1 to 128 of A-Z a-z 0-9 . _ : - and start with a letter or digit"}
 	}
-	to, err := ParsePhone(n.To, n.Country)
+	to, email, err := n.recipient()
 	if err != nil {
 		return n, err
 	}
-	if problem := textProblem(n.Text); problem != "" {
-		return n, &FieldError{"text", problem}
+	if err := n.normalizeWording(); err != nil {
+		return n, err
 	}
 	n.TimeZone = strings.TrimSpace(n.TimeZone)
 	if n.TimeZone != "" {
@@ -91,8 +91,22 @@ func (n Notice) Normalize() (Notice, error) {
 	if !valid && strings.TrimSpace(n.Brand) != "" {
 		return n, &FieldError{"brand", names.Rule}
 	}
-	n.To, n.Country, n.Brand = to, "", brand
+	n.To, n.Country, n.Email, n.Brand = to, "", email, brand
 	return n, nil
+}
+
+// recipient reads the number and the address. Either may be missing, but not both.
+func (n Notice) recipient() (to, email string, err error) {
+	hasEmail := strings.TrimSpace(n.Email) != ""
+	if hasEmail && strings.TrimSpace(n.To) == "" {
+		_, err = readCountry(n.Country)
+	} else {
+		to, err = ParsePhone(n.To, n.Country)
+	}
+	if hasEmail && err == nil {
+		email, err = ParseEmail(n.Email)
+	}
+	return to, email, err
 }
 
 func textProblem(text string) string {

@@ -65,6 +65,8 @@ func (n *Notice) readFields(object json.RawMessage) error {
 			err = &FieldError{printable(name), "is not a field of a notice"}
 		case seen[name]:
 			err = &FieldError{name, "is given twice"}
+		case name == "data":
+			err = n.Data.UnmarshalJSON(value)
 		case name == "order" && wholeNumber.Match(value):
 			*field = string(wholeNumber.FindSubmatch(value)[1])
 		case json.Unmarshal(value, field) == nil:
@@ -103,6 +105,14 @@ func (n *Notice) field(name string) *string {
 		return &n.Order
 	case "brand":
 		return &n.Brand
+	case "template":
+		return &n.Template
+	case "data":
+		return (*string)(&n.Data)
+	case "locale":
+		return &n.Locale
+	case "email":
+		return &n.Email
 	}
 	return nil
 }

@@ -7,13 +7,21 @@ import "github.com/sendonce/sendonce/internal/phone"
 // that could be more than one person's number are refused. Whether the number
 // exists is for the gateway to judge. The error is a *FieldError.
 func ParsePhone(typed, country string) (string, error) {
-	region, known := phone.Region(country)
-	if !known {
-		return "", &FieldError{"country", "must be a two-letter ISO 3166 code, such as US or GB"}
+	region, err := readCountry(country)
+	if err != nil {
+		return "", err
 	}
 	number, err := phone.Read(typed, region)
 	if err != nil {
 		return "", &FieldError{"to", err.Error()}
 	}
 	return number, nil
+}
+
+func readCountry(typed string) (string, error) {
+	region, known := phone.Region(typed)
+	if !known {
+		return "", &FieldError{"country", "must be a two-letter ISO 3166 code, such as US or GB"}
+	}
+	return region, nil
 }

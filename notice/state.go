@@ -57,7 +57,8 @@ const (
 	WaitHeld       Reason = "held"   // The gateway is down, throttling, or refusing the account.
 	WaitPaused     Reason = "paused" // An operator paused sending.
 	WaitRate       Reason = "rate"   // Its turn under SENDONCE_RATE.
-	// WaitUnconfigured waits for settings that it needs: its brand, or a route to its country.
+	// WaitUnconfigured waits for settings that it needs: its brand, a route to its country,
+	// a template that can use its data, or a mail server.
 	WaitUnconfigured Reason = "unconfigured"
 )
 

@@ -21,11 +21,20 @@ type Offer struct {
 	Refusal *notice.FieldError
 	// By names the token that offers it, for the history. It is empty at the other doors.
 	By string
+	// Rendered is set by a door that has the templates. Without it the send job renders them.
+	Rendered Rendered
 
 	// typedTo and region are set if the first release may have stored this notice under another number.
 	typedTo, region string
 	// unlessStored refuses a valid offer that repeats no stored notice.
 	unlessStored *notice.FieldError
+}
+
+// Rendered is what a notice's template made: a text, or the subject and body of a mail.
+type Rendered struct {
+	Text    string `json:"text,omitempty"`
+	Subject string `json:"subject,omitempty"`
+	Body    string `json:"body,omitempty"`
 }
 
 // longestEcho bounds the invalid id that an answer repeats.
@@ -56,8 +65,8 @@ func Check(typed notice.Notice) Offer {
 	if offer.Refusal != nil && offer.Refusal.Field != "to" || typed.To == offer.Notice.To || len(typed.To) > phone.MaxBytes {
 		return offer
 	}
-	// The first release knew no brands.
-	if brand, _ := names.Read(cmp.Or(strings.TrimSpace(typed.Brand), names.Default)); brand != names.Default {
+	// The first release knew no brands and no templates.
+	if brand, _ := names.Read(cmp.Or(strings.TrimSpace(typed.Brand), names.Default)); brand != names.Default || typed.Template != "" {
 		return offer
 	}
 	if len(typed.Text) <= utf8.UTFMax*notice.MaxTextLength {
@@ -74,6 +83,11 @@ func refused(id string, err error) Offer {
 
 // Brand returns the offer's brand. One that was omitted is the default.
 func (o Offer) Brand() string { return cmp.Or(o.Notice.Brand, names.Default) }
+
+// Size is about the bytes that storing the offer takes.
+func (o Offer) Size() int {
+	return len(o.Notice.Text) + len(o.Notice.Data) + len(o.Rendered.Text) + len(o.Rendered.Body)
+}
 
 // OnlyAsRepeat returns an offer that stores nothing. Unless it repeats a stored notice, it is refused so.
 func (o Offer) OnlyAsRepeat(refusal *notice.FieldError) Offer {
@@ -94,15 +108,6 @@ func (o Offer) asDialled() (notice.Notice, bool) {
 	}
 	dialled, err := notice.Notice{ID: o.Notice.ID, To: to, Text: o.Notice.Text}.Normalize()
 	return dialled, err == nil
-}
-
-// Repeats reports whether a valid offer repeats the stored notice of its id, which has that brand, number and text.
-func (o Offer) Repeats(brand, to, text string) bool {
-	if brand != o.Brand() || to == "" {
-		return brand == o.Brand()
-	}
-	return text == o.Notice.Text &&
-		(to == o.Notice.To || phone.AsDialled(to, "") == o.Notice.To || to == phone.AsDialled(o.typedTo, o.region))
 }
 
 // HasValidID reports whether the id could be stored, whatever else is wrong.

@@ -16,6 +16,22 @@ type Querier interface {
 	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
 }
 
+// Query runs a statement with one argument, and reads its rows of id, status and problem to the end.
+// The argument is plain text, which every driver can send.
+type Query func(ctx context.Context, statement, argument string) ([]Result, error)
+
+// On returns the Query that runs on db.
+func On(db Querier) Query {
+	return func(ctx context.Context, statement, argument string) ([]Result, error) {
+		rows, err := db.Query(ctx, statement, argument)
+		if err != nil {
+			return nil, err
+		}
+		// CollectRows reads to the end, so outside a transaction it also sees a failed commit.
+		return pgx.CollectRows(rows, pgx.RowToStructByPos[Result])
+	}
+}
+
 // Function is the SQL function that takes the offers.
 type Function string
 
@@ -51,28 +67,29 @@ const perStatement = 1000
 // argument is a notice as the SQL function takes it.
 type argument struct {
 	notice.Notice
-	RepeatOnly bool   `json:"repeat_only,omitempty"`
-	By         string `json:"offered_by,omitempty"`
+	RepeatOnly bool     `json:"repeat_only,omitempty"`
+	By         string   `json:"offered_by,omitempty"`
+	Rendered   Rendered `json:"rendered,omitzero"`
 	// place is the index of its offer.
 	place int
 }
 
 // Store hands the valid offers to the function, and answers all in their order.
-func Store(ctx context.Context, db Querier, function Function, offers []Offer) ([]Result, error) {
+func Store(ctx context.Context, query Query, function Function, offers []Offer) ([]Result, error) {
 	results := make([]Result, len(offers))
 	var valid []argument
 	for i, offer := range offers {
 		if offer.Refusal != nil {
 			results[i] = Result{offer.Notice.ID, Invalid, offer.Refusal.Error()}
 		} else {
-			valid = append(valid, argument{offer.Notice, offer.unlessStored != nil, offer.By, i})
+			valid = append(valid, argument{offer.Notice, offer.unlessStored != nil, offer.By, offer.Rendered, i})
 		}
 	}
 	// A statement takes its ids in order, so that batches which overlap cannot deadlock. Several must too.
 	if len(valid) > perStatement {
 		slices.SortStableFunc(valid, func(a, b argument) int { return strings.Compare(a.ID, b.ID) })
 	}
-	if err := call(ctx, db, function, valid, func(place int, result Result) { results[place] = result }); err != nil {
+	if err := call(ctx, query, function, valid, func(place int, result Result) { results[place] = result }); err != nil {
 		return nil, err
 	}
 
@@ -88,25 +105,20 @@ func Store(ctx context.Context, db Querier, function Function, offers []Offer) (
 			}
 		}
 	}
-	return results, call(ctx, db, function, misread, func(place int, result Result) {
+	return results, call(ctx, query, function, misread, func(place int, result Result) {
 		if result.Status == Repeated {
 			results[place] = result
 		}
 	})
 }
 
-func call(ctx context.Context, db Querier, function Function, arguments []argument, answer func(place int, result Result)) error {
+func call(ctx context.Context, query Query, function Function, arguments []argument, answer func(place int, result Result)) error {
 	for some := range slices.Chunk(arguments, perStatement) {
 		payload, err := json.Marshal(some)
 		if err != nil {
 			return err
 		}
-		rows, err := db.Query(ctx, `SELECT id, status, coalesce(problem, '') FROM `+string(function)+`($1::text::jsonb)`, string(payload))
-		if err != nil {
-			return err
-		}
-		// CollectRows reads to the end, so outside a transaction it also sees a failed commit.
-		results, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Result])
+		results, err := query(ctx, `SELECT id, status, coalesce(problem, '') FROM `+string(function)+`($1::text::jsonb)`, string(payload))
 		if err != nil {
 			return err
 		}

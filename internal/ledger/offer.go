@@ -57,15 +57,16 @@ func (l *Ledger) storeOffers(ctx context.Context, offers []intake.Offer) ([]inta
 	for len(offers) > 0 {
 		count := 0
 		for size := 0; count < len(offers) && size < textPerStatement; count++ {
-			size += len(offers[count].Notice.Text)
+			size += offers[count].Size()
 		}
-		some, err := intake.Store(ctx, l.pool, intake.NotWaiting, offers[:count])
+		some, err := intake.Store(ctx, intake.On(l.pool), intake.NotWaiting, offers[:count])
 		if err != nil {
 			return nil, err
 		}
 		var queues []string
 		for i, result := range some {
-			if queue := QueueOf(offers[i].Brand(), offers[i].Notice.Template != "", offers[i].Notice.To == ""); result.Status == intake.Created && !slices.Contains(queues, queue) {
+			queue := QueueOf(offers[i].Brand(), offers[i].Notice.Template != "", offers[i].Notice.To == "")
+			if result.Status == intake.Created && !slices.Contains(queues, queue) {
 				queues = append(queues, queue)
 			}
 		}

@@ -26,7 +26,7 @@ func refused() selection { return selection{condition: `problem IS NOT NULL AND 
 
 // tooNew selects the rows that the first release refused for a field that came later. The words are the ones that it stores.
 func tooNew() selection {
-	return selection{condition: `problem IN ('brand: is not a field of a notice', 'order: is not a field of a notice') AND $2::bigint[] IS NULL`}
+	return selection{condition: `problem ~ '^(brand|order|template|data|locale|email): is not a field of a notice$' AND $2::bigint[] IS NULL`}
 }
 
 func among(ids []int64) selection { return selection{`id = ANY($2::bigint[])`, ids} }
