@@ -3,7 +3,6 @@ package notice
 import (
 	"regexp"
 	"strings"
-	"unicode"
 )
 
 // The limits of RFC 5321.
@@ -13,8 +12,10 @@ const (
 )
 
 const (
-	atom  = "[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+"
-	label = `[A-Za-z0-9](?:[A-Za-z0-9-]{0,61}[A-Za-z0-9])?`
+	// letters takes the world's scripts, and leaves out their spaces and the look-alikes of @ , and ;
+	letters = "A-Za-z0-9\u00c0-\u037d\u0386-\u061b\u061d-\u167f\u1780-\u17ff\u1e00-\u1fbc\u3041-\ud7a3"
+	atom    = "[" + letters + "!#$%&'*+/=?^_`{|}~-]+"
+	label   = "[" + letters + "](?:[" + letters + "-]*[" + letters + "])?"
 )
 
 // The pattern has no room for a name, a quote, a comment, a comma or a line break,
@@ -28,8 +29,6 @@ func ParseEmail(typed string) (string, error) {
 	switch {
 	case len(address) > maxEmailLength || strings.IndexByte(address, '@') > maxLocalLength:
 		return "", &FieldError{"email", "is too long: an address has at most 254 characters, and 64 before its @"}
-	case strings.ContainsFunc(address, func(r rune) bool { return r > unicode.MaxASCII }):
-		return "", &FieldError{"email", "must be in ASCII; write an international domain in its xn-- form"}
 	// Some mail servers decode what follows =? into other characters.
 	case !emailPattern.MatchString(address) || strings.Contains(address, "=?"):
 		return "", &FieldError{"email", "must be one plain address, such as name@example.com, with no name beside it"}

@@ -35,8 +35,9 @@ END $$;
 CREATE FUNCTION sendonce.content_problem(offer jsonb) RETURNS text
 LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
-    atom     CONSTANT text := '[A-Za-z0-9!#$%&''*+/=?^_`{|}~-]+';
-    label    CONSTANT text := '[A-Za-z0-9]([A-Za-z0-9-]*[A-Za-z0-9])?';
+    letters  CONSTANT text := 'A-Za-z0-9\u00c0-\u037d\u0386-\u061b\u061d-\u167f\u1780-\u17ff\u1e00-\u1fbc\u3041-\ud7a3';
+    atom     CONSTANT text := '[' || letters || '!#$%&''*+/=?^_`{|}~-]+';
+    label    CONSTANT text := '[' || letters || ']([' || letters || '-]*[' || letters || '])?';
     email    CONSTANT text := sendonce.trimmed(offer ->> 'email');
     template CONSTANT text := sendonce.trimmed(offer ->> 'template');
     data     CONSTANT jsonb := nullif(nullif(offer -> 'data', 'null'), '""');
@@ -51,7 +52,7 @@ BEGIN
         RETURN 'email: is too long: an address has at most 254 characters, and 64 before its @';
     -- The pattern has no room for a name, a comma or a line break. Some mail servers decode what follows =?.
     ELSIF email !~ ('^' || atom || '(\.' || atom || ')*@' || label || '(\.' || label || ')+$') OR strpos(email, '=?') > 0 THEN
-        RETURN 'email: must be one plain address in ASCII, such as name@example.com, with no name beside it';
+        RETURN 'email: must be one plain address, such as name@example.com, with no name beside it';
     ELSIF sendonce.trimmed(offer ->> 'locale') IS NOT NULL AND sendonce.read_locale(offer ->> 'locale') IS NULL THEN
         RETURN 'locale: must be one BCP 47 language tag, such as fr or fr-CA';
     ELSIF template IS NULL THEN

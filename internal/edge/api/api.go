@@ -25,6 +25,7 @@ const requestTimeout = 30 * time.Second
 
 type server struct {
 	actions operator.Actions
+	content Content
 	log     *zap.Logger
 	tokens  []token
 	mux     *http.ServeMux
@@ -33,8 +34,8 @@ type server struct {
 
 // Handler serves everything under /v1. The unnamed token, unless it is empty, may do everything.
 // With no token at all it refuses every request.
-func Handler(unnamed string, actions operator.Actions, log *zap.Logger, named ...config.Token) http.Handler {
-	s := &server{actions: actions, log: log, tokens: newTokens(unnamed, named), mux: http.NewServeMux(), batches: newBatchGate()}
+func Handler(unnamed string, actions operator.Actions, content Content, log *zap.Logger, named ...config.Token) http.Handler {
+	s := &server{actions: actions, content: content, log: log, tokens: newTokens(unnamed, named), mux: http.NewServeMux(), batches: newBatchGate()}
 	for _, one := range routes() {
 		s.mux.HandleFunc(one.method+" "+one.path, func(w http.ResponseWriter, r *http.Request) { s.serve(one, w, r) })
 	}
@@ -59,7 +60,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *server) serve(one route, w http.ResponseWriter, r *http.Request) {
-	call := request{id: r.PathValue("id"), query: r.URL.RawQuery}
+	call := request{id: r.PathValue("id"), query: r.URL.RawQuery, content: s.content}
 	call.token, _ = r.Context().Value(tokenKey{}).(token) // ServeHTTP has set it.
 	err := call.token.admit(r.Context(), s.actions.Ledger, one, call.id)
 	switch {

@@ -25,7 +25,7 @@ var update = flag.Bool("update", false, "rewrite docs/openapi.json")
 func TestTheCommittedDocumentIsTheOneThatIsServed(t *testing.T) {
 	request, response := httptest.NewRequest(http.MethodGet, "/v1/openapi.json", nil), httptest.NewRecorder()
 	request.Header.Set("Authorization", "Bearer token")
-	api.Handler("token", operator.Actions{}, zap.NewNop()).ServeHTTP(response, request)
+	api.Handler("token", operator.Actions{}, api.Content{}, zap.NewNop()).ServeHTTP(response, request)
 	var served bytes.Buffer
 	require.NoError(t, json.Indent(&served, response.Body.Bytes(), "", "  "))
 	if *update {

@@ -32,15 +32,18 @@ var (
 
 // screen keeps an offer of a brand that is not the token's from the ledger, so its answer says nothing of what
 // is stored. It keeps one of an unknown brand from being stored; if it is stored already, it is still a repeat.
-func screen(d operator.Actions, caller token, offer intake.Offer) (screened intake.Offer, forbidden bool) {
+func screen(d operator.Actions, r request, offer intake.Offer) (screened intake.Offer, forbidden bool) {
+	caller := r.token
 	if caller.name != "" {
 		offer.By = caller.by()
 	}
 	switch _, known := d.Routes.Brands[offer.Brand()]; {
 	case !caller.has(offer.Brand()):
 		return offer.Refuse(caller.otherBrand()), offer.Refusal == nil
-	case known:
+	case offer.Refusal != nil:
 		return offer, false
+	case known:
+		return r.content.word(offer), false
 	case offer.Notice.Brand == "":
 		return offer.OnlyAsRepeat(errNoDefault), false
 	}
@@ -49,7 +52,7 @@ func screen(d operator.Actions, caller token, offer intake.Offer) (screened inta
 
 // offerOne saves outside any transaction, so the commit comes before the answer.
 func offerOne(ctx context.Context, d operator.Actions, r request) (int, ledger.Record, error) {
-	offer, forbidden := screen(d, r.token, intake.Read(r.body))
+	offer, forbidden := screen(d, r, intake.Read(r.body))
 	if forbidden {
 		return 0, ledger.Record{}, newProblem(http.StatusForbidden, offer.Refusal.Field, offer.Refusal.Problem)
 	}
@@ -92,7 +95,11 @@ func batchHandler() handler { return handler{reflect.TypeFor[batchResults](), of
 func offerBatch(ctx context.Context, d operator.Actions, r request, w http.ResponseWriter) error {
 	forbidden := make([]bool, len(r.batch.offers))
 	for i, offer := range r.batch.offers {
-		r.batch.offers[i], forbidden[i] = screen(d, r.token, offer)
+		// A thousand slow templates must not outlast the request.
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		r.batch.offers[i], forbidden[i] = screen(d, r, offer)
 	}
 	saved, err := d.Ledger.Offer(ctx, r.batch.offers, busyPatience)
 	// A client that is slow to read its answer must keep no other batch waiting.

@@ -14,7 +14,7 @@ import (
 )
 
 const tokenDescription = "SENDONCE_API_TOKEN, which may do everything, or a named token from SENDONCE_CONFIG, with its rights (offer, read, act) and brands. " +
-	"To a token that may not read, a notice shows only id, brand, state, reason, attempts, sequence, created_at and the to and text that it just offered; " +
+	"To a token that may not read, a notice shows only id, brand, channel, state, reason, attempts, sequence, created_at and the to and text that it just offered; " +
 	"its other fields are empty or left out. To a token with only some brands, the reason twin is shown as none."
 
 func getDocument(context.Context, operator.Actions, request) (int, *huma.OpenAPI, error) {
@@ -95,7 +95,7 @@ func refine(schemas map[string]*huma.Schema) {
 
 	offer := schemas["Notice"].Properties
 	offer["id"].Description = "1 to 128 of A-Z a-z 0-9 . _ : -, starting with a letter or digit. It names one message for good."
-	offer["to"].Description = "A phone number as people type it. It is stored as E.164."
+	offer["to"].Description = "A phone number as people type it. It is stored as E.164. With an email it may be left out."
 	offer["country"].Description = "The ISO 3166 code with which a national number is read."
 	offer["time_zone"].Description = "The recipient's IANA zone, for quiet hours."
 	offer["order"] = &huma.Schema{
@@ -103,6 +103,13 @@ func refine(schemas map[string]*huma.Schema) {
 		OneOf:       []*huma.Schema{{Type: huma.TypeString, MaxLength: new(64)}, {Type: huma.TypeInteger, Minimum: new(0.0)}},
 	}
 	offer["brand"].Description = "A brand of the settings, in any case. Omitted or empty, it is default, whatever the token's brands."
+	// The Go type always writes to and text, which an email and a template can each replace.
+	schemas["Notice"].Required = []string{"id"}
+	offer["text"].Description = "What the customer reads. Give either this or a template."
+	offer["template"].Description = "The name of a template in SENDONCE_TEMPLATES, in place of text: shipped for shipped.liquid."
+	offer["data"] = dataSchema("The template's values: at most 16 KiB, nested at most 16 deep. Numbers stay exact.")
+	offer["locale"].Description = "A BCP 47 tag, such as fr-CA, which chooses the template's language. It is no part of what makes a conflict."
+	offer["email"].Description = "One plain address, for when no text can arrive. It is no part of what makes a conflict."
 	offer["text"].MinLength, offer["text"].MaxLength = new(1), new(notice.MaxTextLength)
 	for _, name := range []string{"occurred_at", "send_after", "expires_at"} {
 		offer[name].Format = "date-time"
@@ -110,10 +117,21 @@ func refine(schemas map[string]*huma.Schema) {
 
 	record := schemas["Record"].Properties
 	record["state"], schemas["Event"].Properties["state"] = stateSchema(), stateSchema()
-	record["to"].Description = "E.164. It and text are empty once they have been erased."
+	record["to"].Description = "E.164. It is empty on a notice that has only an email. It and text are empty once they have been erased."
+	record["text"].Description = "What the customer reads. It is empty until a template has been rendered."
+	record["data"] = dataSchema("The template's values, until they are erased. Its names may be in another order than was offered.")
+	record["channel"].Enum = append(record["channel"].Enum, string(notice.SMS), string(notice.Email))
+	record["subject"].Description = "A mail's subject, once it has been worded."
+	record["segments"].Description = "Our own count from the moment that the text is known, until the gateway gives its own. A mail has none."
+	record["price"].Description = "What the gateway charged, as an exact decimal. It is left out while it is unknown."
+	record["currency"].Description = "The price's currency, such as USD."
 	record["reason"].Description = "What a pending notice waits for, or why a notice was not sent."
 	record["sequence"].Description = "It grows with every change, so the higher of two is the newer. It needs 64 bits."
 	record["history"].Description = "Present only when the notice is fetched alone."
+}
+
+func dataSchema(description string) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeObject, AdditionalProperties: true, Description: description}
 }
 
 func stateSchema() *huma.Schema {

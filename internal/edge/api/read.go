@@ -50,6 +50,7 @@ func listParameters() []*huma.Param {
 		{In: "query", Name: "prefix", Description: "The start of the id.", Schema: text},
 		{In: "query", Name: "state", Schema: stateSchema()},
 		{In: "query", Name: "to", Description: "A phone number with its + and country code.", Schema: text},
+		{In: "query", Name: "email", Description: "An email address, in any case.", Schema: text},
 		{In: "query", Name: "reason", Description: "What a pending notice waits for, or why a notice was not sent.", Schema: reason},
 		{In: "query", Name: "order", Description: "The order's number, with or without a #. A notice that names no order matches if its id holds the number.", Schema: text},
 		{In: "query", Name: "brand", Description: "A notice that names no brand is of the brand default.", Schema: text},
@@ -130,6 +131,12 @@ func readFilter(query url.Values) (filter ledger.Filter, err error) {
 	}
 	if !filter.Until.IsZero() && !filter.Since.Before(filter.Until) {
 		return filter, badParameter("since", "must be earlier than until")
+	}
+	if query.Has("email") {
+		// A + that was not escaped arrives as a space.
+		if filter.Email, err = notice.ParseEmail(strings.ReplaceAll(strings.TrimSpace(query.Get("email")), " ", "+")); err != nil {
+			return filter, badParameter("email", "must be one whole address, such as name@example.com")
+		}
 	}
 	if query.Has("to") {
 		filter.To, err = readPhone(query.Get("to"))

@@ -20,7 +20,8 @@ type request struct {
 	query string
 	body  []byte
 	// batch replaces body on the route that takes one.
-	batch *heldBatch
+	batch   *heldBatch
+	content Content
 }
 
 // route is one operation, as the mux serves it and the document describes it.
@@ -65,11 +66,12 @@ func noticeRoutes() []route {
 		summary: "Offer one notice. The answer comes after the commit.",
 		body:    reflect.TypeFor[notice.Notice](), bodyLimit: notice.MaxJSONBytes,
 		statuses: map[int]string{
-			http.StatusCreated:             "The notice is new, and stored.",
-			http.StatusOK:                  "The id is already stored with the same number, text and brand.",
-			http.StatusForbidden:           "The token may not offer, or the brand is not one of its own.",
-			http.StatusUnprocessableEntity: "The notice is invalid, or is new and of a brand that the settings lack. Nothing changed.",
-			http.StatusConflict:            "The id is already stored with another number, text or brand. Nothing changed.",
+			http.StatusCreated:   "The notice is new, and stored.",
+			http.StatusOK:        "The id is already stored with the same number, brand and text, or template and data.",
+			http.StatusForbidden: "The token may not offer, or the brand is not one of its own.",
+			http.StatusUnprocessableEntity: "The notice is invalid. Or it is new, and the settings lack its brand, its template, or the mail server " +
+				"that it needs without a number. Or its data lacks a value that the template prints. Nothing changed.",
+			http.StatusConflict: "The id is already stored with another number, brand, text, template or data. Nothing changed.",
 			http.StatusServiceUnavailable: "Send it again after Retry-After. The database did not confirm it, " +
 				"or a transaction that has offered the same id is still open.",
 		},

@@ -104,7 +104,7 @@ func (t token) answer(record ledger.Record) ledger.Record {
 		return record
 	}
 	return ledger.Record{
-		ID: record.ID, Brand: record.Brand, State: record.State, Reason: record.Reason,
+		ID: record.ID, Brand: record.Brand, Channel: record.Channel, State: record.State, Reason: record.Reason,
 		Attempts: record.Attempts, Sequence: record.Sequence, CreatedAt: record.CreatedAt,
 	}
 }

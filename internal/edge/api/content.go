@@ -1,0 +1,49 @@
+package api
+
+import (
+	"errors"
+
+	"github.com/sendonce/sendonce/internal/intake"
+	"github.com/sendonce/sendonce/internal/templates"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// Content is what the settings hold for wording a notice and for mailing it.
+type Content struct {
+	Templates *templates.Set
+	// Mailing holds the brands that have a mail server and an address to send from.
+	Mailing map[string]bool
+}
+
+var errNoMail = &notice.FieldError{Field: "email", Problem: "cannot be used without to, because email is not set up; " +
+	"set SENDONCE_SMTP_URL, and SENDONCE_EMAIL_FROM or the brand's email_from"}
+
+// word renders a valid offer's template, so that the caller learns of a lack at once. An offer that
+// could only wait for the settings is kept from being stored; if it is stored already, it is still a repeat.
+func (c Content) word(offer intake.Offer) intake.Offer {
+	byEmail := offer.Notice.To == ""
+	if byEmail && !c.Mailing[offer.Brand()] {
+		return offer.OnlyAsRepeat(errNoMail)
+	}
+	if offer.Notice.Template == "" {
+		return offer
+	}
+	request := templates.Request{Brand: offer.Brand(), Name: offer.Notice.Template, Locale: offer.Notice.Locale, Data: string(offer.Notice.Data)}
+	var made intake.Rendered
+	var err error
+	if byEmail {
+		made.Subject, made.Body, err = c.Templates.Mail(request)
+	}
+	if err == nil && made.Body == "" {
+		made.Text, err = c.Templates.Text(request)
+	}
+	if err != nil {
+		refusal := &notice.FieldError{Field: "template", Problem: err.Error()}
+		if lack, ok := errors.AsType[*templates.Lack](err); ok {
+			refusal.Field = lack.Field
+		}
+		return offer.OnlyAsRepeat(refusal)
+	}
+	offer.Rendered = made
+	return offer
+}
