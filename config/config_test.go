@@ -36,7 +36,7 @@ func TestDefaults(t *testing.T) {
 	require.Equal(t, config.Config{
 		Addr: "127.0.0.1:8080", LogLevel: zapcore.InfoLevel, Gateway: "twilio", Twilio: config.Twilio{BaseURL: "https://api.twilio.com"},
 		Attempts: 3, AttemptTimeout: 2 * time.Second, Concurrency: 100, ReconcileEvery: 15 * time.Second, Settle: 30 * time.Minute,
-		ExpireAfter: 48 * time.Hour, TimeZone: "UTC", SMTPTimeout: 2 * time.Minute, Retain: 720 * time.Hour, WebhookEvents: []string{"notice"},
+		ExpireAfter: 48 * time.Hour, TimeZone: "auto", SMTPTimeout: 2 * time.Minute, Retain: 720 * time.Hour, WebhookEvents: []string{"notice"},
 		PageCount: 25, PageAge: 45 * time.Minute, PagerDutyEventsURL: "https://events.pagerduty.com/v2/enqueue",
 	}, c)
 }
@@ -92,7 +92,7 @@ func TestTypedValuesEqualCleanOnes(t *testing.T) {
 		"SENDONCE_ONLY_TO=off":                               "",
 		"PAGERDUTY_ROUTING_KEY=off":                          "",
 		"SENDONCE_TIME_ZONE=utc":                             "SENDONCE_TIME_ZONE=UTC",
-		"SENDONCE_TIME_ZONE=Auto":                            "SENDONCE_TIME_ZONE=auto",
+		"SENDONCE_TIME_ZONE=Auto":                            "",
 		"SENDONCE_SMTP_URL=off":                              "",
 		"SENDONCE_WEBHOOK_EVENTS=Reply notice":               "SENDONCE_WEBHOOK_EVENTS=notice,reply",
 		"SENDONCE_GATEWAY=Twilio":                            "",

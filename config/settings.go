@@ -1,6 +1,10 @@
 package config
 
-import "time"
+import (
+	"time"
+
+	"github.com/sendonce/sendonce/internal/policy"
+)
 
 // off is the default of a setting that may also be turned off with that word.
 const off = "off"
@@ -155,7 +159,7 @@ func (c *Config) limits() []setting {
 		meaning: "When nothing is sent, on the recipient's clock, such as `21:00-08:00`. The start is quiet and the end is not.",
 		harm:    "When off, a backlog can wake people at night. A wide span makes a burst when it ends.",
 	}, {
-		name: "SENDONCE_TIME_ZONE", fallback: "UTC", read: into(&c.TimeZone, timeZone),
+		name: "SENDONCE_TIME_ZONE", fallback: policy.AutoZone, read: into(&c.TimeZone, timeZone),
 		meaning: "The zone for notices that have no `time_zone`. `auto` reads it [from the number](quiet-hours.md), and takes UTC if the number does not tell. An IANA zone, such as `America/New_York`, is used for every number.",
 		harm:    "The wrong zone puts quiet hours in the customer's day. With `auto`, a number that may be in several zones waits for day in all of them.",
 	}, {

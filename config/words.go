@@ -99,12 +99,9 @@ func quietHours(value string) (string, error) {
 	return quiet.String(), nil
 }
 
-// autoZone stands for the zone of each notice's number.
-const autoZone = "auto"
-
 func timeZone(value string) (string, error) {
-	if strings.EqualFold(value, autoZone) {
-		return autoZone, nil
+	if strings.EqualFold(value, policy.AutoZone) {
+		return policy.AutoZone, nil
 	}
 	if strings.EqualFold(value, "UTC") {
 		value = "UTC"
