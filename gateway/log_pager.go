@@ -6,6 +6,7 @@ import (
 )
 
 // LogPager is a Gateway whose log can be read a page at a time, which tells the status and the price of many messages in one request.
+// The reconciler waits for late prices only on a gateway that is one.
 type LogPager interface {
 	// LogPage makes one request. It returns outbound messages of the account that were created since that time,
 	// with the newest pages first. The cursor is empty for the first page, and else the last call's next, with the

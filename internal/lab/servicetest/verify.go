@@ -43,9 +43,14 @@ func (s *Shop) verifyPromises() {
 		}
 	}
 	mayHaveSent, counts := map[content]int{}, map[notice.State]int64{}
+	mayHaveMailed := map[string]int{}
 	assert.NoError(s.tb, s.Ledger.EachPage(context.Background(), ledger.Filter{}, func(records []ledger.Record) error {
 		for _, r := range records {
 			counts[r.State]++
+			if r.Channel == notice.Email {
+				mayHaveMailed[strings.ToLower(r.Email)] += mailsAllowed(r.State)
+				continue
+			}
 			mayHaveSent[content{r.To, r.Text}] += 0
 			if message, ok := byID[r.MessageID]; ok {
 				assert.True(s.tb, r.To == "" || r.To == message.To, "%s has another phone's message", r.ID)
@@ -61,9 +66,22 @@ func (s *Shop) verifyPromises() {
 	for sent, most := range mayHaveSent {
 		assert.LessOrEqual(s.tb, texts[sent], most, "%s got a text twice, or one that the ledger denies", sent.to)
 	}
+	for address, most := range mayHaveMailed {
+		if s.mailbox != nil && address != "" {
+			assert.LessOrEqual(s.tb, len(s.mailbox.To(address)), most, "%s got a mail twice, or one that the ledger denies", address)
+		}
+	}
 	status, err := s.Ledger.Status(context.Background())
 	assert.NoError(s.tb, err)
 	for state, count := range status.Counts {
 		assert.Equal(s.tb, counts[state], count, "the count of %s notices", state)
 	}
+}
+
+// mailsAllowed is how many mails may exist for a notice in that state.
+func mailsAllowed(state notice.State) int {
+	if state == notice.Pending || state == notice.NotSent {
+		return 0
+	}
+	return 1
 }
