@@ -48,12 +48,12 @@ func (l *Ledger) AnnounceRefusedRows(ctx context.Context, rows []RefusedRow) err
 
 // SuspendWebhooks pauses the webhooks' queues for every replica. Their jobs are still written, and wait.
 func (l *Ledger) SuspendWebhooks(ctx context.Context) error {
-	_, err := l.pool.Exec(ctx, suspendQueuesSQL, []string{WebhookQueue, OutboxWebhookQueue})
+	_, err := l.pool.Exec(ctx, suspendQueuesSQL, []string{WebhookQueue, OutboxWebhookQueue, ReplyWebhookQueue})
 	return err
 }
 
 // ResumeWebhooks undoes SuspendWebhooks, and leaves an operator's pause as it is.
 func (l *Ledger) ResumeWebhooks(ctx context.Context) error {
-	_, err := l.pool.Exec(ctx, resumeSuspendedSQL, []string{WebhookQueue, OutboxWebhookQueue})
+	_, err := l.pool.Exec(ctx, resumeSuspendedSQL, []string{WebhookQueue, OutboxWebhookQueue, ReplyWebhookQueue})
 	return err
 }

@@ -119,6 +119,10 @@ const (
 		FROM saved
 		WHERE state <> was_state AND state NOT IN ('pending', 'sending') AND EXISTS (SELECT FROM sendonce.feature WHERE name = 'webhooks')`
 
+	announceHeard = `INSERT INTO sendonce.river_job (kind, queue, args)
+		SELECT '` + ReplyWebhookKind + `', '` + ReplyWebhookQueue + `', jsonb_build_object('reply_id', id) FROM heard
+		WHERE EXISTS (SELECT FROM sendonce.feature WHERE name = '` + string(FeatureReplyWebhooks) + `')`
+
 	notifyQueues = `SELECT pg_notify('sendonce.river_insert', json_build_object('queue', queue)::text) FROM unnest($1::text[]) AS queue`
 )
 

@@ -43,3 +43,15 @@ func (e *Entry) StopForOptOut(by string) {
 		e.Stop(notice.OptedOut, "the customer has opted out of texts", by)
 	}
 }
+
+// StopIfOptedOut closes a pending text that no route may post. One in doubt is left to its job, as its receipt may be on the way.
+func (e *Entry) StopIfOptedOut(by string) {
+	if e.State == notice.Pending && slices.Contains(e.OptOuts, EveryRoute) {
+		e.StopForOptOut(by)
+	}
+}
+
+// OutlivedRefusal reports whether a route that once refused this number has taken the text, as it does after a START.
+func (e *Entry) OutlivedRefusal() bool {
+	return e.MessageID != "" && e.Reason != notice.OptedOut && slices.Contains(e.OptOuts, e.Route)
+}
