@@ -2,9 +2,141 @@ package reconcile
 
 import (
 	"context"
+	"errors"
+	"slices"
+	"strings"
 	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/routing"
 )
 
-func (a *account) readReplies(context.Context, time.Time) error { return nil }
+// Webhooks get lost, and some senders have none, so replies are also read from the gateway's log.
 
-func (r *reconciler) tendReplies(context.Context, time.Time) error { return nil }
+const (
+	// replyIntervals is how many reconcile intervals lie between two reads of one sender's replies.
+	replyIntervals = 4
+	// replyPages bounds a pass's requests for one sender. The next pass goes on from there.
+	replyPages = 5
+	// Each read goes back over the end of the last, for a log that lists late and a clock that differs from ours.
+	// It always covers replyOverlap, and as much of replyReach as its first page holds.
+	replyOverlap = 5 * time.Minute
+	replyReach   = 24 * time.Hour
+)
+
+// readReplies reads the replies to each of the account's senders that is due.
+func (a *account) readReplies(ctx context.Context, until time.Time) error {
+	var senders []gateway.Sender
+	for _, route := range a.routes {
+		lister, lists := route.Gateway.(gateway.ReplyLister)
+		if sender := route.Gateway.Contract().Sender; lists && !slices.Contains(senders, sender) {
+			senders = append(senders, sender)
+			if err := (replyLog{a, route, lister}).readIfDue(ctx, until); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// replyLog is the part of an account's log that one sender received.
+type replyLog struct {
+	*account
+
+	route  *routing.Route
+	lister gateway.ReplyLister
+}
+
+// readIfDue fails only if the ledger does. A gateway that cannot be read leaves the position where it was.
+func (l replyLog) readIfDue(ctx context.Context, until time.Time) error {
+	contract, every := l.route.Gateway.Contract(), l.timing.ReconcileEvery
+	name := strings.Join([]string{contract.Name, contract.Account, contract.Sender.From, contract.Sender.Service}, " ")
+	// Half an interval less, so that the pass which is meant finds it due.
+	reading, claimed, err := l.Ledger.ClaimReplyReading(ctx, name, replyIntervals*every-every/2, every/2)
+	if !claimed {
+		return err
+	}
+	replies, readErr := l.read(ctx, &reading, until)
+	if err := l.hear(ctx, replies); err != nil {
+		return err
+	}
+	if readErr != nil && !reading.Failing && ctx.Err() == nil {
+		l.Log.Warn("replies could not be read from the gateway's log; they will be once it answers", zap.String("route", l.route.Name), zap.Error(readErr))
+	}
+	reading.Failing = readErr != nil
+	return l.Ledger.EndReplyReading(ctx, name, reading)
+}
+
+// read returns replies, newest first, and moves the reading past them.
+func (l replyLog) read(ctx context.Context, reading *ledger.ReplyReading, until time.Time) (replies []gateway.Reply, err error) {
+	since := reading.ReadTo.Add(-replyOverlap)
+	if reading.Cursor == "" {
+		first, next, err := l.page(ctx, reading.ReadTo.Add(-replyReach), "")
+		if err != nil {
+			return nil, err
+		}
+		if next == "" || len(first) > 0 && first[len(first)-1].ReceivedAt.Before(since) {
+			reading.ReadTo = reading.BegunAt
+			return first, nil
+		}
+	}
+	for page := 0; page < replyPages && (page == 0 || time.Now().Before(until)); page++ {
+		listed, next, err := l.page(ctx, since, reading.Cursor)
+		if err != nil {
+			if page == 0 {
+				reading.Cursor = "" // It may have expired.
+			}
+			return replies, err
+		}
+		if replies, reading.Cursor = append(replies, listed...), next; next == "" {
+			reading.ReadTo = reading.BegunAt
+			break
+		}
+	}
+	return replies, nil
+}
+
+func (l replyLog) page(ctx context.Context, since time.Time, cursor string) ([]gateway.Reply, string, error) {
+	ctx, cancel := context.WithTimeout(ctx, l.timing.LookupTimeout())
+	defer cancel()
+	return l.lister.ReplyPage(ctx, since, cursor)
+}
+
+// hear stores the replies in one commit, so that no STOP acts without the START that followed it.
+func (l replyLog) hear(ctx context.Context, replies []gateway.Reply) error {
+	type moment struct {
+		from string
+		at   int64
+	}
+	var heard []ledger.Heard
+	places := map[moment]int{}
+	for _, reply := range slices.Backward(replies) {
+		audience, at := l.Routes.Audience(l.route.Gateway.Contract(), reply), moment{reply.From, reply.ReceivedAt.UnixMicro()}
+		if len(audience.Brands) > 0 {
+			heard = append(heard, ledger.Heard{Reply: reply, Audience: audience, LogPlace: places[at]})
+			places[at]++
+		}
+	}
+	return l.Ledger.HearLogged(ctx, heard)
+}
+
+// tendReplies applies the keywords that waited for a lost key, says so while it is lost, and erases old replies.
+func (r *reconciler) tendReplies(ctx context.Context, until time.Time) error {
+	if err := r.Ledger.Hear(ctx); err != nil {
+		return err
+	}
+	if err := r.Ledger.CheckOptOutKey(ctx); errors.Is(err, ledger.ErrKeyLost) {
+		r.Log.Error("no text can be sent", zap.Error(err))
+	} else if err != nil {
+		return err
+	}
+	for {
+		erased, err := r.Ledger.EraseOldReplies(ctx, r.Retain, eraseBatch)
+		if err != nil || erased < eraseBatch || time.Now().After(until) {
+			return err
+		}
+	}
+}

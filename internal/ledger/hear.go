@@ -11,6 +11,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/routing"
 )
 
 // The replies' webhooks have a kind and a queue of their own, which no replica works unless it has asked for them.
@@ -28,11 +29,11 @@ const (
 	maxReplyFrom = 64
 )
 
-// Heard is a reply to one of our senders.
+// Heard is a reply to one of our senders. It belongs to the brand whose notice it follows, or else to the first.
+// Where the audience is unsure, it is kept only if it follows a notice.
 type Heard struct {
 	gateway.Reply
-	// Routes are those with that sender, and Brands all that use one of them. A reply that follows no notice is the first brand's.
-	Routes, Brands []string
+	routing.Audience
 	// LogPlace orders those of a customer's replies to which the gateway's log gives the same time.
 	LogPlace int
 }
@@ -47,12 +48,14 @@ const hearSQL = `WITH heard AS (
 				AND (n.message_id IS NOT NULL OR cardinality(n.doubts) > 0)
 				AND coalesce(n.first_post_at, n.created_at) < coalesce(@logged_at::timestamptz + interval '1 second', 'infinity')
 			ORDER BY coalesce(n.first_post_at, n.created_at) DESC LIMIT 1) answered ON true
+		WHERE answered.id IS NOT NULL OR NOT @unsure
 		ON CONFLICT DO NOTHING RETURNING id
 	) ` + announceHeard
 
-// The log corrects only a keyword, whose order matters.
-const correctSQL = `UPDATE sendonce.reply SET logged_at = @logged_at, log_place = @place, unapplied = true
-	WHERE id = @id AND keyword <> '' AND number IS NOT NULL AND (logged_at IS NULL OR log_place < @place)`
+// The log corrects only a keyword, whose order matters. Two sets of credentials may each bring it for their own brands.
+const correctSQL = `UPDATE sendonce.reply SET logged_at = @logged_at, log_place = @place, unapplied = true,
+		brands = CASE WHEN @unsure THEN brands ELSE ARRAY(SELECT DISTINCT unnest(brands || @brands::text[])) END
+	WHERE id = @id AND keyword <> '' AND number IS NOT NULL AND (logged_at IS NULL OR log_place < @place OR NOT (@unsure OR brands @> @brands))`
 
 // Against an operator's word a reply counts from its arrival. The log's time may be up to a second short, and
 // what that leaves open goes to the STOP.
@@ -82,7 +85,7 @@ func (l *Ledger) Hear(ctx context.Context, replies ...Heard) error {
 		args := pgx.NamedArgs{
 			"id": clean(reply.MessageID), "from": from, "forms": spellings(from), "text": clean(reply.Text), "keyword": lifecycle.ReadKeyword(reply.Reply),
 			"routes": reply.Routes, "brands": reply.Brands, "logged_at": nullable(reply.ReceivedAt), "place": reply.LogPlace,
-			"max_from": maxReplyFrom, "max_text": maxReplyText,
+			"unsure": reply.Unsure, "max_from": maxReplyFrom, "max_text": maxReplyText,
 		}
 		batch.Queue(hearSQL, args)
 		if !reply.ReceivedAt.IsZero() {
@@ -98,29 +101,50 @@ func (l *Ledger) Hear(ctx context.Context, replies ...Heard) error {
 	return err
 }
 
-// ReplyReading is how far one sender's replies have been read from the gateway's log.
-type ReplyReading struct {
-	// ReadTo is zero until the first read has succeeded.
-	ReadTo  time.Time
-	TriedAt time.Time
-	// Problem says why the last read failed, if it did.
-	Problem string
+// HearLogged is Hear for a read of the gateway's log, most of which has been heard before.
+func (l *Ledger) HearLogged(ctx context.Context, replies []Heard) error {
+	if len(replies) == 0 {
+		return nil
+	}
+	ids := make([]string, len(replies))
+	for i, reply := range replies {
+		ids[i] = clean(reply.MessageID)
+	}
+	rows, _ := l.pool.Query(ctx, `SELECT id FROM sendonce.reply WHERE id = ANY($1) AND keyword = ''`, ids)
+	var id string
+	settled := map[string]bool{}
+	if _, err := pgx.ForEachRow(rows, []any{&id}, func() error { settled[id] = true; return nil }); err != nil {
+		return err
+	}
+	return l.Hear(ctx, slices.DeleteFunc(slices.Clone(replies), func(reply Heard) bool { return settled[reply.MessageID] })...)
 }
 
-// ClaimReplyReading lets one replica read a sender's replies, unless any has tried within that time.
-func (l *Ledger) ClaimReplyReading(ctx context.Context, sender string, every time.Duration) (reading ReplyReading, claimed bool, err error) {
-	err = l.pool.QueryRow(ctx, `INSERT INTO sendonce.reply_reading AS r (sender, tried_at) VALUES ($1, now())
-		ON CONFLICT (sender) DO UPDATE SET tried_at = now() WHERE r.tried_at <= now() - $2::interval
-		RETURNING read_to, tried_at, problem`, sender, every).Scan(instant(&reading.ReadTo), &reading.TriedAt, &reading.Problem)
+// ReplyReading is how far one sender's replies have been read from the gateway's log.
+type ReplyReading struct {
+	// ReadTo starts a day before the first read.
+	ReadTo time.Time
+	// BegunAt is when the present read began, and Cursor where it goes on if it takes several passes.
+	BegunAt time.Time
+	Cursor  string
+	Failing bool
+}
+
+// ClaimReplyReading lets one replica read a sender's replies, once the pause since the last try is over. An unfinished read has its own pause.
+func (l *Ledger) ClaimReplyReading(ctx context.Context, sender string, pause, unfinishedPause time.Duration) (ReplyReading, bool, error) {
+	rows, _ := l.pool.Query(ctx, `INSERT INTO sendonce.reply_reading AS r (sender) VALUES ($1)
+		ON CONFLICT (sender) DO UPDATE SET tried_at = now(), begun_at = CASE r.cursor WHEN '' THEN now() ELSE r.begun_at END
+		WHERE r.tried_at <= now() - CASE r.cursor WHEN '' THEN $2::interval ELSE $3::interval END
+		RETURNING read_to, begun_at, cursor, failing`, sender, pause, unfinishedPause)
+	reading, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[ReplyReading])
 	if errors.Is(err, pgx.ErrNoRows) {
 		return reading, false, nil
 	}
 	return reading, err == nil, err
 }
 
-// EndReplyReading stores how a claimed read ended. The position never moves back.
+// EndReplyReading stores where a claimed read has got to, unless another has got further.
 func (l *Ledger) EndReplyReading(ctx context.Context, sender string, reading ReplyReading) error {
-	_, err := l.pool.Exec(ctx, `UPDATE sendonce.reply_reading SET read_to = greatest(read_to, $2), problem = $3 WHERE sender = $1`,
-		sender, nullable(reading.ReadTo), clean(reading.Problem))
+	_, err := l.pool.Exec(ctx, `UPDATE sendonce.reply_reading SET read_to = $2, begun_at = $3, cursor = $4, failing = $5 WHERE sender = $1 AND read_to <= $2`,
+		sender, reading.ReadTo, reading.BegunAt, reading.Cursor, reading.Failing)
 	return err
 }

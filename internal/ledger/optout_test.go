@@ -11,6 +11,7 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -18,7 +19,8 @@ const customer = "+12025550142"
 
 // reply is one that came by webhook.
 func reply(id, from, text string) ledger.Heard {
-	return ledger.Heard{Reply: gateway.Reply{MessageID: id, From: from, Text: text}, Routes: []string{"default"}, Brands: []string{"default"}}
+	audience := routing.Audience{Routes: []string{"default"}, Brands: []string{"default"}}
+	return ledger.Heard{Reply: gateway.Reply{MessageID: id, From: from, Text: text}, Audience: audience}
 }
 
 func logged(heard ledger.Heard, at time.Time, place int) ledger.Heard {

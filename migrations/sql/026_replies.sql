@@ -25,9 +25,11 @@ CREATE INDEX reply_unapplied ON sendonce.reply (seq) WHERE unapplied;
 -- How far each sender's replies have been read from the gateway's log.
 CREATE TABLE sendonce.reply_reading (
     sender   text        PRIMARY KEY,
-    read_to  timestamptz, -- NULL until the first read
-    tried_at timestamptz NOT NULL,
-    problem  text        NOT NULL DEFAULT '' -- why the last read failed
+    read_to  timestamptz NOT NULL DEFAULT now() - interval '1 day',
+    begun_at timestamptz NOT NULL DEFAULT now(), -- of the read that is under way
+    cursor   text        NOT NULL DEFAULT '', -- where that read goes on, if one pass could not finish it
+    tried_at timestamptz NOT NULL DEFAULT now(),
+    failing  boolean     NOT NULL DEFAULT false
 );
 
 -- The key to the opt-outs' digests. It lives here so that the database itself can hold an older build back.

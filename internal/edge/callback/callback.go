@@ -1,4 +1,4 @@
-// Package callback takes the gateways' signed status callbacks into the ledger.
+// Package callback takes the gateways' signed status callbacks, and customers' replies, into the ledger.
 package callback
 
 import (
@@ -129,7 +129,10 @@ func (h Handler) store(ctx context.Context, callback signed) error {
 	if err != nil {
 		return err
 	}
-	_, err = h.Ledger.ChangeFrom(ctx, entry, func(e *lifecycle.Entry) error { return h.adopt(e, callback) })
+	entry, err = h.Ledger.ChangeFrom(ctx, entry, func(e *lifecycle.Entry) error { return h.adopt(e, callback) })
+	if err == nil {
+		return h.Ledger.LiftRefusal(ctx, entry)
+	}
 	if errors.Is(err, lifecycle.ErrSecondMessage) {
 		// If the incident cannot be stored, the gateway's repeat gives it another chance.
 		return cmp.Or(h.Ledger.NoteSecondMessage(ctx, id, messageID), err)
