@@ -1,0 +1,57 @@
+package templates
+
+import (
+	"io/fs"
+	"os"
+	"sync"
+	"time"
+)
+
+const (
+	// coarsestClock is the tick of the slowest file system's. A file may change twice within it and keep its time.
+	coarsestClock = 2 * time.Second
+	// longestTrust catches a change that kept the file's time and size, as a copy can.
+	longestTrust = time.Second
+)
+
+// cache keeps what was made from a file or folder until that changes. Using it costs one stat.
+type cache[T any] struct {
+	mu      sync.RWMutex
+	entries map[string]cached[T]
+}
+
+type cached[T any] struct {
+	value  T
+	info   fs.FileInfo
+	readAt time.Time
+}
+
+func (c cached[T]) current(info fs.FileInfo) bool {
+	return c.info != nil && os.SameFile(c.info, info) && c.info.Size() == info.Size() && c.info.ModTime().Equal(info.ModTime()) &&
+		c.readAt.Sub(info.ModTime()).Abs() > coarsestClock && time.Since(c.readAt) < longestTrust
+}
+
+// get calls read, with what it made last time, unless that is sure to be current.
+func (c *cache[T]) get(root fs.FS, path string, read func(info fs.FileInfo, last T) (T, error)) (value T, err error) {
+	now := time.Now()
+	info, err := fs.Stat(root, path)
+	if err != nil {
+		return value, err
+	}
+	c.mu.RLock()
+	entry := c.entries[path]
+	c.mu.RUnlock()
+	if entry.current(info) {
+		return entry.value, nil
+	}
+	if value, err = read(info, entry.value); err != nil {
+		return value, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.entries == nil {
+		c.entries = map[string]cached[T]{}
+	}
+	c.entries[path] = cached[T]{value, info, now}
+	return value, nil
+}

@@ -1,0 +1,74 @@
+package templates
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/sendonce/sendonce/internal/names"
+)
+
+// Report is what Check found. Its sentences name files, and hold nothing of any notice.
+type Report struct {
+	// Files counts the templates, broken ones too.
+	Files int
+	// Broken says of each template that can word no notice why not.
+	Broken []string
+	// Doubts are about files that are never used, and notices that would find none.
+	Doubts []string
+	// Digest changes with any template's name or content.
+	Digest [sha256.Size]byte
+}
+
+// Check reads and parses every template. Brands are those of the settings, if they are known.
+// The error is for a folder that cannot be read at all.
+func (s *Set) Check(brands []string) (Report, error) {
+	var report Report
+	top, err := s.list(".")
+	if err != nil {
+		return report, fmt.Errorf("%w (%s)", err, s.dir)
+	}
+	digest := sha256.New()
+	checkFolder := func(l listing) {
+		for _, file := range slices.Sorted(maps.Values(l.files)) {
+			p, _ := purposeOf(path.Base(file))
+			report.Files++
+			if t, err := s.read(file, p.mail); err != nil {
+				report.Broken = append(report.Broken, err.Error())
+			} else {
+				fmt.Fprintf(digest, "%q %q", file, t.source)
+			}
+			if fallback := (purpose{name: p.name}); l.files[fallback] == "" && top.files[fallback] == "" {
+				report.doubt("there is no " + p.name + extension + " for the texts that no other file serves")
+			}
+		}
+		for _, file := range l.misnamed {
+			report.doubt(file + " is never used: its name is not like shipped.liquid, shipped.fr-CA.liquid or shipped.fr.email.liquid, or means the same as another's")
+		}
+	}
+	checkFolder(top)
+	for _, brand := range slices.Sorted(maps.Keys(top.folders)) {
+		l, err := s.list(top.folders[brand])
+		if err != nil {
+			report.Broken = append(report.Broken, err.Error())
+		}
+		if len(l.files) > 0 && len(brands) > 0 && brand != names.Default && !slices.Contains(brands, brand) {
+			report.doubt("the folder " + top.folders[brand] + " is never used: no brand has that name")
+		}
+		checkFolder(l)
+	}
+	if report.Files == 0 {
+		report.doubt("the folder holds no template")
+	}
+	fmt.Fprint(digest, report.Broken)
+	digest.Sum(report.Digest[:0])
+	return report, nil
+}
+
+func (r *Report) doubt(sentence string) {
+	if !slices.Contains(r.Doubts, sentence) {
+		r.Doubts = append(r.Doubts, sentence)
+	}
+}

@@ -1,0 +1,110 @@
+package templates
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/osteele/liquid/values"
+)
+
+// maxDataBytes is more than any door takes.
+const maxDataBytes = 64 << 10
+
+// emptyText stands for a string of the data that is empty or only space. It is nil to everything but .size,
+// so that such a value counts as missing in a test, in a filter and in print.
+type emptyText struct{ values.Value }
+
+func (emptyText) PropertyValue(name values.Value) values.Value {
+	return values.ValueOf("").PropertyValue(name)
+}
+
+// readData returns a template's variables. A number stays a json.Number, which prints as it was written, unless it is an int.
+func readData(data string) (map[string]any, error) {
+	var variables map[string]any
+	decoder := json.NewDecoder(strings.NewReader(data))
+	decoder.UseNumber()
+	switch {
+	case len(data) > maxDataBytes:
+		return nil, dataLack("the data takes more than 64 KiB")
+	case strings.TrimSpace(data) != "" && (decoder.Decode(&variables) != nil || decoder.More()):
+		return nil, dataLack("the data is not a JSON object")
+	case variables == nil:
+		return map[string]any{}, nil
+	}
+	bind(variables)
+	return variables, nil
+}
+
+func bind(value any) any {
+	switch value := value.(type) {
+	case json.Number:
+		return number(string(value))
+	case string:
+		if isBlank(value) {
+			return nil
+		}
+	case []any:
+		for i, item := range value {
+			value[i] = bind(item)
+		}
+	case map[string]any:
+		for name, item := range value {
+			if value[name] = bind(item); value[name] == nil && item != nil {
+				value[name] = emptyText{values.ValueOf(nil)}
+			}
+		}
+	}
+	return value
+}
+
+func number(digits string) any {
+	if n, err := strconv.Atoi(digits); err == nil {
+		return n
+	}
+	return json.Number(digits)
+}
+
+func isBlank(value any) bool {
+	switch value := value.(type) {
+	case string:
+		return strings.TrimSpace(value) == ""
+	case []any:
+		return len(value) == 0
+	case map[string]any:
+		return len(value) == 0
+	}
+	return value == nil
+}
+
+// spell returns a value as it is printed. Nil, a list and an object cannot be.
+func spell(value any) (text string, printable bool) {
+	switch value := value.(type) {
+	case string:
+		return value, true
+	case json.Number, int, bool:
+		return fmt.Sprint(value), true
+	case float64:
+		return strconv.FormatFloat(value, 'f', -1, 64), true
+	}
+	return "", false
+}
+
+// weight is about the bytes that a filter handles for a value. It leaves out what lies inside a list's items.
+func weight(value any) (sum int) {
+	switch value := value.(type) {
+	case string:
+		return len(value)
+	case json.Number:
+		return len(value)
+	case map[string]any:
+		return len(value) * itemCost
+	case []any:
+		for _, item := range value {
+			text, _ := item.(string)
+			sum += itemCost + len(text)
+		}
+	}
+	return sum
+}
