@@ -38,7 +38,11 @@ func addQueues(queues map[string]river.QueueConfig, config Config) {
 	}
 	queues[ledger.RoutedRetryQueue] = retries
 	// These two are worked even where they are not set up, so that a notice on them can say what it lacks.
-	queues[ledger.MailQueue] = river.QueueConfig{MaxWorkers: mailConcurrency, FetchPollInterval: idlePoll}
+	mails := river.QueueConfig{MaxWorkers: min(mailConcurrency, config.Concurrency), FetchPollInterval: poll}
+	if config.Mail == nil {
+		mails.FetchPollInterval = idlePoll
+	}
+	queues[ledger.MailQueue] = mails
 	if templated, known := queues[ledger.SendQueue]; known {
 		if config.Templates == nil {
 			templated.FetchPollInterval = idlePoll

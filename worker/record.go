@@ -38,15 +38,18 @@ func (s *sender) record(ctx context.Context, id string, entry *lifecycle.Entry, 
 		if err == nil {
 			entry, err = s.recordOnce(ctx, entry, end)
 		}
-		// A lookup can recover any other outcome. To forget that the key is void could text the customer twice.
-		mustStore := end.attempt.Posts && end.err != nil && gateway.Classify(end.err).KeyVoid && s.running.Err() == nil
-		if err == nil || errors.Is(err, ledger.ErrNotFound) || (time.Now().After(giveUp) && !mustStore) {
+		// A lookup can recover any other outcome, but not a mail's. To forget that the key is void could text the customer twice.
+		mustStore := (end.attempt.Mail || end.attempt.Posts && end.err != nil && gateway.Classify(end.err).KeyVoid) && s.running.Err() == nil
+		if err == nil || errors.Is(err, ledger.ErrNotFound) || errors.Is(err, lifecycle.ErrBadReceipt) || (time.Now().After(giveUp) && !mustStore) {
 			return entry, err
 		}
 	}
 }
 
 func (s *sender) recordOnce(ctx context.Context, entry *lifecycle.Entry, end ending) (*lifecycle.Entry, error) {
+	if end.err == nil && end.attempt.Mail {
+		return s.ledger.ChangeFrom(ctx, entry, func(e *lifecycle.Entry) error { return e.AcceptMail(end.receipt) })
+	}
 	if receipt := end.receipt; end.err == nil {
 		evidence := lifecycle.Evidence{Receipt: receipt, Source: lifecycle.FromReply}
 		if receipt.LookedUp {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/mail"
 	"github.com/sendonce/sendonce/internal/policy"
 	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/internal/templates"
@@ -23,7 +24,8 @@ type Config struct {
 	Rules   policy.Rules
 	// Templates may be nil.
 	Templates *templates.Set
-	Mail      Mail
+	// Mail is nil where email is not set up.
+	Mail *mail.Client
 	// Concurrency is the most posts in flight on each route.
 	Concurrency int
 	// Rate is the most posts a second on each route. Zero is no limit.
@@ -42,11 +44,14 @@ func Register(ctx context.Context, into *river.Config, config Config) {
 		config.Routes = routing.Single(config.Gateway)
 	}
 	s := &sender{
-		running: ctx, ledger: config.Ledger, routes: config.Routes, rules: config.Rules, templates: config.Templates, mail: config.Mail,
+		running: ctx, ledger: config.Ledger, routes: config.Routes, rules: config.Rules, templates: config.Templates,
 		timeout: config.Ledger.Timing().AttemptTimeout, gates: map[*routing.Route]*gate{}, log: config.Log,
 	}
 	for _, route := range config.Routes.Routes {
 		s.gates[route] = newGate(ctx, into.ID, route, config)
+	}
+	if config.Mail != nil {
+		s.mail = newMailServer(ctx, into.ID, config)
 	}
 	river.AddWorker(into.Workers, registered{s})
 	into.ErrorHandler = errorHandler{ledger: config.Ledger, log: config.Log}

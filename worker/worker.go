@@ -36,7 +36,7 @@ type sender struct {
 	routes    routing.Table
 	rules     policy.Rules
 	templates *templates.Set
-	mail      Mail
+	mail      *mailServer // nil where email is not set up
 	timeout   time.Duration
 	gates     map[*routing.Route]*gate
 	twins     twinLines

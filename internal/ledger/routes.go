@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/sendonce/sendonce/internal/lifecycle"
 )
 
 // Pieces about the brand of a notice n.
@@ -30,7 +32,8 @@ const shownReason = `CASE
 	WHEN ` + brandUnknown + ` THEN 'unconfigured'
 	WHEN n.ready_at > now() OR n.reason = 'unconfigured' THEN n.reason
 	WHEN ` + noticePaused + ` THEN 'paused'
-	WHEN n.reason IN ('held', 'twin') OR n.by_email THEN n.reason
+	WHEN n.reason IN ('held', 'twin') THEN n.reason
+	WHEN n.by_email THEN CASE WHEN '` + lifecycle.MailRoute + `' = ANY(` + heldRoutes + `) THEN 'held' ELSE '' END
 	WHEN ` + brandHeld + ` THEN 'held'
 	WHEN EXISTS (SELECT FROM sendonce.feature WHERE name = 'rate') THEN 'rate'
 	ELSE '' END`

@@ -22,6 +22,8 @@ type Attempt struct {
 	Posts bool
 	// Doubt is the earlier doubt, or zero for the first post.
 	Doubt AttemptID
+	// Mail is set for a mail's attempt, whose outcome no lookup can recover.
+	Mail bool
 }
 
 // Posts is what a notice remembers of its attempts.
@@ -164,7 +166,7 @@ func (e *Entry) Fail(attempt Attempt, failure *gateway.Error, retry bool) {
 		e.FirstPost, e.LastPost = time.Time{}, time.Time{}
 		e.Backoffs++
 		e.note("", "Nothing was sent, so it waits: "+cause.Detail+".")
-	case reason != "" || e.State == notice.Unconfirmed || (current && (!retry || e.AttemptsLeft() == 0)):
+	case reason != "" || e.State == notice.Unconfirmed || (current && (!retry || e.ByEmail || e.AttemptsLeft() == 0)):
 		e.handToReconciler(reason, cause)
 		e.note("", "No receipt: "+failure.Detail+". "+e.afterDoubt())
 	default:

@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
@@ -14,6 +15,10 @@ const (
 	MailGateway = "smtp"
 )
 
+// MailRenewal is how often a mail's attempt shows that its process is alive. The attempt may take minutes,
+// and with a deadline that far off, the mail of a process that died would be shown as sending for as long.
+const MailRenewal = 2 * time.Second
+
 // Mail is the wording of a notice that goes by email. It is empty until the mail has been worded.
 type Mail struct {
 	Subject string
@@ -21,42 +26,71 @@ type Mail struct {
 	Body string
 }
 
-// MailTimeout bounds the wait for the reply to a mail's final dot. It is long, because a mail that is given up on stays in doubt for good.
-func (t Timing) MailTimeout() time.Duration { return 30 * t.AttemptTimeout }
-
 // MailUnworded reports whether the notice goes by email and still needs its subject.
 func (e *Entry) MailUnworded() bool {
 	return e.ByEmail && e.State == notice.Pending && e.Mail.Subject == ""
 }
 
-// WordMail is Render for a mail. An empty subject names the order, and an empty body stands for the notice's text.
+// WordMail is Render for a mail. An empty body stands for the notice's text, and an empty subject for the body's opening words.
 func (e *Entry) WordMail(mail Mail) {
-	if !e.MailUnworded() {
-		return
+	if e.MailUnworded() {
+		e.Mail, e.Unsaved.Rendered = mail, true
+		e.Mail.Subject = cmp.Or(mail.Subject, subjectOf(e.Words()))
 	}
-	subject := "Your order has shipped"
-	if e.Order != "" {
-		subject = "Your order " + e.Order + " has shipped"
-	}
-	e.Mail, e.Unsaved.Rendered = Mail{Subject: cmp.Or(mail.Subject, subject), Body: mail.Body}, true
 }
 
 // Words returns what the customer reads.
 func (e *Entry) Words() string { return cmp.Or(e.Mail.Body, e.Text) }
 
-// BeginMail starts a mail's attempt. SMTP has no lookup, so a mail in doubt never gets another.
+// HoldMail says why a mail waits for its server. No attempt has begun, and it writes nothing while the cause stays the same.
+func (e *Entry) HoldMail(failure *gateway.Error) {
+	cause := Cause{Detail: failure.Detail, Code: failure.Code, Fault: failure.Fault}
+	if e.ByEmail && e.State == notice.Pending && (e.Reason != notice.WaitHeld || e.Cause != cause) {
+		e.become(notice.Pending, notice.WaitHeld, cause)
+		e.note("", "Nothing was sent, so it waits: "+cause.Detail+".")
+	}
+}
+
+// BeginMail starts a mail's attempt. SMTP has no lookup and no key, so a mail in doubt never gets another.
 func (e *Entry) BeginMail(jobID int64) (Attempt, error) {
 	if !e.ByEmail || e.State != notice.Pending || e.MailUnworded() {
 		return Attempt{}, Refusal("no attempt may begin")
 	}
 	e.Route, e.Posts = MailRoute, Posts{Attempts: e.Attempts, Gateway: MailGateway}
-	attempt := Attempt{ID: newAttemptID(), Posts: true}
-	e.start(attempt, jobID, e.Timing.AttemptTimeout+e.Timing.MailTimeout())
+	attempt := Attempt{ID: newAttemptID(), Posts: true, Mail: true}
+	e.start(attempt, jobID, e.mailLease())
 	return attempt, nil
 }
 
-// FailMail is Fail for a mail.
-func (e *Entry) FailMail(attempt Attempt, failure *gateway.Error) { e.Fail(attempt, failure, false) }
+// mailLease outlasts a renewal that comes late and commits slowly.
+func (e *Entry) mailLease() time.Duration { return 2 * (MailRenewal + e.Timing.AttemptTimeout) }
+
+// RenewMail puts off the deadline of a mail's attempt that still waits for its server.
+func (e *Entry) RenewMail(attempt Attempt) {
+	if !attempt.Mail || e.Current != attempt.ID {
+		return
+	}
+	e.Deadline, e.Unsaved.Any = e.Clock().Add(e.mailLease()), true
+	if e.State == notice.Sending {
+		e.DueAt = e.Deadline.Add(retryGrace)
+	}
+}
+
+// AcceptMail takes the mail server's last reply. Its words are the mail's name in the provider's log.
+func (e *Entry) AcceptMail(receipt gateway.Receipt) error {
+	source := FromMail
+	if receipt.Detail != "" {
+		source += Source(` "` + receipt.Detail + `"`)
+	}
+	return e.Adopt(Evidence{Receipt: receipt, Source: source})
+}
+
+// GiveUpOnMail leaves in doubt for good a mail whose attempt has stopped showing signs of life.
+func (e *Entry) GiveUpOnMail() {
+	if e.ByEmail {
+		e.giveUp("its attempt's outcome was never recorded")
+	}
+}
 
 // LeaveMailInDoubt ends the reconciler's interest in a mail that the first release handed to it.
 func (e *Entry) LeaveMailInDoubt() {
@@ -70,6 +104,18 @@ func (e *Entry) deservesMail() bool {
 	failed := e.State == notice.Undelivered ||
 		e.State == notice.NotSent && (e.Reason == notice.Rejected || e.Reason == notice.OptedOut || e.Reason == notice.Absent)
 	return failed && e.Email != "" && !e.ByEmail && !e.StoppedInDoubt
+}
+
+// Mailed reports whether the customer has had a mail. No rule sends a second, even if a text to a corrected number then fails.
+func (c *Chain) Mailed() bool {
+	return slices.ContainsFunc(c.Notices, func(e *Entry) bool { return e.ByEmail && e.MessageID != "" })
+}
+
+// followByMail gives the last notice a mail as its successor.
+func (c *Chain) followByMail() {
+	last, next := c.Last(), c.add()
+	next.ByEmail = true
+	last.note("", "No text can arrive, so it goes by email as "+next.ID+".")
 }
 
 // ReviewClosure has the rules make the successor that the first release left undone when it closed the notice.

@@ -92,10 +92,8 @@ func (c *Chain) followIfDue() {
 	if failed.deservesResend() && last.Timing.AutoResends > 0 {
 		c.resendByRule(failed, resends)
 	}
-	if c.Added == nil && failed.deservesMail() {
-		next := c.add()
-		next.ByEmail = true
-		last.note("", "No text can arrive, so it goes by email as "+next.ID+".")
+	if c.Added == nil && failed.deservesMail() && !c.Mailed() {
+		c.followByMail()
 	}
 }
 

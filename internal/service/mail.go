@@ -1,5 +1,35 @@
 package service
 
-import "github.com/sendonce/sendonce/worker"
+import (
+	"cmp"
+	"time"
 
-func (s *Service) mail() (worker.Mail, error) { return worker.Mail{}, nil }
+	"github.com/sendonce/sendonce/config"
+	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/mail"
+)
+
+// fallbackMailTimeout is the setting's default, for a program that fills in a Config by hand.
+const fallbackMailTimeout = 2 * time.Minute
+
+// NewMail returns the client of the settings' mail server, or nil if they name none.
+func NewMail(settings config.Config) (*mail.Client, error) {
+	if settings.SMTPURL == "" {
+		return nil, nil
+	}
+	senders := map[string]string{}
+	for _, brand := range append([]config.Brand{{Name: lifecycle.Default}}, settings.Brands...) {
+		if from := cmp.Or(brand.EmailFrom, settings.EmailFrom); from != "" {
+			senders[brand.Name] = from
+		}
+	}
+	return mail.New(mail.Config{URL: settings.SMTPURL, Timeout: mailTimeout(settings), From: senders})
+}
+
+// mailTimeout is zero where email is not set up.
+func mailTimeout(settings config.Config) time.Duration {
+	if settings.SMTPURL == "" {
+		return 0
+	}
+	return cmp.Or(settings.SMTPTimeout, fallbackMailTimeout)
+}

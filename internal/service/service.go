@@ -119,10 +119,10 @@ func (s *Service) Stop(ctx context.Context) error {
 	return nil
 }
 
-// StopLimit is long enough for Stop. A lookup is the longest call in flight,
+// StopLimit is long enough for Stop. A lookup or a mail is the longest call in flight,
 // and the minute is for recording it on a slow database.
 func StopLimit(settings config.Config) time.Duration {
-	return timing(settings).LookupTimeout() + time.Minute
+	return max(timing(settings).LookupTimeout(), mailTimeout(settings)) + time.Minute
 }
 
 func (s *Service) release() {

@@ -36,7 +36,7 @@ func (s *Service) addWork(jobs *river.Config) error {
 	if err != nil {
 		return err
 	}
-	mail, err := s.mail()
+	mail, err := NewMail(s.settings)
 	if err != nil {
 		return err
 	}

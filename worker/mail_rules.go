@@ -1,0 +1,102 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// maxMailPausePoll is the longest that a mail goes on waiting once a pause has ended.
+const maxMailPausePoll = 30 * time.Second
+
+// screenMail is screen for a mail. It returns one that is due for an attempt, or else River's answer.
+func (s *sender) screenMail(ctx context.Context, job *river.Job[args]) (*lifecycle.Entry, error) {
+	if job.Args.NoticeID == "" {
+		return nil, errNoNoticeID
+	}
+	var wait time.Duration
+	entry, err := s.ledger.Change(ctx, job.Args.NoticeID, func(e *lifecycle.Entry) error {
+		wait = s.applyMailRules(e)
+		return nil
+	})
+	switch {
+	case errors.Is(err, ledger.ErrNotFound):
+		err = cancelJob(ctx, "unknown: the ledger has no notice with this id, so nothing was sent.")
+	case err != nil:
+		err = s.ledgerDown(ctx, job, err)
+	case entry.State.Closed() || entry.State == notice.Unconfirmed:
+		err = ended(ctx, entry)
+	case !entry.ByEmail:
+		err = s.move(ctx, job, ledger.PendingQueueOf(entry), 0, "It is a text, and goes to that queue.")
+	case entry.State == notice.Sending:
+		err = snooze(ctx, lifecycle.MailRenewal, "sending: another job's attempt is in flight.")
+	case entry.Reason == notice.WaitUnconfigured:
+		err = snooze(ctx, unconfiguredPoll, "pending: "+entry.Detail+".")
+	case wait > 0:
+		err = snooze(ctx, wait, "pending: it waits ("+string(entry.Reason)+").")
+	case entry.Paused:
+		// The brands share this queue, so a paused mail must not keep its worker. The longer it has waited, the less often it asks.
+		err = snooze(ctx, min(pausePoll+entry.Now.Sub(entry.ReadyAt)/10, maxMailPausePoll), "pending: sending is paused.")
+	default:
+		return entry, nil
+	}
+	return nil, err
+}
+
+// applyMailRules stops a mail that may not go, and words one that may. It returns how long that one must wait for its send_after.
+// Quiet hours, opt-outs and the list of countries are about phones, and do not apply.
+func (s *sender) applyMailRules(e *lifecycle.Entry) time.Duration {
+	if e.GiveUpOnMail(); !e.ByEmail || e.State != notice.Pending {
+		return 0
+	}
+	// A listed number does not vouch for the address beside it, which on a staging system may be a real customer's.
+	if only := s.rules.OnlyTo; len(only) > 0 && !slices.Contains(only, strings.ToLower(e.Email)) {
+		e.Stop(notice.Blocked, "the address is not in SENDONCE_ONLY_TO", "")
+	}
+	if e.Expire(); e.State != notice.Pending {
+		return 0
+	}
+	switch _, known := s.routes.Brands[e.Brand]; {
+	case !known:
+		e.Lack("the brand " + e.Brand + " is not in the settings")
+	case s.mail == nil:
+		e.Lack("it can only go by email, and SENDONCE_SMTP_URL is not set")
+	case !s.mail.client.HasSender(e.Brand):
+		e.Lack("the brand " + e.Brand + " has no email_from, and SENDONCE_EMAIL_FROM is not set")
+	case !s.wordMail(e):
+	case e.SendAfter.After(e.Clock()):
+		e.Wait(notice.WaitSendAfter, e.SendAfter)
+		return max(e.SendAfter.Sub(e.Clock()), time.Millisecond)
+	default:
+		e.Supplied()
+	}
+	return 0
+}
+
+// wordMail gives a mail its subject and body, once, or has it wait for its template. It reports whether the mail may go on.
+func (s *sender) wordMail(e *lifecycle.Entry) bool {
+	if !e.MailUnworded() {
+		return true
+	}
+	var mail lifecycle.Mail
+	if e.Template != "" {
+		var err error
+		if mail.Subject, mail.Body, err = s.templates.Mail(wordingOf(e)); err != nil {
+			e.Lack(err.Error())
+			return false
+		}
+	}
+	if mail.Body == "" && !s.render(e) {
+		return false
+	}
+	e.WordMail(mail)
+	return true
+}
