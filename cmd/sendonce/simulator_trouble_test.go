@@ -50,6 +50,7 @@ func TestTheSimulatorNamesAMistypedFlag(t *testing.T) {
 	for _, mistake := range [][2]string{
 		{"--down", "10s/5s"}, {"--down", "5s"}, {"--refuse", "429"}, {"--refuse", "21606:GB"},
 		{"--queued-rows", "middle"}, {"--list-disorder", "0/1m"}, {"--list-lag", "-1s"}, {"--rate-limit", "-1"},
+		{"--price", "1,50"}, {"--currency", "$"}, {"--price-lag", "-1s"}, {"--inbound-url", "twilio/inbound"}, {"--smtp-addr", "2525"},
 	} {
 		shell{t: t}.fails(mistake[0], "simulator", "--addr", "127.0.0.1:0", mistake[0]+"="+mistake[1])
 	}

@@ -1,8 +1,11 @@
 package gatewaytest_test
 
 import (
+	"bytes"
 	"context"
+	"io"
 	"net/http"
+	"net/http/httptest"
 	"sync/atomic"
 	"testing"
 
@@ -17,11 +20,14 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/simulator/simtest"
 )
 
+// publicURL is only signed for. The simulator posts to no host but loopback.
+const publicURL = "https://shop.example"
+
 type connect func(baseURL string) (gateway.Gateway, error)
 
 var adapters = map[string]connect{
 	"twilio": func(baseURL string) (gateway.Gateway, error) {
-		return twilio.New(twilio.Config{AccountSID: simulator.AccountSID, AuthToken: simulator.AuthToken, From: simulator.From, BaseURL: baseURL})
+		return twilio.New(twilio.Config{AccountSID: simulator.AccountSID, AuthToken: simulator.AuthToken, From: simulator.From, BaseURL: baseURL, PublicURL: publicURL})
 	},
 	"bird": func(baseURL string) (gateway.Gateway, error) {
 		return bird.New(bird.Config{APIKey: simulator.BirdKey, From: simulator.BirdFrom, BaseURL: baseURL})
@@ -53,6 +59,8 @@ type lister interface {
 	gateway.Gateway
 	gateway.RecentLister
 	gateway.LogReader
+	gateway.LogPager
+	gateway.ReplyLister
 }
 
 // movable lets Stop point an adapter at a refusing port. A closed server's port could go to a parallel test.
@@ -64,8 +72,32 @@ func (m movableIdentifier) Identify(ctx context.Context) error {
 	return m.lister.(gateway.Identifier).Identify(ctx)
 }
 
+type movableReader struct {
+	*movable
+	gateway.ReplyReader
+}
+
+// webhook catches what the simulator posts for a reply.
+func webhook(t *testing.T, sim *simulator.Simulator, messageID string) *http.Request {
+	caught := make(chan *http.Request, 1)
+	shop := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		kept := httptest.NewRequest(r.Method, r.URL.String(), bytes.NewReader(body))
+		kept.Header = r.Header.Clone()
+		caught <- kept
+	}))
+	defer shop.Close()
+	sim.SetInboundURL(publicURL + "/twilio/inbound")
+	sim.SetCallbackProxy(shop.URL)
+	_, err := sim.Webhook(messageID)
+	require.NoError(t, err)
+	return <-caught
+}
+
 func (connect connect) harness(t *testing.T) gatewaytest.Harness {
 	sim, baseURL := simtest.Start(t, simulator.Options{MaxPageSize: 2})
+	sim.SetCallbacksOff(true)
+	sim.SetPricesHidden(true)
 	var next atomic.Pointer[simulator.Fault]
 	var lastPhone atomic.Pointer[string]
 	sim.SetFaults(func(request simulator.Request) simulator.Fault {
@@ -85,6 +117,9 @@ func (connect connect) harness(t *testing.T) gatewaytest.Harness {
 	var underTest gateway.Gateway = adapter
 	if _, ok := adapter.lister.(gateway.Identifier); ok {
 		underTest = movableIdentifier{adapter}
+	}
+	if reader, ok := adapter.lister.(gateway.ReplyReader); ok {
+		underTest = movableReader{adapter, reader}
 	}
 	return gatewaytest.Harness{
 		Gateway:      underTest,
@@ -111,6 +146,18 @@ func (connect connect) harness(t *testing.T) gatewaytest.Harness {
 				texts = append(texts, message.Body)
 			}
 			return texts
+		},
+		Reply: func(from, text string) string {
+			reply, err := sim.Reply(simulator.Inbound{Protocol: simulator.Protocol(adapter.Contract().Name), From: from, Body: text, Lost: true})
+			require.NoError(t, err)
+			return reply.ID
+		},
+		ReplyWebhook: func(messageID string) *http.Request { return webhook(t, sim, messageID) },
+		Charge: func(messageID string) (int, string, string) {
+			require.NoError(t, sim.SetStatus(messageID, "delivered", 0))
+			sim.SetPricesHidden(false)
+			// The suite's text fits in one segment.
+			return 1, simulator.SegmentPrice, simulator.Currency
 		},
 	}
 }

@@ -23,6 +23,7 @@ func TestSpoiledRepliesNeverSendTwice(t *testing.T) {
 	}
 	for name, connect := range adapters {
 		sim, baseURL := simtest.Start(t, simulator.Options{})
+		sim.SetCallbacksOff(true)
 		adapter, err := connect(baseURL)
 		require.NoError(t, err)
 		for n, fault := range spoiled {

@@ -4,13 +4,14 @@
 package gatewaytest
 
 import (
+	"net/http"
 	"testing"
 
 	"github.com/sendonce/sendonce/gateway"
 )
 
 // Harness is an adapter joined to a fake provider whose log starts empty, lists
-// a message as soon as it exists, and runs on the real clock. Every field is required.
+// a message as soon as it exists, and runs on the real clock. Every field is required, but for the last three.
 type Harness struct {
 	Gateway gateway.Gateway
 	// FailNextPost makes the provider meet its next post with the fault.
@@ -25,6 +26,13 @@ type Harness struct {
 	Aborted func() int
 	// Texts returns the text of each message created for that number.
 	Texts func(to string) []string
+
+	// Reply logs a text from that number to the gateway's sender, and returns its message id.
+	Reply func(from, text string) (messageID string)
+	// ReplyWebhook returns the signed request, with the text in its body, that announces such a reply.
+	ReplyWebhook func(messageID string) *http.Request
+	// Charge makes the provider price a message, which it must not do before, and returns what it costs.
+	Charge func(messageID string) (segments int, price, currency string)
 }
 
 // Fault is a way for a provider to mistreat one post.
@@ -84,6 +92,11 @@ func Run(t *testing.T, newHarness func(t *testing.T) Harness) {
 		{"supplies controls", suppliesControls},
 		{"identifies its workspace", identifies},
 		{"reads the log by the page", readsLogByThePage},
+		{"pages its log by a cursor", pagesItsLog},
+		{"states what a message costs", statesCost},
+		{"lists replies", listsReplies},
+		{"reads signed replies", readsSignedReplies},
+		{"never takes a reply for our message", neverTakesAReplyForOurs},
 	} {
 		t.Run(check.name, func(t *testing.T) {
 			t.Parallel()

@@ -29,9 +29,13 @@ var keyQuery = "key=" + message.Key
 
 // sign follows Twilio's description of the scheme, over the first of each field's values.
 func sign(token, base, query, body string) string {
+	return signURL(token, base+"/twilio/status?"+query, body)
+}
+
+func signURL(token, address, body string) string {
 	form, _ := url.ParseQuery(body)
 	mac := hmac.New(sha1.New, []byte(token))
-	mac.Write([]byte(base + "/twilio/status?" + query))
+	mac.Write([]byte(address))
 	for _, name := range slices.Sorted(maps.Keys(form)) {
 		mac.Write([]byte(name + form.Get(name)))
 	}
