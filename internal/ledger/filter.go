@@ -129,7 +129,7 @@ func (f Filter) inState(state notice.State) string {
 	all.add(!f.Since.IsZero(), `n.created_at >= @since`)
 	all.add(!f.Until.IsZero(), `n.created_at < @until`)
 	all.add(onlyUntold && state.Closed(), `n.closed_at > @untold_since AND `+untold)
-	all.add(onlyUntold && !state.Closed(), `n.superseded IS NOT TRUE`)
+	all.add(onlyUntold && !state.Closed(), stillUntold)
 	return all.String()
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -26,12 +27,15 @@ type Status struct {
 	// LastDay counts the notices that closed within Day, by their present state.
 	LastDay map[notice.State]int64 `json:"last_day"`
 
-	// Untold counts the customers who have no text: first those whose notice is open, and then
+	// Untold counts the customers who have neither a text nor a mail: first those whose notice is open, and then
 	// those whose notice closed within Day and was not resent. Failures says more of the latter.
 	Untold   []Group   `json:"untold"`
 	Failures []Failure `json:"-"`
-	Held     []Held    `json:"held"`
-	Doubts   []Doubts  `json:"doubts"`
+	// Held and Doubts are about texts alone, as are Holds, Routes, LastProgress and the figures on long unconfirmed notices.
+	Held   []Held   `json:"held"`
+	Doubts []Doubts `json:"doubts"`
+
+	Mail MailStatus `json:"mail"`
 
 	// Brands is in order of name, and Routes in the order in which the brands use them.
 	Brands []BrandStatus `json:"brands"`
@@ -102,14 +106,15 @@ type UnreadableJob struct {
 	Problem string `json:"problem"`
 }
 
+// unconfirmedNotices leaves out mails. No lookup can end their doubt, so they must count towards no page.
 const unconfirmedNotices = `sendonce.notice, LATERAL (SELECT first_post_at < now() - interval '5 minutes') AS doubt (long)
-	WHERE state IN ('sending', 'unconfirmed') AND (state = 'unconfirmed' OR long)`
+	WHERE state IN ('sending', 'unconfirmed') AND (state = 'unconfirmed' OR long) AND by_email IS NULL`
 
 const statusSQL = `SELECT now(),
 	(SELECT created_at FROM sendonce.notice WHERE state = 'pending' ORDER BY seq LIMIT 1),
 	sending.total, sending.oldest, unconfirmed.total, unconfirmed.long, unconfirmed.oldest, unconfirmed.oldest_id,
 	(SELECT closed_at FROM sendonce.notice
-		WHERE closed_at > now() - interval '1 hour' AND recipient IS NOT NULL AND reason NOT IN ('expired', 'canceled', 'absent')
+		WHERE closed_at > now() - interval '1 hour' AND recipient IS NOT NULL AND by_email IS NULL AND reason NOT IN ('expired', 'canceled', 'absent')
 		ORDER BY closed_at DESC LIMIT 1),
 	` + pausedAt + `,
 	(SELECT seen_at FROM sendonce.heartbeat WHERE name = 'reconciler'),
@@ -125,6 +130,7 @@ func (l *Ledger) Status(ctx context.Context) (Status, error) {
 	s := Status{
 		Counts: zeros(true), NotSent: map[notice.Reason]int64{}, Recent: zeros(true), LastDay: zeros(true),
 		Brands: []BrandStatus{}, Routes: []RouteStatus{}, Lacks: []Lack{},
+		Mail: MailStatus{Open: zeros(false), LastDay: zeros(true)},
 	}
 	s.Counts[notice.Pending] = 0
 	for _, reason := range notice.NotSentReasons() {
@@ -141,12 +147,13 @@ func (l *Ledger) Status(ctx context.Context) (Status, error) {
 		err := row.Scan(&s.Now, &s.OldestPending, &sending, &s.OldestSending,
 			&unconfirmed, &s.LongUnconfirmed, &s.OldestUnconfirmed, text(&s.OldestUnconfirmedID), &s.LastProgress,
 			&s.PausedAt, instant(&s.ReconciledAt), &s.UnreadableJobs)
-		s.Counts[notice.Sending], s.Counts[notice.Unconfirmed] = sending, unconfirmed
+		s.Counts[notice.Sending], s.Counts[notice.Unconfirmed] = sending, unconfirmed+s.Mail.Open[notice.Unconfirmed]
 		return err
 	})
 	batch.Queue(tallySQL, RecentWindow, Day).Query(s.addTally)
 	s.readUntold(batch)
 	s.readIncidents(batch)
+	s.Mail.readUnconfirmed(batch)
 	s.readChannels(batch)
 	batch.Queue(pausedQueuesSQL).Query(func(rows pgx.Rows) (err error) {
 		s.PausedQueues, err = pgx.CollectRows(rows, pgx.RowToStructByPos[PausedQueue])
@@ -154,6 +161,7 @@ func (l *Ledger) Status(ctx context.Context) (Status, error) {
 	})
 	batch.Queue(`SELECT detail, since, coalesce(route, 'default'), split_part(name, ':', 2) FROM sendonce.heartbeat WHERE ` + liveHold + ` ORDER BY since`).Query(func(rows pgx.Rows) (err error) {
 		s.Holds, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Hold])
+		s.Holds = s.Mail.takeHold(s.Holds)
 		return err
 	})
 	batch.Queue(setAsideSQL).Query(func(rows pgx.Rows) (err error) {
@@ -162,7 +170,10 @@ func (l *Ledger) Status(ctx context.Context) (Status, error) {
 	})
 	// One snapshot, so that a notice which closes meanwhile is counted once.
 	err := pgx.BeginTxFunc(ctx, l.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
-		return tx.SendBatch(ctx, batch).Close()
+		if err := tx.SendBatch(ctx, batch).Close(); err != nil {
+			return err
+		}
+		return s.Mail.readWaits(ctx, tx)
 	})
 	if err != nil {
 		return Status{}, err
@@ -198,9 +209,17 @@ func (s *Status) addTally(rows pgx.Rows) error {
 		if reason == notice.Absent {
 			s.RecentAbsent += recent
 		}
+		mailed := route == lifecycle.MailRoute
+		if mailed {
+			s.Mail.addTally(state, lastDay, progress)
+		}
 		if brand := s.Brand(brandName); brand != nil {
 			brand.LastDay[state] += lastDay
-			if brand.Recent[state] += recent; progress.After(brand.progress[route]) {
+			brand.Recent[state] += recent
+			if mailed && state == notice.Accepted {
+				brand.RecentMails += recent
+			}
+			if !mailed && progress.After(brand.progress[route]) {
 				brand.progress[route] = progress
 			}
 		}

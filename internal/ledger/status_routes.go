@@ -50,7 +50,7 @@ type BrandStatus struct {
 	PausedAt *time.Time `json:"paused_at"`
 	// Open counts its notices in each open state.
 	Open map[notice.State]int64 `json:"open"`
-	// Due and OldestDue leave out the notices that wait for a setting.
+	// Due and OldestDue leave out mails, and the notices that wait for a setting.
 	Due       int64      `json:"due"`
 	OldestDue *time.Time `json:"oldest_due"`
 	// Awaited names the routes that can take the oldest due notice, and LastProgress is on those.
@@ -59,8 +59,10 @@ type BrandStatus struct {
 	LastProgress *time.Time             `json:"last_progress"`
 	Recent       map[notice.State]int64 `json:"recent"`
 	LastDay      map[notice.State]int64 `json:"last_day"`
-	Failures     []Failure              `json:"-"`
-	Held         []Held                 `json:"-"`
+	// RecentMails counts the mails among Recent's accepted notices.
+	RecentMails int64     `json:"-"`
+	Failures    []Failure `json:"-"`
+	Held        []Held    `json:"-"`
 
 	oldestDueTo string
 	progress    map[string]time.Time // By route.
@@ -167,12 +169,14 @@ func zeros(closed bool) map[notice.State]int64 {
 	return counts
 }
 
-const pendingSQL = `SELECT brand, lack, total, arrived, due, oldest_due,
-		(SELECT coalesce(n.recipient, '') FROM sendonce.notice n WHERE lack IS NULL AND n.state = 'pending' AND n.ready_at = oldest_due
-			AND ` + brandOf + ` = pending.brand AND n.reason <> 'unconfigured' LIMIT 1)
+const pendingSQL = `SELECT brand, lack, total, mails, arrived, due, oldest_due, due_texts, oldest_due_text,
+		(SELECT coalesce(n.recipient, '') FROM sendonce.notice n WHERE lack IS NULL AND n.state = 'pending' AND n.ready_at = oldest_due_text
+			AND ` + brandOf + ` = pending.brand AND n.reason <> 'unconfigured' AND n.by_email IS NULL LIMIT 1)
 	FROM (SELECT ` + brandOf + ` AS brand, CASE WHEN n.reason = 'unconfigured' THEN n.detail END AS lack,
-			count(*) AS total, min(n.created_at) AS arrived, count(*) FILTER (WHERE n.ready_at <= now()) AS due,
-			min(n.ready_at) FILTER (WHERE n.ready_at <= now()) AS oldest_due
+			count(*) AS total, count(n.by_email) AS mails, min(n.created_at) AS arrived, count(*) FILTER (WHERE n.ready_at <= now()) AS due,
+			min(n.ready_at) FILTER (WHERE n.ready_at <= now()) AS oldest_due,
+			count(*) FILTER (WHERE n.ready_at <= now() AND n.by_email IS NULL) AS due_texts,
+			min(n.ready_at) FILTER (WHERE n.ready_at <= now() AND n.by_email IS NULL) AS oldest_due_text
 		FROM sendonce.notice n WHERE n.state = 'pending' GROUP BY 1, 2) pending
 	ORDER BY total DESC, brand, lack`
 
@@ -185,12 +189,16 @@ func (s *Status) readOpen(batch *pgx.Batch) {
 		var state notice.State
 		var count int64
 		_, err := pgx.ForEachRow(rows, []any{&brandName, &routeName, &state, &count}, func() error {
+			if brand := s.Brand(brandName); brand != nil {
+				brand.Open[state] += count
+			}
+			if routeName == lifecycle.MailRoute {
+				s.Mail.Open[state] += count
+				return nil
+			}
 			route := s.addRoute(routeName)
 			if route.InDoubt += count; state == notice.Unconfirmed {
 				route.Unconfirmed += count
-			}
-			if brand := s.Brand(brandName); brand != nil {
-				brand.Open[state] += count
 			}
 			return nil
 		})
@@ -202,13 +210,14 @@ func (s *Status) addPending(rows pgx.Rows) error {
 	for rows.Next() {
 		var group Lack
 		var detail *string
-		var due int64
-		var oldestDue *time.Time
+		var mails, due, dueTexts int64
+		var oldestDue, oldestDueText *time.Time
 		var oldestDueTo string
-		if err := rows.Scan(&group.Brand, &detail, &group.Count, &group.Since, &due, &oldestDue, text(&oldestDueTo)); err != nil {
+		if err := rows.Scan(&group.Brand, &detail, &group.Count, &mails, &group.Since, &due, &oldestDue, &dueTexts, &oldestDueText, text(&oldestDueTo)); err != nil {
 			return err
 		}
 		s.Counts[notice.Pending] += group.Count
+		s.Mail.Open[notice.Pending] += mails
 		if s.Due += due; oldestDue != nil && (s.OldestDue == nil || oldestDue.Before(*s.OldestDue)) {
 			s.OldestDue = oldestDue
 		}
@@ -223,7 +232,7 @@ func (s *Status) addPending(rows pgx.Rows) error {
 			group.Detail = *detail
 			s.Lacks = append(s.Lacks, group)
 		default:
-			brand.Due, brand.OldestDue, brand.oldestDueTo = due, oldestDue, oldestDueTo
+			brand.Due, brand.OldestDue, brand.oldestDueTo = dueTexts, oldestDueText, oldestDueTo
 		}
 	}
 	return rows.Err()

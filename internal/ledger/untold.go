@@ -54,26 +54,31 @@ type Doubts struct {
 	Oldest time.Time `json:"oldest"`
 }
 
-// chainTexts selects the other notices of n's chain whose text reached, or is on its way to, the same number.
+// chainTexts selects the other notices of n's chain whose text reached, or is on its way to, the same number, and its mails that went.
 // An erased number is taken to be the same, and so is that of a superseded notice, which gave way to such a text.
 // No id holds a character above the tilde, and OFFSET 0 keeps the scans on the primary key.
 const chainTexts = `SELECT FROM (
-		SELECT o.id, o.state, o.recipient, o.created_at FROM sendonce.notice o
+		SELECT o.id, o.state, o.recipient, o.by_email, o.created_at FROM sendonce.notice o
 		WHERE o.id = split_part(n.id, '~', 1)
 		UNION ALL
-		SELECT o.id, o.state, o.recipient, o.created_at FROM sendonce.notice o
+		SELECT o.id, o.state, o.recipient, o.by_email, o.created_at FROM sendonce.notice o
 		WHERE o.id > split_part(n.id, '~', 1) || '~' AND o.id < split_part(n.id, '~', 1) || chr(127)
 		OFFSET 0) o
-	WHERE o.id <> n.id AND o.state IN ('accepted', 'delivered') AND (coalesce(o.recipient = n.recipient, true) OR n.superseded)`
+	WHERE o.id <> n.id AND o.state IN ('accepted', 'delivered') AND (coalesce(o.recipient = n.recipient, true) OR o.by_email OR n.superseded)`
 
-// untold holds for a closed notice n whose customer has no text and none to come.
+// untold holds for a closed notice n whose customer has neither a text nor a mail, and none to come.
 const untold = `n.state IN ('not_sent', 'undelivered') AND n.resent_as IS NULL
 	AND (n.resend_of IS NULL OR NOT EXISTS (` + chainTexts + `))`
+
+// stillUntold holds for an open notice n whose customer is counted. A mail stays unconfirmed for good,
+// so it leaves the count after a Day, as a closed notice does.
+const stillUntold = `n.superseded IS NOT TRUE AND (n.by_email AND n.state = 'unconfirmed'
+	AND (n.resent_as IS NOT NULL OR n.last_post_at < now() - interval '24 hours')) IS NOT TRUE`
 
 // readUntold counts by customer: only a chain's last notice can be open, and only that one counts when closed.
 func (s *Status) readUntold(batch *pgx.Batch) {
 	batch.Queue(`SELECT n.state, ` + shownReason + `, count(*) FROM sendonce.notice n
-		WHERE n.state IN ('pending', 'sending', 'unconfirmed') AND n.superseded IS NOT TRUE
+		WHERE n.state IN ('pending', 'sending', 'unconfirmed') AND ` + stillUntold + `
 		GROUP BY 1, 2 ORDER BY 1, 2`).Query(func(rows pgx.Rows) (err error) {
 		s.Untold, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Group])
 		return err
@@ -99,7 +104,7 @@ func (s *Status) readUntold(batch *pgx.Batch) {
 	// An open breaker posts nothing, so a refusal from before it opened still stands.
 	batch.Queue(`SELECT coalesce(n.fault, ''), `+brandOf+`, coalesce(n.route, 'default'), count(*), min(n.ready_at), `+
 		latestDetail("coalesce(n.held_at, n.ready_at)")+`, max(n.tries) <= $1
-		FROM sendonce.notice n WHERE n.state = 'pending' AND n.reason = 'held'
+		FROM sendonce.notice n WHERE n.state = 'pending' AND n.reason = 'held' AND n.by_email IS NULL
 			AND (n.held_at IS NULL OR n.held_at > now() - interval '5 minutes' OR coalesce(n.route, 'default') = ANY(`+heldRoutes+`))
 		GROUP BY GROUPING SETS ((1), (1, 2, 3)) ORDER BY 4 DESC, 1, 3`, lifecycle.HoldsBeforeSpare).Query(s.addHeld)
 	batch.Queue(`SELECT coalesce(awaiting, ''), count(*), count(*) FILTER (WHERE long), min(first_post_at)

@@ -27,6 +27,7 @@ const (
 	SenderRefused       = "SendonceSenderRefused"
 	Unconfigured        = "SendonceUnconfigured"
 	SendingStalled      = "SendonceSendingStalled"
+	MailStalled         = "SendonceMailStalled"
 	ReconcilerSilent    = "SendonceReconcilerSilent"
 	UnconfirmedBacklog  = "SendonceUnconfirmedBacklog"
 	UnconfirmedOld      = "SendonceUnconfirmedOld"
@@ -40,6 +41,8 @@ const (
 // The conditions that warn.
 const (
 	SendingHeld        = "SendonceSendingHeld"
+	MailHeld           = "SendonceMailHeld"
+	MailUnconfirmed    = "SendonceMailUnconfirmed"
 	QueuePaused        = "SendonceQueuePaused"
 	UnconfirmedWaiting = "SendonceUnconfirmedWaiting"
 	ResendsSuspended   = "SendonceResendsSuspended"
@@ -54,16 +57,16 @@ const (
 // Pages lists every condition that pages, causes before their effects.
 func Pages() []string {
 	return []string{
-		DatabaseUnreachable, SenderRefused, Unconfigured, SendingStalled, ReconcilerSilent, UnconfirmedBacklog, UnconfirmedOld,
-		SecondText, MostlyUndelivered, NothingSent, CustomersMissed, OutboxStalled,
+		DatabaseUnreachable, SenderRefused, Unconfigured, SendingStalled, MailStalled, ReconcilerSilent,
+		UnconfirmedBacklog, UnconfirmedOld, SecondText, MostlyUndelivered, NothingSent, CustomersMissed, OutboxStalled,
 	}
 }
 
 // Warnings lists every condition that warns.
 func Warnings() []string {
 	return []string{
-		SendingHeld, QueuePaused, UnconfirmedWaiting, ResendsSuspended, NoticesAbsent, MostlyRejected, ManyUntold,
-		WebhooksFailing, CallbacksRefused, UnreadableInput,
+		SendingHeld, MailHeld, MailUnconfirmed, QueuePaused, UnconfirmedWaiting, ResendsSuspended, NoticesAbsent,
+		MostlyRejected, ManyUntold, WebhooksFailing, CallbacksRefused, UnreadableInput,
 	}
 }
 

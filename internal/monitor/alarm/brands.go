@@ -15,9 +15,13 @@ func ByBrand(name string) bool {
 
 // whole is all the notices, as one brand with no name.
 func (j *judge) whole() ledger.BrandStatus {
-	return ledger.BrandStatus{
+	all := ledger.BrandStatus{
 		Due: j.Due, OldestDue: j.OldestDue, LastProgress: j.LastProgress, Recent: j.Recent, LastDay: j.LastDay, Failures: j.Failures, Held: j.Held,
 	}
+	for _, brand := range j.Brands {
+		all.RecentMails += brand.RecentMails
+	}
+	return all
 }
 
 func (j *judge) brands() []ledger.BrandStatus {

@@ -12,6 +12,7 @@ import (
 func Evaluate(status ledger.Status, limits Thresholds) []Alarm {
 	j := &judge{Status: status, limits: limits}
 	j.sending()
+	j.mail()
 	j.doubt()
 	j.incidents()
 	j.outcomes()

@@ -135,9 +135,10 @@ func (j *judge) failureShares(brand ledger.BrandStatus) {
 
 	// Some carriers never confirm a delivery, so accepted texts count as fine.
 	fine, lost := brand.Recent[notice.Accepted]+brand.Recent[notice.Delivered], all.Undelivered()
-	if fine+lost.Recent() >= MinimumSample && lost.Recent() > fine {
+	// Mails that go in their place must not hide that texts fail.
+	if texts := fine - brand.RecentMails; texts+lost.Recent() >= MinimumSample && lost.Recent() > texts {
 		raise(MostlyUndelivered, recently, lost, fmt.Sprintf("%d of the %d texts of the last %s were not delivered. %s%s",
-			lost.Recent(), fine+lost.Recent(), span(ledger.RecentWindow), blame(lost.commonest().Fault), lost.example()))
+			lost.Recent(), texts+lost.Recent(), span(ledger.RecentWindow), blame(lost.commonest().Fault), lost.example()))
 	}
 	told := brand.LastDay[notice.Accepted] + brand.LastDay[notice.Delivered]
 	if refused := all.Because(notice.Rejected, notice.Expired); refused.Total() >= MinimumSample && told == 0 {

@@ -145,7 +145,7 @@ func (j *judge) whyStalled(brand ledger.BrandStatus) (cause, next string) {
 		}
 	}
 	for _, queue := range j.PausedQueues {
-		if own, _, _ := strings.Cut(queue.Name, "|"); own == ledger.BrandQueue(brand.Name) {
+		if own, _, _ := strings.Cut(queue.Name, "|"); own == ledger.BrandQueue(brand.Name) || own == ledger.QueueOf(brand.Name, true, false) {
 			return "The queue " + queue.Name + " is paused in River UI.", "sendonce status"
 		}
 	}

@@ -106,6 +106,7 @@ func (r reading) collect(to chan<- prometheus.Metric) {
 	}
 	out.count(refusedCallbacks, alarm.RefusedCallbacks(status.Now, status.Callbacks, status.CallbackOwed))
 	out.lacks(status)
+	out.mail(status)
 	for _, brand := range status.Brands {
 		out.brand(brand)
 	}

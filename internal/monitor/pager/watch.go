@@ -94,7 +94,7 @@ func (w *watch) incidents(status ledger.Status) []string {
 
 // flickers is true of the conditions that can vanish for a moment, as a held notice does while it is posted again.
 func flickers(name string) bool {
-	return name == alarm.SenderRefused || slices.Contains(alarm.Warnings(), name)
+	return name == alarm.SenderRefused || name == alarm.MailStalled || slices.Contains(alarm.Warnings(), name)
 }
 
 func (w *watch) lookAtOutbox(ctx context.Context, now time.Time) []alarm.Alarm {
@@ -121,7 +121,7 @@ func (w *watch) noteFailure(ctx context.Context, since **time.Time, now time.Tim
 
 // explainedByStop names the alarms that running again may mend. Doubt is among them only if nobody was looking it up.
 func explainedByStop(alarms []alarm.Alarm) []string {
-	names := []string{alarm.Unconfigured, alarm.SendingStalled, alarm.ReconcilerSilent, alarm.OutboxStalled}
+	names := []string{alarm.Unconfigured, alarm.SendingStalled, alarm.MailStalled, alarm.ReconcilerSilent, alarm.OutboxStalled}
 	if alarm.Has(alarms, alarm.ReconcilerSilent) {
 		names = append(names, alarm.UnconfirmedBacklog, alarm.UnconfirmedOld)
 	}
