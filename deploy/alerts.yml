@@ -35,14 +35,28 @@ groups:
           next: sendonce status
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncesenderrefused
 
-      - alert: SendonceUnconfigured
-        expr: time() - min by (job) (sendonce_oldest_unconfigured_timestamp_seconds) >= 60
+      - alert: SendonceOptOutKeyLost
+        expr: max by (job) (sendonce_opt_out_key_lost) > 0
         for: 1m
         keep_firing_for: 1m
         labels:
           severity: critical
         annotations:
-          summary: "Notices wait for something that the settings lack, such as their brand or a route to their country."
+          summary: "The key to the opt-outs is lost or changed, and no text goes until it is restored."
+          next: sendonce doctor
+          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceoptoutkeylost
+
+      # While the key is lost, every due text waits for it, and one page is enough.
+      - alert: SendonceUnconfigured
+        expr: |
+          time() - min by (job) (sendonce_oldest_unconfigured_timestamp_seconds) >= 60
+          unless max by (job) (sendonce_opt_out_key_lost) > 0
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "Notices wait for something that the settings lack: a brand, a route, a template or one of its values, or a mail server."
           next: sendonce status
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceunconfigured
 
@@ -59,6 +73,18 @@ groups:
           summary: "{{ with $labels.brand }}Brand {{ . }}: {{ end }}Nothing is going out, and the oldest notice has been due for {{ $value | humanizeDuration }}."
           next: sendonce status
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncesendingstalled
+
+      # Mail is the last resort, so these customers have no other way to be told.
+      - alert: SendonceMailStalled
+        expr: time() - min by (job) (sendonce_mail_stuck_timestamp_seconds) >= 600
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "Mail has been stuck for {{ $value | humanizeDuration }}."
+          next: sendonce status
+          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncemailstalled
 
       - alert: SendonceReconcilerSilent
         expr: time() - max by (job) (sendonce_reconciler_last_pass_timestamp_seconds) >= 300
@@ -109,7 +135,7 @@ groups:
           next: sendonce status
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncesecondtext
 
-      # Over half of at least ten texts, leaving out those that were resent.
+      # Over half of at least ten texts, leaving out those that were resent. Mails are taken off the accepted notices.
       # Here and below, a sum is over labels, after the replicas are combined.
       - alert: SendonceMostlyUndelivered
         expr: |
@@ -117,14 +143,20 @@ groups:
             max by (job, brand) (sendonce_brand_recent_untold_customers{outcome="undelivered"})
             / (
               max by (job, brand) (sendonce_brand_recent_untold_customers{outcome="undelivered"})
-              + sum by (job, brand) (max by (job, brand, state) (sendonce_brand_recent_closed_notices{state=~"accepted|delivered"}))
+              + sum by (job, brand) (
+                max by (job, brand, state) (sendonce_brand_recent_closed_notices{state=~"accepted|delivered"})
+                or -max by (job, brand) (sendonce_brand_recent_accepted_mails)
+              )
               >= 10
             ) > 0.5
           ) or on (job) (
             max by (job) (sendonce_recent_untold_customers{outcome="undelivered"})
             / (
               max by (job) (sendonce_recent_untold_customers{outcome="undelivered"})
-              + sum by (job) (max by (job, state) (sendonce_recent_closed_notices{state=~"accepted|delivered"}))
+              + sum by (job) (
+                max by (job, state) (sendonce_recent_closed_notices{state=~"accepted|delivered"})
+                or -max by (job, brand) (sendonce_brand_recent_accepted_mails)
+              )
               >= 10
             ) > 0.5
           )
@@ -201,6 +233,31 @@ groups:
           summary: "The gateway holds posts back{{ with $labels.route }} on the route {{ . }}{{ end }}. Notices wait safely, and are tried again."
           next: sendonce status
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncesendingheld
+
+      - alert: SendonceMailHeld
+        expr: |
+          (max by (job) (sendonce_mail_server_held) > 0 or max by (job) (sendonce_held_mails) > 0)
+          unless on (job) ALERTS{alertname="SendonceMailStalled"}
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The mail server is down, or holds mail back. Mails wait safely, and texts go on."
+          next: sendonce status
+          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncemailheld
+
+      # SMTP has no lookup, so nobody can mend this, however many there are.
+      - alert: SendonceMailUnconfirmed
+        expr: max by (job) (sendonce_day_unconfirmed_mails) > 0
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Mails of the last day whose last reply was lost: {{ $value }}. They are never repeated."
+          next: sendonce list --state unconfirmed
+          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncemailunconfirmed
 
       - alert: SendonceQueuePaused
         expr: |
@@ -320,6 +377,18 @@ groups:
           summary: "We refuse the gateway's status callbacks{{ with $labels.route }} on the route {{ . }}{{ end }}: check SENDONCE_PUBLIC_URL and the auth token."
           next: sendonce doctor
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncecallbacksrefused
+
+      # It only warns, because anyone can post a wrong signature.
+      - alert: SendonceShopifyRefused
+        expr: time() - min by (job, brand) (sendonce_shopify_refused_timestamp_seconds) >= 60
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: "We refuse the webhooks to /shopify/{{ $labels.brand }}: check the brand's Shopify secret."
+          next: sendonce doctor
+          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceshopifyrefused
 
       - alert: SendonceUnreadableInput
         expr: |

@@ -681,7 +681,7 @@ tests:
         exp_alerts:
           - exp_labels: {job: sendonce, severity: critical}
             exp_annotations:
-              summary: "Notices wait for something that the settings lack, such as their brand or a route to their country."
+              summary: "Notices wait for something that the settings lack: a brand, a route, a template or one of its values, or a mail server."
               next: sendonce status
               runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceunconfigured
       - eval_time: 15m
@@ -692,3 +692,101 @@ tests:
               summary: "The route main is paused."
               next: sendonce status
               runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncequeuepaused
+
+  - name: a mail server that is down warns, then pages, and both end
+    interval: 1m
+    input_series:
+      - series: 'sendonce_mail_server_held{job="sendonce"}'
+        values: 1x15 0x10
+      - series: 'sendonce_mail_stuck_timestamp_seconds{job="sendonce"}'
+        values: 0x15 stale
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: SendonceMailHeld
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: warning}
+            exp_annotations:
+              summary: "The mail server is down, or holds mail back. Mails wait safely, and texts go on."
+              next: sendonce status
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncemailheld
+      - {eval_time: 10m, alertname: SendonceMailStalled, exp_alerts: []}
+      - eval_time: 14m
+        alertname: SendonceMailStalled
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: critical}
+            exp_annotations:
+              summary: "Mail has been stuck for 14m 0s."
+              next: sendonce status
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncemailstalled
+      - {eval_time: 14m, alertname: SendonceMailHeld, exp_alerts: []}
+      - {eval_time: 20m, alertname: SendonceMailStalled, exp_alerts: []}
+      - {eval_time: 20m, alertname: SendonceMailHeld, exp_alerts: []}
+
+  - name: unconfirmed mails warn, however many
+    interval: 1m
+    input_series:
+      - series: 'sendonce_day_unconfirmed_mails{job="sendonce"}'
+        values: 500x60
+    alert_rule_test:
+      - eval_time: 60m
+        alertname: SendonceMailUnconfirmed
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: warning}
+            exp_annotations:
+              summary: "Mails of the last day whose last reply was lost: 500. They are never repeated."
+              next: sendonce list --state unconfirmed
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncemailunconfirmed
+
+  - name: mails do not hide that texts fail
+    interval: 1m
+    input_series:
+      - series: 'sendonce_brand_recent_untold_customers{job="sendonce",brand="acme",outcome="undelivered"}'
+        values: 9x5
+      - series: 'sendonce_brand_recent_closed_notices{job="sendonce",brand="acme",state="accepted"}'
+        values: 31x5
+      - series: 'sendonce_brand_recent_accepted_mails{job="sendonce",brand="acme"}'
+        values: 30x5
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: SendonceMostlyUndelivered
+        exp_alerts:
+          - exp_labels: {job: sendonce, brand: acme, severity: critical}
+            exp_annotations:
+              summary: "Brand acme: 90% of the last 30 minutes' texts were not delivered."
+              next: sendonce list --state undelivered
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncemostlyundelivered
+
+  - name: a lost key pages once
+    interval: 1m
+    input_series:
+      - series: 'sendonce_opt_out_key_lost{job="sendonce"}'
+        values: 1x9 0x9
+      - series: 'sendonce_oldest_unconfigured_timestamp_seconds{job="sendonce"}'
+        values: 0x9 stale
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: SendonceOptOutKeyLost
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: critical}
+            exp_annotations:
+              summary: "The key to the opt-outs is lost or changed, and no text goes until it is restored."
+              next: sendonce doctor
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceoptoutkeylost
+      - {eval_time: 5m, alertname: SendonceUnconfigured, exp_alerts: []}
+      - {eval_time: 15m, alertname: SendonceOptOutKeyLost, exp_alerts: []}
+
+  - name: wrong signatures from Shopify warn
+    interval: 1m
+    input_series:
+      - series: 'sendonce_shopify_refused_timestamp_seconds{job="sendonce",brand="acme"}'
+        values: 0x5 stale
+    alert_rule_test:
+      - eval_time: 4m
+        alertname: SendonceShopifyRefused
+        exp_alerts:
+          - exp_labels: {job: sendonce, brand: acme, severity: warning}
+            exp_annotations:
+              summary: "We refuse the webhooks to /shopify/acme: check the brand's Shopify secret."
+              next: sendonce doctor
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceshopifyrefused
+      - {eval_time: 9m, alertname: SendonceShopifyRefused, exp_alerts: []}

@@ -31,8 +31,9 @@ func statusCommand(env environment) *cobra.Command {
 		Use:   "status",
 		Short: "Count the notices, and say what holds sending back",
 		Long: `Count the notices in each state, and say whether sending is paused or held and
-which alarms fire. "Waiting" is the customers whose text has not gone: pending
-notices, and outbox rows that the ledger does not hold yet.
+which alarms fire. "Waiting" is the customers whose text or mail has not gone:
+pending notices, and outbox rows that the ledger does not hold yet. Mail, replies
+and Shopify's skipped webhooks have a line when there are any.
 
 An ALARM pages: a person can do something now. A WARNING wakes nobody.
 
@@ -102,6 +103,13 @@ func (s statusReport) print(p *page) {
 	}
 	s.printUntold(p)
 	s.printSending(p)
+	s.printLacks(p)
+	s.printMail(p)
+	s.printReplies(p)
+	s.printShopify(p)
+	if s.Unpriced > 0 {
+		p.row("Unpriced", counted(s.Unpriced, "text")+" of today and yesterday")
+	}
 	p.row("Reconciler", "last seen "+age(s.Now, s.ReconciledAt)+" ago")
 	s.printTrouble(p, "Webhooks", "failed", s.Webhooks)
 	for _, route := range s.Routes {
@@ -151,6 +159,62 @@ func (s statusReport) printSending(p *page) {
 			p.row("Queue", queue.Name+" paused for "+age(s.Now, queue.Since)+"; River UI can resume it")
 		}
 	}
+}
+
+// shownLacks keeps the page short when many names are mistyped.
+const shownLacks = 5
+
+func (s statusReport) printLacks(p *page) {
+	for _, lack := range s.Lacks[:min(len(s.Lacks), shownLacks)] {
+		p.row("Unconfigured", counted(lack.Count, "notice")+": "+lack.Words())
+	}
+	if more := len(s.Lacks) - shownLacks; more > 0 {
+		p.row("Unconfigured", "and "+number(more)+" more, which --json lists")
+	}
+}
+
+func (s statusReport) printMail(p *page) {
+	mail := s.Mail
+	if sent, pending, unconfirmed := mail.LastDay[notice.Accepted], mail.Open[notice.Pending], mail.Open[notice.Unconfirmed]; sent+pending+unconfirmed > 0 {
+		p.row("Mail", number(sent)+" sent in the last day, "+number(pending)+" pending, "+number(unconfirmed)+" unconfirmed")
+	}
+	if mail.Hold != nil {
+		p.row("Mail", "held for "+age(s.Now, mail.Hold.Since)+": "+mail.Hold.Cause)
+	}
+	for _, held := range []ledger.MailWait{mail.Refused, mail.Deferred} {
+		if held.Count > 0 {
+			p.row("Mail", counted(held.Count, "mail")+" held: "+held.Cause)
+		}
+	}
+}
+
+func (s statusReport) printReplies(p *page) {
+	if day := s.Replies.LastDay; day.Total() > 0 {
+		p.row("Replies", number(day.Total())+" in the last day ("+number(day.Stop)+" STOP, "+number(day.Start)+" START)")
+	}
+	if s.Replies.UnreadSenders > 0 {
+		p.row("Replies", "the gateway's log could not be read for "+counted(s.Replies.UnreadSenders, "sender"))
+	}
+}
+
+func (s statusReport) printShopify(p *page) {
+	for _, skip := range s.ShopifySkips {
+		latest := "the last " + age(s.Now, skip.LastAt) + " ago"
+		if skip.LastOrder != "" {
+			latest += ", order " + skip.LastOrder
+		}
+		p.row("Shopify", number(skip.Count)+" skipped"+s.forBrand(skip.Brand)+": "+skip.Cause.Words()+" ("+latest+")")
+	}
+	for _, brand := range s.Brands {
+		s.printTrouble(p, "Shopify", "refused"+s.forBrand(brand.Name), brand.Shopify)
+	}
+}
+
+func (s statusReport) forBrand(name string) string {
+	if !s.Routed() {
+		return ""
+	}
+	return " for the brand " + name
 }
 
 func (s statusReport) onRoute(name string) string {
@@ -217,8 +281,12 @@ func (s statusReport) remark(state notice.State) string {
 	case state == notice.Sending:
 		oldest(s.OldestSending)
 	case state == notice.Unconfirmed:
-		oldest(s.OldestUnconfirmed)
-		parts = append(parts, s.OldestUnconfirmedID)
+		if oldest(s.OldestUnconfirmed); s.OldestUnconfirmed != nil {
+			parts = append(parts, s.OldestUnconfirmedID)
+		}
+		if mails := s.Mail.Open[notice.Unconfirmed]; mails > 0 {
+			parts = append(parts, number(mails)+" by email")
+		}
 	case state == notice.NotSent:
 		for _, reason := range notice.NotSentReasons() {
 			if count := s.NotSent[reason]; count > 0 {

@@ -76,6 +76,11 @@ func (s *Status) readChannels(batch *pgx.Batch) {
 				route.Callbacks, route.CallbackOwed = trouble, owed
 				s.Callbacks, s.CallbackOwed = trouble, owed
 			}
+			for i := range s.Brands {
+				if Channel(name) == ShopifyOf(s.Brands[i].Name) {
+					s.Brands[i].Shopify = trouble
+				}
+			}
 			return nil
 		})
 		return err

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -59,6 +60,10 @@ type BrandStatus struct {
 	LastProgress *time.Time             `json:"last_progress"`
 	Recent       map[notice.State]int64 `json:"recent"`
 	LastDay      map[notice.State]int64 `json:"last_day"`
+	// Replies counts those of the last Day.
+	Replies ReplyCounts `json:"replies"`
+	// Shopify is the brand's webhooks that we have refused since we took one.
+	Shopify Trouble `json:"shopify"`
 	// RecentMails counts the mails among Recent's accepted notices.
 	RecentMails int64     `json:"-"`
 	Failures    []Failure `json:"-"`
@@ -76,6 +81,14 @@ type Lack struct {
 	Count  int64  `json:"count"`
 	// Since is when the oldest arrived.
 	Since time.Time `json:"since"`
+}
+
+// Words names what is lacking.
+func (l Lack) Words() string {
+	if l.Detail == "" {
+		return fmt.Sprintf("there is no brand %q", l.Brand)
+	}
+	return l.Detail
 }
 
 // Route returns nil if there is no such route.

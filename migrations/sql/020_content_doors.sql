@@ -187,7 +187,8 @@ BEGIN
             offer #>> '{rendered,subject}', offer #>> '{rendered,body}'
         FROM valid ORDER BY id, place
         ON CONFLICT (id) DO NOTHING
-        RETURNING seq, job_id, id, brand, template, by_email, ready_at
+        -- A text that is not rendered yet gets a turn at once, so that its segments, or its lack, are known while it waits.
+        RETURNING seq, job_id, id, brand, template, by_email, CASE WHEN body IS NULL AND by_email IS NULL THEN now() ELSE ready_at END AS ready_at
     ), jobs AS (
         INSERT INTO sendonce.river_job (id, kind, queue, args, max_attempts, scheduled_at, state)
         SELECT job_id, 'send_notice', sendonce.notice_queue(brand, template, by_email), jsonb_build_object('notice_id', id), 3, ready_at,

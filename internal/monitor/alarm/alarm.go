@@ -25,6 +25,7 @@ const (
 const (
 	DatabaseUnreachable = "SendonceDatabaseUnreachable"
 	SenderRefused       = "SendonceSenderRefused"
+	OptOutKeyLost       = "SendonceOptOutKeyLost"
 	Unconfigured        = "SendonceUnconfigured"
 	SendingStalled      = "SendonceSendingStalled"
 	MailStalled         = "SendonceMailStalled"
@@ -51,14 +52,16 @@ const (
 	ManyUntold         = "SendonceManyUntold"
 	WebhooksFailing    = "SendonceWebhooksFailing"
 	CallbacksRefused   = "SendonceCallbacksRefused"
+	ShopifyRefused     = "SendonceShopifyRefused"
 	UnreadableInput    = "SendonceUnreadableInput"
 )
 
 // Pages lists every condition that pages, causes before their effects.
 func Pages() []string {
 	return []string{
-		DatabaseUnreachable, SenderRefused, Unconfigured, SendingStalled, MailStalled, ReconcilerSilent,
-		UnconfirmedBacklog, UnconfirmedOld, SecondText, MostlyUndelivered, NothingSent, CustomersMissed, OutboxStalled,
+		DatabaseUnreachable, SenderRefused, OptOutKeyLost, Unconfigured, SendingStalled, MailStalled,
+		ReconcilerSilent, UnconfirmedBacklog, UnconfirmedOld, SecondText, MostlyUndelivered, NothingSent,
+		CustomersMissed, OutboxStalled,
 	}
 }
 
@@ -66,7 +69,7 @@ func Pages() []string {
 func Warnings() []string {
 	return []string{
 		SendingHeld, MailHeld, MailUnconfirmed, QueuePaused, UnconfirmedWaiting, ResendsSuspended, NoticesAbsent,
-		MostlyRejected, ManyUntold, WebhooksFailing, CallbacksRefused, UnreadableInput,
+		MostlyRejected, ManyUntold, WebhooksFailing, CallbacksRefused, ShopifyRefused, UnreadableInput,
 	}
 }
 

@@ -17,6 +17,7 @@ func Evaluate(status ledger.Status, limits Thresholds) []Alarm {
 	j.incidents()
 	j.outcomes()
 	j.channels()
+	j.shopify()
 	if j.UnreadableJobs > 0 {
 		j.raise(UnreadableInput, "sendonce status", fmt.Sprintf("This build cannot read %s, kept for the next start.", count(j.UnreadableJobs, "job")))
 	}
@@ -60,6 +61,19 @@ func (j *judge) channels() {
 	}
 	if len(sentences) > 0 {
 		j.raise(CallbacksRefused, "sendonce doctor", strings.Join(sentences, " ")+" Outcomes wait for lookups and polls.")
+	}
+}
+
+// shopify only warns, because anyone can post a wrong signature.
+func (j *judge) shopify() {
+	var sentences []string
+	for _, brand := range j.Brands {
+		if trouble := brand.Shopify; trouble.Failures > 0 && j.Now.Sub(trouble.Since) >= Grace {
+			sentences = append(sentences, fmt.Sprintf("We refused the last %s to /shopify/%s: %s.", count(trouble.Failures, "webhook"), brand.Name, trouble.Cause))
+		}
+	}
+	if len(sentences) > 0 {
+		j.raise(ShopifyRefused, "sendonce doctor", strings.Join(sentences, " ")+" Shopify tries each again for four hours, and then its customer is not told.")
 	}
 }
 

@@ -20,7 +20,13 @@ func (j *judge) sending() {
 		j.refused(brand)
 		j.stalled(brand)
 	}
-	j.unconfigured()
+	// While the key is lost, every due text waits for it, and one page is enough.
+	if j.Replies.KeyLost {
+		j.raise(OptOutKeyLost, "sendonce doctor", "The key to the opt-outs is lost or changed, so no number can be checked against them, "+
+			"and no text goes until it is restored.", Selection{State: notice.Pending, Reason: notice.WaitUnconfigured})
+	} else {
+		j.unconfigured()
+	}
 	j.held()
 	j.pauses()
 }
@@ -60,12 +66,8 @@ func (j *judge) unconfigured() {
 	var total int64
 	var parts []string
 	for i, lack := range j.Lacks {
-		switch total += lack.Count; {
-		case i >= namedLacks:
-		case lack.Detail == "":
-			parts = append(parts, fmt.Sprintf("there is no brand %q (%d)", lack.Brand, lack.Count))
-		default:
-			parts = append(parts, fmt.Sprintf("%s (%d)", lack.Detail, lack.Count))
+		if total += lack.Count; i < namedLacks {
+			parts = append(parts, fmt.Sprintf("%s (%d)", lack.Words(), lack.Count))
 		}
 	}
 	if more := len(j.Lacks) - namedLacks; more > 0 {

@@ -44,16 +44,20 @@ func TestEveryMetricNamedIsExportedAndEveryOneExportedIsDocumented(t *testing.T)
 			return ledger.Status{
 				OldestDue: now, OldestUnconfirmed: now, LastProgress: now,
 				Held: []ledger.Held{{Count: 1}}, Doubts: []ledger.Doubts{{Count: 1}}, Webhooks: ledger.Trouble{Failures: 1},
+				Mail: ledger.MailStatus{
+					Open: map[notice.State]int64{notice.Pending: 1}, LastDay: map[notice.State]int64{notice.Accepted: 1}, Untried: ledger.MailWait{Count: 1},
+				},
 				Lacks: []ledger.Lack{{Count: 1}}, Routes: []ledger.RouteStatus{{Name: "main", Brands: []string{"acme"}}},
 				Brands: []ledger.BrandStatus{{
-					Name: "acme", OldestDue: now, LastProgress: now, Held: []ledger.Held{{Fault: gateway.FaultSender}},
+					Name: "acme", Shopify: ledger.Trouble{Failures: 1}, OldestDue: now, LastProgress: now, Held: []ledger.Held{{Fault: gateway.FaultSender}},
 					Open: map[notice.State]int64{notice.Pending: 1}, LastDay: map[notice.State]int64{notice.Delivered: 1},
 				}},
 			}, nil
 		},
-		Outbox: func(context.Context) (outbox.Summary, error) { return outbox.Summary{Oldest: now}, nil },
-		Routes: []string{"main"},
-		Log:    zap.NewNop(),
+		Outbox:  func(context.Context) (outbox.Summary, error) { return outbox.Summary{Oldest: now}, nil },
+		OptOuts: func(context.Context) (map[string]int64, error) { return map[string]int64{}, nil },
+		Routes:  []string{"main"},
+		Log:     zap.NewNop(),
 	}), "").Body.String()
 	families := find(t, `# TYPE (sendonce_\w+)`, body)
 	exported := append(find(t, `(?m)^(sendonce_\w+)`, body), families...)
@@ -101,6 +105,8 @@ func TestRulesPageAndWarnAsThePagerDoes(t *testing.T) {
 		alarm.SenderRefused:       {atLeast(alarm.Grace)},
 		alarm.Unconfigured:        {atLeast(alarm.Grace)},
 		alarm.SendingStalled:      {atLeast(stall), fmt.Sprintf("< %g\n", stall.Seconds())},
+		alarm.MailStalled:         {atLeast(stall)},
+		alarm.ShopifyRefused:      {atLeast(alarm.Grace)},
 		alarm.ReconcilerSilent:    {atLeast(alarm.SilenceLimit)},
 		alarm.UnconfirmedBacklog:  {"sendonce_page_threshold_notices"},
 		alarm.UnconfirmedOld:      {"sendonce_page_threshold_seconds", fmt.Sprintf(", %g)", alarm.ControlLimit.Seconds())},

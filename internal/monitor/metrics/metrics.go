@@ -33,6 +33,8 @@ type Config struct {
 	Ledger     func(context.Context) (ledger.Status, error)
 	// Outbox is nil when the outbox is off.
 	Outbox func(context.Context) (outbox.Summary, error)
+	// OptOuts counts each brand's opt-outs. It may be nil.
+	OptOuts func(context.Context) (map[string]int64, error)
 	// Routes names those whose attempts are counted.
 	Routes []string
 	Log    *zap.Logger
@@ -46,6 +48,7 @@ type Metrics struct {
 	byRoute  *prometheus.CounterVec
 	latency  prometheus.Histogram
 	reads    singleflight.Group
+	optOuts  optOutCount
 }
 
 // New returns metrics whose series all start at zero.
@@ -128,6 +131,8 @@ func (m *Metrics) read(ctx context.Context) (seen reading, err error) {
 	}
 	if seen.status, err = m.config.Ledger(ctx); err != nil {
 		m.config.Log.Warn("a scrape could not read the ledger", zap.Error(err))
+	} else {
+		seen.optOuts = m.countOptOuts(ctx)
 	}
 	beside.Wait()
 	return seen, err

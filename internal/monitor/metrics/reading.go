@@ -32,7 +32,7 @@ var (
 	longDoubts       = describe("doubt_notices", "Unconfirmed notices first posted over five minutes ago, by whether they are stuck or only wait.", "kind")
 	oldestDoubt      = describe("oldest_doubt_timestamp_seconds", "When the oldest unconfirmed notice of each kind was first posted.", "kind")
 	dayClosed        = describe("day_closed_notices", "Notices closed in the last day, by their present state.", "state")
-	untold           = describe("untold_customers", "Customers with no text and none to come, whose notice closed in the last day.", "outcome")
+	untold           = describe("untold_customers", "Customers with no text or mail and none to come, whose notice closed in the last day.", "outcome")
 	recentUntold     = describe("recent_untold_customers", "The same for the last 30 minutes.", "outcome")
 	missed           = describe("missed_customers", "The last day's untold customers whom a plain resend would reach.")
 	secondTexts      = describe("second_text_customers", "Customers found in the last day to have had two texts.")
@@ -41,6 +41,7 @@ var (
 	webhookFailures  = describe("webhook_failures", "Posts to the webhook receiver that have failed since one got through.")
 	webhookFailing   = describe("webhook_failing_timestamp_seconds", "When the first of them failed.")
 	refusedCallbacks = describe("refused_callbacks", "The gateway's callbacks that we have refused since we took one.")
+	unpriced         = describe("unpriced_texts", "Texts of today and yesterday that the gateway took and has not priced.")
 	pageCount        = describe("page_threshold_notices", "SENDONCE_PAGE_COUNT.")
 	pageAge          = describe("page_threshold_seconds", "SENDONCE_PAGE_AGE.")
 	outboxUp         = describe("outbox_up", "1 if this scrape could read the outbox.")
@@ -63,6 +64,8 @@ type reading struct {
 	outboxOn bool
 	// outbox is nil if it could not be read.
 	outbox *outbox.Summary
+	// optOuts is nil if they could not be counted.
+	optOuts map[string]int64
 }
 
 func (r reading) collect(to chan<- prometheus.Metric) {
@@ -107,6 +110,9 @@ func (r reading) collect(to chan<- prometheus.Metric) {
 	out.count(refusedCallbacks, alarm.RefusedCallbacks(status.Now, status.Callbacks, status.CallbackOwed))
 	out.lacks(status)
 	out.mail(status)
+	out.replies(status, r.optOuts)
+	out.shopify(status)
+	out.count(unpriced, status.Unpriced)
 	for _, brand := range status.Brands {
 		out.brand(brand)
 	}
