@@ -1,5 +1,149 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
 
-func reportCommand(environment) *cobra.Command { return &cobra.Command{Use: "report", Hidden: true} }
+	"github.com/shopspring/decimal"
+	"github.com/spf13/cobra"
+
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/names"
+)
+
+func reportCommand(env environment) *cobra.Command {
+	cmd := addJSONFlag(&cobra.Command{
+		Use:   "report",
+		Short: "Total what was sent, and what it cost",
+		Long: `Total the notices that were sent, their segments and their price. With no dates it
+covers the last 30 days. Days are in UTC, and no row adds up two currencies.`,
+		Example: `  sendonce report
+  sendonce report --by day --since 7d
+  sendonce report --by brand,country --since 2026-03-01 --until 2026-04-01 --csv > march.csv`,
+		Args: cobra.NoArgs,
+	})
+	query := addReportFlags(cmd)
+	asCSV := cmd.Flags().Bool("csv", false, "print CSV, for a spreadsheet")
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		switch {
+		case *asCSV && wantsJSON(cmd):
+			return errors.New("give either --csv or --json")
+		case !query.Until.IsZero() && !query.Since.Before(query.Until):
+			return errors.New("--since must be earlier than --until, which is left out: for one day, give the next as --until")
+		}
+		return nil
+	}
+	cmd.RunE = env.withLedger(func(cmd *cobra.Command, _ []string, on installation) error {
+		totals, err := on.ledger.Report(cmd.Context(), *query)
+		if err != nil {
+			return err
+		}
+		if totals.Incomplete && !wantsJSON(cmd) {
+			cmd.PrintErrln("These totals are not complete: `sendonce serve` has yet to count some notices that an earlier build sent.")
+		}
+		table := reportTable{totals, query.By}
+		if *asCSV {
+			return table.writeCSV(cmd.OutOrStdout())
+		}
+		return report(cmd, totals, table.print)
+	})
+	return cmd
+}
+
+func addReportFlags(cmd *cobra.Command) *ledger.ReportQuery {
+	var query ledger.ReportQuery
+	cmd.Flags().Func("since", "only notices that arrived since this `time`: "+timeForms, func(typed string) (err error) {
+		query.Since, err = parseTime(typed, time.Now())
+		return err
+	})
+	cmd.Flags().Func("until", "only notices that arrived before this `time`", func(typed string) (err error) {
+		query.Until, err = parseTime(typed, time.Now())
+		return err
+	})
+	var by []string
+	cmd.Flags().Func("by", "group by any of these `names`, with commas between: "+joined(ledger.Dimensions()), func(typed string) (err error) {
+		by = append(by, typed)
+		query.By, err = ledger.ReadDimensions(by...)
+		return err
+	})
+	cmd.Flags().Func("brand", "only notices of this `brand`; repeat it for several", func(typed string) error {
+		brand, valid := names.Read(typed)
+		if query.Brands = append(query.Brands, brand); !valid {
+			return errors.New("is not a brand's name")
+		}
+		return nil
+	})
+	return &query
+}
+
+// reportTable lays a report out in columns.
+type reportTable struct {
+	ledger.Report
+	by []ledger.Dimension
+}
+
+func (t reportTable) header() (cells []string) {
+	for _, dimension := range t.by {
+		cells = append(cells, string(dimension))
+	}
+	return append(cells, "notices", "emails", "delivered", "undelivered", "segments", "unpriced", "price", "currency")
+}
+
+// cells leaves an unknown price empty, so that nothing takes it for zero.
+func (t reportTable) cells(row ledger.ReportRow) (cells []string) {
+	for _, dimension := range t.by {
+		cells = append(cells, row.Value(dimension))
+	}
+	return append(cells, number(row.Notices), number(row.Emails), number(row.Delivered), number(row.Undelivered),
+		number(row.Segments), number(row.Unpriced), row.Price, row.Currency)
+}
+
+func (t reportTable) print(p *page) {
+	span := "since " + stamp(&t.Since)
+	if t.Until != nil {
+		span += " and before " + stamp(t.Until)
+	}
+	if len(t.Rows) == 0 {
+		p.row("No notice that arrived " + span + " was sent.")
+		return
+	}
+	p.row("Notices that arrived " + span + ", and were sent:")
+	p.row()
+	p.row(strings.Fields(strings.ToUpper(strings.Join(t.header(), " ")))...)
+	for _, row := range t.Rows {
+		cells := t.cells(row)
+		for i, cell := range cells {
+			cells[i] = cmp.Or(cell, "-")
+		}
+		p.row(cells...)
+	}
+	p.row()
+	p.row(t.summary())
+}
+
+func (t reportTable) summary() string {
+	var notices, unpriced int64
+	prices := map[string]decimal.Decimal{}
+	for _, row := range t.Rows {
+		notices, unpriced = notices+row.Notices, unpriced+row.Unpriced
+		if price, err := decimal.NewFromString(row.Price); err == nil { // A row may have none.
+			prices[row.Currency] = prices[row.Currency].Add(price)
+		}
+	}
+	var amounts []string
+	for _, currency := range slices.Sorted(maps.Keys(prices)) {
+		amounts = append(amounts, prices[currency].String()+" "+currency)
+	}
+	summary := "In all, " + counted(notices, "notice")
+	if len(amounts) > 0 {
+		summary += " for " + strings.Join(amounts, " and ")
+	}
+	if unpriced > 0 {
+		summary += ". The price of " + counted(unpriced, "text") + " is not known, and is left out"
+	}
+	return summary + "."
+}

@@ -63,7 +63,7 @@ func TestAnUnknownBrandIsRefusedUnlessItsNoticeIsStored(t *testing.T) {
 
 func TestEachRouteNeedsItsRight(t *testing.T) {
 	c := withTokens(t, intakeOnly)
-	for right, want := range map[string]int{"offer": 2, "read": 2, "act": 3} {
+	for right, want := range map[string]int{"offer": 2, "read": 3, "act": 3} {
 		allowed := 0
 		c.as(right).callEveryRoute(func(path string, got answer) {
 			if got.status == 403 {
