@@ -25,6 +25,9 @@ type account struct {
 	claims  ledger.Accounts
 	lookups *pacer
 	polls   *pacer
+	// matchPages and pollPages read the log by the page, in place of lookups and of polls.
+	matchPages *pager
+	pollPages  *pager
 }
 
 // newAccounts has the first account also take the notices of accounts that the settings do not name.
@@ -32,7 +35,7 @@ func (r *reconciler) newAccounts() (accounts []*account) {
 	for i, routes := range r.Routes.Accounts() {
 		a := &account{
 			reconciler: r, routes: routes, finder: lookup.Finder{Ledger: r.Ledger, Gateway: routes.Gateway()},
-			lookups: newPacer(lookupConcurrency), polls: newPacer(pollConcurrency),
+			lookups: newPacer(lookupConcurrency), polls: newPacer(pollConcurrency), matchPages: newPager(), pollPages: newPager(),
 		}
 		if i > 0 {
 			name := ledger.AccountName(routes.Gateway().Contract())
@@ -63,7 +66,7 @@ func (a *account) pass(ctx context.Context, until time.Time) error {
 		}
 	}
 	var parts errgroup.Group
-	parts.Go(func() error { return a.visitDue(ctx, until, notice.Unconfirmed, a.lookups, (*account).decide) })
+	parts.Go(func() error { return a.decideDoubts(ctx, until) })
 	parts.Go(func() error { return a.learnOutcomes(ctx, until) })
 	parts.Go(func() error { return a.readReplies(ctx, until) })
 	parts.Go(func() error {

@@ -12,8 +12,19 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
+type visitor func(*account, context.Context, *lifecycle.Entry) error
+
+// claimer takes the next few notices for that long. It returns none when none is left.
+type claimer func(limit int, lease time.Duration) ([]*lifecycle.Entry, error)
+
 // visitDue calls visit for the notices in that state that are due, until none is left or time is up.
-func (a *account) visitDue(ctx context.Context, until time.Time, state notice.State, pace *pacer, visit func(*account, context.Context, *lifecycle.Entry) error) error {
+func (a *account) visitDue(ctx context.Context, until time.Time, state notice.State, pace *pacer, visit visitor) error {
+	return a.visitClaimed(ctx, until, pace, visit, func(limit int, lease time.Duration) ([]*lifecycle.Entry, error) {
+		return a.Ledger.ClaimDue(ctx, state, a.claims, limit, lease)
+	})
+}
+
+func (a *account) visitClaimed(ctx context.Context, until time.Time, pace *pacer, visit visitor, claim claimer) error {
 	var visits sync.WaitGroup
 	defer visits.Wait()
 	starting, cancel := context.WithDeadline(ctx, until)
@@ -21,7 +32,7 @@ func (a *account) visitDue(ctx context.Context, until time.Time, state notice.St
 
 	for starting.Err() == nil {
 		// A claim that comes to nothing lapses in time for the next pass.
-		due, err := a.Ledger.ClaimDue(ctx, state, a.claims, 2*cap(pace.slots), a.timing.ReconcileEvery*3/4)
+		due, err := claim(2*cap(pace.slots), a.timing.ReconcileEvery*3/4)
 		if err != nil || len(due) == 0 {
 			return err
 		}

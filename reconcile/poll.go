@@ -5,30 +5,127 @@ import (
 	"errors"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/notice"
 )
 
+const (
+	// pollBatch bounds the polls that one pass sets out to make. Its pages also settle any others that they show.
+	pollBatch = 20000
+	// pageTries is how many scans in a row must fail before their messages are fetched one by one.
+	pageTries = 3
+)
+
+// learnOutcomes finds the statuses that no callback brought, and the prices, which none brings.
+// It reads pages of the log where that takes fewer requests, and fetches what they leave.
 func (a *account) learnOutcomes(ctx context.Context, until time.Time) error {
-	return a.visitDue(ctx, until, notice.Accepted, a.polls, (*account).poll)
+	var left []string
+	if _, err := a.pollPages.inTurn(ctx, until, func() (err error) {
+		left, err = a.pollByPage(ctx)
+		return err
+	}); err != nil {
+		return err
+	}
+	return a.visitClaimed(ctx, a.afterPages(until), a.polls, (*account).poll, func(limit int, lease time.Duration) (due []*lifecycle.Entry, err error) {
+		for len(left) > 0 && len(due) == 0 && err == nil {
+			next := min(limit, len(left))
+			due, err = a.Ledger.ClaimPolls(ctx, left[:next], lease)
+			left = left[next:]
+		}
+		return due, err
+	})
 }
 
-// poll fetches the status of an accepted notice whose last callback never came.
-func (a *account) poll(ctx context.Context, read *lifecycle.Entry) error {
-	// A notice that took its receipt from an audit was posted before the backup, with no account stored.
-	if read.Gateway != "" && !read.PostedWith(a.finder.Gateway.Contract()) {
-		return a.change(ctx, read, (*lifecycle.Entry).Polled)
+// pollByPage returns the ids of the messages that are due and that no page showed.
+func (a *account) pollByPage(ctx context.Context) (left []string, err error) {
+	if due, err := a.Ledger.Polls(ctx, a.claims, 0, 1); err != nil || len(due) == 0 {
+		return nil, err
 	}
+	// Those that are nearly due count too, or a steady trickle would never be worth a page.
+	polls, err := a.Ledger.Polls(ctx, a.claims, a.timing.FirstPoll(), pollBatch)
+	if err != nil {
+		return nil, err
+	}
+	sought := make(map[string]lookup.Sought, len(polls))
+	for _, poll := range polls {
+		sought[poll.MessageID] = lookup.Sought{PostedAt: poll.PostedAt, Due: poll.Due}
+	}
+	scan := lookup.Scan{Budget: &a.pollPages.budget, Sought: sought, Take: func(ctx context.Context, page []gateway.Logged) (int, error) {
+		return a.takePage(ctx, page, sought)
+	}}
+	if a.finder.Worth(scan) {
+		if a.scan(ctx, a.pollPages, a.polls, scan); a.pollPages.failures > 0 && a.pollPages.failures < pageTries {
+			return nil, nil
+		}
+	}
+	for _, poll := range polls {
+		if sought[poll.MessageID].Due {
+			left = append(left, poll.MessageID)
+		}
+	}
+	return left, nil
+}
+
+// takePage stores what a page says of our messages, and returns how many of them it was of use to.
+func (a *account) takePage(ctx context.Context, page []gateway.Logged, sought map[string]lookup.Sought) (int, error) {
+	receipts := make(map[string]gateway.Receipt, len(page))
+	messageIDs := make([]string, len(page))
+	for i, message := range page {
+		messageIDs[i], receipts[message.Receipt.MessageID] = message.Receipt.MessageID, message.Receipt
+	}
+	unsettled, err := a.Ledger.Unsettled(ctx, messageIDs)
+	if err != nil {
+		return 0, err
+	}
+	used := 0
+	var writes errgroup.Group
+	writes.SetLimit(repairConcurrency)
+	for _, read := range unsettled {
+		receipt := receipts[read.MessageID]
+		if _, wanted := sought[read.MessageID]; wanted || receipt.State != read.State || receipt.Priced() && read.Cost.Price == "" {
+			used++
+		}
+		writes.Go(func() error { return a.adoptPolled(ctx, read, receipt) })
+	}
+	for _, messageID := range messageIDs {
+		delete(sought, messageID)
+	}
+	return used, writes.Wait()
+}
+
+// poll fetches one message.
+func (a *account) poll(ctx context.Context, read *lifecycle.Entry) error {
+	// A gateway that was written before there were prices must not be asked for one again and again.
+	_, statesPrices := a.finder.Gateway.(gateway.LogPager)
+	switch {
+	// A notice that took its receipt from an audit was posted before the backup, with no account stored.
+	case read.Gateway != "" && !read.PostedWith(a.finder.Gateway.Contract()):
+		return a.change(ctx, read, (*lifecycle.Entry).Polled)
+	case read.State != notice.Accepted && !statesPrices:
+		return a.change(ctx, read, (*lifecycle.Entry).ForgoPrice)
+	}
+	a.pollPages.budget.ReadSingly()
 	message, err := a.finder.Fetch(ctx, read.MessageID)
 	switch {
-	case err == nil && message.Receipt.State != notice.Accepted:
-		_, err = a.Ledger.Adopt(ctx, read, lifecycle.Evidence{Receipt: message.Receipt, Source: lifecycle.FromPoll})
-		return unlessLocked(err)
-	case err == nil || errors.Is(err, gateway.ErrNotFound):
+	case err == nil:
+		return a.adoptPolled(ctx, read, message.Receipt)
+	case errors.Is(err, gateway.ErrNotFound):
 		return a.change(ctx, read, (*lifecycle.Entry).Polled)
 	case gateway.Classify(err).Class == gateway.Held:
 		return err // The gateway was never asked, so this does not count as a poll.
 	}
 	return errors.Join(err, a.change(ctx, read, (*lifecycle.Entry).Polled))
+}
+
+// adoptPolled logs nothing, as a line for each delivery would drown the rest.
+func (a *account) adoptPolled(ctx context.Context, read *lifecycle.Entry, receipt gateway.Receipt) error {
+	_, err := a.Ledger.ChangeFrom(ctx, read, func(e *lifecycle.Entry) error {
+		e.AdoptPolled(receipt)
+		return nil
+	})
+	return unlessLocked(err)
 }

@@ -41,6 +41,9 @@ const (
 	pollConcurrency   = 8
 )
 
+// maxPass bounds the time in which a pass starts new work.
+const maxPass = 30 * time.Second
+
 type args struct{}
 
 func (args) Kind() string { return "reconcile" }
@@ -85,7 +88,7 @@ func (r *reconciler) Work(ctx context.Context, _ *river.Job[args]) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(r.running, cancel)()
-	until := time.Now().Add(min(r.timing.ReconcileEvery, 30*time.Second))
+	until := time.Now().Add(min(r.timing.ReconcileEvery, maxPass))
 
 	// No part waits for another to succeed: a notice that breaks the sweep must not stop the lookups.
 	overdueErr := r.sweepOverdue(ctx)

@@ -270,7 +270,7 @@ func TestPollsAreBoundedAndLookupsBackOff(t *testing.T) {
 		b.change("accepted", (*lifecycle.Entry).Polled)
 		b.change("unconfirmed", func(e *lifecycle.Entry) { e.StillUnknown(lifecycle.AwaitSettleTime, "not found") })
 	}
-	require.Equal(t, 6, polls)
+	require.Equal(t, 7, polls, "six for the status, and one more for a price that has not come")
 	var wait time.Duration
 	require.NoError(t, b.Pool().QueryRow(t.Context(), `SELECT due_at - now() FROM sendonce.notice WHERE id = 'unconfirmed'`).Scan(&wait))
 	require.InDelta(t, 40, wait.Seconds(), 5, "the pass after it is due makes four intervals")

@@ -117,19 +117,31 @@ type Accounts struct {
 	Only bool
 }
 
+const ofAccounts = `coalesce(gateway || ' ' || account = ANY(@names), false) = @only`
+
 // AccountName tells an account from those of every gateway.
 func AccountName(contract gateway.Contract) string { return contract.Name + " " + contract.Account }
 
 // ClaimDue returns up to limit notices in that state that are due for a look, and puts
-// their next look off by the lease, so that passes which overlap share the work.
-func (l *Ledger) ClaimDue(ctx context.Context, state notice.State, from Accounts, limit int, lease time.Duration) (due []*lifecycle.Entry, err error) {
+// their next look off by the lease, so that passes which overlap share the work. It leaves a look for a price to ClaimPolls.
+func (l *Ledger) ClaimDue(ctx context.Context, state notice.State, from Accounts, limit int, lease time.Duration) ([]*lifecycle.Entry, error) {
+	return l.claim(ctx, `state = @state AND state <> 'sending' AND (state <> 'undelivered' OR tries = 0) AND `+ofAccounts+` ORDER BY due_at LIMIT @limit`,
+		pgx.NamedArgs{"state": state, "names": from.Names, "only": from.Only, "limit": limit, "lease": lease})
+}
+
+// DueUnconfirmed reads up to limit unconfirmed texts that are due for a lookup. It claims none.
+func (l *Ledger) DueUnconfirmed(ctx context.Context, from Accounts, limit int) ([]*lifecycle.Entry, error) {
+	return l.entries(ctx, `SELECT `+entryColumns+` FROM sendonce.notice n
+		WHERE state = 'unconfirmed' AND due_at <= now() AND by_email IS NOT TRUE AND `+ofAccounts+` ORDER BY due_at LIMIT @limit`,
+		pgx.NamedArgs{"names": from.Names, "only": from.Only, "limit": limit})
+}
+
+func (l *Ledger) claim(ctx context.Context, which string, args pgx.NamedArgs) (due []*lifecycle.Entry, err error) {
 	batch := &pgx.Batch{}
 	batch.Queue(`SELECT ` + knowsRoutes)
 	batch.Queue(`UPDATE sendonce.notice n SET due_at = now() + @lease::interval WHERE n.id = ANY(ARRAY(
-		SELECT id FROM sendonce.notice WHERE state = @state AND state <> 'sending' AND due_at <= now()
-			AND coalesce(gateway || ' ' || account = ANY(@names), false) = @only
-		ORDER BY due_at LIMIT @limit FOR UPDATE SKIP LOCKED))
-		RETURNING `+entryColumns, pgx.NamedArgs{"state": state, "names": from.Names, "only": from.Only, "limit": limit, "lease": lease},
+		SELECT id FROM sendonce.notice WHERE due_at <= now() AND `+which+` FOR UPDATE SKIP LOCKED))
+		RETURNING `+entryColumns, args,
 	).Query(func(rows pgx.Rows) (err error) {
 		due, err = l.collectEntries(rows)
 		return err

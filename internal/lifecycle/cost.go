@@ -25,4 +25,7 @@ func (e *Entry) takeCost(receipt gateway.Receipt) {
 	if cost != e.Cost {
 		e.Cost, e.Unsaved.Any = cost, true
 	}
+	if cost.Price != "" {
+		e.ForgoPrice()
+	}
 }

@@ -12,6 +12,7 @@
 //	wait.go       a pending notice waits, expires or is stopped
 //	attempt.go    an attempt begins, and is in doubt until evidence ends that doubt
 //	receipt.go    a receipt shows that a message exists
+//	poll.go       the gateway is asked for a status or a price that has not come
 //	doubt.go      an unconfirmed notice is looked up, posted again with its key, or closed as absent
 //	successor.go  a closed notice is resent, by hand or by rule
 //	mail.go       a mail follows a text that cannot arrive, and is never repeated

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/sendonce/sendonce/gateway"
@@ -44,10 +43,6 @@ type Evidence struct {
 	Doubt AttemptID
 }
 
-// maxPolls bounds the status polls of one message. Each waits four times as long as
-// the last, so at the default interval they span a minute to 17 hours.
-const maxPolls = 6
-
 const maxMessageID = 255
 
 var receiptStates = []notice.State{notice.Accepted, notice.Undelivered, notice.Delivered}
@@ -79,6 +74,7 @@ func (e *Entry) Adopt(evidence Evidence) error {
 		e.note(evidence.By, "Accepted"+by+".")
 	case notice.Delivered:
 		e.become(notice.Delivered, "", Cause{})
+		e.awaitPrice(evidence.Source)
 		e.note(evidence.By, "Delivered"+by+".")
 	default:
 		e.become(notice.Undelivered, "", Cause{Detail: receipt.Detail, Code: receipt.Code, Fault: receipt.Fault})
@@ -88,6 +84,8 @@ func (e *Entry) Adopt(evidence Evidence) error {
 		if e.droppedForOurFault() {
 			// This process may lack the setting for automatic resends. If so, the reconciler decides.
 			e.DueAt = e.Clock()
+		} else {
+			e.awaitPrice(evidence.Source)
 		}
 		e.note(evidence.By, "Undelivered"+by+": "+receipt.Detail+".")
 	}
@@ -98,20 +96,6 @@ func usable(messageID string) bool {
 	return messageID != "" && len(messageID) <= maxMessageID && utf8.ValidString(messageID) && !strings.ContainsRune(messageID, 0)
 }
 
-// Polled schedules the next status poll of a notice that is still only accepted.
-func (e *Entry) Polled() {
-	if e.State != notice.Accepted {
-		return
-	}
-	e.Backoffs++
-	e.DueAt, e.Unsaved.Any = time.Time{}, true
-	if e.Backoffs < maxPolls {
-		e.DueAt = e.Clock().Add(e.pollDelay())
-	}
-}
-
-func (e *Entry) pollDelay() time.Duration { return e.Timing.ReconcileEvery << (2 * (e.Backoffs + 1)) }
-
 // ReviewFailure ends the reconciler's look at an undelivered notice. The receipt supplies
 // the code and the fault where the first release stored neither.
 func (e *Entry) ReviewFailure(receipt gateway.Receipt) {
@@ -121,5 +105,14 @@ func (e *Entry) ReviewFailure(receipt gateway.Receipt) {
 	if e.Fault == "" && receipt.State == notice.Undelivered {
 		e.Code, e.Fault = receipt.Code, receipt.Fault
 	}
-	e.DueAt, e.Unsaved.Any, e.Unsaved.Reviewed = time.Time{}, true, true
+	e.takeCost(receipt)
+	e.endReview()
+	e.Unsaved.Reviewed = true
+}
+
+// endReview leaves an undelivered notice due only for its price.
+func (e *Entry) endReview() {
+	if e.Unsaved.Any = true; e.Backoffs == 0 {
+		e.awaitPrice("")
+	}
 }

@@ -100,7 +100,7 @@ func (c *Chain) followIfDue() {
 func (c *Chain) resendByRule(failed *Entry, resends int) {
 	last := c.Last()
 	if failed.State == notice.Undelivered {
-		failed.DueAt, failed.Unsaved.Any = time.Time{}, true
+		failed.endReview()
 	}
 	switch limit := last.Timing.AutoResends; {
 	case resends > limit:

@@ -1,0 +1,245 @@
+package ledger_test
+
+import (
+	"flag"
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/lab/pgtest"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/notice"
+)
+
+type row = ledger.ReportRow
+
+func priced(id, price, currency string) gateway.Receipt {
+	return gateway.Receipt{MessageID: "SM" + id, State: notice.Delivered, Price: price, Currency: currency}
+}
+
+func (b store) poll(id string, receipt gateway.Receipt) *lifecycle.Entry {
+	b.t.Helper()
+	return b.change(id, func(e *lifecycle.Entry) { e.AdoptPolled(receipt) })
+}
+
+func (b store) report(query ledger.ReportQuery) ledger.Report {
+	b.t.Helper()
+	report, err := b.Report(b.t.Context(), query)
+	require.NoError(b.t, err)
+	return report
+}
+
+// requireTotal holds both before and after the differences are added up.
+func (b store) requireTotal(want ...row) {
+	b.t.Helper()
+	require.Equal(b.t, want, b.report(ledger.ReportQuery{}).Rows)
+	require.NoError(b.t, b.CompactBill(b.t.Context()))
+	require.Equal(b.t, want, b.report(ledger.ReportQuery{}).Rows)
+}
+
+func (b store) countEarlier() int {
+	b.t.Helper()
+	counted, err := b.CountEarlier(b.t.Context(), 1000)
+	require.NoError(b.t, err)
+	return counted
+}
+
+// earlierNotices writes delivered notices as a build would that knows no bill. The nth arrived n steps ago.
+func earlierNotices(count int, step time.Duration) string {
+	return fmt.Sprintf(`INSERT INTO sendonce.notice (seq, job_id, id, state, message_id, recipient, body, created_at, fresh_from, ready_at, closed_at)
+		SELECT n, n, 'old-' || n, 'delivered', 'SMold-' || n, '+447400' || lpad((n %% 1000000)::text, 6, '0'), repeat('x', 161), at, at, at, at
+		FROM generate_series(1, %d) AS n, LATERAL (SELECT now() - n * interval '%d microseconds') AS arrival (at)`, count, step.Microseconds())
+}
+
+func TestALatePriceAndACorrectedCountMoveTheTotalsOnce(t *testing.T) {
+	b := newStore(t)
+	b.offer("a", "One.")
+	b.offer("waiting", "Two.")
+	require.NoError(t, b.adopt("a", "SMa", notice.Accepted))
+	b.requireTotal(row{Notices: 1, Segments: 1, Unpriced: 1})
+
+	receipt := priced("a", "0.01580", "USD")
+	receipt.Segments = 2
+	for range 2 {
+		require.True(t, b.poll("a", receipt).DueAt.IsZero())
+		require.NoError(t, b.adopt("a", "SMa", notice.Delivered), "a callback has no price, and takes none away")
+		b.requireTotal(row{Notices: 1, Delivered: 1, Segments: 2, Price: "0.0158", Currency: "USD"})
+	}
+
+	var lines int
+	require.NoError(t, b.Pool().QueryRow(t.Context(), `SELECT count(*) FROM (TABLE sendonce.bill UNION ALL TABLE sendonce.bill_total) AS kept`).Scan(&lines))
+	require.Equal(t, 1, lines)
+}
+
+func TestCurrenciesAreNeverAddedUpAndUnknownIsNotZero(t *testing.T) {
+	b := newStore(t)
+	for id, price := range map[string]string{"a": "0.1", "b": "0.2", "late": ""} {
+		b.offer(id, id)
+		b.poll(id, priced(id, price, "USD"))
+	}
+	b.requireTotal(row{Notices: 3, Delivered: 3, Segments: 3, Unpriced: 1, Price: "0.3", Currency: "USD"})
+
+	b.offer("euro", "euro")
+	b.poll("euro", priced("euro", "0.07", "EUR"))
+	b.requireTotal(
+		row{Notices: 1, Delivered: 1, Segments: 1, Price: "0.07", Currency: "EUR"},
+		row{Notices: 2, Delivered: 2, Segments: 2, Price: "0.3", Currency: "USD"},
+		row{Notices: 1, Delivered: 1, Segments: 1, Unpriced: 1})
+}
+
+func TestTotalsOutliveErasureAndALatePriceStillJoinsThem(t *testing.T) {
+	b := newStore(t)
+	b.offer("a", "One.")
+	require.NoError(t, b.adopt("a", "SMa", notice.Delivered))
+	forgotten, err := b.Forget(t.Context(), "+12025550142", "test")
+	require.NoError(t, err)
+	require.Equal(t, 1, forgotten.Erased)
+
+	require.NoError(t, b.exec(`UPDATE sendonce.notice SET due_at = now() WHERE due_at IS NOT NULL`))
+	due, err := b.ClaimPolls(t.Context(), []string{"SMa"}, time.Second)
+	require.NoError(t, err)
+	require.Len(t, due, 1)
+	b.poll("a", priced("a", "0.0079", "USD"))
+	require.Equal(t, []row{{Country: "US", Notices: 1, Delivered: 1, Segments: 1, Price: "0.0079", Currency: "USD"}},
+		b.report(ledger.ReportQuery{By: []ledger.Dimension{ledger.ByCountry}}).Rows)
+}
+
+func TestAPriceIsAskedForABoundedNumberOfTimesOverMoreThanADay(t *testing.T) {
+	b := newStore(t)
+	for _, state := range []notice.State{notice.Delivered, notice.Undelivered} {
+		id := string(state)
+		b.offer(id, id)
+		require.NoError(t, b.adopt(id, "SM"+id, state))
+		polls, waited := 0, time.Duration(0)
+		for e := b.change(id, func(*lifecycle.Entry) {}); !e.DueAt.IsZero(); polls++ {
+			waited += e.DueAt.Sub(e.Now)
+			require.NoError(t, b.exec(`UPDATE sendonce.notice SET due_at = now() WHERE due_at IS NOT NULL`))
+			reviews, err := b.ClaimDue(t.Context(), notice.Undelivered, ledger.Accounts{}, 10, time.Second)
+			require.NoError(t, err)
+			require.Empty(t, reviews, "a look for a price must not lead to a resend")
+			e = b.poll(id, gateway.Receipt{MessageID: "SM" + id, State: state})
+		}
+		require.Equal(t, 7, polls)
+		require.Greater(t, waited, 24*time.Hour)
+	}
+}
+
+func TestEarlierNoticesAreCountedOnceWhateverRacesWithThat(t *testing.T) {
+	const count = 200
+	b := newStore(t)
+	require.NoError(t, b.exec(earlierNotices(count, time.Second)))
+	require.True(t, b.report(ledger.ReportQuery{}).Incomplete)
+
+	var racers errgroup.Group
+	for n := 1; n <= count; n++ {
+		id := fmt.Sprint("old-", n)
+		racers.Go(func() error {
+			if n%2 == 0 {
+				_, err := b.Change(t.Context(), id, func(e *lifecycle.Entry) error { e.AdoptPolled(priced(id, "0.05", "GBP")); return nil })
+				return err
+			}
+			if n%4 == 1 {
+				return b.CompactBill(t.Context())
+			}
+			_, err := b.CountEarlier(t.Context(), 7)
+			return err
+		})
+	}
+	require.NoError(t, racers.Wait())
+	b.countEarlier()
+	require.Zero(t, b.countEarlier())
+	b.requireTotal(row{Notices: count, Delivered: count, Segments: 2 * count, Unpriced: count / 2, Price: "5", Currency: "GBP"})
+	require.False(t, b.report(ledger.ReportQuery{}).Incomplete)
+}
+
+func TestAnUpgradeAsksOnlyForRecentPricesAndCountsWhatWasErased(t *testing.T) {
+	b := newStore(t)
+	require.NoError(t, b.exec(earlierNotices(3, 48*time.Hour)+`; UPDATE sendonce.notice SET recipient = NULL, body = NULL WHERE id = 'old-3'`))
+	require.Equal(t, 3, b.countEarlier())
+	require.Equal(t, []row{{Country: "GB", Notices: 2, Delivered: 2, Segments: 4, Unpriced: 2}, {Country: "ZZ", Notices: 1, Delivered: 1, Unpriced: 1}},
+		b.report(ledger.ReportQuery{By: []ledger.Dimension{ledger.ByCountry}}).Rows)
+	polls, err := b.Polls(t.Context(), ledger.Accounts{}, 0, 10)
+	require.NoError(t, err)
+	require.Len(t, polls, 1)
+	require.Equal(t, "SMold-1", polls[0].MessageID)
+}
+
+func TestTheBillFollowsWhatTheFirstReleaseWrites(t *testing.T) {
+	b := newStore(t)
+	b.offer("a", "One.")
+	require.NoError(t, b.adopt("a", "SMa", notice.Accepted))
+	const asReleased = `UPDATE sendonce.notice SET version = version + 1, tries = 0, due_at = NULL, state = `
+	require.NoError(t, b.exec(asReleased+`'undelivered'`))
+	b.requireTotal(row{Notices: 1, Undelivered: 1, Segments: 1, Unpriced: 1})
+	require.NoError(t, b.exec(asReleased+`'delivered'`))
+	b.requireTotal(row{Notices: 1, Delivered: 1, Segments: 1, Unpriced: 1})
+
+	due, err := b.ClaimPolls(t.Context(), []string{"SMa"}, time.Second)
+	require.NoError(t, err)
+	require.Len(t, due, 1, "it is still due for its price")
+	b.poll("a", priced("a", "0.0079", "USD"))
+	b.requireTotal(row{Notices: 1, Delivered: 1, Segments: 1, Price: "0.0079", Currency: "USD"})
+}
+
+func TestAReportMeetsItsBoundsExactly(t *testing.T) {
+	b := newStore(t)
+	require.NoError(t, b.exec(earlierNotices(200, 5*time.Hour)))
+	b.countEarlier()
+	notices := func(report ledger.Report) (sum int64) {
+		for _, r := range report.Rows {
+			sum += r.Notices
+		}
+		return sum
+	}
+	now := time.Now()
+	midnight := now.UTC().Truncate(24 * time.Hour)
+	bounds := []time.Time{midnight.AddDate(0, 0, -9), midnight.Add(-200 * time.Hour), midnight.Add(-60 * time.Hour), midnight.Add(-49 * time.Hour),
+		midnight.Add(-47 * time.Hour), midnight.Add(-time.Minute), midnight, now.Add(time.Minute), now.Add(time.Hour)}
+	for i, since := range bounds {
+		for _, until := range bounds[i+1:] {
+			var want int64
+			require.NoError(t, b.Pool().QueryRow(t.Context(), `SELECT count(*) FROM sendonce.notice WHERE created_at >= $1 AND created_at < $2`, since, until).Scan(&want))
+			require.Equal(t, want, notices(b.report(ledger.ReportQuery{Since: since, Until: until})), "from %s to %s", since, until)
+		}
+	}
+	byDefault := b.report(ledger.ReportQuery{By: []ledger.Dimension{ledger.ByDay}})
+	require.Equal(t, midnight.AddDate(0, 0, -29), byDefault.Since)
+	require.Equal(t, byDefault.Since.Format(time.DateOnly), byDefault.Rows[0].Day)
+	require.Empty(t, b.report(ledger.ReportQuery{Brands: []string{"other"}}).Rows)
+}
+
+var reportNotices = flag.Int("report-notices", 5_000_000, "how many notices BenchmarkReport totals")
+
+// BenchmarkReport spreads the notices over 30 days, 20 brands, 10 routes and 5 countries.
+func BenchmarkReport(b *testing.B) {
+	store := ledger.New(pgtest.Pool(b, pgtest.Migrated(b)), lifecycle.Timing{})
+	_, err := store.Pool().Exec(b.Context(), fmt.Sprintf(`
+		INSERT INTO sendonce.notice (seq, job_id, id, state, message_id, created_at, fresh_from, ready_at, closed_at, brand, route, country, segments, price, currency)
+		SELECT n, n, 'n' || n, 'delivered', 'SM' || n, at, at, at, at, 'brand' || n %% 20, 'route' || n / 20 %% 10,
+			(ARRAY['US', 'CA', 'GB', 'FR', 'DE'])[1 + n / 200 %% 5], 1, 0.0079, 'USD'
+		FROM generate_series(1, %[1]d) AS n, LATERAL (SELECT now() - interval '30 days' * (1 - n::float / %[1]d)) AS arrival (at);
+		INSERT INTO sendonce.bill_total SELECT (created_at AT TIME ZONE 'UTC')::date, brand, country, route, currency, count(*), count(*), 0, count(*), sum(price)
+		FROM sendonce.notice GROUP BY 1, 2, 3, 4, 5;
+		ANALYZE`, *reportNotices))
+	require.NoError(b, err)
+	now := time.Now()
+	for name, query := range map[string]ledger.ReportQuery{
+		"total":        {},
+		"by day":       {By: []ledger.Dimension{ledger.ByDay}},
+		"by all four":  {By: ledger.Dimensions()},
+		"two days cut": {By: []ledger.Dimension{ledger.ByDay}, Since: now.UTC().Truncate(24 * time.Hour).Add(-468 * time.Hour), Until: now.UTC().Truncate(24 * time.Hour).Add(-36 * time.Hour)},
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				report, err := store.Report(b.Context(), query)
+				require.NoError(b, err)
+				require.NotEmpty(b, report.Rows)
+			}
+		})
+	}
+}
