@@ -29,7 +29,8 @@ cannot be read. --fix also does
 if the log was purged, or if a message in Twilio's queue could be out of sight.
 
 It cannot see what the gateway has not listed yet, so after a restore first check
-that the gateway's log shows the last texts that went out.`,
+that the gateway's log shows the last texts that went out. It cannot see mail
+at all: it lists the pending mails, which after a restore may have gone before.`,
 		Example: `  sendonce audit --since 24h
 
   # After restoring a backup, and before serve starts:
@@ -118,6 +119,24 @@ func printAudit(p *page, found audit.Report) {
 		p.row()
 		p.row("Messages that the ledger knows from this time are gone from the gateway's log, so others may be too.")
 	}
+	printPendingMails(p, found.PendingMails)
+}
+
+func printPendingMails(p *page, mails []audit.PendingMail) {
+	if len(mails) == 0 {
+		return
+	}
+	p.row()
+	p.row("PENDING MAIL", "ITS MESSAGE-ID STARTS WITH")
+	for _, mail := range mails[:min(len(mails), shownRows)] {
+		p.row(mail.NoticeID, mail.Key+"@")
+	}
+	if len(mails) > shownRows {
+		p.row("… and " + number(len(mails)-shownRows) + " more; --json lists all.")
+	}
+	p.row()
+	p.row("Mail cannot be audited, so after a restore these may have gone before.")
+	p.row("Look for them in your mail provider's log, and cancel those that did before you resume.")
 }
 
 func accountNote(account audit.AccountReport) string {

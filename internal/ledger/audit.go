@@ -67,6 +67,12 @@ func (l *Ledger) Timelines(ctx context.Context, ids []string) (map[string]Timeli
 	return timelines, err
 }
 
+// PendingMails returns the ids of the mails that have yet to go, oldest first.
+func (l *Ledger) PendingMails(ctx context.Context) ([]string, error) {
+	rows, _ := l.pool.Query(ctx, `SELECT id FROM sendonce.notice WHERE state = 'pending' AND by_email ORDER BY seq`)
+	return pgx.CollectRows(rows, pgx.RowTo[string])
+}
+
 // UsedSender is a sender through which a brand posts.
 type UsedSender struct {
 	gateway.Sender

@@ -19,6 +19,9 @@ const (
 // and with a deadline that far off, the mail of a process that died would be shown as sending for as long.
 const MailRenewal = 2 * time.Second
 
+// gatewaySources know only of texts.
+var gatewaySources = []Source{FromReply, FromCallback, FromLookup, FromPoll, FromAudit}
+
 // Mail is the wording of a notice that goes by email. It is empty until the mail has been worded.
 type Mail struct {
 	Subject string

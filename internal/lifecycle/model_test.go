@@ -18,7 +18,7 @@ import (
 func init() {
 	// The command line may choose another seed, and more checks.
 	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.checks", "1000")
+	_ = flag.Set("rapid.checks", "2000")
 	_ = flag.Set("rapid.nofailfile", "true")
 }
 
@@ -48,7 +48,7 @@ type truth struct {
 	known   notice.State // The best receipt so far.
 }
 
-// model is one customer, whose notice the machine may resend.
+// model is one customer, whose notice the machine may resend, or follow with a mail.
 type model struct {
 	*memory
 	contract gateway.Contract
@@ -75,6 +75,10 @@ func (w *truth) learn(state notice.State) {
 
 func (m *model) begin(t *rapid.T) {
 	id := m.chain.Last().ID
+	if m.chain.Last().ByEmail {
+		m.postMail(t, id)
+		return
+	}
 	p, w := post{id: id, failure: unknown}, m.truth(id)
 	var err error
 	m.change(id, func(e *lifecycle.Entry) { p.attempt, err = e.Begin(m.contract, 1, true) })
@@ -107,6 +111,32 @@ func (m *model) begin(t *rapid.T) {
 	m.posts = append(m.posts, p)
 }
 
+// postMail is begin for a mail, whose server has no key and no log.
+func (m *model) postMail(t *rapid.T, id string) {
+	attempt, err := m.beginMail(id)
+	if err != nil {
+		return
+	}
+	p, w := post{id: id, attempt: attempt, failure: unknown}, m.truth(id)
+	require.False(t, w.stopped || w.known != "" || len(w.doubts) > 0, "mailed after it was stopped, or may have gone")
+	for _, earlier := range m.chain.Notices[:len(m.chain.Notices)-1] {
+		require.Contains(t, []notice.State{notice.NotSent, notice.Undelivered}, earlier.State, "mailed, though a text may arrive")
+	}
+	w.doubts[attempt.ID] = true
+	switch rapid.SampledFrom([]string{"held", "vanish", "lost reply", "reply", "refused"}).Draw(t, "the mail's fate") {
+	case "held":
+		p.failure = held
+	case "refused":
+		p.failure = rejected
+	case "lost reply":
+		w.messages++
+	case "reply":
+		w.messages++
+		p.receipt, p.failure = mailReceipt(id), nil
+	}
+	m.posts = append(m.posts, p)
+}
+
 // record tells the rules of any attempt's outcome: late, or for the second time.
 func (m *model) record(t *rapid.T) {
 	if len(m.posts) == 0 {
@@ -115,7 +145,11 @@ func (m *model) record(t *rapid.T) {
 	p := m.posts[len(m.posts)-1-rapid.IntRange(0, len(m.posts)-1).Draw(t, "attempts ago")]
 	w := m.truth(p.id)
 	if p.failure == nil {
-		m.adopt(p.id, p.receipt)
+		if p.attempt.Mail {
+			m.change(p.id, func(e *lifecycle.Entry) { require.NoError(t, e.AcceptMail(p.receipt)) })
+		} else {
+			m.adopt(p.id, p.receipt)
+		}
 		w.learn(notice.Accepted)
 		return
 	}
@@ -129,7 +163,7 @@ func (m *model) record(t *rapid.T) {
 func (m *model) callback(t *rapid.T) {
 	id := rapid.SampledFrom(m.chain.Notices).Draw(t, "notice").ID
 	w := m.truth(id)
-	if w.messages == 0 {
+	if w.messages == 0 || m.chain.Find(id).ByEmail {
 		return
 	}
 	status := receipt(id, rapid.SampledFrom([]notice.State{notice.Accepted, notice.Undelivered, notice.Delivered}).Draw(t, "status"))
@@ -137,12 +171,17 @@ func (m *model) callback(t *rapid.T) {
 		status = overflowed(id)
 	}
 	m.adopt(id, status)
+	if last := m.chain.Last(); status.State == notice.Delivered && w.known != notice.Delivered && last.ID != id {
+		m.truth(last.ID).stopped = true
+	}
 	w.learn(status.State)
 }
 
 // startLookup reads the notice as the reconciler would, and notes whether the log held a message.
 func (m *model) startLookup(*rapid.T) {
-	if read := m.read(m.chain.Last().ID); read.State == notice.Unconfirmed {
+	if read := m.read(m.chain.Last().ID); read.ByEmail {
+		m.change(read.ID, (*lifecycle.Entry).LeaveMailInDoubt)
+	} else if read.State == notice.Unconfirmed {
 		m.lookups = append(m.lookups, lookup{read, m.truth(read.ID).messages > 0})
 	}
 }
@@ -188,11 +227,18 @@ func (m *model) wait(t *rapid.T) {
 }
 
 func (m *model) check(t *rapid.T) {
-	texts := 0
+	texts, mails := 0, 0
 	for i, e := range m.chain.Notices {
 		w := m.truth(e.ID)
-		if !w.dropped {
-			texts += w.messages
+		if e.ByEmail {
+			mails += w.messages
+			require.Equal(t, m.chain.Last(), e, "a mail has a successor")
+			require.True(t, e.State == notice.Sending || e.DueAt.IsZero(), "the reconciler would look a mail up")
+		} else {
+			require.Equal(t, i, e.AutoResend)
+			if !w.dropped {
+				texts += w.messages
+			}
 		}
 		switch {
 		case w.known != "":
@@ -209,9 +255,9 @@ func (m *model) check(t *rapid.T) {
 		}
 		require.LessOrEqual(t, w.messages, 1, "one notice has two messages")
 		require.True(t, e.State.Closed() || e == m.chain.Last(), "an open notice has a successor")
-		require.Equal(t, i, e.AutoResend)
 	}
 	require.LessOrEqual(t, texts, 1, "texted twice")
+	require.LessOrEqual(t, mails, 1, "mailed twice")
 	last := m.chain.Last()
 	if m.canceled > 0 {
 		require.Len(t, m.chain.Notices, m.canceled, "a canceled notice was resent")
@@ -220,6 +266,9 @@ func (m *model) check(t *rapid.T) {
 	if last.Reason == notice.Absent {
 		require.Equal(t, timing.AutoResends, last.AutoResend, "the customer is untold, with resends left")
 	}
+	if failed := last.State == notice.Undelivered || last.State == notice.NotSent; failed && last.Email != "" && m.canceled == 0 {
+		require.True(t, last.ByEmail, "the customer is untold, and has an address")
+	}
 }
 
 func TestAnyOrderOfEventsKeepsThePromises(t *testing.T) {
@@ -227,6 +276,12 @@ func TestAnyOrderOfEventsKeepsThePromises(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		m := &model{memory: newMemory(t), truths: map[string]*truth{}}
 		m.contract = rapid.SampledFrom([]gateway.Contract{unkeyed, keyed}).Draw(t, "gateway")
+		switch first := m.chain.Last(); rapid.SampledFrom([]string{"number", "both", "both", "address"}).Draw(t, "the customer has") {
+		case "both":
+			first.Email = address
+		case "address":
+			first.To, first.Email, first.ByEmail = "", address, true
+		}
 		// Only a gateway that loses nearly everything spends all the resends.
 		m.fates = []string{"vanish", "held", "lost reply", "reply", "overflow", "refused", "5xx"}[:rapid.IntRange(1, 7).Draw(t, "fates")]
 		events := []func(*rapid.T){m.startLookup}
@@ -242,8 +297,15 @@ func TestAnyOrderOfEventsKeepsThePromises(t *testing.T) {
 		}
 		last := m.chain.Last()
 		reached[string(last.State)], reached[string(last.Reason)], reached[fmt.Sprint(last.AutoResend, " resends")] = true, true, true
+		if last.ByEmail {
+			reached[fmt.Sprint("a mail ", last.State)], reached[fmt.Sprint("a mail as notice ", len(m.chain.Notices))] = true, true
+			reached["a mail superseded"] = reached["a mail superseded"] || last.Superseded
+		}
 	})
-	for _, end := range []string{"unconfirmed", "accepted", "delivered", "undelivered", "absent", "rejected", "canceled", "2 resends"} {
+	for _, end := range []string{
+		"unconfirmed", "accepted", "delivered", "undelivered", "absent", "rejected", "canceled", "2 resends",
+		"a mail accepted", "a mail unconfirmed", "a mail not_sent", "a mail superseded", "a mail as notice 1", "a mail as notice 2", "a mail as notice 4",
+	} {
 		require.True(t, reached[end], "no history ended %s", end)
 	}
 }

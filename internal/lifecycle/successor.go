@@ -92,7 +92,7 @@ func (c *Chain) followIfDue() {
 	if failed.deservesResend() && last.Timing.AutoResends > 0 {
 		c.resendByRule(failed, resends)
 	}
-	if c.Added == nil && failed.deservesMail() && !c.Mailed() {
+	if last.ResentAs == "" && failed.deservesMail() && !c.Mailed() {
 		c.followByMail()
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/emersion/go-smtp"
 
@@ -75,7 +74,7 @@ func queueID(reply, to string) string {
 		lower := strings.ToLower(word)
 		// A short name turns up inside an id by chance, so it counts only as a word of its own.
 		namesRecipient := strings.Contains(lower, "@") || strings.Contains(lower, domain) ||
-			len(local) > 3 && strings.Contains(lower, local) || strings.TrimFunc(lower, unicode.IsPunct) == local
+			len(local) > 3 && strings.Contains(lower, local) || strings.Trim(lower, `<>()[]"',.:;`) == local
 		if !namesRecipient && isPrintableASCII(word) {
 			kept = append(kept, word)
 		}

@@ -97,8 +97,10 @@ func (a *auditor) recipientsOf(ctx context.Context, messages []gateway.Logged) (
 	entries, err := a.ledger.ToRecipients(ctx, numbers)
 	byHandset := map[string][]*lifecycle.Entry{}
 	for _, entry := range entries {
-		handset := a.handset(entry.To)
-		byHandset[handset] = append(byHandset[handset], entry)
+		// A mail keeps the number and the text of the notice that it follows, but no gateway's message is its own.
+		if handset := a.handset(entry.To); !entry.ByEmail {
+			byHandset[handset] = append(byHandset[handset], entry)
+		}
 	}
 	return byHandset, err
 }

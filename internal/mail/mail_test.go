@@ -1,0 +1,249 @@
+package mail_test
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/lab/mailbox"
+	"github.com/sendonce/sendonce/internal/lab/mailbox/mailtest"
+	"github.com/sendonce/sendonce/internal/mail"
+	"github.com/sendonce/sendonce/notice"
+)
+
+const customer = "ann.lee@customer.example"
+
+var shipped = mail.Message{NoticeID: "shipped-1", Brand: "acme", To: customer, Subject: "Shipped", Body: "Your order has shipped."}
+
+func newClient(t *testing.T, url string, timeout time.Duration) *mail.Client {
+	t.Helper()
+	client, err := mail.New(mail.Config{URL: url, Timeout: timeout, From: map[string]string{"acme": `"Café, Acme" <orders@acme.example>`}})
+	require.NoError(t, err)
+	return client
+}
+
+func send(ctx context.Context, client *mail.Client, message mail.Message) (gateway.Receipt, error) {
+	session, err := client.Open(ctx)
+	if err != nil {
+		return gateway.Receipt{}, err
+	}
+	defer session.Close()
+	return session.Send(ctx, message)
+}
+
+func TestWhatEachFailureProves(t *testing.T) {
+	t.Parallel()
+	type outcome struct {
+		fault mailbox.Fault
+		class gateway.Class
+		kept  int
+	}
+	names := " <" + customer + ">: refused"
+	cases := map[string]outcome{
+		"a lost last reply":            {mailbox.LoseReply(""), gateway.Unknown, 1},
+		"no last reply in time":        {mailbox.Fault{At: mailbox.AtDot, Stall: mailbox.Forever}, gateway.Unknown, 1},
+		"a lost mail looks the same":   {mailbox.Fault{At: mailbox.AtDot, HangUp: true, Drop: true}, gateway.Unknown, 0},
+		"a last reply with no sense":   {mailbox.Fault{At: mailbox.AtDot, Code: 354}, gateway.Unknown, 0},
+		"a sign-in that is required":   {mailbox.Fault{At: mailbox.AtRecipient, Code: 530, Text: "5.7.0" + names}, gateway.Held, 0},
+		"a relay that is not ours":     {mailbox.Fault{At: mailbox.AtRecipient, Code: 554, Text: "5.7.1 <" + customer + ">: Relay access denied"}, gateway.Held, 0},
+		"a sender that is judged late": {mailbox.Fault{At: mailbox.AtRecipient, Code: 550, Text: "5.1.8" + names}, gateway.Held, 0},
+	}
+	for step, lasting := range map[mailbox.Step]gateway.Class{
+		mailbox.AtGreeting: gateway.Held, mailbox.AtHello: gateway.Held, mailbox.AtAuth: gateway.Held, mailbox.AtSender: gateway.Held,
+		mailbox.AtRecipient: gateway.Rejected, mailbox.AtData: gateway.Rejected, mailbox.AtDot: gateway.Rejected,
+	} {
+		cases["4xx at "+string(step)] = outcome{mailbox.Fault{At: step, Code: 451, Text: "4.3.0" + names}, gateway.Held, 0}
+		cases["5xx at "+string(step)] = outcome{mailbox.Fault{At: step, Code: 554, Text: "5.1.1" + names}, lasting, 0}
+		if step != mailbox.AtDot {
+			cases["a hang-up at "+string(step)] = outcome{mailbox.Fault{At: step, HangUp: true}, gateway.Held, 0}
+			cases["a stall at "+string(step)] = outcome{mailbox.Fault{At: step, Stall: mailbox.Forever}, gateway.Held, 0}
+		}
+	}
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			box := mailtest.Start(t, mailbox.Options{User: "shop", Password: "hunter2"})
+			box.Inject(c.fault)
+			timeout := time.Minute
+			if c.fault.Stall > 0 {
+				timeout = time.Second
+			}
+			_, err := send(t.Context(), newClient(t, box.URL(), timeout), shipped)
+			require.Error(t, err)
+			require.Equal(t, c.class, gateway.Classify(err).Class, err)
+			require.Equal(t, 1, box.Faulted())
+			require.Len(t, box.Mails(), c.kept)
+			require.NotRegexp(t, `ann\.lee|customer\.example|hunter2`, err.Error())
+		})
+	}
+}
+
+func TestAServerThatIsDownHoldsTheMail(t *testing.T) {
+	t.Parallel()
+	box := mailtest.Start(t, mailbox.Options{})
+	client := newClient(t, box.URL(), time.Minute)
+	box.SetDown(true)
+	_, err := send(t.Context(), client, shipped)
+	require.Equal(t, gateway.Held, gateway.Classify(err).Class)
+
+	box.SetDown(false)
+	receipt, err := send(t.Context(), client, shipped)
+	require.NoError(t, err)
+	require.Equal(t, gateway.Receipt{MessageID: gateway.Key("shipped-1") + "@acme.example", State: notice.Accepted, Detail: "2.0.0 OK: queued"}, receipt)
+	require.Equal(t, receipt.MessageID, box.Mails()[0].MessageID)
+}
+
+func TestAnInterruptionStopsAMailOnlyBeforeTheDot(t *testing.T) {
+	t.Parallel()
+	t.Run("before", func(t *testing.T) {
+		ctx, interrupt := context.WithCancel(t.Context())
+		box := mailtest.Start(t, mailbox.Options{})
+		box.Inject(mailbox.Fault{At: mailbox.AtData, Stall: mailbox.Forever})
+		go func() {
+			_ = box.Await(ctx, func() bool { return box.Faulted() > 0 })
+			interrupt()
+		}()
+		_, err := send(ctx, newClient(t, box.URL(), time.Minute), shipped)
+		require.Equal(t, gateway.Held, gateway.Classify(err).Class)
+		require.Empty(t, box.Mails())
+	})
+	t.Run("after", func(t *testing.T) {
+		ctx, interrupt := context.WithCancel(t.Context())
+		box := mailtest.Start(t, mailbox.Options{OnMail: func(mailbox.Mail) { interrupt() }})
+		box.Inject(mailbox.Fault{At: mailbox.AtDot, Stall: 100 * time.Millisecond})
+		_, err := send(ctx, newClient(t, box.URL(), time.Minute), shipped)
+		require.NoError(t, err)
+		require.Len(t, box.Mails(), 1)
+	})
+}
+
+func TestEncryptionAndSignIn(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		options         mailbox.Options
+		remote, trusted bool
+		password        string
+		refusal         string
+	}{
+		"plain on loopback":              {},
+		"AUTH LOGIN":                     {options: mailbox.Options{LoginOnly: true}},
+		"a wrong password":               {password: "wrong", refusal: "our sign-in (535 5.7.8)"},
+		"plain anywhere else":            {remote: true, refusal: "offers no STARTTLS"},
+		"STARTTLS":                       {options: mailbox.Options{Security: mailbox.StartTLS}, remote: true, trusted: true},
+		"STARTTLS with a stranger":       {options: mailbox.Options{Security: mailbox.StartTLS}, remote: true, refusal: "not trusted"},
+		"STARTTLS with a local relay":    {options: mailbox.Options{Security: mailbox.StartTLS}},
+		"smtps":                          {options: mailbox.Options{Security: mailbox.ImplicitTLS}, trusted: true},
+		"smtps is verified even locally": {options: mailbox.Options{Security: mailbox.ImplicitTLS}, refusal: "not trusted"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c.options.User, c.options.Password = "shop@acme.example", "p@ss/w:rd#"
+			box := mailtest.Start(t, c.options)
+			client := newClient(t, strings.Replace(box.URL(), ":p%40ss", ":"+c.password+"p%40ss", 1), time.Minute)
+			if c.remote {
+				client.TreatAsRemote()
+				// It counts any AUTH that the server hears.
+				box.Inject(mailbox.Fault{At: mailbox.AtAuth})
+			}
+			if c.trusted {
+				client.Trust(box.CertificatePEM())
+			}
+			_, err := send(t.Context(), client, shipped)
+			if c.refusal == "" {
+				require.NoError(t, err)
+				require.Equal(t, c.options.Security != mailbox.Plain, box.Mails()[0].Encrypted)
+				return
+			}
+			require.ErrorContains(t, err, c.refusal)
+			require.Equal(t, gateway.Held, gateway.Classify(err).Class)
+			require.Zero(t, box.Faulted(), "the password was given away")
+			require.Empty(t, box.Mails())
+		})
+	}
+}
+
+func TestSMTPSOnAPlainPortNamesTheCause(t *testing.T) {
+	t.Parallel()
+	box := mailtest.Start(t, mailbox.Options{})
+	_, err := newClient(t, "smtps://"+box.Addr().String(), time.Minute).Open(t.Context())
+	require.ErrorContains(t, err, "does not speak TLS")
+}
+
+func TestOnlyThisMachineCountsAsLoopback(t *testing.T) {
+	t.Parallel()
+	for host, want := range map[string]bool{
+		"LocalHost": true, "127.0.0.2": true, "[::1]": true, "localhost.mail.example": false, "127.0.0.1.mail.example": false, "192.0.2.1": false,
+	} {
+		require.Equal(t, want, newClient(t, "smtp://"+host, time.Minute).OnLoopback(), host)
+	}
+}
+
+func TestWordsArriveAsWrittenAndNeverAsAHeader(t *testing.T) {
+	t.Parallel()
+	box := mailtest.Start(t, mailbox.Options{})
+	client := newClient(t, box.URL(), time.Minute)
+	long := strings.Repeat("x", 1500)
+	for i, c := range []struct{ words, subject string }{
+		{words: "Votre commande nº 1042 est partie 📦, et arrivera très bientôt chez vous à Montréal"},
+		{words: "=?utf-8?q?Bcc=3A_eve?= is only text"},
+		{words: long},
+		{words: "Hello\r\nBcc: eve@other.example\r\n\r\nBye", subject: "Hello Bcc: eve@other.example Bye"},
+		{words: "One\n.\nRCPT TO:<eve@other.example>\r.\r..two", subject: "One . RCPT TO:<eve@other.example> . ..two"},
+	} {
+		message := shipped
+		message.Subject, message.Body = c.words, c.words
+		_, err := send(t.Context(), client, message)
+		require.NoError(t, err)
+		require.Len(t, box.Mails(), i+1)
+
+		got := box.Mails()[i]
+		if c.subject == "" {
+			c.subject = c.words
+		}
+		require.Equal(t, c.subject, got.Subject)
+		require.Equal(t, strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(c.words), got.Body)
+		require.Equal(t, []string{customer}, got.To)
+		require.Equal(t, []string{
+			"Auto-Submitted", "Content-Transfer-Encoding", "Content-Type", "Date", "From", "Message-Id", "Mime-Version", "Subject", "To",
+		}, slices.Sorted(maps.Keys(got.Header)))
+		from, err := got.Header.AddressList("From")
+		require.NoError(t, err)
+		require.Equal(t, "Café, Acme", from[0].Name)
+		require.Regexp(t, `^([ -~]{0,78}\r\n)+$`, got.Raw)
+	}
+}
+
+func TestAnAddressIsOneRecipient(t *testing.T) {
+	t.Parallel()
+	box := mailtest.Start(t, mailbox.Options{})
+	client := newClient(t, box.URL(), time.Minute)
+	message := shipped
+	for _, message.To = range []string{
+		customer + ", eve@other.example", customer + "\r\nBcc: eve@other.example", "Ann <" + customer + ">", customer + "> NOTIFY=SUCCESS", "",
+	} {
+		_, err := send(t.Context(), client, message)
+		require.Equal(t, gateway.Rejected, gateway.Classify(err).Class)
+	}
+	require.Empty(t, box.Mails())
+
+	for typed, sent := range map[string]string{
+		"o'brien+shop@customer.example": "o'brien+shop@customer.example", "ann@bücher.example": "ann@xn--bcher-kva.example", "zoë@customer.example": "zoë@customer.example",
+	} {
+		message.To = typed
+		_, err := send(t.Context(), client, message)
+		require.NoError(t, err)
+		require.Len(t, box.To(sent), 1)
+	}
+}
+
+func TestTheLastReplyIsKeptWithoutTheRecipient(t *testing.T) {
+	t.Parallel()
+	require.Equal(t, "2.0.0 Ok: queued as 4F2A for", mail.QueueID("2.0.0 Ok: queued as 4F2A for <Ann.Lee@customer.example>\n(ann.lee) customer.example", customer))
+	require.Equal(t, "Ok 01al9", mail.QueueID("Ok 01al9 <al>", "al@customer.example"))
+}
