@@ -50,9 +50,13 @@ func runBaseline(ctx context.Context) {
 	}
 	twilio.SetAccountSid(simulator.AccountSID)
 	api := openapi.NewApiServiceWithClient(twilio)
+	var callback *string
+	if public := os.Getenv("SENDONCE_PUBLIC_URL"); public != "" {
+		callback = new(public + "/status")
+	}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(func(_ context.Context, job *river.Job[bareArgs]) error {
-		_, err := api.CreateMessage(new(openapi.CreateMessageParams).SetTo(job.Args.To).SetFrom(simulator.From).SetBody(job.Args.Text))
+		_, err := api.CreateMessage(&openapi.CreateMessageParams{To: &job.Args.To, From: new(simulator.From), Body: &job.Args.Text, StatusCallback: callback})
 		return err
 	}))
 
@@ -68,14 +72,40 @@ func runBaseline(ctx context.Context) {
 	jobs := get(river.NewClient(riverpgxv5.New(pool), config))
 	must(jobs.Start(ctx))
 
-	server := &http.Server{ReadHeaderTimeout: time.Second, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	routes := http.NewServeMux()
+	routes.HandleFunc("GET /healthz", func(http.ResponseWriter, *http.Request) {})
+	routes.HandleFunc("POST /v1/notices", func(w http.ResponseWriter, r *http.Request) {
 		var args bareArgs
-		if json.NewDecoder(r.Body).Decode(&args) == nil {
-			get(jobs.Insert(r.Context(), args, nil))
-			w.WriteHeader(http.StatusCreated)
-		}
-	})}
+		must(json.NewDecoder(r.Body).Decode(&args))
+		get(jobs.Insert(r.Context(), args, nil))
+		w.WriteHeader(http.StatusCreated)
+	})
+	if callback != nil {
+		routes.Handle("POST /status", storeStatus(pool, *callback))
+	}
+	server := &http.Server{ReadHeaderTimeout: 10 * time.Second, Handler: routes}
 	listener := get(new(net.ListenConfig).Listen(ctx, "tcp", os.Getenv("SENDONCE_ADDR")))
 	go func() { _ = server.Serve(listener) }()
 	<-jobs.Stopped()
+}
+
+const bareStatusTable = `CREATE TABLE status (sid text PRIMARY KEY, status text NOT NULL, at timestamptz NOT NULL DEFAULT now())`
+
+// storeStatus is the callback handler that a team would write: a check of the signature, and one statement.
+func storeStatus(pool *pgxpool.Pool, signedURL string) http.HandlerFunc {
+	validator := client.NewRequestValidator(simulator.AuthToken)
+	return func(w http.ResponseWriter, r *http.Request) {
+		must(r.ParseForm())
+		form := make(map[string]string, len(r.PostForm))
+		for name := range r.PostForm {
+			form[name] = r.PostForm.Get(name)
+		}
+		if !validator.Validate(signedURL, form, r.Header.Get("X-Twilio-Signature")) {
+			w.WriteHeader(http.StatusForbidden)
+			return
+		}
+		get(pool.Exec(r.Context(), `INSERT INTO status (sid, status) VALUES ($1, $2)
+			ON CONFLICT (sid) DO UPDATE SET status = excluded.status, at = now()`, form["MessageSid"], form["MessageStatus"]))
+		w.WriteHeader(http.StatusNoContent)
+	}
 }

@@ -55,30 +55,6 @@ func (d *database) drainToStub(program []string) float64 {
 	return gateway.rate()
 }
 
-// callbacks uses the simulator, which signs two callbacks for each of our messages and none for the baseline's.
-func (l *lab) callbacks() {
-	drain := func(d *database, program []string, finished func() bool) float64 {
-		sim := simulator.New(simulator.Options{Latency: gatewayLatency})
-		server := httptest.NewServer(sim)
-		defer server.Close()
-		defer sim.Close()
-		defer d.start(program, server.URL, concurrent, "SENDONCE_PUBLIC_URL=$SELF").stop()
-		d.until(func() bool { return sim.MessageCount() == backlog && finished() })
-		return backlog / time.Since(sim.Messages()[0].CreatedAt).Seconds()
-	}
-	compare("a second",
-		contender{"baseline, no callbacks", l.onNewDatabase(func(d *database) float64 {
-			d.offerBare()
-			return drain(d, l.baseline, func() bool { return true })
-		})},
-		contender{"sendonce, until delivered", l.onNewDatabase(func(d *database) float64 {
-			d.offer(backlog)
-			return drain(d, l.sendonce, func() bool {
-				return d.count(`SELECT coalesce(sum(notices), 0) FROM sendonce.tally WHERE state = 'delivered'`) == backlog
-			})
-		})})
-}
-
 func (l *lab) latency() {
 	overHTTP := func(_ *database, p process, n notice.Notice) {
 		must(l.request(http.MethodPost, p.url+"/v1/notices", get(json.Marshal(n))))

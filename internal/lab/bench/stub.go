@@ -1,9 +1,11 @@
 package main
 
 import (
-	"crypto/rand"
 	"fmt"
+	"io"
+	"math/rand/v2"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -18,10 +20,17 @@ type stub struct {
 	mu          sync.Mutex
 	arrivals    map[string]time.Time
 	first, last time.Time
+	// statuses may be nil. It calls back for each post that asks.
+	statuses *statusSender
 }
 
 func (s *stub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if r.Method != http.MethodPost {
+	switch {
+	case r.Method == http.MethodPost:
+	case strings.HasSuffix(r.URL.Path, "/Messages.json"):
+		_, _ = io.WriteString(w, `{"messages": [], "next_page_uri": null}`)
+		return
+	default:
 		http.Error(w, `{"code": 20404, "status": 404}`, http.StatusNotFound)
 		return
 	}
@@ -34,12 +43,14 @@ func (s *stub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.mu.Unlock()
 
 	time.Sleep(gatewayLatency)
-	var sid [16]byte
-	_, _ = rand.Read(sid[:]) // It never fails.
+	sid := fmt.Sprintf("SM%016x%016x", rand.Uint64(), rand.Uint64())
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(http.StatusCreated)
-	_, _ = fmt.Fprintf(w, `{"sid": "SM%x", "account_sid": %q, "status": "queued", "to": %q, "from": %q, "body": %q, "direction": "outbound-api"}`,
+	_, _ = fmt.Fprintf(w, `{"sid": %q, "account_sid": %q, "status": "queued", "to": %q, "from": %q, "body": %q, "direction": "outbound-api"}`,
 		sid, simulator.AccountSID, r.PostFormValue("To"), simulator.From, body)
+	if s.statuses != nil {
+		s.statuses.due <- posted{callback: r.PostFormValue("StatusCallback"), sid: sid, to: r.PostFormValue("To")}
+	}
 }
 
 func (s *stub) count() int {
@@ -53,6 +64,12 @@ func (s *stub) rate() float64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return float64(len(s.arrivals)-1) / s.last.Sub(s.first).Seconds()
+}
+
+func (s *stub) began() time.Time {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.first
 }
 
 func (s *stub) arrival(body string) time.Time {

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"crypto/hmac"
+	"crypto/sha1"
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/sendonce/sendonce/internal/lab/simulator"
+)
+
+// callbacks drains a backlog until each text's two signed callbacks have been stored and answered.
+func (l *lab) callbacks() {
+	compare("a second",
+		contender{"baseline", l.onNewDatabase(func(d *database) float64 {
+			d.offerBare()
+			d.exec(bareStatusTable)
+			return d.drainWithCallbacks(l.baseline, `SELECT count(*) FROM status WHERE status = 'delivered'`)
+		})},
+		contender{"sendonce", l.onNewDatabase(func(d *database) float64 {
+			d.offer(backlog)
+			return d.drainWithCallbacks(l.sendonce, `SELECT count(*) FROM sendonce.notice WHERE state = 'delivered'`)
+		})})
+}
+
+func (d *database) drainWithCallbacks(program []string, countDelivered string) float64 {
+	statuses := &statusSender{due: make(chan posted, backlog), answered: make(chan time.Time, 1)}
+	defer close(statuses.due)
+	transport := &http.Transport{MaxIdleConnsPerHost: statusConnections}
+	defer transport.CloseIdleConnections()
+	for range statusConnections {
+		go statuses.run(d.lab, transport)
+	}
+	gateway := &stub{statuses: statuses}
+	server := httptest.NewServer(gateway)
+	defer server.Close()
+	p := d.start(program, server.URL, concurrent, "SENDONCE_PUBLIC_URL=$SELF")
+	defer p.stop()
+	finished := <-statuses.answered
+	if delivered := d.count(countDelivered); delivered != backlog {
+		must(fmt.Errorf("only %d texts are stored as delivered", delivered))
+	}
+	return backlog / finished.Sub(gateway.began()).Seconds()
+}
+
+// statusConnections is as many as the contenders may have posts in flight.
+const statusConnections = 500
+
+type posted struct{ callback, sid, to string }
+
+// statusSender calls back "sent" and then "delivered" for each post, as Twilio does.
+type statusSender struct {
+	due  chan posted
+	done atomic.Int64
+	// answered gets the time of the backlog's last answer.
+	answered chan time.Time
+}
+
+func (s *statusSender) run(l *lab, transport *http.Transport) {
+	for message := range s.due {
+		address, _, _ := strings.Cut(message.callback, "#")
+		for _, status := range []string{"sent", "delivered"} {
+			form := url.Values{
+				"AccountSid": {simulator.AccountSID}, "ApiVersion": {"2010-04-01"}, "From": {simulator.From}, "To": {message.to},
+				"MessageSid": {message.sid}, "MessageStatus": {status}, "SmsSid": {message.sid}, "SmsStatus": {status},
+			}
+			request := get(http.NewRequestWithContext(l.ctx, http.MethodPost, address, strings.NewReader(form.Encode())))
+			request.Header = http.Header{"Content-Type": {"application/x-www-form-urlencoded"}, "X-Twilio-Signature": {sign(address, form)}}
+			response := get(transport.RoundTrip(request))
+			if must(response.Body.Close()); response.StatusCode != http.StatusNoContent {
+				must(fmt.Errorf("a callback got %s", response.Status))
+			}
+		}
+		if s.done.Add(1) == backlog {
+			s.answered <- time.Now()
+		}
+	}
+}
+
+func sign(address string, form url.Values) string {
+	mac := hmac.New(sha1.New, []byte(simulator.AuthToken))
+	mac.Write([]byte(address))
+	for _, name := range slices.Sorted(maps.Keys(form)) {
+		mac.Write([]byte(name + form.Get(name)))
+	}
+	return base64.StdEncoding.EncodeToString(mac.Sum(nil))
+}
