@@ -73,6 +73,10 @@ func addFilterFlags(cmd *cobra.Command) func() (ledger.Filter, error) {
 		return nil
 	})
 	flag("to", "only notices to this `phone`", func(typed string) error { to = typed; return nil })
+	flag("email", "only notices that have this `address`", func(typed string) (err error) {
+		filter.Email, err = parseAddress(typed)
+		return err
+	})
 	cmd.Flags().StringVar(&country, "country", "", "the ISO 3166 `code` with which a national number is read")
 	flag("since", "only notices that arrived since this `time`: "+timeForms, func(typed string) (err error) {
 		filter.Since, err = parseTime(typed, time.Now())
@@ -102,6 +106,14 @@ func parsePhone(typed, country string) (string, error) {
 		return "", errors.New(subject + " " + strings.ReplaceAll(wrong.Problem, `"country"`, "--country"))
 	}
 	return phone, err
+}
+
+func parseAddress(typed string) (string, error) {
+	address, err := notice.ParseEmail(typed)
+	if wrong, ok := errors.AsType[*notice.FieldError](err); ok {
+		return "", errors.New("the email address " + wrong.Problem)
+	}
+	return address, err
 }
 
 var spellings = strings.NewReplacer("-", "_", " ", "_", "cancelled", "canceled") //nolint:misspell // People type both.

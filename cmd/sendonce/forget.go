@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,34 +16,42 @@ type forgetReport struct {
 	ledger.Forgotten
 	Outbox      *outboxCounts `json:"outbox"`
 	OutboxError string        `json:"outbox_error,omitempty"`
+	// contact is what was forgotten: a "number" or an "address".
+	contact string
 }
 
 func forgetCommand(env environment) *cobra.Command {
 	var country string
 	cmd := addJSONFlag(&cobra.Command{
-		Use:   "forget PHONE",
-		Short: "Erase a customer's number and texts",
-		Long: `Cancel a number's pending notices, and erase the number and text from its closed
-ones. They keep their id and outcome, so a late offer still sends nothing.
+		Use:   "forget PHONE|ADDRESS",
+		Short: "Erase a customer's number, address, texts and replies",
+		Long: `Cancel the pending notices to a phone number or an email address. Erase the number,
+address, text and data from the closed ones, and erase the customer's replies. The
+notices keep their id and outcome, so a late offer still sends nothing.
 
-A notice in doubt needs both for its lookup. It is stopped, named and left, and
-the exit code is non-zero: run this again once it has closed. The outbox and the
-gateway's own log are not changed.`,
+A text in doubt needs its number and words for the lookup. It is stopped, named and
+left, and the exit code is non-zero: run this again once it has closed. An opt-out,
+the outbox and the gateway's own log are not changed.`,
 		Example: `  sendonce forget +12025550142
-  sendonce forget "(202) 555-0142" --country US`,
-		Args: oneArgument("phone number, in quotes if it has spaces"),
+  sendonce forget "(202) 555-0142" --country US
+  sendonce forget customer@example.com`,
+		Args: oneArgument("phone number or email address, in quotes if it has spaces"),
 		RunE: env.withLedger(func(cmd *cobra.Command, args []string, on installation) error {
+			done, forget := forgetReport{contact: "number"}, forgetNumber
+			if strings.Contains(args[0], "@") {
+				done.contact, forget = "address", forgetAddress
+			}
 			forgotten, err := forget(cmd, on.ledger, args[0], country)
 			if err != nil {
 				return err
 			}
-			done := forgetReport{Forgotten: forgotten}
+			done.Forgotten = forgotten
 			var unfinished error
 			if done.Outbox, err = on.countOutbox(cmd.Context()); err != nil {
-				done.OutboxError, unfinished = err.Error(), fmt.Errorf("the outbox may hold the number, and cannot be read: %w", err)
+				done.OutboxError, unfinished = err.Error(), fmt.Errorf("the outbox may hold the %s, and cannot be read: %w", done.contact, err)
 			}
 			if len(done.Left) > 0 {
-				unfinished = errors.Join(errors.New("the number is still held by "+counted(len(done.Left), "open notice")+"; run this again later"), unfinished)
+				unfinished = errors.Join(errors.New("the "+done.contact+" is still held by "+counted(len(done.Left), "open notice")+"; run this again later"), unfinished)
 			}
 			return errors.Join(report(cmd, done, done.print), unfinished)
 		}),
@@ -51,8 +60,19 @@ gateway's own log are not changed.`,
 	return cmd
 }
 
-// forget also takes a number that is refused today, if the ledger holds notices that were stored from it.
-func forget(cmd *cobra.Command, store *ledger.Ledger, typed, country string) (ledger.Forgotten, error) {
+func forgetAddress(cmd *cobra.Command, store *ledger.Ledger, typed, country string) (ledger.Forgotten, error) {
+	if country != "" {
+		return ledger.Forgotten{}, errors.New("--country only says how to read a phone number, and this is an address; leave it out")
+	}
+	address, err := parseAddress(typed)
+	if err != nil {
+		return ledger.Forgotten{}, err
+	}
+	return store.ForgetAddress(cmd.Context(), address, operatorName())
+}
+
+// forgetNumber also takes a number that is refused today, if the ledger holds notices that were stored from it.
+func forgetNumber(cmd *cobra.Command, store *ledger.Ledger, typed, country string) (ledger.Forgotten, error) {
 	to, refusal := parsePhone(typed, country)
 	region, known := phone.Region(country)
 	if !known {
@@ -69,7 +89,7 @@ func forget(cmd *cobra.Command, store *ledger.Ledger, typed, country string) (le
 	if err != nil || refusal == nil {
 		return done, err
 	}
-	if done.Canceled+done.Erased+len(done.Left) == 0 {
+	if done.Canceled+done.Erased+done.Replies+len(done.Left) == 0 {
 		return done, refusal
 	}
 	cmd.PrintErrf("Only notices that were stored from this spelling were found, because %s.\n", refusal)
@@ -77,7 +97,10 @@ func forget(cmd *cobra.Command, store *ledger.Ledger, typed, country string) (le
 }
 
 func (r forgetReport) print(p *page) {
-	p.row("Canceled " + counted(r.Canceled, "notice") + ", and erased the number and text from " + number(r.Erased) + ".")
+	p.row("Canceled " + counted(r.Canceled, "notice") + ", and erased the " + r.contact + " and text from " + number(r.Erased) + ".")
+	if r.Replies > 0 {
+		p.row("Erased " + counted(r.Replies, "text") + " that the customer had sent.")
+	}
 	for _, id := range r.Left {
 		p.row("Left " + id + ", which is still open.")
 	}
@@ -87,7 +110,7 @@ func (r forgetReport) print(p *page) {
 	if r.Outbox != nil {
 		p.row("The outbox has " + r.Outbox.String() + ".")
 		if r.Outbox.Waiting+r.Outbox.Stuck > 0 {
-			p.row("Those rows may hold the number; `sendonce outbox` lists the stuck ones.")
+			p.row("Those rows may hold the " + r.contact + "; `sendonce outbox` lists the stuck ones.")
 		}
 	}
 }

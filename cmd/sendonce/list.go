@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/notice"
 )
 
 type noticeList struct {
@@ -21,6 +22,7 @@ func listCommand(env environment) *cobra.Command {
 		Long:  "List the notices that meet every filter: newest first, or in order of id with --prefix.",
 		Example: `  sendonce list --state unconfirmed
   sendonce list --to "(202) 555-0142" --country US
+  sendonce list --email customer@example.com
   sendonce list --order 1042
   sendonce list --reason absent --since 3d --limit 1000 --json`,
 		Args: cobra.NoArgs,
@@ -58,6 +60,13 @@ func (l noticeList) print(p *page) {
 	}
 	p.row("ID", "STATE", "REASON", "ARRIVED", "TO", "TEXT")
 	for _, n := range l.Notices {
-		p.row(n.ID, string(n.State), cmp.Or(string(n.Reason), "-"), stamp(&n.CreatedAt), cmp.Or(n.To, erased), shorten(n.Text, 40))
+		to, words := n.To, n.Text
+		if n.Channel == notice.Email {
+			to = n.Email
+		}
+		if words == "" && n.Template != "" {
+			words = "(template " + n.Template + ")"
+		}
+		p.row(n.ID, string(n.State), cmp.Or(string(n.Reason), "-"), stamp(&n.CreatedAt), cmp.Or(to, erased), shorten(words, 40))
 	}
 }

@@ -66,15 +66,16 @@ type Record struct {
 	// LastPost is nil if nothing was ever in doubt.
 	LastPost *time.Time `json:"-"`
 	seq      int64
+	erasedAt time.Time
 }
 
-const recordColumns = entryColumns + `, ` + shownReason + `, n.occurred_at, n.created_at, n.closed_at, n.resend_of, n.seq`
+const recordColumns = entryColumns + `, ` + shownReason + `, n.occurred_at, n.created_at, n.closed_at, n.resend_of, n.seq, n.erased_at`
 
 // scanRecord reads recordColumns and the history.
 func (l *Ledger) scanRecord(row pgx.CollectableRow) (r Record, err error) {
 	var history string
 	var closedAt time.Time
-	e, err := l.scanEntry(row, &r.Reason, text(&r.OccurredAt), &r.CreatedAt, instant(&closedAt), text(&r.ResendOf), &r.seq, &history)
+	e, err := l.scanEntry(row, &r.Reason, text(&r.OccurredAt), &r.CreatedAt, instant(&closedAt), text(&r.ResendOf), &r.seq, instant(&r.erasedAt), &history)
 	if err != nil {
 		return r, err
 	}
@@ -125,19 +126,6 @@ func (l *Ledger) Get(ctx context.Context, id string) (Record, error) {
 	} else if err != nil {
 		return Record{}, err
 	}
-	record.addArrival()
+	record.completeHistory()
 	return record, nil
-}
-
-// addArrival starts the history. That line follows from the row, so intake does not pay to store it.
-func (r *Record) addArrival() {
-	arrival := lifecycle.Event{At: r.CreatedAt.Truncate(time.Millisecond), State: notice.Pending, Note: "Taken from the order service."}
-	if r.Entry.AutoResend > 0 {
-		arrival.Note = "Made as an automatic resend of " + r.ResendOf + "."
-	} else if r.ResendOf != "" && r.Entry.ByEmail {
-		arrival.Note = "Made as a mail, to follow " + r.ResendOf + "."
-	} else if r.ResendOf != "" {
-		arrival.Note = "Made as a resend of " + r.ResendOf + "."
-	}
-	r.History = append([]lifecycle.Event{arrival}, r.History...)
 }

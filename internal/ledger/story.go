@@ -95,7 +95,7 @@ func (l *Ledger) Story(ctx context.Context, id string) (Story, error) {
 		return Story{}, ErrNotFound
 	}
 	for i := range story.Records {
-		story.Records[i].addArrival()
+		story.Records[i].completeHistory()
 	}
 	return story, nil
 }

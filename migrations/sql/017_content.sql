@@ -10,6 +10,7 @@ ALTER TABLE sendonce.notice
     ADD COLUMN segments  smallint,
     ADD COLUMN price     numeric, -- NULL is unknown, never zero
     ADD COLUMN currency  text,
+    ADD COLUMN erased_at timestamptz, -- NULL too where the first release erased it, which says so in the history
     -- The recipient's, or empty. It is set once the notice's message has been counted in sendonce.bill.
     ADD COLUMN country   text,
     -- Each new rule allows all that the old one did, so no row need be read.
