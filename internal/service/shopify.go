@@ -1,5 +1,24 @@
 package service
 
-import "context"
+import (
+	"context"
 
-func (s *Service) addShopify(context.Context) error { return nil }
+	"github.com/sendonce/sendonce/internal/edge/shopify"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/monitor/channel"
+)
+
+// addShopify claims its path even when no brand has a secret, so that a caller is told why.
+func (s *Service) addShopify(context.Context) error {
+	handler := shopify.Handler{Shops: map[string]shopify.Shop{}, Ledger: s.ledger, Log: s.log}
+	mailing := s.content().Mailing
+	for brand, secret := range s.settings.ShopifySecrets() {
+		health := channel.NewReporter(ledger.ShopifyOf(brand), s.ledger, s.log)
+		s.run(health.Run)
+		handler.Shops[brand] = shopify.Shop{Secret: secret, Mails: mailing[brand], Health: health}
+	}
+	s.mux.Handle("POST "+shopify.Path+"{brand}", handler)
+	// Shopify follows no redirect, so a URL that was pasted with a last slash must work as it is.
+	s.mux.Handle("POST "+shopify.Path+"{brand}/{$}", handler)
+	return nil
+}
