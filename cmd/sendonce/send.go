@@ -1,82 +1,147 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/sendonce/sendonce/enqueue"
-	"github.com/sendonce/sendonce/internal/edge/jsonl"
+	"github.com/sendonce/sendonce/internal/edge/noticefile"
 	"github.com/sendonce/sendonce/internal/intake"
+	"github.com/sendonce/sendonce/internal/table"
 	"github.com/sendonce/sendonce/notice"
 )
 
 // busyPatience is how long send waits for a transaction that has offered the same id.
 const busyPatience = 5 * time.Second
 
+// sendFlags holds one notice or, beside a file, what its rows leave out.
+type sendFlags struct {
+	notice   notice.Notice
+	headings map[string]string
+	dryRun   bool
+}
+
 func sendCommand(env environment) *cobra.Command {
-	var one notice.Notice
+	given := sendFlags{headings: map[string]string{}}
 	cmd := addJSONFlag(&cobra.Command{
 		Use:   "send [FILE | - | --id ID --to PHONE --text TEXT]",
 		Short: "Offer one notice, or a file of them",
-		Long: `Store notices for "sendonce serve" to send: one from flags, or JSON Lines of any
-length from a file or standard input.
+		Long: `Store notices for "sendonce serve" to send: one from flags, or any number from a
+file or standard input. A file is CSV with a header, a JSON array, or JSON Lines.
+
+In CSV the columns are a notice's fields, such as id, to and text. With a template,
+the other columns are its data. Flags such as --template and --country fill in
+what the rows leave out. docs/files.md has the rest.
 
 Bad lines are named on standard error, the rest are taken, and the exit code is
 then non-zero. It is safe to run again: an id is never sent twice.`,
 		Example: `  sendonce send --id shipped-1042-1 --to +12025550142 --text "Your order 1042 has shipped."
-  sendonce send notices.jsonl
-  jq -c '.[]' notices.json | sendonce send`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			switch byFlags := hasNoticeFlags(cmd); {
-			case len(args) > 0 && byFlags:
-				return errors.New("give a file or a notice's flags, not both: no flag applies to a file's lines, and a --text with spaces needs quotes")
-			case len(args) > 1:
-				return errors.New("send takes one file")
-			case len(args) == 0 && !byFlags && isTerminal(cmd.InOrStdin()):
-				return errors.New("give --id, --to and --text, or a file of JSON Lines; see `sendonce send --help`")
-			}
-			return nil
-		},
-		RunE: env.withLedger(func(cmd *cobra.Command, args []string, on installation) error {
-			if hasNoticeFlags(cmd) {
-				return sendOne(cmd, on, one)
+  sendonce send --id shipped-1043-1 --to +12025550143 --template shipped --data '{"order": "1043"}'
+  sendonce send shipments.csv --template shipped --country US --dry-run
+  sendonce send notices.jsonl`,
+		Args: given.check,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 && len(noticeFlags(cmd)) > 0 {
+				return given.sendOne(cmd, env)
 			}
 			if len(args) == 0 || args[0] == "-" {
-				return sendLines(cmd, on, cmd.InOrStdin())
+				return given.sendAll(cmd, env, cmd.InOrStdin())
 			}
 			file, err := os.Open(args[0])
 			if err != nil {
 				return err
 			}
 			defer file.Close()
-			return sendLines(cmd, on, file)
-		}),
+			return given.sendAll(cmd, env, file)
+		},
 	})
-	flags := cmd.Flags()
+	flags, one := cmd.Flags(), &given.notice
 	flags.SortFlags = false
+	flags.BoolVar(&given.dryRun, "dry-run", false, "store nothing: check each notice, with its template if SENDONCE_TEMPLATES is set")
 	flags.StringVar(&one.ID, "id", "", "the `id` that names this one message for good")
 	flags.StringVar(&one.To, "to", "", "the customer's `phone`")
+	flags.StringVar(&one.Email, "email", "", "the customer's `address`, which is mailed if no text can arrive")
 	flags.StringVar(&one.Text, "text", "", "the `text`, of up to 1,600 characters")
-	flags.StringVar(&one.Country, "country", "", "the ISO 3166 `code` with which a national --to is read")
+	flags.StringVar(&one.Template, "template", "", "the `name` of the template that words it, in place of --text")
+	flags.StringVar((*string)(&one.Data), "data", "", "the template's data, as a JSON `object`")
+	flags.StringVar(&one.Locale, "locale", "", "the template's language, as a `tag` such as fr-CA")
+	flags.StringVar(&one.Country, "country", "", "the ISO 3166 `code` with which a national number is read")
 	flags.StringVar(&one.Brand, "brand", "", "the `brand` whose senders may send it, if not the default")
 	flags.StringVar(&one.Order, "order", "", "the order's `number` as the customer knows it, for search")
 	flags.StringVar((*string)(&one.OccurredAt), "occurred-at", "", "when the order shipped, as an RFC 3339 `time`")
 	flags.StringVar(&one.TimeZone, "time-zone", "", "the customer's IANA `zone`, for quiet hours")
 	flags.StringVar((*string)(&one.SendAfter), "send-after", "", "not before this RFC 3339 `time`")
 	flags.StringVar((*string)(&one.ExpiresAt), "expires-at", "", "not after this RFC 3339 `time`")
+	flags.Func("column", "read a field or a name of the data from a CSV column, as `name=heading`; repeat it for several", given.addHeading)
 	return cmd
 }
 
-// hasNoticeFlags counts an empty flag too. It is most likely an unset shell variable, and must not go unnoticed.
-func hasNoticeFlags(cmd *cobra.Command) (given bool) {
-	cmd.Flags().Visit(func(flag *pflag.Flag) { given = given || flag.Name != "json" })
+func (f *sendFlags) addHeading(typed string) error {
+	name, heading, _ := strings.Cut(typed, "=")
+	if name = table.Name(name); name == "" || table.Name(heading) == "" {
+		return errors.New(`must be like to="Mobile Phone"`)
+	}
+	if f.headings[name] != "" {
+		return errors.New("names " + name + " twice")
+	}
+	f.headings[name] = heading
+	return nil
+}
+
+// noticeFlags counts an empty flag too. It is most likely an unset shell variable, and must not go unnoticed.
+func noticeFlags(cmd *cobra.Command) (given []*pflag.Flag) {
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if !slices.Contains([]string{"json", "dry-run", "column"}, flag.Name) {
+			given = append(given, flag)
+		}
+	})
 	return given
+}
+
+func (f *sendFlags) check(cmd *cobra.Command, args []string) error {
+	flags := noticeFlags(cmd)
+	if len(args) == 0 {
+		switch {
+		case len(flags) > 0 && len(f.headings) > 0:
+			return errors.New("--column needs a CSV file, or - for standard input")
+		case len(flags) == 0 && isTerminal(cmd.InOrStdin()):
+			return errors.New("give --id, --to and --text, or a file; see `sendonce send --help`")
+		}
+		return nil
+	}
+	for _, flag := range flags {
+		switch {
+		case slices.Contains([]string{"id", "to", "email", "text", "order"}, flag.Name):
+			return errors.New("give a file or a notice's flags, not both: --" + flag.Name + " is for one notice, and a --text with spaces needs quotes")
+		case strings.TrimSpace(flag.Value.String()) == "":
+			return errors.New("--" + flag.Name + " must not be empty")
+		}
+	}
+	if len(args) > 1 {
+		return errors.New("send takes one file")
+	}
+	return f.checkDefaults()
+}
+
+// checkDefaults names a mistake in a flag once, and not on every row.
+func (f *sendFlags) checkDefaults() error {
+	sample := f.notice
+	if sample.ID, sample.To = "sample", "+12025550142"; sample.Template == "" {
+		sample.Template = "sample"
+	}
+	if refusal := intake.Check(sample).Refusal; refusal != nil {
+		return errors.New("--" + strings.ReplaceAll(refusal.Field, "_", "-") + " " + refusal.Problem)
+	}
+	return nil
 }
 
 // isTerminal also holds for /dev/null, which has nothing to read either.
@@ -89,86 +154,60 @@ func isTerminal(input io.Reader) bool {
 	return err == nil && info.Mode()&os.ModeCharDevice != 0
 }
 
-func sendOne(cmd *cobra.Command, on installation, one notice.Notice) error {
-	results, err := on.ledger.Offer(cmd.Context(), []intake.Offer{intake.Check(one)}, busyPatience)
-	if err != nil {
-		return err
+func (f *sendFlags) sendAll(cmd *cobra.Command, env environment, input io.Reader) error {
+	options := noticefile.Options{Defaults: f.notice, Headings: f.headings}
+	if f.dryRun {
+		return env.withDryRun(cmd, func(d *dryRun) error { return sendFile(cmd, d.offer, input, options, true) })
 	}
-	result := results[0]
-	if result.Problem != "" {
-		return errors.New(result.Problem)
+	return env.withLedger(func(cmd *cobra.Command, _ []string, on installation) error {
+		return sendFile(cmd, func(ctx context.Context, offers []intake.Offer) ([]intake.Result, error) {
+			return on.ledger.Offer(ctx, offers, busyPatience)
+		}, input, options, false)
+	})(cmd, nil)
+}
+
+func (f *sendFlags) sendOne(cmd *cobra.Command, env environment) error {
+	offers := []intake.Offer{intake.Check(f.notice)}
+	if f.dryRun {
+		return env.withDryRun(cmd, func(d *dryRun) error {
+			result, err := onlyResult(d.offer(cmd.Context(), offers))
+			if err != nil {
+				return err
+			}
+			return report(cmd, dryResult{true, result.ID, result.Status}, func(p *page) {
+				p.row(fmt.Sprintf("Dry run, so nothing is stored. %s would be %s.", result.ID, result.Status))
+			})
+		})
 	}
-	record, err := on.explained(cmd.Context(), result.ID)
-	if err != nil {
-		return fmt.Errorf("the notice is stored, but could not be read back: %w", err)
-	}
-	record.Status = enqueue.Status(result.Status)
-	return report(cmd, record, func(p *page) {
-		p.row(fmt.Sprintf("%s: %s; it is %s.", record.ID, result.Status, standing(record.State, record.Reason)))
-	})
-}
-
-// keptProblems bounds the memory that a file of bad lines can take.
-const keptProblems = 1000
-
-type sendReport struct {
-	Created  int           `json:"created"`
-	Repeated int           `json:"repeated"`
-	Refused  int           `json:"refused"`
-	Problems []lineProblem `json:"problems"`
-}
-
-type lineProblem struct {
-	Line    int    `json:"line"`
-	ID      string `json:"id,omitempty"`
-	Problem string `json:"problem"`
-}
-
-func (r *sendReport) String() string {
-	return fmt.Sprintf("%d created, %d repeated, %d refused", r.Created, r.Repeated, r.Refused)
-}
-
-func sendLines(cmd *cobra.Command, on installation, input io.Reader) error {
-	sent, show, lastLine := &sendReport{Problems: []lineProblem{}}, progress(cmd), 0
-	err := jsonl.Batches(cmd.Context(), input, func(lines []jsonl.Line) error {
-		offers := make([]intake.Offer, len(lines))
-		for i, line := range lines {
-			offers[i] = line.Offer
-		}
-		results, err := on.ledger.Offer(cmd.Context(), offers, busyPatience)
+	return env.withLedger(func(cmd *cobra.Command, _ []string, on installation) error {
+		result, err := onlyResult(on.ledger.Offer(cmd.Context(), offers, busyPatience))
 		if err != nil {
 			return err
 		}
-		for i, line := range lines {
-			sent.add(cmd, line.Number, results[i])
-			lastLine = line.Number
+		record, err := on.explained(cmd.Context(), result.ID)
+		if err != nil {
+			return fmt.Errorf("the notice is stored, but could not be read back: %w", err)
 		}
-		show(fmt.Sprintf("up to line %d: %s", lastLine, sent))
-		return nil
-	})
-	if err != nil && lastLine == 0 {
-		return err
-	}
-	printErr := report(cmd, sent, func(p *page) { p.row(sent.String() + ".") })
-	switch {
-	case err != nil:
-		return fmt.Errorf("stopped after line %d, and it is safe to run again: %w", lastLine, err)
-	case sent.Refused > 0:
-		return errors.New(counted(sent.Refused, "line") + " refused; mend and run again, which sends nothing twice")
-	}
-	return printErr
+		record.Status = enqueue.Status(result.Status)
+		return report(cmd, record, func(p *page) {
+			p.row(fmt.Sprintf("%s: %s; it is %s.", record.ID, result.Status, standing(record.State, record.Reason)))
+		})
+	})(cmd, nil)
 }
 
-func (r *sendReport) add(cmd *cobra.Command, line int, result intake.Result) {
-	switch result.Status {
-	case intake.Created:
-		r.Created++
-	case intake.Repeated:
-		r.Repeated++
-	default:
-		cmd.PrintErrf("line %d: %s\n", line, plain(result.Problem))
-		if r.Refused++; r.Refused <= keptProblems {
-			r.Problems = append(r.Problems, lineProblem{line, shorten(result.ID, 128), result.Problem})
-		}
+type dryResult struct {
+	DryRun bool          `json:"dry_run"`
+	ID     string        `json:"id"`
+	Status intake.Status `json:"status"`
+}
+
+// onlyResult makes an error of the problem of a lone offer.
+func onlyResult(results []intake.Result, err error) (intake.Result, error) {
+	switch {
+	case err != nil:
+		return intake.Result{}, err
+	case results[0].Problem != "":
+		return intake.Result{}, errors.New(results[0].Problem)
 	}
+	return results[0], nil
 }

@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -42,12 +43,15 @@ func TestSendNamesBadLinesTakesTheRestAndIsSafeToRunAgain(t *testing.T) {
 	require.Contains(t, first.stderr, "line 4: a notice must be valid JSON")
 	require.Contains(t, first.stderr, "line 5: id: already names")
 
+	dry := decoded[sendReport](t, sh.fails("2 lines would not be sent", "send", file, "--dry-run", "--json").stdout)
+	require.Equal(t, []int{0, 2502, 2}, []int{dry.Created, dry.Repeated, dry.Refused})
+
 	again := decoded[sendReport](t, sh.typing(lines).fails("2 lines refused", "send", "-", "--json").stdout)
 	require.Equal(t, "0 created, 2502 repeated, 2 refused", again.String())
 	require.Equal(t, "shipped-0", again.Problems[1].ID)
 	require.Len(t, decoded[noticeList](t, sh.ok("list", "--limit", "5000", "--json")).Notices, 2502)
 	sh.fails("no such file", "send", file+".missing")
-	sh.typing("id,to,text\n").fails("is CSV", "send")
+	sh.fails("JSON names its own fields", "send", file, "--brand", "acme")
 }
 
 func TestALineFromASlowPipeIsSentAtOnce(t *testing.T) {
@@ -64,4 +68,47 @@ func TestALineFromASlowPipeIsSentAtOnce(t *testing.T) {
 	}
 	require.NoError(t, pipe.Close())
 	require.Equal(t, "2 created, 0 repeated, 0 refused.\n", (<-finished).stdout)
+}
+
+func TestSendTakesAWarehousesFileAfterADryRun(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	const shipped = "{{ first_name }}, order {{ order }} has shipped.{% if tracking_number %} Track {{ tracking_number }}.{% endif %}"
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "shipped.liquid"), []byte(shipped), 0o600))
+	shop := servicetest.Start(t, servicetest.Options{Env: servicetest.Env{"SENDONCE_TEMPLATES": folder}})
+	sh := shellAt(t, shop)
+	const sound = "\ufeffShipments of the day\r\n\r\nID;Mobile;Order;First Name;Tracking Number\r\n" +
+		"a;(202) 555-0142;1042;Zoë;9400111899223197428490\r\n;;;;\r\nb;12025550143;0043;Ann;\r\n"
+	const flawed = sound + "c;1,20256E+10;1044;Bo;\r\nd;2025550145;1045;;\r\na;2025550146;1046;Cy;\r\n"
+	send := strings.Fields("send - --template shipped --country US --column to=mobile")
+
+	dry := sh.typing(flawed).fails("3 lines would not be sent", append(send, "--dry-run")...)
+	require.Contains(t, dry.stdout, "3 created, 0 repeated, 2 refused; 1 of the new would wait")
+	require.Regexp(t, `line 7: to: .*spreadsheet rounded.*\nline 8: would wait .*first_name.*\nline 9: id: already names`, dry.stderr)
+	require.Contains(t, sh.typing(sound).fails("no brand acme", append(send, "--dry-run", "--brand", "acme")...).stdout, "2 of the new")
+	require.Zero(t, shop.Count("SELECT count(*) FROM sendonce.notice"))
+	require.Contains(t, shell{t: t}.typing(sound).ok(append(send, "--dry-run")...), "2 created", "a dry run needs no setting")
+
+	require.Equal(t, "2 created, 0 repeated, 0 refused.\n", sh.typing(sound).ok(send...))
+	require.Equal(t, "1042", shop.AwaitSent("a").Order)
+	shop.AwaitSent("b")
+	require.Equal(t, []string{"Zoë, order 1042 has shipped. Track 9400111899223197428490."}, shop.Sim.Texts("+12025550142"))
+	require.Equal(t, []string{"Ann, order 0043 has shipped."}, shop.Sim.Texts("+12025550143"))
+	for _, args := range [][]string{send, append(send, "--dry-run")} {
+		require.Contains(t, sh.typing(strings.ReplaceAll(sound, ";", "\t")).ok(args...), "0 created, 2 repeated")
+	}
+
+	one := []string{"send", "--id", "e", "--to", "+12025550147", "--email", "e@example.com", "--template", "shipped", "--locale", "fr_ca"}
+	sh.fails("first_name", append(one, "--dry-run")...)
+	one = append(one, "--data", `{"first_name": "Di", "order": 7, "tracking_number": null}`)
+	require.Contains(t, sh.ok(append(one, "--dry-run")...), "e would be created")
+	require.Contains(t, sh.ok(one...), "e: created")
+	sent := shop.AwaitSent("e")
+	require.Equal(t, []string{"fr-CA", "e@example.com"}, []string{sent.Locale, sent.Email})
+	require.Equal(t, []string{"Di, order 7 has shipped."}, shop.Sim.Texts("+12025550147"))
+
+	sh.fails("--to is for one notice", "send", "-", "--to", "+12025550142")
+	sh.fails("--brand must not be empty", "send", "-", "--brand", "")
+	sh.fails("--send-after must be an RFC 3339 time", "send", "-", "--send-after", "soon")
+	require.Contains(t, sh.typing(`[{"id": "f"}]`).fails("1 line refused", "send").stderr, "line 1, item 1: to: is required")
 }

@@ -1,4 +1,4 @@
-package jsonl
+package noticefile
 
 import (
 	"errors"
@@ -15,14 +15,14 @@ import (
 func line(id string) string { return `{"id":"` + id + `","to":"+12025550142","text":"Grüße 📦"}` }
 
 func collect(t *testing.T, input io.Reader) (seen []string, err error) {
-	err = Batches(t.Context(), input, func(lines []Line) error {
+	err = Batches(t.Context(), input, Options{}, func(lines []Entry) error {
 		require.LessOrEqual(t, len(lines), MaxBatch)
 		for _, l := range lines {
 			read := l.Notice.ID + " " + l.Notice.Text
 			if l.Refusal != nil {
 				read = l.Refusal.Error()
 			}
-			seen = append(seen, fmt.Sprint(l.Number, " ", read))
+			seen = append(seen, fmt.Sprint(l.Line, " ", read))
 		}
 		return nil
 	})
@@ -49,18 +49,46 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 	}
 }
 
-func TestAnotherFormatIsNamedOnce(t *testing.T) {
+func TestWhatIsNoFileOfNoticesIsNamedOnce(t *testing.T) {
 	t.Parallel()
 	for file, cause := range map[string]string{
-		"[" + line("a") + "]": "is a JSON array", "\n[\r\n" + line("a") + "\r\n]": "is a JSON array",
-		"[" + strings.Repeat(line("a")+",", 5000): "is a JSON array",
-		"{\n  \"id\": \"a\"\n}":                   "is pretty-printed", "id,to,text\na,+12025550142,Hi": "is CSV",
-		"\ufeff\"ID\";\"To\";\"Text\"\r\n": "is CSV", "order\tphone\ttext\n": "is CSV",
+		"{\n  \"id\": \"a\"\n}": "is a pretty-printed", "PK\x03\x04\x14": "is a workbook",
+		"a,+12025550142,Hi\n": "no header such as id,to,text", "i\x00d\x00,\x00t\x00o\x00": "not UTF-8",
+		"Title\norder,to,text\n": "no column id", "id,Mobile Phone,email,text\n": "--column to=mobile_phone",
+		"id,to,name\n": "no column text and no column template", "id,to,text,E-mail,email\n": "two columns named email",
+		"id,to,text,send_afer\n": "line 1 has a column send_afer, which is not send_after",
 	} {
 		seen, err := collect(t, strings.NewReader(file))
 		require.ErrorContains(t, err, cause)
 		require.Empty(t, seen)
 	}
+	for _, empty := range []string{"", "\n", "[]", "[ \n]\n", "id,to,text\r\n"} {
+		seen, err := collect(t, strings.NewReader(empty))
+		require.NoError(t, err, empty)
+		require.Empty(t, seen)
+	}
+}
+
+func TestAJSONArray(t *testing.T) {
+	t.Parallel()
+	pretty := "\ufeff\r\n[\r\n" + strings.ReplaceAll(line("a"), ",", ",\r\n") + ",\r\n7, " + line("b")
+	for end, cause := range map[string]string{
+		"\r\n]\r\n": "", "": "no closing ]", `,{"id"`: "no closing ]", ",]": "item 4 of the JSON array", "][]": "more follows",
+		`,"` + strings.Repeat("x", 3*maxItemBytes): "far longer",
+	} {
+		seen, err := collect(t, strings.NewReader(pretty+end))
+		if cause == "" {
+			require.NoError(t, err)
+		} else {
+			require.ErrorContains(t, err, cause)
+		}
+		require.Len(t, seen, 3)
+		require.Equal(t, []string{"3 a Grüße 📦", "6 b Grüße 📦"}, []string{seen[0], seen[2]})
+		require.Contains(t, seen[1], "6 a notice must be a JSON object")
+	}
+	seen, err := collect(t, strings.NewReader("["+strings.Repeat(line("a")+",", 30_000)+line("b")+"]"))
+	require.NoError(t, err)
+	require.Len(t, seen, 30_001)
 }
 
 func TestABadLineIsNamedAndStopsNoOther(t *testing.T) {
