@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -55,6 +56,9 @@ func NewReader(input io.Reader, isHeader func(names []string) bool) (*Reader, er
 		}
 		if first.number == 1 && isWorkbook(first.text) {
 			return nil, ErrWorkbook
+		}
+		if first.number == 1 && unmarkedUTF16.MatchString(first.text) {
+			return nil, errors.New("the file " + notUTF8)
 		}
 		if err := r.tryHeader(first, isHeader); err != nil || r.Columns != nil {
 			return r, err
@@ -114,6 +118,9 @@ func commonSeparator(lines []line) rune {
 func isWorkbook(start string) bool {
 	return strings.HasPrefix(start, "PK\x03\x04") || strings.HasPrefix(start, "\xd0\xcf\x11\xe0") || strings.HasPrefix(start, "\x1f\x8b")
 }
+
+// Without its byte order mark, UTF-16 reads as letters with NULs between.
+var unmarkedUTF16 = regexp.MustCompile(`^\x00?(?:[^\x00]\x00){2}`)
 
 const notUTF8 = `is not UTF-8; save the file as "CSV UTF-8"`
 

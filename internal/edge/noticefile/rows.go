@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
+	"maps"
 	"sync"
 
 	"github.com/sendonce/sendonce/internal/intake"
@@ -55,9 +55,6 @@ func noHeader(rows *table.Reader, widest []string, options Options) error {
 		return nil
 	case err != nil:
 		return err
-	case strings.Contains(strings.Join(widest, " "), "i_d"):
-		// Without its byte order mark, UTF-16 reads as letters with NULs between.
-		return errors.New(`the file is not UTF-8; save it as "CSV UTF-8"`)
 	}
 	return fmt.Errorf("the input is not JSON, and as CSV it has no header such as id,to,text within its first %d lines: the likeliest line has %s",
 		table.MaxTitleLines+1, columnsOf(widest, options.Headings).lacks())
@@ -105,11 +102,11 @@ func (r *rowReader) offer(row table.Row) intake.Offer {
 func (r *rowReader) data(row table.Row, own notice.Data) (notice.Data, error) {
 	data := map[string]json.RawMessage{}
 	for _, object := range []notice.Data{r.options.Defaults.Data, own} {
-		if object != "" && object != "null" {
-			if err := json.Unmarshal([]byte(object), &data); err != nil {
-				return "", err
-			}
+		var values map[string]json.RawMessage
+		if err := json.Unmarshal([]byte(cmp.Or(object, "{}")), &values); err != nil {
+			return "", err
 		}
+		maps.Copy(data, values)
 	}
 	for _, c := range r.columns {
 		if cell := row.Cells[c.index]; (c.name == "order" || !isField(c.name)) && (cell != "" || data[c.name] == nil) {
