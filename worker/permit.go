@@ -40,6 +40,7 @@ func (s *sender) awaitPermit(ctx context.Context, job *river.Job[args]) (_ *life
 	}
 	granted, ok := admit(waitCtx, entry, gates)
 	if !ok {
+		s.keepText(ctx, entry)
 		return nil, nil, leaveLine, snooze(ctx, 0, "pending: it waits for the gateway to recover, or for the rate.")
 	}
 	if waited || granted.waited {

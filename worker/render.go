@@ -1,6 +1,12 @@
 package worker
 
 import (
+	"context"
+	"errors"
+
+	"go.uber.org/zap"
+
+	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/templates"
 )
@@ -17,6 +23,18 @@ func (s *sender) render(e *lifecycle.Entry) bool {
 	}
 	e.Render(text)
 	return true
+}
+
+// keepText stores a text whose first attempt has been put off, so that the waiting notice shows it.
+// If that fails, the job's next run renders it again.
+func (s *sender) keepText(ctx context.Context, e *lifecycle.Entry) {
+	if !e.Unsaved.Rendered {
+		return
+	}
+	e.Unsaved.Any = true
+	if err := s.ledger.Save(ctx, e); err != nil && !errors.Is(err, ledger.ErrStale) && ctx.Err() == nil {
+		s.log.Warn("the rendered text was not stored", zap.String("notice_id", e.ID), zap.Error(err))
+	}
 }
 
 func wordingOf(e *lifecycle.Entry) templates.Request {

@@ -1,5 +1,182 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
-func previewCommand(environment) *cobra.Command { return &cobra.Command{Use: "preview", Hidden: true} }
+	"github.com/spf13/cobra"
+	"golang.org/x/text/unicode/runenames"
+
+	"github.com/sendonce/sendonce/config"
+	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/segments"
+	"github.com/sendonce/sendonce/internal/templates"
+	"github.com/sendonce/sendonce/notice"
+)
+
+func previewCommand(env environment) *cobra.Command {
+	// The id and the number are there only so that the rest is checked as every door checks it.
+	typed := notice.Notice{ID: "preview", To: "+12025550142"}
+	var asMail bool
+	cmd := addJSONFlag(&cobra.Command{
+		Use:   "preview (TEMPLATE [--data JSON] | --text TEXT)",
+		Short: "Show a text as the customer would get it, and what it costs in segments",
+		Long: `Render a template from SENDONCE_TEMPLATES, or take a plain text, and print it with
+its encoding, its segments and the characters that make it dearer.
+
+It sends nothing, and needs no database.`,
+		Example: `  sendonce preview shipped --data '{"order": "1042"}' --locale fr-CA
+  sendonce preview shipped --data '{"order": "1042"}' --mail
+  sendonce preview --text "Your order has shipped."`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 1 || len(args) == 1 && typed.Template != "" || len(args) == 0 && typed.Template == "" && typed.Text == "" {
+				return errors.New("preview takes one template's name, or --text with the text in quotes; see `sendonce preview --help`")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 1 {
+				typed.Template = args[0]
+			}
+			n, err := typed.Normalize()
+			if err != nil {
+				return err
+			}
+			settings, err := config.Load(env, 0)
+			if err != nil {
+				return err
+			}
+			set := templates.Open(settings.Templates)
+			if asMail {
+				mail, err := previewMail(set, n)
+				if err != nil {
+					return err
+				}
+				return report(cmd, mail, mail.print)
+			}
+			text, err := previewText(set, n)
+			if err != nil {
+				return err
+			}
+			return report(cmd, text, text.print)
+		},
+	})
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.Func("template", "the template's `name`, as send takes it", filled(&typed.Template))
+	flags.Func("data", "the template's values, as a `JSON` object", filled((*string)(&typed.Data)))
+	flags.StringVar(&typed.Locale, "locale", "", "the customer's language, as a BCP 47 `tag` such as fr-CA")
+	flags.StringVar(&typed.Brand, "brand", "", "the `brand` whose templates come first, if not the default")
+	flags.Func("text", "a plain `text`, in place of a template", filled(&typed.Text))
+	flags.BoolVar(&asMail, "mail", false, "show the mail that would go in the text's place")
+	flags.StringVar(&typed.Order, "order", "", "the notice's order `number`, which a mail with no template of its own names in its subject")
+	return cmd
+}
+
+type textPreview struct {
+	// File is empty for a plain text.
+	File       string            `json:"file,omitempty"`
+	Text       string            `json:"text"`
+	Characters int               `json:"characters"`
+	Encoding   segments.Encoding `json:"encoding"`
+	Segments   int               `json:"segments"`
+	Dearer     []dearCharacter   `json:"dearer"`
+	// SegmentsWithout is the count if plain letters stood in for the dearer characters.
+	SegmentsWithout int `json:"segments_without"`
+
+	room int
+}
+
+type dearCharacter struct {
+	Character string `json:"character"`
+	Code      string `json:"code"`
+	Name      string `json:"name"`
+}
+
+func requestOf(n notice.Notice) templates.Request {
+	return templates.Request{Brand: n.Brand, Name: n.Template, Locale: n.Locale, Data: string(n.Data)}
+}
+
+func previewText(set *templates.Set, n notice.Notice) (v textPreview, err error) {
+	if v.Text = n.Text; n.Template != "" {
+		if v.Text, err = set.Text(requestOf(n)); err != nil {
+			return v, err
+		}
+	}
+	size := segments.Measure(v.Text)
+	dearer, without := segments.Dearer(v.Text)
+	v.Characters, v.Encoding, v.Segments, v.room = utf8.RuneCountInString(v.Text), size.Encoding, size.Segments, size.Room
+	v.Dearer, v.SegmentsWithout = make([]dearCharacter, len(dearer)), without.Segments
+	for i, r := range dearer {
+		v.Dearer[i] = dearCharacter{string(r), fmt.Sprintf("%U", r), strings.ToLower(strings.Trim(runenames.Name(r), "<>"))}
+	}
+	v.File, err = set.Find(requestOf(n), false)
+	return v, err
+}
+
+func (v textPreview) print(p *page) {
+	printLines(p, v.Text)
+	p.row()
+	p.field("File", v.File)
+	p.field("Encoding", string(v.Encoding))
+	p.field("Characters", number(v.Characters))
+	p.field("Segments", fmt.Sprintf("%d, with room for %s", v.Segments, counted(v.room, "more character")))
+	if len(v.Dearer) == 0 {
+		return
+	}
+	p.row()
+	if v.Encoding == segments.UCS2 {
+		p.row("These characters are not in GSM-7, so a segment holds 70 characters in place of 160:")
+	} else {
+		p.row("These characters count twice:")
+	}
+	for _, c := range v.Dearer {
+		if r, _ := utf8.DecodeRuneInString(c.Character); unicode.IsMark(r) {
+			c.Character = "◌" + c.Character
+		}
+		p.row("  "+c.Code, c.Character, c.Name)
+	}
+	if v.SegmentsWithout < v.Segments {
+		p.row("Without them the text would take " + counted(v.SegmentsWithout, "segment") + ".")
+	}
+}
+
+type mailPreview struct {
+	// File is the text's where there is no email template.
+	File    string `json:"file,omitempty"`
+	Subject string `json:"subject"`
+	Body    string `json:"body"`
+}
+
+func previewMail(set *templates.Set, n notice.Notice) (v mailPreview, err error) {
+	if v.Subject, v.Body, err = set.Mail(requestOf(n)); err != nil {
+		return v, err
+	}
+	if v.Body != "" {
+		v.File, err = set.Find(requestOf(n), true)
+		return v, err
+	}
+	text, err := previewText(set, n)
+	mail := lifecycle.Entry{State: notice.Pending, ByEmail: true, Order: n.Order}
+	mail.WordMail(lifecycle.Mail{})
+	return mailPreview{File: text.File, Subject: mail.Mail.Subject, Body: text.Text}, err
+}
+
+func (v mailPreview) print(p *page) {
+	p.row("Subject: " + v.Subject)
+	p.row()
+	printLines(p, v.Body)
+	if v.File != "" {
+		p.row()
+		p.field("File", v.File)
+	}
+}
+
+func printLines(p *page, text string) {
+	for line := range strings.SplitSeq(text, "\n") {
+		p.row(line)
+	}
+}

@@ -2,6 +2,7 @@
 package segments
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf16"
 )
@@ -12,13 +13,53 @@ const (
 	gsmEscaped = "^{}\\[]~|€\f"
 )
 
-// Count returns how many segments the text takes. It is an estimate: a gateway may swap look-alike characters to save some.
-func Count(text string) int {
-	if strings.ContainsFunc(text, func(r rune) bool { return gsmUnits(r) == 0 }) {
-		return fill(text, utf16.RuneLen, 70, 67)
-	}
-	return fill(text, gsmUnits, 160, 153)
+// Encoding is the alphabet in which a text travels.
+type Encoding string
+
+const (
+	GSM7 Encoding = "GSM-7"
+	UCS2 Encoding = "UCS-2"
+)
+
+// Size is how a text travels. It is an estimate: a gateway may swap look-alike characters to save segments.
+type Size struct {
+	Encoding Encoding
+	// Units is the text's length in its encoding, and Room how many more fit without another segment.
+	Units, Room int
+	Segments    int
 }
+
+// Count returns how many segments the text takes.
+func Count(text string) int { return Measure(text).Segments }
+
+// Measure returns the size of a text.
+func Measure(text string) Size {
+	if strings.ContainsFunc(text, outsideGSM) {
+		return fill(text, UCS2, utf16.RuneLen, 70, 67)
+	}
+	return fill(text, GSM7, gsmUnits, 160, 153)
+}
+
+// Dearer lists, each once, the characters that turn the text into UCS-2 or, in GSM-7, take two units.
+// Without is the text's size if a plain letter stood in the place of each.
+func Dearer(text string) (characters []rune, without Size) {
+	dear := func(r rune) bool { return gsmUnits(r) == 2 }
+	if strings.ContainsFunc(text, outsideGSM) {
+		dear = outsideGSM
+	}
+	cheaper := strings.Map(func(r rune) rune {
+		if !dear(r) {
+			return r
+		}
+		if !slices.Contains(characters, r) {
+			characters = append(characters, r)
+		}
+		return 'x'
+	}, text)
+	return characters, Measure(cheaper)
+}
+
+func outsideGSM(r rune) bool { return gsmUnits(r) == 0 }
 
 // gsmUnits is zero for a character that turns the whole text into UCS-2.
 func gsmUnits(r rune) int {
@@ -32,7 +73,7 @@ func gsmUnits(r rune) int {
 }
 
 // fill packs the parts one by one, because a character of two units is never split.
-func fill(text string, units func(rune) int, alone, perPart int) int {
+func fill(text string, encoding Encoding, units func(rune) int, alone, perPart int) Size {
 	total, parts, room := 0, 0, 0
 	for _, r := range text {
 		size := units(r)
@@ -42,7 +83,7 @@ func fill(text string, units func(rune) int, alone, perPart int) int {
 		room -= size
 	}
 	if total <= alone {
-		return 1
+		parts, room = 1, alone-total
 	}
-	return parts
+	return Size{Encoding: encoding, Units: total, Room: room, Segments: parts}
 }
