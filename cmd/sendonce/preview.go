@@ -72,7 +72,6 @@ It sends nothing, and needs no database.`,
 	flags.StringVar(&typed.Brand, "brand", "", "the `brand` whose templates come first, if not the default")
 	flags.Func("text", "a plain `text`, in place of a template", filled(&typed.Text))
 	flags.BoolVar(&asMail, "mail", false, "show the mail that would go in the text's place")
-	flags.StringVar(&typed.Order, "order", "", "the notice's order `number`, which a mail with no template of its own names in its subject")
 	return cmd
 }
 
@@ -160,7 +159,7 @@ func previewMail(set *templates.Set, n notice.Notice) (v mailPreview, err error)
 		return v, err
 	}
 	text, err := previewText(set, n)
-	mail := lifecycle.Entry{State: notice.Pending, ByEmail: true, Order: n.Order}
+	mail := lifecycle.Entry{State: notice.Pending, ByEmail: true, Text: text.Text}
 	mail.WordMail(lifecycle.Mail{})
 	return mailPreview{File: text.File, Subject: mail.Mail.Subject, Body: text.Text}, err
 }

@@ -51,7 +51,7 @@ func TestPreviewOfATemplate(t *testing.T) {
 
 	require.Equal(t, mailPreview{"acme/shipped.email.liquid", "Acme 9400111899223197428490", "Hello"},
 		decoded[mailPreview](t, sh.ok("preview", "shipped", "--data", data, "--brand", "acme", "--mail", "--json")))
-	require.Contains(t, sh.ok("preview", "shipped", "--data", `{"order": 7}`, "--order", "7", "--mail"), "Subject: Your order 7 has shipped\n\nOrder 7\n")
+	require.Contains(t, sh.ok("preview", "shipped", "--data", `{"order": 7}`, "--mail"), "Subject: Order 7\n\nOrder 7\n")
 
 	sh.fails("needs order, which is missing or empty", "preview", "shipped")
 	sh.fails("must be a JSON object", "preview", "shipped", "--data", "order=1")

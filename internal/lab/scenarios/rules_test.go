@@ -33,7 +33,7 @@ func TestSendAfterHoldsANoticeUntilItsTime(t *testing.T) {
 }
 
 func TestAfterFiveDaysOldNoticesExpireAndTheRestWaitForMorning(t *testing.T) {
-	s := newShop(t, options{Env: env{"SENDONCE_QUIET_HOURS": quietHours(-2*time.Hour, 2*time.Hour)}})
+	s := newShop(t, options{Env: env{"SENDONCE_TIME_ZONE": "UTC", "SENDONCE_QUIET_HOURS": quietHours(-2*time.Hour, 2*time.Hour)}})
 	old, asleep, awake := servicetest.Notice(0), servicetest.Notice(1), servicetest.Notice(2)
 	old.OccurredAt = notice.At(time.Now().Add(-5 * 24 * time.Hour))
 	awake.TimeZone = "Asia/Kathmandu"
@@ -75,7 +75,7 @@ func TestNoticesExpireWhileSendingIsPaused(t *testing.T) {
 }
 
 func TestTheValidityPeriodEndsAtExpiryOrQuietHours(t *testing.T) {
-	s := start(t, options{Env: env{"SENDONCE_QUIET_HOURS": quietHours(time.Hour, 2*time.Hour)}})
+	s := start(t, options{Env: env{"SENDONCE_TIME_ZONE": "UTC", "SENDONCE_QUIET_HOURS": quietHours(time.Hour, 2*time.Hour)}})
 	expiring, quiet, neither := servicetest.Notice(0), servicetest.Notice(1), servicetest.Notice(2)
 	expiring.ExpiresAt = notice.At(time.Now().Add(10 * time.Minute))
 	neither.TimeZone = "Asia/Tokyo"

@@ -44,7 +44,7 @@ func TestATwinWaitsForTheDoubtAheadOfIt(t *testing.T) {
 }
 
 func TestRemovingQuietHoursReleasesWhatWaitsForThem(t *testing.T) {
-	s := start(t, options{Env: env{"SENDONCE_QUIET_HOURS": quietHours(-2*time.Hour, 2*time.Hour)}})
+	s := start(t, options{Env: env{"SENDONCE_TIME_ZONE": "UTC", "SENDONCE_QUIET_HOURS": quietHours(-2*time.Hour, 2*time.Hour)}})
 	s.Offer(first)
 	s.awaitJob(first.ID, rivertype.JobStateScheduled)
 	waiting := s.Get(first.ID).Sequence
