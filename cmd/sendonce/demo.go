@@ -16,9 +16,11 @@ func demoCommand() *cobra.Command {
 		Short: "Play a few notices through the faults that matter, with no set-up",
 		Long: `Start a private Postgres, a simulated gateway and the real service. Play a lost
 reply, a slow gateway, a vanished request, a bad number and, on Twilio, a failover
-to Bird. Set the ledger's answers beside what the phones received. Automatic
-resends and the canary are on. Then stay up until Ctrl-C, with the console and a
-sample notice in every state.
+to Bird. Play a template, a reply, a STOP, and a landline that gets an email.
+Set the ledger's answers beside what the customers received, and its report beside
+what the gateway charged. Automatic resends and the canary are on. Then stay up
+until Ctrl-C, with the console, phones to reply from, and a sample notice in
+every state.
 
 The demo ignores your settings, sends no real text, and leaves nothing behind.`,
 		Example: `  sendonce demo

@@ -1,6 +1,6 @@
 // Package demo plays a few notices through the faults that matter, on the real service,
 // and holds the ledger's answers against what the phones received. It reads no settings:
-// its Postgres, gateway and pager are its own, on loopback.
+// its Postgres, gateway, mail server and pager are its own, on loopback.
 package demo
 
 import (
@@ -81,8 +81,9 @@ The console also has sample notices in every state. Search for the order 2003.
 Console   http://admin:%[2]s@%[1]s/
 Support   http://support:%[5]s@%[1]s/  (read-only; use a private window)
 River UI  http://%[1]s/riverui/  (admin, with the same password)
+Phones    %[6]s/  (reply from any of them; the mailbox is linked there)
 Ctrl-C stops the demo and removes it all. Send your own (try %[4]s for a lost reply):
   curl http://%[1]s/v1/notices -H 'Authorization: Bearer %[3]s' \
     -H 'Content-Type: application/json' -d '{"id":"mine","to":"+12025550142","text":"Shipped!"}'
-`, s.service.Addr(), s.settings.AdminPassword, s.settings.APIToken, simulator.PhoneLostReply, s.settings.SupportPassword)
+`, s.service.Addr(), s.settings.AdminPassword, s.settings.APIToken, simulator.PhoneLostReply, s.settings.SupportPassword, s.world)
 }

@@ -39,6 +39,9 @@ func TestOnce(t *testing.T) {
 			for _, want := range []string{
 				vanished, `healthy .* delivered +1 text\n`, `lost-reply .* delivered +1 text\n`, `slow-gateway .* delivered +1 text\n`,
 				`bad-number .* not_sent/rejected +nothing\n`, `On-call was not woken`, `idempotency key`,
+				`template +sending +Worded as "Bonjour Zoé`, `template +replied +"Merci`, `stop +replied +"Stop please" opts the number out`,
+				`after-stop .* 0 +not_sent/opted_out +nothing\n`, `landline .* not_sent/rejected, then accepted +1 email\n`,
+				`The report counts \d texts in \d segments for 0\.0\d+ USD`,
 			} {
 				require.Regexp(t, want, out.String())
 			}
@@ -59,7 +62,7 @@ func TestASecondTextIsAnError(t *testing.T) {
 	require.NoError(t, s.start(t.Context()))
 	behindItsBack, err := service.NewGateway(s.settings)
 	require.NoError(t, err)
-	_, err = behindItsBack.SendOnce(t.Context(), gateway.Message{Key: gateway.Key("extra"), To: scenes[0].phone, Text: "Again.", ValidFor: time.Hour}, nil)
+	_, err = behindItsBack.SendOnce(t.Context(), gateway.Message{Key: gateway.Key("extra"), To: faultScenes[0].phone, Text: "Again.", ValidFor: time.Hour}, nil)
 	require.NoError(t, err)
 
 	require.EqualError(t, s.play(t.Context(), patience), "the ledger and the phone disagree: healthy is delivered, and the phone got 2 texts")
@@ -112,7 +115,9 @@ func TestWhatItPrintsWorksUntilItIsStopped(t *testing.T) {
 		require.NoError(t, errors.Join(err, response.Body.Close()))
 		require.Contains(t, string(list), `href="/notices/order-`, state)
 	}
-	for _, page := range []*url.URL{console, riverUI} {
+	phones, err := url.Parse(await(`Phones +(\S+)`))
+	require.NoError(t, err)
+	for _, page := range []*url.URL{console, riverUI, phones, phones.JoinPath("mailbox")} {
 		response, err := http.Get(page.String())
 		require.NoError(t, err)
 		require.NoError(t, response.Body.Close())

@@ -47,7 +47,10 @@ func (s *stage) follow(ctx context.Context, done func() (bool, error)) error {
 }
 
 func (s *stage) tellNews(ctx context.Context) error {
-	var lines []line
+	lines, err := s.newReplies(ctx)
+	if err != nil {
+		return err
+	}
 	newest, err := s.service.Ledger().List(ctx, ledger.Filter{}, followed, "")
 	if err != nil {
 		return err
@@ -94,9 +97,15 @@ func (s *stage) retell(record ledger.Record, before []lifecycle.Event, event lif
 	if len(before) == 0 && record.ResendOf != "" {
 		return event.Note
 	}
-	// The first two lines are the arrival and the first post.
-	if len(before) < 2 {
-		return ""
+	switch {
+	case event.State == notice.Accepted && record.Channel == notice.Email:
+		return fmt.Sprintf("Mailed as %.45q.", record.Subject)
+	case event.State == notice.Sending && record.Template != "" && record.Channel == notice.SMS && len(before) < 2:
+		return fmt.Sprintf("Worded as %.47q", record.Text)
+	case event.Reason == notice.OptedOut && record.Attempts == 0:
+		return "The customer has opted out, so the gateway is not asked."
+	case len(before) < 2:
+		return "" // The first two lines are the arrival and the first post.
 	}
 	previous, firstAnswer := before[len(before)-1], len(before) == 2
 	switch {

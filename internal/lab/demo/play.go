@@ -13,26 +13,6 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-// scene is one notice, and what its first post meets.
-type scene struct {
-	id, phone, story string
-	fault            simulator.Fault
-}
-
-// failover is played on Twilio, which has Bird as its spare route. Its fault meets every post to Twilio.
-var failover = scene{"failover", "+12025550106", "Twilio refuses, so Bird sends", simulator.Refuse(codeSenderUnusable)}
-
-const codeSenderUnusable = 21606
-
-// Callbacks are dropped too, or they would end these doubts before there was anything to show.
-var scenes = []scene{
-	{"healthy", "+12025550101", "nothing goes wrong", simulator.Normal()},
-	{"lost-reply", "+12025550102", "sent, but the reply is lost", simulator.LoseReply().And(simulator.DropCallbacks())},
-	{"slow-gateway", "+12025550103", "sent after we stopped waiting", simulator.AcceptLate(slowGateway).And(simulator.DropCallbacks())},
-	{"vanished", "+12025550104", "the request never arrives", simulator.Vanish()},
-	{"bad-number", "+12025550105", "the gateway refuses the number", simulator.Refuse(simulator.CodeInvalidNumber)},
-}
-
 var morals = map[simulator.Protocol]string{
 	simulator.Twilio: "Twilio has no idempotency key, so the vanished request was only looked for, never posted again.\n" +
 		"Once the log listed a later text and not this one, it was proved absent and resent as a new notice.\n" +
@@ -44,27 +24,21 @@ var morals = map[simulator.Protocol]string{
 
 // play runs the scenes to their end, or to the limit, and prints the table.
 func (s *stage) play(ctx context.Context, limit time.Duration) error {
-	s.began, s.told = time.Now(), map[string]int{}
-	if s.scenes = scenes; s.protocol == simulator.Twilio {
-		s.scenes = append(slices.Clip(scenes), failover)
-		s.sim.SetFaults(func(post simulator.Request) simulator.Fault {
-			if post.To == failover.phone && post.Protocol == simulator.Twilio {
-				return failover.fault
-			}
-			return simulator.Normal()
-		})
-	}
-	if err := s.offer(ctx); err != nil {
+	s.began, s.told, s.offered, s.scenes = time.Now(), map[string]int{}, map[string]bool{}, scenesOn(s.protocol)
+	s.sim.SetFaults(func(post simulator.Request) simulator.Fault {
+		if post.To == failover.phone && post.Protocol == simulator.Twilio {
+			return failover.fault
+		}
+		return simulator.Normal()
+	})
+	if err := s.offer(ctx, false); err != nil {
 		return err
 	}
 	var late error
-	var chains [][]ledger.Record
+	var now progress
 	err := s.follow(ctx, func() (done bool, err error) {
-		if chains, err = s.read(ctx); err != nil {
-			return false, err
-		}
-		if !slices.ContainsFunc(slices.Concat(chains...), unfinished) {
-			return true, nil
+		if now, err = s.advance(ctx); err != nil || now.done {
+			return now.done, err
 		}
 		if time.Since(s.began) > limit {
 			late = fmt.Errorf("the demo did not finish within %s; the machine may be too busy", limit)
@@ -74,10 +48,14 @@ func (s *stage) play(ctx context.Context, limit time.Duration) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(s.table(chains), late); err != nil {
+	if err := errors.Join(s.table(now.chains), late); err != nil {
 		return err
 	}
-	verdict := "\nThe ledger and the phones agree, and nobody was texted twice."
+	fmt.Fprintln(s.out)
+	if err := s.tellCost(now.bill); err != nil {
+		return err
+	}
+	verdict := "The ledger and the phones agree, and nobody was texted twice."
 	if !s.onCall.wasPaged() {
 		verdict += " On-call was not woken."
 	}
@@ -85,28 +63,60 @@ func (s *stage) play(ctx context.Context, limit time.Duration) error {
 	return nil
 }
 
-func unfinished(r ledger.Record) bool { return !r.State.Closed() || r.State == notice.Accepted }
+// progress is how far the story has come.
+type progress struct {
+	// chains holds each scene's notice with its successors, and nothing for one that is yet to be offered.
+	chains [][]ledger.Record
+	bill   ledger.ReportRow
+	done   bool
+}
 
-func (s *stage) offer(ctx context.Context) error {
+// advance reads the ledger, and plays whatever waited for what it shows.
+func (s *stage) advance(ctx context.Context) (now progress, err error) {
+	if now.chains, err = s.read(ctx); err != nil {
+		return now, err
+	}
+	if now.bill, err = s.bill(ctx); err != nil {
+		return now, err
+	}
+	if heard, err := s.answer(ctx, now.chains); err != nil || !heard {
+		return now, err
+	}
+	if len(s.offered) < len(s.scenes) {
+		return now, s.offer(ctx, true)
+	}
+	now.done = !slices.ContainsFunc(slices.Concat(now.chains...), unfinished)
+	return now, nil
+}
+
+// unfinished waits for a text's delivery and its price. A mail gets no further than accepted.
+func unfinished(r ledger.Record) bool {
+	return !r.State.Closed() || r.Channel == notice.SMS && r.MessageID != "" && (r.State == notice.Accepted || r.Price == "")
+}
+
+func (s *stage) offer(ctx context.Context, afterStop bool) error {
 	var notices []notice.Notice
 	for _, scene := range s.scenes {
-		s.sim.Script(scene.phone, scene.fault)
-		notices = append(notices, notice.Notice{
-			ID: scene.id, To: scene.phone, Text: "Your order 1" + scene.phone[len(scene.phone)-3:] + " has shipped.",
-		})
+		if scene.afterStop == afterStop {
+			s.sim.Script(scene.phone, scene.fault)
+			notices, s.offered[scene.id] = append(notices, scene.notice()), true
+		}
 	}
 	_, err := enqueue.ManyTx(ctx, s.service.Ledger().Pool(), notices)
 	return err
 }
 
-// read returns each scene's notice with its resends.
-func (s *stage) read(ctx context.Context) (chains [][]ledger.Record, err error) {
-	for _, scene := range s.scenes {
+func (s *stage) read(ctx context.Context) ([][]ledger.Record, error) {
+	chains := make([][]ledger.Record, len(s.scenes))
+	for i, scene := range s.scenes {
+		if !s.offered[scene.id] {
+			continue
+		}
 		story, err := s.service.Ledger().Story(ctx, scene.id)
 		if err != nil {
 			return nil, err
 		}
-		chains = append(chains, story.Records)
+		chains[i] = story.Records
 	}
 	return chains, nil
 }

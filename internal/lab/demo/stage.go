@@ -3,16 +3,20 @@ package demo
 import (
 	"context"
 	"crypto/rand"
+	"embed"
 	"errors"
 	"io"
 	"net"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"go.uber.org/zap"
 
 	"github.com/sendonce/sendonce/config"
+	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/privatepg"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/lifecycle"
@@ -27,7 +31,10 @@ type stage struct {
 	protocol simulator.Protocol
 	out      io.Writer
 
-	sim      *simulator.Simulator
+	sim     *simulator.Simulator
+	mailbox *mailbox.Mailbox
+	// world is the address of the simulator and the pager.
+	world    string
 	onCall   *onCall
 	settings config.Config
 	service  *service.Service
@@ -35,7 +42,9 @@ type stage struct {
 
 	scenes []scene
 	began  time.Time
-	// told is how many lines of each notice's history have been seen.
+	// offered holds the ids of the scenes that have begun.
+	offered map[string]bool
+	// told is how many lines of each notice's history have been seen. It is 1 for the id of a reply that has been.
 	told map[string]int
 	// canaries is how many of the canary's texts have been told of.
 	canaries int
@@ -52,7 +61,15 @@ func (s *stage) start(ctx context.Context) error {
 		return err
 	}
 
-	s.sim, s.onCall = simulator.New(simulator.Options{}), newOnCall()
+	templates, err := s.writeTemplates()
+	if err != nil {
+		return err
+	}
+	if s.mailbox, err = mailbox.Listen("127.0.0.1:0", mailbox.Options{}); err != nil {
+		return err
+	}
+	s.closers = append(s.closers, func() error { s.mailbox.Close(); return nil })
+	s.sim, s.onCall = simulator.New(simulator.Options{Mailbox: s.mailbox}), newOnCall()
 	s.closers = append(s.closers, func() error { s.sim.Close(); return nil })
 	mux := http.NewServeMux()
 	mux.Handle("/", s.sim)
@@ -70,6 +87,8 @@ func (s *stage) start(ctx context.Context) error {
 		return err
 	}
 	world := "http://" + outside.Addr().String()
+	s.world = world
+	s.sim.SetInboundURL("http://" + own.Addr().String() + "/twilio/inbound")
 	if s.settings, err = config.Load([]string{
 		"DATABASE_URL=" + postgres.URL(), "SENDONCE_PUBLIC_URL=http://" + own.Addr().String(),
 		"SENDONCE_ADMIN_PASSWORD=" + secret(), "SENDONCE_SUPPORT_PASSWORD=" + secret(),
@@ -78,6 +97,7 @@ func (s *stage) start(ctx context.Context) error {
 		"TWILIO_ACCOUNT_SID=" + simulator.AccountSID, "TWILIO_AUTH_TOKEN=" + simulator.AuthToken,
 		"BIRD_BASE_URL=" + world, "BIRD_FROM=" + simulator.BirdFrom, "BIRD_API_KEY=" + simulator.BirdKey,
 		"PAGERDUTY_EVENTS_URL=" + world + "/pagerduty", "PAGERDUTY_ROUTING_KEY=demo",
+		"SENDONCE_TEMPLATES=" + templates, "SENDONCE_SMTP_URL=" + s.mailbox.URL(), "SENDONCE_EMAIL_FROM=" + mailbox.From,
 		"SENDONCE_AUTO_RESENDS=1", "SENDONCE_CANARY_TO=" + canaryTo,
 		"SENDONCE_ATTEMPT_TIMEOUT=" + attemptTimeout.String(), "SENDONCE_SETTLE=" + settle.String(),
 		"SENDONCE_RECONCILE_EVERY=" + reconcileEvery.String(),
@@ -101,6 +121,19 @@ func (s *stage) start(ctx context.Context) error {
 		return nil
 	})
 	return nil
+}
+
+//go:embed templates
+var templateFiles embed.FS
+
+// writeTemplates returns a folder that holds the demo's templates until it stops.
+func (s *stage) writeTemplates() (string, error) {
+	parent, err := os.MkdirTemp("", "sendonce-demo-")
+	if err != nil {
+		return "", err
+	}
+	s.closers = append(s.closers, func() error { return os.RemoveAll(parent) })
+	return filepath.Join(parent, "templates"), os.CopyFS(parent, templateFiles)
 }
 
 func (s *stage) listen(ctx context.Context) (net.Listener, error) {

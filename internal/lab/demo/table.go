@@ -1,39 +1,96 @@
 package demo
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"text/tabwriter"
 
+	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/notice"
 )
 
-// table sets each answer beside what the phone received. Its error names each disagreement.
+// table sets each answer beside what the customer received. Its error names each disagreement.
 func (s *stage) table(chains [][]ledger.Record) (err error) {
 	table := tabwriter.NewWriter(s.out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "\nNOTICE\tWHAT HAPPENED\tPOSTS\tTHE LEDGER SAYS\tTHE PHONE GOT")
+	fmt.Fprintln(table, "\nNOTICE\tWHAT HAPPENED\tPOSTS\tTHE LEDGER SAYS\tCUSTOMER GOT")
 	for i, scene := range s.scenes {
-		texts := s.sim.Texts(scene.phone)
+		got := s.received(scene)
 		var outcomes []string
 		for _, record := range chains[i] {
 			outcomes = append(outcomes, outcome(record.State, record.Reason))
 		}
-		answer, got := strings.Join(outcomes, ", then "), fmt.Sprintf("%d texts", len(texts))
-		if len(texts) < 2 {
-			got = []string{"nothing", "1 text"}[len(texts)]
-		}
-		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\n", scene.id, scene.story, len(s.sim.Posts(scene.phone)), answer, got)
-		// Only the last notice of a chain may have a message.
-		last := len(chains[i]) - 1
-		if !agree(chains[i][last], texts) || slices.ContainsFunc(chains[i][:last], func(r ledger.Record) bool { return !agree(r, nil) }) {
+		answer := strings.Join(outcomes, ", then ")
+		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\n", scene.id, scene.story, got.posts, answer, got)
+		switch {
+		case !got.fits(chains[i]):
 			err = errors.Join(err, fmt.Errorf("the ledger and the phone disagree: %s is %s, and the phone got %s", scene.id, answer, got))
+		case scene.afterStop && got.posts > 0:
+			err = errors.Join(err, fmt.Errorf("%s was posted after the customer's STOP", scene.id))
+		case slices.ContainsFunc(got.texts, func(text simulator.Message) bool { return text.Body != scene.text }):
+			err = errors.Join(err, fmt.Errorf("%s reached the phone in other words", scene.id))
 		}
 	}
 	return errors.Join(err, table.Flush())
+}
+
+// receipts is what the world saw of one scene.
+type receipts struct {
+	posts int
+	texts []simulator.Message
+	mails []mailbox.Mail
+}
+
+// received tells apart two scenes with one phone by their texts.
+func (s *stage) received(scene scene) (got receipts) {
+	others := map[string]bool{}
+	for _, other := range s.scenes {
+		others[other.text] = other.id != scene.id
+	}
+	got.texts = slices.DeleteFunc(s.sim.Texts(scene.phone), func(text simulator.Message) bool { return others[text.Body] })
+	got.posts = len(slices.DeleteFunc(s.sim.Posts(scene.phone), func(post simulator.Request) bool { return others[post.Body] }))
+	if scene.email != "" {
+		got.mails = s.mailbox.To(scene.email)
+	}
+	return got
+}
+
+func (r receipts) String() string {
+	var parts []string
+	count := func(n int, noun string) {
+		switch {
+		case n == 1:
+			parts = append(parts, "1 "+noun)
+		case n > 1:
+			parts = append(parts, fmt.Sprintf("%d %ss", n, noun))
+		}
+	}
+	count(len(r.texts), "text")
+	count(len(r.mails), "email")
+	return cmp.Or(strings.Join(parts, " and "), "nothing")
+}
+
+// fits allows only the last notice of a chain to have a text or a mail.
+func (r receipts) fits(chain []ledger.Record) bool {
+	if len(chain) == 0 {
+		return len(r.texts)+len(r.mails) == 0
+	}
+	last := chain[len(chain)-1]
+	if slices.ContainsFunc(chain[:len(chain)-1], func(record ledger.Record) bool { return !agree(record, nil) }) {
+		return false
+	}
+	if last.Channel != notice.Email {
+		return len(r.mails) == 0 && agree(last, r.texts)
+	}
+	var mails []simulator.Message
+	for _, mail := range r.mails {
+		mails = append(mails, simulator.Message{ID: mail.MessageID})
+	}
+	return len(r.texts) == 0 && agree(last, mails)
 }
 
 func agree(record ledger.Record, texts []simulator.Message) bool {
