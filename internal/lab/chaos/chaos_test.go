@@ -18,9 +18,12 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/shopspring/decimal"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/lab/mailbox"
+	"github.com/sendonce/sendonce/internal/lab/mailbox/mailtest"
 	"github.com/sendonce/sendonce/internal/lab/privatepg"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/lab/simulator/simtest"
@@ -67,16 +70,21 @@ type run struct {
 	// autoResends is zero where operators mend by hand.
 	autoResends int
 	sim         *simulator.Simulator
+	mailbox     *mailbox.Mailbox
 	postgres    *privatepg.Server
 	pool        *pgxpool.Pool
 	replicas    [3]*replica
 	weather     *weather
+	// replying counts the customers whose STOP and next order are still to come.
+	replying sync.WaitGroup
 
 	mu     sync.Mutex
 	offers []Offer
 	fired  map[string]int
 	// canceled holds the offers of which an operator has tried to cancel a notice.
 	canceled map[string]bool
+	// stopped holds, for each phone whose STOP was heard, when the last text may be created.
+	stopped map[string]time.Time
 }
 
 func TestChaos(t *testing.T) {
@@ -99,7 +107,10 @@ func TestChaos(t *testing.T) {
 			}
 			t.Run(gateway+" by "+mend, func(t *testing.T) {
 				t.Logf("to repeat: go test -tags chaos ./internal/lab/chaos -run Chaos -v -gateway %s -mend %s -notices %d -seed %d", gateway, mend, *noticesFlag, seed)
-				r := &run{t: t, seed: seed, protocol: simulator.Protocol(gateway), fired: map[string]int{}, canceled: map[string]bool{}}
+				r := &run{
+					t: t, seed: seed, protocol: simulator.Protocol(gateway),
+					fired: map[string]int{}, canceled: map[string]bool{}, stopped: map[string]time.Time{},
+				}
 				if mend == "rule" {
 					r.autoResends = 3
 				}
@@ -130,6 +141,8 @@ func (r *run) start(binary string) {
 
 	var simURL string
 	r.sim, simURL = simtest.Start(r.t, simulator.Options{})
+	r.sim.SetRefusal(landlines, landline)
+	r.mailbox = mailtest.Start(r.t, mailbox.Options{})
 	r.weather = newWeather(r.seed, r.protocol)
 	r.startReplicas(binary, simURL)
 }
@@ -144,7 +157,7 @@ func (r *run) storm(notices int) {
 		faults.Go(func() { fault.repeat(ctx, r.random(i)) })
 	}
 	r.offerAll(notices, max(shortestStorm, time.Duration(notices)*time.Second/offersPerSecond))
-	r.await("most notices are sent", func() int { return max(0, notices*4/5-r.sim.MessageCount()) })
+	r.await("most notices are sent", func() int { return max(0, notices*4/5-r.sim.MessageCount()-len(r.mailbox.Mails())) })
 	// Chance may have left a fault out, and only more notices can meet it.
 	extras := 0
 	r.await("every fault has fired", func() int {
@@ -152,6 +165,9 @@ func (r *run) storm(notices int) {
 		for range min(len(r.unfired()), 1) * offerers {
 			extras++
 			extra, random := order{Notice: shipped("extra", extras), sendAfter: time.Second}, r.random(extras)
+			if extras%4 == 0 {
+				extra.To, extra.Email = "", address(extra.ID)
+			}
 			offering.Go(func() { r.offer(extra, random) })
 		}
 		offering.Wait()
@@ -161,12 +177,15 @@ func (r *run) storm(notices int) {
 	faults.Wait()
 	r.sim.SetFaults(nil)
 	r.sim.SetReadHook(nil)
+	r.mailbox.Heal()
+	r.replying.Wait()
 }
 
-// calm waits until nothing is open. The canary is the control for the last doubts.
+// calm waits until nothing is open, but for the mails that stay in doubt for good. The canary is the control for the last doubts.
 func (r *run) calm() {
 	r.await("the ledger is drained", func() (open int) {
-		if r.pool.QueryRow(r.t.Context(), `SELECT count(*) FROM sendonce.notice WHERE state IN ('pending', 'sending', 'unconfirmed')`).Scan(&open) != nil {
+		if r.pool.QueryRow(r.t.Context(), `SELECT count(*) FROM sendonce.notice
+			WHERE state IN ('pending', 'sending') OR state = 'unconfirmed' AND NOT by_email`).Scan(&open) != nil {
 			return 1 << 30 // The pool still holds connections from before the last crash.
 		}
 		return open
@@ -201,8 +220,9 @@ func (r *run) judge(took time.Duration) {
 	}))
 	// The log is read after the ledger, and after the last late request has landed.
 	time.Sleep(late)
-	e.Messages = r.sim.Messages()
-	e.Refused, e.Voided = r.weather.met(r.sim, r.offers)
+	e.Messages = slices.DeleteFunc(r.sim.Messages(), func(m simulator.Message) bool { return m.Injected })
+	e.Mails, e.Stopped = r.mailbox.Mails(), r.stopped
+	e.Refused, e.Voided, e.OptedOut = r.weather.met(r.sim, r.offers)
 	if r.brand != "" {
 		e.Senders = []string{mainSender, spareSender}
 	}
@@ -213,10 +233,11 @@ func (r *run) judge(took time.Duration) {
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		fired = append(fired, fmt.Sprintf("%s=%d", name, counts[name]))
 	}
-	r.t.Logf("%s, seed %d, %s: %d customers, %d told once; %d twice, %d false answers, %d lost, %d missed; %d requests absent, %d customers left absent; faults: %s",
-		r.protocol, r.seed, took.Round(time.Second), len(e.Offers), v.Told,
-		len(v.Twice), len(v.False), len(v.Lost), len(v.Missed), v.Absent, len(v.Untold), strings.Join(fired, " "))
+	r.t.Logf("%s, seed %d, %s: %d customers, %d told once, %d of them by mail; %d twice, %d texts after a STOP, %d false answers, %d lost, %d missed; %d requests absent, %d customers left absent; faults: %s",
+		r.protocol, r.seed, took.Round(time.Second), len(e.Offers), v.Told, v.Mailed,
+		len(v.Twice), len(v.AfterStop), len(v.False), len(v.Lost), len(v.Missed), v.Absent, len(v.Untold), strings.Join(fired, " "))
 	r.checkAlarms(store, v)
+	r.checkPrices(e)
 	if r.brand != "" {
 		bySpare := len(slices.DeleteFunc(slices.Clone(e.Messages), func(m simulator.Message) bool { return m.From != spareSender }))
 		r.t.Logf("%d of %d texts went by the spare", bySpare, len(e.Messages))
@@ -228,6 +249,19 @@ func (r *run) judge(took time.Duration) {
 	for _, finding := range findings[:min(len(findings), 10)] {
 		r.t.Errorf("%s: %s\n%s", finding.NoticeID, finding.What, r.story(store, finding.NoticeID))
 	}
+}
+
+// checkPrices holds each price that the ledger has learnt so far against the gateway's.
+func (r *run) checkPrices(e Evidence) {
+	priced := 0
+	for _, message := range e.Messages {
+		if answer := e.Answers[noticeOf(message)]; answer.Price != "" {
+			priced++
+			assert.Equal(r.t, r.sim.Charge(message).String(), decimal.RequireFromString(answer.Price).String(), "the price of %s", answer.ID)
+		}
+	}
+	r.t.Logf("%d of %d texts have their price", priced, len(e.Messages))
+	assert.Positive(r.t, priced)
 }
 
 // checkAlarms holds that the customers who were left absent are alarmed, and that nobody is paged for a second text.

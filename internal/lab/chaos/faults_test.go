@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/postgres"
 )
@@ -46,6 +47,8 @@ func (r *run) faults() []fault {
 		{6 * time.Second, r.freeze},
 		{12 * time.Second, r.crashPostgres},
 		{25 * time.Second, r.outage},
+		{500 * time.Millisecond, r.spoilMail},
+		{15 * time.Second, r.mailOutage},
 		{100 * time.Millisecond, func(ctx context.Context, random *rand.Rand) { r.meddle(ctx, random, jobs) }},
 	}
 	if r.autoResends == 0 {
@@ -130,12 +133,19 @@ func (r *run) counts() map[string]int {
 func (r *run) unfired() []string {
 	counts := r.counts()
 	names := r.weather.names()
+	for _, spoiled := range mailFaults {
+		names = append(names, spoiled.name)
+	}
+	if r.protocol == simulator.Twilio {
+		names = append(names, "stop_by_webhook")
+	}
 	if r.autoResends == 0 {
 		names = append(names, "resolve_absent_refused", "resolve_sent_refused", "resend_done", "cancel_done")
 	}
 	return slices.DeleteFunc(append(names,
 		"sigkill", "sigstop", "postgres_crash", "outage", "job_retried", "job_deleted", "live_job_retried", "live_job_deleted",
 		"offer_http", "offer_tx", "offer_unanswered", "offer_twice", "twin", "cancel",
+		"template", landline.Name, "stop_by_log", "mail_outage",
 	), func(name string) bool { return counts[name] > 0 })
 }
 

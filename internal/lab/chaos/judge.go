@@ -1,7 +1,7 @@
 // Package chaos holds the chaos run, and the judge that decides it.
 //
-// The run starts three replicas of the real binary, breaks the gateway, the processes, Postgres and
-// River's jobs, and then waits in calm until every notice has closed. What gets lost on the way is
+// The run starts three replicas of the real binary, breaks the gateway, the mail server, the processes,
+// Postgres and River's jobs, and then waits in calm until every notice has closed. What gets lost on the way is
 // made good by automatic resends (-mend rule) or by operators who act in the storm (-mend hand):
 //
 //	go test -tags chaos ./internal/lab/chaos -run Chaos -v
@@ -14,20 +14,25 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/notice"
 )
 
-// Offer is a notice that sendonce acknowledged.
+// Offer is a notice that sendonce acknowledged. Its Text is what the customer must read, also where a template worded it.
 type Offer struct {
 	notice.Notice
 	// Canceled is set if the shop asked for a cancel, whatever the answer.
 	Canceled bool
 	// Forgotten is set if a repeat after the acknowledgement was taken as new.
 	Forgotten bool
+	// AfterStop is set if it was offered once sendonce had heard its customer's STOP.
+	AfterStop bool
 }
 
 // Evidence is all that a finished run knows. Only Answers comes from sendonce, and is on trial.
@@ -35,6 +40,11 @@ type Evidence struct {
 	Offers   []Offer
 	Answers  map[string]ledger.Record
 	Messages []simulator.Message
+	Mails    []mailbox.Mail
+	// Stopped holds the phones that replied STOP, each with the time after which it may get no text.
+	Stopped map[string]time.Time
+	// OptedOut holds the phones for which some post was refused as opted out.
+	OptedOut map[string]bool
 	// Refused and Voided hold the ids of the offers of which some post met a refusal,
 	// or an answer that an idempotency key does not cover.
 	Refused, Voided map[string]bool
@@ -52,79 +62,162 @@ type Finding struct{ NoticeID, What string }
 // Verdict lists the broken promises, and counts the price of keeping them.
 type Verdict struct {
 	Twice, False, Lost []Finding
-	// Missed lists the customers who got no text, though keys or automatic resends could have given them one.
+	// Missed lists the customers who were not told, though keys, automatic resends or a mail could have told them.
 	Missed []Finding
-	// Told counts the customers with exactly one text, and Absent the notices whose request vanished.
-	Told, Absent int
+	// AfterStop lists the texts to customers who had replied STOP.
+	AfterStop []Finding
+	// Told counts the customers whom exactly one text or mail reached, and Mailed those for whom it was a mail.
+	Told, Mailed int
+	// Absent counts the notices whose request vanished.
+	Absent int
 	// Untold lists the customers whose last notice is absent.
 	Untold []string
 }
 
 // Findings returns every broken promise.
-func (v Verdict) Findings() []Finding { return slices.Concat(v.Twice, v.False, v.Lost, v.Missed) }
+func (v Verdict) Findings() []Finding {
+	return slices.Concat(v.Twice, v.False, v.Lost, v.Missed, v.AfterStop)
+}
 
-// Judge holds each answer against the gateway's log. It counts texts by customer, across successors.
+// inboxes holds what the phones and the mailbox got, by the id of the notice that made it.
+type inboxes struct {
+	texts map[string][]simulator.Message
+	mails map[string][]mailbox.Mail
+}
+
+// take returns a notice's own, and leaves the rest.
+func (in inboxes) take(id string) ([]simulator.Message, []mailbox.Mail) {
+	defer delete(in.texts, id)
+	defer delete(in.mails, id)
+	return in.texts[id], in.mails[id]
+}
+
+// Judge holds each answer against the gateway's log and the mailbox. It counts texts and mails together, by customer and across successors.
 func Judge(e Evidence) Verdict {
 	var v Verdict
-	texts := map[string][]simulator.Message{}
+	in := inboxes{map[string][]simulator.Message{}, map[string][]mailbox.Mail{}}
 	for _, message := range e.Messages {
 		if id := noticeOf(message); !ledger.IsCanary(id) {
-			texts[id] = append(texts[id], message)
+			in.texts[id] = append(in.texts[id], message)
 		}
 	}
-	for _, offer := range e.Offers {
-		v.judgeCustomer(e, offer, texts)
+	for _, mail := range e.Mails {
+		key, _, _ := strings.Cut(mail.MessageID, "@")
+		id, _ := gateway.NoticeID(key)
+		in.mails[id] = append(in.mails[id], mail)
 	}
-	for id := range texts {
+	for _, offer := range e.Offers {
+		v.count(e, offer, v.follow(e, offer, in))
+	}
+	for id := range in.texts {
 		v.False = append(v.False, Finding{id, "a text went out that is no acknowledged notice's"})
+	}
+	for id := range in.mails {
+		v.False = append(v.False, Finding{id, "a mail went out that is no acknowledged notice's"})
 	}
 	return v
 }
 
-// judgeCustomer follows one offer through its successors, and takes their messages out of texts.
-func (v *Verdict) judgeCustomer(e Evidence, offer Offer, texts map[string][]simulator.Message) {
-	var last ledger.Record
-	received, resends := 0, -1
-	for id := offer.ID; id != ""; id = last.ResentAs {
-		messages, known := texts[id], false
-		delete(texts, id)
-		received, resends = received+len(messages), resends+1
-		switch last, known = e.Answers[id]; {
+// customer is what became of one offer and its successors.
+type customer struct {
+	last       ledger.Record
+	successors int
+	texts      []simulator.Message
+	mails      int
+}
+
+// follow judges the answer of each notice in the offer's chain.
+func (v *Verdict) follow(e Evidence, offer Offer, in inboxes) customer {
+	c := customer{successors: -1}
+	for id := offer.ID; id != ""; id = c.last.ResentAs {
+		texts, mails := in.take(id)
+		answer, known := e.Answers[id]
+		c = customer{answer, c.successors + 1, append(c.texts, texts...), c.mails + len(mails)}
+		var lie string
+		switch byMail := answer.Channel == notice.Email; {
 		case !known || offer.Forgotten:
 			v.Lost = append(v.Lost, Finding{id, "the ledger forgot it after acknowledging it"})
-		case !last.State.Closed():
-			v.Lost = append(v.Lost, Finding{id, "it is still " + string(last.State)})
+		case byMail && len(texts) > 0, !byMail && len(mails) > 0:
+			lie = "it went by another channel than the ledger says"
+		case byMail && answer.State == notice.Unconfirmed:
+			// SMTP has no lookup, so this is its last word.
+		case !answer.State.Closed():
+			v.Lost = append(v.Lost, Finding{id, "it is still " + string(answer.State)})
+		case byMail:
+			lie = mailContradiction(offer, answer, mails)
 		default:
-			if lie := e.contradiction(offer, last, messages); lie != "" {
-				v.False = append(v.False, Finding{id, lie})
-			}
+			lie = e.contradiction(offer, answer, texts)
 		}
-		if last.Reason == notice.Absent {
+		if lie != "" {
+			v.False = append(v.False, Finding{id, lie})
+		}
+		if answer.Reason == notice.Absent {
 			v.Absent++
 		}
 	}
+	return c
+}
 
-	switch {
-	case received > 1:
-		v.Twice = append(v.Twice, Finding{offer.ID, fmt.Sprintf("the phone got %d texts", received)})
-	case received == 1:
-		v.Told++
-	case last.Reason == notice.Absent:
-		v.Untold = append(v.Untold, offer.ID)
-		if resends < e.AutoResends {
-			v.Missed = append(v.Missed, Finding{last.ID, "it got no text, and has automatic resends left"})
-		} else if e.KeysHonoured && !e.Refused[offer.ID] && !e.Voided[offer.ID] {
-			v.Missed = append(v.Missed, Finding{last.ID, "it got no text, and met no 5xx or refusal"})
+// count judges how often the customer was told. Only a text that did not arrive may be followed by a mail.
+func (v *Verdict) count(e Evidence, offer Offer, c customer) {
+	reached := c.mails
+	for _, text := range c.texts {
+		if text.Status != "undelivered" {
+			reached++
+		}
+		if limit, stopped := e.Stopped[offer.To]; offer.AfterStop || stopped && text.CreatedAt.After(limit) {
+			v.AfterStop = append(v.AfterStop, Finding{noticeOf(text), "it was sent after the customer's STOP"})
 		}
 	}
+	// A cancel or an expiry may have come first, and rightly stops a mail.
+	mailDue := offer.Email != "" && c.last.Channel != notice.Email && c.last.State.Closed() && !offer.Canceled && offer.ExpiresAt == ""
+	switch {
+	case reached > 1 || len(c.texts) > 1:
+		v.Twice = append(v.Twice, Finding{offer.ID, fmt.Sprintf("the customer got %d texts and %d mails", len(c.texts), c.mails)})
+	case reached == 1:
+		v.Told, v.Mailed = v.Told+1, v.Mailed+c.mails
+	case mailDue && c.last.State != notice.Accepted:
+		v.Missed = append(v.Missed, Finding{c.last.ID, "no text arrived, and no mail followed"})
+	case c.last.Reason == notice.Absent && len(c.texts) == 0:
+		v.Untold = append(v.Untold, offer.ID)
+		if _, stopped := e.Stopped[offer.To]; stopped {
+			break
+		}
+		if c.successors < e.AutoResends {
+			v.Missed = append(v.Missed, Finding{c.last.ID, "it got no text, and has automatic resends left"})
+		} else if e.KeysHonoured && !e.Refused[offer.ID] && !e.Voided[offer.ID] {
+			v.Missed = append(v.Missed, Finding{c.last.ID, "it got no text, and met no 5xx or refusal"})
+		}
+	}
+}
+
+// mailContradiction says why a closed mail's answer is false, or returns nothing. The run's mail server refuses nothing for good.
+func mailContradiction(offer Offer, answer ledger.Record, received []mailbox.Mail) string {
+	if answer.State == notice.NotSent {
+		if founded := answer.Reason == notice.Canceled && offer.Canceled || answer.Reason == notice.Expired && offer.ExpiresAt != ""; !founded {
+			return "it is not_sent/" + string(answer.Reason) + ", and nothing gave cause for that"
+		}
+		if len(received) > 0 {
+			return "it is not_sent/" + string(answer.Reason) + ", but the mailbox got it"
+		}
+		return ""
+	}
+	switch {
+	case len(received) == 0 || received[0].MessageID != answer.MessageID:
+		return "it is " + string(answer.State) + ", but the mailbox lacks it"
+	case !slices.Equal(received[0].To, []string{offer.Email}) || received[0].Body != offer.Text:
+		return "its mail has another address or text"
+	}
+	return ""
 }
 
 // contradiction says why a closed notice's answer is false, or returns nothing.
 func (e Evidence) contradiction(offer Offer, answer ledger.Record, received []simulator.Message) string {
 	if answer.State == notice.NotSent {
+		_, stopped := e.Stopped[offer.To]
 		founded := map[notice.Reason]bool{
 			notice.Absent: true, notice.Canceled: offer.Canceled, notice.Expired: offer.ExpiresAt != "",
-			notice.Rejected: e.Refused[offer.ID], notice.OptedOut: e.Refused[offer.ID],
+			notice.Rejected: e.Refused[offer.ID], notice.OptedOut: stopped || e.OptedOut[offer.To],
 		}
 		switch {
 		case len(received) > 0:

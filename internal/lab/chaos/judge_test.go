@@ -1,11 +1,14 @@
 package chaos
 
 import (
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/notice"
@@ -32,7 +35,19 @@ func TestJudge(t *testing.T) {
 		answer(e, "b~2", notice.Delivered, "", "m3")
 	}
 
-	type counts struct{ twice, lies, lost, missed, absent, untold int }
+	mail := func(e *Evidence, state notice.State, copies int) {
+		b := e.Answers["b"]
+		b.ResentAs, e.Offers[1].Email = "b~2", "b@customer.example"
+		sent := mailbox.Mail{MessageID: gateway.Key("b~2") + "@shop.example", To: []string{e.Offers[1].Email}, Body: body}
+		e.Answers["b"], e.Answers["b~2"] = b, ledger.Record{ID: "b~2", Channel: notice.Email, State: state, MessageID: sent.MessageID}
+		e.Mails = slices.Repeat([]mailbox.Mail{sent}, copies)
+	}
+	undelivered := func(e *Evidence) {
+		e.Messages[1].Status = "undelivered"
+		answer(e, "b", notice.Undelivered, "", "m2")
+	}
+
+	type counts struct{ twice, lies, lost, missed, absent, untold, afterStop int }
 	for name, tc := range map[string]struct {
 		spoil func(*Evidence)
 		want  counts
@@ -61,10 +76,23 @@ func TestJudge(t *testing.T) {
 				e.KeysHonoured, e.Voided = true, map[string]bool{"b": true}
 			}, counts{absent: 1, untold: 1},
 		},
-		"absent with resends left": {func(e *Evidence) { notSent(e, notice.Absent); e.AutoResends = 1 }, counts{missed: 1, absent: 1, untold: 1}},
-		"told by a successor":      {func(e *Evidence) { notSent(e, notice.Absent); resend(e) }, counts{absent: 1}},
-		"told by both":             {resend, counts{twice: 1}},
-		"a canary":                 {func(e *Evidence) { e.Messages = append(e.Messages, text("m3", ledger.CanaryOwner+"-1")) }, counts{}},
+		"absent with resends left":       {func(e *Evidence) { notSent(e, notice.Absent); e.AutoResends = 1 }, counts{missed: 1, absent: 1, untold: 1}},
+		"told by a successor":            {func(e *Evidence) { notSent(e, notice.Absent); resend(e) }, counts{absent: 1}},
+		"told by both":                   {resend, counts{twice: 1}},
+		"a mail for an undelivered text": {func(e *Evidence) { undelivered(e); mail(e, notice.Accepted, 1) }, counts{}},
+		"a mail in doubt":                {func(e *Evidence) { undelivered(e); mail(e, notice.Unconfirmed, 0) }, counts{}},
+		"a mail repeated":                {func(e *Evidence) { undelivered(e); mail(e, notice.Unconfirmed, 2) }, counts{twice: 1}},
+		"a mail that never came":         {func(e *Evidence) { undelivered(e); mail(e, notice.Accepted, 0) }, counts{lies: 1}},
+		"a mail left out":                {func(e *Evidence) { undelivered(e); e.Offers[1].Email = "b@customer.example" }, counts{missed: 1}},
+		"a text and a mail":              {func(e *Evidence) { mail(e, notice.Accepted, 1) }, counts{twice: 1}},
+		"ordered after a STOP":           {func(e *Evidence) { e.Offers[1].AfterStop = true }, counts{afterStop: 1}},
+		"sent long after a STOP": {
+			func(e *Evidence) {
+				e.Stopped, e.Messages[1].CreatedAt = map[string]time.Time{to: time.Unix(1, 0)}, time.Unix(2, 0)
+			}, counts{afterStop: 1},
+		},
+		"an unfounded opt-out": {func(e *Evidence) { notSent(e, notice.OptedOut) }, counts{lies: 1}},
+		"a canary":             {func(e *Evidence) { e.Messages = append(e.Messages, text("m3", ledger.CanaryOwner+"-1")) }, counts{}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -78,8 +106,8 @@ func TestJudge(t *testing.T) {
 			tc.spoil(&e)
 
 			v := Judge(e)
-			require.Equal(t, tc.want, counts{len(v.Twice), len(v.False), len(v.Lost), len(v.Missed), v.Absent, len(v.Untold)}, v)
-			require.Len(t, v.Findings(), tc.want.twice+tc.want.lies+tc.want.lost+tc.want.missed)
+			require.Equal(t, tc.want, counts{len(v.Twice), len(v.False), len(v.Lost), len(v.Missed), v.Absent, len(v.Untold), len(v.AfterStop)}, v)
+			require.Len(t, v.Findings(), tc.want.twice+tc.want.lies+tc.want.lost+tc.want.missed+tc.want.afterStop)
 		})
 	}
 }

@@ -21,6 +21,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 )
@@ -38,6 +39,8 @@ type replica struct {
 }
 
 func (r *run) startReplicas(binary, simURL string) {
+	templates := r.t.TempDir()
+	require.NoError(r.t, os.WriteFile(filepath.Join(templates, "shipped.liquid"), []byte("Your order {{ order }} has shipped.\n"), 0o600))
 	// Nothing is inherited, so no real gateway, database or pager can be reached.
 	environ := []string{
 		"DATABASE_URL=" + r.postgres.URL(), "SENDONCE_API_TOKEN=" + apiToken, "SENDONCE_GATEWAY=" + string(r.protocol),
@@ -46,6 +49,7 @@ func (r *run) startReplicas(binary, simURL string) {
 		"BIRD_API_KEY=" + simulator.BirdKey, "BIRD_FROM=" + simulator.BirdFrom, "BIRD_BASE_URL=" + simURL,
 		"SENDONCE_ATTEMPT_TIMEOUT=" + attemptTimeout.String(), "SENDONCE_SETTLE=" + settle.String(), "SENDONCE_RECONCILE_EVERY=1s",
 		fmt.Sprint("SENDONCE_AUTO_RESENDS=", r.autoResends), "SENDONCE_CANARY_TO=+18005550199",
+		"SENDONCE_TEMPLATES=" + templates, "SENDONCE_SMTP_URL=" + r.mailbox.URL(), "SENDONCE_EMAIL_FROM=" + mailbox.From,
 	}
 	if r.brand != "" {
 		account, file := servicetest.Account{URL: simURL}, filepath.Join(r.t.TempDir(), "sendonce.yml")

@@ -24,7 +24,11 @@ const offerers = 64
 // order is a notice, and what the shop does with it.
 type order struct {
 	notice.Notice
-	twice, cancel        bool
+	twice, cancel bool
+	// stops makes its customer reply STOP, and afterStop marks that customer's next order.
+	stops, afterStop bool
+	// data, if set, is offered with the template in place of the text, which is what they must come to.
+	data                 string
 	sendAfter, expiresIn time.Duration
 }
 
@@ -52,11 +56,17 @@ func (r *run) offerAll(notices int, span time.Duration) {
 	var previous order
 	for n := range notices {
 		o := order{Notice: shipped("order", n), twice: random.IntN(10) == 0}
+		if random.IntN(3) == 0 {
+			o.Email = address(o.ID)
+		}
+		if random.IntN(3) == 0 {
+			o.data = fmt.Sprintf(`{"order": %d}`, n)
+		}
 		switch kind := random.IntN(100); {
-		case kind < 3 && n > 0:
-			o.To, o.Text = previous.To, previous.Text
+		case kind < 3 && previous.To != "":
+			o.To, o.Text, o.data = previous.To, previous.Text, previous.data
 			r.count("twin")
-		case kind < 12 && n > 0:
+		case kind < 12 && previous.To != "":
 			o.To = previous.To
 		case kind < 16:
 			o.sendAfter = between(random, time.Second, 7*time.Second)
@@ -64,6 +74,12 @@ func (r *run) offerAll(notices int, span time.Duration) {
 			o.expiresIn = between(random, 0, 2*attemptTimeout)
 		case kind < 20:
 			o.cancel = true
+		case kind < 22:
+			o.To, o.Email = fmt.Sprintf("%s%03d", landlines, n%1000), address(o.ID)
+		case kind < 23:
+			o.To, o.Email = "", address(o.ID)
+		case kind < 25:
+			o.To, o.stops = fmt.Sprintf("%s%03d", stoppers, n%1000), true
 		}
 		previous = o
 		time.Sleep(time.Until(began.Add(span / time.Duration(notices) * time.Duration(n))))
@@ -82,11 +98,20 @@ func (r *run) offer(o order, random *rand.Rand) {
 	if o.expiresIn > 0 {
 		o.ExpiresAt = from(o.expiresIn)
 	}
-	r.untilAcknowledged(o.Notice, random)
-	offer := Offer{Notice: o.Notice, Canceled: o.cancel}
+	offered := o.Notice
+	if o.data != "" {
+		offered.Text, offered.Template, offered.Data = "", "shipped", notice.Data(o.data)
+		r.count("template")
+	}
+	r.untilAcknowledged(offered, random)
+	if o.stops {
+		own := rand.New(rand.NewPCG(random.Uint64(), 0))
+		r.replying.Go(func() { r.stop(o, own) })
+	}
+	offer := Offer{Notice: o.Notice, Canceled: o.cancel, AfterStop: o.afterStop}
 	if o.twice {
 		r.count("offer_twice")
-		offer.Forgotten = r.untilAcknowledged(o.Notice, random) == enqueue.Created
+		offer.Forgotten = r.untilAcknowledged(offered, random) == enqueue.Created
 	}
 	if o.cancel {
 		// Whether it comes in time, or gets through at all, is left to chance.

@@ -17,6 +17,7 @@ import (
 const spoilOneIn = 8
 
 var (
+	landline   = simulator.Refuse(21614)
 	readFaults = []simulator.ReadFault{
 		{Name: "read_500", Status: http.StatusInternalServerError},
 		{Name: "read_429", Status: http.StatusTooManyRequests},
@@ -98,27 +99,28 @@ func (w *weather) names() (names []string) {
 	return names
 }
 
-// met reads from the simulator's log which notices were refused, and whose key was voided.
-func (w *weather) met(sim *simulator.Simulator, offers []Offer) (refused, voided map[string]bool) {
-	byName := map[string]simulator.Fault{}
+// met reads from the simulator's log which notices were refused, whose key was voided, and which phones were refused as opted out.
+func (w *weather) met(sim *simulator.Simulator, offers []Offer) (refused, voided, optedOut map[string]bool) {
+	byName := map[string]simulator.Fault{landline.Name: landline}
 	for _, fault := range slices.Concat(w.mix, outageFaults) {
 		byName[fault.Name] = fault
 	}
-	refused, voided = map[string]bool{}, map[string]bool{}
+	refused, voided, optedOut = map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, offer := range offers {
 		for _, post := range sim.Posts(offer.To) {
+			optedOut[offer.To] = optedOut[offer.To] || byName[post.Fault].Code == simulator.CodeOptedOut
 			if id, keyed := gateway.NoticeID(post.Key); post.Body != offer.Text || keyed && lifecycle.OriginalID(id) != offer.ID {
 				continue
 			}
 			switch fault := byName[post.Fault]; {
-			case fault.Code == simulator.CodeInvalidNumber, fault.Code == simulator.CodeOptedOut:
+			case fault.Code == simulator.CodeInvalidNumber, fault.Code == simulator.CodeOptedOut, fault.Code == landline.Code:
 				refused[offer.ID] = true
 			case voidsKey(fault):
 				voided[offer.ID] = true
 			}
 		}
 	}
-	return refused, voided
+	return refused, voided, optedOut
 }
 
 func voidsKey(fault simulator.Fault) bool {
