@@ -4,11 +4,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/sendonce/sendonce/config"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/ops/operator"
+	"github.com/sendonce/sendonce/internal/routing"
+	"github.com/sendonce/sendonce/internal/service"
+	"github.com/sendonce/sendonce/notice"
 )
 
 const bulkHelp = `
@@ -21,7 +26,8 @@ func cancelCommand(env environment) *cobra.Command {
 		Use:   "cancel [ID...]",
 		Short: "Stop notices from being sent",
 		Long: `Forbid any further post. A pending notice becomes not_sent. One in doubt stays
-unconfirmed until the reconciler knows whether its text went out.` + bulkHelp,
+unconfirmed until the reconciler knows whether its text went out. If an automatic
+resend or a mail has followed the notice, that is what is canceled.` + bulkHelp,
 		Example: `  sendonce cancel shipped-1042-1
   sendonce cancel --prefix promo- --since 2h --dry-run
   sendonce cancel --prefix promo- --since 2h --confirm 20000`,
@@ -41,6 +47,9 @@ unconfirmed until the reconciler knows whether its text went out.` + bulkHelp,
 				if entry.State.InDoubt() {
 					return result{Outcome: inDoubt, State: entry.State, Note: "it will not be posted again, but may have gone out"}, nil
 				}
+				if entry.ID != r.ID {
+					return result{Outcome: done, State: entry.State, Note: "it had been followed by " + entry.ID + ", which was canceled"}, nil
+				}
 				return result{Outcome: done, State: entry.State}, nil
 			},
 		})
@@ -55,7 +64,10 @@ func resendCommand(env environment) *cobra.Command {
 		Short: "Send closed notices again, as new notices",
 		Long: `Make a new notice, ID~2, from a closed one. Asking twice makes one. Filters leave
 out customers who have the text, unless --state names accepted or delivered.
---new-to and --new-text correct one notice.` + bulkHelp,
+--new-to and --new-text correct one notice.
+
+A resend keeps the text that its template made; --new-text replaces the template.
+A mail is resent as a mail, unless --new-to gives a number to text.` + bulkHelp,
 		Example: `  sendonce resend shipped-1042-1
   sendonce resend shipped-1042-1 --new-to "(202) 555-0143" --country US
   sendonce resend --reason absent --since 1d`,
@@ -83,6 +95,9 @@ out customers who have the text, unless --state names accepted or delivered.
 				if !created {
 					return result{Outcome: unchanged, ResentAs: resend.ID, Note: "it was already resent as " + resend.ID}, err
 				}
+				if resend.Next != "" {
+					return result{Outcome: done, ResentAs: resend.ID, Note: "the new notice is " + resend.ID + ". " + resend.Next, warns: true}, err
+				}
 				return result{Outcome: done, ResentAs: resend.ID, Note: "the new notice is " + resend.ID}, err
 			},
 		})
@@ -102,7 +117,10 @@ func resolveCommand(env environment) *cobra.Command {
 are the notice's. --absent closes notices as not sent, on your word, once
 SENDONCE_SETTLE has passed since their last post. It first looks each one up, and
 adopts any message that it finds. Both refuse if the log cannot be read or speaks
-against you, unless you add --force.` + bulkHelp,
+against you, unless you add --force.
+
+A mail cannot be looked up, so it is resolved on your word alone, and only by its
+id. Read the mail provider's log first. That needs no gateway settings.` + bulkHelp,
 		Example: `  sendonce resolve shipped-1042-1 --message-id SM0123456789abcdef0123456789abcdef
   sendonce resolve --absent --state unconfirmed --until 2h`,
 		PreRunE: func(cmd *cobra.Command, ids []string) error {
@@ -115,12 +133,16 @@ against you, unless you add --force.` + bulkHelp,
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&messageID, "message-id", "", "the gateway's `id` of the notice's message")
+	cmd.Flags().StringVar(&messageID, "message-id", "", "the gateway's or the mail server's `id` of the notice's message")
 	cmd.Flags().BoolVar(&absent, "absent", false, "no message exists")
 	cmd.Flags().BoolVar(&force, "force", false, "go ahead even if the gateway's log cannot be read or speaks against it")
 	choice := addChoiceFlags(cmd)
-	cmd.RunE = env.withGateway(func(cmd *cobra.Command, ids []string, on installation) error {
-		actions := operator.Actions{Ledger: on.ledger, Routes: on.routes}
+	cmd.RunE = env.withLedger(func(cmd *cobra.Command, ids []string, on installation) error {
+		routes, err := env.routesToResolve(cmd.Context(), on.ledger, ids)
+		if err != nil {
+			return err
+		}
+		actions := operator.Actions{Ledger: on.ledger, Routes: routes}
 		if absent {
 			return choice.run(cmd, ids, on.ledger, resolveAbsent(actions, force))
 		}
@@ -132,6 +154,26 @@ against you, unless you add --force.` + bulkHelp,
 		})
 	})
 	return cmd
+}
+
+// routesToResolve asks for the gateway's settings, unless every id is a mail's.
+func (env environment) routesToResolve(ctx context.Context, store *ledger.Ledger, ids []string) (routing.Table, error) {
+	onlyMails := len(ids) > 0
+	for i := 0; onlyMails && i < len(ids); i++ {
+		record, err := store.Get(ctx, strings.TrimSpace(ids[i]))
+		if err != nil && !errors.Is(err, ledger.ErrNotFound) {
+			return routing.Table{}, err
+		}
+		onlyMails = record.Channel == notice.Email
+	}
+	if onlyMails {
+		return routing.Table{}, nil
+	}
+	settings, err := config.Load(env, config.NeedDatabase|config.NeedGateway)
+	if err != nil {
+		return routing.Table{}, err
+	}
+	return service.NewRoutes(settings, nil)
 }
 
 func resolveAbsent(actions operator.Actions, force bool) bulkAction {

@@ -43,6 +43,8 @@ type result struct {
 	MessageID string       `json:"message_id,omitempty"`
 	ResentAs  string       `json:"resent_as,omitempty"`
 	Note      string       `json:"note,omitempty"`
+	// warns has the note printed however many notices there are.
+	warns bool
 }
 
 type bulkReport struct {
@@ -105,7 +107,7 @@ func (b bulkReport) print(p *page, past string) {
 		done: past, unchanged: "unchanged", foundSent: "found sent", inDoubt: "left in doubt", refused: "refused", unfinished: "unfinished",
 	}
 	for _, r := range b.Results {
-		if len(b.Results) <= shownRows || r.Outcome != done && r.Outcome != unfinished {
+		if len(b.Results) <= shownRows || r.warns || r.Outcome != done && r.Outcome != unfinished {
 			p.row(r.ID, labels[r.Outcome], r.Note)
 		}
 	}

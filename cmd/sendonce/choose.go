@@ -32,6 +32,8 @@ type plan struct {
 	Skipped int            `json:"skipped"`
 	States  map[string]int `json:"states"`
 	IDs     []string       `json:"ids"`
+	// OptedOut counts the closed texts among them whose number is opted out now.
+	OptedOut int `json:"opted_out,omitempty"`
 }
 
 func addChoiceFlags(cmd *cobra.Command) *choice {
@@ -92,6 +94,9 @@ func shownPlan(planned operator.Plan) plan {
 	for _, step := range planned.Steps {
 		shown.IDs = append(shown.IDs, step.ID)
 		shown.States[standing(step.State, step.Reason)]++
+		if step.OptedOut && step.State.Closed() {
+			shown.OptedOut++
+		}
 	}
 	return shown
 }
@@ -105,6 +110,9 @@ func (pl plan) print(p *page, act bulkAction) {
 		p.row("The first: " + strings.Join(pl.IDs[:shownRows], " "))
 	} else if pl.Count > 0 {
 		p.row("Ids: " + strings.Join(pl.IDs, " "))
+	}
+	if pl.OptedOut > 0 {
+		p.row(number(pl.OptedOut) + " of them will not go as a text while the number is opted out.")
 	}
 	if pl.Skipped > 0 {
 		p.row("Skipping " + number(pl.Skipped) + ": a notice must be " + act.Needs + ".")

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sendonce/sendonce/enqueue"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/ops/explain"
 	"github.com/sendonce/sendonce/internal/service"
 	"github.com/sendonce/sendonce/notice"
@@ -23,6 +25,11 @@ type explainedNotice struct {
 	ledger.Record
 	ForCustomer string `json:"for_customer"`
 	Next        string `json:"next"`
+	// OptOut is set while the notice's brand may not text its number.
+	OptOut *ledger.OptOut `json:"opt_out,omitempty"`
+	// Replies are the newest from its number, and are set by show alone.
+	Replies     []ledger.Reply `json:"replies,omitempty"`
+	MoreReplies bool           `json:"more_replies,omitempty"`
 
 	story explain.Story
 }
@@ -32,8 +39,17 @@ func (on installation) explained(ctx context.Context, id string) (explainedNotic
 	if err != nil {
 		return explainedNotice{}, err
 	}
-	answer := story.Tell(explain.Operator)
-	return explainedNotice{Record: story.Find(id), ForCustomer: answer.ForCustomer, Next: answer.Next, story: story}, nil
+	record, answer := story.Find(id), story.Tell(explain.Operator)
+	return explainedNotice{Record: record, ForCustomer: answer.ForCustomer, Next: answer.Next, OptOut: story.OptOut(record), story: story}, nil
+}
+
+func (n *explainedNotice) readReplies(ctx context.Context, store *ledger.Ledger) error {
+	if n.To == "" {
+		return nil
+	}
+	found, err := store.Replies(ctx, ledger.ReplyFilter{From: n.To}, shownRows, "")
+	n.Replies, n.MoreReplies = found.Replies, found.NextCursor != ""
+	return err
 }
 
 func standing(state notice.State, reason notice.Reason) string {
@@ -46,11 +62,14 @@ func standing(state notice.State, reason notice.Reason) string {
 func showCommand(env environment) *cobra.Command {
 	return addJSONFlag(&cobra.Command{
 		Use:     "show ID",
-		Short:   "Show one notice, what to tell the customer, and its history",
+		Short:   "Show one notice, what to tell the customer, its history and their replies",
 		Example: `  sendonce show shipped-1042-1`,
 		Args:    oneArgument("notice id"),
 		RunE: env.withLedger(func(cmd *cobra.Command, args []string, on installation) error {
 			shown, err := on.explained(cmd.Context(), strings.TrimSpace(args[0]))
+			if err == nil {
+				err = shown.readReplies(cmd.Context(), on.ledger)
+			}
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
@@ -69,8 +88,7 @@ func (n explainedNotice) print(p *page) {
 	p.field("Order", n.Order)
 	p.field("Brand", n.Brand)
 	p.field("Route", n.Route)
-	p.field("To", cmp.Or(n.To, erased))
-	p.field("Text", cmp.Or(n.Text, erased))
+	n.printMessage(p)
 	if sent := explain.SentAt(n.Record); sent != nil {
 		p.field("Sent at", stamp(sent)+" ("+n.story.Clock().Say(*sent)+")")
 	}
@@ -93,5 +111,48 @@ func (n explainedNotice) print(p *page) {
 			}
 			p.row(stamp(&event.At), string(event.State), event.Note)
 		}
+	}
+	n.printReplies(p)
+}
+
+func (n explainedNotice) printMessage(p *page) {
+	to, email, text := n.To, n.Email, cmp.Or(n.Text, "(not yet worded from its template)")
+	switch {
+	case !n.Entry.Erased():
+	case n.Entry.ByEmail:
+		email, text = erased, erased
+	default:
+		to, text = erased, erased
+	}
+	p.field("Channel", string(n.Channel))
+	p.field("To", to)
+	p.field("Email", email)
+	if n.OptOut != nil {
+		p.field("Opted out", "since "+stamp(&n.OptOut.Since)+": "+n.OptOut.Why())
+	} else if slices.Contains(n.Entry.OptOuts, lifecycle.KeyLost) {
+		p.field("Opted out", "not known: "+ledger.ErrKeyLost.Error())
+	}
+	p.field("Template", n.Template)
+	p.field("Locale", n.Locale)
+	p.field("Data", string(n.Data))
+	p.field("Subject", n.Subject)
+	p.field("Text", text)
+	if n.Segments > 0 {
+		p.field("Segments", number(n.Segments))
+	}
+	p.field("Price", explain.Price(n.Record))
+}
+
+func (n explainedNotice) printReplies(p *page) {
+	if len(n.Replies) == 0 {
+		return
+	}
+	p.row()
+	p.row("Replies from this number, newest first:")
+	for _, reply := range n.Replies {
+		p.row(stamp(&reply.ReceivedAt), reply.Brand, reply.Text)
+	}
+	if n.MoreReplies {
+		p.row("There are older ones, which the console lists.")
 	}
 }

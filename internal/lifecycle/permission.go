@@ -52,8 +52,12 @@ func (e *Entry) MayResend() error {
 	switch {
 	case e.ResentAs != "":
 		return Refusal("it was already resent as " + e.ResentAs)
-	case !e.State.Closed():
+	case e.ByEmail && e.State == notice.Unconfirmed && !e.Erased():
+		return Refusal("the mail may have gone out, and a resend could send it twice; resolve it first")
+	case !e.State.Closed() && !e.Erased():
 		return Refusal("it is still " + string(e.State) + ", and a resend could text the customer twice; wait, or cancel or resolve it first")
+	case e.Erased() && e.ByEmail:
+		return Refusal("its address and text have been erased; offer a new notice")
 	case e.Erased():
 		return Refusal("its number and text have been erased; offer a new notice")
 	}

@@ -24,7 +24,8 @@ type Correction struct{ To, Text string }
 // Resend gives the notice a successor by hand, with a fresh deadline. Asking again returns the same one.
 func (c *Chain) Resend(e *Entry, correction Correction, confirmed Facts, by string) (*Entry, error) {
 	if next := c.Find(e.ResentAs); next != nil {
-		if !next.Erased() && (cmp.Or(correction.To, next.To) != next.To || cmp.Or(correction.Text, next.Text) != next.Text) {
+		otherNumber := correction.To != "" && (correction.To != next.To || next.ByEmail)
+		if !next.Erased() && (otherNumber || cmp.Or(correction.Text, next.Words()) != next.Words()) {
 			return nil, Refusal("it was already resent as " + next.ID + " with another number or text; correct that notice instead")
 		}
 		return next, nil
@@ -37,8 +38,10 @@ func (c *Chain) Resend(e *Entry, correction Correction, confirmed Facts, by stri
 	if correction.To != "" {
 		// A number is corrected in order to be texted.
 		next.ByEmail, next.Mail = false, Mail{}
-	} else if correction.Text != "" {
-		next.Mail.Body = ""
+	}
+	if correction.Text != "" {
+		// Else a mail that follows would be worded from the template again.
+		next.Template, next.Data, next.Mail = "", "", Mail{}
 	}
 	next.FreshFrom = next.ReadyAt
 	if next.ExpiresAt.Sub(next.ReadyAt) < minInheritedLife {
@@ -50,6 +53,8 @@ func (c *Chain) Resend(e *Entry, correction Correction, confirmed Facts, by stri
 
 func corrected(before, after *Entry) string {
 	switch number, text := before.To != after.To, before.Text != after.Text; {
+	case before.ByEmail && !after.ByEmail:
+		return ", as a text"
 	case number && text:
 		return ", with a corrected number and text"
 	case number:

@@ -1,13 +1,16 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"riverqueue.com/riverui"
 
 	"github.com/sendonce/sendonce/config"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
 	"github.com/sendonce/sendonce/internal/ops/console"
 )
@@ -52,6 +55,15 @@ func (s *Service) addConsole(ctx context.Context) error {
 func Rules(settings config.Config) ledger.Rules {
 	return ledger.Rules{
 		QuietHours: settings.QuietHours, TimeZone: settings.TimeZone, Countries: settings.Countries, OnlyTo: settings.OnlyTo,
-		ExpireAfter: settings.ExpireAfter, Settle: settings.Settle, AutoResends: settings.AutoResends,
+		ExpireAfter: settings.ExpireAfter, Settle: settings.Settle, AutoResends: settings.AutoResends, Mailing: mailingBrands(settings),
 	}
+}
+
+func mailingBrands(settings config.Config) (names []string) {
+	for _, brand := range append([]config.Brand{{Name: lifecycle.Default}}, settings.Brands...) {
+		if settings.SMTPURL != "" && cmp.Or(brand.EmailFrom, settings.EmailFrom) != "" && !slices.Contains(names, brand.Name) {
+			names = append(names, brand.Name)
+		}
+	}
+	return names
 }

@@ -88,7 +88,7 @@ func TestInChromium(t *testing.T) {
 	step("search by keyboard", func(t *testing.T, b browser) {
 		b.visit("/")
 		b.shoot("console")
-		b.tabTo("Order, phone number or id")
+		b.tabTo("Order, phone number, email address or id")
 		b.do(chromedp.KeyEvent("(202) 555-0134"))
 		b.enter()
 		require.Equal(t, undelivered+" · sendonce", evaluate[string](b, `document.title`))

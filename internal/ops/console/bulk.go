@@ -64,7 +64,7 @@ type bulkPage struct {
 	Steps string
 
 	// These count the resends that will not simply go.
-	Blocked, Quiet, Paused, Twice int64
+	Blocked, OptedOut, Unmailable, Quiet, Paused, Twice int64
 }
 
 func (c *console) askBulk(a bulkAction) handler {
@@ -116,14 +116,24 @@ func (c *console) forecast(ctx context.Context, steps []operator.Step, page *bul
 	if err != nil {
 		return err
 	}
-	limits, err := explain.Policy(*cmp.Or(stored, &c.Rules))
+	rules := cmp.Or(stored, &c.Rules)
+	limits, err := explain.Policy(*rules)
 	if err != nil {
 		return err
 	}
 	for _, step := range steps {
-		if _, blocked := limits.Blocked(step.To); blocked {
+		_, blocked := limits.Blocked(step.To)
+		if step.MailTo != "" {
+			_, blocked = limits.BlockedMail(step.MailTo)
+		}
+		switch _, quiet := limits.For(step.To).HoldUntil(time.Now(), step.TimeZone); {
+		case blocked:
 			page.Blocked++
-		} else if _, quiet := limits.HoldUntil(time.Now(), step.TimeZone); quiet {
+		case step.OptedOut:
+			page.OptedOut++
+		case step.MailTo != "" && !slices.Contains(rules.Mailing, step.Brand):
+			page.Unmailable++
+		case step.MailTo == "" && quiet:
 			page.Quiet++
 		}
 		if step.Paused {

@@ -24,10 +24,18 @@ type bar struct {
 	Label  string
 	Title  string
 	Blocks []block
+	// Marked puts a dot above the bar.
+	Marked bool
+}
+
+// slotBar places one of so many bars.
+func slotBar(i, of int) bar {
+	slot := 100 / percent(of)
+	return bar{X: slot * (percent(i) + 0.17), Width: slot * 0.66, Centre: slot * (percent(i) + 0.5)}
 }
 
 type block struct {
-	State     notice.State
+	Class     string
 	Y, Height percent
 }
 
@@ -65,8 +73,7 @@ func newChart(hours []ledger.Hour) chart {
 	c.Top = 2 * c.Middle
 
 	for i, hour := range hours {
-		slot, start := 100/percent(len(hours)), hour.Start.UTC().Format("15:04")
-		b := bar{X: slot * (percent(i) + 0.17), Width: slot * 0.66, Centre: slot * (percent(i) + 0.5)}
+		b, start := slotBar(i, len(hours)), hour.Start.UTC().Format("15:04")
 		if hour.Start.UTC().Hour()%labelEvery == 0 {
 			b.Label = start
 		}
@@ -76,7 +83,7 @@ func newChart(hours []ledger.Hour) chart {
 			if part.Count > 0 {
 				height := max(100*percent(part.Count)/percent(c.Top), thinnestBlock)
 				y -= height
-				b.Blocks = append(b.Blocks, block{part.State, y, height})
+				b.Blocks = append(b.Blocks, block{string(part.State), y, height})
 				counts = append(counts, number(part.Count)+" "+strings.ToLower(label(part.State)))
 			}
 		}

@@ -6,7 +6,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/notice"
 )
 
 func TestChartStacksToScaleAndShowsALoneFailure(t *testing.T) {
@@ -14,7 +13,7 @@ func TestChartStacksToScaleAndShowsALoneFailure(t *testing.T) {
 	c := newChart([]ledger.Hour{{Delivered: 2000, Accepted: 1000}, {}, {Delivered: 3000, Undelivered: 1}})
 	require.EqualValues(t, 4000, c.Top)
 	require.EqualValues(t, 6001, c.Total)
-	require.Equal(t, []block{{notice.Delivered, 50, 50}, {notice.Accepted, 25, 25}}, c.Bars[0].Blocks)
+	require.Equal(t, []block{{"delivered", 50, 50}, {"accepted", 25, 25}}, c.Bars[0].Blocks)
 	require.Empty(t, c.Bars[1].Blocks)
 	require.Equal(t, thinnestBlock, c.Bars[2].Blocks[1].Height)
 	require.Positive(t, newChart(make([]ledger.Hour, 24)).Top)

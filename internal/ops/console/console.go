@@ -62,6 +62,9 @@ func Handler(settings Config) (http.Handler, error) {
 	pages.Handle("GET /notices", c.reading(c.list))
 	pages.Handle("GET /notices/{id}", c.reading(c.notice))
 	pages.Handle("GET /notices/{id}/standing", c.reading(c.standing))
+	pages.Handle("GET /number", c.reading(c.number))
+	pages.Handle("GET /replies", c.reading(c.replies))
+	pages.Handle("GET /cost", c.reading(c.cost))
 	pages.Handle("GET /outbox", c.reading(c.outbox))
 	pages.Handle("GET /runbook", c.reading(c.runbook))
 	// Resolving also waits for the gateway.
@@ -71,6 +74,8 @@ func Handler(settings Config) (http.Handler, error) {
 		"/notices/{id}/resend":  {c.askResend, c.resend},
 		"/notices/{id}/correct": {c.askCorrection, c.checkCorrection},
 		"/notices/{id}/resolve": {c.askResolve, c.resolve},
+		"/opt-outs/add":         {c.askOptOut("add-opt-out", "Add an opt-out"), c.addOptOut},
+		"/opt-outs/lift":        {c.askOptOut("lift-opt-out", "Lift the opt-out"), c.liftOptOut},
 		"/pause":                {c.askPause(true), c.setPaused(true)},
 		"/resume":               {c.askPause(false), c.setPaused(false)},
 	} {

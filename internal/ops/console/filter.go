@@ -22,7 +22,7 @@ type filter struct{ ledger.Filter }
 func readFilter(query url.Values) (f filter, err error) {
 	get := func(name string) string { return strings.TrimSpace(query.Get(name)) }
 	f.Filter = ledger.Filter{
-		IDs: query["id"], Prefix: get("prefix"), To: get("to"), Order: get("order"),
+		IDs: query["id"], Prefix: get("prefix"), To: get("to"), Email: get("email"), Order: get("order"),
 		State: notice.State(get("state")), Reason: notice.Reason(get("reason")),
 	}
 	if brand := strings.ToLower(get("brand")); brand != "" {
@@ -66,7 +66,7 @@ func readTime(typed string) (time.Time, error) {
 
 func (f filter) query() url.Values {
 	query := url.Values{"id": f.IDs, "brand": f.Brands}
-	for name, value := range map[string]string{"prefix": f.Prefix, "to": f.To, "order": f.Order, "state": string(f.State), "reason": f.ReasonField()} {
+	for name, value := range map[string]string{"prefix": f.Prefix, "to": f.To, "email": f.Email, "order": f.Order, "state": string(f.State), "reason": f.ReasonField()} {
 		if value != "" {
 			query.Set(name, value)
 		}
@@ -118,6 +118,7 @@ func (f filter) Words() (parts []string) {
 	add(f.Prefix != "", "Ids that start with "+f.Prefix)
 	add(f.Order != "", "Order "+f.Order)
 	add(f.To != "", "To "+phone(f.To))
+	add(f.Email != "", "Email address "+f.Email)
 	add(len(f.Brands) > 0, "Brand "+strings.Join(f.Brands, ", "))
 	add(f.State != "", label(f.State))
 	add(f.Reason != "", capital(reasons[f.Reason]))

@@ -30,6 +30,9 @@ var formats = template.FuncMap{
 	"label":       label,
 	"meaning":     func(state notice.State) string { return meanings[state] },
 	"number":      number,
+	"numberURL":   numberURL,
+	"optOutURL":   optOutURL,
+	"price":       explain.Price,
 	"odd":         func(n int) bool { return n%2 == 1 },
 	"phone":       phone,
 	"plural":      plural,
@@ -43,19 +46,19 @@ var meanings = map[notice.State]string{
 	notice.Pending:     "Not gone out yet",
 	notice.Sending:     "Being tried now",
 	notice.Unconfirmed: "May have gone out",
-	notice.Accepted:    "The gateway has it",
+	notice.Accepted:    "Handed over, with no report",
 	notice.Delivered:   "The carrier confirmed it",
 	notice.Undelivered: "Posted, but did not arrive",
 	notice.NotSent:     "No message exists",
 }
 
 var reasons = map[notice.Reason]string{
-	notice.Rejected:         "refused by the gateway",
+	notice.Rejected:         "refused",
 	notice.OptedOut:         "opted out",
 	notice.Blocked:          "not on the allow-list",
 	notice.Expired:          "expired",
 	notice.Canceled:         "canceled",
-	notice.Absent:           "absent at the gateway",
+	notice.Absent:           "absent",
 	notice.WaitSendAfter:    "scheduled",
 	notice.WaitQuietHours:   "quiet hours",
 	notice.WaitTwin:         "behind an identical text",
@@ -67,19 +70,19 @@ var reasons = map[notice.Reason]string{
 
 // untoldCauses words an overview's group where its state and reason would not speak for themselves.
 var untoldCauses = map[notice.Reason]string{
-	notice.Rejected:         "The gateway refused the number or the text",
-	notice.OptedOut:         "The customer replied STOP",
-	notice.Blocked:          "An allow-list forbids the number",
+	notice.Rejected:         "The gateway or the mail server refused it",
+	notice.OptedOut:         "The number is opted out",
+	notice.Blocked:          "An allow-list forbids the number or address",
 	notice.Expired:          "It went out of date first",
 	notice.Canceled:         "Someone canceled it",
-	notice.Absent:           "The request never became a text",
+	notice.Absent:           "The request never became a message",
 	notice.WaitSendAfter:    "Scheduled for later",
 	notice.WaitQuietHours:   "Waiting for quiet hours to end",
 	notice.WaitTwin:         "Waiting while an identical text is in doubt",
-	notice.WaitHeld:         "The gateway is not taking them",
+	notice.WaitHeld:         "The gateway or the mail server is not taking them",
 	notice.WaitPaused:       "Sending is paused",
 	notice.WaitRate:         "Waiting their turn under the rate",
-	notice.WaitUnconfigured: "The settings lack their brand or a route",
+	notice.WaitUnconfigured: "The settings lack something, such as a route or a template",
 }
 
 func why(state notice.State, reason notice.Reason) string {

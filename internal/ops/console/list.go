@@ -2,10 +2,8 @@ package console
 
 import (
 	"net/http"
-	"slices"
 
 	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -16,8 +14,9 @@ type listPage struct {
 	Filter  filter
 	Total   ledger.Total
 	Notices []ledger.Record
-	// Brands are those to choose from. There are none where the only brand is the default.
-	Brands []string
+	brandChoice
+	// Customer is set on a list of one number's notices.
+	Customer *customer
 	// These are addresses, empty if there is no such other page.
 	First, Previous, Next string
 }
@@ -32,11 +31,16 @@ func (c *console) list(w http.ResponseWriter, r *http.Request) error {
 	if page.Total, err = c.Ledger.Total(r.Context(), f.Filter); err != nil {
 		return err
 	}
-	brands, err := c.Ledger.Brands(r.Context())
-	if err != nil {
+	if page.brandChoice, err = c.readBrandChoice(r); err != nil {
 		return err
 	}
-	page.Brands = brandChoices(brands, f.Brands)
+	if number, unreadable := readNumber(f.To); unreadable == nil {
+		who, err := c.readCustomer(r, number)
+		if err != nil {
+			return err
+		}
+		page.Customer = &who
+	}
 	read, cursor, backwards := c.Ledger.List, query.Get("cursor"), query.Get("before") != ""
 	if backwards {
 		read, cursor = c.Ledger.ListBefore, query.Get("before")
@@ -63,21 +67,6 @@ func (c *console) list(w http.ResponseWriter, r *http.Request) error {
 	page.frame = frameFor(w, r, "Notices", "notices")
 	return render(w, http.StatusOK, "list", page)
 }
-
-// brandChoices keeps a chosen brand that the settings lack, so that the form does not drop it.
-func brandChoices(known []ledger.Brand, chosen []string) []string {
-	names := slices.Clone(chosen)
-	for _, brand := range known {
-		names = append(names, brand.Name)
-	}
-	if len(chosen) == 0 && slices.Equal(names, []string{lifecycle.Default}) {
-		return nil
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-func (p listPage) Chose(brand string) bool { return slices.Contains(p.Filter.Brands, brand) }
 
 func (p listPage) MayCancel() bool {
 	return p.offersActions() && (p.Filter.State == "" || !p.Filter.State.Closed())

@@ -3,6 +3,7 @@ package console
 import (
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
@@ -18,6 +19,8 @@ type noticePage struct {
 	Story  explain.Story
 	Answer explain.Answer
 	Clock  explain.Clock
+	// Customers has each number of the story. The pages that confirm an action leave it empty.
+	Customers []customer
 }
 
 func noticeURL(id string) string { return "/notices/" + url.PathEscape(id) }
@@ -41,6 +44,18 @@ func (c *console) notice(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	for _, record := range page.Story.Records {
+		if record.To == "" || slices.ContainsFunc(page.Customers, func(who customer) bool { return who.Number == record.To }) {
+			continue
+		}
+		who, err := c.readCustomer(r, record.To)
+		if err != nil {
+			return err
+		}
+		// Another brand's opt-out says nothing about this notice.
+		who.OptOuts = slices.DeleteFunc(who.OptOuts, func(o ledger.OptOut) bool { return o.Brand != record.Brand })
+		page.Customers = append(page.Customers, who)
+	}
 	page.frame = frameFor(w, r, page.Notice.ID, "")
 	return render(w, http.StatusOK, "notice", page)
 }
@@ -54,12 +69,27 @@ func (p noticePage) OffersResend() bool {
 // CauseLabel says whose word the detail of the answer's notice is.
 func (p noticePage) CauseLabel() string {
 	switch about := p.Answer.About; {
-	case about.Entry.Fault == "":
+	case about.Entry.Fault == "", about.Entry.ByEmail && about.Code == "":
 		return "Why"
+	case about.Entry.ByEmail:
+		return "What the mail server said"
 	case about.State == notice.Undelivered && about.Entry.Fault == gateway.FaultCarrier:
 		return "The carrier’s reason"
 	}
 	return "What the gateway said"
+}
+
+// Role says what part the story's notice at that place plays.
+func (p noticePage) Role(place int) string {
+	switch e := p.Story.Records[place].Entry; {
+	case place == 0:
+		return "The original"
+	case e.ByEmail && !p.Story.Records[place-1].Entry.ByEmail:
+		return "An email in its place"
+	case e.AutoResend > 0:
+		return "An automatic resend"
+	}
+	return "A resend"
 }
 
 // moment is a time on both clocks.

@@ -79,6 +79,12 @@ const (
 
 // mentions judges a payload loosely, because a row is often stuck for a number or JSON that cannot be read.
 func mentions(query string) func(payload string) bool {
+	if strings.Contains(query, "@") {
+		return func(payload string) bool {
+			offered, _ := notice.Decode([]byte(payload))
+			return strings.EqualFold(offered.Email, query) || strings.Contains(strings.ToLower(payload), strings.ToLower(query))
+		}
+	}
 	digits := notDigits.ReplaceAllString(query, "")
 	ending := digits[max(len(digits)-comparedDigits, 0):]
 	token := regexp.MustCompile(`(?i)(^|[^0-9])` + regexp.QuoteMeta(strings.ToValidUTF8(strings.TrimLeft(query, "# "), "?")) + `([^0-9a-z]|$)`)

@@ -3,6 +3,7 @@ package console
 import (
 	"context"
 	"net/http"
+	"slices"
 
 	"go.uber.org/zap"
 
@@ -21,6 +22,7 @@ type overviewPage struct {
 	Lanes  []lane
 	Chart  chart
 	Newest []ledger.Record
+	Skips  []ledger.ShopifySkip
 
 	// Outbox is zero if it is off or unread.
 	Outbox       outbox.Summary
@@ -40,6 +42,9 @@ func (c *console) overview(w http.ResponseWriter, r *http.Request) (err error) {
 	}
 	newest, err := c.Ledger.List(ctx, ledger.Filter{}, newestShown, "")
 	if err != nil {
+		return err
+	}
+	if page.Skips, err = c.Ledger.ShopifySkips(ctx); err != nil {
 		return err
 	}
 	page.Alarms, page.Chart, page.Newest = alarm.Evaluate(page.Status, c.Thresholds), newChart(hours), newest.Notices
@@ -69,7 +74,16 @@ func (p overviewPage) Untold() (sum int64) {
 
 func (p overviewPage) InOutbox() int64 { return p.Outbox.Waiting + p.Outbox.Stuck }
 
-func (p overviewPage) AllTold() bool { return p.Untold() == 0 && p.InOutbox() == 0 && !p.OutboxUnread }
+func (p overviewPage) AllTold() bool {
+	return p.Untold() == 0 && p.InOutbox() == 0 && !p.OutboxUnread && !p.SkippedParcel()
+}
+
+// SkippedParcel reports whether Shopify told of a parcel in the last day for which no notice could be made.
+func (p overviewPage) SkippedParcel() bool {
+	return slices.ContainsFunc(p.Skips, func(skip ledger.ShopifySkip) bool {
+		return skip.Cause.LeavesUntold() && p.Status.Now.Sub(skip.LastAt) < ledger.Day
+	})
+}
 
 // UntoldFilter selects just the notices that Untold counts.
 func (p overviewPage) UntoldFilter() filter {

@@ -57,7 +57,7 @@ func (p problem) Error() string { return p.title }
 
 var (
 	errNoPage    = problem{http.StatusNotFound, "No such page", "Search for a notice above, or go back to the overview."}
-	errNoNotice  = problem{http.StatusNotFound, "No notice has that id", "Search by the order’s number, the start of the id, or the customer's phone number."}
+	errNoNotice  = problem{http.StatusNotFound, "No notice has that id", "Search by the order’s number, the start of the id, or the customer's phone number or email address."}
 	errNoState   = problem{http.StatusBadRequest, "No such state", "Choose one of the states on the list of notices."}
 	errNoReason  = problem{http.StatusBadRequest, "No such reason", "Choose one of the reasons on the list of notices."}
 	errBadTime   = problem{http.StatusBadRequest, "That time could not be read", "Write it like 2026-03-01T14:30, in UTC."}
@@ -68,10 +68,17 @@ var (
 		"Nothing was changed. Narrow the filter, as by time, or use the command, which has no limit.",
 	}
 	errBadCursor = problem{http.StatusBadRequest, "That link is damaged", "Open the list again from its first page."}
-	errLongQuery = problem{http.StatusBadRequest, "That search is too long", "Type one order number, phone number or id."}
+	errLongQuery = problem{http.StatusBadRequest, "That search is too long", "Type one order number, phone number, email address or id."}
 	errBadForm   = problem{http.StatusBadRequest, "That form could not be read", "Nothing was changed. Go back and try again."}
-	errReadOnly  = problem{http.StatusForbidden, "Support is read-only", "Nothing was changed. Only an admin can cancel, resend, resolve, pause or resume."}
-	errUnread    = problem{
+	errReadOnly  = problem{http.StatusForbidden, "Support is read-only", "Nothing was changed. Only an admin can cancel, resend, resolve, pause, resume or change an opt-out."}
+	errBadNumber = problem{http.StatusBadRequest, "That phone number could not be read", "Write it whole, with + and its country code, or search for it above."}
+	errNoBrand   = problem{http.StatusNotFound, "No such brand", "Nothing was changed. Search for the number, and choose a brand on its page."}
+	errBadSpan   = problem{http.StatusBadRequest, "No such span of days", "Choose one on the page of cost. The command sendonce report takes any dates."}
+	errKeyLost   = problem{
+		http.StatusServiceUnavailable, "The opt-outs cannot be read",
+		"Nothing was changed. Their key is lost or changed, and every text waits until it is back. An admin should run sendonce doctor.",
+	}
+	errUnread = problem{
 		http.StatusServiceUnavailable, "The ledger could not be read",
 		"This says nothing about any notice. Try again in a moment; the service's log has the cause.",
 	}
@@ -94,6 +101,8 @@ func (c *console) fail(w http.ResponseWriter, r *http.Request, err error) {
 		p = errNoNotice
 	case errors.Is(err, ledger.ErrBadCursor):
 		p = errBadCursor
+	case errors.Is(err, ledger.ErrKeyLost):
+		p = errKeyLost
 	default:
 		// The address may hold a phone number, so only its pattern is logged.
 		c.Log.Error("a console page failed", zap.String("route", r.Pattern), zap.Error(err))

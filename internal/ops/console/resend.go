@@ -2,11 +2,13 @@ package console
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"net/http"
 	"net/url"
 	"strings"
 
+	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/ops/explain"
 	"github.com/sendonce/sendonce/internal/ops/operator"
@@ -54,9 +56,27 @@ func (c *console) askResend(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	if page.Obstacle == nil {
-		page.Preview, page.Obstacle = page.Story.PreviewResend(correction)
+		optOuts := page.Notice.Entry.OptOuts
+		if correction.To != "" {
+			if optOuts, err = c.optOutsOf(r.Context(), correction.To, page.Notice.Brand); err != nil {
+				return err
+			}
+		}
+		page.Preview, page.Obstacle = page.Story.PreviewResend(correction, optOuts)
 	}
 	return render(w, http.StatusOK, "resend", page)
+}
+
+// optOutsOf reads what a notice to that number would meet.
+func (c *console) optOutsOf(ctx context.Context, number, brand string) (lifecycle.OptOuts, error) {
+	standing, err := c.Ledger.OptOuts(ctx, number, brand)
+	switch {
+	case errors.Is(err, ledger.ErrKeyLost):
+		return lifecycle.OptOuts{lifecycle.KeyLost}, nil
+	case err != nil || len(standing) == 0:
+		return nil, err
+	}
+	return lifecycle.OptOuts{cmp.Or(standing[0].Route, lifecycle.EveryRoute)}, nil
 }
 
 func (c *console) resend(w http.ResponseWriter, r *http.Request) error {
@@ -70,10 +90,12 @@ func (c *console) resend(w http.ResponseWriter, r *http.Request) error {
 		return refuse(w, r, noticeURL(id), err)
 	}
 	// A correction has been held against an earlier resend already, but what was left as it is has not.
-	if !created && (typed.To == "" && resend.To != original.To || typed.Text == "" && resend.Text != original.Text) {
+	otherNumber := resend.To != original.To || resend.Channel != original.Channel
+	otherText := resend.Entry.Text != original.Entry.Text && (original.Entry.Text != "" || resend.Template == "")
+	if !created && (typed.To == "" && otherNumber || typed.Text == "" && otherText) {
 		return refuse(w, r, noticeURL(resend.ID), lifecycle.Refusal("it was already resent as "+resend.ID+", with another number or text"))
 	}
-	return c.acted(w, r, "resend", resend.ID, "Its one resend is "+resend.ID+". This page shows what becomes of it.")
+	return c.acted(w, r, "resend", resend.ID, "Its one resend is "+resend.ID+". "+cmp.Or(resend.Next, "This page shows what becomes of it."))
 }
 
 type correctPage struct {
@@ -87,7 +109,15 @@ func (c *console) askCorrection(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	typed := typedCorrection(r.URL.Query())
-	return render(w, http.StatusOK, "correct", correctPage{page, cmp.Or(typed.To, page.Notice.To), cmp.Or(typed.Text, page.Notice.Text)})
+	return render(w, http.StatusOK, "correct", correctPage{page, cmp.Or(typed.To, textedNumber(page.Notice)), cmp.Or(typed.Text, page.Notice.Text)})
+}
+
+// textedNumber is empty for a mail. To give that any number, even its own, is to ask for a text.
+func textedNumber(r ledger.Record) string {
+	if r.Entry.ByEmail {
+		return ""
+	}
+	return r.To
 }
 
 // checkCorrection changes nothing. It leads on to the confirmation, or back to the form.
@@ -97,11 +127,12 @@ func (c *console) checkCorrection(w http.ResponseWriter, r *http.Request) error 
 		return err
 	}
 	typed := typedCorrection(r.PostForm)
-	blank := strings.TrimSpace(typed.To) == "" || strings.TrimSpace(typed.Text) == ""
+	typed.To = strings.TrimSpace(typed.To)
+	blank := typed.To == "" && textedNumber(original) != "" || strings.TrimSpace(typed.Text) == "" && original.Text != ""
 	if typed.Text == lineBreaks.Replace(original.Text) {
 		typed.Text = ""
 	}
-	if typed.To == original.To {
+	if typed.To == textedNumber(original) {
 		typed.To = ""
 	} else if typed.To != "" {
 		typed.Country = policy.Country(original.To)
@@ -110,13 +141,15 @@ func (c *console) checkCorrection(w http.ResponseWriter, r *http.Request) error 
 	if invalid, ok := errors.AsType[*notice.FieldError](err); ok {
 		err = lifecycle.Refusal(cmp.Or(map[string]string{"text": "the text"}[invalid.Field], "the number") + " " + invalid.Problem)
 	}
-	if blank {
+	if blank && original.Entry.ByEmail {
+		err = lifecycle.Refusal("a resend needs a text")
+	} else if blank {
 		err = lifecycle.Refusal("a resend needs both a number and a text")
 	}
 	if err != nil {
 		return refuse(w, r, address("/notices/"+original.ID+"/correct", correctionQuery(typed.To, typed.Text)), err)
 	}
-	if correction.To == original.To {
+	if correction.To == textedNumber(original) {
 		correction.To = ""
 	}
 	return redirect(w, r, address("/notices/"+original.ID+"/resend", correctionQuery(correction.To, correction.Text)), flash{})

@@ -1,7 +1,9 @@
 package console
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"net/http"
 	"slices"
@@ -26,8 +28,13 @@ type searchPage struct {
 	Rows   []outbox.Row
 	// OutboxUnsure is set if the outbox may hold a row that the search did not see.
 	OutboxUnsure bool
-	// AsNumber is set if the query can be a phone number.
-	AsNumber bool
+	// Numbers are those that the query can be, and Customers those of them of which anything is known.
+	Numbers   []string
+	Customers []customer
+	// KeyLost is set if the opt-outs could not be searched.
+	KeyLost bool
+	// AsAddress is set if the query is meant for an email address.
+	AsAddress bool
 }
 
 // hits are the notices that one reading of the query found.
@@ -47,30 +54,29 @@ func (c *console) search(w http.ResponseWriter, r *http.Request) error {
 		return nil
 	}
 	// Digits may be an order, an id and a phone number, so every reading is tried.
-	numbers := readings(query)
-	page := searchPage{AsNumber: len(numbers) > 0}
+	page := searchPage{Numbers: readings(query), AsAddress: strings.Contains(query, "@")}
 	filters := []ledger.Filter{{Order: query}, {Prefix: query}}
-	known, err := c.knownNumbers(ctx, numbers)
+	if page.AsAddress {
+		query = bareAddress(query)
+		filters = append(filters, ledger.Filter{Email: query})
+	}
+	err := c.findCustomers(r, &page)
 	if err != nil {
 		return err
 	}
-	for _, to := range known {
-		filters = append(filters, ledger.Filter{To: to})
+	for _, who := range page.Customers {
+		filters = append(filters, ledger.Filter{To: who.Number})
 	}
 	shown := map[string]bool{}
 	for _, f := range filters {
-		found, err := c.Ledger.List(ctx, f, pageSize, "")
+		group, err := c.find(ctx, f)
 		if err != nil {
 			return err
 		}
-		group := hits{Filter: filter{f}, Notices: found.Notices}
-		if found.NextCursor != "" {
-			group.More = group.Filter.pageURL("cursor", found.NextCursor)
-		}
-		if group.More != "" || slices.ContainsFunc(found.Notices, func(n ledger.Record) bool { return !shown[n.ID] }) {
+		if group.More != "" || slices.ContainsFunc(group.Notices, func(n ledger.Record) bool { return !shown[n.ID] }) {
 			page.Groups = append(page.Groups, group)
 		}
-		for _, record := range found.Notices {
+		for _, record := range group.Notices {
 			shown[record.ID] = true
 		}
 	}
@@ -90,8 +96,57 @@ func (c *console) search(w http.ResponseWriter, r *http.Request) error {
 	return render(w, http.StatusOK, "search", page)
 }
 
-// onlyHit returns a notice of the one story found, if the query was all of its id, its order or its number.
+func (c *console) find(ctx context.Context, f ledger.Filter) (hits, error) {
+	found, err := c.Ledger.List(ctx, f, pageSize, "")
+	group := hits{Filter: filter{f}, Notices: found.Notices}
+	if found.NextCursor != "" {
+		group.More = group.Filter.pageURL("cursor", found.NextCursor)
+	}
+	return group, err
+}
+
+// findCustomers keeps those of the page's numbers that have a notice, a reply or an opt-out.
+func (c *console) findCustomers(r *http.Request, page *searchPage) error {
+	if len(page.Numbers) == 0 {
+		return nil
+	}
+	texted, err := c.knownNumbers(r.Context(), page.Numbers)
+	if err != nil {
+		return err
+	}
+	replied, err := c.Ledger.Repliers(r.Context(), page.Numbers)
+	if err != nil {
+		return err
+	}
+	optedOut, err := c.Ledger.OptedOutAmong(r.Context(), page.Numbers)
+	if page.KeyLost = errors.Is(err, ledger.ErrKeyLost); err != nil && !page.KeyLost {
+		return err
+	}
+	for _, number := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(texted, replied, optedOut)))) {
+		who, err := c.readCustomer(r, number)
+		if err != nil {
+			return err
+		}
+		page.Customers = append(page.Customers, who)
+	}
+	return nil
+}
+
+// bareAddress takes the address out of what a mail program copies, such as a link or a name with the address in angle brackets.
+func bareAddress(typed string) string {
+	if _, rest, found := strings.Cut(typed, "<"); found {
+		typed, _, _ = strings.Cut(rest, ">")
+	}
+	typed = strings.Trim(strings.TrimPrefix(typed, "mailto:"), " ,;.")
+	if stored, err := notice.ParseEmail(typed); err == nil {
+		return stored
+	}
+	return cmp.Or(typed, "@")
+}
+
+// onlyHit returns a notice of the one story found, if the query was all of its id, its order, its number or its address.
 func (p searchPage) onlyHit(query string) (id string, exact bool) {
+	numbers := map[string]bool{}
 	for _, group := range p.Groups {
 		for _, record := range group.Notices {
 			if id != "" && lifecycle.OriginalID(id) != lifecycle.OriginalID(record.ID) {
@@ -101,7 +156,12 @@ func (p searchPage) onlyHit(query string) (id string, exact bool) {
 				id = record.ID
 			}
 			exact = exact || group.Filter.Prefix == "" || record.ID == query
+			numbers[record.To], numbers[group.Filter.To] = true, true
 		}
+	}
+	// Another reading of the number may have an opt-out or a reply, which that notice's page would not show.
+	if slices.ContainsFunc(p.Customers, func(who customer) bool { return !numbers[who.Number] }) {
+		return "", false
 	}
 	return id, exact && len(p.Rows) == 0 && !p.OutboxUnsure
 }

@@ -1,12 +1,11 @@
 package explain
 
 import (
-	"cmp"
+	"strconv"
 	"time"
 
-	"github.com/nyaruka/phonenumbers"
-
-	"github.com/sendonce/sendonce/notice"
+	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/policy"
 )
 
 // Clock is the customer's, as well as it is known.
@@ -16,20 +15,37 @@ type Clock struct {
 	Source string
 }
 
-// Clock takes the notice's own zone, else the number's if it has only one, else the shop's.
+// Clock takes the notice's own zone, else the number's if it has only one, else the shop's or UTC.
 func (s Story) Clock() Clock {
 	last := s.Last()
-	if zone, err := notice.Zone(last.TimeZone); err == nil && last.TimeZone != "" {
-		return Clock{zone, "from the notice"}
+	zones, source := s.policy.Zones(last.TimeZone)
+	switch ofNumber := policy.ZonesOf(last.To); {
+	case source == policy.FromNotice:
+		return Clock{zones[0], "from the notice"}
+	case len(ofNumber) == 1:
+		return Clock{ofNumber[0], "from the number"}
+	case s.policy.Auto && len(ofNumber) > 1:
+		return Clock{time.UTC, "as the number can be in several zones"}
+	case s.policy.Auto:
+		return Clock{time.UTC, "as the customer’s is not known"}
 	}
-	if number, err := phonenumbers.Parse(last.To, ""); err == nil {
-		if names, err := phonenumbers.GetTimezonesForNumber(number); err == nil && len(names) == 1 {
-			if zone, err := notice.Zone(names[0]); err == nil {
-				return Clock{zone, "from the number"}
-			}
-		}
+	return Clock{zones[0], "the shop’s, as the customer’s is not known"}
+}
+
+// night says whose quiet hours hold a text, unless the notice names the zone itself.
+func (s Story) night(e *lifecycle.Entry) string {
+	switch zones, source := s.policy.For(e.To).Zones(e.TimeZone); {
+	case source == policy.FromNotice:
+		return ""
+	case len(zones) > 1:
+		return " Its number can be in " + strconv.Itoa(len(zones)) + " time zones, so it waits until it is day in as many of them as can be."
+	case source == policy.FromNumber:
+		return " They go by " + zones[0].String() + ", the zone of its number."
+	case s.policy.Auto:
+		return " They go by UTC, as its number has no time zone."
+	default:
+		return " They go by " + zones[0].String() + ", the shop's zone."
 	}
-	return Clock{cmp.Or(s.policy.Zone, time.UTC), "the shop’s, as the customer’s is not known"}
 }
 
 // Say names the zone, because the customer may be somewhere else.

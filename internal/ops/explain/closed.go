@@ -18,18 +18,21 @@ const (
 	reportWithin = 24 * time.Hour
 
 	cannotFind = "If the customer cannot find it, check the number, and their blocked or filtered messages."
-	youStopped = ", because you replied STOP to our texts. Reply START to get them again."
+	over       = "It will not be sent again by itself. "
 )
 
 func (t teller) accepted(r ledger.Record) (predicate, next string) {
-	sent := *SentAt(r)
+	sent, noMore := *SentAt(r), "Nothing more will be sent."
+	if _, fallback := t.fallback(r.Entry, time.Time{}); fallback != "" && !r.Entry.Expired() {
+		noMore = "No other text will be sent." + fallback
+	}
 	switch age, when := r.Entry.Now.Sub(sent), t.Clock().Say(sent); {
 	case age < underWayFor:
 		return "is on its way: we sent it on " + when + ". Your carrier has not confirmed that it arrived.",
-			"Nothing more will be sent. The carrier's report usually follows soon, though some carriers never give one."
+			noMore + " The carrier's report usually follows soon, though some carriers never give one."
 	case age < reportWithin:
 		return "left us on " + when + ", but your carrier has not confirmed that it arrived.",
-			"Nothing more will be sent. A report may still come, though some carriers never give one. " + cannotFind
+			noMore + " A report may still come, though some carriers never give one. " + cannotFind
 	default:
 		return "left us on " + when + ", but your carrier never told us whether it arrived.",
 			"Nothing more will be sent, and no report is expected any more. " + cannotFind
@@ -70,10 +73,24 @@ func mayHaveArrived(e *lifecycle.Entry) bool {
 	return e.Fault == gateway.FaultGateway && slices.Contains([]string{"twilio:30410", "bird:expired"}, e.Code)
 }
 
+// failed speaks of a text that is undelivered or not sent.
+func (s Story) failed(r ledger.Record) string {
+	predicate := "did not arrive"
+	if r.State == notice.NotSent {
+		predicate = "was not sent"
+	}
+	switch {
+	case r.Reason == notice.OptedOut:
+		because, wayBack := s.optedOut(r.Entry)
+		return predicate + ", because " + because + "." + wayBack
+	case r.State == notice.NotSent:
+		return notSent(r)
+	}
+	return undelivered(r)
+}
+
 func undelivered(r ledger.Record) string {
 	switch because := cmp.Or(customerCauses[r.Code], faultCauses[r.Entry.Fault]); {
-	case r.Reason == notice.OptedOut:
-		return "did not arrive" + youStopped
 	case mayHaveArrived(r.Entry):
 		return "may not have arrived: our provider gave up waiting for your carrier's answer."
 	case because == "":
@@ -93,9 +110,6 @@ var stopCauses = map[notice.Reason]string{
 }
 
 func notSent(r ledger.Record) string {
-	if r.Reason == notice.OptedOut {
-		return "was not sent" + youStopped
-	}
 	because := stopCauses[r.Reason]
 	if r.Reason == notice.Rejected {
 		because = cmp.Or(customerCauses[r.Code], because)
@@ -105,15 +119,14 @@ func notSent(r ledger.Record) string {
 
 // afterFailure says what can be done for a customer who has no text and none to come.
 func (t teller) afterFailure(r ledger.Record) string {
-	const over = "It will not be sent again by itself. "
 	e, last := r.Entry, t.Last().Entry
 	if last.Erased() {
 		return "Nothing more will be sent. Its number and text were erased, so another try needs a new notice."
 	}
 	blocked, isBlocked := t.policy.Blocked(last.To)
 	switch {
-	case r.Reason == notice.OptedOut:
-		return over + "A resend is refused until the customer opts in again, usually by replying START."
+	case r.Reason == notice.OptedOut || len(last.OptOuts) > 0:
+		return over + t.afterOptOut(last)
 	case isBlocked:
 		return over + "A resend would be blocked: " + blocked + ". " + t.advise("allow the number, or resend it with a corrected one")
 	case r.Reason == notice.Blocked:

@@ -42,6 +42,11 @@ func row(state notice.State, reason notice.Reason, changes ...func(*entry)) ledg
 }
 
 func story(t *testing.T, under rules, suspended bool, records ...ledger.Record) explain.Story {
+	return told(t, under, ledger.Story{Records: records, Suspended: suspended})
+}
+
+func told(t *testing.T, under rules, read ledger.Story) explain.Story {
+	records := read.Records
 	for i := range records {
 		if records[i].ID = "a"; i > 0 {
 			records[i].ID = fmt.Sprint("a~", i+1)
@@ -49,7 +54,7 @@ func story(t *testing.T, under rules, suspended bool, records ...ledger.Record) 
 		}
 		records[i].Entry.ID = records[i].ID
 	}
-	s, err := explain.New(ledger.Story{Records: records, Suspended: suspended}, under)
+	s, err := explain.New(read, under)
 	require.NoError(t, err)
 	return s
 }
@@ -196,7 +201,7 @@ func TestSentences(t *testing.T) {
 
 func TestAResendIsPreviewedAndNotMade(t *testing.T) {
 	s := story(t, quiet, false, row(notice.Delivered, "", paused))
-	same, err := s.PreviewResend(lifecycle.Correction{})
+	same, err := s.PreviewResend(lifecycle.Correction{}, nil)
 	require.NoError(t, err)
 	require.Equal(t, []string{
 		"A text has already arrived at this number, so the customer will have it twice.",
@@ -204,7 +209,8 @@ func TestAResendIsPreviewedAndNotMade(t *testing.T) {
 	}, same.Warnings)
 	require.NoError(t, s.Last().Entry.MayResend())
 
-	abroad, err := story(t, onlyGB, false, row(notice.NotSent, notice.Blocked)).PreviewResend(lifecycle.Correction{To: "+447700900123"})
+	abroad, err := story(t, onlyGB, false, row(notice.NotSent, notice.Blocked)).PreviewResend(lifecycle.Correction{To: "+447700900123"}, nil)
 	require.NoError(t, err)
-	require.Equal(t, explain.Preview{To: "+447700900123", Text: "Shipped."}, abroad)
+	require.Equal(t, "+447700900123 Shipped.", abroad.Resend.To+" "+abroad.Resend.Text)
+	require.Empty(t, abroad.Warnings)
 }

@@ -1,19 +1,29 @@
 package explain
 
 import (
+	"time"
+
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
 
 // Preview is what a resend by hand would do.
 type Preview struct {
-	To, Text string
+	// Resend is the notice that would be made.
+	Resend *lifecycle.Entry
 	// Warnings say why it might not reach the customer once and at once.
 	Warnings []string
 }
 
+func (p *Preview) warn(holds bool, warning string) {
+	if holds {
+		p.Warnings = append(p.Warnings, warning)
+	}
+}
+
 // PreviewResend tries a resend of the last notice on a copy of the chain. Its error is a lifecycle.Refusal.
-func (s Story) PreviewResend(correction lifecycle.Correction) (Preview, error) {
+// optOuts are those of the number that the resend would text.
+func (s Story) PreviewResend(correction lifecycle.Correction, optOuts lifecycle.OptOuts) (Preview, error) {
 	trial := &lifecycle.Chain{}
 	for _, e := range s.Chain.Notices {
 		trial.Notices = append(trial.Notices, new(*e))
@@ -23,31 +33,43 @@ func (s Story) PreviewResend(correction lifecycle.Correction) (Preview, error) {
 	if err != nil {
 		return Preview{}, err
 	}
-	next.Paused, next.PausedRoutes = last.Paused, last.PausedRoutes
-	preview := Preview{To: next.To, Text: next.Text}
-	warn := func(holds bool, warning string) {
-		if holds {
-			preview.Warnings = append(preview.Warnings, warning)
-		}
+	next.Paused, next.PausedRoutes, next.OptOuts = last.Paused, last.PausedRoutes, optOuts
+	p := Preview{Resend: next}
+	switch reached := trial.Reached(next); {
+	case reached == nil:
+	case reached.ByEmail:
+		p.warn(true, "An email has already gone to this customer, so they may be told twice.")
+	case reached.State == notice.Delivered:
+		p.warn(true, "A text has already arrived at this number, so the customer will have it twice.")
+	default:
+		p.warn(true, "A text has already gone to this number, so the customer may get it twice.")
 	}
-	if reached := trial.Reached(next); reached != nil {
-		warn(reached.State == notice.Delivered, "A text has already arrived at this number, so the customer will have it twice.")
-		warn(reached.State == notice.Accepted, "A text has already gone to this number, so the customer may get it twice.")
-	}
-	warn(next.To == last.To && mayHaveArrived(last), "The last text may have arrived, so the customer may get it twice.")
-	warn(next.To == last.To && last.Reason == notice.OptedOut, "The customer opted out, so it will be refused unless they have opted in again.")
+	p.warn(next.To == last.To && mayHaveArrived(last), "The last text may have arrived, so the customer may get it twice.")
+	p.warn(next.To == last.To && last.Reason == notice.OptedOut && len(optOuts) == 0 && !last.LastPost.IsZero() && !s.lifted(last),
+		"The customer opted out, so it will be refused unless they have opted in again.")
+	s.warnOfRules(&p)
+	return p, nil
+}
+
+func (s Story) warnOfRules(p *Preview) {
+	next := p.Resend
 	switch f := s.forecast(next, next.ReadyAt); {
 	case f.blocked != "":
-		warn(true, "It will be blocked, and not sent: "+f.blocked+".")
+		p.warn(true, "It will be blocked, and not sent: "+f.blocked+".")
+	case f.optedOut || f.keyLost:
+		_, fallback := teller{Story: s}.fallback(next, time.Time{})
+		p.warn(true, OptOutWarning(next)+fallback)
 	case f.expires:
-		warn(true, "It will not be sent: it expires at "+utc(next.Expiry())+", and may not be posted until "+utc(f.at)+".")
+		p.warn(true, "It will not be sent: it expires at "+utc(next.Expiry())+", and may not be posted until "+utc(f.at)+".")
+	case f.unrouted && next.ByEmail:
+		p.warn(true, "It will wait, because "+noMailing+".")
 	case f.unrouted:
-		warn(true, "It will wait, because the settings lack its brand, or a route for its country.")
+		p.warn(true, "It will wait, because the settings lack its brand, or a route for its country.")
 	default:
-		warn(f.quiet, "It will wait for quiet hours to end, at "+utc(f.at)+".")
-		warn(!f.quiet && next.Reason == notice.WaitSendAfter, "It will wait for its send_after time, "+utc(f.at)+".")
-		warn(s.pause(next) != "", "It will wait while "+s.pause(next)+".")
-		warn(s.hold(next) != "", "It will wait while sending is held: "+s.hold(next)+".")
+		p.warn(next.Words() == "", "It has no text yet. It will be worded from the template "+next.Template+", and will wait if that fails.")
+		p.warn(f.quiet, "It will wait for quiet hours to end, at "+utc(f.at)+".")
+		p.warn(!f.quiet && next.Reason == notice.WaitSendAfter, "It will wait for its send_after time, "+utc(f.at)+".")
+		p.warn(s.pause(next) != "", "It will wait while "+s.pause(next)+".")
+		p.warn(s.hold(next) != "", "It will wait while sending is held: "+s.hold(next)+".")
 	}
-	return preview, nil
 }

@@ -8,8 +8,13 @@ import (
 	"github.com/sendonce/sendonce/internal/routing"
 )
 
-// serving names the brand's routes that take texts to e's number, if the routes are known.
+const allPaused = "sending is paused"
+
+// serving names the brand's routes that take texts to e's number, if the routes are known. A mail takes none.
 func (s Story) serving(e *lifecycle.Entry) (routes []string, known bool) {
+	if e.ByEmail {
+		return nil, false
+	}
 	for _, name := range s.rules.Brands[e.Brand] {
 		if route := (routing.Route{Countries: s.rules.Routes[name].Countries}); route.Serves(e.To) {
 			routes = append(routes, name)
@@ -35,7 +40,7 @@ func (s Story) pause(e *lifecycle.Entry) string {
 	case len(routes) > 0 && len(s.unpaused(e)) == 0:
 		return "every route that it can take is paused"
 	case e.Paused && !onlyOwnRoute:
-		return "sending is paused"
+		return allPaused
 	}
 	return ""
 }
@@ -43,7 +48,7 @@ func (s Story) pause(e *lifecycle.Entry) string {
 // spare names a working route other than the one that made e's last attempt, if there is one.
 func (s Story) spare(e *lifecycle.Entry) string {
 	for _, name := range s.unpaused(e) {
-		if e.Attempts > 0 && name != e.Route && s.holds[name] == "" {
+		if e.Attempts > 0 && name != e.Route && s.holds[name] == "" && e.OptOuts.Allow(name) {
 			return name
 		}
 	}
@@ -52,6 +57,9 @@ func (s Story) spare(e *lifecycle.Entry) string {
 
 // hold says why e's first route is held back, if every route that it can take is.
 func (s Story) hold(e *lifecycle.Entry) string {
+	if e.ByEmail {
+		return s.holds[lifecycle.MailRoute]
+	}
 	routes := s.unpaused(e)
 	if len(routes) == 0 || slices.ContainsFunc(routes, func(name string) bool { return s.holds[name] == "" }) {
 		return ""

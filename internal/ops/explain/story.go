@@ -21,6 +21,8 @@ type Story struct {
 
 	holds       map[string]string
 	brandPaused bool
+	optOuts     map[string]ledger.OptOut // by number
+	lifts       map[string]ledger.Lift
 	policy      policy.Rules
 	rules       ledger.Rules
 }
@@ -43,7 +45,10 @@ func New(read ledger.Story, rules ledger.Rules) (Story, error) {
 	}
 	s := Story{
 		Records: read.Records, Chain: &lifecycle.Chain{Suspended: read.Suspended}, holds: read.Holds, policy: limits,
-		brandPaused: read.BrandPaused, rules: rules,
+		brandPaused: read.BrandPaused, rules: rules, optOuts: map[string]ledger.OptOut{}, lifts: read.Lifts,
+	}
+	for _, optOut := range read.OptOuts {
+		s.optOuts[optOut.Phone] = optOut
 	}
 	timing := *read.Records[0].Entry.Timing
 	timing.ExpireAfter, timing.Settle, timing.AutoResends = cmp.Or(rules.ExpireAfter, timing.ExpireAfter), cmp.Or(rules.Settle, timing.Settle), rules.AutoResends
@@ -88,6 +93,17 @@ func SentAt(r ledger.Record) *time.Time {
 	return cmp.Or(r.LastPost, r.ClosedAt)
 }
 
+// Price words a notice's price. It is empty for a mail, and for a notice that has no message.
+func Price(r ledger.Record) string {
+	switch {
+	case r.Price != "":
+		return r.Price + " " + r.Currency
+	case r.MessageID != "" && !r.Entry.ByEmail:
+		return "not known"
+	}
+	return ""
+}
+
 // forecast is what the rules will do to a post.
 type forecast struct {
 	// blocked says which allow-list forbids it, if one does.
@@ -96,20 +112,34 @@ type forecast struct {
 	at      time.Time
 	quiet   bool
 	expires bool
-	// unrouted is set if the settings have no route for it.
+	// unrouted is set if the settings have no route for it, or no way to send a mail.
 	unrouted bool
+	// optedOut is set if the number is opted out, and keyLost if that cannot be told.
+	optedOut, keyLost bool
+	// asked is set if a route that once refused the number is asked all the same.
+	asked bool
 }
 
-func (f forecast) possible() bool { return f.blocked == "" && !f.expires && !f.unrouted }
+func (f forecast) possible() bool {
+	return f.blocked == "" && !f.expires && !f.unrouted && !f.optedOut && !f.keyLost
+}
 
 // forecast applies the worker's rules to a post of e that is not made before that time.
 func (s Story) forecast(e *lifecycle.Entry, notBefore time.Time) forecast {
 	f := forecast{at: slices.MaxFunc([]time.Time{e.Now, e.SendAfter, notBefore}, time.Time.Compare)}
+	if e.ByEmail {
+		f.blocked, _ = s.policy.BlockedMail(e.Email)
+		f.expires, f.unrouted = !f.at.Before(e.Expiry()), !slices.Contains(s.rules.Mailing, e.Brand)
+		return f
+	}
 	f.blocked, _ = s.policy.Blocked(e.To)
-	if until, quiet := s.policy.HoldUntil(f.at, e.TimeZone); quiet {
+	if until, quiet := s.policy.For(e.To).HoldUntil(f.at, e.TimeZone); quiet {
 		f.at, f.quiet = until, true
 	}
 	routes, known := s.serving(e)
 	f.expires, f.unrouted = !f.at.Before(e.Expiry()), known && len(routes) == 0
+	f.keyLost = slices.Contains(e.OptOuts, lifecycle.KeyLost)
+	f.optedOut = len(e.OptOuts) > 0 && !f.keyLost
+	f.asked = f.optedOut && slices.ContainsFunc(routes, e.OptOuts.Allow)
 	return f
 }

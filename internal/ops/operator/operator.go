@@ -8,6 +8,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/ops/explain"
 	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -16,7 +17,7 @@ import (
 // lifecycle.Refusal for what the notice's state forbids, and a *notice.FieldError for bad input.
 type Actions struct {
 	Ledger *ledger.Ledger
-	// Routes are needed only to resolve.
+	// Routes are needed only to resolve a text.
 	Routes routing.Table
 }
 
@@ -31,7 +32,7 @@ type Request struct {
 	Confirmed lifecycle.Facts
 }
 
-// Cancel forbids any further post, and returns the notice: its automatic resend, if that is what was stopped. One in doubt stays unconfirmed.
+// Cancel forbids any further post, and returns the notice: its automatic resend or its mail, if that is what was stopped. One in doubt stays unconfirmed.
 func (a Actions) Cancel(ctx context.Context, r Request) (ledger.Record, error) {
 	var canceled *lifecycle.Entry
 	_, err := a.Ledger.ChangeChain(ctx, r.ID, func(chain *lifecycle.Chain, e *lifecycle.Entry) (err error) {
@@ -56,6 +57,7 @@ type Correction struct {
 }
 
 // Resend returns the notice's successor, and whether this call made it.
+// The successor's Next is set if an opt-out will keep it back.
 func (a Actions) Resend(ctx context.Context, r Request, typed Correction) (resend ledger.Record, created bool, err error) {
 	correction, err := typed.Read()
 	if err != nil {
@@ -69,7 +71,9 @@ func (a Actions) Resend(ctx context.Context, r Request, typed Correction) (resen
 	if err != nil {
 		return ledger.Record{}, false, err
 	}
-	resend, err = a.Ledger.Get(ctx, original.ResentAs)
+	if resend, err = a.Ledger.Get(ctx, original.ResentAs); err == nil && (created || resend.State == notice.Pending) {
+		resend.Next = explain.OptOutWarning(resend.Entry)
+	}
 	return resend, created, err
 }
 

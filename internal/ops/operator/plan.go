@@ -47,11 +47,16 @@ var (
 		applies: func(_ *lifecycle.Chain, e *lifecycle.Entry, _ ledger.Filter) bool { return e.MayResolveSent() == nil },
 	}
 	BulkResolveAbsent = Bulk{
-		Needs:   "unconfirmed, and past the settle time",
+		Needs:   "unconfirmed, past the settle time and, if it is a mail, named by its id",
 		states:  []notice.State{notice.Unconfirmed},
-		applies: func(_ *lifecycle.Chain, e *lifecycle.Entry, _ ledger.Filter) bool { return e.MayResolveAbsent() == nil },
+		applies: mayBeAbsent,
 	}
 )
+
+// mayBeAbsent keeps a filter from closing mails, as no lookup would catch one that did go out.
+func mayBeAbsent(_ *lifecycle.Chain, e *lifecycle.Entry, filter ledger.Filter) bool {
+	return e.MayResolveAbsent() == nil && (!e.ByEmail || len(filter.IDs) > 0)
+}
 
 // worthResending keeps a filter from texting those who have the text already, or whose text someone had stopped.
 func worthResending(chain *lifecycle.Chain, e *lifecycle.Entry, filter ledger.Filter) bool {
@@ -65,7 +70,8 @@ func worthResending(chain *lifecycle.Chain, e *lifecycle.Entry, filter ledger.Fi
 func missed(chain *lifecycle.Chain, e *lifecycle.Entry, filter ledger.Filter) bool {
 	filter.IDs = nil // A list of ids says nothing of what became of them.
 	stopped := e.Reason == notice.Canceled || e.Reason == notice.OptedOut
-	return worthResending(chain, e, filter) && !e.StoppedInDoubt && (!stopped || filter.Reason == e.Reason)
+	return worthResending(chain, e, filter) && !e.StoppedInDoubt && (!stopped || filter.Reason == e.Reason) &&
+		(!optedOut(e) || filter.Reason == notice.OptedOut)
 }
 
 // ErrTooMany means that a plan would pass its action's Most.
@@ -86,10 +92,14 @@ type Step struct {
 	Reason notice.Reason
 	Facts  lifecycle.Facts
 
-	To, TimeZone string
-	CreatedAt    time.Time
+	Brand, To, TimeZone string
+	// MailTo is set for a mail alone.
+	MailTo    string
+	CreatedAt time.Time
 	// Paused is as in lifecycle.Entry.
 	Paused bool
+	// OptedOut is set for a text to a number that is opted out now.
+	OptedOut bool
 }
 
 // Plan lists the notices that match the filter and that the action applies to.
@@ -114,7 +124,7 @@ func (a Actions) Plan(ctx context.Context, action Bulk, filter ledger.Filter) (P
 					return err
 				}
 				if action.applies(chain, chain.Find(r.ID), filter) {
-					steps[r.ID] = Step{ID: r.ID, State: r.State, Reason: r.Reason, Facts: chain.Facts(), To: r.To, TimeZone: r.TimeZone, CreatedAt: r.CreatedAt, Paused: r.Entry.Paused}
+					steps[r.ID] = stepOf(r, chain)
 				}
 			}
 			if action.Most > 0 && len(steps) > action.Most {
@@ -127,6 +137,21 @@ func (a Actions) Plan(ctx context.Context, action Bulk, filter ledger.Filter) (P
 	}
 	byID := func(a, b Step) int { return cmp.Compare(a.ID, b.ID) }
 	return Plan{Steps: slices.SortedFunc(maps.Values(steps), byID), Skipped: max(int(matching)-len(steps), 0)}, nil
+}
+
+func stepOf(r ledger.Record, chain *lifecycle.Chain) Step {
+	step := Step{
+		ID: r.ID, State: r.State, Reason: r.Reason, Facts: chain.Facts(),
+		Brand: r.Brand, To: r.To, TimeZone: r.TimeZone, CreatedAt: r.CreatedAt, Paused: r.Entry.Paused, OptedOut: optedOut(r.Entry),
+	}
+	if r.Entry.ByEmail {
+		step.MailTo = r.Email
+	}
+	return step
+}
+
+func optedOut(e *lifecycle.Entry) bool {
+	return !e.ByEmail && len(e.OptOuts) > 0 && !slices.Contains(e.OptOuts, lifecycle.KeyLost)
 }
 
 // chainOf spares the read for a notice that stands alone, as most do.

@@ -16,10 +16,14 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-// ErrBadMessageID means that what was given cannot be any gateway's message id.
-var ErrBadMessageID = errors.New("a message id is 1 to 255 letters, digits, _ and -")
+// ErrBadMessageID means that what was given cannot be a gateway's or a mail server's message id.
+var ErrBadMessageID = errors.New("a message id is 1 to 255 letters, digits, _ and -; a mail's may also hold punctuation, but no space")
 
-var messageIDPattern = regexp.MustCompile(`^[A-Za-z0-9_-]{1,255}$`)
+var (
+	textIDPattern = regexp.MustCompile(`^[A-Za-z0-9_-]{1,255}$`)
+	// A mail server's log shows its own queue id, or a Message-ID such as <a.b@example.com>.
+	mailIDPattern = regexp.MustCompile(`^[!-~]{1,255}$`)
+)
 
 // clockSlack allows for a gateway's clock that is behind Postgres's.
 const clockSlack = 5 * time.Minute
@@ -39,9 +43,9 @@ func unreadable(err error) Objection {
 }
 
 // ResolveSent gives a notice that was posted, and has no message, the one that the operator found.
-// It holds the gateway's record of that message against the notice, unless forced.
+// It holds the gateway's record of that message against the notice, unless forced. A mail has no such record, so there the operator's word is all.
 func (a Actions) ResolveSent(ctx context.Context, r Request, messageID string, force bool) (ledger.Record, error) {
-	if messageID = strings.TrimSpace(messageID); !messageIDPattern.MatchString(messageID) {
+	if messageID = strings.TrimSpace(messageID); !mailIDPattern.MatchString(messageID) {
 		return ledger.Record{}, ErrBadMessageID
 	}
 	chain, err := a.Ledger.Chain(ctx, r.ID)
@@ -49,6 +53,9 @@ func (a Actions) ResolveSent(ctx context.Context, r Request, messageID string, f
 		return ledger.Record{}, err
 	}
 	read := chain.Find(r.ID)
+	if !read.ByEmail && !textIDPattern.MatchString(messageID) {
+		return ledger.Record{}, ErrBadMessageID
+	}
 	if read.MessageID == messageID {
 		return a.Ledger.Get(ctx, r.ID)
 	}
@@ -90,6 +97,9 @@ const notThisOne = Objection("the gateway's log does not show that message to be
 // checkMessage returns the best receipt that there is for the message, and anything that speaks against its being this notice's.
 func (a Actions) checkMessage(ctx context.Context, r Request, read *lifecycle.Entry, messageID string) (gateway.Receipt, Objection) {
 	word := gateway.Receipt{MessageID: messageID, State: notice.Accepted}
+	if read.ByEmail {
+		return word, ""
+	}
 	finder, readable := a.finderOf(ctx, read)
 	if !readable {
 		return word, otherAccount
@@ -131,6 +141,7 @@ func (a Actions) checkMessage(ctx context.Context, r Request, read *lifecycle.En
 
 // ResolveAbsent closes an unconfirmed notice on the operator's word, once the settle time has passed. It first
 // looks the notice up and adopts any match, so check the state that comes back. Unless forced, the lookup must be empty.
+// A mail cannot be looked up.
 func (a Actions) ResolveAbsent(ctx context.Context, r Request, force bool) (ledger.Record, error) {
 	chain, err := a.Ledger.Chain(ctx, r.ID)
 	if err != nil {
@@ -170,6 +181,9 @@ func (a Actions) ResolveAbsent(ctx context.Context, r Request, force bool) (ledg
 
 // checkAbsence returns the notice's message if the log has it, or else anything that speaks against its absence.
 func (a Actions) checkAbsence(ctx context.Context, r Request, read *lifecycle.Entry) (gateway.Receipt, Objection) {
+	if read.ByEmail {
+		return gateway.Receipt{}, ""
+	}
 	finder, readable := a.finderOf(ctx, read)
 	if !readable {
 		return gateway.Receipt{}, otherAccount
