@@ -57,6 +57,10 @@ const correctSQL = `UPDATE sendonce.reply SET logged_at = @logged_at, log_place 
 		brands = CASE WHEN @unsure THEN brands ELSE ARRAY(SELECT DISTINCT unnest(brands || @brands::text[])) END
 	WHERE id = @id AND keyword <> '' AND number IS NOT NULL AND (logged_at IS NULL OR log_place < @place OR NOT (@unsure OR brands @> @brands))`
 
+// A webhook that comes after the log may know more: a keyword that the shop has added, or what the log hides.
+const completeSQL = `UPDATE sendonce.reply SET keyword = @keyword, number = left(@from, @max_from), body = left(@text, @max_text), unapplied = true
+	WHERE id = @id AND NOT pushed AND body IS NOT NULL AND @keyword <> '' AND (keyword = '' OR number <> @from)`
+
 // Against an operator's word a reply counts from its arrival. The log's time may be up to a second short, and
 // what that leaves open goes to the STOP.
 const applySQL = `WITH due AS (
@@ -88,7 +92,9 @@ func (l *Ledger) Hear(ctx context.Context, replies ...Heard) error {
 			"unsure": reply.Unsure, "max_from": maxReplyFrom, "max_text": maxReplyText,
 		}
 		batch.Queue(hearSQL, args)
-		if !reply.ReceivedAt.IsZero() {
+		if reply.ReceivedAt.IsZero() {
+			batch.Queue(completeSQL, args)
+		} else {
 			batch.Queue(correctSQL, args)
 		}
 	}

@@ -166,24 +166,19 @@ type OptOutsAdded struct {
 	Stopped int `json:"stopped"`
 }
 
+// Add adds another part's counts.
+func (a *OptOutsAdded) Add(part OptOutsAdded) {
+	*a = OptOutsAdded{a.Added + part.Added, a.Already + part.Already, a.Outdated + part.Outdated, a.Stopped + part.Stopped}
+}
+
 // AddOptOut stops every route of a brand from texting an E.164 number, and closes the notices that wait.
 func (l *Ledger) AddOptOut(ctx context.Context, number, brand, by string) (OptOutsAdded, error) {
 	return l.addOptOuts(ctx, []NewOptOut{{Number: number, Brand: brand}}, OptOutByOperator, by)
 }
 
-// optOutsPerCommit keeps short the time for which an import locks notices.
-const optOutsPerCommit = 1000
-
-// ImportOptOuts is AddOptOut for a list from another system. After an error, what it counts has been stored.
-func (l *Ledger) ImportOptOuts(ctx context.Context, list []NewOptOut, by string) (total OptOutsAdded, err error) {
-	for part := range slices.Chunk(list, optOutsPerCommit) {
-		added, err := l.addOptOuts(ctx, part, OptOutByImport, by)
-		if err != nil {
-			return total, err
-		}
-		total = OptOutsAdded{total.Added + added.Added, total.Already + added.Already, total.Outdated + added.Outdated, total.Stopped + added.Stopped}
-	}
-	return total, nil
+// ImportOptOuts is AddOptOut for a part of a list from another system. It commits once.
+func (l *Ledger) ImportOptOuts(ctx context.Context, list []NewOptOut, by string) (OptOutsAdded, error) {
+	return l.addOptOuts(ctx, list, OptOutByImport, by)
 }
 
 const (
@@ -216,8 +211,11 @@ func (l *Ledger) addOptOuts(ctx context.Context, list []NewOptOut, source OptOut
 	batch.Queue(addOptOutsSQL, args)
 	batch.Queue(countStandingSQL, args).QueryRow(func(row pgx.Row) error { return row.Scan(&after.rows, &after.distinct) })
 	stopped, err := l.changeOptOuts(ctx, batch, &numbers, by)
+	if err != nil {
+		return OptOutsAdded{}, err
+	}
 	added := max(after.distinct-before.distinct, 0)
-	return OptOutsAdded{Added: added, Already: after.rows - added, Outdated: len(list) - after.rows, Stopped: stopped}, err
+	return OptOutsAdded{Added: added, Already: after.rows - added, Outdated: len(list) - after.rows, Stopped: stopped}, nil
 }
 
 // LiftOptOut lets a brand text an E.164 number again, and reports whether there was an opt-out to lift.

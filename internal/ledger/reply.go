@@ -26,13 +26,15 @@ type Reply struct {
 	NoticeID   string          `json:"notice_id" doc:"The last notice that this sender had posted to the number. Empty if there was none."`
 	Keyword    gateway.Keyword `json:"keyword,omitempty" enum:"stop,start" doc:"Present if the reply opted out, or in again."`
 	Erased     bool            `json:"erased,omitempty"`
-	seq        int64
+	// Pushed is set if it came by webhook.
+	Pushed bool `json:"-"`
+	seq    int64
 }
 
-const replyColumns = `id, CASE WHEN body IS NOT NULL THEN number END, body, brand, received_at, notice_id, keyword, body IS NULL, seq`
+const replyColumns = `id, CASE WHEN body IS NOT NULL THEN number END, body, brand, received_at, notice_id, keyword, body IS NULL, pushed, seq`
 
 func scanReply(row pgx.CollectableRow) (r Reply, err error) {
-	err = row.Scan(&r.ID, text(&r.From), text(&r.Text), &r.Brand, &r.ReceivedAt, text(&r.NoticeID), &r.Keyword, &r.Erased, &r.seq)
+	err = row.Scan(&r.ID, text(&r.From), text(&r.Text), &r.Brand, &r.ReceivedAt, text(&r.NoticeID), &r.Keyword, &r.Erased, &r.Pushed, &r.seq)
 	r.ReceivedAt = r.ReceivedAt.UTC()
 	return r, err
 }

@@ -16,7 +16,8 @@ func (s *Service) addWebhooks(ctx context.Context, jobs *river.Config) error {
 	hooks := webhook.Config{
 		URL: s.settings.WebhookURL, Secrets: []string{s.settings.WebhookSecret},
 		Notices: on && (len(events) == 0 || slices.Contains(events, "notice")), Outbox: on && slices.Contains(events, "outbox"),
-		Ledger: s.ledger, Health: channel.NewReporter(ledger.Webhooks, s.ledger, s.log), Log: s.log,
+		Replies: on && slices.Contains(events, "reply"),
+		Ledger:  s.ledger, Health: channel.NewReporter(ledger.Webhooks, s.ledger, s.log), Log: s.log,
 	}
 	if second := s.settings.WebhookSecondSecret; second != "" {
 		hooks.Secrets = append(hooks.Secrets, second)
@@ -32,6 +33,9 @@ func (s *Service) addWebhooks(ctx context.Context, jobs *river.Config) error {
 		return err
 	}
 	if err := s.ledger.SetFeature(ctx, ledger.FeatureOutboxWebhooks, hooks.Outbox); err != nil {
+		return err
+	}
+	if err := s.ledger.SetFeature(ctx, ledger.FeatureReplyWebhooks, hooks.Replies); err != nil {
 		return err
 	}
 	// The receiver that answered 410 may have been mended or replaced since.

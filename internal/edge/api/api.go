@@ -60,7 +60,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *server) serve(one route, w http.ResponseWriter, r *http.Request) {
-	call := request{id: r.PathValue("id"), query: r.URL.RawQuery, content: s.content}
+	call := request{id: r.PathValue("id"), phone: r.PathValue("phone"), query: r.URL.RawQuery, content: s.content}
 	call.token, _ = r.Context().Value(tokenKey{}).(token) // ServeHTTP has set it.
 	err := call.token.admit(r.Context(), s.actions.Ledger, one, call.id)
 	switch {
@@ -127,7 +127,7 @@ const anyRoute = "/"
 // unrouted answers with a problem where the mux would answer in plain text.
 func (s *server) unrouted(w http.ResponseWriter, r *http.Request) {
 	var allowed []string
-	for _, method := range []string{http.MethodGet, http.MethodPost} {
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete} {
 		if _, pattern := s.mux.Handler(&http.Request{Method: method, URL: r.URL}); pattern != anyRoute {
 			allowed = append(allowed, method)
 		}

@@ -88,7 +88,9 @@ func refine(schemas map[string]*huma.Schema) {
 		}
 	}
 	// A later version may add fields to an answer, and a generated client must bear that.
-	for _, answer := range []string{"Record", "Event", "Page", "BatchResults", "BatchResult", "Problem", "Report", "ReportRow"} {
+	for _, answer := range []string{
+		"Record", "Event", "Page", "BatchResults", "BatchResult", "Problem", "Report", "ReportRow", "Reply", "ReplyPage", "OptOut", "OptOutChange",
+	} {
 		schemas[answer].AdditionalProperties = nil
 	}
 	schemas["Batch"].Properties["notices"].MaxItems = new(maxBatch)

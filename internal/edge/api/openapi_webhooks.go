@@ -13,11 +13,16 @@ import (
 // webhooks describes what is posted to SENDONCE_WEBHOOK_URL, by the event's type.
 func webhooks(schemas huma.Registry) map[string]*huma.PathItem {
 	outcome, refusal := schemas.Schema(reflect.TypeFor[webhook.NoticeEvent](), true, ""), schemas.Schema(reflect.TypeFor[webhook.OutboxEvent](), true, "")
+	reply := schemas.Schema(reflect.TypeFor[webhook.ReplyEvent](), true, "")
 	defined := schemas.Map()
 	outcomeType, state := defined["NoticeEvent"].Properties["type"], defined["NoticeEventData"].Properties["state"]
 	defined["OutboxEvent"].Properties["type"].Enum = []any{webhook.OutboxEventType}
+	defined["ReplyEvent"].Properties["type"].Enum = []any{webhook.ReplyEventType}
 
-	items := map[string]*huma.PathItem{webhook.OutboxEventType: webhookItem("An outbox row was refused", refusal)}
+	items := map[string]*huma.PathItem{
+		webhook.OutboxEventType: webhookItem("An outbox row was refused", refusal),
+		webhook.ReplyEventType:  webhookItem("A customer replied", reply),
+	}
 	for _, one := range notice.States() {
 		if one.Closed() || one == notice.Unconfirmed {
 			items[webhook.NoticeEventType(one)] = webhookItem("A notice became "+string(one), outcome)
@@ -25,7 +30,7 @@ func webhooks(schemas huma.Registry) map[string]*huma.PathItem {
 		}
 	}
 	// A later version may add fields to an event.
-	for _, name := range []string{"NoticeEvent", "NoticeEventData", "OutboxEvent", "OutboxEventData"} {
+	for _, name := range []string{"NoticeEvent", "NoticeEventData", "OutboxEvent", "OutboxEventData", "ReplyEvent"} {
 		defined[name].AdditionalProperties = nil
 	}
 	return items

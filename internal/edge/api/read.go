@@ -74,11 +74,9 @@ func list(ctx context.Context, d operator.Actions, r request) (int, page, error)
 	if err != nil {
 		return 0, page{}, err
 	}
-	limit := max(defaultLimit, len(filter.IDs))
-	if typed := query.Get("limit"); typed != "" {
-		if limit, err = strconv.Atoi(typed); err != nil || limit < 1 || limit > ledger.MaxPage {
-			return 0, page{}, badParameter("limit", "must be a whole number from 1 to 1,000")
-		}
+	limit, err := readLimit(query, max(defaultLimit, len(filter.IDs)))
+	if err != nil {
+		return 0, page{}, err
 	}
 	found, err := d.Ledger.List(ctx, filter, limit, query.Get("cursor"))
 	for i, record := range found.Notices {
@@ -139,9 +137,20 @@ func readFilter(query url.Values) (filter ledger.Filter, err error) {
 		}
 	}
 	if query.Has("to") {
-		filter.To, err = readPhone(query.Get("to"))
+		filter.To, err = readPhone("to", query.Get("to"))
 	}
 	return filter, err
+}
+
+func readLimit(query url.Values, fallback int) (int, error) {
+	if query.Get("limit") == "" {
+		return fallback, nil
+	}
+	limit, err := strconv.Atoi(query.Get("limit"))
+	if err != nil || limit < 1 || limit > ledger.MaxPage {
+		return 0, badParameter("limit", "must be a whole number from 1 to 1,000")
+	}
+	return limit, nil
 }
 
 func readInstant(query url.Values, name string) (time.Time, error) {
@@ -158,14 +167,14 @@ func readInstant(query url.Values, name string) (time.Time, error) {
 	return time.Time{}, badParameter(name, "must be an RFC 3339 time with its offset, such as 2026-03-01T14:30:00Z")
 }
 
-func readPhone(typed string) (string, error) {
+func readPhone(name, typed string) (string, error) {
 	phone, err := notice.ParsePhone(typed, "")
 	// A + that was not escaped arrives as a space.
 	if rest, ok := strings.CutPrefix(typed, " "); ok && err != nil {
 		phone, err = notice.ParsePhone("+"+rest, "")
 	}
 	if err != nil {
-		return "", badParameter("to", "must be a whole phone number with its + and country code, such as +12025550142")
+		return "", badParameter(name, "must be a whole phone number with its + and country code, such as +12025550142")
 	}
 	return phone, nil
 }

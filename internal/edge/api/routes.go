@@ -17,6 +17,7 @@ import (
 type request struct {
 	token token
 	id    string
+	phone string
 	query string
 	body  []byte
 	// batch replaces body on the route that takes one.

@@ -2,6 +2,7 @@ package webhook
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -25,18 +26,22 @@ type NoticeEvent struct {
 
 // NoticeEventData names its fields as a notice that is read back does.
 type NoticeEventData struct {
-	ID        string        `json:"id"`
-	Sequence  int64         `json:"sequence" doc:"Of two events for one notice, the higher is the newer, also after a restore."`
-	State     notice.State  `json:"state"`
-	Reason    notice.Reason `json:"reason"`
-	Detail    string        `json:"detail"`
-	MessageID string        `json:"message_id"`
-	Brand     string        `json:"brand"`
-	Route     string        `json:"route,omitempty" doc:"The route of the last post. Absent if there was none."`
-	Code      string        `json:"code,omitempty" doc:"The gateway's, such as twilio:21211."`
-	Order     string        `json:"order,omitempty"`
-	ResendOf  string        `json:"resend_of,omitempty" doc:"The notice that this one carries on for."`
-	ResentAs  string        `json:"resent_as,omitempty" doc:"The notice that carries on for this one."`
+	ID        string         `json:"id"`
+	Sequence  int64          `json:"sequence" doc:"Of two events for one notice, the higher is the newer, also after a restore."`
+	State     notice.State   `json:"state"`
+	Reason    notice.Reason  `json:"reason"`
+	Detail    string         `json:"detail"`
+	MessageID string         `json:"message_id"`
+	Brand     string         `json:"brand"`
+	Route     string         `json:"route,omitempty" doc:"The route of the last post. Absent if there was none."`
+	Code      string         `json:"code,omitempty" doc:"The gateway's, such as twilio:21211."`
+	Order     string         `json:"order,omitempty"`
+	ResendOf  string         `json:"resend_of,omitempty" doc:"The notice that this one carries on for."`
+	ResentAs  string         `json:"resent_as,omitempty" doc:"The notice that carries on for this one."`
+	Channel   notice.Channel `json:"channel,omitempty" enum:"sms,email"`
+	Segments  int            `json:"segments,omitempty" doc:"Present once a text has a message."`
+	Price     string         `json:"price,omitempty" doc:"An exact decimal, if it was known by then. A later price makes no event."`
+	Currency  string         `json:"currency,omitempty"`
 }
 
 // OutboxEvent is the body of a refused row's webhook.
@@ -54,8 +59,18 @@ type OutboxEventData struct {
 	Problem   string    `json:"problem"`
 }
 
-// OutboxEventType is the type of every OutboxEvent.
-const OutboxEventType = "outbox.refused"
+// ReplyEvent is the body of a reply's webhook.
+type ReplyEvent struct {
+	Type      string       `json:"type"`
+	Timestamp time.Time    `json:"timestamp" doc:"When the reply was received."`
+	Data      ledger.Reply `json:"data"`
+}
+
+// The types of every OutboxEvent and ReplyEvent.
+const (
+	OutboxEventType = "outbox.refused"
+	ReplyEventType  = "reply.received"
+)
 
 // NoticeEventType is the type of the NoticeEvent for that state.
 func NoticeEventType(state notice.State) string { return "notice." + string(state) }
@@ -65,24 +80,28 @@ type args interface {
 	river.JobArgs
 	// id is the same on every attempt, and differs for every other event.
 	id() string
-	body(queuedAt time.Time) ([]byte, error)
+	body(ctx context.Context, store *ledger.Ledger, queuedAt time.Time) ([]byte, error)
 	logField() zap.Field
 }
 
 type outcome struct {
-	NoticeID  string        `json:"notice_id"`
-	Sequence  int64         `json:"sequence"`
-	At        string        `json:"at"`
-	State     notice.State  `json:"state"`
-	Reason    notice.Reason `json:"reason"`
-	Detail    string        `json:"detail"`
-	MessageID string        `json:"message_id"`
-	Brand     string        `json:"brand"`
-	Route     string        `json:"route"`
-	Code      string        `json:"code"`
-	Order     string        `json:"order"`
-	ResendOf  string        `json:"resend_of"`
-	ResentAs  string        `json:"resent_as"`
+	NoticeID  string         `json:"notice_id"`
+	Sequence  int64          `json:"sequence"`
+	At        string         `json:"at"`
+	State     notice.State   `json:"state"`
+	Reason    notice.Reason  `json:"reason"`
+	Detail    string         `json:"detail"`
+	MessageID string         `json:"message_id"`
+	Brand     string         `json:"brand"`
+	Route     string         `json:"route"`
+	Code      string         `json:"code"`
+	Order     string         `json:"order"`
+	ResendOf  string         `json:"resend_of"`
+	ResentAs  string         `json:"resent_as"`
+	Channel   notice.Channel `json:"channel"`
+	Segments  int            `json:"segments"`
+	Price     string         `json:"price"`
+	Currency  string         `json:"currency"`
 }
 
 func (outcome) Kind() string { return ledger.WebhookKind }
@@ -90,16 +109,17 @@ func (outcome) Kind() string { return ledger.WebhookKind }
 // id must stay as the first release makes it, because either build may make a job's next attempt.
 func (o outcome) id() string { return digest(fmt.Sprintf("%s %d", o.NoticeID, o.Sequence)) }
 
-func (o outcome) body(time.Time) ([]byte, error) {
+func (o outcome) body(context.Context, *ledger.Ledger, time.Time) ([]byte, error) {
 	at, err := time.Parse(time.RFC3339, o.At)
 	if err != nil || o.NoticeID == "" || o.State == "" {
 		return nil, misshapen[outcome]("notice_id, state or at")
 	}
 	return json.Marshal(NoticeEvent{NoticeEventType(o.State), at.UTC(), NoticeEventData{
 		ID: o.NoticeID, Sequence: o.Sequence, State: o.State, Reason: o.Reason, Detail: o.Detail, MessageID: o.MessageID,
-		// The first release writes a job with no brand.
+		// The first release writes a job with no brand and no channel.
 		Brand: cmp.Or(o.Brand, lifecycle.Default), Route: o.Route,
 		Code: o.Code, Order: o.Order, ResendOf: o.ResendOf, ResentAs: o.ResentAs,
+		Channel: cmp.Or(o.Channel, notice.SMS), Segments: o.Segments, Price: o.Price, Currency: o.Currency,
 	}})
 }
 
@@ -114,7 +134,7 @@ func (r refusal) id() string {
 	return digest(fmt.Sprintf("outbox row %d %d %s", r.Row, r.WrittenAt.UnixMicro(), r.Version))
 }
 
-func (r refusal) body(queuedAt time.Time) ([]byte, error) {
+func (r refusal) body(_ context.Context, _ *ledger.Ledger, queuedAt time.Time) ([]byte, error) {
 	if r.Problem == "" {
 		return nil, misshapen[refusal]("problem")
 	}
@@ -124,6 +144,28 @@ func (r refusal) body(queuedAt time.Time) ([]byte, error) {
 }
 
 func (r refusal) logField() zap.Field { return zap.Int64("row", r.Row) }
+
+// reply is read from the ledger at each attempt, so that erasing it leaves no copy in a job.
+type reply struct {
+	ReplyID string `json:"reply_id"`
+}
+
+func (reply) Kind() string { return ledger.ReplyWebhookKind }
+
+func (r reply) id() string { return digest("reply to a sender " + r.ReplyID) }
+
+func (r reply) body(ctx context.Context, store *ledger.Ledger, _ time.Time) ([]byte, error) {
+	if r.ReplyID == "" {
+		return nil, misshapen[reply]("reply_id")
+	}
+	read, err := store.Reply(ctx, r.ReplyID)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(ReplyEvent{ReplyEventType, read.ReceivedAt, read})
+}
+
+func (r reply) logField() zap.Field { return zap.String("message_id", r.ReplyID) }
 
 // digest keeps full stops, which separate the parts of what is signed, out of a webhook's id.
 func digest(identity string) string {

@@ -1,4 +1,4 @@
-// Package webhook posts outcomes and refused outbox rows to the order service, as Standard Webhooks specifies.
+// Package webhook posts outcomes, replies and refused outbox rows to the order service, as Standard Webhooks specifies.
 //
 // The ledger writes an outcome's job in the commit that changes the state, so none is missed.
 // The jobs have queues of their own, so a dead receiver never slows sending.
@@ -36,8 +36,9 @@ type Config struct {
 	URL string
 	// Secrets each sign every post.
 	Secrets []string
-	// Notices and Outbox choose the events that this process posts.
+	// Notices, Replies and Outbox choose the events that this process posts.
 	Notices bool
+	Replies bool
 	Outbox  bool
 	Ledger  *ledger.Ledger
 	Health  *channel.Reporter
@@ -51,6 +52,7 @@ func Register(ctx context.Context, into *river.Config, config Config) error {
 	// Even without a URL: as River's leader, this process would discard a stuck job of a kind it does not know.
 	river.AddWorker(into.Workers, &worker[outcome]{courier: c})
 	river.AddWorker(into.Workers, &worker[refusal]{courier: c})
+	river.AddWorker(into.Workers, &worker[reply]{courier: c})
 	if config.URL == "" {
 		return nil
 	}
@@ -61,13 +63,16 @@ func Register(ctx context.Context, into *river.Config, config Config) error {
 	if config.Notices {
 		into.Queues[ledger.WebhookQueue] = river.QueueConfig{MaxWorkers: concurrency, FetchPollInterval: pollInterval, FetchCooldown: fetchCooldown}
 	}
+	if config.Replies {
+		into.Queues[ledger.ReplyWebhookQueue] = river.QueueConfig{MaxWorkers: concurrency, FetchCooldown: fetchCooldown}
+	}
 	if config.Outbox {
 		into.Queues[ledger.OutboxWebhookQueue] = river.QueueConfig{MaxWorkers: concurrency, FetchCooldown: fetchCooldown}
 	}
 	return nil
 }
 
-// courier is what the workers of both kinds share.
+// courier is what the workers of all kinds share.
 type courier struct {
 	running   context.Context
 	receiver  *receiver
@@ -84,7 +89,7 @@ type worker[T args] struct {
 
 // Work snoozes, which spends no attempt, for whatever is not this event's own failure.
 func (w *worker[T]) Work(ctx context.Context, job *river.Job[T]) error {
-	body, err := job.Args.body(job.CreatedAt)
+	body, err := job.Args.body(ctx, w.ledger, job.CreatedAt)
 	if err != nil {
 		return err
 	}

@@ -35,15 +35,17 @@ type delivery struct {
 	Type      string
 	Timestamp time.Time
 	Data      struct {
-		ID                   string
-		Sequence             int64
-		State                notice.State
-		Reason               notice.Reason
-		MessageID            string `json:"message_id"`
-		Code, Order, Problem string
-		ResentAs             string `json:"resent_as"`
-		Row                  int64
-		NoticeID             string `json:"notice_id"`
+		ID                           string
+		Sequence                     int64
+		State                        notice.State
+		Reason                       notice.Reason
+		MessageID                    string `json:"message_id"`
+		Code, Order, Problem         string
+		ResentAs                     string `json:"resent_as"`
+		From, Text, Keyword, Channel string
+		Segments                     int
+		Row                          int64
+		NoticeID                     string `json:"notice_id"`
 	}
 }
 
@@ -68,9 +70,11 @@ func start(t *testing.T, status int, options servicetest.Options) *orderService 
 			return
 		}
 		assert.NoError(t, verifier.Verify(body, r.Header))
-		assert.NotRegexp(t, `\+1202555|has shipped`, string(body))
 		got, status := delivery{webhookID: r.Header.Get("webhook-id"), header: r.Header, body: body}, o.status.Load()
 		assert.NoError(t, json.Unmarshal(body, &got))
+		if got.Type != "reply.received" {
+			assert.NotRegexp(t, `\+1202555|has shipped`, string(body))
+		}
 		if o.deliveries <- got; status == hang {
 			<-r.Context().Done()
 			return
@@ -118,6 +122,8 @@ func TestEachOutcomeArrivesSignedAndTheNewerHasTheHigherSequence(t *testing.T) {
 	require.Equal(t, []string{"notice.accepted", "notice.delivered"}, []string{first.Type, second.Type})
 	require.NotEqual(t, first.webhookID, second.webhookID)
 	require.Equal(t, record.ID, second.Data.ID)
+	require.Equal(t, "sms", second.Data.Channel)
+	require.Equal(t, 1, second.Data.Segments)
 	require.Equal(t, record.MessageID, second.Data.MessageID)
 	require.Equal(t, record.Sequence, second.Data.Sequence)
 	require.False(t, second.Timestamp.Before(record.CreatedAt))

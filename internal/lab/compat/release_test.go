@@ -52,6 +52,7 @@ func TestAgainstTheFirstRelease(t *testing.T) {
 	t.Run("its records are kept", func(t *testing.T) { requireRecordsKept(t, filepath.Join(source, "internal/compat/testdata")) })
 	released, present := build(t, source), build(t, root)
 	t.Run("its binary works through an upgrade", func(t *testing.T) { upgradeUnderLoad(t, released, present) })
+	t.Run("its binary keeps away from opt-outs", func(t *testing.T) { optOutsBeside(t, released, present) })
 	for _, gateway := range []string{"twilio", "bird"} {
 		t.Run("its binary keeps away from brands on "+gateway, func(t *testing.T) { brandsBeside(t, released, present, gateway) })
 	}

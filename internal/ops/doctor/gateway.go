@@ -52,24 +52,31 @@ func (e *exam) checkCallbacks(ctx context.Context) Check {
 		return warn("off, so receipts come only from replies, lookups and polls", "set SENDONCE_PUBLIC_URL")
 	}
 	url := e.settings.PublicURL + reader.CallbackPath()
-	const mend = "check that `sendonce serve` runs, and that SENDONCE_PUBLIC_URL leads straight to it, with no login or redirect"
+	if err := reachesUs(ctx, url); err != nil {
+		return fail(err.Error(), "check that `sendonce serve` runs, and that SENDONCE_PUBLIC_URL leads straight to it, with no login or redirect")
+	}
+	return ok("from this host, " + url + " reaches sendonce, which refuses an unsigned callback")
+}
+
+// reachesUs posts an empty request, which sendonce refuses in its own words.
+func reachesUs(ctx context.Context, url string) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, nil)
 	if err != nil {
-		return fail(err.Error(), mend)
+		return err
 	}
 	request.Close = true
 	// A signature covers the URL, so it would not survive a redirect.
 	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	response, err := client.Do(request)
 	if err != nil {
-		return fail(err.Error(), mend)
+		return err
 	}
 	defer response.Body.Close()
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 1024)) // A cut body fails the comparison.
 	if response.StatusCode != http.StatusForbidden || !strings.Contains(string(body), refusal) {
-		return fail(fmt.Sprintf("%s answered an unsigned callback with %d, and not with sendonce's own 403", url, response.StatusCode), mend)
+		return fmt.Errorf("%s answered an unsigned callback with %d, and not with sendonce's own 403", url, response.StatusCode)
 	}
-	return ok("from this host, " + url + " reaches sendonce, which refuses an unsigned callback")
+	return nil
 }
 
 const sample = 5

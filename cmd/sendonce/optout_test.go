@@ -1,0 +1,80 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sendonce/sendonce/internal/lab/servicetest"
+	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/ops/doctor"
+	"github.com/sendonce/sendonce/notice"
+)
+
+func TestOptOutAddsChecksAndLifts(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.New(t, servicetest.Options{})
+	sh, waiting := databaseShell(t, shop.DatabaseURL), servicetest.Notice(42)
+	require.NoError(t, shop.Ledger.PublishBrands(t.Context(), map[string][]string{"default": {"default"}, "acme": {"default"}}))
+	shop.Offer(waiting)
+
+	require.Contains(t, sh.ok("optout", "check", waiting.To), "is not opted out")
+	added := sh.ok("optout", "add", "(202) 555-0142", "--country", "us")
+	require.Contains(t, added, "Added 1 opt-out, and closed 1 pending notice.")
+	require.Contains(t, added, "Nothing changed for acme")
+	require.Equal(t, notice.OptedOut, shop.Get(waiting.ID).Reason)
+	require.False(t, decoded[optOutReport](t, sh.ok("optout", "check", waiting.To, "--brand", "Acme", "--json")).OptedOut)
+	require.Len(t, decoded[optOutReport](t, sh.ok("optout", "add", waiting.To, "--all-brands", "--json")).OptOuts, 2)
+	sh.ok("forget", waiting.To)
+	require.Contains(t, sh.ok("optout", "lift", waiting.To), "Lifted 1 opt-out.")
+	require.Contains(t, sh.ok("optout", "check", waiting.To), "opted out of the brand acme")
+
+	sh.fails("no brand \"acne\"", "optout", "add", waiting.To, "--brand", "acne")
+	sh.fails("--country", "optout", "add", "555-0142")
+	sh.fails("optout add, lift, check or import", "optout", waiting.To)
+}
+
+func TestOptOutImportsWhatOtherSystemsExport(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.New(t, servicetest.Options{})
+	sh := databaseShell(t, shop.DatabaseURL)
+	shop.Offer(servicetest.Notice(1))
+
+	bare := decoded[importReport](t, sh.typing("+1 202 555 0101\r\n\r\n202-555-0102\n+12025550101").ok("optout", "import", "-", "--country", "US", "--json"))
+	require.Equal(t, ledger.OptOutsAdded{Added: 2, Already: 1, Stopped: 1}, bare.OptOutsAdded)
+
+	const sheet = "\ufeffUnsubscribed customers\r\n\r\nName;Phone Number;Country;Date;Brand\r\n" +
+		"A;07400 123456;GB;2024-03-01 14:30:00;\r\nB;1.20256E+10;US;;\r\nC;+12025550103;United States;1/3/24;default\r\nD;+12025550104;;;acne\r\nE;;;;\r\n"
+	done := decoded[importReport](t, sh.typing(sheet).fails("3 rows could not be read", "optout", "import", "-", "--json").stdout)
+	require.Equal(t, []int{2, 1, 5, 7, 8}, []int{done.Added, done.Undated, done.Refusals[0].Line, done.Refusals[1].Line, done.Refusals[2].Line})
+	require.Contains(t, done.Refusals[0].Problem, "spreadsheet")
+	require.Equal(t, []string{"name"}, done.Unread)
+	require.Contains(t, sh.ok("optout", "check", "+447400123456"), "since 2024-03-01T00:00:00Z: it was imported by")
+}
+
+func TestDoctorSaysWhetherRepliesReachUs(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.Start(t, servicetest.Options{ExpectErrors: true})
+	expect := func(name string, verdict doctor.Verdict, detail string, settings ...string) {
+		t.Helper()
+		for _, check := range doctor.Run(t.Context(), append(shop.Environ(), settings...)) {
+			if check.Name == name {
+				require.Equal(t, verdict, check.Verdict, check.Detail)
+				require.Contains(t, check.Detail, detail)
+				return
+			}
+		}
+		require.Fail(t, "no check is named "+name)
+	}
+	expect("replies", doctor.OK, "no reply in the last day")
+	expect("replies", doctor.OK, "log alone", "SENDONCE_PUBLIC_URL=")
+	expect("replies", doctor.Warn, "nobody can answer", "TWILIO_FROM=Acme")
+	shop.Reply(servicetest.Phone(1), "STOP")
+	expect("opt-outs", doctor.OK, "there are 1")
+	_, err := shop.Sim.Reply(simulator.Inbound{From: servicetest.Phone(2), Body: "Hello", Lost: true})
+	require.NoError(t, err)
+	expect("replies", doctor.Warn, "did not come that way")
+	shop.Exec(`DELETE FROM sendonce.opt_out_key`)
+	expect("opt-outs", doctor.Fail, "lost or changed")
+}

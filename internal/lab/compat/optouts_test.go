@@ -1,0 +1,38 @@
+package compat_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sendonce/sendonce/enqueue"
+	"github.com/sendonce/sendonce/internal/lab/servicetest"
+	"github.com/sendonce/sendonce/internal/lab/simulator"
+)
+
+// optOutsBeside leaves the released serve alone with a number that has opted out. It must not post to it, and must go on with the rest.
+func optOutsBeside(t *testing.T, released, present string) {
+	u, _ := newUpgrade(t)
+	u.environ = append(u.environ, "SENDONCE_OUTBOX_URL=")
+	u.run(present, "migrate")
+	notices := servicetest.Notices(0, 3)
+	unwilling, refused, willing := notices[0].To, notices[1].To, notices[2].To
+	u.run(present, "optout", "add", unwilling)
+	u.sim.Script(refused, simulator.Refuse(21610))
+	_, err := enqueue.ManyTx(t.Context(), u.pool, notices)
+	require.NoError(t, err)
+
+	old := u.serve(released)
+	u.eventually("the release has let one go, and closed the others", func() bool {
+		return u.count(`SELECT count(*) FROM sendonce.river_job WHERE queue = 'send_default' AND state <> 'running'`) == 1 &&
+			u.count(`SELECT count(closed_at) FROM sendonce.notice`) == 2
+	})
+	require.Contains(t, u.run(present, "optout", "check", refused), "refused a text")
+
+	replacement := u.serve(present)
+	u.eventually("this build closes it", func() bool { return u.count(`SELECT count(*) FROM sendonce.notice WHERE reason = 'opted_out'`) == 2 })
+	require.Empty(t, u.sim.Posts(unwilling))
+	require.Len(t, u.sim.Texts(willing), 1)
+	old.stop()
+	replacement.stop()
+}
