@@ -54,6 +54,7 @@ func TestRepliesAreFilteredAndPaged(t *testing.T) {
 	c.AwaitSent(ours.ID)
 	c.AwaitSent(theirs.ID)
 	c.Options.Env["SENDONCE_PUBLIC_URL"] = c.URL
+	c.Sim.SetInboundURL(c.URL + "/twilio/inbound")
 	c.Stop()
 	c.Start()
 	first := c.Reply(ours.To, "<b>next door</b>")
