@@ -63,11 +63,7 @@ func TestAnUnknownBrandIsRefusedUnlessItsNoticeIsStored(t *testing.T) {
 
 func TestEachRouteNeedsItsRight(t *testing.T) {
 	c := withTokens(t, intakeOnly)
-<<<<<<< HEAD
-	for right, want := range map[string]int{"offer": 2, "read": 3, "act": 3} {
-=======
-	for right, want := range map[string]int{"offer": 2, "read": 4, "act": 5} {
->>>>>>> e408c47 (Describe the routes for replies and opt-outs)
+	for right, want := range map[string]int{"offer": 2, "read": 5, "act": 5} {
 		allowed := 0
 		c.as(right).callEveryRoute(func(path string, got answer) {
 			if got.status == 403 {
