@@ -59,7 +59,7 @@ func (s *Service) watchTemplates(ctx context.Context, last templates.Report) {
 		case <-ticker.C:
 		}
 		switch report, err := s.checkTemplates(); {
-		case report.Digest == last.Digest:
+		case report.Version == last.Version:
 		case err != nil:
 			s.log.Warn("notices that need a template will wait", zap.Error(err))
 			last = report

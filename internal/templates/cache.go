@@ -3,7 +3,9 @@ package templates
 import (
 	"io/fs"
 	"os"
+	"reflect"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -18,6 +20,8 @@ const (
 type cache[T any] struct {
 	mu      sync.RWMutex
 	entries map[string]cached[T]
+	// changes counts each time that a path was found new, different or unreadable.
+	changes atomic.Uint64
 }
 
 type cached[T any] struct {
@@ -34,21 +38,26 @@ func (c cached[T]) current(info fs.FileInfo) bool {
 // get calls read, with what it made last time, unless that is sure to be current.
 func (c *cache[T]) get(root fs.FS, path string, read func(info fs.FileInfo, last T) (T, error)) (value T, err error) {
 	now := time.Now()
-	info, err := fs.Stat(root, path)
-	if err != nil {
-		return value, err
-	}
 	c.mu.RLock()
-	entry := c.entries[path]
+	entry, known := c.entries[path]
 	c.mu.RUnlock()
-	if entry.current(info) {
-		return entry.value, nil
+	info, err := fs.Stat(root, path)
+	if err == nil {
+		if entry.current(info) {
+			return entry.value, nil
+		}
+		value, err = read(info, entry.value)
 	}
-	if value, err = read(info, entry.value); err != nil {
-		return value, err
+	if readable := err == nil; readable != known || readable && !reflect.DeepEqual(value, entry.value) {
+		c.changes.Add(1)
 	}
+
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if err != nil {
+		delete(c.entries, path)
+		return value, err
+	}
 	if c.entries == nil {
 		c.entries = map[string]cached[T]{}
 	}

@@ -1,7 +1,6 @@
 package templates
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"maps"
 	"path"
@@ -18,27 +17,25 @@ type Report struct {
 	Broken []string
 	// Doubts are about files that are never used, and notices that would find none.
 	Doubts []string
-	// Digest changes with any template's name or content.
-	Digest [sha256.Size]byte
+	// Version differs from an earlier report's if anything changed between them. That includes a change which a notice
+	// met and which has been undone since, such as a file that was empty while it was being copied.
+	Version uint64
 }
 
 // Check reads and parses every template. Brands are those of the settings, if they are known.
 // The error is for a folder that cannot be read at all.
-func (s *Set) Check(brands []string) (Report, error) {
-	var report Report
+func (s *Set) Check(brands []string) (report Report, _ error) {
+	defer func() { report.Version = s.listings.changes.Load() + s.parsed.changes.Load() }()
 	top, err := s.list(".")
 	if err != nil {
 		return report, fmt.Errorf("%w (%s)", err, s.dir)
 	}
-	digest := sha256.New()
 	checkFolder := func(l listing) {
 		for _, file := range slices.Sorted(maps.Values(l.files)) {
 			p, _ := purposeOf(path.Base(file))
 			report.Files++
-			if t, err := s.read(file, p.mail); err != nil {
+			if _, err := s.read(file, p.mail); err != nil {
 				report.Broken = append(report.Broken, err.Error())
-			} else {
-				fmt.Fprintf(digest, "%q %q", file, t.source)
 			}
 			if fallback := (purpose{name: p.name}); l.files[fallback] == "" && top.files[fallback] == "" {
 				report.doubt("there is no " + p.name + extension + " for the texts that no other file serves")
@@ -62,8 +59,6 @@ func (s *Set) Check(brands []string) (Report, error) {
 	if report.Files == 0 {
 		report.doubt("the folder holds no template")
 	}
-	fmt.Fprint(digest, report.Broken)
-	digest.Sum(report.Digest[:0])
 	return report, nil
 }
 

@@ -128,6 +128,10 @@ func (s *Set) Find(r Request, mail bool) (string, error) {
 func fallbacks(locale string) (locales []string) {
 	tag, err := language.Parse(locale)
 	if err != nil {
+		// A tag with an unknown part, such as fr-ZY, still names its language.
+		if cut := strings.LastIndexAny(locale, "-_"); cut > 0 {
+			return fallbacks(locale[:cut])
+		}
 		return []string{""}
 	}
 	base, script, region := tag.Raw()

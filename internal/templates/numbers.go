@@ -60,7 +60,8 @@ func addArithmetic(to filterTable) {
 	add("plus", 1, 1, d.Add)
 	add("minus", 1, 1, d.Sub)
 	add("times", 1, 1, d.Mul)
-	add("modulo", 1, 1, d.Mod)
+	// In Liquid a remainder has the divisor's sign.
+	add("modulo", 1, 1, func(a, b d) d { return a.Mod(b).Add(b).Mod(b) })
 	add("divided_by", 1, 1, func(a, b d) d {
 		if a.Exponent() >= 0 && b.Exponent() >= 0 {
 			return a.Div(b).Floor()

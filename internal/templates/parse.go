@@ -12,6 +12,7 @@ import (
 	"github.com/osteele/liquid/render"
 	"github.com/osteele/liquid/tags"
 	encodings "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // template is one parsed file.
@@ -81,11 +82,11 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // decode undoes what editors do as they save.
 func decode(source string) (string, error) {
-	if strings.HasPrefix(source, "\xff\xfe") || strings.HasPrefix(source, "\xfe\xff") {
-		// What cannot be decoded becomes U+FFFD, which is refused below.
-		source, _ = encodings.UTF16(encodings.LittleEndian, encodings.ExpectBOM).NewDecoder().String(source)
+	source, _, err := transform.String(encodings.BOMOverride(transform.Nop), source)
+	if err != nil {
+		return "", &lineError{1, err.Error()}
 	}
-	source = lineEnds.Replace(strings.TrimLeft(source, "\ufeff"))
+	source = lineEnds.Replace(source)
 	if at := strings.IndexFunc(source, func(r rune) bool { return r == utf8.RuneError || r == 0 }); at >= 0 {
 		return "", &lineError{1 + strings.Count(source[:at], "\n"), "a character there is not UTF-8; save the file as UTF-8"}
 	}

@@ -156,7 +156,7 @@ func (r *run) set(name string, value any, from *expression) {
 	if value == nil && from != nil {
 		origins = r.causes(from)
 	}
-	r.variables[name], r.origins[name] = value, origins
+	r.variables[name], r.origins[name] = named(value), origins
 }
 
 // shadow returns what gives the variable back its present value.

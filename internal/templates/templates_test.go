@@ -43,7 +43,8 @@ func requireLack(t *testing.T, err error, field, detail string) {
 
 const sample = `{"order": "#1042", "name": "Secret", "none": null, "nothing": "", "space": " \t", "no": false, "zero": 0, "count": 2, "column": "3",
 	"price": 19.90, "tracking": 9400111899223197428490, "id": 9007199254740993, "code": "{{ name }} {% if %}", "day": "2026-03-01T23:30:00-08:00",
-	"huge": 9000000000000000000, "list": [], "tags": ["b", "A", "b"], "holes": ["a", "", null], "parcel": {"carrier": "UPS", "url": ""},
+	"huge": 9000000000000000000, "list": [], "tags": ["b", "A", "b"], "pasted": "\u200b\ufeff", "accented": "Zoë",
+	"holes": ["a", "", null], "parcel": {"carrier": "UPS", "url": ""},
 	"items": [{"title": "Mug", "price": 10.50, "gift": true}, {"title": "Tea", "price": 9.00}, {"price": 100}]}`
 
 func TestRendering(t *testing.T) {
@@ -55,16 +56,18 @@ func TestRendering(t *testing.T) {
 		"a \n{%- if order -%}\n b {{- count -}} \n{%- endif -%} c":         "ab2c",
 		"{% comment %}{{ x }}{% endcomment %}{% raw %}{{ x }}{% endraw %}": "{{ x }}",
 
-		"{{ tracking }} {{ id }} {{ price }} {{ zero }} {{ no }}":                        "9400111899223197428490 9007199254740993 19.90 0 false",
-		"{{ tracking | prepend: '/' }} {{ '/' | append: tracking }}":                     "/9400111899223197428490 /9400111899223197428490",
-		"{{ tracking | slice: -4, 4 }} {{ tracking | plus: 1 }} {{ tracking | size }}":   "8490 9400111899223197428491 22",
-		"{{ tracking | default: 'x' }} {% assign p = price %}{{ p }}":                    "9400111899223197428490 19.90",
-		"{{ price | times: 3 }} {{ 7 | divided_by: 2 }} {{ 1990 | divided_by: 100.0 }}":  "59.7 3 19.9",
-		"{{ price | round }} {{ price | floor }} {{ column | minus: 1 | at_least: 5 }}":  "20 19 5",
-		"{% if price > 5 and price == 19.9 and column >= 3 and count < 3 %}y{% endif %}": "y",
-		"{% if tracking == 1 or name < 1 or absent < 1 %}n{% else %}y{% endif %}":        "y",
-		"{{ count }} {{ count | pluralize: 'parcel', 'parcels' }}":                       "2 parcels",
-		"{{ day | date: '%-d %B %H:%M' }} {{ name | truncate: 4, '' | upcase }}":         "1 March 23:30 SECR",
+		"{{ tracking }} {{ id }} {{ price }} {{ zero }} {{ no }}":                           "9400111899223197428490 9007199254740993 19.90 0 false",
+		"{{ tracking | prepend: '/' }} {{ '/' | append: tracking }}":                        "/9400111899223197428490 /9400111899223197428490",
+		"{{ tracking | slice: -4, 4 }} {{ tracking | plus: 1 }} {{ tracking | size }}":      "8490 9400111899223197428491 22",
+		"{{ tracking | default: 'x' }} {% assign p = price %}{{ p }}":                       "9400111899223197428490 19.90",
+		"{{ price | times: 3 }} {{ 7 | divided_by: 2 }} {{ 1990 | divided_by: 100.0 }}":     "59.7 3 19.9",
+		"{{ price | round }} {{ price | floor }} {{ column | minus: 1 | at_least: 5 }}":     "20 19 5",
+		"{% if price > 5 and price == 19.9 and column >= 3 and count < 3 %}y{% endif %}":    "y",
+		"{% if tracking == 1 or name < 1 or absent < 1 %}n{% else %}y{% endif %}":           "y",
+		"{{ tracking.size }} {{ count.size }} {{ accented.size }} {{ -7 | modulo: 3 }}":     "22 1 3 2",
+		"{% assign t = tracking %}{% if t.size > 9 and price.size > 0 %}{{ t }}{% endif %}": "9400111899223197428490",
+		"{{ count }} {{ count | pluralize: 'parcel', 'parcels' }}":                          "2 parcels",
+		"{{ day | date: '%-d %B %H:%M' }} {{ name | truncate: 4, '' | upcase }}":            "1 March 23:30 SECR",
 
 		"{{ absent | default: 'a' }}{{ nothing | upcase | default: 'b' }}{{ parcel.url | default: order }}": "ab#1042",
 		"a{{ absent | default: '' }}{{ ' ' }}b":                                                 "a b",
@@ -80,6 +83,7 @@ func TestRendering(t *testing.T) {
 		"{% for i in (1..9) %}{% if i == 2 %}{% continue %}{% elsif i > 3 %}{% break %}{% endif %}{{ i }}{% endfor %}":     "13",
 		"a{% for i in list %}n{% endfor %}{% for i in absent %}n{% else %}b{% endfor %}{% for i in (5..1) %}n{% endfor %}": "ab",
 		"{% assign s = '' %}{% for tag in tags %}{% assign s = s | append: tag %}{% endfor %}{{ s }}":                      "bAb",
+		"{% for i in (1..2) %}{% for j in (1..2) %}{{ forloop.parentloop.index }}{% endfor %}{% endfor %}":                 "1122",
 		"{% for pair in parcel %}{{ pair[0] }} {% endfor %}":                                                               "carrier url",
 		"{{ items | sort: 'price' | map: 'title' | compact | join: ', ' }} {{ items | sum: 'price' }}":                     "Tea, Mug 119.5",
 		"{{ tags | uniq | sort_natural | join }} {{ items | where: 'gift' | size }} {{ items[0]['title'] }}":               "A b 1 Mug",
@@ -107,6 +111,7 @@ func TestPrintingWhatIsMissingIsALackThatNamesIt(t *testing.T) {
 	for source, named := range map[string]string{
 		"{{ absent }}": "needs absent, which is",
 		"{{ none }}{{ nothing }}{{ space }}{{ none }}": "needs none, nothing and space, which are",
+		"{{ pasted }}":                                              "needs pasted,",
 		"{{ parcel.url }}":                                          "needs parcel.url,",
 		"{{ absent.deep[0] }}":                                      "needs absent.deep[0],",
 		"{{ absent | prepend: 'at ' }}":                             "needs absent,",
@@ -135,7 +140,7 @@ func TestPrintingWhatIsMissingIsALackThatNamesIt(t *testing.T) {
 		"{{ 1 | divided_by: zero }}": "divides by zero",
 		"{{ (1..name) | join }}":     "wrong kind",
 		"{{ name | slice: 3, -9 }}":  "wrong kind",
-		"{{ '%00' | url_decode }}":   "NUL",
+		"{{ 'a%00' | url_decode }}":  "NUL",
 		"{{ '%ff' | url_decode }}":   "not UTF-8",
 	} {
 		_, err := renderText(t, "Hello "+source, sample)
@@ -230,6 +235,7 @@ func TestSearchByBrandAndLocale(t *testing.T) {
 	for request, want := range map[[2]string]string{
 		{"", ""}: "shipped", {"", "fr-CA"}: "shipped.fr_ca", {"", "FR_ca"}: "shipped.fr_ca", {"", "fr-BE"}: "shipped.fr", {"", "es-MX"}: "shipped.es",
 		{"", "fr-CA-u-ca-gregory"}: "shipped.fr_ca", {"", "fr-Latn-CA"}: "shipped.fr_ca", {"", "iw"}: "shipped.he",
+		{"", "fr-ZY"}: "shipped.fr", {"", "fr-CA-nonsense1"}: "shipped.fr_ca",
 		{"", "zh-CN"}: "shipped.zh", {"", "zh-Hans-CN"}: "shipped.zh", {"", "zh-Hant-HK"}: "shipped.zh-HK", {"", "zh-TW"}: "shipped",
 		{"", "uk"}: "shipped", {"", "be"}: "shipped", {"", "nb"}: "shipped", {"", "gl"}: "shipped", {"", "pt"}: "shipped", {"", "xx"}: "shipped",
 		{"", "it"}: "default/shipped.it", {"default", "it"}: "default/shipped.it", {"other", "it"}: "shipped", {"", "de"}: "shipped",
@@ -333,7 +339,28 @@ func TestCheck(t *testing.T) {
 	set.write(t, "..data/shipped.liquid", "b")
 	edited, err := set.Check([]string{"acme"})
 	require.NoError(t, err)
-	require.NotEqual(t, report.Digest, edited.Digest)
+	require.NotEqual(t, report.Version, edited.Version)
+}
+
+// A deploy may copy the same files over the old ones. A notice that came meanwhile waits, and must be woken.
+func TestAFaultThatANoticeMetBetweenTwoChecksIsAChange(t *testing.T) {
+	t.Parallel()
+	for name, spoil := range map[string]func(dir string) error{
+		"emptied":        func(dir string) error { return os.Truncate(filepath.Join(dir, "t.liquid"), 0) },
+		"removed":        func(dir string) error { return os.Remove(filepath.Join(dir, "t.liquid")) },
+		"folder removed": os.RemoveAll,
+	} {
+		set := folder(t, map[string]string{"t.liquid": "a"})
+		before, err := set.Check(nil)
+		require.NoError(t, err)
+		require.NoError(t, spoil(set.dir))
+		_, err = set.Text(Request{Name: "t"})
+		require.Error(t, err, name)
+		set.write(t, "t.liquid", "a")
+		after, err := set.Check(nil)
+		require.NoError(t, err)
+		require.NotEqual(t, before.Version, after.Version, name)
+	}
 }
 
 func FuzzRender(f *testing.F) {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/osteele/liquid/values"
 )
@@ -12,12 +14,25 @@ import (
 // maxDataBytes is more than any door takes.
 const maxDataBytes = 64 << 10
 
-// emptyText stands for a string of the data that is empty or only space. It is nil to everything but .size,
-// so that such a value counts as missing in a test, in a filter and in print.
-type emptyText struct{ values.Value }
+// scalar is a string or a number that has a name. The library's .size counts a string's bytes, and fails on a long number.
+type scalar struct {
+	values.Value
+	characters int
+}
 
-func (emptyText) PropertyValue(name values.Value) values.Value {
-	return values.ValueOf("").PropertyValue(name)
+func (s scalar) PropertyValue(name values.Value) values.Value {
+	if name.Interface() == "size" {
+		return values.ValueOf(s.characters)
+	}
+	return values.ValueOf(nil)
+}
+
+// named prepares a value to be a variable or an object's member.
+func named(value any) any {
+	if text, printable := spell(value); printable {
+		return scalar{values.ValueOf(value), utf8.RuneCountInString(text)}
+	}
+	return value
 }
 
 // readData returns a template's variables. A number stays a json.Number, which prints as it was written, unless it is an int.
@@ -51,8 +66,9 @@ func bind(value any) any {
 		}
 	case map[string]any:
 		for name, item := range value {
-			if value[name] = bind(item); value[name] == nil && item != nil {
-				value[name] = emptyText{values.ValueOf(nil)}
+			if value[name] = named(bind(item)); value[name] == nil && item != nil {
+				// A blank string is nil in a test, in a filter and in print, but it has a size.
+				value[name] = scalar{values.ValueOf(nil), 0}
 			}
 		}
 	}
@@ -69,7 +85,7 @@ func number(digits string) any {
 func isBlank(value any) bool {
 	switch value := value.(type) {
 	case string:
-		return strings.TrimSpace(value) == ""
+		return !strings.ContainsFunc(value, isVisible)
 	case []any:
 		return len(value) == 0
 	case map[string]any:
@@ -77,6 +93,9 @@ func isBlank(value any) bool {
 	}
 	return value == nil
 }
+
+// isVisible is false for a zero-width space or a byte order mark too, which come with pasted values.
+func isVisible(r rune) bool { return !unicode.In(r, unicode.White_Space, unicode.Cf, unicode.Cc) }
 
 // spell returns a value as it is printed. Nil, a list and an object cannot be.
 func spell(value any) (text string, printable bool) {
