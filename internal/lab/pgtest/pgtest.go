@@ -4,8 +4,11 @@ package pgtest
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
+	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -35,8 +38,15 @@ var server = sync.OnceValues(func() (*privatepg.Server, error) {
 	return s, err
 })
 
+// leastParallel tests run at once, even on fewer processors, because a test on a database mostly waits.
+const leastParallel = 4
+
 // Main runs the tests, stops the server and exits. Call it from TestMain.
 func Main(m *testing.M) {
+	// The command line is parsed later, so -parallel still has the last word.
+	if parallel := flag.Lookup("test.parallel"); parallel.Value.String() == parallel.DefValue {
+		_ = parallel.Value.Set(strconv.Itoa(max(leastParallel, runtime.GOMAXPROCS(0)))) // It takes any number.
+	}
 	code := m.Run()
 	if s := started.Load(); s != nil {
 		if err := s.Stop(); err != nil {

@@ -85,8 +85,12 @@ func (s *Server) create(ctx context.Context) (err error) {
 }
 
 func (s *Server) initdb(ctx context.Context) error {
+	secret, err := scramSecret(s.password)
+	if err != nil {
+		return err
+	}
 	passwordFile := s.home.path("password")
-	if err := os.WriteFile(passwordFile, []byte(s.password), 0o600); err != nil {
+	if err := os.WriteFile(passwordFile, []byte(secret), 0o600); err != nil {
 		return err
 	}
 	if err := s.home.own(passwordFile); err != nil {
