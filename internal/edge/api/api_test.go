@@ -41,13 +41,16 @@ func TestTheCommittedDocumentIsTheOneThatIsServed(t *testing.T) {
 	require.NoError(t, document.Validate(t.Context()))
 }
 
-// callEveryRoute sends each documented route a request that is well formed.
+// callEveryRoute sends each documented route of /v1 a request that is well formed.
 func (c *client) callEveryRoute(check func(path string, got answer)) {
 	document, err := committedDocument()
 	require.NoError(c.t, err)
 	one := marshal(c.t, servicetest.Notice(1))
 	bodies := map[string]string{"offerNotice": one, "offerBatch": `{"notices": [` + one + `]}`, "resolveNotice": `{"absent": true}`}
 	for path, item := range document.Paths.Map() {
+		if !strings.HasPrefix(path, "/v1/") {
+			continue
+		}
 		for method, operation := range item.Operations() {
 			check(path, c.call(method, strings.Replace(path, "{id}", "shipped-1", 1), strings.NewReader(bodies[operation.OperationID])))
 		}

@@ -39,6 +39,7 @@ func document() *huma.OpenAPI {
 	for _, one := range routes() {
 		doc.AddOperation(one.operation(schemas))
 	}
+	describeShopify(doc)
 	doc.Webhooks = webhooks(schemas)
 	refine(schemas.Map())
 	return doc

@@ -23,6 +23,9 @@ import (
 // Path is followed by a brand's name.
 const Path = "/shopify/"
 
+// SignatureHeader carries the HMAC-SHA256 of the body, in base64.
+const SignatureHeader = "X-Shopify-Hmac-Sha256"
+
 // Refusal is the answer to a request that Shopify did not sign.
 const Refusal = "the signature is not that of this brand's Shopify secret"
 
@@ -68,7 +71,7 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the body did not arrive whole", http.StatusBadRequest)
 		return
 	}
-	if signature := r.Header.Get("X-Shopify-Hmac-Sha256"); !isSigned(body, signature, shop.Secret) {
+	if signature := r.Header.Get(SignatureHeader); !isSigned(body, signature, shop.Secret) {
 		// A request with no signature is not Shopify's. `sendonce doctor` makes one to try the path.
 		if signature != "" {
 			shop.Health.Failed("the signature is wrong")
@@ -86,7 +89,7 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		h.Log.Warn("a webhook from Shopify could not be stored, and Shopify is asked to repeat it",
 			zap.String("brand", brand), zap.String("notice_id", made.notice.ID), zap.Error(err))
-		http.Error(w, "the ledger did not answer", http.StatusServiceUnavailable)
+		http.Error(w, "the database did not answer; post this again", http.StatusServiceUnavailable)
 		return
 	}
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")

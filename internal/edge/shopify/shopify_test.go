@@ -100,12 +100,12 @@ func TestAParcelIsTextedOnceHoweverOftenShopifyPostsIt(t *testing.T) {
 	require.Equal(t, []string{"#1042", "2126-03-01T14:30:00-05:00", ""}, []string{sent.Order, sent.OccurredAt, sent.Email})
 	require.JSONEq(t, `{"order": "#1042", "first_name": "Zoë", "carrier": "USPS",
 		"tracking_number": "9400111899223197428490", "tracking_url": "https://example.com/t?a=1&b=2"}`, string(sent.Data))
-	require.Equal(t, []string{"WHOLE"}, shop.Sim.Texts(phone))
+	require.Equal(t, []string{"Hi Zoë, your order #1042 has shipped with USPS. Track it: https://example.com/t?a=1&b=2"}, shop.Sim.Texts(phone))
 
 	post(t, shop, "default", `{"id": 2, "name": "#7.1", "status": "success", "tracking_number": null, "tracking_numbers": [],
 		"destination": {"phone": "07400 123456", "country_code": "GB"}, "line_items": [{"requires_shipping": true}]}`)
 	shop.AwaitSent("shopify-2")
-	require.Equal(t, []string{"BARE"}, shop.Sim.Texts("+447400123456"))
+	require.Equal(t, []string{"Your order #7 has shipped."}, shop.Sim.Texts("+447400123456"))
 
 	post(t, shop, "default", changed(t, id, "3", "2126-03-01", time.Now().AddDate(0, 0, -5).Format(time.DateOnly)))
 	require.Equal(t, notice.Expired, shop.Await("shopify-3", notice.NotSent).Reason)
@@ -187,7 +187,7 @@ func TestAParcelWaitsForItsTemplate(t *testing.T) {
 	shop := newShop(t, folder)
 	shop.Start()
 	require.Regexp(t, "^200 created", post(t, shop, "default", parcel))
-	shop.Until("it waits", func() bool { return shop.Get("shopify-"+id).Reason == notice.Unconfigured })
+	shop.Until("it waits", func() bool { return shop.Get("shopify-"+id).Reason == notice.WaitUnconfigured })
 	require.Equal(t, doctor.Fail, examined(t, shop).Verdict)
 
 	require.NoError(t, os.WriteFile(folder+"/shipped.liquid", []byte("{{ order }} is with {{ carrier }}."), 0o600))
