@@ -14,17 +14,16 @@ import (
 func (c *Config) email() []setting {
 	return []setting{{
 		name: "SENDONCE_SMTP_URL", fallback: off, secret: true, read: into(&c.SMTPURL, smtpURL),
-		meaning: "The mail server for [email](email.md), such as `smtp://user:password@host:587`, which must offer STARTTLS unless it is on loopback. " +
-			"`smtps://` is TLS from the first byte. Without a port they use 587 and 465. It needs `SENDONCE_EMAIL_FROM`, or a brand's `email_from`.",
-		harm: "When off, a customer whom no text can reach is not told.",
+		meaning: "The mail server for [email](email.md), such as `smtp://user:password@host:587`.",
+		advice:  "The server must offer STARTTLS, unless it is on loopback. With `smtps://`, the connection uses TLS from the start. The default ports are 587 and 465. You also need `SENDONCE_EMAIL_FROM`, or a brand's `email_from`. Without a mail server, a customer whom no text can reach is not told.",
 	}, {
 		name: "SENDONCE_EMAIL_FROM", fallback: off, read: into(&c.EmailFrom, emailFrom),
-		meaning: "Whom mail is from, for the brands that have no `email_from`, such as `orders@acme.example` or `Acme <orders@acme.example>`.",
-		harm:    "An address that the mail server may not send for is refused, or lands in spam.",
+		meaning: "The sender of mail, such as `orders@acme.example` or `Acme <orders@acme.example>`.",
+		advice:  "A brand's own `email_from` comes first. Mail from an address that the server may not send for is refused, or lands in spam.",
 	}, {
 		name: "SENDONCE_SMTP_TIMEOUT", fallback: "2m", read: into(&c.SMTPTimeout, duration(time.Millisecond, time.Hour)),
-		meaning: "How long one attempt to send a mail may take, from `1ms` to `1h`. A mail server may check a mail for a while before it answers.",
-		harm:    "Too short leaves mail `unconfirmed` for good, as it is never repeated. Too long lets a hung server hold every slot for mail.",
+		meaning: "How long one attempt to send a mail may take, from `1ms` to `1h`.",
+		advice:  "A server may check a mail for a while before it answers. If the time runs out then, the mail stays `unconfirmed` for good, because it is never repeated. With a very long time, a server that hangs keeps all other mail waiting.",
 	}}
 }
 

@@ -19,24 +19,21 @@ const preamble = `# Settings
 
 <!-- Generated from package config by: go test ./config -update -->
 
-sendonce reads its settings from the environment. A command names every mistake in one message
-before it starts, and never repeats a value. ´serve´ warns of any ´SENDONCE_´ name that it does not know.
+This page lists every setting. sendonce reads them from environment variables when it starts, so restart it after a change.
+[Your first text](first-text.md) shows the few that you need, and [Running in production](production.md) those that most shops add.
 
-The least that sends a text:
-
-´´´sh
-export DATABASE_URL=postgres://user:password@host:5432/shop
-export TWILIO_ACCOUNT_SID=AC...
-export TWILIO_AUTH_TOKEN=...
-export TWILIO_FROM=+12025550100
-´´´
+If any are wrong, a command names all the mistakes in one message, and never prints a value. ´serve´ and ´doctor´ also warn of any
+´SENDONCE_´ name that they do not know.
 
 - Space around a value is dropped, and an empty value is the same as none.
-- Quotes that an env file leaves around a value are dropped too. Around a secret they are refused.
+- Quotes that an env file leaves around a value are dropped too. Around a secret they are refused, because they could be part of it.
 - A setting whose default is ´off´ also takes that word.
 - A duration needs a unit: ´ms´, ´s´, ´m´, ´h´ or ´d´, as in ´90s´, ´1h30m´ or ´30d´.
-- Lists are separated by commas. A list of separators alone is refused, and does not mean "allow all".
-- Only the chosen gateway's settings are checked.
+- A list has commas between its items. A list of only commas is refused, and does not mean "allow all".
+- Only the settings of the gateway that you chose are checked. The *gateway* is the provider that sends the texts, Twilio or Bird.
+
+A *notice* is one text that one customer should get. It is *in doubt* when sendonce asked the gateway to send it and got no clear answer.
+The *reconciler* is the background job that then searches the gateway's log to find out.
 `
 
 func TestReferenceMatchesTheSettings(t *testing.T) {
@@ -44,15 +41,19 @@ func TestReferenceMatchesTheSettings(t *testing.T) {
 	var page strings.Builder
 	page.WriteString(strings.ReplaceAll(preamble, "´", "`"))
 	for _, section := range new(Config).sections() {
-		fmt.Fprintf(&page, "\n## %s\n\n| Name | Default | Meaning | Too much, too little or wrong |\n|---|---|---|---|\n", section.title)
+		fmt.Fprintf(&page, "\n## %s\n\n| Name | Default | Meaning |\n|---|---|---|\n", section.title)
 		for _, s := range section.settings {
 			require.NotEmpty(t, s.meaning, s.name)
-			require.NotEmpty(t, s.harm, s.name)
+			require.NotEmpty(t, s.advice, s.name)
 			fallback := "none"
 			if s.fallback != "" {
 				fallback = "`" + s.fallback + "`"
 			}
-			fmt.Fprintf(&page, "| `%s` | %s | %s | %s |\n", s.name, fallback, s.meaning, s.harm)
+			fmt.Fprintf(&page, "| `%s` | %s | %s |\n", s.name, fallback, s.meaning)
+		}
+		page.WriteString("\n")
+		for _, s := range section.settings {
+			fmt.Fprintf(&page, "- **`%s`.** %s\n", s.name, s.advice)
 		}
 	}
 	if *update {

@@ -15,8 +15,8 @@ type setting struct {
 	fallback string
 	secret   bool
 	read     func(value string) error
-	meaning  string
-	harm     string // Of too much or too little, or of the wrong choice.
+	meaning  string // Short enough for a table's cell.
+	advice   string // How to choose, and the harm of a wrong choice.
 }
 
 type section struct {
@@ -38,7 +38,7 @@ func into[T any](field *T, parse parser[T]) func(string) error {
 func (c *Config) sections() []section {
 	return []section{
 		{title: "Database", settings: c.database()},
-		{title: "Listener and log", settings: c.listener()},
+		{title: "Access and logging", settings: c.listener()},
 		{title: "Sending", settings: c.sending()},
 		{title: "Twilio", gateway: "twilio", settings: c.Twilio.settings()},
 		{title: "Bird", gateway: "bird", settings: c.Bird.settings()},
@@ -52,163 +52,163 @@ func (c *Config) sections() []section {
 func (c *Config) database() []setting {
 	return []setting{{
 		name: "DATABASE_URL", secret: true, read: into(&c.DatabaseURL, postgresURL),
-		meaning: "The Postgres that holds the ledger, in the schema `sendonce`. Required. `serve` refuses a schema that needs `migrate`, and accepts a newer one.",
-		harm:    "A database that forgets commits, as after failover to an asynchronous replica, can lose a notice or text twice.",
+		meaning: "The Postgres database in which sendonce keeps everything. Required.",
+		advice:  "sendonce uses only the schema `sendonce`. `serve` refuses to start until `migrate` has brought that schema up to date, and accepts a newer one. A database that forgets commits, as after failover to an asynchronous replica, can lose a notice or text a customer twice.",
 	}, {
 		name: "SENDONCE_POLL_ONLY", fallback: "false", read: into(&c.PollOnly, boolean),
-		meaning: "Poll for jobs and never `LISTEN`. Set it behind a transaction pooler such as PgBouncer.",
-		harm:    "When on, a new notice waits for the next poll.",
+		meaning: "Look for new work on a timer, and never use Postgres's `LISTEN`.",
+		advice:  "Turn it on behind [a transaction pooler](production.md#poolers) such as PgBouncer. A new notice then waits for the next poll.",
 	}, {
 		name: "SENDONCE_OUTBOX_URL", fallback: off, secret: true, read: into(&c.OutboxURL, postgresURL),
-		meaning: "The Postgres that holds the table `sendonce_outbox`.",
-		harm:    "When off, rows in that table are neither sent nor counted.",
+		meaning: "The Postgres database that holds the table `sendonce_outbox`.",
+		advice:  "Your order service can [offer notices](integrating.md) by inserting rows there. While this is off, those rows are neither sent nor counted.",
 	}}
 }
 
 func (c *Config) listener() []setting {
 	return []setting{{
 		name: "SENDONCE_ADDR", fallback: "127.0.0.1:8080", read: into(&c.Addr, listenAddress),
-		meaning: "Where `serve` listens. If this is unset and `PORT` is set, it is `:$PORT`.",
-		harm:    "Loopback cannot be reached from outside a container. The listener speaks plain HTTP, so put TLS in front of any other address.",
+		meaning: "The address on which `serve` listens.",
+		advice:  "If this is unset and `PORT` is set, it is `:$PORT`. The default cannot be reached from outside a container. sendonce speaks plain HTTP, so put a proxy with TLS in front of any other address.",
 	}, {
 		name: "SENDONCE_API_TOKEN", fallback: off, secret: true, read: into(&c.APIToken, oneLine),
-		meaning: "A bearer token for `/v1` that may do everything. When off, only the file's [named tokens](config-file.md#tokens) get in.",
-		harm:    "Whoever guesses it can send texts. Make it long and random.",
+		meaning: "A bearer token that may do everything in the HTTP API.",
+		advice:  "Whoever guesses it can send texts, so make it long and random. While it is off, only [named tokens](config-file.md#tokens) get in.",
 	}, {
 		name: "SENDONCE_ADMIN_PASSWORD", fallback: off, secret: true, read: into(&c.AdminPassword, oneLine),
-		meaning: "The password of `admin`, for the console and River UI. When off, `admin` cannot sign in.",
-		harm:    "Whoever guesses it can read, cancel and resend notices.",
+		meaning: "The password of the user `admin`, for the console and River UI.",
+		advice:  "Whoever guesses it can read, cancel and resend notices. While it is off, `admin` cannot sign in.",
 	}, {
 		name: "SENDONCE_SUPPORT_PASSWORD", fallback: off, secret: true, read: into(&c.SupportPassword, oneLine),
-		meaning: "The password of the read-only `support`. It must differ from the admin password and the API token.",
-		harm:    "Whoever guesses it can read customers' notices.",
+		meaning: "The password of the user `support`, who can only read.",
+		advice:  "It must differ from the admin password and the API token. Whoever guesses it can read customers' notices.",
 	}, {
 		name: "SENDONCE_METRICS_TOKEN", fallback: off, secret: true, read: into(&c.MetricsToken, oneLine),
-		meaning: "The bearer token for `/metrics`. When off, `/metrics` is open.",
-		harm:    "Open metrics hold nothing personal, but show how much you send.",
+		meaning: "The bearer token for `/metrics`.",
+		advice:  "While it is off, anyone who can reach `/metrics` can read it. The metrics hold nothing personal, but they show how much you send.",
 	}, {
 		name: "SENDONCE_PUBLIC_URL", fallback: off, read: into(&c.PublicURL, baseURL),
-		meaning: "Where the gateway reaches this service, such as `https://sms.example.com`. With Twilio it needs `TWILIO_AUTH_TOKEN`.",
-		harm:    "When off or wrong, no callback arrives, and outcomes wait for lookups.",
+		meaning: "Where the gateway reaches this service, such as `https://sms.example.com`.",
+		advice:  "Twilio posts the status of each text there, signed with `TWILIO_AUTH_TOKEN`, so set that too. If this is off or wrong, outcomes come later, because sendonce must read them from the gateway's log.",
 	}, {
 		name: "SENDONCE_LOG_LEVEL", fallback: "info", read: into(&c.LogLevel, logLevel),
 		meaning: "`debug`, `info`, `warn` or `error`.",
-		harm:    "`debug` is bulky; `error` hides warnings.",
+		advice:  "`debug` writes a great deal, and `error` hides warnings.",
 	}}
 }
 
 func (c *Config) sending() []setting {
 	return []setting{{
 		name: "SENDONCE_CONFIG", fallback: off, read: into(&c.File, oneLine),
-		meaning: "The path of a [YAML file](config-file.md) of routes, brands, tokens and users. If it has routes, the gateway settings below are optional.",
-		harm:    "A replica whose file lacks a brand sends none of that brand's notices.",
+		meaning: "The path of [a YAML file](config-file.md) of routes, brands, tokens and users.",
+		advice:  "If the file has routes, the Twilio and Bird settings below are optional. Give every replica the same file: one whose file lacks a brand sends none of that brand's notices.",
 	}, {
 		name: "SENDONCE_GATEWAY", fallback: "twilio", read: into(&c.Gateway, gatewayName),
-		meaning: "`twilio` or `bird`.",
-		harm:    "Only the gateway and account that took a post can look it up. Switch when no notice is in doubt.",
+		meaning: "The provider that sends the texts: `twilio` or `bird`.",
+		advice:  "Only the gateway and account that took a request can say what became of it. So switch when no notice is in doubt.",
 	}, {
 		name: "SENDONCE_ATTEMPTS", fallback: "3", read: into(&c.Attempts, whole(1, 20)),
-		meaning: "Attempts before a notice in doubt becomes `unconfirmed`, from 1 to 20. On Twilio, an attempt after doubt only looks for the receipt.",
-		harm:    "Too few leave every lost reply to the reconciler. Too many add load to a gateway in trouble.",
+		meaning: "How many attempts a notice in doubt gets before it is `unconfirmed`, from 1 to 20.",
+		advice:  "On Twilio, the attempts after an unanswered one only search the log, and send nothing. With too few, every lost answer waits for the reconciler. Too many add load to a gateway that is already in trouble.",
 	}, {
 		name: "SENDONCE_ATTEMPT_TIMEOUT", fallback: "2s", read: into(&c.AttemptTimeout, duration(time.Millisecond, 10*time.Minute)),
 		meaning: "How long one attempt may take, from `1ms` to `10m`.",
-		harm:    "Too short puts healthy sends in doubt. Too long lets a hung gateway hold every slot.",
+		advice:  "If it is too short, healthy sends end up in doubt. If it is too long, a gateway that hangs keeps all other texts waiting.",
 	}, {
 		name: "SENDONCE_CONCURRENCY", fallback: "100", read: into(&c.Concurrency, whole(1, 10000)),
-		meaning: "Sends in flight in each process, from 1 to 10000.",
-		harm:    "Too few drain a backlog slowly. Too many get throttled, and leave more in doubt after a crash.",
+		meaning: "How many texts each process sends at the same time, from 1 to 10000.",
+		advice:  "With too few, a backlog drains slowly. With too many, the gateway throttles you, and a crash leaves more notices in doubt.",
 	}, {
 		name: "SENDONCE_RATE", fallback: off, read: into(&c.Rate, rate),
-		meaning: "Sends a second in each process, such as `10` or `0.5`. `0` is off.",
-		harm:    "Too low lets notices expire. Too high moves the backlog to the gateway's queue, where you cannot cancel it.",
+		meaning: "The most texts a second that each process sends, such as `10` or `0.5`.",
+		advice:  "`0` is the same as `off`. If it is too low, notices expire while they wait. If it is too high, the backlog moves to the gateway's queue, where you cannot cancel it.",
 	}, {
 		name: "SENDONCE_RECONCILE_EVERY", fallback: "15s", read: into(&c.ReconcileEvery, duration(time.Second, day)),
-		meaning: "How often the reconciler and the pager run, from `1s` to `1d`.",
-		harm:    "Too short spends lookups at the gateway. Too long delays answers and pages.",
+		meaning: "How often the reconciler and the built-in pager run, from `1s` to `1d`.",
+		advice:  "A short interval makes more requests to the gateway. A long one delays answers and pages.",
 	}, {
 		name: "SENDONCE_SETTLE", fallback: "30m", read: into(&c.Settle, duration(time.Second, longest)),
-		meaning: "How long after its last post a notice may be closed as `absent`. At least `1s`.",
-		harm:    "Under a few minutes, a slow message can be called `absent` and still arrive: keep such values for tests. Too long keeps notices `unconfirmed`.",
+		meaning: "How long a text may take to appear in the gateway's log. At least `1s`.",
+		advice:  "Only after this *settle time* can a notice in doubt be closed as `absent`, which means that no text was sent. Keep values under a few minutes for tests, because a slow text could be called `absent` and still arrive. A long time keeps notices `unconfirmed` for longer.",
 	}, {
 		name: "SENDONCE_AUTO_RESENDS", fallback: "0", read: into(&c.AutoResends, whole(0, 3)),
-		meaning: "Automatic resends of one customer's notice, from 0 to 3. They follow a notice that the reconciler proved `absent`, or that the gateway took and then dropped for our own fault, such as a full queue.",
-		harm:    "At 0, those customers wait for a person. Above 0, a gateway log that hides a sent message can cause a second text: see [Guarantees](guarantees.md).",
+		meaning: "How many times sendonce may resend one customer's notice by itself, from 0 to 3.",
+		advice:  "It resends a notice that it has proved `absent`, or that the gateway took and then dropped for a fault on your side, such as a full queue. At 0, those customers wait for a person. Above 0, a gateway whose log hides a sent text can cause a second one: see [Guarantees](guarantees.md).",
 	}, {
 		name: "SENDONCE_CANARY_TO", fallback: off, read: into(&c.CanaryTo, canaryNumbers),
-		meaning: "Numbers that the shop owns, such as `+12025550199`. One is texted when a notice in doubt has no later message to serve as its control. Add one in Mexico, Argentina or Brazil if you text there.",
-		harm:    "When off, the last order of the day stays `unconfirmed` until the next text. Each canary is a real, billed text.",
+		meaning: "One or more phone numbers that the shop owns, such as `+12025550199`.",
+		advice:  "To trust that a text is missing from the gateway's log, sendonce must see a later one there. If there is none, it sends one to this number. That *canary* is a real text, and is billed. Without it, the day's last notice can stay `unconfirmed` until the next text goes out. Add a number in Mexico, Argentina or Brazil if you text there.",
 	}}
 }
 
 func (c *Config) templates() setting {
 	return setting{
 		name: "SENDONCE_TEMPLATES", fallback: off, read: into(&c.Templates, oneLine),
-		meaning: "The path of a folder of [templates](templates.md), from which a notice with a `template` gets its text.",
-		harm:    "A notice whose template is not there waits as `pending`/`unconfigured`, and pages.",
+		meaning: "The path of a folder of [templates](templates.md).",
+		advice:  "A notice whose template is not there waits as `pending`/`unconfigured`, and pages.",
 	}
 }
 
 func (c *Config) limits() []setting {
 	return []setting{{
 		name: "SENDONCE_EXPIRE_AFTER", fallback: "48h", read: into(&c.ExpireAfter, duration(time.Second, longest)),
-		meaning: "When an unsent notice with no `expires_at` expires, counted from `occurred_at`, else arrival, or from `send_after` if that is later. At least `1s`.",
-		harm:    "Shorter than an outage or the quiet hours, it drops notices. Too long announces parcels that have arrived.",
+		meaning: "How long a notice with no `expires_at` may wait before it expires unsent. At least `1s`.",
+		advice:  "It counts from the notice's `occurred_at`, or from its arrival if it has none. If `send_after` is later, it counts from that. A time shorter than an outage or the quiet hours drops notices. A very long one announces parcels that have already arrived.",
 	}, {
 		name: "SENDONCE_QUIET_HOURS", fallback: off, read: into(&c.QuietHours, quietHours),
-		meaning: "When nothing is sent, on the recipient's clock, such as `21:00-08:00`. The start is quiet and the end is not.",
-		harm:    "When off, a backlog can wake people at night. A wide span makes a burst when it ends.",
+		meaning: "The [hours in which nobody is texted](quiet-hours.md), on the customer's clock, such as `21:00-08:00`.",
+		advice:  "The start is quiet and the end is not. Without them, a backlog can wake people at night. A long span makes a burst of texts when it ends.",
 	}, {
 		name: "SENDONCE_TIME_ZONE", fallback: policy.AutoZone, read: into(&c.TimeZone, timeZone),
-		meaning: "The zone for notices that have no `time_zone`. `auto` reads it [from the number](quiet-hours.md), and takes UTC if the number does not tell. An IANA zone, such as `America/New_York`, is used for every number.",
-		harm:    "The wrong zone puts quiet hours in the customer's day. With `auto`, a number that may be in several zones waits for day in all of them.",
+		meaning: "The customer's time zone, for a notice that has no `time_zone`.",
+		advice:  "`auto` reads the zone from the phone number, and takes UTC if the number does not tell. A number that could be in several zones waits until it is day in all of them. An IANA zone, such as `America/New_York`, is used for every number, so it puts the quiet hours in the day of a customer who lives far away.",
 	}, {
 		name: "SENDONCE_COUNTRIES", fallback: off, read: into(&c.Countries, countries),
-		meaning: "The only countries that are texted, such as `US,CA`. It goes by region and not by calling code: Jamaica and Puerto Rico are not `US`.",
-		harm:    "Customers elsewhere end `not_sent`/`blocked`. When off, a false order can text a costly destination.",
+		meaning: "The only countries that are texted, such as `US,CA`.",
+		advice:  "Customers elsewhere end `not_sent`/`blocked`. It goes by country and not by calling code, so Jamaica and Puerto Rico are not `US`. Without it, a false order can make you text a costly destination.",
 	}, {
 		name: "SENDONCE_ONLY_TO", fallback: off, read: into(&c.OnlyTo, recipients),
-		meaning: "The only numbers that are texted and the only addresses that are mailed, for staging, such as `+12025550142,qa@acme.example`. With numbers alone nobody is mailed, and with addresses alone nobody is texted. The numbers must pass `SENDONCE_COUNTRIES` too.",
-		harm:    "In production it blocks every customer. When off, a staging copy can text real ones.",
+		meaning: "The only numbers and addresses that get anything, such as `+12025550142,qa@acme.example`.",
+		advice:  "Set it on staging, so that a copy of your data cannot reach real customers. In production it would block them all. With only numbers nobody is mailed, and with only addresses nobody is texted. The numbers must also pass `SENDONCE_COUNTRIES`.",
 	}, {
 		name: "SENDONCE_RETAIN", fallback: "720h", read: into(&c.Retain, duration(time.Second, longest)),
-		meaning: "How long a closed notice keeps its number, address, text and data, and how long a reply is kept. A notice's id and outcome stay for good. At least `1s`.",
-		harm:    "Too short leaves nothing to resend, to search by number, or to use as a control lookup. Too long keeps personal data.",
+		meaning: "How long personal data is kept after a notice has its outcome. At least `1s`.",
+		advice:  "After that, the notice's number, address, text and data are erased. Replies are kept for the same time. The id and the outcome stay for good. An erased notice cannot be resent or found by its number, and no longer helps to prove another one `absent`.",
 	}}
 }
 
 func (c *Config) outcomes() []setting {
 	return []setting{{
 		name: "SENDONCE_WEBHOOK_URL", fallback: off, read: into(&c.WebhookURL, httpURL),
-		meaning: "Where outcomes are posted. It needs `SENDONCE_WEBHOOK_SECRET`.",
-		harm:    "When off, the order service must ask for outcomes.",
+		meaning: "The URL of yours to which [outcomes are posted](webhooks.md).",
+		advice:  "It needs `SENDONCE_WEBHOOK_SECRET`. Without it, your order service must ask for outcomes.",
 	}, {
 		name: "SENDONCE_WEBHOOK_SECRET", secret: true, read: c.readWebhookSecrets,
-		meaning: "The Standard Webhooks signing key. Make one with `echo whsec_$(openssl rand -base64 32)`. Two, with a comma between, sign together during a rotation.",
-		harm:    "Whoever has it can forge outcomes. One of under 24 bytes works, with a warning.",
+		meaning: "The key that signs those posts, as Standard Webhooks describes.",
+		advice:  "Make one with `echo whsec_$(openssl rand -base64 32)`. While you change keys, give both with a comma between, and both sign. Whoever has a key can forge outcomes. One of under 24 bytes works, with a warning.",
 	}, {
 		name: "SENDONCE_WEBHOOK_EVENTS", fallback: "notice", read: into(&c.WebhookEvents, webhookEvents),
-		meaning: "Which [webhooks](webhooks.md) are posted: any of `notice` for outcomes, `reply` for what customers answer, and `outbox` for refused outbox rows.",
-		harm:    "Without `notice`, no outcome is posted.",
+		meaning: "Which events are posted: any of `notice`, `reply` and `outbox`.",
+		advice:  "`notice` is a notice's outcome, `reply` is a text from a customer, and `outbox` is an outbox row that was refused. If you leave out `notice`, no outcome is posted.",
 	}, {
 		name: "SENDONCE_PAGE_COUNT", fallback: "25", read: into(&c.PageCount, whole(1, 1_000_000_000)),
 		meaning: "Page when this many notices have been `unconfirmed` for five minutes.",
-		harm:    "Too low pages for what would mend by itself. Too high misses an outage at a small shop.",
+		advice:  "A low count pages for what would mend by itself. A high one misses an outage at a small shop.",
 	}, {
 		name: "SENDONCE_PAGE_AGE", fallback: "45m", read: into(&c.PageAge, duration(time.Second, longest)),
 		meaning: "Page when one notice has been `unconfirmed` for this long. At least `1s`.",
-		harm:    "Below `SENDONCE_SETTLE`, every vanished request pages. Too long leaves a customer untold.",
+		advice:  "Keep it above `SENDONCE_SETTLE`, or every request that is lost on its way pages someone. A very long time leaves a customer untold.",
 	}, {
 		name: "SENDONCE_PAGE_WARNINGS", fallback: "false", read: into(&c.PageWarnings, boolean),
-		meaning: "The built-in pager sends warnings too, at the severity `warning`.",
-		harm:    "Unless the PagerDuty service sets urgency by severity, a warning wakes someone.",
+		meaning: "Send warnings to PagerDuty too, at the severity `warning`.",
+		advice:  "Have the PagerDuty service set its urgency by severity, or a warning will wake someone.",
 	}, {
 		name: "PAGERDUTY_ROUTING_KEY", fallback: off, secret: true, read: into(&c.PagerDutyRoutingKey, oneLine),
 		meaning: "The integration key of a PagerDuty Events API v2 service.",
-		harm:    "When off, nobody is paged unless you alert on `/metrics`.",
+		advice:  "Without it nobody is paged, unless you [alert on the metrics](monitoring.md).",
 	}, {
 		name: "PAGERDUTY_EVENTS_URL", fallback: "https://events.pagerduty.com/v2/enqueue", read: into(&c.PagerDutyEventsURL, httpURL),
 		meaning: "Where pages are posted.",
-		harm:    "The routing key is sent there.",
+		advice:  "The routing key is sent there.",
 	}}
 }

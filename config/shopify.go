@@ -9,8 +9,8 @@ import (
 func (c *Config) shopify() setting {
 	return setting{
 		name: "SHOPIFY_WEBHOOK_SECRET", fallback: off, secret: true, read: into(&c.ShopifySecret, oneLine),
-		meaning: "The key with which [Shopify](shopify.md) signs the webhooks that it posts to `/shopify/default`. Another brand has its `shopify_secret`.",
-		harm:    "When off or wrong, Shopify's webhooks are refused, and in time Shopify stops sending them. Whoever has it can send texts.",
+		meaning: "The key with which [Shopify](shopify.md) signs its webhooks to `/shopify/default`.",
+		advice:  "Other brands have a `shopify_secret` in the configuration file. If the key is off or wrong, Shopify's webhooks are refused, and in time Shopify stops sending them. Whoever has the key can send texts.",
 	}
 }
 

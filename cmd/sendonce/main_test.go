@@ -113,7 +113,7 @@ func TestEveryCommandIsInTheReferenceAndHasHelp(t *testing.T) {
 	reference, err := os.ReadFile("../../docs/commands.md")
 	require.NoError(t, err)
 	for _, command := range rootCommand(nil).Commands() {
-		require.Contains(t, string(reference), "| `"+command.Name())
+		require.Regexp(t, `(?m)^\| \[?.`+command.Name()+`\b`, string(reference))
 		require.Contains(t, shell{t: t}.ok(command.Name(), "--help"), "sendonce "+command.Name())
 	}
 }
