@@ -88,7 +88,8 @@ func TestGoAndSQLRefuseTheSameContent(t *testing.T) {
 		`"to": "+12025550142", "template": 7`: "template: must be a string",
 	}
 	for data, problem := range map[string]string{
-		`[1]`: "JSON object", `"{}"`: "JSON object", `7`: "JSON object", nested(17): "16 deep", sized(16<<10 + 1): "16 KiB", `{"n": [1e100000]}`: "100 digits",
+		`[1]`: "JSON object", `"{}"`: "JSON object", `7`: "JSON object", nested(17): "16 deep", sized(16<<10 + 1): "16 KiB",
+		`{"n": [1e100000]}`: "100 digits", `{"n": 1e-100}`: "100 digits",
 	} {
 		cases[template+`"data": `+data] = "data: .*" + problem
 	}
@@ -98,7 +99,7 @@ func TestGoAndSQLRefuseTheSameContent(t *testing.T) {
 	for _, email := range []string{
 		`a@example.com\r\nBcc: b@example.com`, "a@example.com, b@example.com", "a@example.com;b@example.com", "A <a@example.com>", `\"a b\"@example.com`,
 		"a@b@example.com", "a@example", "a..b@example.com", "a@-example.com", "a@[127.0.0.1]", "=?utf-8?q?b=40example.org=3e?=@example.com",
-		`a\u2028b@example.com`, "a＠b@example.com", strings.Repeat("a", 65) + "@example.com",
+		`a\u2028b@example.com`, "a＠b@example.com", strings.Repeat("a", 65) + "@example.com", strings.Repeat("ö", 33) + "@example.com",
 	} {
 		cases[text+`"email": "`+email+`"`] = "email: "
 	}

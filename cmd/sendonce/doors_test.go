@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -24,10 +25,21 @@ type door func(payload string) (problem string)
 
 // everyDoor starts a shop, and returns each way into it.
 func everyDoor(t *testing.T, noWork bool) (*servicetest.Shop, map[string]door) {
-	url := pgtest.Migrated(t)
-	pgtest.Exec(t, url, outbox.Schema)
-	shop := servicetest.Start(t, servicetest.Options{NoWork: noWork, Database: url, Env: servicetest.Env{"SENDONCE_OUTBOX_URL": url}})
-	sh := shellAt(t, shop)
+	shop := shopWithOutbox(t, servicetest.Options{NoWork: noWork, Env: servicetest.Env{}})
+	shop.Start()
+	return shop, doorsOf(t, shop)
+}
+
+func shopWithOutbox(t *testing.T, options servicetest.Options) *servicetest.Shop {
+	options.Database = pgtest.Migrated(t)
+	pgtest.Exec(t, options.Database, outbox.Schema)
+	options.Env["SENDONCE_OUTBOX_URL"] = options.Database
+	return servicetest.New(t, options)
+}
+
+func doorsOf(t *testing.T, shop *servicetest.Shop) map[string]door {
+	sh, db := shellAt(t, shop), stdlib.OpenDBFromPool(shop.Pool)
+	t.Cleanup(func() { require.NoError(t, db.Close()) })
 	post := func(path, body string) string {
 		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, shop.URL+path, strings.NewReader(body))
 		require.NoError(t, err)
@@ -47,10 +59,17 @@ func everyDoor(t *testing.T, noWork bool) (*servicetest.Shop, map[string]door) {
 		}
 		return offer(n)
 	}
-	return shop, map[string]door{
+	return map[string]door{
 		"go": func(payload string) string {
 			return typed(payload, func(n notice.Notice) string {
 				result, err := enqueue.Tx(t.Context(), shop.Pool, n)
+				require.NoError(t, err)
+				return result.Problem
+			})
+		},
+		"database-sql": func(payload string) string {
+			return typed(payload, func(n notice.Notice) string {
+				result, err := enqueue.SQLTx(t.Context(), db, n)
 				require.NoError(t, err)
 				return result.Problem
 			})
@@ -78,6 +97,7 @@ func everyDoor(t *testing.T, noWork bool) (*servicetest.Shop, map[string]door) {
 		"flags": func(payload string) string {
 			return typed(payload, func(n notice.Notice) string {
 				return sh.run("send", "--id", n.ID, "--to", n.To, "--country", n.Country, "--text", n.Text, "--order", n.Order,
+					"--template", n.Template, "--data", string(n.Data), "--locale", n.Locale, "--email", n.Email,
 					"--occurred-at", string(n.OccurredAt), "--time-zone", n.TimeZone,
 					"--send-after", string(n.SendAfter), "--expires-at", string(n.ExpiresAt)).stderr
 			})

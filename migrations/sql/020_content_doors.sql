@@ -20,7 +20,7 @@ BEGIN
     ELSIF data @? 'strict $.**{17}' THEN
         RETURN 'data: may be nested at most 16 deep';
     -- This comes before the data is printed, because 1e100000 is short only until then.
-    ELSIF data @? 'strict $.** ? (@.type() == "number" && @.abs() >= 1e100)' THEN
+    ELSIF data @? 'strict $.** ? (@.type() == "number" && (@.abs() >= 1e100 || @ != 0 && @.abs() < 1e-99))' THEN
         RETURN 'data: holds a number of more than 100 digits; write it as a string';
     ELSIF octet_length(data::text) <= 16384 THEN
         RETURN NULL;
@@ -48,7 +48,7 @@ BEGIN
             RETURN field || ': must be a string';
         END IF;
     END LOOP;
-    IF length(email) > 254 OR strpos(email, '@') > 65 THEN
+    IF octet_length(email) > 254 OR strpos(email, '@') > 0 AND octet_length(split_part(email, '@', 1)) > 64 THEN
         RETURN 'email: is too long: an address has at most 254 characters, and 64 before its @';
     -- The pattern has no room for a name, a comma or a line break. Some mail servers decode what follows =?.
     ELSIF email !~ ('^' || atom || '(\.' || atom || ')*@' || label || '(\.' || label || ')+$') OR strpos(email, '=?') > 0 THEN

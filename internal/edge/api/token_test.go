@@ -84,7 +84,8 @@ func TestATokenThatMayNotReadReadsNothingFromItsAnswers(t *testing.T) {
 	c.as("offer").offer(stored).record(201)
 	repeat := c.as("offer").offer(servicetest.Notice(1)).record(200)
 	require.Equal(t, ledger.Record{
-		ID: stored.ID, To: stored.To, Text: stored.Text, Brand: "default", State: notice.Pending, Sequence: repeat.Sequence, CreatedAt: repeat.CreatedAt,
+		ID: stored.ID, To: stored.To, Text: stored.Text, Brand: "default", Channel: notice.SMS,
+		State: notice.Pending, Sequence: repeat.Sequence, CreatedAt: repeat.CreatedAt,
 	}, repeat)
 	for _, action := range []string{"cancel", "resend"} {
 		got := c.as("act").post("/v1/notices/shipped-1/"+action, "")
