@@ -8,8 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/nyaruka/phonenumbers"
-
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -50,29 +48,11 @@ func (r Rules) Blocked(to string) (detail string, blocked bool) {
 	if len(r.Countries) == 0 {
 		return "", false
 	}
-	switch country := countryOf(to); {
+	switch country := Country(to); {
 	case country == "":
 		return "the number belongs to no country, and SENDONCE_COUNTRIES is set", true
 	case !slices.Contains(r.Countries, country):
 		return "the number's country, " + country + ", is not in SENDONCE_COUNTRIES", true
 	}
 	return "", false
-}
-
-// countryOf looks past the calling code, which the US shares with Jamaica and
-// twenty more. It is empty for satellite and other worldwide numbers.
-func countryOf(e164 string) string {
-	number, err := phonenumbers.Parse(e164, "")
-	if err != nil {
-		return ""
-	}
-	region := phonenumbers.GetRegionCodeForNumber(number)
-	if region == "" || region == phonenumbers.UNKNOWN_REGION {
-		// A range newer than the library's data must not block a customer at home.
-		region = phonenumbers.GetRegionCodeForCountryCode(int(number.GetCountryCode()))
-	}
-	if region == phonenumbers.REGION_CODE_FOR_NON_GEO_ENTITY || region == phonenumbers.UNKNOWN_REGION {
-		return ""
-	}
-	return region
 }
