@@ -51,11 +51,7 @@ func (s *sender) recordOnce(ctx context.Context, entry *lifecycle.Entry, end end
 		return s.ledger.ChangeFrom(ctx, entry, func(e *lifecycle.Entry) error { return e.AcceptMail(end.receipt) })
 	}
 	if receipt := end.receipt; end.err == nil {
-		evidence := lifecycle.Evidence{Receipt: receipt, Source: lifecycle.FromReply}
-		if receipt.LookedUp {
-			evidence.Source, evidence.Doubt = lifecycle.FromLookup, end.attempt.Doubt
-		}
-		adopted, err := s.ledger.Adopt(ctx, entry, evidence)
+		adopted, err := s.adopt(ctx, entry, end)
 		if !errors.Is(err, lifecycle.ErrBadReceipt) {
 			return adopted, err
 		}
@@ -72,6 +68,13 @@ func (s *sender) recordOnce(ctx context.Context, entry *lifecycle.Entry, end end
 		e.Fail(end.attempt, gateway.Classify(end.err), end.retry)
 		return nil
 	})
+}
+
+func (s *sender) adopt(ctx context.Context, entry *lifecycle.Entry, end ending) (*lifecycle.Entry, error) {
+	if end.receipt.LookedUp {
+		return s.ledger.Adopt(ctx, entry, lifecycle.Evidence{Receipt: end.receipt, Source: lifecycle.FromLookup, Doubt: end.attempt.Doubt})
+	}
+	return s.ledger.TakeAnswer(ctx, entry, end.receipt)
 }
 
 // abandon ends an attempt whose beginning was too slow, or may not have committed. Nothing

@@ -29,6 +29,7 @@ type Ledger struct {
 	timing lifecycle.Timing
 	loads  batcher[*load]
 	saves  batcher[*save]
+	posted postedNotices
 }
 
 // New returns the ledger in pool's database.

@@ -41,7 +41,8 @@ func (l *Ledger) Save(ctx context.Context, entry *lifecycle.Entry) error {
 	if !entry.Unsaved.Any {
 		return nil
 	}
-	return whileLocked(func() error {
+	posting := entry.Unsaved.Posting
+	err := whileLocked(func() error {
 		call := &save{entry: entry}
 		if err := l.saves.do(ctx, call); err != nil {
 			return err
@@ -51,6 +52,10 @@ func (l *Ledger) Save(ctx context.Context, entry *lifecycle.Entry) error {
 		}
 		return l.whyPassedOver(ctx, entry)
 	})
+	if err == nil && posting {
+		l.posted.remember(entry)
+	}
+	return err
 }
 
 // whyPassedOver tells apart the rows that the statement leaves out: a changed one, a locked one, and the twin of a notice in doubt.
@@ -137,45 +142,45 @@ func queueSaves(batch *pgx.Batch, calls []*save) (committed func()) {
 		column(calls, func(e *lifecycle.Entry) string { return e.ID }),
 		column(calls, func(e *lifecycle.Entry) int64 { return e.Version }),
 		column(calls, func(e *lifecycle.Entry) string { return string(e.State) }),
-		column(calls, func(e *lifecycle.Entry) string { return string(e.Reason) }),
-		column(calls, func(e *lifecycle.Entry) string { return clean(e.Detail) }),
-		column(calls, func(e *lifecycle.Entry) string { return e.MessageID }),
+		sparse(calls, func(e *lifecycle.Entry) string { return string(e.Reason) }),
+		sparse(calls, func(e *lifecycle.Entry) string { return clean(e.Detail) }),
+		sparse(calls, func(e *lifecycle.Entry) string { return e.MessageID }),
 		column(calls, func(e *lifecycle.Entry) int64 { return e.JobID }),
 		column(calls, func(e *lifecycle.Entry) string { return e.Gateway }),
 		column(calls, func(e *lifecycle.Entry) string { return e.Account }),
 		column(calls, func(e *lifecycle.Entry) int32 { return int32(e.Attempts) }),
 		column(calls, func(e *lifecycle.Entry) int32 { return int32(e.Spent) }),
 		column(calls, func(e *lifecycle.Entry) int32 { return int32(e.Backoffs) }),
-		column(calls, func(e *lifecycle.Entry) int64 { return int64(e.Current) }),
-		column(calls, func(e *lifecycle.Entry) pgtype.Timestamptz { return nullable(e.Deadline) }),
+		sparse(calls, func(e *lifecycle.Entry) int64 { return int64(e.Current) }),
+		sparse(calls, func(e *lifecycle.Entry) pgtype.Timestamptz { return nullable(e.Deadline) }),
 		column(calls, func(e *lifecycle.Entry) string { return arrayLiteral(e.Doubts) }),
-		column(calls, func(e *lifecycle.Entry) bool { return e.KeyVoid }),
+		sparse(calls, func(e *lifecycle.Entry) bool { return e.KeyVoid }),
 		column(calls, func(e *lifecycle.Entry) []byte { return e.Twin }),
 		column(calls, func(e *lifecycle.Entry) pgtype.Timestamptz { return nullable(e.ReadyAt) }),
-		column(calls, func(e *lifecycle.Entry) pgtype.Timestamptz { return nullable(e.DueAt) }),
+		sparse(calls, func(e *lifecycle.Entry) pgtype.Timestamptz { return nullable(e.DueAt) }),
 		column(calls, func(e *lifecycle.Entry) bool { return e.Unsaved.Posting }),
-		column(calls, func(e *lifecycle.Entry) pgtype.Timestamptz { return nullable(e.FirstPost) }),
-		column(calls, func(e *lifecycle.Entry) pgtype.Timestamptz { return nullable(e.LastPost) }),
+		sparse(calls, func(e *lifecycle.Entry) pgtype.Timestamptz { return nullable(e.FirstPost) }),
+		sparse(calls, func(e *lifecycle.Entry) pgtype.Timestamptz { return nullable(e.LastPost) }),
 		column(calls, func(e *lifecycle.Entry) string { return historyLines(e.Unsaved.Events) }),
 		column(calls, func(e *lifecycle.Entry) string { return string(e.Unsaved.WasState) }),
-		column(calls, func(e *lifecycle.Entry) string { return string(e.Unsaved.WasReason) }),
-		column(calls, func(e *lifecycle.Entry) string { return clean(e.Code) }),
-		column(calls, func(e *lifecycle.Entry) string { return clean(string(e.Fault)) }),
-		column(calls, func(e *lifecycle.Entry) string { return e.Workspace }),
-		column(calls, func(e *lifecycle.Entry) string { return e.Sender.From }),
-		column(calls, func(e *lifecycle.Entry) string { return e.Sender.Service }),
-		column(calls, func(e *lifecycle.Entry) string { return string(e.Awaiting) }),
-		column(calls, func(e *lifecycle.Entry) string { return string(e.Absence) }),
-		column(calls, func(e *lifecycle.Entry) string { return e.ResentAs }),
-		column(calls, func(e *lifecycle.Entry) bool { return e.Superseded }),
+		sparse(calls, func(e *lifecycle.Entry) string { return string(e.Unsaved.WasReason) }),
+		sparse(calls, func(e *lifecycle.Entry) string { return clean(e.Code) }),
+		sparse(calls, func(e *lifecycle.Entry) string { return clean(string(e.Fault)) }),
+		sparse(calls, func(e *lifecycle.Entry) string { return e.Workspace }),
+		sparse(calls, func(e *lifecycle.Entry) string { return e.Sender.From }),
+		sparse(calls, func(e *lifecycle.Entry) string { return e.Sender.Service }),
+		sparse(calls, func(e *lifecycle.Entry) string { return string(e.Awaiting) }),
+		sparse(calls, func(e *lifecycle.Entry) string { return string(e.Absence) }),
+		sparse(calls, func(e *lifecycle.Entry) string { return e.ResentAs }),
+		sparse(calls, func(e *lifecycle.Entry) bool { return e.Superseded }),
 		column(calls, func(e *lifecycle.Entry) string { return e.Route }),
-		column(calls, rendered(func(e *lifecycle.Entry) string { return e.Text })),
-		column(calls, rendered(func(e *lifecycle.Entry) string { return e.Mail.Subject })),
-		column(calls, rendered(func(e *lifecycle.Entry) string { return e.Mail.Body })),
-		column(calls, func(e *lifecycle.Entry) int16 { return int16(billedSegments(e)) }),
-		column(calls, func(e *lifecycle.Entry) string { return e.Cost.Price }),
-		column(calls, func(e *lifecycle.Entry) string { return e.Cost.Currency }),
-		column(calls, billedCountry),
+		sparse(calls, rendered(func(e *lifecycle.Entry) string { return e.Text })),
+		sparse(calls, rendered(func(e *lifecycle.Entry) string { return e.Mail.Subject })),
+		sparse(calls, rendered(func(e *lifecycle.Entry) string { return e.Mail.Body })),
+		sparse(calls, func(e *lifecycle.Entry) int16 { return int16(billedSegments(e)) }),
+		sparse(calls, func(e *lifecycle.Entry) string { return e.Cost.Price }),
+		sparse(calls, func(e *lifecycle.Entry) string { return e.Cost.Currency }),
+		sparse(calls, billedCountry),
 	).Query(func(rows pgx.Rows) (err error) {
 		saved, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (s stamps, err error) {
 			err = row.Scan(&s.place, &s.version, instant(&s.firstPost), instant(&s.lastPost), &s.now)
@@ -200,6 +205,21 @@ func column[Value any](calls []*save, value func(*lifecycle.Entry) Value) pgtype
 	values := make([]Value, len(calls))
 	for i, call := range calls {
 		values[i] = value(call.entry)
+	}
+	return values
+}
+
+// sparse is column for a value that most rows lack. If all do, it sends NULL in place of the array.
+func sparse[Value comparable](calls []*save, value func(*lifecycle.Entry) Value) pgtype.FlatArray[Value] {
+	var values []Value
+	var none Value
+	for i, call := range calls {
+		if v := value(call.entry); v != none {
+			if values == nil {
+				values = make([]Value, len(calls))
+			}
+			values[i] = v
+		}
 	}
 	return values
 }

@@ -5,7 +5,7 @@ WITH saved AS (
         -- An outcome lifts the version to the clock, so that a restored backup repeats no webhook's sequence.
         version = greatest(n.version + 1, CASE WHEN c.state <> c.was_state AND c.state NOT IN ('pending', 'sending')
             THEN (date_part('epoch', clock_timestamp()) * 1000000)::bigint END),
-        state = c.state, reason = c.reason, detail = c.detail,
+        state = c.state, reason = coalesce(c.reason, ''), detail = coalesce(c.detail, ''),
         message_id = nullif(c.message_id, ''), job_id = c.job_id, gateway = c.gateway, account = c.account,
         route = nullif(c.route, 'default'),
         body = coalesce(n.body, nullif(c.body, '')), subject = coalesce(n.subject, nullif(c.subject, '')),
@@ -13,12 +13,12 @@ WITH saved AS (
         segments = coalesce(nullif(c.segments, 0), was.segments), price = nullif(c.price, '')::numeric, currency = nullif(c.currency, ''),
         country = CASE WHEN c.message_id <> '' THEN coalesce(was.country, c.country) END,
         attempts = c.attempts, spent = c.spent, tries = c.tries, attempt = nullif(c.attempt, 0),
-        attempt_deadline = c.deadline, doubts = c.doubts::bigint[], key_void = c.key_void, twin = c.twin,
+        attempt_deadline = c.deadline, doubts = c.doubts::bigint[], key_void = c.key_void IS TRUE, twin = c.twin,
         ready_at = c.ready_at, due_at = c.due_at, resent_as = nullif(c.resent_as, ''), superseded = nullif(c.superseded, false),
-        code = nullif(c.code, ''), fault = CASE c.state WHEN 'undelivered' THEN c.fault ELSE nullif(c.fault, '') END,
+        code = nullif(c.code, ''), fault = CASE c.state WHEN 'undelivered' THEN coalesce(c.fault, '') ELSE nullif(c.fault, '') END,
         awaiting = nullif(c.awaiting, ''), absence = nullif(c.absence, ''), workspace = nullif(c.workspace, ''),
         sender_from = nullif(c.sender_from, ''), sender_service = nullif(c.sender_service, ''),
-        sender_at = CASE WHEN c.workspace || c.sender_from || c.sender_service <> ''
+        sender_at = CASE WHEN (c.workspace <> '' OR c.sender_from <> '' OR c.sender_service <> '')
             THEN coalesce(c.first_post_at, CASE WHEN c.posting THEN now() END) END,
         first_post_at = CASE WHEN c.posting THEN coalesce(c.first_post_at, now()) ELSE c.first_post_at END,
         last_post_at = CASE WHEN c.posting THEN now() ELSE c.last_post_at END,
@@ -28,6 +28,7 @@ WITH saved AS (
             ELSE left(n.history, 8000 + strpos(substr(n.history, 8001), E'\n'))
                 || substr(right(n.history, 8000), strpos(right(n.history, 8000), E'\n') + 1) END || c.events
     -- Unnesting in the select list streams the arrays. In FROM, each would be copied first.
+    -- An array of nothing but empty values comes as NULL, and so do its values.
     FROM (SELECT
         generate_series(1, cardinality($1::text[])) AS place, unnest($1::text[]) AS id, unnest($2::bigint[]) AS version,
         unnest($3::text[]) AS state, unnest($4::text[]) AS reason, unnest($5::text[]) AS detail,
@@ -44,14 +45,14 @@ WITH saved AS (
         unnest($35::text[]) AS route, unnest($36::text[]) AS body, unnest($37::text[]) AS subject, unnest($38::text[]) AS mail_body,
         unnest($39::smallint[]) AS segments, unnest($40::text[]) AS price, unnest($41::text[]) AS currency, unnest($42::text[]) AS country
     ) c, LATERAL (
-        SELECT id, route, segments, price, currency, country FROM sendonce.notice
+        SELECT ctid, route, segments, price, currency, country FROM sendonce.notice
         WHERE id = c.id AND version = c.version FOR NO KEY UPDATE SKIP LOCKED
     ) was
-    WHERE n.id = was.id AND n.version = c.version
+    WHERE n.ctid = was.ctid AND n.version = c.version
         -- The unique index would refuse this too, but only after waiting for any transaction that has changed that twin.
         AND (c.was_state <> 'pending' OR c.state <> 'sending'
             OR NOT EXISTS (SELECT FROM sendonce.notice t WHERE t.twin = c.twin AND t.state IN ('sending', 'unconfirmed') OFFSET 0))
-    RETURNING c.place, c.was_state, c.was_reason, n.id, n.version, n.state, n.reason, n.detail, n.message_id,
+    RETURNING c.place, c.was_state, coalesce(c.was_reason, '') AS was_reason, n.id, n.version, n.state, n.reason, n.detail, n.message_id,
         n.brand, n.route, n.code, n.order_number, n.resend_of, n.resent_as, n.first_post_at, n.last_post_at, n.closed_at,
         n.created_at, n.by_email, n.country, n.segments, n.price, n.currency,
         was.route AS was_route, was.country AS was_country, was.segments AS was_segments, was.price AS was_price, was.currency AS was_currency

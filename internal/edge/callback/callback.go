@@ -125,11 +125,7 @@ func (h Handler) store(ctx context.Context, callback signed) error {
 	if ledger.IsCanary(id) {
 		return h.Ledger.NoteCanaryMessage(ctx, id, messageID)
 	}
-	entry, err := h.Ledger.Load(ctx, id)
-	if err != nil {
-		return err
-	}
-	entry, err = h.Ledger.ChangeFrom(ctx, entry, func(e *lifecycle.Entry) error { return h.adopt(e, callback) })
+	entry, err := h.Ledger.TakeCallback(ctx, id, func(e *lifecycle.Entry) error { return h.adopt(e, callback) })
 	if err == nil {
 		return h.Ledger.LiftRefusal(ctx, entry)
 	}
