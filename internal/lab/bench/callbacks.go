@@ -17,6 +17,8 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 )
 
+const countDelivered = `SELECT count(*) FROM sendonce.notice WHERE state = 'delivered'`
+
 // callbacks drains a backlog until each text's two signed callbacks have been stored and answered.
 func (l *lab) callbacks() {
 	compare("a second",
@@ -27,11 +29,11 @@ func (l *lab) callbacks() {
 		})},
 		contender{"sendonce", l.onNewDatabase(func(d *database) float64 {
 			d.offer(backlog)
-			return d.drainWithCallbacks(l.sendonce, `SELECT count(*) FROM sendonce.notice WHERE state = 'delivered'`)
+			return d.drainWithCallbacks(l.sendonce, countDelivered)
 		})})
 }
 
-func (d *database) drainWithCallbacks(program []string, countDelivered string) float64 {
+func (d *database) drainWithCallbacks(program []string, countStored string) float64 {
 	statuses := &statusSender{due: make(chan posted, backlog), answered: make(chan time.Time, 1)}
 	defer close(statuses.due)
 	transport := &http.Transport{MaxIdleConnsPerHost: statusConnections}
@@ -45,14 +47,14 @@ func (d *database) drainWithCallbacks(program []string, countDelivered string) f
 	p := d.start(program, server.URL, concurrent, "SENDONCE_PUBLIC_URL=$SELF")
 	defer p.stop()
 	finished := <-statuses.answered
-	if delivered := d.count(countDelivered); delivered != backlog {
+	if delivered := d.count(countStored); delivered != backlog {
 		must(fmt.Errorf("only %d texts are stored as delivered", delivered))
 	}
 	return backlog / finished.Sub(gateway.began()).Seconds()
 }
 
 // statusConnections is as many as the contenders may have posts in flight.
-const statusConnections = 500
+const statusConnections = concurrency
 
 type posted struct{ callback, sid, to string }
 

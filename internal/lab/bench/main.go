@@ -1,7 +1,7 @@
 // Command bench measures what sendonce's safety costs, against a bare River job that calls
 // twilio-go and keeps no ledger. Run it from the repository's root, on an idle Linux machine:
 //
-//	go run ./internal/lab/bench [-rounds N] [-closed N] [-commit-delay D] [drain callbacks latency intake sqldoor commits batches reconcile footprint large]
+//	go run ./internal/lab/bench [-rounds N] [-closed N] [-commit-delay D] [benchmark...]
 package main
 
 import (
@@ -29,6 +29,7 @@ type benchmark struct {
 var benchmarks = []benchmark{
 	{"drain", (*lab).drain}, {"callbacks", (*lab).callbacks}, {"latency", (*lab).latency}, {"intake", (*lab).intake},
 	{"sqldoor", (*lab).sqlDoor}, {"commits", (*lab).commits}, {"batches", (*lab).batches},
+	{"brands", (*lab).brands}, {"templates", (*lab).templates}, {"erasure", (*lab).erasure},
 	{"reconcile", (*lab).reconcile}, {"footprint", (*lab).footprint}, {"large", (*lab).large},
 }
 

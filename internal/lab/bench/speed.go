@@ -14,9 +14,11 @@ import (
 )
 
 const (
-	backlog    = 20_000
-	concurrent = "SENDONCE_CONCURRENCY=500"
+	backlog     = 20_000
+	concurrency = 500
 )
+
+var concurrent = fmt.Sprint("SENDONCE_CONCURRENCY=", concurrency)
 
 func (l *lab) drain() {
 	compare("a second",
@@ -39,18 +41,22 @@ func (d *database) offerBare() {
 
 func (d *database) drainOurs() float64 {
 	d.offer(backlog)
-	rate := d.drainToStub(d.sendonce)
+	return d.drainOffered()
+}
+
+func (d *database) drainOffered(settings ...string) float64 {
+	rate := d.drainToStub(d.sendonce, settings...)
 	if open := d.count(`SELECT count(*) FROM sendonce.notice WHERE state IN ('pending', 'sending', 'unconfirmed')`); open > 0 {
 		must(fmt.Errorf("%d notices were left open", open))
 	}
 	return rate
 }
 
-func (d *database) drainToStub(program []string) float64 {
+func (d *database) drainToStub(program []string, settings ...string) float64 {
 	gateway := &stub{}
 	server := httptest.NewServer(gateway)
 	defer server.Close()
-	defer d.start(program, server.URL, concurrent).stop()
+	defer d.start(program, server.URL, append([]string{concurrent}, settings...)...).stop()
 	d.until(func() bool { return gateway.count() == backlog })
 	return gateway.rate()
 }
