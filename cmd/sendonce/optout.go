@@ -49,6 +49,7 @@ A gateway that had a STOP goes on refusing until the customer sends it START.`,
 			Use: "import FILE", Short: "Add the opt-outs in a file from another system", Args: oneArgument("file, or - for standard input"),
 			Long: `Add an opt-out for every row of a file: one number to a line, or CSV with a column such
 as phone. The columns country, brand and date are read too, where they are filled in.
+A row's brand takes the place of --brand, but not of --all-brands.
 A row that cannot be read is named, the rest are added, and the exit code is non-zero.
 Importing a file again is safe, but a row with no date undoes a START that came between.`,
 			Example: `  sendonce optout import unsubscribed.csv --country US`,
@@ -203,7 +204,11 @@ func (r optOutReport) report(cmd *cobra.Command, scope optOutScope, brands []str
 			p.row(r.Phone + " is not opted out of " + strings.Join(brands, " or ") + ".")
 		}
 		if others := slices.DeleteFunc(slices.Clone(scope.known), func(b string) bool { return slices.Contains(brands, b) }); summary != "" && len(others) > 0 {
-			p.row("Nothing changed for " + strings.Join(others, ", ") + "; --all-brands takes in every brand.")
+			p.row(untouched(others))
 		}
 	})
+}
+
+func untouched(brands []string) string {
+	return "Nothing changed for " + strings.Join(brands, ", ") + "; --all-brands takes in every brand."
 }

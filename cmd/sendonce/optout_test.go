@@ -2,6 +2,7 @@ package main
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -51,6 +52,47 @@ func TestOptOutImportsWhatOtherSystemsExport(t *testing.T) {
 	require.Contains(t, done.Refusals[0].Problem, "spreadsheet")
 	require.Equal(t, []string{"name"}, done.Unread)
 	require.Contains(t, sh.ok("optout", "check", "+447400123456"), "since 2024-03-01T00:00:00Z: it was imported by")
+}
+
+func TestOptOutImportGuessesNothing(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.New(t, servicetest.Options{})
+	sh := databaseShell(t, shop.DatabaseURL)
+	require.NoError(t, shop.Ledger.PublishBrands(t.Context(), map[string][]string{"default": {"default"}, "acme": {"default"}}))
+
+	sh.typing("From,To,Body\n+12025550101,+12025550100,STOP\n").fails("columns to and from", "optout", "import", "-")
+	sh.typing("Kunde,Handy\nA,+12025550101\n").fails("name the column of numbers phone", "optout", "import", "-")
+	mixed := sh.typing("+12025550101, +12025550102\n+12025550103,2024-03-01\n").fails("1 row could not be read", "optout", "import", "-").stdout
+	require.Contains(t, mixed, "line 1: has a phone number after its first cell")
+	require.Contains(t, mixed, "Added 1 opt-out;")
+	require.Contains(t, mixed, "Nothing changed for acme")
+
+	// The file does not say whether its opt-out came before or after the lift of the same day.
+	sh.ok("optout", "lift", "+12025550103")
+	today := "phone,date\n+12025550103," + time.Now().UTC().Format(time.DateOnly)
+	require.Contains(t, sh.typing("phone,date\n+12025550103,2024-03-01").ok("optout", "import", "-"), "Left out 1 opt-out")
+	require.Contains(t, sh.typing(today).ok("optout", "import", "-"), "Added 1 opt-out;")
+}
+
+func TestOptOutDates(t *testing.T) {
+	t.Parallel()
+	day := time.Date(2024, time.March, 14, 0, 0, 0, 0, time.UTC)
+	for _, typed := range []string{
+		"2024-03-14", "2024/03/14", "14.03.2024", "14/03/2024", "3/14/2024 2:30 PM", "14 Mar 2024", "March 14, 2024", "2024-03-14T14:30:00",
+	} {
+		since, slack, readable := readOptOutDate(typed)
+		require.True(t, readable, typed)
+		require.Equal(t, day, since, typed)
+		require.Equal(t, daySlack, slack, typed)
+	}
+	since, slack, _ := readOptOutDate("2024-03-14 02:00:00+02:00")
+	require.True(t, since.Equal(day))
+	require.Zero(t, slack)
+	for _, typed := range []string{"01/03/2024", "45365", "3d", "soon"} {
+		since, _, readable := readOptOutDate(typed)
+		require.False(t, readable, typed)
+		require.Zero(t, since, typed)
+	}
 }
 
 func TestDoctorSaysWhetherRepliesReachUs(t *testing.T) {

@@ -18,13 +18,14 @@ const (
 	texting  = `(?:text|txt|messag|contact)(?:e|ing)?(?:me|us|thisnumber)?(?:again|anymore)?`
 
 	stopWord   = `stop|stopall|stopp|arret|unsubscribe|cancel|end|quit|revoke|optout`
-	stopPhrase = `unsubscribeme|optmeout|removeme|i(?:want|wish|wouldlike)to(?:unsubscribe|optout)|` +
+	stopPhrase = `unsubscribeme|optmeout|(?:removeme|takemeoff)(?:(?:from|of)?(?:the|this|your)list)?|stop(?:it|this|sending(?:me)?(?:these|this)?)|` +
+		`i(?:want|wish|wouldlike)to(?:unsubscribe|optout)|` +
 		`(?:stop|end|cancel|no|unsubscribe(?:me)?from|optoutof)` + texts + `|` +
 		`(?:stop|quit|dont|donot)(?:` + texting + `|send(?:ing)?(?:me)?` + texts + `)`
 )
 
 var (
-	stopReply = regexp.MustCompile(`^` + courtesy + `(?:(?:` + stopWord + `|` + stopPhrase + `)` + courtesy + `)+(?:sentfrommy[a-z]{1,20})?$`)
+	stopReply = regexp.MustCompile(`^(?:wrongnumber)?` + courtesy + `(?:(?:` + stopWord + `|` + stopPhrase + `)` + courtesy + `)+(?:sentfrommy[a-z]{1,20})?$`)
 	// "Yes please" answers some other question.
 	startReply = regexp.MustCompile(`^(?:yes|` + courtesy + `(?:(?:start|unstop|optin)` + courtesy + `)+)$`)
 )

@@ -1,0 +1,156 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sendonce/sendonce/internal/names"
+	"github.com/sendonce/sendonce/internal/phone"
+	"github.com/sendonce/sendonce/internal/table"
+)
+
+// The headings under which other systems export a number and the time of its opt-out, the likeliest first.
+var (
+	phoneHeadings = []string{
+		"phone", "phone_number", "phonenumber", "phone_no", "customer_phone", "contact_phone", "mobile", "mobile_number", "mobile_phone",
+		"sms_number", "sms_phone_number", "cell", "cell_phone", "telephone", "tel", "msisdn", "recipient", "number", "to", "from",
+	}
+	dateHeadings = []string{"since", "opted_out_at", "opt_out_date", "opted_out_on", "unsubscribed_at", "date"}
+)
+
+// optOutFile is another system's list of opt-outs. It says which cell of a row holds what; a column that the file lacks is -1.
+type optOutFile struct {
+	*table.Reader
+	scope                       optOutScope
+	phone, country, brand, date int
+}
+
+func openOptOuts(input io.Reader, scope optOutScope) (*optOutFile, error) {
+	if _, known := phone.Region(scope.country); !known {
+		return nil, errors.New("--country must be an ISO 3166 code, such as US")
+	}
+	reader, err := table.NewReader(input, func(columns []string) bool { return findHeading(columns, phoneHeadings...) >= 0 })
+	if err != nil {
+		return nil, err
+	}
+	columns := reader.Columns
+	f := &optOutFile{
+		Reader: reader, scope: scope, phone: findHeading(columns, phoneHeadings...), date: findHeading(columns, dateHeadings...),
+		country: findHeading(columns, "country"), brand: findHeading(columns, "brand"),
+	}
+	// In a gateway's export the customer is the sender of a STOP, but the recipient of a refused text.
+	if f.phone >= 0 && columns[f.phone] == "to" && slices.Contains(columns, "from") {
+		return nil, errors.New("the file has the columns to and from; rename the one with the customers' numbers to phone")
+	}
+	if f.brand < 0 || len(scope.named) > 0 {
+		_, err = scope.brands()
+	}
+	return f, err
+}
+
+// findHeading finds the first of the headings that the file has.
+func findHeading(columns []string, headings ...string) int {
+	for _, heading := range headings {
+		if i := slices.Index(columns, heading); i >= 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+func (f *optOutFile) unreadColumns() (unread []string) {
+	for i, name := range f.Columns {
+		if name != "" && !slices.Contains([]int{f.phone, f.country, f.brand, f.date}, i) {
+			unread = append(unread, name)
+		}
+	}
+	return unread
+}
+
+func cellOf(row table.Row, column int) string {
+	if column < 0 {
+		return ""
+	}
+	return row.Cells[column]
+}
+
+// read returns a row's number in E.164, and the brands that it is for.
+func (f *optOutFile) read(row table.Row) (number string, brands []string, err error) {
+	if row.Problem != "" {
+		return "", nil, errors.New(row.Problem)
+	}
+	if number, err = f.readNumber(row); err != nil {
+		return "", nil, err
+	}
+	scope := f.scope
+	if brand := cellOf(row, f.brand); brand != "" {
+		name, _ := names.Read(brand)
+		scope.named = []string{cmp.Or(name, shorten(brand, names.MaxLength))}
+	}
+	brands, err = scope.brands()
+	return number, brands, err
+}
+
+// readNumber takes the first cell where the file has no header.
+func (f *optOutFile) readNumber(row table.Row) (string, error) {
+	if f.Columns == nil && slices.ContainsFunc(row.Cells[1:], f.isNumber) {
+		return "", errors.New("has a phone number after its first cell; put one number on each line, or give its column the heading phone")
+	}
+	typed, country := row.Cells[max(f.phone, 0)], cellOf(row, f.country)
+	if damage := table.Damage(typed); damage != "" {
+		return "", errors.New("the phone number " + damage)
+	}
+	number, err := parsePhone(typed, cmp.Or(country, f.scope.country))
+	if err == nil || country == "" {
+		return number, err
+	}
+	// A country that is spelt out must not cost an opt-out whose number needs none.
+	if number, plainErr := parsePhone(typed, ""); plainErr == nil && strings.HasPrefix(typed, "+") {
+		return number, nil
+	}
+	return "", errors.New(strings.ReplaceAll(err.Error(), "--country", "the country"))
+}
+
+func (f *optOutFile) isNumber(cell string) bool {
+	_, err := parsePhone(cell, f.scope.country)
+	_, _, isDate := readOptOutDate(cell)
+	return err == nil && !isDate
+}
+
+// daySlack runs from midnight in UTC until that day has ended in every time zone.
+const daySlack = 36 * time.Hour
+
+var (
+	dayLayouts = []string{
+		"2006-1-2", "2006/1/2", "2.1.2006", "1/2/2006", "2/1/2006",
+		"2 Jan 2006", "2 January 2006", "2-Jan-2006", "Jan 2, 2006", "January 2, 2006",
+	}
+	timeOfDay = regexp.MustCompile(`[ T,]+\d{1,2}:\d\d.*$`)
+)
+
+// readOptOutDate returns the zero time for an empty cell, and for one that is not readable, such as 01/03/2024, which may be two days.
+// A time of day with no offset could be hours out, so only its day is kept.
+func readOptOutDate(typed string) (since time.Time, slack time.Duration, readable bool) {
+	day := timeOfDay.ReplaceAllString(typed, "")
+	if day != typed {
+		if exact, err := parseTime(typed, time.Now()); err == nil {
+			return exact, 0, true
+		}
+	}
+	for _, layout := range dayLayouts {
+		date, err := time.Parse(layout, day)
+		switch {
+		case err != nil:
+		case since.IsZero() || date.Equal(since):
+			since = date
+		default:
+			return time.Time{}, 0, false
+		}
+	}
+	return since, daySlack, typed == "" || !since.IsZero()
+}

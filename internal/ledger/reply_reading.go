@@ -1,0 +1,39 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// ReplyReading is how far one sender's replies have been read from the gateway's log.
+type ReplyReading struct {
+	// ReadTo starts a day before the first read.
+	ReadTo time.Time
+	// BegunAt is when the present read began, and Cursor where it goes on if it takes several passes.
+	BegunAt time.Time
+	Cursor  string
+	Failing bool
+}
+
+// ClaimReplyReading lets one replica read a sender's replies, once the pause since the last try is over. An unfinished read has its own pause.
+func (l *Ledger) ClaimReplyReading(ctx context.Context, sender string, pause, unfinishedPause time.Duration) (ReplyReading, bool, error) {
+	rows, _ := l.pool.Query(ctx, `INSERT INTO sendonce.reply_reading AS r (sender) VALUES ($1)
+		ON CONFLICT (sender) DO UPDATE SET tried_at = now(), begun_at = CASE r.cursor WHEN '' THEN now() ELSE r.begun_at END
+		WHERE r.tried_at <= now() - CASE r.cursor WHEN '' THEN $2::interval ELSE $3::interval END
+		RETURNING read_to, begun_at, cursor, failing`, sender, pause, unfinishedPause)
+	reading, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[ReplyReading])
+	if errors.Is(err, pgx.ErrNoRows) {
+		return reading, false, nil
+	}
+	return reading, err == nil, err
+}
+
+// EndReplyReading stores where a claimed read has got to, unless another has got further.
+func (l *Ledger) EndReplyReading(ctx context.Context, sender string, reading ReplyReading) error {
+	_, err := l.pool.Exec(ctx, `UPDATE sendonce.reply_reading SET read_to = $2, begun_at = $3, cursor = $4, failing = $5 WHERE sender = $1 AND read_to <= $2`,
+		sender, reading.ReadTo, reading.BegunAt, reading.Cursor, reading.Failing)
+	return err
+}
