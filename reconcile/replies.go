@@ -86,8 +86,8 @@ func (l replyLog) read(ctx context.Context, reading *ledger.ReplyReading, until 
 	for page := 0; page < replyPages && (page == 0 || time.Now().Before(until)); page++ {
 		listed, next, err := l.page(ctx, since, reading.Cursor)
 		if err != nil {
-			if page == 0 {
-				reading.Cursor = "" // It may have expired.
+			if page == 0 && reading.Failing {
+				reading.Cursor = "" // It has failed twice, so it may have expired.
 			}
 			return replies, err
 		}

@@ -33,7 +33,8 @@ func (l *Ledger) ClaimReplyReading(ctx context.Context, sender string, pause, un
 
 // EndReplyReading stores where a claimed read has got to, unless another has got further.
 func (l *Ledger) EndReplyReading(ctx context.Context, sender string, reading ReplyReading) error {
-	_, err := l.pool.Exec(ctx, `UPDATE sendonce.reply_reading SET read_to = $2, begun_at = $3, cursor = $4, failing = $5 WHERE sender = $1 AND read_to <= $2`,
+	_, err := l.pool.Exec(ctx, `UPDATE sendonce.reply_reading SET read_to = $2, begun_at = $3, cursor = $4, failing = $5,
+		failing_since = CASE WHEN $5 THEN coalesce(failing_since, now()) END WHERE sender = $1 AND read_to <= $2`,
 		sender, reading.ReadTo, reading.BegunAt, reading.Cursor, reading.Failing)
 	return err
 }

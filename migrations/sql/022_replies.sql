@@ -29,7 +29,8 @@ CREATE TABLE sendonce.reply_reading (
     begun_at timestamptz NOT NULL DEFAULT now(), -- of the read that is under way
     cursor   text        NOT NULL DEFAULT '', -- where that read goes on, if one pass could not finish it
     tried_at timestamptz NOT NULL DEFAULT now(),
-    failing  boolean     NOT NULL DEFAULT false
+    failing  boolean     NOT NULL DEFAULT false,
+    failing_since timestamptz
 );
 
 -- The key to the opt-outs' digests. It lives here so that the database itself can hold an older build back.
