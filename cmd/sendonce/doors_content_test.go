@@ -24,7 +24,7 @@ func TestTemplatesAndEmailMeanTheSameAtEveryDoor(t *testing.T) {
 	} {
 		require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte(source), 0o600))
 	}
-	shop := shopWithOutbox(t, servicetest.Options{Env: servicetest.Env{"SENDONCE_TEMPLATES": folder}})
+	shop := newShopWithEveryDoor(t, servicetest.Options{Env: servicetest.Env{"SENDONCE_TEMPLATES": folder}})
 	box := shop.AddMailbox(mailbox.Options{})
 	shop.Start()
 

@@ -25,12 +25,12 @@ type door func(payload string) (problem string)
 
 // everyDoor starts a shop, and returns each way into it.
 func everyDoor(t *testing.T, noWork bool) (*servicetest.Shop, map[string]door) {
-	shop := shopWithOutbox(t, servicetest.Options{NoWork: noWork, Env: servicetest.Env{}})
+	shop := newShopWithEveryDoor(t, servicetest.Options{NoWork: noWork, Env: servicetest.Env{}})
 	shop.Start()
 	return shop, doorsOf(t, shop)
 }
 
-func shopWithOutbox(t *testing.T, options servicetest.Options) *servicetest.Shop {
+func newShopWithEveryDoor(t *testing.T, options servicetest.Options) *servicetest.Shop {
 	options.Database = pgtest.Migrated(t)
 	pgtest.Exec(t, options.Database, outbox.Schema)
 	options.Env["SENDONCE_OUTBOX_URL"] = options.Database
