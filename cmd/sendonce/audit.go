@@ -25,18 +25,14 @@ A customer who is found to have had two texts pages, even without --fix.
 
 It exits non-zero while findings remain, while a message from our sender matches no
 notice and has not been set aside, if redaction keeps it from judging, or if an account
-cannot be read. --fix also does
-if the log was purged, or if a message in Twilio's queue could be out of sight.
+cannot be read. With --fix it also does if the log was purged, or if a message in
+Twilio's queue could be out of sight.
 
-It cannot see what the gateway has not listed yet, so after a restore first check
-that the gateway's log shows the last texts that went out. It cannot see mail
-at all: it lists the pending mails, which after a restore may have gone before.`,
+It cannot see what the gateway has not listed yet, and it cannot see mail at all:
+it only lists the pending mails. After restoring a backup, do not start serve until
+you have read the steps in docs/audit.md.`,
 		Example: `  sendonce audit --since 24h
-
-  # After restoring a backup, and before serve starts:
-  sendonce pause
-  sendonce send everything-since-the-backup.jsonl
-  sendonce audit --since 2026-03-01T02:00:00Z --fix && sendonce resume`,
+  sendonce audit --since 2026-03-01T02:00:00Z --fix`,
 		Args: cobra.NoArgs,
 		PreRunE: func(*cobra.Command, []string) error {
 			switch {
