@@ -8,6 +8,7 @@ import (
 	"net"
 	"regexp"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/emersion/go-smtp"
@@ -93,8 +94,12 @@ func refused(at step, reply *smtp.SMTPError) *gateway.Error {
 	return failure
 }
 
-// Servers often put off their verdict on the sender until a recipient has been named, and give it no code of its own.
-var ourFault = regexp.MustCompile(`(?i)relay(ing)? (access )?(is )?(denied|not (permitted|allowed))|unable to relay|authentication (is )?required|sender address rejected`)
+// Servers often put off their verdict on the sender until they have a recipient or the whole mail, and give it no code of its own.
+var ourFault = regexp.MustCompile(`(?i)` + strings.Join([]string{
+	`relay(ing)? (access )?(is )?(denied|not (permitted|allowed))`, `unable to relay`, `authentication (is )?required`, `sender address rejected`,
+	// SES and SendGrid say these to a shop that has not finished setting up its account.
+	`(address|domain) (is )?not verified`, `is not authorized to perform`, `verified sender identity`,
+}, "|"))
 
 // blamesUs reports whether a lasting refusal is about our account or sender. To close such a mail would be the customer's loss.
 func blamesUs(reply *smtp.SMTPError) bool {

@@ -54,6 +54,14 @@ func TestWhatEachFailureProves(t *testing.T) {
 		"a relay that is not ours":     {mailbox.Fault{At: mailbox.AtRecipient, Code: 554, Text: "5.7.1 <" + customer + ">: Relay access denied"}, gateway.Held, 0},
 		"a sender that is judged late": {mailbox.Fault{At: mailbox.AtRecipient, Code: 550, Text: "5.1.8" + names}, gateway.Held, 0},
 	}
+	for name, refusal := range map[string]string{
+		"a sender that SES has not verified":      "Message rejected: Email address is not verified. The following identities failed the check in region US-EAST-1: orders@acme.example",
+		"a user whom SES does not let send":       "Access denied: User shop is not authorized to perform ses:SendRawEmail on resource acme.example",
+		"a sender that SendGrid has not verified": "The from address does not match a verified Sender Identity.",
+		"a domain that is not verified":           "From header sender domain not verified.",
+	} {
+		cases[name] = outcome{mailbox.Fault{At: mailbox.AtDot, Code: 554, Text: refusal}, gateway.Held, 0}
+	}
 	for step, lasting := range map[mailbox.Step]gateway.Class{
 		mailbox.AtGreeting: gateway.Held, mailbox.AtHello: gateway.Held, mailbox.AtAuth: gateway.Held, mailbox.AtSender: gateway.Held,
 		mailbox.AtRecipient: gateway.Rejected, mailbox.AtData: gateway.Rejected, mailbox.AtDot: gateway.Rejected,
