@@ -3,8 +3,6 @@ package worker
 import (
 	"context"
 	"errors"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -57,9 +55,8 @@ func (s *sender) applyMailRules(e *lifecycle.Entry) time.Duration {
 	if e.GiveUpOnMail(); !e.ByEmail || e.State != notice.Pending {
 		return 0
 	}
-	// A listed number does not vouch for the address beside it, which on a staging system may be a real customer's.
-	if only := s.rules.OnlyTo; len(only) > 0 && !slices.Contains(only, strings.ToLower(e.Email)) {
-		e.Stop(notice.Blocked, "the address is not in SENDONCE_ONLY_TO", "")
+	if detail, blocked := s.rules.BlockedMail(e.Email); blocked {
+		e.Stop(notice.Blocked, detail, "")
 	}
 	if e.Expire(); e.State != notice.Pending {
 		return 0

@@ -79,6 +79,8 @@ func (e *Entry) MayResolveAbsent() error {
 		return e.notInDoubt()
 	case e.State == notice.Sending:
 		return Refusal("it is still sending; wait until its attempts are over")
+	case !e.Settled() && e.ByEmail:
+		return Refusal("the mail could still show up in your provider's log until " + e.SettlesAt().UTC().Format(time.RFC3339) + "; resolve it after that")
 	case !e.Settled():
 		return Refusal("its last post could still become a text until " + e.SettlesAt().UTC().Format(time.RFC3339) + "; resolve it after that")
 	}
