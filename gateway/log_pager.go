@@ -10,9 +10,8 @@ import (
 type LogPager interface {
 	// LogPage makes one request. It returns outbound messages of the account that were created since that time,
 	// with the newest pages first. The cursor is empty for the first page, and else the last call's next, with the
-	// same since. A page may be empty; only an empty next ends the read. A read can miss or repeat a message
+	// same from and since. A page may be empty; only an empty next ends the read. A read can miss or repeat a message
 	// that is queued or has just left the queue, so it never shows that one is absent.
-	LogPage(ctx context.Context, since time.Time, cursor string) (messages []Logged, next string, err error)
-	// LogPageSize is the most messages that a page holds.
-	LogPageSize() int
+	// If from is not empty, only the messages with that Sender.From are wanted. A gateway that cannot select them may return all.
+	LogPage(ctx context.Context, from string, since time.Time, cursor string) (messages []Logged, next string, err error)
 }

@@ -14,8 +14,15 @@ type pager struct {
 	budget lookup.Budget
 	// turn keeps passes that overlap from reading the same pages, or reading singly what a page is about to show.
 	turn chan struct{}
-	// failures counts the scans in a row that failed. Only the holder of the turn touches it.
+
+	// Only the holder of the turn touches the rest.
+
+	// failures counts the scans in a row that failed.
 	failures int
+	// sampled is set once a message has been left to a single read, or a page has been tried.
+	sampled bool
+	// allSenders is set while pages are read for the whole account, and not for our sender alone.
+	allSenders bool
 }
 
 func newPager() *pager { return &pager{turn: make(chan struct{}, 1)} }

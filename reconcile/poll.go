@@ -3,6 +3,7 @@ package reconcile
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -10,6 +11,7 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/lookup"
+	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -54,11 +56,18 @@ func (a *account) pollByPage(ctx context.Context) (left []string, err error) {
 	for _, poll := range polls {
 		sought[poll.MessageID] = lookup.Sought{PostedAt: poll.PostedAt, Due: poll.Due}
 	}
-	scan := lookup.Scan{Budget: &a.pollPages.budget, Sought: sought, Take: func(ctx context.Context, page []gateway.Logged) (int, error) {
+	pages := a.pollPages
+	scan := lookup.Scan{Budget: &pages.budget, From: a.pagedSender(), Sought: sought, Take: func(ctx context.Context, page []gateway.Logged) (int, error) {
 		return a.takePage(ctx, page, sought)
 	}}
 	if a.finder.Worth(scan) {
-		if a.scan(ctx, a.pollPages, a.polls, scan); a.pollPages.failures > 0 && a.pollPages.failures < pageTries {
+		a.scan(ctx, pages, a.polls, scan)
+		pages.sampled = true
+		// The log may show our messages under another sender, so a scan that finds none is next tried the other way.
+		if len(sought) == len(polls) {
+			pages.allSenders = !pages.allSenders
+		}
+		if pages.failures > 0 && pages.failures < pageTries {
 			return nil, nil
 		}
 	}
@@ -67,7 +76,20 @@ func (a *account) pollByPage(ctx context.Context) (left []string, err error) {
 			left = append(left, poll.MessageID)
 		}
 	}
+	// One message goes ahead, to show whether prices come late. If they do, the rest get a page.
+	if !pages.sampled && len(left) > 0 {
+		pages.sampled, left = true, left[:1]
+	}
 	return left, nil
+}
+
+// pagedSender keeps another app's messages out of the pages. It is empty unless all the account's routes post from one sender.
+func (a *account) pagedSender() string {
+	from := a.finder.Gateway.Contract().Sender.From
+	if a.pollPages.allSenders || slices.ContainsFunc(a.routes, func(r *routing.Route) bool { return r.Gateway.Contract().Sender.From != from }) {
+		return ""
+	}
+	return from
 }
 
 // takePage stores what a page says of our messages, and returns how many of them it was of use to.
@@ -112,6 +134,10 @@ func (a *account) poll(ctx context.Context, read *lifecycle.Entry) error {
 	message, err := a.finder.Fetch(ctx, read.MessageID)
 	switch {
 	case err == nil:
+		// A price that takes a read of its own makes a page worth trying, however few the messages are.
+		if read.State != notice.Accepted || !message.Receipt.Priced() {
+			a.pollPages.budget.GrantPage()
+		}
 		return a.adoptPolled(ctx, read, message.Receipt)
 	case errors.Is(err, gateway.ErrNotFound):
 		return a.change(ctx, read, (*lifecycle.Entry).Polled)

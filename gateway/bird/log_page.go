@@ -2,6 +2,7 @@ package bird
 
 import (
 	"context"
+	"net/url"
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
@@ -9,12 +10,14 @@ import (
 
 var _ gateway.LogPager = (*Client)(nil)
 
-// LogPageSize implements gateway.LogPager.
-func (c *Client) LogPageSize() int { return pageSize }
-
 // LogPage implements gateway.LogPager.
-func (c *Client) LogPage(ctx context.Context, since time.Time, cursor string) ([]gateway.Logged, string, error) {
-	listed, err := c.pageSince(ctx, "outbound", since, cursor)
+func (c *Client) LogPage(ctx context.Context, from string, since time.Time, cursor string) ([]gateway.Logged, string, error) {
+	filter := createdSince(since)
+	filter.Set("direction", "outbound")
+	if from != "" {
+		filter.Set("from", from)
+	}
+	listed, err := c.pageAt(ctx, filter, cursor)
 	if err != nil {
 		return nil, "", err
 	}
@@ -29,6 +32,10 @@ func (c *Client) LogPage(ctx context.Context, since time.Time, cursor string) ([
 func (c *Client) pageSince(ctx context.Context, direction string, since time.Time, cursor string) (page, error) {
 	filter := createdSince(since)
 	filter.Set("direction", direction)
+	return c.pageAt(ctx, filter, cursor)
+}
+
+func (c *Client) pageAt(ctx context.Context, filter url.Values, cursor string) (page, error) {
 	if cursor != "" {
 		filter.Set("starting_after", cursor)
 	}

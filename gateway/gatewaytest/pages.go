@@ -23,24 +23,32 @@ func readPages[T any](t *trial, page func(context.Context, time.Time, string) ([
 	}
 }
 
+func logPages(pager gateway.LogPager, from string) func(context.Context, time.Time, string) ([]gateway.Logged, string, error) {
+	return func(ctx context.Context, since time.Time, cursor string) ([]gateway.Logged, string, error) {
+		return pager.LogPage(ctx, from, since, cursor)
+	}
+}
+
 func pagesItsLog(t *trial) {
 	pager, ok := t.Gateway.(gateway.LogPager)
 	if !ok {
 		t.Skip("it is no LogPager")
 	}
-	require.Positive(t, pager.LogPageSize())
-	var sent, listed []string
+	var sent []string
 	for n := range 5 {
 		sent = append(sent, t.send(message(n)).MessageID)
 	}
-	for _, logged := range readPages(t, pager.LogPage, t.started) {
-		listed = append(listed, logged.Receipt.MessageID)
+	for _, from := range []string{"", t.Gateway.Contract().Sender.From} {
+		var listed []string
+		for _, logged := range readPages(t, logPages(pager, from), t.started) {
+			listed = append(listed, logged.Receipt.MessageID)
+		}
+		require.ElementsMatch(t, sent, listed)
 	}
-	require.ElementsMatch(t, sent, listed)
-	require.Empty(t, readPages(t, pager.LogPage, t.started.Add(time.Hour)))
+	require.Empty(t, readPages(t, logPages(pager, ""), t.started.Add(time.Hour)))
 
 	t.FailReads()
-	_, _, err := pager.LogPage(t.ctx, t.started, "")
+	_, _, err := pager.LogPage(t.ctx, "", t.started, "")
 	t.requireFailure(err)
 }
 
@@ -61,7 +69,7 @@ func statesCost(t *trial) {
 	require.NoError(t, err)
 	receipts := map[string]gateway.Receipt{"Fetch": fetched.Receipt, "Lookup": found}
 	if pager, ok := t.Gateway.(gateway.LogPager); ok {
-		listed := readPages(t, pager.LogPage, t.started)
+		listed := readPages(t, logPages(pager, ""), t.started)
 		require.Len(t, listed, 1)
 		receipts["LogPage"] = listed[0].Receipt
 	}

@@ -38,7 +38,7 @@ func neverTakesAReplyForOurs(t *trial) {
 		require.Empty(t, recent, "a reply is no control")
 	}
 	if pager, ok := t.Gateway.(gateway.LogPager); ok {
-		require.Empty(t, readPages(t, pager.LogPage, t.started))
+		require.Empty(t, readPages(t, logPages(pager, ""), t.started))
 	}
 }
 

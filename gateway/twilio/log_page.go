@@ -13,13 +13,10 @@ import (
 
 var _ gateway.LogPager = (*Client)(nil)
 
-// LogPageSize implements gateway.LogPager.
-func (c *Client) LogPageSize() int { return pageSize }
-
 // LogPage implements gateway.LogPager. Twilio's dates are in whole seconds.
-func (c *Client) LogPage(ctx context.Context, since time.Time, cursor string) ([]gateway.Logged, string, error) {
+func (c *Client) LogPage(ctx context.Context, from string, since time.Time, cursor string) ([]gateway.Logged, string, error) {
 	since = since.Truncate(time.Second)
-	listed, next, err := c.pageSince(ctx, &openapi.ListMessageParams{}, since, cursor)
+	listed, next, err := c.pageSince(ctx, &openapi.ListMessageParams{From: optional(from)}, since, cursor)
 	if err != nil {
 		return nil, "", err
 	}

@@ -19,10 +19,10 @@ func TestLogPageTakesAThousandAndStopsAtTheWindow(t *testing.T) {
 	sim.InjectHistory(5000, time.Second, simulator.Message{Body: "Shipped", CreatedAt: newest})
 	since := newest.Add(-1499 * time.Second)
 
-	first, cursor, err := client.LogPage(t.Context(), since, "")
+	first, cursor, err := client.LogPage(t.Context(), "", since, "")
 	require.NoError(t, err)
 	require.Len(t, first, 1000)
-	second, cursor, err := client.LogPage(t.Context(), since, cursor)
+	second, cursor, err := client.LogPage(t.Context(), "", since, cursor)
 	require.NoError(t, err)
 	require.Len(t, second, 500)
 	require.Empty(t, cursor)

@@ -7,8 +7,6 @@ const (
 	leastSought = 4
 	// stakeShare lets pages that find nothing add one request to every fifty single reads.
 	stakeShare = 1.0 / 50
-	// firstStake has a new process try its first page for twenty messages.
-	firstStake = 1 - 20*stakeShare
 	// maxSavings bounds what an account that has turned busy can waste.
 	maxSavings = 200
 )
@@ -19,10 +17,14 @@ const (
 type Budget struct {
 	mu    sync.Mutex
 	saved float64
+	grant sync.Once
 }
 
 // ReadSingly notes a read of one message.
 func (b *Budget) ReadSingly() { b.add(stakeShare) }
+
+// GrantPage pays for one page, once.
+func (b *Budget) GrantPage() { b.grant.Do(func() { b.add(1) }) }
 
 // readPage notes a page that did the work of that many single reads.
 func (b *Budget) readPage(found int) { b.add(float64(found - 1)) }
@@ -38,5 +40,5 @@ func (b *Budget) affords(sought int) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	const rounding = 1e-6
-	return firstStake+b.saved+float64(sought)*stakeShare >= 1-rounding
+	return b.saved+float64(sought)*stakeShare >= 1-rounding
 }

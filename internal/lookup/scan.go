@@ -22,6 +22,8 @@ type Sought struct {
 // Scan is a read of the log from its newest page back, for many messages at once. It never shows that one is absent.
 type Scan struct {
 	Budget *Budget
+	// From, if set, leaves the messages of other senders out of the pages.
+	From string
 	// Sought holds the messages under names of the caller's choice. Take deletes those that it finds.
 	Sought map[string]Sought
 	// Take uses one page, and returns how many single reads that has saved.
@@ -43,7 +45,7 @@ func (f Finder) Scan(ctx context.Context, scan Scan) (reached time.Time, err err
 	since := scan.postTimes()[0].Add(-clockMargin)
 	for cursor, fruitless := "", 0; ; {
 		pageCtx, cancel := f.bound(ctx)
-		page, next, err := pager.LogPage(pageCtx, since, cursor)
+		page, next, err := pager.LogPage(pageCtx, scan.From, since, cursor)
 		cancel()
 		saved := 0
 		if err == nil && len(page) > 0 {

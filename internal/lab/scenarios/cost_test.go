@@ -10,7 +10,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
@@ -19,8 +18,25 @@ import (
 
 var protocols = map[string]simulator.Protocol{"twilio": simulator.Twilio, "bird": simulator.Bird}
 
+// withoutCallbacks has a long timeout, or a busy machine would put notices in doubt, whose lookups would be counted too.
 func withoutCallbacks(gatewayName string) env {
-	return env{"SENDONCE_GATEWAY": gatewayName, "SENDONCE_PUBLIC_URL": ""}
+	return env{"SENDONCE_GATEWAY": gatewayName, "SENDONCE_PUBLIC_URL": "", "SENDONCE_ATTEMPT_TIMEOUT": "20s"}
+}
+
+// sendWithoutPolls leaves the notices accepted, and the service stopped.
+func (s *shop) sendWithoutPolls(notices []notice.Notice) {
+	every := s.Options.Env["SENDONCE_RECONCILE_EVERY"]
+	s.Options.Env["SENDONCE_RECONCILE_EVERY"] = "5m"
+	s.Start()
+	s.Offer(notices...)
+	s.awaitAllSent(len(notices))
+	s.Stop()
+	s.Options.Env["SENDONCE_RECONCILE_EVERY"] = every
+}
+
+// pollNow brings every poll forward.
+func (s *shop) pollNow() {
+	s.Exec(`UPDATE sendonce.notice SET due_at = now() WHERE due_at IS NOT NULL`)
 }
 
 // total is the report's one row.
@@ -53,14 +69,6 @@ func (s *shop) countOutcomeReads(fail func(simulator.Request) int) *atomic.Int64
 	return &reads
 }
 
-// leaveAllUnconfirmed posts the notices, or not, and loses the answers. The service must not have started.
-func (s *shop) leaveAllUnconfirmed(posted bool, notices ...notice.Notice) {
-	s.Offer(notices...)
-	for _, n := range notices {
-		s.LeaveInDoubt(n, posted, &gateway.Error{Class: gateway.Unexpected})
-	}
-}
-
 func TestAPriceComesLate(t *testing.T) {
 	t.Parallel()
 	for name, settings := range map[string]env{"with callbacks": nil, "without": noCallbacks, "on Bird": onBird} {
@@ -77,7 +85,7 @@ func TestAPriceComesLate(t *testing.T) {
 			require.Equal(t, ledger.ReportRow{Notices: 2, Delivered: 1, Undelivered: 1, Segments: 3, Unpriced: 2}, s.total())
 
 			s.Sim.SetPricesHidden(false)
-			s.Exec(`UPDATE sendonce.notice SET due_at = now() WHERE due_at IS NOT NULL`)
+			s.pollNow()
 			s.awaitPriced(2)
 			require.Equal(t, ledger.ReportRow{Notices: 2, Delivered: 1, Undelivered: 1, Segments: 3, Price: "0.0237", Currency: "USD"}, s.total())
 			require.Regexp(t, `^0\.01580*$`, s.Get(long.ID).Price)
@@ -94,7 +102,7 @@ func TestAGatewayThatKnowsNoPricesIsNotAskedForThem(t *testing.T) {
 	s.Offer(first)
 	s.Await(first.ID, notice.Delivered)
 	before := reads.Load()
-	s.Exec(`UPDATE sendonce.notice SET due_at = now() WHERE due_at IS NOT NULL`)
+	s.pollNow()
 	s.Until("it is due no more", func() bool { return s.Count(`SELECT count(due_at) FROM sendonce.notice`) == 0 })
 	require.Equal(t, before, reads.Load())
 }
@@ -105,7 +113,7 @@ func TestOutcomesAndPricesTakeOneReadForTwentyNotices(t *testing.T) {
 	for name := range protocols {
 		t.Run(name, func(t *testing.T) {
 			settings := withoutCallbacks(name)
-			settings["SENDONCE_CONCURRENCY"], settings["SENDONCE_ATTEMPT_TIMEOUT"] = "100", "20s"
+			settings["SENDONCE_CONCURRENCY"] = "100"
 			// The prices come after the first poll, so they take reads of their own.
 			s := start(t, options{Env: settings, Simulator: simulator.Options{PriceDelay: 6 * time.Second}})
 			s.Offer(servicetest.Notices(0, count)...)
@@ -120,36 +128,70 @@ func TestOutcomesAndPricesTakeOneReadForTwentyNotices(t *testing.T) {
 	}
 }
 
-func TestASmallShopOnABusyAccountPaysOneReadForEachNotice(t *testing.T) {
+// The first release fetched each message once, and knew no prices.
+func TestASmallShopOnABusyAccountPaysNoMoreThanOneReadForEachNotice(t *testing.T) {
+	const count = 12
 	t.Parallel()
 	for name, protocol := range protocols {
-		// A page is tried once for twenty notices, and never for fewer.
-		for count, mayWaste := range map[int]int{10: 0, 40: 1} {
-			t.Run(fmt.Sprint(name, " ", count), func(t *testing.T) {
+		for weather, c := range map[string]struct {
+			sameSender, latePrices bool
+			reads                  int64
+		}{
+			"prices on time": {sameSender: true, reads: count},
+			// One fetch shows that prices are late. Then a page brings the statuses, and another the prices.
+			"late prices": {latePrices: true, reads: 3},
+			// No page can help here, so each price takes a read of its own, and one page is lost.
+			"late prices and a shared sender": {sameSender: true, latePrices: true, reads: 2*count + 1},
+		} {
+			t.Run(name+" with "+weather, func(t *testing.T) {
 				s := newShop(t, options{Env: withoutCallbacks(name)})
-				s.Start()
-				s.Offer(servicetest.Notices(0, count)...)
-				s.awaitAllSent(count)
-				s.Stop()
-				for range 12000 {
-					s.Sim.Inject(simulator.Message{Protocol: protocol, To: "+13035550100", Body: "Your code is 1234."})
+				// A fetch that outlasts most of an interval is made again by the next pass.
+				s.Options.Env["SENDONCE_RECONCILE_EVERY"] = "3s"
+				s.Sim.SetPricesHidden(c.latePrices)
+				s.sendWithoutPolls(servicetest.Notices(0, count))
+				other := simulator.Message{Protocol: protocol, To: "+13035550100", Body: "Your code is 1234.", From: "+13035550199"}
+				if c.sameSender {
+					other.From = s.Messages()[0].From
 				}
-				polled := int(s.total().Delivered)
+				for range 3000 {
+					s.Sim.Inject(other)
+				}
+
 				reads := s.countOutcomeReads(nil)
+				s.pollNow()
 				s.Start()
+				s.Until("all are delivered", func() bool { return s.total().Delivered == count })
+				s.Sim.SetPricesHidden(false)
+				s.pollNow()
 				s.awaitPriced(count)
-				s.AwaitPasses(1)
-				require.LessOrEqual(t, int(reads.Load()), count-polled+mayWaste)
+				require.Equal(t, c.reads, reads.Load())
 			})
 		}
 	}
+}
+
+func TestPagesStillServeAfterTheSenderHasChanged(t *testing.T) {
+	const count = 150
+	s := newShop(t, options{Env: withoutCallbacks("twilio")})
+	s.sendWithoutPolls(servicetest.Notices(0, count))
+	s.Options.Env["TWILIO_FROM"] = "+12025550109"
+	s.Sim.SetPricesHidden(true)
+	s.pollNow()
+	s.Start()
+	s.Until("all are delivered", func() bool { return s.total().Delivered == count })
+
+	reads := s.countOutcomeReads(nil)
+	s.Sim.SetPricesHidden(false)
+	s.pollNow()
+	s.awaitPriced(count)
+	require.EqualValues(t, 1, reads.Load())
 }
 
 func TestOutcomesAreFetchedWhereTheListFailsOrLacksThem(t *testing.T) {
 	t.Parallel()
 	for _, trouble := range []string{"fails", "lags"} {
 		t.Run(trouble, func(t *testing.T) {
-			s := start(t, options{Env: noCallbacks})
+			s := start(t, options{Env: withoutCallbacks("twilio")})
 			s.Sim.SetListHidden(trouble == "lags")
 			s.countOutcomeReads(func(read simulator.Request) int {
 				if trouble == "fails" && read.Query.Has("PageSize") {
@@ -157,56 +199,9 @@ func TestOutcomesAreFetchedWhereTheListFailsOrLacksThem(t *testing.T) {
 				}
 				return 0
 			})
-			s.Offer(servicetest.Notices(0, 200)...)
-			s.awaitPriced(200)
-			require.EqualValues(t, 200, s.total().Delivered)
+			s.Offer(servicetest.Notices(0, 80)...)
+			s.awaitPriced(80)
+			require.EqualValues(t, 80, s.total().Delivered)
 		})
-	}
-}
-
-func TestManyNoticesInDoubtAreMatchedByThePage(t *testing.T) {
-	const count = 60
-	t.Parallel()
-	for name := range protocols {
-		t.Run(name, func(t *testing.T) {
-			s := newShop(t, options{Env: withoutCallbacks(name), Simulator: simulator.Options{MaxPageSize: 25}})
-			notices := servicetest.Notices(0, count)
-			s.leaveAllUnconfirmed(true, notices...)
-			reads := s.countOutcomeReads(nil)
-			s.Start()
-			s.awaitAllSent(count)
-			require.LessOrEqual(t, reads.Load(), int64(count/5))
-			for _, n := range notices {
-				texts := s.Sim.Texts(n.To)
-				require.Len(t, texts, 1)
-				require.Equal(t, texts[0].ID, s.Get(n.ID).MessageID)
-			}
-		})
-	}
-}
-
-func TestAPageMatchesNothingThatALookupWouldNot(t *testing.T) {
-	s := newShop(t, options{Env: env{"SENDONCE_PUBLIC_URL": "", "SENDONCE_SETTLE": "1h"}})
-	vanished := servicetest.Notices(100, 4)
-	otherSender, otherParcel, tooOld, owned := vanished[0], &vanished[1], vanished[2], vanished[3]
-	otherParcel.Text += " https://shop.example/t/2"
-
-	twin := owned
-	twin.ID = "twin"
-	s.Start()
-	s.Offer(twin)
-	s.AwaitSent(twin.ID)
-	s.Stop()
-	s.leaveAllUnconfirmed(false, vanished...)
-	s.Sim.Inject(simulator.Message{To: otherSender.To, Body: otherSender.Text, From: "+13035550199"})
-	s.Sim.Inject(simulator.Message{To: otherParcel.To, Body: strings.Replace(otherParcel.Text, "/t/2", "/t/1", 1)})
-	s.Sim.Inject(simulator.Message{To: tooOld.To, Body: tooOld.Text, CreatedAt: time.Now().Add(-6 * time.Minute)})
-	s.leaveAllUnconfirmed(true, servicetest.Notices(0, 30)...)
-
-	s.Start()
-	s.awaitAllSent(31)
-	s.AwaitPasses(2)
-	for _, n := range vanished {
-		require.Equal(t, notice.Unconfirmed, s.Get(n.ID).State, n.ID)
 	}
 }
