@@ -1,7 +1,6 @@
 package ledger_test
 
 import (
-	"flag"
 	"fmt"
 	"testing"
 	"time"
@@ -10,7 +9,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
@@ -74,6 +72,35 @@ func TestALatePriceAndACorrectedCountMoveTheTotalsOnce(t *testing.T) {
 	var lines int
 	require.NoError(t, b.Pool().QueryRow(t.Context(), `SELECT count(*) FROM (TABLE sendonce.bill UNION ALL TABLE sendonce.bill_total) AS kept`).Scan(&lines))
 	require.Equal(t, 1, lines)
+}
+
+func TestALateChangeOfStateMovesANoticeAndKeepsItsPrice(t *testing.T) {
+	b := newStore(t)
+	b.offer("a", "One.")
+	failed := priced("a", "0.0079", "USD")
+	failed.State = notice.Undelivered
+	b.poll("a", failed)
+	b.requireTotal(row{Notices: 1, Undelivered: 1, Segments: 1, Price: "0.0079", Currency: "USD"})
+
+	_, err := b.Forget(t.Context(), "+12025550142", "test")
+	require.NoError(t, err)
+	for _, late := range []notice.State{notice.Delivered, notice.Undelivered, notice.Accepted} {
+		require.NoError(t, b.adopt("a", "SMa", late))
+		b.requireTotal(row{Notices: 1, Delivered: 1, Segments: 1, Price: "0.0079", Currency: "USD"})
+	}
+}
+
+func TestTotalsOutliveTheRetentionTime(t *testing.T) {
+	b := newStore(t)
+	require.NoError(t, b.exec(earlierNotices(2, 48*time.Hour)))
+	b.countEarlier()
+	b.poll("old-1", priced("old-1", "0.05", "GBP"))
+	erased, err := b.EraseOld(t.Context(), time.Hour, 10)
+	require.NoError(t, err)
+	require.Equal(t, 2, erased)
+
+	want := []row{{Country: "GB", Notices: 2, Delivered: 2, Segments: 4, Unpriced: 1, Price: "0.05", Currency: "GBP"}}
+	require.Equal(t, want, b.report(ledger.ReportQuery{By: []ledger.Dimension{ledger.ByCountry}}).Rows)
 }
 
 func TestCurrenciesAreNeverAddedUpAndUnknownIsNotZero(t *testing.T) {
@@ -211,35 +238,4 @@ func TestAReportMeetsItsBoundsExactly(t *testing.T) {
 	require.Equal(t, midnight.AddDate(0, 0, -29), byDefault.Since)
 	require.Equal(t, byDefault.Since.Format(time.DateOnly), byDefault.Rows[0].Day)
 	require.Empty(t, b.report(ledger.ReportQuery{Brands: []string{"other"}}).Rows)
-}
-
-var reportNotices = flag.Int("report-notices", 5_000_000, "how many notices BenchmarkReport totals")
-
-// BenchmarkReport spreads the notices over 30 days, 20 brands, 10 routes and 5 countries.
-func BenchmarkReport(b *testing.B) {
-	store := ledger.New(pgtest.Pool(b, pgtest.Migrated(b)), lifecycle.Timing{})
-	_, err := store.Pool().Exec(b.Context(), fmt.Sprintf(`
-		INSERT INTO sendonce.notice (seq, job_id, id, state, message_id, created_at, fresh_from, ready_at, closed_at, brand, route, country, segments, price, currency)
-		SELECT n, n, 'n' || n, 'delivered', 'SM' || n, at, at, at, at, 'brand' || n %% 20, 'route' || n / 20 %% 10,
-			(ARRAY['US', 'CA', 'GB', 'FR', 'DE'])[1 + n / 200 %% 5], 1, 0.0079, 'USD'
-		FROM generate_series(1, %[1]d) AS n, LATERAL (SELECT now() - interval '30 days' * (1 - n::float / %[1]d)) AS arrival (at);
-		INSERT INTO sendonce.bill_total SELECT (created_at AT TIME ZONE 'UTC')::date, brand, country, route, currency, count(*), count(*), 0, count(*), sum(price)
-		FROM sendonce.notice GROUP BY 1, 2, 3, 4, 5;
-		ANALYZE`, *reportNotices))
-	require.NoError(b, err)
-	now := time.Now()
-	for name, query := range map[string]ledger.ReportQuery{
-		"total":        {},
-		"by day":       {By: []ledger.Dimension{ledger.ByDay}},
-		"by all four":  {By: ledger.Dimensions()},
-		"two days cut": {By: []ledger.Dimension{ledger.ByDay}, Since: now.UTC().Truncate(24 * time.Hour).Add(-468 * time.Hour), Until: now.UTC().Truncate(24 * time.Hour).Add(-36 * time.Hour)},
-	} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				report, err := store.Report(b.Context(), query)
-				require.NoError(b, err)
-				require.NotEmpty(b, report.Rows)
-			}
-		})
-	}
 }
