@@ -47,15 +47,14 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
 $$;
 
 -- The first release knows one sender, no template and no mail. Its attempt on any such notice is dropped, which it takes
--- for a lost race, and the job goes to a queue that it does not work. So is its verdict that a mail's number is blocked.
+-- for a lost race, and the job goes to a queue that it does not work.
 -- Its reconciler's claim is dropped too, so that a build which knows the route looks the notice up.
 CREATE OR REPLACE FUNCTION sendonce.keep_sender() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-    IF NEW.attempts = OLD.attempts AND NEW.version = OLD.version THEN
+    IF NEW.attempts = OLD.attempts THEN
         RETURN NULL;
-    ELSIF NEW.attempts = OLD.attempts AND OLD.by_email IS NULL
-        OR num_nonnulls(OLD.brand, OLD.template, OLD.by_email) = 0 AND OLD.state = 'pending' THEN
-        NEW.route := CASE WHEN NEW.attempts = OLD.attempts THEN NEW.route END;
+    ELSIF num_nonnulls(OLD.brand, OLD.template, OLD.by_email) = 0 AND OLD.state = 'pending' THEN
+        NEW.route := NULL;
         RETURN NEW;
     END IF;
     UPDATE sendonce.river_job SET queue = CASE WHEN OLD.state = 'pending' OR OLD.by_email
@@ -66,8 +65,26 @@ END $$;
 
 CREATE OR REPLACE TRIGGER keep_sender BEFORE UPDATE ON sendonce.notice FOR EACH ROW
 WHEN (current_setting('sendonce.knows_routes', true) IS DISTINCT FROM 'on' AND num_nonnulls(OLD.brand, OLD.route, OLD.template, OLD.by_email) > 0
-    AND (NEW.attempts > OLD.attempts OR NEW.version = OLD.version AND NEW.due_at > OLD.due_at OR NEW.reason = 'blocked' AND OLD.reason <> 'blocked'))
+    AND (NEW.attempts > OLD.attempts OR NEW.version = OLD.version AND NEW.due_at > OLD.due_at))
 EXECUTE FUNCTION sendonce.keep_sender();
+
+-- The first release applies its allow-lists and quiet hours to a mail, as if that had a number. Such a verdict is undone,
+-- and the mail gets a job on its own queue. The write must seem to succeed, or that release would repeat it without end.
+CREATE FUNCTION sendonce.keep_mail() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    NEW := OLD;
+    IF OLD.state = 'pending' THEN
+        NEW.version := OLD.version + 1;
+        INSERT INTO sendonce.river_job (kind, queue, args, max_attempts)
+        VALUES ('send_notice', 'mail', jsonb_build_object('notice_id', OLD.id), 3) RETURNING id INTO NEW.job_id;
+    END IF;
+    RETURN NEW;
+END $$;
+
+CREATE TRIGGER keep_mail BEFORE UPDATE ON sendonce.notice FOR EACH ROW
+WHEN (OLD.by_email AND NEW.reason IN ('blocked', 'quiet_hours') AND NEW.reason <> OLD.reason
+    AND current_setting('sendonce.knows_routes', true) IS DISTINCT FROM 'on')
+EXECUTE FUNCTION sendonce.keep_mail();
 
 -- The first release's resend copies only the number, the text and the zone.
 CREATE OR REPLACE FUNCTION sendonce.keep_brand() RETURNS trigger LANGUAGE plpgsql AS $$

@@ -53,6 +53,7 @@ func TestAgainstTheFirstRelease(t *testing.T) {
 	released, present := build(t, source), build(t, root)
 	t.Run("its binary works through an upgrade", func(t *testing.T) { upgradeUnderLoad(t, released, present) })
 	t.Run("its binary keeps away from opt-outs", func(t *testing.T) { optOutsBeside(t, released, present) })
+	t.Run("its binary keeps away from templates and mail", func(t *testing.T) { templatesBeside(t, released, present) })
 	for _, gateway := range []string{"twilio", "bird"} {
 		t.Run("its binary keeps away from brands on "+gateway, func(t *testing.T) { brandsBeside(t, released, present, gateway) })
 	}

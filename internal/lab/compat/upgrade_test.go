@@ -118,7 +118,7 @@ type replica struct {
 
 var servingAt = regexp.MustCompile(`"serving".*"addr":"([^"]+)"`)
 
-func (u *upgrade) serve(binary string) replica {
+func (u *upgrade) serve(binary string, flags ...string) replica {
 	file, err := os.Create(filepath.Join(u.t.TempDir(), "log"))
 	require.NoError(u.t, err)
 	defer file.Close()
@@ -127,7 +127,7 @@ func (u *upgrade) serve(binary string) replica {
 		require.NoError(u.t, err)
 		return string(content)
 	}
-	command := u.command(binary, "serve")
+	command := u.command(binary, append([]string{"serve"}, flags...)...)
 	command.Stderr = file
 	require.NoError(u.t, command.Start())
 	u.t.Cleanup(func() {
