@@ -110,10 +110,17 @@ func previewText(set *templates.Set, n notice.Notice) (v textPreview, err error)
 	v.Characters, v.Encoding, v.Segments, v.room = utf8.RuneCountInString(v.Text), size.Encoding, size.Segments, size.Room
 	v.Dearer, v.SegmentsWithout = make([]dearCharacter, len(dearer)), without.Segments
 	for i, r := range dearer {
-		v.Dearer[i] = dearCharacter{string(r), fmt.Sprintf("%U", r), strings.ToLower(strings.Trim(runenames.Name(r), "<>"))}
+		v.Dearer[i] = dearCharacter{string(r), fmt.Sprintf("%U", r), characterName(r)}
 	}
 	v.File, err = set.Find(requestOf(n), false)
 	return v, err
+}
+
+func characterName(r rune) string {
+	if r == '\t' {
+		return "tab" // Unicode calls it only a control.
+	}
+	return strings.ToLower(strings.Trim(runenames.Name(r), "<>"))
 }
 
 func (v textPreview) print(p *page) {

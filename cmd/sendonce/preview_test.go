@@ -31,6 +31,7 @@ func TestPreviewOfAPlainTextNeedsNoSettings(t *testing.T) {
 	}
 	require.JSONEq(t, `{"text": "€5", "characters": 2, "encoding": "GSM-7", "segments": 1, "segments_without": 1,
 		"dearer": [{"character": "€", "code": "U+20AC", "name": "euro sign"}]}`, sh.ok("preview", "--text", "€5", "--json"))
+	require.Contains(t, sh.ok("preview", "--text", "a\tb"), "tab\n")
 	require.NotContains(t, sh.ok("preview", "--text", "a\x1b[2Jb"), "\x1b")
 
 	sh.fails("longer than 1,600", "preview", "--text", strings.Repeat("a", 1601))
