@@ -34,7 +34,7 @@ func releasedSource(t *testing.T) (dir string) {
 func build(t *testing.T, dir string) (binary string) {
 	t.Helper()
 	binary = filepath.Join(t.TempDir(), "sendonce")
-	command := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-o", binary, "./cmd/sendonce")
+	command := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, "./cmd/sendonce")
 	command.Dir = dir
 	output, err := command.CombinedOutput()
 	require.NoError(t, err, "%s", output)
@@ -43,6 +43,7 @@ func build(t *testing.T, dir string) (binary string) {
 
 // The subtests share one directory, and so what Go has compiled in it.
 func TestAgainstTheFirstRelease(t *testing.T) {
+	t.Parallel()
 	source := releasedSource(t)
 	t.Run("its Go API holds", func(t *testing.T) {
 		promised := goAPI(t, source)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/edge/outbox"
+	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ops/operator"
@@ -28,11 +29,17 @@ type sample struct {
 }
 
 func TestTheSampleDatabaseHoldsEveryStateAndReason(t *testing.T) {
+	t.Parallel()
 	env := timeless("http://127.0.0.1:1")
 	env["SENDONCE_COUNTRIES"] = "US"
-	s := &sample{Shop: servicetest.Start(t, servicetest.Options{Env: env}), t: t}
+	s := &sample{Shop: servicetest.New(t, servicetest.Options{Env: env}), t: t}
+	s.AddMailbox(mailbox.Options{})
+	s.Start()
+	s.addContent()
+	optedOut := s.addReplies()
 	s.addClosed()
 	s.Stop()
+	s.addOpenContent(optedOut)
 	s.addOpen()
 
 	status := s.Status()
@@ -131,7 +138,9 @@ func (s *sample) keep(path string) {
 			s.notices[i].Read = readBack(s.t, s.Shop, n.Offer.ID)
 		}
 	}
-	description, err := json.MarshalIndent(stored{Notices: s.notices, Messages: s.Sim.Messages(), Webhooks: s.Count(waitingWebhooks)}, "", " ")
+	description, err := json.MarshalIndent(stored{
+		Notices: s.notices, Messages: s.Sim.Messages(), Webhooks: s.Count(waitingWebhooks), Records: readRecords(s.t, s.Shop, s.notices),
+	}, "", " ")
 	require.NoError(s.t, err)
 	// The harness's own triggers, and this host's name, are no part of the product's data.
 	s.Exec(`DROP FUNCTION public.announce CASCADE; UPDATE sendonce.river_job SET attempted_by = '{sample}' WHERE attempted_by IS NOT NULL`)

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/enqueue"
+	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
@@ -28,31 +29,36 @@ type stored struct {
 	Messages []simulator.Message `json:"messages"`
 	// Webhooks counts the outcomes that had not been posted yet.
 	Webhooks int `json:"webhooks"`
+	// Records is nil for a database from before replies and the report.
+	Records *records `json:"records,omitempty"`
 }
 
 type storedNotice struct {
 	Offer notice.Notice `json:"offer"`
 	// Read is how the notice read back. It is empty for one that was still in the outbox.
-	Read map[string]json.RawMessage `json:"read,omitempty"`
-	// Ends is the state and any reason that draining must give it, and Posts is what that may cost.
+	Read fields `json:"read,omitempty"`
+	// Ends is the state and any reason that draining must give it, and Posts and Mails are what that may cost.
 	Ends  string `json:"ends"`
 	Posts int    `json:"posts"`
+	Mails int    `json:"mails,omitempty"`
 }
 
 // timeless keeps a dump's notices from expiring or being erased, however old it is.
 func timeless(webhookURL string) servicetest.Env {
 	return servicetest.Env{
-		"SENDONCE_EXPIRE_AFTER": "36500d", "SENDONCE_RETAIN": "36500d",
+		"SENDONCE_EXPIRE_AFTER": "36500d", "SENDONCE_RETAIN": "36500d", "SENDONCE_TEMPLATES": "testdata/templates",
 		"SENDONCE_WEBHOOK_URL": webhookURL, "SENDONCE_WEBHOOK_SECRET": "whsec_c2VjcmV0LWZvci10ZXN0cy1vbmx5",
 	}
 }
 
 func TestEveryStoredDatabaseOpensWholeAndDrains(t *testing.T) {
+	t.Parallel()
 	dumps, err := filepath.Glob("testdata/stored/*.sql")
 	require.NoError(t, err)
 	require.NotEmpty(t, dumps)
 	for _, dump := range dumps {
 		t.Run(filepath.Base(dump), func(t *testing.T) {
+			t.Parallel()
 			var was stored
 			description, err := os.ReadFile(strings.TrimSuffix(dump, ".sql") + ".json")
 			require.NoError(t, err)
@@ -111,24 +117,24 @@ func restore(t *testing.T, dump string) (url string) {
 func requireWhole(t *testing.T, shop *servicetest.Shop, was stored) {
 	require.Equal(t, was.Webhooks, shop.Count(waitingWebhooks))
 	for _, n := range was.Notices {
-		if n.Read == nil {
-			continue
+		if n.Read != nil {
+			assertKept(t, n.Offer.ID, []fields{n.Read}, []fields{readBack(t, shop, n.Offer.ID)})
 		}
-		now := readBack(t, shop, n.Offer.ID)
-		for field, value := range n.Read {
-			assert.JSONEq(t, string(value), string(now[field]), "%s of %s", field, n.Offer.ID)
-		}
+	}
+	if was.Records != nil {
+		was.Records.assertKept(t, readRecords(t, shop, was.Notices))
 	}
 }
 
 func requireDrains(t *testing.T, shop *servicetest.Shop, was stored) {
+	box := shop.AddMailbox(mailbox.Options{})
 	shop.Start()
-	posts := 0
+	posts, mails := 0, 0
 	for _, n := range was.Notices {
 		state, reason, _ := strings.Cut(n.Ends, "/")
 		record := shop.Await(n.Offer.ID, notice.State(state))
 		assert.Equal(t, notice.Reason(reason), record.Reason, n.Offer.ID)
-		posts += n.Posts
+		posts, mails = posts+n.Posts, mails+n.Mails
 		if record.ResendOf == "" {
 			again, err := enqueue.Tx(t.Context(), shop.Pool, n.Offer)
 			require.NoError(t, err)
@@ -139,6 +145,7 @@ func requireDrains(t *testing.T, shop *servicetest.Shop, was stored) {
 	shop.AwaitPasses(2)
 
 	require.Equal(t, posts, shop.Sim.PostCount())
+	require.Len(t, box.Mails(), mails)
 	require.Zero(t, shop.Count(`SELECT count(*) FROM sendonce.river_job WHERE kind = 'outcome_webhook' AND state <> 'completed'`))
 	require.Zero(t, shop.Status().UnreadableJobs)
 	require.Equal(t, 1, shop.Count(`SELECT count(*) FROM sendonce_outbox`))
@@ -148,11 +155,8 @@ func requireDrains(t *testing.T, shop *servicetest.Shop, was stored) {
 const waitingWebhooks = `SELECT count(*) FROM sendonce.river_job WHERE kind = 'outcome_webhook' AND finalized_at IS NULL`
 
 // readBack is the notice's JSON, less the history's first line, which is not stored.
-func readBack(t *testing.T, shop *servicetest.Shop, id string) (fields map[string]json.RawMessage) {
+func readBack(t *testing.T, shop *servicetest.Shop, id string) fields {
 	record := shop.Get(id)
 	record.History = record.History[1:]
-	data, err := json.Marshal(record)
-	require.NoError(t, err)
-	require.NoError(t, json.Unmarshal(data, &fields))
-	return fields
+	return asFields(t, record)[0]
 }

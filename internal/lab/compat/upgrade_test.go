@@ -43,6 +43,7 @@ type upgrade struct {
 }
 
 func newUpgrade(t *testing.T) (_ *upgrade, database string) {
+	t.Parallel()
 	database = pgtest.Empty(t)
 	sim, simURL := simtest.Start(t, simulator.Options{})
 	return &upgrade{t: t, pool: pgtest.Pool(t, database), sim: sim, simURL: simURL, environ: []string{
@@ -154,7 +155,8 @@ func (u *upgrade) migrateDuringADump(binary string) {
 	migrate.Stderr = &output
 	require.NoError(u.t, migrate.Start())
 	u.eventually("the migration waits", func() bool {
-		return u.count(`SELECT count(*) FROM pg_locks WHERE NOT granted AND mode = 'AccessExclusiveLock' AND locktype = 'relation'`) > 0
+		return u.count(`SELECT count(*) FROM pg_locks WHERE NOT granted AND mode = 'AccessExclusiveLock' AND locktype = 'relation'
+			AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`) > 0
 	})
 	u.awaitTraffic()
 	require.NoError(u.t, dump.Rollback(u.t.Context()))

@@ -72,7 +72,7 @@ func (s *stage) tellNews(ctx context.Context) error {
 
 	canaries := s.sim.Texts(canaryTo)
 	for _, canary := range canaries[s.canaries:] {
-		lines = append(lines, line{canary.CreatedAt, "canary", "sent", "A text to our own number, to see that the log is up to date."})
+		lines = append(lines, line{canary.CreatedAt, "canary", "sent", "A text to our own number shows whether the log is current."})
 	}
 	s.canaries = len(canaries)
 
@@ -87,7 +87,7 @@ func (s *stage) tellNews(ctx context.Context) error {
 
 	slices.SortStableFunc(lines, func(a, b line) int { return a.at.Compare(b.at) })
 	for _, l := range lines {
-		fmt.Fprintf(s.out, "%4.1fs  %-12s  %-17s  %s\n", l.at.Sub(s.began).Seconds(), l.who, l.state, l.words)
+		fmt.Fprintf(s.out, "%4.1fs  %-12s  %-18s  %s\n", l.at.Sub(s.began).Seconds(), l.who, l.state, l.words)
 	}
 	return nil
 }
@@ -120,7 +120,7 @@ func (s *stage) retell(record ledger.Record, before []lifecycle.Event, event lif
 	case firstAnswer && event.State == notice.Accepted && s.protocol == simulator.Twilio:
 		return "" // Its callback follows at once.
 	case event.State == notice.Unconfirmed:
-		return "Attempts ran out with no receipt. The reconciler takes over."
+		return "Still no answer, so it is looked for in the gateway's log."
 	case event.Reason == notice.Absent:
 		return "The gateway's log lists a later text, but not this one."
 	case !firstAnswer && event.State == notice.Accepted && strings.HasSuffix(previous.Note, "posting."):

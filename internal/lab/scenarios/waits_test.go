@@ -58,7 +58,7 @@ func TestRemovingQuietHoursReleasesWhatWaitsForThem(t *testing.T) {
 }
 
 func TestAPostGetsAUsefulLifeOrIsNotMade(t *testing.T) {
-	s := newShop(t, options{})
+	s := newShop(t, options{Env: env{"SENDONCE_TIME_ZONE": "UTC"}})
 	// Quiet hours begin when the next minute does.
 	s.Options.Env["SENDONCE_QUIET_HOURS"] = quietHours(time.Minute, time.Hour)
 	s.Start()
