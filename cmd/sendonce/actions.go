@@ -25,8 +25,8 @@ func cancelCommand(env environment) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "cancel [ID...]",
 		Short: "Stop notices from being sent",
-		Long: `Forbid any further post. A pending notice becomes not_sent. One in doubt stays
-unconfirmed until the reconciler knows whether its text went out. If an automatic
+		Long: `Stop notices from being sent. A pending notice becomes not_sent. One whose text may
+already have gone out stays unconfirmed until sendonce knows. If an automatic
 resend or a mail has followed the notice, that is what is canceled.` + bulkHelp,
 		Example: `  sendonce cancel shipped-1042-1
   sendonce cancel --prefix promo- --since 2h --dry-run

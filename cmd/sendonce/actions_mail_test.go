@@ -30,6 +30,8 @@ func TestAMailIsResolvedByItsIDWithNoGateway(t *testing.T) {
 	planned := decoded[plan](t, shellAt(t, shop).ok("resolve", "--absent", "--state", "unconfirmed", "--dry-run", "--json"))
 	require.Equal(t, []int{0, 1}, []int{planned.Count, planned.Skipped})
 
+	sh.fails("resolve it after that", "resolve", mail.ID, "--absent")
+	shop.Exec("UPDATE sendonce.notice SET first_post_at = first_post_at - interval '1 hour', last_post_at = last_post_at - interval '1 hour'")
 	require.Contains(t, sh.ok("resolve", mail.ID, "--absent"), "not_sent (absent)")
 	sh.ok("resend", mail.ID)
 	shop.Await("mail~2", notice.Accepted)
@@ -52,7 +54,7 @@ func TestShowAndResendSpeakOfAnOptOut(t *testing.T) {
 	sh := databaseShell(t, shop.DatabaseURL)
 
 	shown := sh.ok("show", n.ID)
-	require.Regexp(t, `(?s)Channel +sms.*Opted out +since \S+: the customer replied STOP.*Segments +1\nPrice +0.0079 USD.*opt out.*\\x1b\[2Jwrong number`, shown)
+	require.Regexp(t, `(?s)Channel +sms.*Opted out +since \S+: the customer replied STOP.*Segments +1\nPrice +0\.00790* USD.*opt out.*\\x1b\[2Jwrong number`, shown)
 	require.NotContains(t, shown, "\x1b")
 	asJSON := decoded[explainedNotice](t, sh.ok("show", n.ID, "--json"))
 	require.Len(t, asJSON.Replies, 2)

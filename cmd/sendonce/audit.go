@@ -17,7 +17,7 @@ func auditCommand(env environment) *cobra.Command {
 	var queueEmpty bool
 	cmd := addJSONFlag(&cobra.Command{
 		Use:   "audit --since TIME [--fix]",
-		Short: "Hold the ledger against the gateway's own log",
+		Short: "Compare sendonce's records with the gateway's own log",
 		Long: `Read each account's log, and report each message that the ledger should know and
 does not: duplicates, wrong "absent"s, and messages for notices that are pending,
 in doubt or not sent. --fix adopts those receipts, so that nothing is sent again.

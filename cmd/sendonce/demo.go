@@ -13,14 +13,13 @@ func demoCommand() *cobra.Command {
 	var options demo.Options
 	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "Play a few notices through the faults that matter, with no set-up",
+		Short: "Show sendonce at work on a simulated gateway, with no set-up",
 		Long: `Start a private Postgres, a simulated gateway and the real service. Play a lost
 reply, a slow gateway, a vanished request, a bad number and, on Twilio, a failover
 to Bird. Play a template, a reply, a STOP, and a landline that gets an email.
-Set the ledger's answers beside what the customers received, and its report beside
-what the gateway charged. Automatic resends and the canary are on. Then stay up
-until Ctrl-C, with the console, phones to reply from, and a sample notice in
-every state.
+Compare what sendonce says with what the customers received, and its report with
+what the gateway charged. Automatic resends are on. Then stay up until Ctrl-C,
+with the console, phones to reply from, and a sample notice in every state.
 
 The demo ignores your settings, sends no real text, and leaves nothing behind.`,
 		Example: `  sendonce demo
@@ -39,7 +38,7 @@ The demo ignores your settings, sends no real text, and leaves nothing behind.`,
 			return demo.Run(cmd.Context(), cmd.OutOrStdout(), options)
 		},
 	}
-	cmd.Flags().BoolVar(&options.Once, "once", false, "exit after the table, non-zero if the ledger and the phones disagree")
+	cmd.Flags().BoolVar(&options.Once, "once", false, "exit after the table, non-zero if sendonce and the phones disagree")
 	cmd.Flags().StringVar(&options.Gateway, "gateway", "twilio", "the gateway to simulate: twilio or bird")
 	return cmd
 }

@@ -13,10 +13,10 @@ func doctorCommand(env environment) *cobra.Command {
 	return addJSONFlag(&cobra.Command{
 		Use:   "doctor",
 		Short: "Check the installation, and send nothing",
-		Long: `Check the settings, the database, each route's credentials, the clocks, the
-callback address, lookups, brands, the outbox, webhooks, resends and paging. Run it with
-the service's settings, and while the service runs, so that the callback address
-can answer.
+		Long: `Check the settings, the database, the gateway, replies, opt-outs, templates, email,
+Shopify, the outbox, webhooks and paging, and say how to mend what is wrong. Run it
+with the service's settings, and while the service runs, so that its public URL
+can be tried.
 
 It exits non-zero if a check fails. A warning does not count.`,
 		Example: `  sendonce doctor`,

@@ -77,7 +77,7 @@ func addFilterFlags(cmd *cobra.Command) func() (ledger.Filter, error) {
 		filter.Email, err = parseAddress(typed)
 		return err
 	})
-	cmd.Flags().StringVar(&country, "country", "", "the ISO 3166 `code` with which a national number is read")
+	cmd.Flags().StringVar(&country, "country", "", "read a phone number with no + as of the country with this `code`, such as US")
 	flag("since", "only notices that arrived since this `time`: "+timeForms, func(typed string) (err error) {
 		filter.Since, err = parseTime(typed, time.Now())
 		return err

@@ -56,7 +56,7 @@ the outbox and the gateway's own log are not changed.`,
 			return errors.Join(report(cmd, done, done.print), unfinished)
 		}),
 	})
-	cmd.Flags().StringVar(&country, "country", "", "the ISO 3166 `code` with which a national number is read")
+	cmd.Flags().StringVar(&country, "country", "", "read a phone number with no + as of the country with this `code`, such as US")
 	return cmd
 }
 

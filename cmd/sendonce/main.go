@@ -48,7 +48,12 @@ func rootCommand(env environment) *cobra.Command {
 		Long: `sendonce texts customers that their order has shipped: never twice, never lost,
 and never with a false answer.
 
-Settings come from the environment; docs/settings.md lists them.`,
+A notice is one text that one customer should get, and the gateway is the provider
+that sends it: Twilio or Bird. A notice is in doubt while it is unknown whether the
+gateway sent it, and closed once it has an outcome.
+
+Start with "sendonce demo", or with docs/first-text.md. Settings come from the
+environment, and docs/settings.md lists them.`,
 		Example: `  sendonce demo
   sendonce migrate && sendonce doctor && sendonce serve`,
 		Version:       thisBuild().String(),

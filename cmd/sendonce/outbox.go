@@ -52,9 +52,10 @@ func outboxCommand(env environment) *cobra.Command {
 	cmd := addJSONFlag(&cobra.Command{
 		Use:   "outbox",
 		Short: "List the outbox rows that are stuck",
-		Long: `Count the rows in SENDONCE_OUTBOX_URL's outbox table, and list those that were
-refused. A stuck row keeps its bytes and blocks nothing. Mend its payload and
-run "outbox retry", or delete it.`,
+		Long: `The outbox is a table in SENDONCE_OUTBOX_URL, into which your order service inserts
+notices. Count its rows, and list those that are stuck because sendonce refused them.
+A stuck row stays as it is, and holds up no other. Mend its payload and run
+"sendonce outbox retry", or delete it.`,
 		Example: `  sendonce outbox
   sendonce outbox retry
   sendonce outbox schema | psql "$SENDONCE_OUTBOX_URL"`,

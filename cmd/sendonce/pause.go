@@ -16,10 +16,11 @@ func pauseCommand(env environment) *cobra.Command {
 	return withPauseFlags(env, true, &cobra.Command{
 		Use:   "pause",
 		Short: "Stop sending, on every replica",
-		Long: `Stop posting pending notices, until resume: all of them, or one brand's, or on one
-route. A brand whose route is paused takes its next one. Notices are still taken and
-still expire, attempts under way finish, and reconciling goes on. It works while no
-service runs, and lasts over a restart.`,
+		Long: `Stop sending until "sendonce resume": everything, one brand, or one route. A brand
+whose route is paused sends through its next one.
+
+Sends under way finish. New notices are still taken, old ones still expire, and those
+in doubt are still looked up. A pause works while no service runs, and lasts over a restart.`,
 		Example: `  sendonce pause
   sendonce pause --brand acme
   sendonce pause --route main`,

@@ -34,7 +34,7 @@ func sendCommand(env environment) *cobra.Command {
 	given := sendFlags{headings: map[string]string{}}
 	cmd := addJSONFlag(&cobra.Command{
 		Use:   "send [FILE | - | --id ID --to PHONE --text TEXT]",
-		Short: "Offer one notice, or a file of them",
+		Short: "Send one notice, or a file of them",
 		Long: `Store notices for "sendonce serve" to send: one from flags, or any number from a
 file or standard input. A file is CSV with a header, a JSON array, or JSON Lines.
 
@@ -67,20 +67,20 @@ then non-zero. It is safe to run again: an id is never sent twice.`,
 	flags, one := cmd.Flags(), &given.notice
 	flags.SortFlags = false
 	flags.BoolVar(&given.dryRun, "dry-run", false, "store nothing: check each notice, with its template if SENDONCE_TEMPLATES is set")
-	flags.StringVar(&one.ID, "id", "", "the `id` that names this one message for good")
+	flags.StringVar(&one.ID, "id", "", "the `id` of this one text, such as shipped-1042-1; an id is never sent twice")
 	flags.StringVar(&one.To, "to", "", "the customer's `phone`")
 	flags.StringVar(&one.Email, "email", "", "the customer's `address`, which is mailed if no text can arrive")
 	flags.StringVar(&one.Text, "text", "", "the `text`, of up to 1,600 characters")
-	flags.StringVar(&one.Template, "template", "", "the `name` of the template that words it, in place of --text")
+	flags.StringVar(&one.Template, "template", "", "the `name` of the template that makes the text, in place of --text")
 	flags.StringVar((*string)(&one.Data), "data", "", "the template's data, as a JSON `object`")
 	flags.StringVar(&one.Locale, "locale", "", "the template's language, as a `tag` such as fr-CA")
-	flags.StringVar(&one.Country, "country", "", "the ISO 3166 `code` with which a national number is read")
-	flags.StringVar(&one.Brand, "brand", "", "the `brand` whose senders may send it, if not the default")
+	flags.StringVar(&one.Country, "country", "", "read a phone number with no + as of the country with this `code`, such as US")
+	flags.StringVar(&one.Brand, "brand", "", "the `brand` that sends it, if not the default")
 	flags.StringVar(&one.Order, "order", "", "the order's `number` as the customer knows it, for search")
-	flags.StringVar((*string)(&one.OccurredAt), "occurred-at", "", "when the order shipped, as an RFC 3339 `time`")
-	flags.StringVar(&one.TimeZone, "time-zone", "", "the customer's IANA `zone`, for quiet hours")
-	flags.StringVar((*string)(&one.SendAfter), "send-after", "", "not before this RFC 3339 `time`")
-	flags.StringVar((*string)(&one.ExpiresAt), "expires-at", "", "not after this RFC 3339 `time`")
+	flags.StringVar((*string)(&one.OccurredAt), "occurred-at", "", "when the order shipped, as an RFC 3339 `time` such as 2026-03-01T14:30:00Z")
+	flags.StringVar(&one.TimeZone, "time-zone", "", "the customer's time `zone` for quiet hours, such as America/Chicago")
+	flags.StringVar((*string)(&one.SendAfter), "send-after", "", "do not send before this RFC 3339 `time`")
+	flags.StringVar((*string)(&one.ExpiresAt), "expires-at", "", "do not send after this RFC 3339 `time`")
 	flags.Func("column", "read a field or a name of the data from a CSV column, as `name=heading`; repeat it for several", given.addHeading)
 	return cmd
 }

@@ -28,12 +28,13 @@ func serveCommand(env environment) *cobra.Command {
 	var noWork bool
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Take notices, send them and reconcile them",
-		Long: `Run the HTTP API, the console, the send worker and the reconciler. Any number of
-replicas may share one database. The log goes to standard error, as JSON.
+		Short: "Run the service, which takes notices and sends them",
+		Long: `Run the service. It serves the HTTP API and the console, sends the notices, and
+finds out what became of them. It needs DATABASE_URL and a gateway's settings.
+Any number of copies may share one database. The log goes to standard error, as JSON.
 
-SIGTERM or Ctrl-C lets the attempts in flight finish and be recorded. A second
-signal exits at once, and leaves those attempts to the reconciler.`,
+SIGTERM or Ctrl-C lets the sends under way finish and be recorded. A second signal
+exits at once, and those sends are later looked up in the gateway's log.`,
 		Example: `  sendonce serve
   sendonce serve --no-work`,
 		Args: cobra.NoArgs,
@@ -53,7 +54,7 @@ signal exits at once, and leaves those attempts to the reconciler.`,
 			return serve(cmd.Context(), settings, service.Options{Log: log, NoWork: noWork})
 		},
 	}
-	cmd.Flags().BoolVar(&noWork, "no-work", false, "take notices, and work no jobs")
+	cmd.Flags().BoolVar(&noWork, "no-work", false, "only take notices, and leave the sending to other copies")
 	return cmd
 }
 

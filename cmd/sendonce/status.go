@@ -32,12 +32,12 @@ func statusCommand(env environment) *cobra.Command {
 		Short: "Count the notices, and say what holds sending back",
 		Long: `Count the notices in each state, and say whether sending is paused or held and
 which alarms fire. "Waiting" is the customers whose text or mail has not gone:
-pending notices, and outbox rows that the ledger does not hold yet. Mail, replies
+pending notices, and outbox rows that have not been taken in yet. Mail, replies
 and Shopify's skipped webhooks have a line when there are any.
 
 An ALARM pages: a person can do something now. A WARNING wakes nobody.
 
-It exits non-zero if it cannot read the ledger or the outbox and, with --check,
+It exits non-zero if it cannot read the database or the outbox and, with --check,
 while an alarm pages. A warning never fails it.`,
 		Example: `  sendonce status
   sendonce status --json | jq .counts.unconfirmed

@@ -24,6 +24,8 @@ var (
 
 	errOptions = errors.New("give a JSON file or a notice's flags, not both: the flags fill in the rows of a CSV file, and JSON names its own fields")
 	errPretty  = errors.New("the input is a pretty-printed JSON object; put the notices in an array, or write one to a line with `jq -c .`")
+
+	errAboveArray = errors.New("the input has text above its JSON array, such as a comment; remove all that stands before the [ and after the ]")
 )
 
 // read judges the format by the content, because a pipe has no name.
@@ -55,6 +57,8 @@ func jsonFormat(text io.Reader) (func(io.Reader, emit) error, error) {
 		switch line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); {
 		case filled == 0 && arrayStart.MatchString(line):
 			return readArray, nil
+		case line == "[":
+			return nil, errAboveArray
 		case filled == 0 && line == "{":
 			return nil, errPretty
 		case strings.HasPrefix(line, "{"):

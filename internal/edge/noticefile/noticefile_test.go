@@ -57,6 +57,7 @@ func TestWhatIsNoFileOfNoticesIsNamedOnce(t *testing.T) {
 		"Title\norder,to,text\n": "no column id", "id,Mobile Phone,email,text\n": "--column to=mobile_phone",
 		"id,to,name\n": "no column text and no column template", "id,to,text,E-mail,email\n": "two columns named email",
 		"id,to,text,send_afer\n": "line 1 has a column send_afer, which is not send_after",
+		"// Exported today\n[\n" + line("a") + ",\n" + line("b") + "\n]": "text above its JSON array",
 	} {
 		seen, err := collect(t, strings.NewReader(file))
 		require.ErrorContains(t, err, cause)

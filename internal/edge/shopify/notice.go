@@ -96,8 +96,7 @@ func address(n *notice.Notice, f fulfillment, mails bool) (lack string) {
 	if !known {
 		region = ""
 	}
-	to, phoneErr := phone.Read(string(f.Destination.Phone), region)
-	if phoneErr == nil {
+	if to, err := phone.Read(string(f.Destination.Phone), region); err == nil {
 		n.To = to
 	}
 	if email, err := notice.ParseEmail(string(f.Email)); err == nil && mails {
@@ -106,7 +105,7 @@ func address(n *notice.Notice, f fulfillment, mails bool) (lack string) {
 	if n.To != "" || n.Email != "" {
 		return ""
 	}
-	if lack = "the phone " + phoneErr.Error(); f.Destination.Phone == "" {
+	if lack = "the phone is not one whole number"; f.Destination.Phone == "" {
 		lack = "there is no phone"
 	}
 	if !mails {
