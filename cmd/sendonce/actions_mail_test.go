@@ -27,6 +27,9 @@ func TestAMailIsResolvedByItsIDWithNoGateway(t *testing.T) {
 	require.Regexp(t, `(?s)never confirmed it.*Channel +email\nEmail +customer@example.com\nSubject +Shipped\.?\nText +Shipped.`, shown)
 	require.NotRegexp(t, `erased|Price|Segments`, shown)
 	sh.fails("resolve it first", "resend", mail.ID)
+	sh.fails("could still show up in your provider's log", "resolve", mail.ID, "--absent")
+	shop.Until("the settle time has passed", func() bool { return shop.Get(mail.ID).Entry.Settled() })
+	sh = sh.setting("SENDONCE_SETTLE=" + shop.Options.Env["SENDONCE_SETTLE"])
 	planned := decoded[plan](t, shellAt(t, shop).ok("resolve", "--absent", "--state", "unconfirmed", "--dry-run", "--json"))
 	require.Equal(t, []int{0, 1}, []int{planned.Count, planned.Skipped})
 

@@ -39,7 +39,7 @@ func (r *Record) completeHistory() {
 	if r.Entry.AutoResend > 0 {
 		arrival.Note = "Made as an automatic resend of " + r.ResendOf + "."
 	} else if r.ResendOf != "" && r.Entry.ByEmail {
-		arrival.Note = "Made as a mail, to follow " + r.ResendOf + "."
+		arrival.Note = "Made as an email, to follow " + r.ResendOf + "."
 	} else if r.ResendOf != "" {
 		arrival.Note = "Made as a resend of " + r.ResendOf + "."
 	}

@@ -242,7 +242,7 @@ func (e *Entry) handToReconciler(reason notice.Reason, cause Cause) {
 
 func (e *Entry) afterDoubt() string {
 	if e.ByEmail {
-		return "The mail may have gone, so it is not repeated."
+		return "The email may have gone, so it is not repeated."
 	}
 	return "The reconciler will look for it."
 }

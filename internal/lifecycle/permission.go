@@ -53,7 +53,7 @@ func (e *Entry) MayResend() error {
 	case e.ResentAs != "":
 		return Refusal("it was already resent as " + e.ResentAs)
 	case e.ByEmail && e.State == notice.Unconfirmed && !e.Erased():
-		return Refusal("the mail may have gone out, and a resend could send it twice; resolve it first")
+		return Refusal("the email may have gone out, and a resend could send it twice; resolve it first")
 	case !e.State.Closed() && !e.Erased():
 		return Refusal("it is still " + string(e.State) + ", and a resend could text the customer twice; wait, or cancel or resolve it first")
 	case e.Erased() && e.ByEmail:
@@ -80,7 +80,7 @@ func (e *Entry) MayResolveAbsent() error {
 	case e.State == notice.Sending:
 		return Refusal("it is still sending; wait until its attempts are over")
 	case !e.Settled() && e.ByEmail:
-		return Refusal("the mail could still show up in your provider's log until " + e.SettlesAt().UTC().Format(time.RFC3339) + "; resolve it after that")
+		return Refusal("the email could still show up in your provider's log until " + e.SettlesAt().UTC().Format(time.RFC3339) + "; resolve it after that")
 	case !e.Settled():
 		return Refusal("its last post could still become a text until " + e.SettlesAt().UTC().Format(time.RFC3339) + "; resolve it after that")
 	}
