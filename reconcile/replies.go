@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -25,6 +26,8 @@ const (
 	// It always covers replyOverlap, and as much of replyReach as its first page holds.
 	replyOverlap = 5 * time.Minute
 	replyReach   = 24 * time.Hour
+	// endTimeout bounds the write that ends a read, which a stop waits for.
+	endTimeout = 5 * time.Second
 )
 
 // readReplies reads the replies to each of the account's senders that is due.
@@ -59,14 +62,22 @@ func (l replyLog) readIfDue(ctx context.Context, until time.Time) error {
 	if !claimed {
 		return err
 	}
-	replies, readErr := l.read(ctx, &reading, until)
-	if err := l.hear(ctx, replies); err != nil {
-		return err
+	moved := reading
+	replies, readErr := l.read(ctx, &moved, until)
+	if err := cmp.Or(l.hear(ctx, replies), ctx.Err()); err != nil {
+		return errors.Join(err, l.end(ctx, name, reading))
 	}
-	if readErr != nil && !reading.Failing && ctx.Err() == nil {
+	if readErr != nil && !reading.Failing {
 		l.Log.Warn("replies could not be read from the gateway's log; they will be once it answers", zap.String("route", l.route.Name), zap.Error(readErr))
 	}
-	reading.Failing = readErr != nil
+	moved.Failing = readErr != nil
+	return l.end(ctx, name, moved)
+}
+
+// end gives the claim back even while this process stops, so that the next one need not wait for it.
+func (l replyLog) end(ctx context.Context, name string, reading ledger.ReplyReading) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), endTimeout)
+	defer cancel()
 	return l.Ledger.EndReplyReading(ctx, name, reading)
 }
 

@@ -203,3 +203,19 @@ func TestRepliesAreBoundedPagedAndErased(t *testing.T) {
 	require.Empty(t, rest.NextCursor+rest.Replies[0].From+rest.Replies[0].Text, "the log does not bring it back")
 	require.True(t, b.optedOut("+12025550143"))
 }
+
+func TestOneReadOfASendersRepliesRunsAtATime(t *testing.T) {
+	b, ctx := newStore(t), t.Context()
+	claim := func() bool {
+		_, claimed, err := b.ClaimReplyReading(ctx, "sender", 0, 0)
+		require.NoError(t, err)
+		return claimed
+	}
+	require.True(t, claim())
+	require.False(t, claim())
+	require.NoError(t, b.EndReplyReading(ctx, "sender", ledger.ReplyReading{ReadTo: time.Now(), BegunAt: time.Now()}))
+	require.True(t, claim())
+	_, err := b.Pool().Exec(ctx, `UPDATE sendonce.reply_reading SET tried_at = now() - interval '1 minute'`)
+	require.NoError(t, err)
+	require.True(t, claim(), "after a read that died")
+}

@@ -29,6 +29,7 @@ CREATE TABLE sendonce.reply_reading (
     begun_at timestamptz NOT NULL DEFAULT now(), -- of the read that is under way
     cursor   text        NOT NULL DEFAULT '', -- where that read goes on, if one pass could not finish it
     tried_at timestamptz NOT NULL DEFAULT now(),
+    busy     boolean     NOT NULL DEFAULT true, -- the try has not ended
     failing  boolean     NOT NULL DEFAULT false,
     failing_since timestamptz
 );

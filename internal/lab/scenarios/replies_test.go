@@ -124,8 +124,8 @@ func TestALongLogOfRepliesIsReadOverSeveralPasses(t *testing.T) {
 	s.Sim.FailListOnce(4)
 	s.Start()
 	s.awaitReplies(replies)
-	require.Equal(t, notice.OptedOut, s.parcel(0, first.To, "").Reason)
 	require.Less(t, s.Sim.Reads(), 20)
+	require.Equal(t, notice.OptedOut, s.parcel(0, first.To, "").Reason)
 }
 
 func TestStopReachesEveryBrandOfItsSenderAndEveryRouteOfThose(t *testing.T) {
