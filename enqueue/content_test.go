@@ -51,6 +51,8 @@ func TestGoAndSQLStoreTheSameContent(t *testing.T) {
 			notice.Notice{To: "+12025550142", Template: "shipped", Data: `{"n": 9400111899223197428490, "p": 19.90, "q": 15.0, "r": 0}`}},
 		{to + template + `"data": null, "locale": " fr_ca ", "brand": "Acme"`, "send_acme", notice.Notice{To: "+12025550142", Template: "shipped", Locale: "fr-CA"}},
 		{to + template + `"locale": "ZH-hant-tw"`, "send_default", notice.Notice{To: "+12025550142", Template: "shipped", Locale: "zh-Hant-TW"}},
+		{to + template + `"locale": "en_en"`, "send_default", notice.Notice{To: "+12025550142", Template: "shipped", Locale: "en-EN"}},
+		{to + template + `"locale": "XX-ch-1996"`, "send_default", notice.Notice{To: "+12025550142", Template: "shipped", Locale: "xx-CH-1996"}},
 		{to + template + `"locale": "es_419.UTF-8"`, "send_default", notice.Notice{To: "+12025550142", Template: "shipped", Locale: "es-419"}},
 		{to + text + `"email": " O'Hara+shop@Example.com\n", "data": {}, "template": ""`, "send", notice.Notice{To: "+12025550142", Text: "Hi", Email: "O'Hara+shop@Example.com"}},
 		{to + text + `"email": "", "locale": null`, "send", notice.Notice{To: "+12025550142", Text: "Hi"}},

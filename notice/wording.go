@@ -3,8 +3,6 @@ package notice
 import (
 	"regexp"
 	"strings"
-
-	"golang.org/x/text/language"
 )
 
 // A template's name is part of a file's name, so it holds neither a dot nor a slash.
@@ -43,15 +41,23 @@ const maxLocaleLength = 35
 // localePattern also takes what a Unix locale adds after the tag, as in fr_CA.UTF-8.
 var localePattern = regexp.MustCompile(`^([A-Za-z]{2,3}(?:[_-][A-Za-z0-9]{1,8})*)(?:[.@][A-Za-z0-9@-]{1,20})?$`)
 
-// readLocale writes a tag in its usual form: fr_ca is fr-CA.
+// localeParts finds a tag's language, script, region and the rest.
+var localeParts = regexp.MustCompile(`^([a-z]+)(-[a-z]{4}\b)?(-[a-z]{2}\b)?(.*)$`)
+
+// readLocale writes a tag in its usual form: fr_ca is fr-CA. Like the SQL function it checks only the shape,
+// because a tag that no template has falls back, and that must not cost the customer the text.
 func readLocale(typed string) (string, error) {
 	if typed = strings.TrimSpace(typed); typed == "" {
 		return "", nil
 	}
-	if parts := localePattern.FindStringSubmatch(typed); parts != nil && len(parts[1]) <= maxLocaleLength {
-		if tag, err := language.Raw.Parse(parts[1]); err == nil && localePattern.MatchString(tag.String()) {
-			return tag.String(), nil
-		}
+	tag := localePattern.FindStringSubmatch(typed)
+	if tag == nil || len(tag[1]) > maxLocaleLength {
+		return "", &FieldError{"locale", "must be one BCP 47 language tag, such as fr or fr-CA"}
 	}
-	return "", &FieldError{"locale", "must be one BCP 47 language tag, such as fr or fr-CA"}
+	parts := localeParts.FindStringSubmatch(strings.ToLower(strings.ReplaceAll(tag[1], "_", "-")))
+	language, script, region, rest := parts[1], parts[2], parts[3], parts[4]
+	if script != "" {
+		script = strings.ToUpper(script[:2]) + script[2:]
+	}
+	return language + script + strings.ToUpper(region) + rest, nil
 }
