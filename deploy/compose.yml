@@ -1,10 +1,16 @@
 # Put POSTGRES_PASSWORD (letters and digits) and your settings in deploy/sendonce.env, then:
 #   docker compose -f deploy/compose.yml --env-file deploy/sendonce.env up -d
+#
+# The folder deploy/files appears as /etc/sendonce. If you keep templates or a config file there, add to sendonce.env:
+#   SENDONCE_TEMPLATES=/etc/sendonce/templates
+#   SENDONCE_CONFIG=/etc/sendonce/sendonce.yml
 name: sendonce
 
 x-sendonce: &sendonce
   build: ..
   env_file: sendonce.env
+  volumes:
+    - ./files:/etc/sendonce:ro
   environment:
     DATABASE_URL: postgres://sendonce:${POSTGRES_PASSWORD:?set it in sendonce.env}@postgres/sendonce
     # docs/guarantees.md says what automatic resends assume. Set 0 in sendonce.env to leave them to a person.
@@ -35,8 +41,8 @@ services:
   serve:
     <<: *sendonce
     restart: unless-stopped
-    # Time for the attempts in flight to finish and be recorded.
-    stop_grace_period: 60s
+    # A mail in flight may take SENDONCE_SMTP_TIMEOUT, and recording it up to a minute more.
+    stop_grace_period: 180s
     # Loopback only: a proxy that ends TLS belongs in front.
     ports: ["127.0.0.1:8080:8080"]
     depends_on:

@@ -1,5 +1,10 @@
 # Build and push the Dockerfile's image, name it twice below, and give it its settings:
 #   kubectl create secret generic sendonce --from-env-file=sendonce.env
+#
+# Templates and a config file are optional. For each that you use, make its ConfigMap and add its setting to sendonce.env:
+#   kubectl create configmap sendonce-templates --from-file=templates/     SENDONCE_TEMPLATES=/etc/sendonce/templates
+#   kubectl create configmap sendonce-config --from-file=sendonce.yml      SENDONCE_CONFIG=/etc/sendonce/config/sendonce.yml
+# A ConfigMap takes no subfolders from --from-file, so a brand's own templates need "items" with a path each.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -12,14 +17,19 @@ spec:
     metadata:
       labels: {app: sendonce}
     spec:
-      # Time for the attempts in flight to finish and be recorded.
-      terminationGracePeriodSeconds: 60
+      # A mail in flight may take SENDONCE_SMTP_TIMEOUT, and recording it up to a minute more.
+      terminationGracePeriodSeconds: 180
       # The Service below would otherwise inject SENDONCE_ variables of its own.
       enableServiceLinks: false
       automountServiceAccountToken: false
       securityContext:
         runAsNonRoot: true
         seccompProfile: {type: RuntimeDefault}
+      volumes:
+        - name: templates
+          configMap: {name: sendonce-templates, optional: true}
+        - name: config
+          configMap: {name: sendonce-config, optional: true}
       initContainers:
         # Migrators take turns, so every pod may run one.
         - name: migrate
@@ -27,6 +37,9 @@ spec:
           args: [migrate]
           envFrom:
             - secretRef: {name: sendonce}
+          volumeMounts:
+            - {name: templates, mountPath: /etc/sendonce/templates, readOnly: true}
+            - {name: config, mountPath: /etc/sendonce/config, readOnly: true}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
@@ -36,6 +49,9 @@ spec:
           image: sendonce:dev
           envFrom:
             - secretRef: {name: sendonce}
+          volumeMounts:
+            - {name: templates, mountPath: /etc/sendonce/templates, readOnly: true}
+            - {name: config, mountPath: /etc/sendonce/config, readOnly: true}
           # These override the secret.
           env:
             # docs/guarantees.md says what automatic resends assume. "0" leaves them to a person.
