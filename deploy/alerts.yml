@@ -108,7 +108,7 @@ groups:
           next: sendonce doctor
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceunconfirmedbacklog
 
-      # A notice that only waits, as for a control, pages once it has outlasted a night.
+      # A notice that should settle by itself pages once it has outlasted a night.
       - alert: SendonceUnconfirmedOld
         expr: |
           time() - min by (job) (sendonce_oldest_doubt_timestamp_seconds{kind="stuck"})
@@ -280,7 +280,7 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "Unconfirmed notices that only wait, as for a control: {{ $value }}."
+          summary: "Unconfirmed notices that sendonce expects to settle by itself: {{ $value }}."
           next: sendonce list --state unconfirmed
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceunconfirmedwaiting
 
@@ -377,6 +377,17 @@ groups:
           summary: "We refuse the gateway's status callbacks{{ with $labels.route }} on the route {{ . }}{{ end }}: check SENDONCE_PUBLIC_URL and the auth token."
           next: sendonce doctor
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncecallbacksrefused
+
+      - alert: SendonceRepliesUnread
+        expr: time() - min by (job) (sendonce_unread_replies_timestamp_seconds) >= 3600
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Replies could not be read from the gateway's log for {{ $value | humanizeDuration }}, so a STOP may be missed."
+          next: sendonce doctor
+          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncerepliesunread
 
       # It only warns, because anyone can post a wrong signature.
       - alert: SendonceShopifyRefused

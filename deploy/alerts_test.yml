@@ -377,7 +377,7 @@ tests:
         exp_alerts:
           - exp_labels: {job: sendonce, severity: warning}
             exp_annotations:
-              summary: "Unconfirmed notices that only wait, as for a control: 100."
+              summary: "Unconfirmed notices that sendonce expects to settle by itself: 100."
               next: sendonce list --state unconfirmed
               runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceunconfirmedwaiting
       - {eval_time: 12h, alertname: SendonceUnconfirmedBacklog, exp_alerts: []}
@@ -790,3 +790,20 @@ tests:
               next: sendonce doctor
               runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceshopifyrefused
       - {eval_time: 9m, alertname: SendonceShopifyRefused, exp_alerts: []}
+
+  - name: replies that cannot be read warn after an hour
+    interval: 1m
+    input_series:
+      - series: 'sendonce_unread_replies_timestamp_seconds{job="sendonce"}'
+        values: 0x70 stale
+    alert_rule_test:
+      - {eval_time: 59m, alertname: SendonceRepliesUnread, exp_alerts: []}
+      - eval_time: 65m
+        alertname: SendonceRepliesUnread
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: warning}
+            exp_annotations:
+              summary: "Replies could not be read from the gateway's log for 1h 5m 0s, so a STOP may be missed."
+              next: sendonce doctor
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncerepliesunread
+      - {eval_time: 75m, alertname: SendonceRepliesUnread, exp_alerts: []}

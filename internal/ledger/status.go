@@ -40,6 +40,8 @@ type Status struct {
 	ShopifySkips []ShopifySkip `json:"shopify_skips"`
 	// Unpriced counts the texts that the gateway took and has not priced, of those that arrived today or yesterday in UTC.
 	Unpriced int64 `json:"unpriced"`
+	// CostToday is in order of brand and currency.
+	CostToday []DayCost `json:"cost_today"`
 
 	// Brands is in order of name, and Routes in the order in which the brands use them.
 	Brands []BrandStatus `json:"brands"`
@@ -129,10 +131,6 @@ FROM
 		min(first_post_at) AS oldest, (array_agg(id ORDER BY first_post_at))[1] AS oldest_id
 		FROM ` + unconfirmedNotices + `) unconfirmed`
 
-const unpricedSQL = `SELECT coalesce(sum(notices), 0)::bigint
-	FROM (SELECT day, route, currency, notices FROM sendonce.bill_total UNION ALL SELECT day, route, currency, notices FROM sendonce.bill) line
-	WHERE day >= (now() AT TIME ZONE 'UTC')::date - 1 AND currency = '' AND route <> $1`
-
 // Status reads the open notices, the last day's failed ones and the tally, so its cost does not grow with the past.
 func (l *Ledger) Status(ctx context.Context) (Status, error) {
 	s := Status{
@@ -164,7 +162,7 @@ func (l *Ledger) Status(ctx context.Context) (Status, error) {
 	s.Mail.readUnconfirmed(batch)
 	s.readReplies(batch)
 	readShopifySkips(batch, &s.ShopifySkips)
-	batch.Queue(unpricedSQL, lifecycle.MailRoute).QueryRow(func(row pgx.Row) error { return row.Scan(&s.Unpriced) })
+	s.readCost(batch)
 	s.readChannels(batch)
 	batch.Queue(pausedQueuesSQL).Query(func(rows pgx.Rows) (err error) {
 		s.PausedQueues, err = pgx.CollectRows(rows, pgx.RowToStructByPos[PausedQueue])

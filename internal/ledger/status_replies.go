@@ -1,6 +1,10 @@
 package ledger
 
-import "github.com/jackc/pgx/v5"
+import (
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
 
 // ReplyStatus is what customers have texted back.
 type ReplyStatus struct {
@@ -8,6 +12,8 @@ type ReplyStatus struct {
 	LastDay ReplyCounts `json:"last_day"`
 	// UnreadSenders counts the senders whose replies could not be read from the gateway's log at the last try.
 	UnreadSenders int64 `json:"unread_senders"`
+	// UnreadSince is when the first of them began to fail.
+	UnreadSince *time.Time `json:"unread_since"`
 	// KeyLost is set while the key to the opt-outs is lost or changed. No text goes meanwhile.
 	KeyLost bool `json:"opt_out_key_lost"`
 }
@@ -24,9 +30,10 @@ func (c ReplyCounts) Total() int64 { return c.Stop + c.Start + c.Other }
 
 func (s *Status) readReplies(batch *pgx.Batch) {
 	// A sender that has left the settings is tried no more, and so drops out.
-	batch.Queue(`SELECT sendonce.sound_key() IS NULL,
-		(SELECT count(*) FROM sendonce.reply_reading WHERE failing AND tried_at > now() - interval '10 minutes')`).
-		QueryRow(func(row pgx.Row) error { return row.Scan(&s.Replies.KeyLost, &s.Replies.UnreadSenders) })
+	batch.Queue(`SELECT sendonce.sound_key() IS NULL, count(*), min(failing_since)
+		FROM sendonce.reply_reading WHERE failing AND tried_at > now() - interval '10 minutes'`).QueryRow(func(row pgx.Row) error {
+		return row.Scan(&s.Replies.KeyLost, &s.Replies.UnreadSenders, &s.Replies.UnreadSince)
+	})
 	// The row with no brand is the sum of all brands.
 	batch.Queue(`SELECT brand, count(*) FILTER (WHERE keyword = 'stop'), count(*) FILTER (WHERE keyword = 'start'), count(*) FILTER (WHERE keyword = '')
 		FROM sendonce.reply WHERE received_at > now() - $1::interval GROUP BY ROLLUP (1)`, Day).Query(func(rows pgx.Rows) error {

@@ -52,6 +52,7 @@ const (
 	ManyUntold         = "SendonceManyUntold"
 	WebhooksFailing    = "SendonceWebhooksFailing"
 	CallbacksRefused   = "SendonceCallbacksRefused"
+	RepliesUnread      = "SendonceRepliesUnread"
 	ShopifyRefused     = "SendonceShopifyRefused"
 	UnreadableInput    = "SendonceUnreadableInput"
 )
@@ -69,7 +70,7 @@ func Pages() []string {
 func Warnings() []string {
 	return []string{
 		SendingHeld, MailHeld, MailUnconfirmed, QueuePaused, UnconfirmedWaiting, ResendsSuspended, NoticesAbsent,
-		MostlyRejected, ManyUntold, WebhooksFailing, CallbacksRefused, ShopifyRefused, UnreadableInput,
+		MostlyRejected, ManyUntold, WebhooksFailing, CallbacksRefused, RepliesUnread, ShopifyRefused, UnreadableInput,
 	}
 }
 
@@ -85,6 +86,8 @@ const (
 	DatabaseGrace = 2 * time.Minute
 	// Grace outlasts a few retries, so that one stray refusal raises nothing.
 	Grace = time.Minute
+	// UnreadLimit outlasts most outages of a gateway, which have alarms of their own.
+	UnreadLimit = time.Hour
 	// ControlLimit outlasts a night without orders.
 	ControlLimit = 12 * time.Hour
 	// MinimumSample keeps a few dead numbers on a quiet night from being "most".

@@ -46,6 +46,12 @@ func refusing(callbacks ledger.Trouble, owed bool) ledger.Status {
 	return ledger.Status{Routes: []ledger.RouteStatus{{Name: "default", Callbacks: callbacks, CallbackOwed: owed}}}
 }
 
+func mailing(mail ledger.MailStatus) ledger.Status { return ledger.Status{Mail: mail} }
+
+func mails(count int64, age time.Duration) ledger.MailWait {
+	return ledger.MailWait{Count: count, Since: *ago(age), Cause: "code 3"}
+}
+
 func evaluate(status ledger.Status) []Alarm {
 	if status.Now = now; status.ReconciledAt.IsZero() {
 		status.ReconciledAt = now
@@ -124,6 +130,26 @@ func TestEvaluate(t *testing.T) {
 		"a stranger among good callbacks": {status: refusing(ledger.Trouble{Failures: 90, WorkedAt: *ago(Grace + justUnder)}, true)},
 		"a wrong public URL":              {refusing(ledger.Trouble{Failures: 2}, true), names{CallbacksRefused}, "2 status callbacks"},
 		"an unreadable job":               {ledger.Status{UnreadableJobs: 1}, names{UnreadableInput}, "1 job"},
+
+		"a mail server that is down": {mailing(ledger.MailStatus{Hold: &breaker[0], Untried: mails(2, StallLimit+justUnder)}), names{MailHeld}, "no answer"},
+		"one that stays down":        {mailing(ledger.MailStatus{Hold: &breaker[0], Untried: mails(2, StallLimit)}), names{MailStalled}, "2 customers.*no answer"},
+		"a backlog of mail":          {status: mailing(ledger.MailStatus{Untried: mails(900, time.Hour), LastProgress: ago(time.Second)})},
+		"a full mailbox":             {mailing(ledger.MailStatus{Deferred: mails(1, time.Hour)}), names{MailHeld}, "1 mail back"},
+		"an account over its quota":  {mailing(ledger.MailStatus{Deferred: mails(MinimumSample, StallLimit)}), names{MailStalled}, "10 mails back"},
+		"one brand's refused sender": {
+			mailing(ledger.MailStatus{Refused: mails(1, StallLimit), LastProgress: ago(time.Second)}), names{MailStalled}, "refuses our account or sender",
+		},
+		"many unconfirmed mails": {mailing(ledger.MailStatus{Unconfirmed: ledger.Incidents{Count: 500}}), names{MailUnconfirmed}, "500 mails"},
+
+		"a lost key": {
+			ledger.Status{Replies: ledger.ReplyStatus{KeyLost: true}, Lacks: []ledger.Lack{{Count: 1, Since: *ago(time.Hour)}}}, names{OptOutKeyLost}, "no text goes",
+		},
+		"replies unread in an outage": {status: ledger.Status{Replies: ledger.ReplyStatus{UnreadSenders: 1, UnreadSince: ago(UnreadLimit + justUnder)}}},
+		"replies that stay unread":    {ledger.Status{Replies: ledger.ReplyStatus{UnreadSenders: 1, UnreadSince: ago(UnreadLimit)}}, names{RepliesUnread}, "1 sender"},
+		"a wrong Shopify secret": {
+			ledger.Status{Brands: []ledger.BrandStatus{{Name: "default", Shopify: ledger.Trouble{Failures: 3, Since: *ago(Grace)}}}},
+			names{ShopifyRefused}, "3 webhooks to /shopify/default",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -17,6 +17,7 @@ func Evaluate(status ledger.Status, limits Thresholds) []Alarm {
 	j.incidents()
 	j.outcomes()
 	j.channels()
+	j.replies()
 	j.shopify()
 	if j.UnreadableJobs > 0 {
 		j.raise(UnreadableInput, "sendonce status", fmt.Sprintf("This build cannot read %s, kept for the next start.", count(j.UnreadableJobs, "job")))
@@ -61,6 +62,13 @@ func (j *judge) channels() {
 	}
 	if len(sentences) > 0 {
 		j.raise(CallbacksRefused, "sendonce doctor", strings.Join(sentences, " ")+" Outcomes wait for lookups and polls.")
+	}
+}
+
+func (j *judge) replies() {
+	if unread := age(j.Now, j.Replies.UnreadSince); unread >= UnreadLimit {
+		j.raise(RepliesUnread, "sendonce doctor", fmt.Sprintf("The replies to %s could not be read from the gateway's log for %s, so a STOP may be missed.",
+			count(j.Replies.UnreadSenders, "sender"), span(unread)))
 	}
 }
 

@@ -47,7 +47,9 @@ func TestEveryMetricNamedIsExportedAndEveryOneExportedIsDocumented(t *testing.T)
 				Mail: ledger.MailStatus{
 					Open: map[notice.State]int64{notice.Pending: 1}, LastDay: map[notice.State]int64{notice.Accepted: 1}, Untried: ledger.MailWait{Count: 1},
 				},
-				Lacks: []ledger.Lack{{Count: 1}}, Routes: []ledger.RouteStatus{{Name: "main", Brands: []string{"acme"}}},
+				Replies:   ledger.ReplyStatus{UnreadSince: now},
+				CostToday: []ledger.DayCost{{Brand: "acme", Price: "0.0079", Currency: "USD"}},
+				Lacks:     []ledger.Lack{{Count: 1}}, Routes: []ledger.RouteStatus{{Name: "main", Brands: []string{"acme"}}},
 				Brands: []ledger.BrandStatus{{
 					Name: "acme", Shopify: ledger.Trouble{Failures: 1}, OldestDue: now, LastProgress: now, Held: []ledger.Held{{Fault: gateway.FaultSender}},
 					Open: map[notice.State]int64{notice.Pending: 1}, LastDay: map[notice.State]int64{notice.Delivered: 1},
@@ -116,6 +118,7 @@ func TestRulesPageAndWarnAsThePagerDoes(t *testing.T) {
 		alarm.OutboxStalled:       {atLeast(stall), fmt.Sprintf("[%gm]", stall.Minutes())},
 		alarm.MostlyRejected:      {sample},
 		alarm.ManyUntold:          {sample, fmt.Sprintf("/ %d\n", alarm.UntoldShare-1), fmt.Sprintf(", %d)", alarm.UntoldCrowd)},
+		alarm.RepliesUnread:       {atLeast(alarm.UnreadLimit)},
 		alarm.WebhooksFailing:     {atLeast(alarm.Grace)},
 	} {
 		for _, limit := range limits {

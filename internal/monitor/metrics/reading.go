@@ -41,7 +41,6 @@ var (
 	webhookFailures  = describe("webhook_failures", "Posts to the webhook receiver that have failed since one got through.")
 	webhookFailing   = describe("webhook_failing_timestamp_seconds", "When the first of them failed.")
 	refusedCallbacks = describe("refused_callbacks", "The gateway's callbacks that we have refused since we took one.")
-	unpriced         = describe("unpriced_texts", "Texts of today and yesterday that the gateway took and has not priced.")
 	pageCount        = describe("page_threshold_notices", "SENDONCE_PAGE_COUNT.")
 	pageAge          = describe("page_threshold_seconds", "SENDONCE_PAGE_AGE.")
 	outboxUp         = describe("outbox_up", "1 if this scrape could read the outbox.")
@@ -112,7 +111,7 @@ func (r reading) collect(to chan<- prometheus.Metric) {
 	out.mail(status)
 	out.replies(status, r.optOuts)
 	out.shopify(status)
-	out.count(unpriced, status.Unpriced)
+	out.cost(status)
 	for _, brand := range status.Brands {
 		out.brand(brand)
 	}

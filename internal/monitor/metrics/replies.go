@@ -12,6 +12,7 @@ import (
 var (
 	dayReplies    = describe("brand_day_replies", "The replies to the brand in the last day, by what they asked for.", "brand", "kind")
 	unreadSenders = describe("unread_reply_senders", "Senders whose replies could not be read from the gateway's log at the last try.")
+	unreadSince   = describe("unread_replies_timestamp_seconds", "Since when the first of those senders has been unreadable.")
 	optedOut      = describe("brand_opted_out_numbers", "Numbers that the brand may not text, counted every five minutes.", "brand")
 	keyLost       = describe("opt_out_key_lost", "1 while the key to the opt-outs is lost or changed.")
 )
@@ -48,5 +49,6 @@ func (g gauges) replies(status ledger.Status, optOuts map[string]int64) {
 		}
 	}
 	g.count(unreadSenders, status.Replies.UnreadSenders)
+	g.instant(unreadSince, status.Replies.UnreadSince)
 	g.flag(keyLost, status.Replies.KeyLost)
 }

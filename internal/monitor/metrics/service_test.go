@@ -4,9 +4,11 @@ import (
 	"io"
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
@@ -63,6 +65,34 @@ func TestScrapeFollowsTheLedger(t *testing.T) {
 		`sendonce_recent_closed_notices{state="undelivered"} 0`, `sendonce_paused 1`,
 		`sendonce_attempts_total{outcome="receipt"} 1`, `sendonce_attempts_total{outcome="rejected"} 1`, `sendonce_gateway_duration_seconds_count 2`)
 	require.NotRegexp(t, `\+1202|shipped`, body)
+}
+
+func TestScrapeCountsMailRepliesAndCost(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.New(t, servicetest.Options{})
+	shop.AddMailbox(mailbox.Options{})
+	shop.Start()
+	_, body := get(t, shop.URL)
+	require.NotContains(t, body, "sendonce_brand_today_cost", "an unknown price is not zero")
+
+	text := servicetest.Notice(1)
+	shop.Offer(text, notice.Notice{ID: "mail", Email: "ann@example.com", Text: "Shipped"})
+	shop.Await(text.ID, notice.Delivered)
+	shop.Await("mail", notice.Accepted)
+	shop.Reply(text.To, "Stop please")
+	shop.Until("the reply and the price are stored", func() bool { return shop.Status().Replies.LastDay.Stop == 1 && shop.Get(text.ID).Price != "" })
+
+	_, body = get(t, shop.URL)
+	requireLines(t, body, `sendonce_day_closed_mails{state="accepted"} 1`, `sendonce_brand_day_replies{brand="default",kind="stop"} 1`,
+		`sendonce_unread_reply_senders 0`, `sendonce_opt_out_key_lost 0`, `sendonce_unpriced_texts 0`)
+	if today := time.Now().UTC().Truncate(24 * time.Hour); shop.Get(text.ID).CreatedAt.After(today) {
+		requireLines(t, body, `sendonce_brand_today_cost{brand="default",currency="USD"} `+simulator.SegmentPrice)
+	}
+	require.NotRegexp(t, `\+1202|ann@|please`, body)
+
+	shop.Exec(`INSERT INTO sendonce.reply_reading (sender, failing, failing_since) VALUES ('another', true, to_timestamp(1000))`)
+	_, body = get(t, shop.URL)
+	requireLines(t, body, `sendonce_unread_reply_senders 1`, `sendonce_unread_replies_timestamp_seconds 1000`)
 }
 
 func TestFailedQueryIsAFailedScrape(t *testing.T) {
