@@ -67,7 +67,7 @@ out customers who have the text, unless --state names accepted or delivered.
 --new-to and --new-text correct one notice.
 
 A resend keeps the text that its template made; --new-text replaces the template.
-A mail is resent as a mail, unless --new-to gives a number to text.` + bulkHelp,
+An email is resent as an email, unless --new-to gives a number to text.` + bulkHelp,
 		Example: `  sendonce resend shipped-1042-1
   sendonce resend shipped-1042-1 --new-to "(202) 555-0143" --country US
   sendonce resend --reason absent --since 1d`,
@@ -92,6 +92,10 @@ A mail is resent as a mail, unless --new-to gives a number to text.` + bulkHelp,
 			Bulk: operator.BulkResend, past: "resent", atOnce: 8,
 			do: func(ctx context.Context, r operator.Request) (result, error) {
 				resend, created, err := operator.Actions{Ledger: on.ledger}.Resend(ctx, r, correction)
+				if !created && resend.Channel == notice.Email {
+					note := "it was already followed by the email " + resend.ID + "; to try again, resend that"
+					return result{Outcome: unchanged, ResentAs: resend.ID, Note: note}, err
+				}
 				if !created {
 					return result{Outcome: unchanged, ResentAs: resend.ID, Note: "it was already resent as " + resend.ID}, err
 				}
@@ -119,7 +123,7 @@ SENDONCE_SETTLE has passed since their last post. It first looks each one up, an
 adopts any message that it finds. Both refuse if the log cannot be read or speaks
 against you, unless you add --force.
 
-A mail cannot be looked up, so it is resolved on your word alone, and only by its
+An email cannot be looked up, so it is resolved on your word alone, and only by its
 id. Read the mail provider's log first. That needs no gateway settings.` + bulkHelp,
 		Example: `  sendonce resolve shipped-1042-1 --message-id SM0123456789abcdef0123456789abcdef
   sendonce resolve --absent --state unconfirmed --until 2h`,

@@ -21,11 +21,6 @@ const (
 	scheduled   = "shipped-20424-1"
 )
 
-// smallTargets leaves out links in running text, and those that are stretched over their row or tile.
-const smallTargets = `[...document.querySelectorAll("a, button, select, input:not([type=hidden])")]
-	.filter(e => !e.matches(".skip, .manual a, form p a") && getComputedStyle(e, "::after").position != "absolute")
-	.filter(e => Math.min(e.offsetWidth, e.offsetHeight) < 44).map(e => e.outerHTML)`
-
 // rememberTrade adds a day of ordinary trade that only the tally remembers.
 func rememberTrade(shop *servicetest.Shop) {
 	shop.Exec(`INSERT INTO sendonce.tally (period, state, reason, notices)
@@ -80,12 +75,8 @@ func TestInChromium(t *testing.T) {
 	shop := busyShop(t)
 	rememberTrade(shop)
 	b := openBrowser(t, chromium, shop.URL)
-	// The steps share one tab and one ledger, so their order matters.
-	step := func(name string, run func(*testing.T, browser)) {
-		t.Run(name, func(t *testing.T) { run(t, browser{t, b.ctx, b.url}) })
-	}
 
-	step("search by keyboard", func(t *testing.T, b browser) {
+	b.step("search by keyboard", func(t *testing.T, b browser) {
 		b.visit("/")
 		b.shoot("console")
 		b.tabTo("Order, phone number, email address or id")
@@ -95,7 +86,7 @@ func TestInChromium(t *testing.T) {
 		require.Contains(t, b.text(), "Your text did not arrive, because your phone was off or out of reach.")
 	})
 
-	step("a corrected resend goes once, and Back shows no old error", func(t *testing.T, b browser) {
+	b.step("a corrected resend goes once, and Back shows no old error", func(t *testing.T, b browser) {
 		b.visit("/notices/" + undelivered + "/correct")
 		review := func(number string) {
 			evaluate[string](b, fmt.Sprintf(`document.getElementById("to").value = %q`, number))
@@ -121,7 +112,7 @@ func TestInChromium(t *testing.T) {
 		b.shoot("notice")
 	})
 
-	step("cancel asks first", func(t *testing.T, b browser) {
+	b.step("cancel asks first", func(t *testing.T, b browser) {
 		b.visit("/notices/" + scheduled)
 		b.tabTo("Cancel…")
 		b.enter()
@@ -133,7 +124,7 @@ func TestInChromium(t *testing.T) {
 		require.Equal(t, notice.Canceled, shop.Get(scheduled).Reason)
 	})
 
-	step("River UI leads back to the notice as it is now", func(t *testing.T, b browser) {
+	b.step("River UI leads back to the notice as it is now", func(t *testing.T, b browser) {
 		b.visit("/riverui/jobs?state=cancelled")
 		b.awaitText(unconfirmed)
 		b.shoot("river-jobs")
@@ -163,7 +154,7 @@ func TestInChromium(t *testing.T) {
 	require.NoError(t, shop.Ledger.PublishBrands(t.Context(), map[string][]string{"default": {"default"}, "outlet": {"main", "spare"}}))
 	require.NoError(t, shop.Ledger.ReportHold(t.Context(), "replica", "main", "the credentials were refused"))
 
-	step("a text stays text", func(t *testing.T, b browser) {
+	b.step("a text stays text", func(t *testing.T, b browser) {
 		for path, holder := range map[string]string{"/notices": ".text div", "/notices/" + awkward.ID: ".bubble", "/notices/" + awkward.ID + "/cancel": ".bubble"} {
 			b.visit(path)
 			element := fmt.Sprintf(`document.querySelector(%q)`, holder)
@@ -173,7 +164,7 @@ func TestInChromium(t *testing.T) {
 		}
 	})
 
-	step("dark, and on a phone", func(t *testing.T, b browser) {
+	b.step("dark, and on a phone", func(t *testing.T, b browser) {
 		const background = `getComputedStyle(document.body).backgroundColor`
 		light := evaluate[string](b, background)
 		b.prefer("dark")
@@ -186,18 +177,11 @@ func TestInChromium(t *testing.T) {
 			b.shoot(name)
 		}
 
-		b.do(chromedp.EmulateViewport(340, 700))
-		for name, path := range map[string]string{
+		b.checkOnPhone(map[string]string{
 			"overview": "/", "list": "/notices", "search": "/search?q=5550", "notice": "/notices/" + unconfirmed,
 			"awkward": "/notices/" + awkward.ID, "resolve": "/notices/" + unconfirmed + "/resolve",
 			"story": "/notices/" + undelivered, "correct": "/notices/" + delivered + "/correct", "resend": "/notices/" + delivered + "/resend",
 			"bulk": "/bulk/resend?state=delivered", "resume": "/resume", "runbook": "/runbook",
-		} {
-			b.visit(path)
-			require.LessOrEqual(t, evaluate[int](b, `document.documentElement.scrollWidth`), 340, "%s scrolls sideways", name)
-			require.Zero(t, evaluate[int](b, `[...document.querySelectorAll("td.id, td.text")].filter(td => td.clientWidth < 150).length`), "%s squeezes its list", name)
-			require.Empty(t, evaluate[[]string](b, smallTargets), "%s has targets too small for a finger", name)
-			b.shoot("phone-" + name)
-		}
+		})
 	})
 }

@@ -64,7 +64,7 @@ type bulkPage struct {
 	Steps string
 
 	// These count the resends that will not simply go.
-	Blocked, OptedOut, Unmailable, Quiet, Paused, Twice int64
+	Blocked, OptedOut, Unmailable, Unworded, Quiet, Paused, Twice int64
 }
 
 func (c *console) askBulk(a bulkAction) handler {
@@ -135,6 +135,9 @@ func (c *console) forecast(ctx context.Context, steps []operator.Step, page *bul
 			page.Unmailable++
 		case step.MailTo == "" && quiet:
 			page.Quiet++
+		}
+		if step.Unworded {
+			page.Unworded++
 		}
 		if step.Paused {
 			page.Paused++

@@ -14,12 +14,13 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 )
 
-// browser is one tab of a real Chromium, signed in as admin.
+// browser is one tab of a real Chromium. It starts signed in as admin.
 type browser struct {
 	t   *testing.T
 	ctx context.Context
@@ -45,21 +46,32 @@ func openBrowser(t *testing.T, path, url string) browser {
 		// The browser can reach nothing but loopback.
 		chromedp.Flag("no-proxy-server", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 	)
-	ctx, cancel := context.WithTimeout(context.Background(), 3*servicetest.Patience)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
+	ctx, cancel := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewContext(ctx)
 	t.Cleanup(cancel)
 
 	b := browser{t, ctx, url}
 	b.do(chromedp.EmulateViewport(1200, 760))
-	_, err := chromedp.Call(ctx, network.SetExtraHTTPHeaders, network.SetExtraHTTPHeadersParams{Headers: network.Headers{
-		"Authorization": "Basic " + base64.StdEncoding.EncodeToString([]byte("admin:"+servicetest.AdminPassword)),
-	}})
-	require.NoError(t, err)
+	b.signIn("admin", servicetest.AdminPassword)
 	b.prefer("light")
 	return b
+}
+
+// step runs a subtest. The steps share one tab and one ledger, so their order matters.
+func (b browser) step(name string, run func(*testing.T, browser)) {
+	b.t.Run(name, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(b.ctx, 3*servicetest.Patience)
+		defer cancel()
+		run(t, browser{t, ctx, b.url})
+	})
+}
+
+func (b browser) signIn(name, password string) {
+	_, err := chromedp.Call(b.ctx, network.SetExtraHTTPHeaders, network.SetExtraHTTPHeadersParams{Headers: network.Headers{
+		"Authorization": "Basic " + base64.StdEncoding.EncodeToString([]byte(name+":"+password)),
+	}})
+	require.NoError(b.t, err)
 }
 
 func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
@@ -135,6 +147,25 @@ func (b browser) awaitText(phrase string) {
 	_, err := chromedp.Run(b.ctx, chromedp.Poll[bool](fmt.Sprintf(`document.body.innerText.includes(%q)`, phrase),
 		chromedp.WithPollingMutation(), chromedp.WithPollingTimeout(servicetest.Patience)))
 	require.NoError(b.t, err, "%q is not in:\n%s", phrase, b.text())
+}
+
+// smallTargets leaves out links in running text, and those that are stretched over their row or tile.
+const smallTargets = `[...document.querySelectorAll("a, button, select, input:not([type=hidden])")]
+	.filter(e => !e.matches(".skip, .manual a, form p a") && getComputedStyle(e, "::after").position != "absolute")
+	.filter(e => Math.min(e.offsetWidth, e.offsetHeight) < 44).map(e => e.outerHTML)`
+
+// checkOnPhone shrinks the tab to a small phone, and visits each of the named paths.
+func (b browser) checkOnPhone(paths map[string]string) {
+	b.t.Helper()
+	const width = 340
+	b.do(chromedp.EmulateViewport(width, 700))
+	for name, path := range paths {
+		b.visit(path)
+		b.shoot("phone-" + name)
+		assert.LessOrEqual(b.t, evaluate[int](b, `document.documentElement.scrollWidth`), width, "%s scrolls sideways", name)
+		assert.Zero(b.t, evaluate[int](b, `[...document.querySelectorAll("td.id, td.text")].filter(td => td.clientWidth < 150).length`), "%s squeezes its list", name)
+		assert.Empty(b.t, evaluate[[]string](b, smallTargets), "%s has targets too small for a finger", name)
+	}
 }
 
 // shoot saves a screenshot, if SENDONCE_SCREENSHOTS names a directory.

@@ -60,7 +60,7 @@ func (s spending) Share() string {
 	if s.Texts == 0 {
 		return ""
 	}
-	return decimal.New(1000*s.Delivered/s.Texts, -1).String() + "%"
+	return decimal.New(1000*s.Delivered/s.Texts, -1).StringFixed(1) + "%"
 }
 
 // money keeps every digit, and gives at least two decimals.

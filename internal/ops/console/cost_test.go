@@ -46,5 +46,5 @@ func TestShopifysSkippedWebhooksAreShownByCause(t *testing.T) {
 	support.get("/").says(t, http.StatusOK, "2 skipped A test notification.", "Every customer of the last day has been told")
 
 	require.NoError(t, shop.Ledger.CountShopifySkip(t.Context(), "acme", ledger.SkipNoContact, "<i>#1042"))
-	support.get("/").says(t, http.StatusOK, "1 skipped acme No usable contact.", "for order <i>#1042", "It is not known whether every customer has been told")
+	support.get("/").says(t, http.StatusOK, "1 skipped acme No usable contact.", "for order <i>#1042", "A parcel from Shopify made no notice, so its customer has not been told")
 }

@@ -10,8 +10,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -77,7 +79,7 @@ func TestOnlyAnAdminAddsOrLiftsAnOptOut(t *testing.T) {
 	require.Empty(t, shop.Sim.Texts(n.To))
 
 	admin.post(admin.get(lift).form(t))
-	admin.get("/notices/"+n.ID).says(t, http.StatusOK, "The opt-out has since been lifted.")
+	admin.get("/notices/"+n.ID).says(t, http.StatusOK, "An admin has lifted the opt-out.")
 	admin.post("/notices/"+n.ID+"/resend", "")
 	shop.Await(n.ID+"~2", notice.Delivered)
 	require.Len(t, shop.Sim.Texts(n.To), 1)
@@ -89,7 +91,8 @@ func TestRepliesArePagedAndFoundWithNoNotice(t *testing.T) {
 	var heard []ledger.Heard
 	for i := range 60 {
 		heard = append(heard, ledger.Heard{
-			ID: fmt.Sprint("SM", i), From: servicetest.Phone(i % 2), Text: fmt.Sprint("reply-", i), Routes: []string{"default"}, Brands: []string{"default"},
+			Reply:    gateway.Reply{MessageID: fmt.Sprint("SM", i), From: servicetest.Phone(i % 2), Text: fmt.Sprint("reply-", i)},
+			Audience: routing.Audience{Routes: []string{"default"}, Brands: []string{"default"}},
 		})
 	}
 	require.NoError(t, shop.Ledger.Hear(t.Context(), heard...))

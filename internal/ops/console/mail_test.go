@@ -18,7 +18,7 @@ import (
 
 func TestMailIsFoundResolvedAndResent(t *testing.T) {
 	t.Parallel()
-	shop := servicetest.New(t, servicetest.Options{Env: patient})
+	shop := servicetest.New(t, servicetest.Options{})
 	shop.Options.Env["SENDONCE_OUTBOX_URL"] = shop.DatabaseURL
 	shop.Exec(outbox.Schema + `INSERT INTO sendonce_outbox (payload) VALUES ('{"email": "Stuck@example.com", oops')`)
 	box := shop.AddMailbox(mailbox.Options{})
@@ -40,6 +40,7 @@ func TestMailIsFoundResolvedAndResent(t *testing.T) {
 	for _, typed := range []string{"LANDLINE@Example.com ", "mailto:" + landline, "A Customer <" + landline + ">"} {
 		admin.search(typed).says(t, http.StatusOK, "The email that replaces the text left us", "An email in its place: shipped-1~2", "Channel Email")
 	}
+	admin.get("/notices/shipped-1").says(t, http.StatusOK, "Followed by an email")
 	admin.search("stuck@example.com").says(t, http.StatusOK, "In the outbox", "oops")
 	admin.search("nobody@example.com").says(t, http.StatusOK, "No notice has that email address")
 	list := admin.get("/notices?email=" + found)
@@ -47,6 +48,8 @@ func TestMailIsFoundResolvedAndResent(t *testing.T) {
 	require.NotContains(t, list.text, "erased")
 
 	admin.post("/notices/lost/resend", "").says(t, http.StatusOK, "Nothing was changed", "resolve it first")
+	require.NotContains(t, admin.get("/notices/lost").text, "Cancel…")
+	shop.Until("the settle time has passed", func() bool { return shop.Get("lost").Entry.Settled() })
 	admin.get("/notices/lost/resolve").says(t, http.StatusOK, "By email to "+lost, "on your word alone", "Resolve as not sent")
 	admin.post("/notices/lost/resolve", "absent=true").says(t, http.StatusOK, "Resolved as not sent")
 	admin.post(admin.post("/notices/lost/correct", "to=&text=Shipped+today.").form(t))
@@ -82,7 +85,7 @@ func TestAResendKeepsItsRenderedTextUnlessItIsCorrected(t *testing.T) {
 		return shop.Get(whole.ID).Price != "" && shop.Get(lacking.ID).Reason == notice.WaitUnconfigured
 	})
 	admin := asAdmin(t, shop)
-	admin.get("/notices/whole").says(t, http.StatusOK, "Channel Text (SMS)", "Template shipped Locale en-GB Segments 1 Price 0.0079 USD")
+	admin.get("/notices/whole").says(t, http.StatusOK, "Channel Text (SMS)", "Template shipped Locale en-GB Segments 1 Price "+shop.Get(whole.ID).Price+" USD")
 	admin.get("/notices/lacking").says(t, http.StatusOK, "It cannot be worded from the template shipped", `"ordre": 7`)
 
 	admin.post("/notices/lacking/cancel", "")
@@ -98,4 +101,38 @@ func TestAResendKeepsItsRenderedTextUnlessItIsCorrected(t *testing.T) {
 	admin.post(admin.get("/notices/whole/resend").form(t))
 	require.Equal(t, "shipped", shop.Await("whole~2", notice.Delivered).Template)
 	require.Equal(t, "Order 1042 has shipped.", shop.Sim.Texts(whole.To)[1].Body)
+}
+
+func TestAnOldCancelFormStopsNoLaterMail(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.Start(t, servicetest.Options{NoWork: true})
+	n := servicetest.Notice(1)
+	n.Email = "customer@example.com"
+	shop.Offer(n)
+	admin := asAdmin(t, shop)
+	action, form := admin.get("/notices/shipped-1/cancel").form(t)
+	for range 2 {
+		admin.post(action, form).says(t, http.StatusOK, "Canceled. It will not be sent.")
+	}
+	admin.post("/notices/shipped-1/resend", "")
+	admin.post("/opt-outs/add?to="+url.QueryEscape(n.To), "").says(t, http.StatusOK, "1 waiting text was stopped")
+
+	admin.post(action, form).says(t, http.StatusOK, "Nothing was changed", "email is not set up for its brand")
+	require.Equal(t, notice.Pending, shop.Get("shipped-1~3").State)
+}
+
+func TestResendAllLeavesOutACustomerWhoHadAMail(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.New(t, servicetest.Options{})
+	shop.AddMailbox(mailbox.Options{})
+	shop.Start()
+	shop.Offer(notice.Notice{ID: "mail", Email: "customer@example.com", Text: "Shipped."})
+	shop.Await("mail", notice.Accepted)
+	shop.Sim.Script(servicetest.Phone(1), simulator.Refuse(simulator.CodeInvalidNumber))
+	admin := asAdmin(t, shop)
+	admin.post("/notices/mail/resend", "to="+url.QueryEscape(servicetest.Phone(1)))
+	shop.Await("mail~2", notice.NotSent)
+
+	admin.get("/").says(t, http.StatusOK, "Every customer of the last day has been told")
+	admin.get("/bulk/resend?state=not_sent").says(t, http.StatusOK, "Nothing to resend")
 }

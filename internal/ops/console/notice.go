@@ -12,6 +12,9 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
+// repliesAboveNotice is small, so that replies do not push the notice itself out of sight.
+const repliesAboveNotice = 3
+
 // noticePage tells the whole story, whichever of its notices was asked for.
 type noticePage struct {
 	frame
@@ -54,6 +57,9 @@ func (c *console) notice(w http.ResponseWriter, r *http.Request) error {
 		}
 		// Another brand's opt-out says nothing about this notice.
 		who.OptOuts = slices.DeleteFunc(who.OptOuts, func(o ledger.OptOut) bool { return o.Brand != record.Brand })
+		if len(who.Replies) > repliesAboveNotice {
+			who.Replies, who.MoreReplies = who.Replies[:repliesAboveNotice], true
+		}
 		page.Customers = append(page.Customers, who)
 	}
 	page.frame = frameFor(w, r, page.Notice.ID, "")
@@ -64,6 +70,17 @@ func (c *console) notice(w http.ResponseWriter, r *http.Request) error {
 func (p noticePage) OffersResend() bool {
 	last := p.Story.Last().Entry
 	return last.MayResend() == nil && (!last.Superseded || p.Story.Chain.Reached(last) == nil)
+}
+
+// OffersCancel leaves out a mail in doubt, which is never posted again anyway.
+func (p noticePage) OffersCancel() bool {
+	last := p.Story.Last().Entry
+	return last.MayCancel() == nil && (!last.ByEmail || last.State != notice.Unconfirmed)
+}
+
+// FollowedByMail reports whether the notice is a text whose successor is a mail.
+func (p noticePage) FollowedByMail() bool {
+	return p.Notice.ResentAs != "" && !p.Notice.Entry.ByEmail && p.Story.Find(p.Notice.ResentAs).Entry.ByEmail
 }
 
 // CauseLabel says whose word the detail of the answer's notice is.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
+	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -21,7 +22,7 @@ func TestOverviewSaysWhatWaitsAndWhy(t *testing.T) {
 	t.Parallel()
 	shop := servicetest.Start(t, servicetest.Options{NoWork: true})
 	admin := asAdmin(t, shop)
-	admin.get("/").says(t, http.StatusOK, "No alarms", "Every customer of the last day has been texted", "No notice has come in yet")
+	admin.get("/").says(t, http.StatusOK, "No alarms", "Every customer of the last day has been told", "No notice has come in yet")
 
 	notices := servicetest.Notices(1, 4)
 	notices[3].SendAfter = notice.At(time.Now().Add(time.Hour))
@@ -47,13 +48,12 @@ func TestEachCountLinksToJustThatMany(t *testing.T) {
 	shop := busyShop(t)
 	admin := asAdmin(t, shop)
 	// One customer was told by a resend, and another was missed too long ago to count.
-	shop.Offer(servicetest.Notices(1, 2)...)
-	shop.Await("shipped-1", notice.Delivered)
-	shop.Await("shipped-2", notice.Delivered)
-	shop.Exec(`UPDATE sendonce.notice SET state = 'undelivered', version = version + 1 WHERE id IN ('shipped-1', 'shipped-2');
-		UPDATE sendonce.notice SET closed_at = now() - interval '2 days' WHERE id = 'shipped-2';
-		UPDATE sendonce.tally SET notices = notices - 2 WHERE ctid = (SELECT min(ctid) FROM sendonce.tally WHERE state = 'delivered');
-		INSERT INTO sendonce.tally VALUES (now(), 'undelivered', '', 2)`)
+	for _, n := range servicetest.Notices(1, 2) {
+		shop.Sim.Script(n.To, simulator.Undelivered(30003), simulator.Normal())
+		shop.Offer(n)
+		shop.Await(n.ID, notice.Undelivered)
+	}
+	shop.Exec(`UPDATE sendonce.notice SET closed_at = now() - interval '2 days', version = version + 1 WHERE id = 'shipped-2'`)
 	admin.post("/notices/shipped-1/resend", "")
 	shop.Await("shipped-1~2", notice.Delivered)
 

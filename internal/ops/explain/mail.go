@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
@@ -14,7 +15,7 @@ import (
 const (
 	notEmailed = "we don't send email to this address"
 	noMailing  = "email is not set up for its brand"
-	setUpMail  = "set SENDONCE_SMTP_URL and SENDONCE_EMAIL_FROM, and restart the service"
+	setUpMail  = "set SENDONCE_SMTP_URL and SENDONCE_EMAIL_FROM (or the brand's email_from), and restart the service"
 )
 
 // mail returns the rest of a sentence that starts "Your email", and what comes next.
@@ -26,7 +27,7 @@ func (t teller) mail(r ledger.Record) (predicate, next string) {
 		return "is being sent now. We have no confirmation yet.",
 			"It waits for the mail server's answer. If that is lost, it stays unconfirmed and is not repeated."
 	case notice.Unconfirmed:
-		next = "It stays unconfirmed: a mail cannot be looked up, and it is not repeated, as the customer could get it twice."
+		next = "It stays unconfirmed: an email cannot be looked up, and it is not repeated, as the customer could get it twice."
 		if !r.Entry.Erased() {
 			next += " " + t.advise("check the mail provider's log and resolve it")
 		}
@@ -53,14 +54,12 @@ func (t teller) pendingMail(r ledger.Record) (predicate, next string) {
 		return never + notEmailed + ".", "It will close as blocked when its turn comes: " + f.blocked + "."
 	case f.expires:
 		return t.tooLate(e, f)
-	case f.unrouted:
-		return notSetUp, "It waits, because " + noMailing + ". " + t.advise(setUpMail) + expiry(e)
-	case r.Reason == notice.WaitUnconfigured:
+	case f.unrouted || r.Reason == notice.WaitUnconfigured:
 		return notSetUp, t.lack(r) + expiry(e)
 	case t.pause(e) != "":
 		return notYet + "We have paused our messages for now.", t.paused(e, f)
 	case e.SendAfter.After(e.Now):
-		return t.scheduled(f)
+		return t.scheduled(e, f)
 	case r.Reason == notice.WaitHeld && e.Fault == gateway.FaultSender:
 		return notYet + "There is a problem with our own email account, which we must put right first.",
 			"The mail server refuses our account or sender" + inBrackets(r.Detail) + ". " + t.advise("run `sendonce doctor` and mend what it names") + expiry(e)
@@ -68,7 +67,7 @@ func (t teller) pendingMail(r ledger.Record) (predicate, next string) {
 		return notYet + "There is a delay at our mail server, and we keep trying.",
 			"Nothing was sent. It waits until the mail server takes it" + inBrackets(cmp.Or(r.Detail, t.hold(e))) + "." + expiry(e)
 	}
-	return notYet + "It is waiting its turn.", "It is due, and waits for a worker." + expiry(e)
+	return due(e)
 }
 
 func (t teller) afterFailedMail(r ledger.Record) string {
@@ -125,6 +124,15 @@ func (t teller) fallback(e *lifecycle.Entry, failsAt time.Time) (goes bool, next
 		return true, " If no text can arrive, an email follows, but never while the text is in doubt."
 	}
 	return true, " If it turns out before " + utc(e.Expiry()) + " that no text can arrive, an email follows."
+}
+
+// MailIfAbsent says whether a mail would follow a text in doubt that an operator closed now. It is empty for a text with no address.
+func (s Story) MailIfAbsent(r ledger.Record) string {
+	goes, next := teller{Story: s}.fallback(r.Entry, time.Time{})
+	if goes {
+		return "An email then follows in its place."
+	}
+	return strings.TrimSpace(next)
 }
 
 // noFallback says why a text that has failed was not followed by a mail.

@@ -109,8 +109,17 @@ func TestSentencesAboutMailTemplatesAndOptOuts(t *testing.T) {
 		"a waiting text's address": {under: mailing, chain: chain{row(notice.Pending, "", addressed)}, customer: turn, next: "an email follows"},
 		"an expired text's":        {under: mailing, chain: chain{row(notice.NotSent, notice.Expired, addressed)}, customer: "Your text was not sent, because it was out of date before we could send it.", next: "No email follows"},
 
-		"not yet rendered": {chain: chain{row(notice.Pending, "", unrendered)}, customer: turn, next: "first word it from the template shipped"},
-		"a missing value":  {under: mailing, chain: chain{row(notice.Pending, notice.WaitUnconfigured, unrendered)}, customer: "Your text " + lacking, next: "from the template shipped (the data lacks order)"},
+		"not yet rendered": {chain: chain{row(notice.Pending, "", unrendered)}, customer: turn, next: "must first be worded from the template shipped"},
+		"scheduled, and not yet rendered": {
+			chain: chain{row(notice.Pending, notice.WaitSendAfter, unrendered, sendIn(time.Hour))}, next: "will wait if that fails",
+			customer: "Your text has not gone out yet. It is scheduled for 2 March at 08:00 EST.",
+		},
+		"a mail of an unknown brand": {
+			under: mailing, chain: chain{row(notice.Pending, notice.WaitUnconfigured, emailOnly, func(e *entry) { e.Brand = "acne" })},
+			customer: "Your email " + lacking, next: "Its brand, acne, is not in the settings.",
+		},
+		"a lack that has been mended": {under: mailing, chain: chain{row(notice.Pending, notice.WaitUnconfigured)}, customer: "Your text " + lacking, next: "when it was last tried"},
+		"a missing value":             {under: mailing, chain: chain{row(notice.Pending, notice.WaitUnconfigured, unrendered)}, customer: "Your text " + lacking, next: "from the template shipped (the data lacks order)"},
 
 		"opted out by reply": {read: by(ledger.OptOutByReply), chain: stopped(neverPosted, optOuts("*")), customer: "Your text was not sent, because " + replied, next: "since 2026-03-02 11:00 UTC"},
 		"by an operator": {
@@ -121,7 +130,11 @@ func TestSentencesAboutMailTemplatesAndOptOuts(t *testing.T) {
 			read: by(ledger.OptOutByGateway), chain: stopped(optOuts("main"), fault(gateway.FaultRecipient, "bird:E12077")), next: "A resend is refused until",
 			customer: "Your text was not sent, because our provider has your number down as opted out of our texts. Reply START to get them again.",
 		},
-		"since lifted":             {read: lifted, chain: stopped(neverPosted), customer: "Your text was not sent, because your number was opted out of our texts at the time.", next: "has since been lifted"},
+		"lifted by a START": {
+			read: ledger.Story{Lifts: map[string]ledger.Lift{number: {}}}, chain: stopped(neverPosted), next: "has since been lifted. Resend it",
+			customer: "Your text was not sent, because your number was opted out of our texts at the time.",
+		},
+		"lifted by an admin":       {read: lifted, chain: stopped(neverPosted), customer: "Your text was not sent, because your number was opted out of our texts at the time.", next: "If the customer had replied STOP, the gateway may refuse"},
 		"lifted only on our side":  {read: lifted, chain: stopped(fault(gateway.FaultRecipient, "twilio:21610")), customer: "Your text was not sent, because your number was opted out of our texts at the time.", next: "gateway may refuse"},
 		"opted out while it waits": {under: mailing, read: by(ledger.OptOutByReply), chain: chain{row(notice.Pending, "", addressed, optOuts("*"))}, customer: "Your text has not gone out, and will not, because " + replied + " We will email you instead."},
 		"its sender is asked": {
@@ -135,6 +148,11 @@ func TestSentencesAboutMailTemplatesAndOptOuts(t *testing.T) {
 			under: auto, chain: chain{row(notice.Pending, "")}, next: "America/New_York, the zone of its number",
 			customer: "Your text has not gone out yet. We don't text during quiet hours, so it is due to go on 2 March at 08:00 EST.",
 		},
+		"night in three zones with one clock": {
+			under: auto, next: "Europe/London, the zone of its number",
+			chain:    chain{row(notice.Pending, "", sendIn(11*time.Hour), func(e *entry) { e.To = "+447400123456" })},
+			customer: "Your text has not gone out yet. We don't text during quiet hours, so it is due to go on 3 March at 08:00 GMT.",
+		},
 		"night in two zones": {
 			under: auto, chain: chain{row(notice.Pending, "", func(e *entry) { e.To = "+12085550142" })}, next: "2 time zones",
 			customer: "Your text has not gone out yet. We don't text during quiet hours, so it is due to go on 2 March at 16:00 UTC.",
@@ -146,5 +164,22 @@ func TestSentencesAboutMailTemplatesAndOptOuts(t *testing.T) {
 			require.Equal(t, c.customer, said.ForCustomer)
 			require.Contains(t, said.Next, c.next)
 		})
+	}
+}
+
+func TestOnlyAMailThatCanGoIsPromisedAfterAnAbsence(t *testing.T) {
+	for said, under := range map[string]rules{"An email then follows": mailing, "email is not set up": {}, "not in SENDONCE_ONLY_TO": staging} {
+		s := story(t, under, false, row(notice.Unconfirmed, "", addressed))
+		require.Contains(t, s.MailIfAbsent(s.Last()), said)
+	}
+	s := story(t, mailing, false, row(notice.Unconfirmed, ""))
+	require.Empty(t, s.MailIfAbsent(s.Last()))
+}
+
+func TestATextAfterAMailIsWarnedOfWhateverItsNumber(t *testing.T) {
+	for _, mail := range []func(*entry){byEmail, emailOnly} {
+		preview, err := story(t, mailing, false, row(notice.Accepted, "", mail)).PreviewResend(lifecycle.Correction{To: "+12025550143"}, nil)
+		require.NoError(t, err)
+		require.Equal(t, []string{"An email has already gone to this customer, so they may be told twice."}, preview.Warnings)
 	}
 }

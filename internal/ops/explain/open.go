@@ -63,7 +63,7 @@ func (t teller) waiting(r ledger.Record, f forecast) (predicate, next string) {
 		return notYet + "We don't text during quiet hours, so it is due to go on " + t.Clock().Say(f.at) + ".",
 			"It waits for quiet hours to end, at " + utc(f.at) + "." + t.night(e)
 	case e.SendAfter.After(e.Now):
-		return t.scheduled(f)
+		return t.scheduled(e, f)
 	case r.Reason == notice.WaitTwin:
 		return notYet + "We are first checking whether an identical one reached you.",
 			"It waits while the same text to the same number is in doubt." + expiry(e)
@@ -74,10 +74,20 @@ func (t teller) waiting(r ledger.Record, f forecast) (predicate, next string) {
 		return notYet + holds[e.Fault], "It waits until the gateway takes our messages again" + inBrackets(cmp.Or(r.Detail, t.hold(e))) + "." + expiry(e)
 	case r.Reason == notice.WaitRate:
 		return notYet + "It is waiting its turn.", "It waits for its turn under SENDONCE_RATE." + expiry(e)
-	case e.Unrendered():
-		return notYet + "It is waiting its turn.", "It is due, and waits for a worker, which will first word it from the template " + e.Template + "." + expiry(e)
 	}
-	return notYet + "It is waiting its turn.", "It is due, and waits for a worker." + expiry(e)
+	return due(e)
+}
+
+func due(e *lifecycle.Entry) (predicate, next string) {
+	return notYet + "It is waiting its turn.", "It is due, and waits for a worker." + unworded(e) + expiry(e)
+}
+
+// unworded warns that a notice's template has not been tried yet.
+func unworded(e *lifecycle.Entry) string {
+	if e.Words() != "" || e.Template == "" {
+		return ""
+	}
+	return " It must first be worded from the template " + e.Template + ", and will wait if that fails."
 }
 
 func (t teller) tooLate(e *lifecycle.Entry, f forecast) (predicate, next string) {
@@ -89,8 +99,8 @@ func (t teller) tooLate(e *lifecycle.Entry, f forecast) (predicate, next string)
 		"It expires at " + utc(e.Expiry()) + ", and may not be posted until " + utc(f.at) + ". " + t.advise("resend it once it has closed, if it is still worth telling")
 }
 
-func (t teller) scheduled(f forecast) (predicate, next string) {
-	return notYet + "It is scheduled for " + t.Clock().Say(f.at) + ".", "It waits for its send_after time, " + utc(f.at) + "."
+func (t teller) scheduled(e *lifecycle.Entry, f forecast) (predicate, next string) {
+	return notYet + "It is scheduled for " + t.Clock().Say(f.at) + ".", "It waits for its send_after time, " + utc(f.at) + "." + unworded(e)
 }
 
 func (t teller) paused(e *lifecycle.Entry, f forecast) string {
@@ -107,11 +117,18 @@ func (t teller) lack(r ledger.Record) string {
 	switch f := t.forecast(e, time.Time{}); {
 	case f.keyLost:
 		return "The key to the opt-outs is lost or changed, so every text waits. " + t.advise("run `sendonce doctor` and mend what it names")
-	case !f.unrouted && e.Reason == notice.WaitUnconfigured && e.Template != "" && (e.Unrendered() || e.MailUnworded()):
+	case t.lacksBrand(e):
+		return "Its brand, " + e.Brand + ", is not in the settings. " + t.advise("add the brand to SENDONCE_CONFIG and restart the service")
+	case f.unrouted && e.ByEmail:
+		return "It waits, because " + noMailing + ". " + t.advise(setUpMail)
+	case f.unrouted:
+		return "Its brand has no route for its country. " + t.advise("add one to SENDONCE_CONFIG and restart the service")
+	case e.Template != "" && (e.Unrendered() || e.MailUnworded()):
 		return "It cannot be worded from the template " + e.Template + inBrackets(e.Detail) + ". It goes by itself once that is mended. " +
 			t.advise("mend the template, or else cancel the notice and resend it with a text")
 	}
-	return "The settings lack its brand, or a route for its country. " + t.advise("add what is missing to SENDONCE_CONFIG and restart the service")
+	return "The settings lacked something when it was last tried" + inBrackets(e.Detail) + ". It goes by itself once that is mended. " +
+		t.advise("run `sendonce doctor` if it goes on waiting")
 }
 
 // A notice that waits behind an open breaker has no fault of its own, so nobody is blamed for it.

@@ -61,6 +61,9 @@ func (t teller) afterOptOut(e *lifecycle.Entry) string {
 		return t.optOutFacts(e) + "A resend will not go until the customer opts in again by replying START, or an admin lifts the opt-out."
 	case t.lifts[e.To].By != "" && e.Code != "":
 		return "An admin has lifted the opt-out, but the gateway may refuse a resend until the customer replies START."
+	case t.lifts[e.To].By != "":
+		return "An admin has lifted the opt-out. If the customer had replied STOP, the gateway may refuse a resend until they reply START. " +
+			t.advise("resend it if the customer still needs it")
 	case len(e.OptOuts) == 0 && (t.lifted(e) || e.LastPost.IsZero() && e.Code == ""):
 		return "The opt-out has since been lifted. " + t.advise("resend it if the customer still needs it")
 	}

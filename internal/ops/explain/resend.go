@@ -36,9 +36,8 @@ func (s Story) PreviewResend(correction lifecycle.Correction, optOuts lifecycle.
 	next.Paused, next.PausedRoutes, next.OptOuts = last.Paused, last.PausedRoutes, optOuts
 	p := Preview{Resend: next}
 	switch reached := trial.Reached(next); {
-	case reached == nil:
-	case reached.ByEmail:
-		p.warn(true, "An email has already gone to this customer, so they may be told twice.")
+	case reached == nil || reached.ByEmail:
+		p.warn(trial.Mailed(), "An email has already gone to this customer, so they may be told twice.")
 	case reached.State == notice.Delivered:
 		p.warn(true, "A text has already arrived at this number, so the customer will have it twice.")
 	default:
@@ -61,10 +60,12 @@ func (s Story) warnOfRules(p *Preview) {
 		p.warn(true, OptOutWarning(next)+fallback)
 	case f.expires:
 		p.warn(true, "It will not be sent: it expires at "+utc(next.Expiry())+", and may not be posted until "+utc(f.at)+".")
+	case s.lacksBrand(next):
+		p.warn(true, "It will wait, because its brand is not in the settings.")
 	case f.unrouted && next.ByEmail:
 		p.warn(true, "It will wait, because "+noMailing+".")
 	case f.unrouted:
-		p.warn(true, "It will wait, because the settings lack its brand, or a route for its country.")
+		p.warn(true, "It will wait, because its brand has no route for its country.")
 	default:
 		p.warn(next.Words() == "", "It has no text yet. It will be worded from the template "+next.Template+", and will wait if that fails.")
 		p.warn(f.quiet, "It will wait for quiet hours to end, at "+utc(f.at)+".")

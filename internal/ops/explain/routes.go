@@ -23,6 +23,12 @@ func (s Story) serving(e *lifecycle.Entry) (routes []string, known bool) {
 	return routes, len(s.rules.Brands) > 0
 }
 
+// lacksBrand reports whether e's brand is known to be missing from the settings.
+func (s Story) lacksBrand(e *lifecycle.Entry) bool {
+	_, has := s.rules.Brands[e.Brand]
+	return len(s.rules.Brands) > 0 && !has
+}
+
 // unpaused is serving without the routes that an operator has paused.
 func (s Story) unpaused(e *lifecycle.Entry) []string {
 	routes, _ := s.serving(e)

@@ -129,7 +129,7 @@ func (s Story) forecast(e *lifecycle.Entry, notBefore time.Time) forecast {
 	f := forecast{at: slices.MaxFunc([]time.Time{e.Now, e.SendAfter, notBefore}, time.Time.Compare)}
 	if e.ByEmail {
 		f.blocked, _ = s.policy.BlockedMail(e.Email)
-		f.expires, f.unrouted = !f.at.Before(e.Expiry()), !slices.Contains(s.rules.Mailing, e.Brand)
+		f.expires, f.unrouted = !f.at.Before(e.Expiry()), s.lacksBrand(e) || !slices.Contains(s.rules.Mailing, e.Brand)
 		return f
 	}
 	f.blocked, _ = s.policy.Blocked(e.To)

@@ -36,11 +36,13 @@ type Request struct {
 func (a Actions) Cancel(ctx context.Context, r Request) (ledger.Record, error) {
 	var canceled *lifecycle.Entry
 	_, err := a.Ledger.ChangeChain(ctx, r.ID, func(chain *lifecycle.Chain, e *lifecycle.Entry) (err error) {
-		// A second click finds the facts changed by the first.
-		if err := chain.Confirm(r.Confirmed); err != nil && e.Reason != notice.Canceled {
-			return err
+		switch err = chain.Confirm(r.Confirmed); {
+		case err == nil:
+			canceled, err = chain.Cancel(e, r.By)
+		case e.Reason == notice.Canceled && e.ResentAs == "":
+			// A second click finds the facts changed by the first.
+			canceled, err = e, e.Cancel(r.By)
 		}
-		canceled, err = chain.Cancel(e, r.By)
 		return err
 	})
 	if err != nil {

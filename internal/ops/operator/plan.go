@@ -32,13 +32,13 @@ var (
 		applies: func(_ *lifecycle.Chain, e *lifecycle.Entry, _ ledger.Filter) bool { return e.MayCancel() == nil },
 	}
 	BulkResend = Bulk{
-		Needs:   "closed, not erased and not resent yet, for a customer who does not have the text unless the state accepted or delivered is named",
+		Needs:   "closed, not erased and not resent yet, for a customer who has had neither the text nor an email, unless the state accepted or delivered is named",
 		states:  []notice.State{notice.Undelivered, notice.NotSent},
 		applies: worthResending,
 	}
 	// BulkResendMissed is for a filter that was made for reading, and so may match more than should be texted.
 	BulkResendMissed = Bulk{
-		Needs:   "closed, not erased and not resent yet, for a customer who does not have the text, has not opted out and whose text was not canceled, unless the filter names that state or reason",
+		Needs:   "closed, not erased and not resent yet, for a customer who has had neither the text nor an email, has not opted out and whose text was not canceled, unless the filter names that state or reason",
 		states:  BulkResend.states,
 		applies: missed,
 	}
@@ -47,7 +47,7 @@ var (
 		applies: func(_ *lifecycle.Chain, e *lifecycle.Entry, _ ledger.Filter) bool { return e.MayResolveSent() == nil },
 	}
 	BulkResolveAbsent = Bulk{
-		Needs:   "unconfirmed, past the settle time and, if it is a mail, named by its id",
+		Needs:   "unconfirmed, past the settle time and, if it is an email, named by its id",
 		states:  []notice.State{notice.Unconfirmed},
 		applies: mayBeAbsent,
 	}
@@ -64,7 +64,7 @@ func worthResending(chain *lifecycle.Chain, e *lifecycle.Entry, filter ledger.Fi
 		return false
 	}
 	named := len(filter.IDs) > 0 || filter.State == notice.Accepted || filter.State == notice.Delivered
-	return named || chain.Reached(e) == nil && !e.Unwanted && (!e.StoppedInDoubt || filter.Reason != notice.Absent)
+	return named || chain.Reached(e) == nil && !chain.Mailed() && !e.Unwanted && (!e.StoppedInDoubt || filter.Reason != notice.Absent)
 }
 
 func missed(chain *lifecycle.Chain, e *lifecycle.Entry, filter ledger.Filter) bool {
@@ -100,6 +100,8 @@ type Step struct {
 	Paused bool
 	// OptedOut is set for a text to a number that is opted out now.
 	OptedOut bool
+	// Unworded is set while its template has not made a text.
+	Unworded bool
 }
 
 // Plan lists the notices that match the filter and that the action applies to.
@@ -143,6 +145,7 @@ func stepOf(r ledger.Record, chain *lifecycle.Chain) Step {
 	step := Step{
 		ID: r.ID, State: r.State, Reason: r.Reason, Facts: chain.Facts(),
 		Brand: r.Brand, To: r.To, TimeZone: r.TimeZone, CreatedAt: r.CreatedAt, Paused: r.Entry.Paused, OptedOut: optedOut(r.Entry),
+		Unworded: r.Entry.Words() == "",
 	}
 	if r.Entry.ByEmail {
 		step.MailTo = r.Email
