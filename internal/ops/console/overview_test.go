@@ -22,6 +22,8 @@ func TestOverviewSaysWhatWaitsAndWhy(t *testing.T) {
 	t.Parallel()
 	shop := servicetest.Start(t, servicetest.Options{NoWork: true})
 	admin := asAdmin(t, shop)
+	// The schema is a copy, and in a slow run old enough for a silent reconciler to raise an alarm.
+	shop.Exec(`UPDATE sendonce.heartbeat SET seen_at = now() WHERE name = 'reconciler'`)
 	admin.get("/").says(t, http.StatusOK, "No alarms", "Every customer of the last day has been told", "No notice has come in yet")
 
 	notices := servicetest.Notices(1, 4)
