@@ -106,7 +106,7 @@ func (c columns) lacks() string {
 // nearlyTimes holds headings that are most likely a misspelt time. To pass one over would send early or late.
 var nearlyTimes = map[string]*regexp.Regexp{
 	"send_after": regexp.MustCompile(`^(send|sned)_?(at|on|date|time|[afetr]{3,6})$|^(sent|sen|snd)_?after$`),
-	"expires_at": regexp.MustCompile(`^(expires?|expire_?at|expires?_?(on|after)|expries_?at|exipres_?at)$`),
+	"expires_at": regexp.MustCompile(`^(expires?|expire_?at|expires?_?(on|after)|ex(pri|ipr)es_?at)$`),
 }
 
 // check refuses a header with which every row would be misread.
