@@ -48,8 +48,10 @@ linters:
             - encoding/json$
             - errors$
             - fmt$
+            - golang.org/x/text/unicode/norm$
             - maps$
             - math
+            - regexp$
             - slices$
             - strconv$
             - strings$

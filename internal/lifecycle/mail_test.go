@@ -29,8 +29,9 @@ func (m *memory) beginMail(id string) (attempt lifecycle.Attempt, err error) {
 	return attempt, err
 }
 
-// mail makes one attempt, which ends in that failure or, with none, is accepted.
-func (m *memory) mail(id string, failure *gateway.Error) {
+// mailSuccessor makes one attempt at the mail a~2, which ends in that failure or, with none, is accepted.
+func (m *memory) mailSuccessor(failure *gateway.Error) {
+	const id = "a~2"
 	attempt, err := m.beginMail(id)
 	require.NoError(m.t, err)
 	if failure != nil {
@@ -73,7 +74,7 @@ func TestWhenAMailFollowsAText(t *testing.T) {
 		want string
 	}{
 		"undelivered":           {fails, "undelivered @pending"},
-		"once, however often":   {func(m *memory) { fails(m); fails(m); m.mail("a~2", nil); fails(m) }, "undelivered @accepted"},
+		"once, however often":   {func(m *memory) { fails(m); fails(m); m.mailSuccessor(nil); fails(m) }, "undelivered @accepted"},
 		"rejected":              {func(m *memory) { m.refuse("a", rejected) }, "not_sent.rejected @pending"},
 		"opted out":             {func(m *memory) { stop(m, notice.OptedOut) }, "not_sent.opted_out @pending"},
 		"declared absent":       {declared, "not_sent.absent @pending"},
@@ -87,10 +88,10 @@ func TestWhenAMailFollowsAText(t *testing.T) {
 		"not canceled in doubt":    {func(m *memory) { m.vanish("a"); m.cancel("a"); fails(m) }, "undelivered"},
 		"not past the deadline":    {func(m *memory) { arrives(m); m.now = m.now.Add(timing.ExpireAfter); fails(m) }, "undelivered"},
 		"not forgotten":            {func(m *memory) { arrives(m); m.chain.Last().To, m.chain.Last().Email = "", ""; fails(m) }, "undelivered"},
-		"not after a refused mail": {func(m *memory) { fails(m); m.mail("a~2", rejected) }, "undelivered @not_sent.rejected"},
+		"not after a refused mail": {func(m *memory) { fails(m); m.mailSuccessor(rejected) }, "undelivered @not_sent.rejected"},
 		"not a second one": {func(m *memory) {
 			fails(m)
-			m.mail("a~2", nil)
+			m.mailSuccessor(nil)
 			_, err := m.resend("a~2", lifecycle.Correction{To: "+12025550143"})
 			require.NoError(m.t, err)
 			m.refuse("a~3", rejected)
@@ -101,7 +102,7 @@ func TestWhenAMailFollowsAText(t *testing.T) {
 		"and a late receipt":                {func(m *memory) { declared(m); arrives(m) }, "accepted @not_sent.canceled"},
 		"it returns if that text fails":     {func(m *memory) { declared(m); arrives(m); fails(m) }, "undelivered @not_sent.canceled @pending"},
 		"but not if it may have gone": {
-			func(m *memory) { declared(m); m.mail("a~2", unknown); arrives(m); fails(m) }, "undelivered @in_doubt.canceled",
+			func(m *memory) { declared(m); m.mailSuccessor(unknown); arrives(m); fails(m) }, "undelivered @in_doubt.canceled",
 		},
 		"it takes the place of a canceled resend": {func(m *memory) { proved(m); arrives(m); fails(m) }, "undelivered not_sent.canceled @pending"},
 	} {
