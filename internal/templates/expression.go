@@ -92,7 +92,7 @@ func (t *template) statement(token parser.Token, selector string) (*expression, 
 	if err != nil {
 		return nil, nil, syntaxError(token)
 	}
-	if len(e.reads) > 0 && (statement.Assignment.ValueFn != nil || statement.Loop.Expr != nil) {
+	if len(e.reads) > 0 && (statement.ValueFn != nil || statement.Expr != nil) {
 		e.reads = e.reads[1:] // The first name is the one that the tag sets.
 	}
 	return e, statement, nil

@@ -17,10 +17,11 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
+const perDoor = 12
+
 // templatesBeside gives the released serve notices that it cannot word or cannot mail, first alone and then beside this one.
 // It must post and resend none of them, and each customer must still be told once.
 func templatesBeside(t *testing.T, released, present string) {
-	const perDoor = 12
 	u, database := newUpgrade(t)
 	box, folder := mailtest.Start(t, mailbox.Options{}), t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(folder, "shipped.liquid"), []byte("Order {{ order }} has shipped."), 0o600))
@@ -33,11 +34,11 @@ func templatesBeside(t *testing.T, released, present string) {
 	// The HTTP door stores a notice with its text, and the others without.
 	door := u.serve(present, "--no-work")
 	u.api.Store(&door.url)
-	notices := u.offerContent(0, perDoor, u.offerOverHTTP)
+	notices := u.offerContent(0, u.offerOverHTTP)
 	door.stop()
-	notices = append(notices, u.offerContent(perDoor, perDoor, u.offerInSQL)...)
+	notices = append(notices, u.offerContent(perDoor, u.offerInSQL)...)
 	stored := int64(len(notices))
-	notices = append(notices, u.offerContent(2*perDoor, perDoor, u.offerInOutbox)...)
+	notices = append(notices, u.offerContent(2*perDoor, u.offerInOutbox)...)
 
 	// The release's reconciler gives a notice with no job a new one, on the queue that it works itself.
 	pgtest.Exec(t, database, `DELETE FROM sendonce.river_job`)
@@ -66,7 +67,7 @@ func templatesBeside(t *testing.T, released, present string) {
 
 	replacement := u.serve(present)
 	// Both relays read the outbox now, and a row that the release refuses must not wait for another start.
-	notices = append(notices, u.offerContent(3*perDoor, perDoor, u.offerInOutbox)...)
+	notices = append(notices, u.offerContent(3*perDoor, u.offerInOutbox)...)
 	u.eventually("every customer is told", func() bool {
 		return u.count(`SELECT count(*) FROM sendonce.notice WHERE state IN ('accepted', 'delivered')`) == int64(len(notices))+1
 	})
@@ -88,8 +89,8 @@ func templatesBeside(t *testing.T, released, present string) {
 }
 
 // offerContent offers, in turn, a text from a template, a mail from a template and a mail with its own text.
-func (u *upgrade) offerContent(first, count int, door func(payload string) error) []notice.Notice {
-	notices := servicetest.Notices(first, count)
+func (u *upgrade) offerContent(first int, door func(payload string) error) []notice.Notice {
+	notices := servicetest.Notices(first, perDoor)
 	for i := range notices {
 		n, number := &notices[i], first+i
 		n.Text, n.Template, n.Data = "", "shipped", notice.Data(fmt.Sprintf(`{"order": %d}`, number))
