@@ -63,9 +63,12 @@ func Forms(number string) []string {
 		}
 	}
 	misread(code+national, region)
-	for neighbour := range planOwner {
-		misread(national, neighbour)
-		misread("0"+national, neighbour)
+	// Each reading is slow, and a search asks for a number's forms in every country.
+	for neighbour, owner := range planOwner {
+		if owner == region || owner == planOwner[region] {
+			misread(national, neighbour)
+			misread("0"+national, neighbour)
+		}
 	}
 	slices.Sort(forms)
 	return slices.Compact(forms)
