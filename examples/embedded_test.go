@@ -47,16 +47,17 @@ func copyToAShopsModule(t *testing.T) (dir string) {
 	return dir
 }
 
+// goIn leaves GOFLAGS alone, because with other flags Go would compile every dependency again.
 func goIn(t *testing.T, dir string, args ...string) *exec.Cmd {
 	command := exec.CommandContext(t.Context(), "go", args...)
-	command.Dir, command.Env = dir, append(os.Environ(), "GOPROXY=off", "GOWORK=off", "GOFLAGS=-buildvcs=false")
+	command.Dir, command.Env = dir, append(os.Environ(), "GOPROXY=off", "GOWORK=off")
 	return command
 }
 
 func TestTheExamplesWorkInAShopsOwnModule(t *testing.T) {
 	t.Parallel()
 	dir := copyToAShopsModule(t)
-	run(t, goIn(t, dir, "build", "-o", "bin/", "./..."))
+	run(t, goIn(t, dir, "build", "-buildvcs=false", "-o", "bin/", "./..."))
 	run(t, goIn(t, dir, "test", "-vet=off", "./..."))
 
 	// The shop's service never starts, and its simulator never sees Acme's messages.
@@ -86,7 +87,7 @@ func TestTheManualNamesTheVersionsThatEnqueueForces(t *testing.T) {
 	manual, err := os.ReadFile("../docs/embedding.md")
 	require.NoError(t, err)
 	const row = "{{with .Module}}{{if .Main}}| Go | {{.GoVersion}} |{{else}}| `{{.Path}}` | {{.Version}} |{{end}}{{end}}"
-	rows, err := goIn(t, ".", "list", "-deps", "-f", row, module+"/enqueue").Output()
+	rows, err := goIn(t, ".", "list", "-buildvcs=false", "-deps", "-f", row, module+"/enqueue").Output()
 	require.NoError(t, err)
 	require.Contains(t, string(rows), "pgx")
 	for line := range strings.Lines(string(rows)) {

@@ -185,7 +185,7 @@ func (r *run) storm(notices int) {
 func (r *run) calm() {
 	r.await("the ledger is drained", func() (open int) {
 		if r.pool.QueryRow(r.t.Context(), `SELECT count(*) FROM sendonce.notice
-			WHERE state IN ('pending', 'sending') OR state = 'unconfirmed' AND NOT by_email`).Scan(&open) != nil {
+			WHERE state IN ('pending', 'sending') OR state = 'unconfirmed' AND by_email IS NOT TRUE`).Scan(&open) != nil {
 			return 1 << 30 // The pool still holds connections from before the last crash.
 		}
 		return open

@@ -48,7 +48,7 @@ func (r *run) cancelInDoubt(ctx context.Context, random *rand.Rand) {
 
 // pick returns one of the first few texts that meet the condition, or nothing if there is none or Postgres is down.
 func (r *run) pick(ctx context.Context, condition string, random *rand.Rand) (id, phone string) {
-	_ = r.pool.QueryRow(ctx, `SELECT id, recipient FROM sendonce.notice WHERE NOT by_email AND `+condition+` OFFSET $1 LIMIT 1`, random.IntN(3)).Scan(&id, &phone)
+	_ = r.pool.QueryRow(ctx, `SELECT id, recipient FROM sendonce.notice WHERE by_email IS NOT TRUE AND `+condition+` OFFSET $1 LIMIT 1`, random.IntN(3)).Scan(&id, &phone)
 	return id, phone
 }
 
