@@ -35,6 +35,9 @@ func copyToAShopsModule(t *testing.T) (dir string) {
 		return content
 	}
 	require.NoError(t, filepath.WalkDir(".", func(path string, entry os.DirEntry, err error) error {
+		if path == "templates" {
+			return filepath.SkipDir // A shop copies only its Liquid files.
+		}
 		// The files at the top are these tests, and no example.
 		if err == nil && !entry.IsDir() && filepath.Dir(path) != "." {
 			write(path, bytes.ReplaceAll(read(path), []byte(module+"/examples/"), []byte("shop.example/")))
