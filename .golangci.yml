@@ -27,6 +27,7 @@ linters:
             - encoding/json$
             - errors$
             - fmt$
+            - math/big$
             - regexp$
             - slices$
             - strconv$

@@ -21,8 +21,8 @@ func withTemplate(t *testing.T) (c *client, edit func(source string)) {
 	return start(t, servicetest.Options{NoWork: true, Env: servicetest.Env{"SENDONCE_TEMPLATES": folder}}), edit
 }
 
-func templated(id, template string, data notice.Data) notice.Notice {
-	return notice.Notice{ID: id, To: servicetest.Phone(1), Template: template, Data: data}
+func templated(template string, data notice.Data) notice.Notice {
+	return notice.Notice{ID: "a", To: servicetest.Phone(1), Template: template, Data: data}
 }
 
 func TestWhatTheSettingsLackIsRefusedByName(t *testing.T) {
@@ -31,9 +31,9 @@ func TestWhatTheSettingsLackIsRefusedByName(t *testing.T) {
 		offer        notice.Notice
 		field, names string
 	}{
-		{templated("a", "delayed", `{"order": 1042}`), "template", "delayed"},
-		{templated("a", "shipped", ""), "data", "order"},
-		{templated("a", "shipped", `{"order": " "}`), "data", "order"},
+		{templated("delayed", `{"order": 1042}`), "template", "delayed"},
+		{templated("shipped", ""), "data", "order"},
+		{templated("shipped", `{"order": " "}`), "data", "order"},
 		{notice.Notice{ID: "a", Email: "ann@example.com", Text: "Shipped"}, "email", "SENDONCE_SMTP_URL"},
 	} {
 		require.Contains(t, c.offer(lack.offer).problem(422, lack.field), lack.names)
@@ -47,13 +47,13 @@ func TestWhatTheSettingsLackIsRefusedByName(t *testing.T) {
 
 func TestARepeatOutlivesItsTemplate(t *testing.T) {
 	c, edit := withTemplate(t)
-	offer := templated("a", "shipped", `{"order": 1042}`)
+	offer := templated("shipped", `{"order": 1042}`)
 	first := c.offer(offer).record(201)
 	require.Equal(t, "Your order 1042 has shipped.", first.Text)
 	require.Equal(t, 1, first.Segments)
 
 	edit("Order {{ order }} is on its way.")
-	c.offer(templated("a", "shipped", `{"order": 1043}`)).problem(409, "id")
+	c.offer(templated("shipped", `{"order": 1043}`)).problem(409, "id")
 	for _, source := range []string{"Order {{ order }} is on its way.", "{{ carrier }} has it.", "{% if"} {
 		edit(source)
 		require.Equal(t, first.Text, c.offer(offer).record(200).Text, source)
