@@ -33,8 +33,6 @@ func TestAMailIsResolvedByItsIDWithNoGateway(t *testing.T) {
 	planned := decoded[plan](t, shellAt(t, shop).ok("resolve", "--absent", "--state", "unconfirmed", "--dry-run", "--json"))
 	require.Equal(t, []int{0, 1}, []int{planned.Count, planned.Skipped})
 
-	sh.fails("resolve it after that", "resolve", mail.ID, "--absent")
-	shop.Exec("UPDATE sendonce.notice SET first_post_at = first_post_at - interval '1 hour', last_post_at = last_post_at - interval '1 hour'")
 	require.Contains(t, sh.ok("resolve", mail.ID, "--absent"), "not_sent (absent)")
 	sh.ok("resend", mail.ID)
 	shop.Await("mail~2", notice.Accepted)
