@@ -67,6 +67,6 @@ func (l noticeList) print(p *page) {
 		if words == "" && n.Template != "" {
 			words = "(template " + n.Template + ")"
 		}
-		p.row(n.ID, string(n.State), cmp.Or(string(n.Reason), "-"), stamp(&n.CreatedAt), cmp.Or(to, erased), shorten(words, 40))
+		p.row(n.ID, string(n.State), cmp.Or(string(n.Reason), "-"), stamp(&n.CreatedAt), cmp.Or(to, erased), cmp.Or(shorten(words, 40), "-"))
 	}
 }

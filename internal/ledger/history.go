@@ -36,11 +36,12 @@ func readHistory(lines string) ([]lifecycle.Event, error) {
 // completeHistory adds the arrival and the erasure. Both lines follow from the row, so they are not stored.
 func (r *Record) completeHistory() {
 	arrival := lifecycle.Event{At: r.CreatedAt.Truncate(time.Millisecond), State: notice.Pending, Note: "Taken from the order service."}
-	if r.Entry.AutoResend > 0 {
+	switch {
+	case r.Entry.AutoResend > 0:
 		arrival.Note = "Made as an automatic resend of " + r.ResendOf + "."
-	} else if r.ResendOf != "" && r.Entry.ByEmail {
+	case r.ResendOf != "" && r.Entry.ByEmail:
 		arrival.Note = "Made as an email, to follow " + r.ResendOf + "."
-	} else if r.ResendOf != "" {
+	case r.ResendOf != "":
 		arrival.Note = "Made as a resend of " + r.ResendOf + "."
 	}
 	r.History = append([]lifecycle.Event{arrival}, r.History...)

@@ -76,7 +76,8 @@ func (s *statusSender) run(l *lab, transport *http.Transport) {
 			}
 			request := get(http.NewRequestWithContext(l.ctx, http.MethodPost, address, strings.NewReader(form.Encode())))
 			request.Header = http.Header{"Content-Type": {"application/x-www-form-urlencoded"}, "X-Twilio-Signature": {sign(address, form)}}
-			response := get(transport.RoundTrip(request))
+			response, err := transport.RoundTrip(request)
+			must(err)
 			if must(response.Body.Close()); response.StatusCode != http.StatusNoContent {
 				must(fmt.Errorf("a callback got %s", response.Status))
 			}
