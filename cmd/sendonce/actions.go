@@ -27,7 +27,7 @@ func cancelCommand(env environment) *cobra.Command {
 		Short: "Stop notices from being sent",
 		Long: `Stop notices from being sent. A pending notice becomes not_sent. One whose text may
 already have gone out stays unconfirmed until sendonce knows. If an automatic
-resend or a mail has followed the notice, that is what is canceled.` + bulkHelp,
+resend or an email has followed the notice, that is what is canceled.` + bulkHelp,
 		Example: `  sendonce cancel shipped-1042-1
   sendonce cancel --prefix promo- --since 2h --dry-run
   sendonce cancel --prefix promo- --since 2h --confirm 20000`,

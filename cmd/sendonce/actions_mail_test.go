@@ -66,3 +66,19 @@ func TestShowAndResendSpeakOfAnOptOut(t *testing.T) {
 	shop.Await(n.ID+"~2", notice.NotSent)
 	require.Len(t, shop.Sim.Texts(n.To), 1)
 }
+
+func TestResendNamesTheMailThatFollowedAText(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.New(t, servicetest.Options{})
+	box := shop.AddMailbox(mailbox.Options{})
+	shop.Start()
+	n := servicetest.Notice(1)
+	n.Email = "customer@example.com"
+	sh := databaseShell(t, shop.DatabaseURL)
+	sh.ok("optout", "add", n.To)
+	shop.Offer(n)
+	shop.Await(n.ID+"~2", notice.Accepted)
+
+	require.Contains(t, sh.ok("resend", n.ID), "it was already followed by the email "+n.ID+"~2")
+	require.Len(t, box.To(n.Email), 1)
+}
