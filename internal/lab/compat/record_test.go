@@ -23,18 +23,22 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 func requireOnlyGrown(t *testing.T, name string, facts []string) {
 	t.Helper()
 	require.NotEmpty(t, facts)
-	path := "testdata/" + name
-	data, err := os.ReadFile(path)
-	require.NoError(t, err)
-	promised := strings.FieldsFunc(string(data), func(r rune) bool { return r == '\n' })
+	promised := recorded(t, name)
 
 	require.Empty(t, without(promised, facts), "these promises are broken")
 	if *update {
 		slices.Sort(facts)
-		require.NoError(t, os.WriteFile(path, []byte(strings.Join(slices.Compact(facts), "\n")+"\n"), 0o600))
+		require.NoError(t, os.WriteFile("testdata/"+name, []byte(strings.Join(slices.Compact(facts), "\n")+"\n"), 0o600))
 		return
 	}
 	require.Empty(t, without(facts, promised), "these are new; to promise them for good, run: go test ./internal/lab/compat -update")
+}
+
+func recorded(t *testing.T, name string) []string {
+	t.Helper()
+	data, err := os.ReadFile("testdata/" + name)
+	require.NoError(t, err)
+	return strings.FieldsFunc(string(data), func(r rune) bool { return r == '\n' })
 }
 
 func without(lines, others []string) []string {

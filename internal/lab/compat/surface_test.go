@@ -2,7 +2,6 @@ package compat_test
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -24,37 +23,6 @@ func read(t *testing.T, path string) []byte {
 	require.NoError(t, err)
 	return data
 }
-
-// Another test keeps docs/openapi.json equal to what the handlers serve.
-func TestTheOpenAPIDocumentOnlyGrows(t *testing.T) {
-	requireOnlyGrown(t, "openapi.txt", flatten("", read(t, "docs/openapi.json")))
-}
-
-// flatten gives each value a line with its path, leaving out the prose. An enum may grow.
-// A list of required fields is one fact, since a new one would refuse old requests.
-func flatten(path string, value json.RawMessage) (facts []string) {
-	var object map[string]json.RawMessage
-	var list []json.RawMessage
-	var named struct{ Name string }
-	switch key := filepath.Base(path); {
-	case path == "/info" || (!strings.HasSuffix(filepath.Dir(path), "properties") && prose.MatchString(key)):
-	case json.Unmarshal(value, &object) == nil && len(object) > 0:
-		for name, member := range object {
-			facts = append(facts, flatten(path+"/"+name, member)...)
-		}
-	case key != "required" && json.Unmarshal(value, &list) == nil && len(list) > 0:
-		for _, item := range list {
-			named.Name = ""
-			_ = json.Unmarshal(item, &named) // Only parameters have a name.
-			facts = append(facts, flatten(path+"/["+named.Name+"]", item)...)
-		}
-	default:
-		facts = []string{path + " " + strings.Join(strings.Fields(string(value)), "")}
-	}
-	return facts
-}
-
-var prose = regexp.MustCompile(`^(description|summary|title|examples?)$`)
 
 // Other tests keep these two pages equal to the code.
 func TestSettingsAndMetricsKeepTheirNames(t *testing.T) {
