@@ -63,7 +63,7 @@ func (t *template) parse(mail bool) error {
 	if mail {
 		match := subjectLine.FindStringSubmatch(text)
 		if match == nil || strings.TrimSpace(match[2]) == "" {
-			return &lineError{1, `a mail's first line must be its subject, such as "Subject: Your order has shipped"`}
+			return &lineError{1, `a mail's first line must be its subject, such as "Subject: Your order is on its way"`}
 		}
 		line += strings.Count(match[1], "\n")
 		if t.subject, err = t.parsePart(match[2], line); err != nil {
