@@ -12,12 +12,16 @@ const (
 	maxBatch = 1000
 	// secondRunnerAt is how many waiting calls are worth a second statement beside the one that runs.
 	secondRunnerAt = 100
+	// A statement costs Postgres as much as some twenty rows do. So after a batch of busyBatch calls,
+	// its runner waits for linger while the next one fills.
+	busyBatch = 10
+	linger    = 3 * time.Millisecond
 	// batchTimeout frees every waiting caller when the database stops answering.
 	batchTimeout = 10 * time.Second
 )
 
-// batcher turns concurrent calls into few statements. It has no timer: a lone call
-// runs at once, and the calls that arrive meanwhile make the next batch.
+// batcher turns concurrent calls into few statements. A lone call runs at once,
+// and the calls that arrive meanwhile make the next batch.
 type batcher[Call any] struct {
 	run func(ctx context.Context, calls []Call)
 
@@ -62,6 +66,9 @@ func (b *batcher[Call]) drain() {
 		b.run(ctx, next.calls)
 		cancel()
 		close(next.done)
+		if len(next.calls) >= busyBatch {
+			time.Sleep(linger)
+		}
 	}
 }
 

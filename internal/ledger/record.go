@@ -3,7 +3,6 @@ package ledger
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -119,13 +118,19 @@ func (l *Ledger) Get(ctx context.Context, id string) (Record, error) {
 	if !storable(id) {
 		return Record{}, ErrNotFound
 	}
-	rows, _ := l.pool.Query(ctx, `SELECT `+recordColumns+`, n.history FROM sendonce.notice n WHERE n.id = $1`, id)
-	record, err := pgx.CollectOneRow(rows, l.scanRecord)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return Record{}, ErrNotFound
-	} else if err != nil {
+	var found []Record
+	batch := &pgx.Batch{}
+	batch.Queue(byKey)
+	batch.Queue(`SELECT `+recordColumns+`, n.history FROM sendonce.notice n WHERE n.id = $1`, id).Query(func(rows pgx.Rows) (err error) {
+		found, err = pgx.CollectRows(rows, l.scanRecord)
+		return err
+	})
+	if err := l.send(ctx, batch); err != nil {
 		return Record{}, err
 	}
-	record.completeHistory()
-	return record, nil
+	if len(found) == 0 {
+		return Record{}, ErrNotFound
+	}
+	found[0].completeHistory()
+	return found[0], nil
 }

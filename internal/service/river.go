@@ -16,7 +16,7 @@ import (
 )
 
 // A queue moves at most its workers once per cooldown, and a new job waits for up to one.
-const fetchCooldown = 10 * time.Millisecond
+const fetchCooldown = 5 * time.Millisecond
 
 func (s *Service) addRiver(ctx context.Context) error {
 	jobs, err := s.riverConfig(ctx)

@@ -20,15 +20,22 @@ import (
 const countDelivered = `SELECT count(*) FROM sendonce.notice WHERE state = 'delivered'`
 
 // callbacks drains a backlog until each text's two signed callbacks have been stored and answered.
-func (l *lab) callbacks() {
+func (l *lab) callbacks() { l.callbacksWithFlush(0) }
+
+// slowDisk is callbacks where a commit takes as long as on a network disk, or with a synchronous replica.
+func (l *lab) slowDisk() { l.callbacksWithFlush(2 * time.Millisecond) }
+
+func (l *lab) callbacksWithFlush(delay time.Duration) {
 	compare("a second",
 		contender{"baseline", l.onNewDatabase(func(d *database) float64 {
 			d.offerBare()
 			d.exec(bareStatusTable)
+			d.slowFlushes(delay)
 			return d.drainWithCallbacks(l.baseline, `SELECT count(*) FROM status WHERE status = 'delivered'`)
 		})},
 		contender{"sendonce", l.onNewDatabase(func(d *database) float64 {
 			d.offer(backlog)
+			d.slowFlushes(delay)
 			return d.drainWithCallbacks(l.sendonce, countDelivered)
 		})})
 }
@@ -95,4 +102,9 @@ func sign(address string, form url.Values) string {
 		mac.Write([]byte(name + form.Get(name)))
 	}
 	return base64.StdEncoding.EncodeToString(mac.Sum(nil))
+}
+
+// slowFlushes adds the delay to each flush of the connections that are opened from now on.
+func (d *database) slowFlushes(delay time.Duration) {
+	d.exec(fmt.Sprintf(`ALTER DATABASE %[1]s SET commit_delay = %[2]d; ALTER DATABASE %[1]s SET commit_siblings = 0`, d.name, delay.Microseconds()))
 }

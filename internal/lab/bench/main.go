@@ -27,7 +27,7 @@ type benchmark struct {
 }
 
 var benchmarks = []benchmark{
-	{"drain", (*lab).drain}, {"callbacks", (*lab).callbacks}, {"latency", (*lab).latency}, {"intake", (*lab).intake},
+	{"drain", (*lab).drain}, {"callbacks", (*lab).callbacks}, {"slowdisk", (*lab).slowDisk}, {"latency", (*lab).latency}, {"intake", (*lab).intake},
 	{"sqldoor", (*lab).sqlDoor}, {"commits", (*lab).commits}, {"batches", (*lab).batches},
 	{"brands", (*lab).brands}, {"templates", (*lab).templates}, {"erasure", (*lab).erasure},
 	{"reconcile", (*lab).reconcile}, {"footprint", (*lab).footprint}, {"large", (*lab).large},

@@ -77,6 +77,9 @@ func (l *lab) sqlDoor() {
 	})})
 }
 
+// warmUp is the offers of a process's first two seconds, in which it opens its connections.
+const warmUp = 100
+
 // waitAtP99 measures from each offer to its post, at 50 a second.
 func (l *lab) waitAtP99(program []string, offer func(*database, process, notice.Notice)) func() float64 {
 	return l.onNewDatabase(func(d *database) float64 {
@@ -86,7 +89,7 @@ func (l *lab) waitAtP99(program []string, offer func(*database, process, notice.
 		p := d.start(program, server.URL)
 		defer p.stop()
 
-		notices := l.newNotices(500)
+		notices := l.newNotices(warmUp + 1000)
 		offered := make([]time.Time, len(notices))
 		var offers sync.WaitGroup
 		tick := time.NewTicker(time.Second / 50)
@@ -103,6 +106,7 @@ func (l *lab) waitAtP99(program []string, offer func(*database, process, notice.
 		for i, n := range notices {
 			waits[i] = gateway.arrival(n.Text).Sub(offered[i]).Seconds() * 1000
 		}
+		waits = waits[warmUp:]
 		fmt.Printf("a round's median: %.1f ms\n", quantile(waits, 0.5))
 		return quantile(waits, 0.99)
 	})
