@@ -1,13 +1,9 @@
 package config
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,11 +11,8 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-const (
-	maxFileBytes = 1 << 20
-	// maxMerges bounds the work of merge keys, which may name each other in a circle.
-	maxMerges = 1000
-)
+// maxMerges bounds the work of merge keys, which may name each other in a circle.
+const maxMerges = 1000
 
 // document walks the file's YAML nodes, and collects the mistakes. It reads every scalar
 // as the text that was written, so +12025550100 is no number and NO is not false.
@@ -56,66 +49,6 @@ func (d *document) report() (lines []string) {
 		lines = append(lines, fmt.Sprintf("SENDONCE_CONFIG line %d: %s", m.line, m.text))
 	}
 	return lines
-}
-
-func readBounded(path string) ([]byte, error) {
-	file, err := os.Open(path) //nolint:gosec // The operator names the file.
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-}
-
-// parseFile returns the root of the file. Its error follows the setting's name.
-func parseFile(path string) (*yaml.Node, error) {
-	text, err := readBounded(path)
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("names a file that cannot be read: %w", failure.Err)
-	}
-	if len(text) > maxFileBytes {
-		return nil, errors.New("names a file of more than 1 MiB")
-	}
-	var root *yaml.Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
-		var next yaml.Node
-		switch err := decoder.Decode(&next); {
-		case errors.Is(err, io.EOF) && root == nil:
-			return nil, errors.New("names a file that is empty; give it routes, brands, tokens or users, or unset the setting")
-		case errors.Is(err, io.EOF):
-			return root, nil
-		case err != nil:
-			return nil, syntaxError(text, err)
-		case isNull(next.Content[0]):
-		case root != nil:
-			return nil, fmt.Errorf("line %d: a second YAML document starts; join the two, without the ---", next.Line)
-		default:
-			root = next.Content[0]
-		}
-	}
-}
-
-var (
-	tabIndent     = regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`)
-	bareReference = regexp.MustCompile(`(?m)^[^#\n]*[\[{,]\s*(\w+:\s+)?\$\{`)
-	// The parser quotes the name of an unknown anchor, which may be a secret that starts with *.
-	quotedAnchor = regexp.MustCompile(`anchor '(.*)'`)
-)
-
-// syntaxError names the likely cause if there is one, because the parser's words seldom do.
-func syntaxError(text []byte, err error) error {
-	lineAt := func(offset int) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }
-	if anchor := quotedAnchor.FindStringSubmatch(err.Error()); anchor != nil {
-		return fmt.Errorf("line %d: a value starts with * and names no anchor; put it in quotes",
-			lineAt(max(bytes.Index(text, []byte("*"+anchor[1])), 0)))
-	}
-	if at := tabIndent.FindIndex(text); at != nil {
-		return fmt.Errorf("line %d: is indented with a tab; YAML takes only spaces", lineAt(at[0]))
-	}
-	if at := bareReference.FindIndex(text); at != nil {
-		return fmt.Errorf(`line %d: inside { } or [ ], a ${NAME} needs quotes around it`, lineAt(at[1]))
-	}
-	return errors.New("is not valid YAML: " + strings.TrimPrefix(err.Error(), "yaml: "))
 }
 
 func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null" }

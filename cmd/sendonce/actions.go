@@ -4,15 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/sendonce/sendonce/config"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/ops/operator"
-	"github.com/sendonce/sendonce/internal/routing"
-	"github.com/sendonce/sendonce/internal/service"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -107,97 +102,4 @@ An email is resent as an email, unless --new-to gives a number to text.` + bulkH
 		})
 	})
 	return cmd
-}
-
-func resolveCommand(env environment) *cobra.Command {
-	var messageID string
-	var absent, force bool
-	cmd := &cobra.Command{
-		Use:   "resolve [ID...] (--message-id MESSAGE | --absent)",
-		Short: "Say by hand what became of unconfirmed notices",
-		Long: `Say what became of a notice in doubt, after reading the gateway's log.
-
---message-id gives one notice the message that you found, if its number and text
-are the notice's. --absent closes notices as not sent, on your word, once
-SENDONCE_SETTLE has passed since their last post. It first looks each one up, and
-adopts any message that it finds. Both refuse if the log cannot be read or speaks
-against you, unless you add --force.
-
-An email cannot be looked up, so it is resolved on your word alone, and only by its
-id. Read the mail provider's log first. That needs no gateway settings.` + bulkHelp,
-		Example: `  sendonce resolve shipped-1042-1 --message-id SM0123456789abcdef0123456789abcdef
-  sendonce resolve --absent --state unconfirmed --until 2h`,
-		PreRunE: func(cmd *cobra.Command, ids []string) error {
-			switch found := cmd.Flags().Changed("message-id"); {
-			case found == absent:
-				return errors.New("give either --message-id or --absent")
-			case found && len(ids) != 1:
-				return errors.New("a message belongs to one notice, so --message-id takes one id")
-			}
-			return nil
-		},
-	}
-	cmd.Flags().StringVar(&messageID, "message-id", "", "the gateway's or the mail server's `id` of the notice's message")
-	cmd.Flags().BoolVar(&absent, "absent", false, "no message exists")
-	cmd.Flags().BoolVar(&force, "force", false, "go ahead even if the gateway's log cannot be read or speaks against it")
-	choice := addChoiceFlags(cmd)
-	cmd.RunE = env.withLedger(func(cmd *cobra.Command, ids []string, on installation) error {
-		routes, err := env.routesToResolve(cmd.Context(), on.ledger, ids)
-		if err != nil {
-			return err
-		}
-		actions := operator.Actions{Ledger: on.ledger, Routes: routes}
-		if absent {
-			return choice.run(cmd, ids, on.ledger, resolveAbsent(actions, force))
-		}
-		return choice.run(cmd, ids, on.ledger, bulkAction{
-			Bulk: operator.BulkResolveSent, past: "resolved", atOnce: 1,
-			do: func(ctx context.Context, r operator.Request) (result, error) {
-				return resolved(actions.ResolveSent(ctx, r, messageID, force))
-			},
-		})
-	})
-	return cmd
-}
-
-// routesToResolve asks for the gateway's settings, unless every id is a mail's.
-func (env environment) routesToResolve(ctx context.Context, store *ledger.Ledger, ids []string) (routing.Table, error) {
-	onlyMails := len(ids) > 0
-	for i := 0; onlyMails && i < len(ids); i++ {
-		record, err := store.Get(ctx, strings.TrimSpace(ids[i]))
-		if err != nil && !errors.Is(err, ledger.ErrNotFound) {
-			return routing.Table{}, err
-		}
-		onlyMails = record.Channel == notice.Email
-	}
-	if onlyMails {
-		return routing.Table{}, nil
-	}
-	settings, err := config.Load(env, config.NeedDatabase|config.NeedGateway)
-	if err != nil {
-		return routing.Table{}, err
-	}
-	return service.NewRoutes(settings, nil)
-}
-
-func resolveAbsent(actions operator.Actions, force bool) bulkAction {
-	return bulkAction{
-		Bulk: operator.BulkResolveAbsent, past: "resolved",
-		// Each one reads the gateway's log.
-		atOnce: 4,
-		do: func(ctx context.Context, request operator.Request) (result, error) {
-			r, err := resolved(actions.ResolveAbsent(ctx, request, force))
-			if r.MessageID != "" {
-				r.Outcome, r.Note = foundSent, "it is not absent: its message is "+r.MessageID
-			}
-			return r, err
-		},
-	}
-}
-
-func resolved(record ledger.Record, err error) (result, error) {
-	if record.State.InDoubt() {
-		return result{Outcome: inDoubt, State: record.State, Note: "it changed meanwhile"}, err
-	}
-	return result{Outcome: done, State: record.State, MessageID: record.MessageID, Note: "it is " + standing(record.State, record.Reason)}, err
 }

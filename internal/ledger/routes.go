@@ -3,12 +3,11 @@ package ledger
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/routing"
 )
 
 // Pieces about the brand of a notice n.
@@ -66,55 +65,24 @@ func (l *Ledger) Brands(ctx context.Context) ([]Brand, error) {
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Brand])
 }
 
-// PauseKind says what a Pause names.
-type PauseKind string
-
-// What can be paused by name.
-const (
-	PauseBrand PauseKind = "brand"
-	PauseRoute PauseKind = "route"
-)
-
-// Pause is a brand or a route that an operator has paused.
-type Pause struct {
-	Kind  PauseKind `json:"kind"`
-	Name  string    `json:"name"`
-	Since time.Time `json:"since"`
-}
-
-const pausesSQL = `SELECT kind, name, since FROM sendonce.pause ORDER BY kind, name`
-
-// Pauses lists the paused brands and routes.
-func (l *Ledger) Pauses(ctx context.Context) ([]Pause, error) {
-	rows, _ := l.pool.Query(ctx, pausesSQL)
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[Pause])
-}
-
-// SetPause pauses or resumes one brand or route. Attempts that are under way finish.
-func (l *Ledger) SetPause(ctx context.Context, kind PauseKind, name string, paused bool) error {
-	sql := `DELETE FROM sendonce.pause WHERE kind = $1 AND name = $2`
-	if paused {
-		sql = `INSERT INTO sendonce.pause (kind, name) VALUES ($1, $2) ON CONFLICT DO NOTHING`
+// PublishCountries stores the countries of the routes that serve only some. It writes nothing if they are stored already.
+func (l *Ledger) PublishCountries(ctx context.Context, routes []*routing.Route) error {
+	countries := map[string][]string{}
+	for _, route := range routes {
+		if len(route.Countries) > 0 {
+			countries[route.Name] = route.Countries
+		}
 	}
-	batch := durably()
-	batch.Queue(sql, kind, name)
-	return l.send(ctx, batch)
-}
-
-// rateSlack lets a post that was asked for a moment late use the time that passed, so that round trips cost no speed.
-const rateSlack = 50 * time.Millisecond
-
-// ReserveRate books the next span of a route's time for one post, and returns how long to wait for it.
-// It books nothing, and returns false, if that would be longer than patience.
-func (l *Ledger) ReserveRate(ctx context.Context, route string, span, patience time.Duration) (wait time.Duration, booked bool, err error) {
-	batch := &pgx.Batch{}
-	// A booking that a crash forgets costs nothing.
-	batch.Queue(`SELECT set_config('synchronous_commit', 'off', true)`)
-	batch.Queue(`INSERT INTO sendonce.route_rate AS r VALUES ($1, now() + $2::interval)
-		ON CONFLICT (route) DO UPDATE SET next_at = greatest(r.next_at, now() - $4::interval) + $2 WHERE r.next_at < now() + $3::interval
-		RETURNING next_at - $2 - clock_timestamp()`, route, span, patience, rateSlack).QueryRow(func(row pgx.Row) error { return row.Scan(&wait) })
-	if err = l.send(ctx, batch); errors.Is(err, pgx.ErrNoRows) {
-		return 0, false, nil
+	encoded, err := json.Marshal(countries)
+	if err != nil {
+		return err
 	}
-	return wait, err == nil, err
+	_, err = l.pool.Exec(ctx, `WITH known AS (
+			SELECT key AS route, ARRAY(SELECT jsonb_array_elements_text(value)) AS countries FROM jsonb_each($1::text::jsonb)
+		), gone AS (
+			DELETE FROM sendonce.route_countries WHERE route NOT IN (SELECT route FROM known)
+		)
+		INSERT INTO sendonce.route_countries SELECT * FROM (TABLE known EXCEPT TABLE sendonce.route_countries) changed ORDER BY route
+		ON CONFLICT (route) DO UPDATE SET countries = excluded.countries`, string(encoded))
+	return err
 }

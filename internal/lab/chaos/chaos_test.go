@@ -6,19 +6,14 @@ import (
 	"cmp"
 	"context"
 	"flag"
-	"fmt"
-	"maps"
 	"math/rand/v2"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/shopspring/decimal"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -27,10 +22,6 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/privatepg"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/lab/simulator/simtest"
-	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/internal/lifecycle"
-	"github.com/sendonce/sendonce/internal/monitor/alarm"
-	"github.com/sendonce/sendonce/notice"
 )
 
 var (
@@ -204,106 +195,6 @@ func (r *run) await(what string, left func() int) {
 			return
 		}
 	}
-}
-
-func (r *run) judge(took time.Duration) {
-	store := ledger.New(r.pool, lifecycle.Timing{})
-	for i, offer := range r.offers {
-		r.offers[i].Canceled = offer.Canceled || r.canceled[offer.ID]
-	}
-	e := Evidence{Offers: r.offers, Answers: map[string]ledger.Record{}, KeysHonoured: r.protocol == simulator.Bird, AutoResends: r.autoResends}
-	require.NoError(r.t, store.EachPage(r.t.Context(), ledger.Filter{}, func(records []ledger.Record) error {
-		for _, record := range records {
-			e.Answers[record.ID] = record
-		}
-		return nil
-	}))
-	// The log is read after the ledger, and after the last late request has landed.
-	time.Sleep(late)
-	e.Messages = slices.DeleteFunc(r.sim.Messages(), func(m simulator.Message) bool { return m.Injected })
-	e.Mails, e.Stopped = r.mailbox.Mails(), r.stopped
-	e.Refused, e.Voided, e.OptedOut = r.weather.met(r.sim, r.offers)
-	if r.brand != "" {
-		e.Senders = []string{mainSender, spareSender}
-	}
-	v := Judge(e)
-
-	var fired []string
-	counts := r.counts()
-	for _, name := range slices.Sorted(maps.Keys(counts)) {
-		fired = append(fired, fmt.Sprintf("%s=%d", name, counts[name]))
-	}
-	r.t.Logf("%s, seed %d, %s: %d customers, %d told once, %d of them by mail; %d twice, %d texts after a STOP, %d false answers, %d lost, %d missed; %d requests absent, %d customers left absent; faults: %s",
-		r.protocol, r.seed, took.Round(time.Second), len(e.Offers), v.Told, v.Mailed,
-		len(v.Twice), len(v.AfterStop), len(v.False), len(v.Lost), len(v.Missed), v.Absent, len(v.Untold), strings.Join(fired, " "))
-	r.checkAlarms(store, v)
-	r.checkPrices(e)
-	if r.brand != "" {
-		bySpare := len(slices.DeleteFunc(slices.Clone(e.Messages), func(m simulator.Message) bool { return m.From != spareSender }))
-		r.t.Logf("%d of %d texts went by the spare", bySpare, len(e.Messages))
-		assert.True(r.t, bySpare > 0 && bySpare < len(e.Messages), "both routes must have carried texts")
-	}
-
-	assert.Empty(r.t, r.unfired(), "faults that never fired")
-	findings := v.Findings()
-	for _, finding := range findings[:min(len(findings), 10)] {
-		r.t.Errorf("%s: %s\n%s", finding.NoticeID, finding.What, r.story(store, finding.NoticeID))
-	}
-}
-
-// checkPrices holds each price that the ledger has learnt so far against the gateway's.
-func (r *run) checkPrices(e Evidence) {
-	priced := 0
-	for _, message := range e.Messages {
-		if answer := e.Answers[noticeOf(message)]; answer.Price != "" {
-			priced++
-			assert.Equal(r.t, r.sim.Charge(message).String(), decimal.RequireFromString(answer.Price).String(), "the price of %s", answer.ID)
-		}
-	}
-	r.t.Logf("%d of %d texts have their price", priced, len(e.Messages))
-	assert.Positive(r.t, priced)
-}
-
-// checkAlarms holds that the customers who were left absent are alarmed, and that nobody is paged for a second text.
-func (r *run) checkAlarms(store *ledger.Ledger, v Verdict) {
-	status, err := store.Status(r.t.Context())
-	require.NoError(r.t, err)
-	var counted int64
-	for _, group := range status.Untold {
-		if group.Reason == notice.Absent {
-			counted += group.Count
-		}
-	}
-	assert.EqualValues(r.t, len(v.Untold), counted, "customers whom the status shows as left absent")
-
-	alarmed := false
-	for _, a := range alarm.Evaluate(status, alarm.Thresholds{PageCount: 25, PageAge: 45 * time.Minute}) {
-		r.t.Logf("at the end, a %s: %s", a.Severity, a.Summary)
-		alarmed = alarmed || slices.ContainsFunc(a.Notices, func(s alarm.Selection) bool { return s.Reason == notice.Absent })
-	}
-	assert.True(r.t, alarmed || len(v.Untold) == 0, "no alarm names the customers left absent: %v", v.Untold)
-	assert.Zero(r.t, status.SecondTexts)
-}
-
-// story sets a notice's history beside the posts for its phone and the replicas' log lines.
-func (r *run) story(store *ledger.Ledger, id string) string {
-	const clock = "15:04:05.000"
-	record, err := store.Get(r.t.Context(), id)
-	if err != nil {
-		return err.Error()
-	}
-	var lines []string
-	for _, event := range record.History {
-		lines = append(lines, fmt.Sprintf("%s ledger  %s: %s", event.At.UTC().Format(clock), event.State, event.Note))
-	}
-	for _, post := range r.sim.Posts(record.To) {
-		lines = append(lines, fmt.Sprintf("%s gateway %q fault=%s message=%s", post.ArrivedAt.UTC().Format(clock), post.Body, post.Fault, post.MessageID))
-	}
-	slices.Sort(lines)
-	for _, replica := range r.replicas {
-		lines = append(lines, replica.logLines(`"`+id+`"`)...)
-	}
-	return strings.Join(lines, "\n")
 }
 
 // random returns one of the seed's independent streams.

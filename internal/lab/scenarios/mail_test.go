@@ -1,7 +1,6 @@
 package scenarios_test
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -21,67 +20,6 @@ import (
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
-
-// withEmail returns the nth notice, with an address of its own.
-func withEmail(n int) notice.Notice {
-	both := servicetest.Notice(n)
-	both.Email = fmt.Sprintf("customer-%d@home.example", n)
-	return both
-}
-
-func emailOnly(n int) notice.Notice {
-	only := withEmail(n)
-	only.To = ""
-	return only
-}
-
-// mailShop is a shop with a mail server that wants a password.
-type mailShop struct {
-	*shop
-	box *mailbox.Mailbox
-}
-
-func newMailShop(t *testing.T, o options) mailShop {
-	t.Helper()
-	s := newShop(t, o)
-	box := s.AddMailbox(mailbox.Options{User: "shop", Password: "mail-password"})
-	t.Cleanup(func() {
-		for _, line := range s.Logs.All() {
-			require.NotRegexp(t, `home\.example|mail-password`, fmt.Sprint(line.Message, line.ContextMap()))
-		}
-		var stored int
-		require.NoError(t, s.Pool.QueryRow(context.Background(), `SELECT (SELECT count(*) FROM sendonce.notice WHERE history || detail LIKE '%home.example%')
-			+ (SELECT count(*) FROM sendonce.river_job j WHERE j::text LIKE '%home.example%')`).Scan(&stored))
-		require.Zero(t, stored, "an address is kept where erasure does not reach")
-	})
-	return mailShop{s, box}
-}
-
-func startMail(t *testing.T, o options) mailShop {
-	t.Helper()
-	s := newMailShop(t, o)
-	s.Start()
-	return s
-}
-
-// requireMails keeps watching after the jobs have ended, and then counts what each customer's mailbox received.
-func (s mailShop) requireMails(want int, customers ...notice.Notice) {
-	s.t.Helper()
-	s.AwaitPasses(2)
-	for _, n := range customers {
-		require.Len(s.t, s.box.To(n.Email), want, n.ID)
-	}
-}
-
-func (s *shop) awaitReason(id string, reason notice.Reason) (record ledger.Record) {
-	s.t.Helper()
-	s.Until(id+" has the reason "+string(reason), func() bool {
-		var err error
-		record, err = s.Ledger.Get(s.t.Context(), id)
-		return err == nil && record.Reason == reason
-	})
-	return record
-}
 
 func TestWhatTheMailServerSaysDecidesTheMail(t *testing.T) {
 	s := startMail(t, options{Env: env{"SENDONCE_AUTO_RESENDS": "3"}})
@@ -161,34 +99,6 @@ func TestAMailFollowsATextThatCannotArrive(t *testing.T) {
 	require.Len(t, s.Sim.Texts(arrives.To), 1)
 }
 
-func TestAMailServerThatIsDownHoldsMailAndDelaysNoText(t *testing.T) {
-	s := startMail(t, options{})
-	s.box.SetDown(true)
-	var mails []notice.Notice
-	for n := range 30 {
-		mails = append(mails, emailOnly(100+n))
-	}
-	s.Offer(mails...)
-	s.Offer(first)
-
-	s.AwaitSent(first.ID)
-	for _, n := range mails {
-		require.Zero(t, s.awaitReason(n.ID, notice.WaitHeld).Attempts)
-	}
-	s.AwaitPasses(2)
-	require.Less(t, s.box.Connections(), len(mails), "each mail asked the server by itself")
-	_, err := s.Ledger.Cancel(t.Context(), mails[0].ID, "operator")
-	require.NoError(t, err)
-
-	s.box.SetDown(false)
-	for _, n := range mails[1:] {
-		s.Await(n.ID, notice.Accepted)
-	}
-	s.requireMails(1, mails[1:]...)
-	s.requireMails(0, mails[0])
-	require.Zero(t, s.Count(`SELECT count(*) FROM sendonce.heartbeat WHERE name LIKE 'hold:%'`))
-}
-
 func TestALateReceiptCancelsAMailThatHasNotGone(t *testing.T) {
 	s := startMail(t, options{})
 	s.box.SetDown(true)
@@ -202,46 +112,6 @@ func TestALateReceiptCancelsAMailThatHasNotGone(t *testing.T) {
 	s.box.SetDown(false)
 	s.awaitJobsEnded()
 	s.requireMails(0, n)
-}
-
-func TestTheMailOfAProcessThatDiedIsNotRepeated(t *testing.T) {
-	s := newMailShop(t, options{})
-	withJob, withoutJob := emailOnly(0), emailOnly(1)
-	s.Offer(withJob, withoutJob)
-	for _, id := range []string{withJob.ID, withoutJob.ID} {
-		_, err := s.Ledger.Change(t.Context(), id, func(e *lifecycle.Entry) error {
-			e.WordMail(lifecycle.Mail{})
-			_, err := e.BeginMail(e.JobID)
-			return err
-		})
-		require.NoError(t, err)
-	}
-	s.Exec(fmt.Sprint(`DELETE FROM sendonce.river_job WHERE id = `, s.Get(withoutJob.ID).JobID))
-	s.Start()
-
-	s.awaitCount(notice.Unconfirmed, 2)
-	s.requireMails(0, withJob, withoutJob)
-	require.Zero(t, s.box.Connections())
-	require.Equal(t, 2, s.Count(`SELECT count(*) FROM sendonce.notice WHERE state = 'unconfirmed' AND due_at IS NULL`))
-}
-
-func TestAStopWaitsForTheLastReplyAndForNothingBeforeIt(t *testing.T) {
-	s := startMail(t, options{})
-	afterDot, beforeDot := emailOnly(0), emailOnly(1)
-	s.box.Inject(
-		mailbox.Fault{At: mailbox.AtDot, Address: afterDot.Email, Stall: 3 * time.Second},
-		mailbox.Fault{At: mailbox.AtRecipient, Address: beforeDot.Email, Times: 1, Stall: mailbox.Forever},
-	)
-	s.Offer(afterDot, beforeDot)
-	mailtest.Await(t, s.box, "both stalls", func() bool { return s.box.Faulted() == 2 })
-	require.Equal(t, notice.Sending, s.Get(beforeDot.ID).State, "the attempt is committed first")
-	s.Stop()
-	require.Equal(t, notice.Accepted, s.Get(afterDot.ID).State)
-	require.Equal(t, notice.Pending, s.Get(beforeDot.ID).State)
-
-	s.Start()
-	s.Await(beforeDot.ID, notice.Accepted)
-	s.requireMails(1, afterDot, beforeDot)
 }
 
 func TestMailWaitsUntilItIsSetUp(t *testing.T) {

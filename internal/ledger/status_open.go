@@ -1,0 +1,98 @@
+package ledger
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// Lack counts the pending notices that wait for the same missing setting.
+type Lack struct {
+	// Brand is as it was offered, and Detail is empty if the brand itself is what the settings lack.
+	Brand  string `json:"brand"`
+	Detail string `json:"detail,omitempty"`
+	Count  int64  `json:"count"`
+	// Since is when the oldest arrived.
+	Since time.Time `json:"since"`
+}
+
+// Words names what is lacking.
+func (l Lack) Words() string {
+	if l.Detail == "" {
+		return fmt.Sprintf("there is no brand %q", l.Brand)
+	}
+	return l.Detail
+}
+
+const pendingSQL = `SELECT brand, lack, total, mails, arrived, due, oldest_due, due_texts, oldest_due_text,
+		(SELECT coalesce(n.recipient, '') FROM sendonce.notice n WHERE lack IS NULL AND n.state = 'pending' AND n.ready_at = oldest_due_text
+			AND ` + brandOf + ` = pending.brand AND n.reason <> 'unconfigured' AND n.by_email IS NULL LIMIT 1)
+	FROM (SELECT ` + brandOf + ` AS brand, CASE WHEN n.reason = 'unconfigured' THEN n.detail END AS lack,
+			count(*) AS total, count(n.by_email) AS mails, min(n.created_at) AS arrived, count(*) FILTER (WHERE n.ready_at <= now()) AS due,
+			min(n.ready_at) FILTER (WHERE n.ready_at <= now()) AS oldest_due,
+			count(*) FILTER (WHERE n.ready_at <= now() AND n.by_email IS NULL) AS due_texts,
+			min(n.ready_at) FILTER (WHERE n.ready_at <= now() AND n.by_email IS NULL) AS oldest_due_text
+		FROM sendonce.notice n WHERE n.state = 'pending' GROUP BY 1, 2) pending
+	ORDER BY total DESC, brand, lack`
+
+// readOpen counts the open notices: in all, by brand and by route.
+func (s *Status) readOpen(batch *pgx.Batch) {
+	batch.Queue(pendingSQL).Query(s.addPending)
+	batch.Queue(`SELECT ` + brandOf + `, coalesce(n.route, 'default'), n.state, count(*) FROM sendonce.notice n
+		WHERE n.state IN ('sending', 'unconfirmed') GROUP BY 1, 2, 3 ORDER BY 2`).Query(func(rows pgx.Rows) error {
+		var brandName, routeName string
+		var state notice.State
+		var count int64
+		_, err := pgx.ForEachRow(rows, []any{&brandName, &routeName, &state, &count}, func() error {
+			if brand := s.Brand(brandName); brand != nil {
+				brand.Open[state] += count
+			}
+			if routeName == lifecycle.MailRoute {
+				s.Mail.Open[state] += count
+				return nil
+			}
+			route := s.addRoute(routeName)
+			if route.InDoubt += count; state == notice.Unconfirmed {
+				route.Unconfirmed += count
+			}
+			return nil
+		})
+		return err
+	})
+}
+
+func (s *Status) addPending(rows pgx.Rows) error {
+	for rows.Next() {
+		var group Lack
+		var detail *string
+		var mails, due, dueTexts int64
+		var oldestDue, oldestDueText *time.Time
+		var oldestDueTo string
+		if err := rows.Scan(&group.Brand, &detail, &group.Count, &mails, &group.Since, &due, &oldestDue, &dueTexts, &oldestDueText, text(&oldestDueTo)); err != nil {
+			return err
+		}
+		s.Counts[notice.Pending] += group.Count
+		s.Mail.Open[notice.Pending] += mails
+		if s.Due += due; oldestDue != nil && (s.OldestDue == nil || oldestDue.Before(*s.OldestDue)) {
+			s.OldestDue = oldestDue
+		}
+		brand := s.Brand(group.Brand)
+		if brand != nil {
+			brand.Open[notice.Pending] += group.Count
+		}
+		switch {
+		case brand == nil:
+			s.Lacks = append(s.Lacks, group)
+		case detail != nil:
+			group.Detail = *detail
+			s.Lacks = append(s.Lacks, group)
+		default:
+			brand.Due, brand.OldestDue, brand.oldestDueTo = dueTexts, oldestDueText, oldestDueTo
+		}
+	}
+	return rows.Err()
+}

@@ -1,0 +1,112 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/ops/explain"
+	"github.com/sendonce/sendonce/internal/ops/operator"
+	"github.com/sendonce/sendonce/notice"
+)
+
+type bulkPage struct {
+	frame
+	Action, Needs  string
+	Filter         filter
+	Count, Skipped int64
+	Groups         []ledger.Group
+	Oldest         time.Time
+	// Steps has two words for each notice: its id and its facts.
+	Steps string
+
+	// These count the resends that will not simply go.
+	Blocked, OptedOut, Unmailable, Unworded, Quiet, Paused, Twice int64
+}
+
+func (c *console) askBulk(a bulkAction) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		f, err := readFilter(r.URL.Query())
+		if err != nil {
+			return err
+		}
+		bounded := a.Bulk
+		bounded.Most = maxBulk
+		plan, err := c.Actions.Plan(r.Context(), bounded, f.Filter)
+		if errors.Is(err, operator.ErrTooMany) {
+			return errTooMany
+		} else if err != nil {
+			return err
+		}
+		page := bulkPage{Action: a.name, Needs: a.Needs, Filter: f, Count: int64(len(plan.Steps)), Skipped: int64(plan.Skipped)}
+		page.describe(plan.Steps)
+		if a.name == "resend" && page.Count > 0 {
+			if err := c.forecast(r.Context(), plan.Steps, &page); err != nil {
+				return err
+			}
+		}
+		page.frame = frameFor(w, r, capital(a.name)+" "+plural(page.Count, "notice", "notices"), "")
+		return render(w, http.StatusOK, "bulk", page)
+	}
+}
+
+func (p *bulkPage) describe(steps []operator.Step) {
+	var words strings.Builder
+	for _, step := range steps {
+		words.WriteString(step.ID + " " + string(step.Facts) + " ")
+		i := slices.IndexFunc(p.Groups, func(g ledger.Group) bool { return g.State == step.State && g.Reason == step.Reason })
+		if i < 0 {
+			i, p.Groups = len(p.Groups), append(p.Groups, ledger.Group{State: step.State, Reason: step.Reason})
+		}
+		p.Groups[i].Count++
+		if p.Oldest.IsZero() || step.CreatedAt.Before(p.Oldest) {
+			p.Oldest = step.CreatedAt
+		}
+	}
+	p.Steps = words.String()
+	slices.SortStableFunc(p.Groups, func(a, b ledger.Group) int { return cmp.Compare(b.Count, a.Count) })
+}
+
+// forecast counts the resends that the settings will stop or put off.
+func (c *console) forecast(ctx context.Context, steps []operator.Step, page *bulkPage) error {
+	stored, err := c.Ledger.Rules(ctx)
+	if err != nil {
+		return err
+	}
+	rules := cmp.Or(stored, &c.Rules)
+	limits, err := explain.Policy(*rules)
+	if err != nil {
+		return err
+	}
+	for _, step := range steps {
+		_, blocked := limits.Blocked(step.To)
+		if step.MailTo != "" {
+			_, blocked = limits.BlockedMail(step.MailTo)
+		}
+		switch _, quiet := limits.For(step.To).HoldUntil(time.Now(), step.TimeZone); {
+		case blocked:
+			page.Blocked++
+		case step.OptedOut:
+			page.OptedOut++
+		case step.MailTo != "" && !slices.Contains(rules.Mailing, step.Brand):
+			page.Unmailable++
+		case step.MailTo == "" && quiet:
+			page.Quiet++
+		}
+		if step.Unworded {
+			page.Unworded++
+		}
+		if step.Paused {
+			page.Paused++
+		}
+		if step.State == notice.Accepted || step.State == notice.Delivered {
+			page.Twice++
+		}
+	}
+	return nil
+}
