@@ -90,6 +90,16 @@ func TestALateChangeOfStateMovesANoticeAndKeepsItsPrice(t *testing.T) {
 	}
 }
 
+func TestAMessageWithNoCountryIsBilledInItsOwnCommit(t *testing.T) {
+	b := newStore(t)
+	b.offerWithAddress("a", "")
+	b.beginMail("a")
+	b.change("a", func(e *lifecycle.Entry) {
+		require.NoError(t, e.AcceptMail(gateway.Receipt{MessageID: "a@shop.example", State: notice.Accepted}))
+	})
+	b.requireTotal(row{Notices: 1, Emails: 1})
+}
+
 func TestTotalsOutliveTheRetentionTime(t *testing.T) {
 	b := newStore(t)
 	require.NoError(t, b.exec(earlierNotices(2, 48*time.Hour)))

@@ -52,22 +52,8 @@ func (l *Ledger) forget(ctx context.Context, customer string, args pgx.NamedArgs
 	if result.Replies, err = l.ForgetReplies(ctx, numbers...); err != nil {
 		return result, err
 	}
-	rows, _ := l.pool.Query(ctx, `SELECT id FROM sendonce.notice n WHERE `+customer+` AND `+erasable+` IS NOT TRUE ORDER BY seq`, args)
-	open, err := pgx.CollectRows(rows, pgx.RowTo[string])
-	if err != nil {
+	if result.Canceled, err = l.cancelOpen(ctx, customer, args, by); err != nil {
 		return result, err
-	}
-	for _, id := range open {
-		entry, err := l.Change(ctx, id, func(e *lifecycle.Entry) error {
-			e.Stop(notice.Canceled, "the customer asked to be forgotten", by)
-			return nil
-		})
-		if err != nil {
-			return result, err
-		}
-		if entry.State == notice.NotSent {
-			result.Canceled++
-		}
 	}
 
 	batch := durably()
@@ -79,6 +65,31 @@ func (l *Ledger) forget(ctx context.Context, customer string, args pgx.NamedArgs
 	})
 	err = l.send(ctx, batch)
 	return result, err
+}
+
+// cancelOpen stops the customer's open notices, and returns how many of them that closed.
+// It lists them until none is new, because one that fails meanwhile gets a resend or a mail.
+func (l *Ledger) cancelOpen(ctx context.Context, customer string, args pgx.NamedArgs, by string) (canceled int, err error) {
+	stopped := map[string]bool{}
+	for {
+		rows, _ := l.pool.Query(ctx, `SELECT id FROM sendonce.notice n WHERE `+customer+` AND `+erasable+` IS NOT TRUE ORDER BY seq`, args)
+		open, err := pgx.CollectRows(rows, pgx.RowTo[string])
+		if open = slices.DeleteFunc(open, func(id string) bool { return stopped[id] }); err != nil || len(open) == 0 {
+			return canceled, err
+		}
+		for _, id := range open {
+			entry, err := l.Change(ctx, id, func(e *lifecycle.Entry) error {
+				e.Stop(notice.Canceled, "the customer asked to be forgotten", by)
+				return nil
+			})
+			if err != nil {
+				return canceled, err
+			}
+			if stopped[id] = true; entry.State == notice.NotSent {
+				canceled++
+			}
+		}
+	}
 }
 
 // storedForms returns the recipients that stand for a number, and the ids of the notices that are Similar.

@@ -11,7 +11,7 @@ WITH saved AS (
         body = coalesce(n.body, nullif(c.body, '')), subject = coalesce(n.subject, nullif(c.subject, '')),
         mail_body = coalesce(n.mail_body, nullif(c.mail_body, '')),
         segments = coalesce(nullif(c.segments, 0), was.segments), price = nullif(c.price, '')::numeric, currency = nullif(c.currency, ''),
-        country = CASE WHEN c.message_id <> '' THEN coalesce(was.country, c.country) END,
+        country = CASE WHEN c.message_id <> '' THEN coalesce(was.country, c.country, '') END,
         attempts = c.attempts, spent = c.spent, tries = c.tries, attempt = nullif(c.attempt, 0),
         attempt_deadline = c.deadline, doubts = c.doubts::bigint[], key_void = c.key_void IS TRUE, twin = c.twin,
         ready_at = c.ready_at, due_at = c.due_at, resent_as = nullif(c.resent_as, ''), superseded = nullif(c.superseded, false),

@@ -161,6 +161,10 @@ func (e *Entry) Fail(attempt Attempt, failure *gateway.Error, retry bool) {
 	case len(e.Doubts) == 0 && reason != "":
 		e.become(notice.NotSent, reason, cause)
 		e.note("", "Not sent: "+cause.Detail+".")
+	case len(e.Doubts) == 0 && e.ByEmail && e.Erased():
+		// A mail can be erased while in doubt, and then has no address to be tried again.
+		e.become(notice.NotSent, notice.Canceled, Cause{Detail: "its address was erased before it could be sent"})
+		e.note("", "Not sent: "+e.Detail+".")
 	case len(e.Doubts) == 0:
 		e.become(notice.Pending, notice.WaitHeld, cause)
 		e.FirstPost, e.LastPost = time.Time{}, time.Time{}

@@ -127,3 +127,16 @@ END $$;
 CREATE TRIGGER learn_opt_out AFTER UPDATE ON sendonce.notice FOR EACH ROW
 WHEN (NEW.reason = 'opted_out' AND OLD.reason <> 'opted_out' AND (NEW.state = 'undelivered' OR NOT NEW.doubts @> OLD.doubts))
 EXECUTE FUNCTION sendonce.learn_opt_out();
+
+-- The first release's forget knows no replies. Its retention writes the same columns, and must leave a newer reply alone,
+-- so the two are told apart by their statements, which can never change. Later builds set erased_at.
+CREATE FUNCTION sendonce.complete_forget() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE sendonce.reply SET body = NULL, number = CASE WHEN unapplied THEN number END
+    WHERE body IS NOT NULL AND number = ANY(OLD.recipient || ARRAY(SELECT number FROM sendonce.reply WHERE notice_id = OLD.id));
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER complete_forget AFTER UPDATE OF recipient ON sendonce.notice FOR EACH ROW
+WHEN (NEW.recipient IS NULL AND NEW.erased_at IS NULL AND current_query() LIKE 'WITH erased AS %')
+EXECUTE FUNCTION sendonce.complete_forget();

@@ -1,0 +1,111 @@
+package ledger_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sendonce/sendonce/enqueue"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/notice"
+)
+
+const customersAddress = "ann@customer.example"
+
+func (b store) offerWithAddress(id, to string) {
+	b.t.Helper()
+	result, err := enqueue.Tx(b.t.Context(), b.Pool(), notice.Notice{ID: id, To: to, Email: customersAddress, Text: "Parcel " + id})
+	require.NoError(b.t, err)
+	require.Equal(b.t, enqueue.Created, result.Status)
+}
+
+func (b store) beginMail(id string) (attempt lifecycle.Attempt) {
+	b.t.Helper()
+	b.change(id, func(e *lifecycle.Entry) {
+		e.WordMail(lifecycle.Mail{})
+		var err error
+		attempt, err = e.BeginMail(e.JobID)
+		require.NoError(b.t, err)
+	})
+	return attempt
+}
+
+func TestForgetCancelsAMailThatIsMadeWhileItWorks(t *testing.T) {
+	b, ctx := newStore(t), t.Context()
+	for _, id := range []string{"first", "locked", "failing"} {
+		b.offerWithAddress(id, customer)
+	}
+	lock, err := b.Pool().Begin(ctx)
+	require.NoError(t, err)
+	_, err = lock.Exec(ctx, `SELECT FROM sendonce.notice WHERE id = 'locked' FOR UPDATE`)
+	require.NoError(t, err)
+
+	var forgetting errgroup.Group
+	var forgotten ledger.Forgotten
+	forgetting.Go(func() (err error) {
+		forgotten, err = b.Forget(ctx, customer, "test")
+		return err
+	})
+	require.Eventually(t, func() bool {
+		first, err := b.Load(ctx, "first")
+		return err == nil && first.State.Closed()
+	}, time.Minute, time.Millisecond)
+	require.NoError(t, b.adopt("failing", "SM1", notice.Undelivered))
+	require.NoError(t, lock.Rollback(ctx))
+	require.NoError(t, forgetting.Wait())
+
+	require.Empty(t, forgotten.Left)
+	mail, err := b.Load(ctx, "failing~2")
+	require.NoError(t, err)
+	require.Equal(t, notice.Canceled, mail.Reason)
+	require.True(t, mail.Erased())
+}
+
+func TestAForgottenMailThatProvesUnsentIsCanceled(t *testing.T) {
+	b := newStore(t)
+	b.offerWithAddress("a", "")
+	attempt := b.beginMail("a")
+	require.NoError(t, b.exec(`UPDATE sendonce.notice SET attempt_deadline = now()`))
+	b.change("a", (*lifecycle.Entry).GiveUpOnMail)
+	forgotten, err := b.ForgetAddress(t.Context(), customersAddress, "test")
+	require.NoError(t, err)
+	require.Equal(t, 1, forgotten.Erased)
+
+	closed := b.fail("a", attempt, held)
+	require.Equal(t, notice.NotSent, closed.State)
+	require.Equal(t, notice.Canceled, closed.Reason)
+}
+
+func TestTheFirstReleasesForgetErasesRepliesAndItsRetentionDoesNot(t *testing.T) {
+	// These are the first release's statements, but for the line of history.
+	const (
+		erase  = `UPDATE sendonce.notice SET recipient = NULL, body = NULL, twin = NULL, time_zone = NULL, version = version + 1`
+		retain = erase + ` WHERE id = ANY(ARRAY(SELECT id FROM sendonce.notice WHERE closed_at < now() - $1::interval AND recipient IS NOT NULL
+			ORDER BY closed_at LIMIT $2 FOR UPDATE SKIP LOCKED))`
+		forget = `WITH erased AS (` + erase + ` WHERE recipient = $1 AND closed_at IS NOT NULL RETURNING 1) SELECT count(*) FROM erased`
+	)
+	b, ctx := newStore(t), t.Context()
+	for _, id := range []string{"old", "new"} {
+		b.offer(id, id)
+		require.NoError(t, b.adopt(id, "SM"+id, notice.Delivered))
+	}
+	b.hear(reply("SMann", customer, "STOP"), reply("SMother", "+12025550143", "Thanks"))
+	sender := func(id string) string {
+		stored, err := b.Reply(ctx, id)
+		require.NoError(t, err)
+		return stored.From
+	}
+
+	_, err := b.Pool().Exec(ctx, retain, time.Duration(0), 1)
+	require.NoError(t, err)
+	require.Equal(t, customer, sender("SMann"))
+
+	_, err = b.Pool().Exec(ctx, forget, customer)
+	require.NoError(t, err)
+	require.Empty(t, sender("SMann"))
+	require.NotEmpty(t, sender("SMother"))
+	require.True(t, b.optedOut(customer))
+}
