@@ -6,13 +6,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/enqueue"
+	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 )
 
 // optOutsBeside leaves the released serve alone with a number that has opted out. It must not post to it, and must go on with the rest.
 func optOutsBeside(t *testing.T, released, present string) {
-	u, _ := newUpgrade(t)
+	u, database := newUpgrade(t)
 	u.environ = append(u.environ, "SENDONCE_OUTBOX_URL=")
 	u.run(present, "migrate")
 	notices := servicetest.Notices(0, 3)
@@ -35,4 +36,10 @@ func optOutsBeside(t *testing.T, released, present string) {
 	require.Len(t, u.sim.Texts(willing), 1)
 	old.stop()
 	replacement.stop()
+
+	// The release knows no replies, and its forget must still erase them.
+	pgtest.Exec(t, database, `INSERT INTO sendonce.reply (id, number, body, keyword, brand, brands, received_at, pushed, unapplied)
+		VALUES ('SM1', '`+willing+`', 'Thanks', '', 'default', '{default}', now(), true, false)`)
+	u.run(released, "forget", willing)
+	require.Zero(t, u.count(`SELECT num_nonnulls(number, body) FROM sendonce.reply WHERE id = 'SM1'`))
 }
