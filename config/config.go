@@ -40,7 +40,7 @@ type Config struct {
 	// Tokens and Users are the file's, beside APIToken and the two passwords.
 	Tokens []Token
 	Users  []User
-	// fileErr is what Load put off.
+	// fileErr holds the file's mistakes, where Load did not fail on them.
 	fileErr error
 	// Routes and Brands are the file's. The settings above, when present, are the route and the brand "default" besides.
 	Routes []Route
@@ -128,7 +128,7 @@ const (
 // Load reads settings from environ, which is in the form of os.Environ. The error
 // names every mistake, one to a line, and repeats no value.
 //
-// Without NeedGateway, a mistake in the file is put off, so that an operator can always pause.
+// Without NeedGateway, a mistake in the file does not fail Load, so that an operator can always pause.
 // The Config then holds nothing of the file, and its FileError says why.
 func Load(environ []string, needs Need) (Config, error) {
 	var c Config
@@ -167,7 +167,7 @@ func Load(environ []string, needs Need) (Config, error) {
 	return c, nil
 }
 
-// FileError returns the file's mistakes, if Load put them off. No service starts with them.
+// FileError returns the file's mistakes, where Load did not fail on them. No service starts with them.
 func (c Config) FileError() error { return c.fileErr }
 
 func (c *Config) needMending(mistakes []string) error {

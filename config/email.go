@@ -27,7 +27,7 @@ func (c *Config) email() []setting {
 	}}
 }
 
-// lacksEmailFrom reports whether there is a mail server, and nobody for any mail to be from.
+// lacksEmailFrom reports whether a mail server is set and no From address is.
 func (c *Config) lacksEmailFrom(env map[string]string) bool {
 	malformed := given(env["SENDONCE_EMAIL_FROM"]) && !strings.EqualFold(strings.Trim(env["SENDONCE_EMAIL_FROM"], `"'`), off)
 	return c.SMTPURL != "" && c.EmailFrom == "" && !malformed &&

@@ -30,7 +30,7 @@ func (c *Config) gatewayLacks(env map[string]string) []string {
 	return lacks(c.Gateway, c.PublicURL, func(name string) bool { return given(env[name]) })
 }
 
-// gatewaySetting finds a gateway's setting in a mistake, which a route's then names by its key.
+// gatewaySetting finds a setting's name in an error, so that a route's error can show the file's key instead.
 var gatewaySetting = regexp.MustCompile(`\b(TWILIO_|BIRD_|SENDONCE_GATEWAY)[A-Z_]*`)
 
 // lacks names the settings that a gateway needs and that are not set.

@@ -34,7 +34,7 @@ func (a *account) recheck(ctx context.Context, read *lifecycle.Entry) error {
 	switch {
 	case err != nil:
 		return err
-	// The same words much later are another sender's.
+	// A message with the same words that was created much later is not this notice's.
 	case found.outcome == matched && (found.receipt.MatchedAt.IsZero() || read.DistanceTo(found.receipt.MatchedAt) < max(a.timing.Settle, time.Minute)):
 		return a.adopt(ctx, read, found.receipt)
 	case found.outcome == uncontrolled:

@@ -81,7 +81,7 @@ func (p *pacer) acquire(ctx context.Context) bool {
 	}
 }
 
-// release reports whether err is news: a failure that did not come during a pause.
+// release reports whether err is a new failure, and not one that came while reads were paused.
 func (p *pacer) release(err error) bool {
 	defer func() { <-p.slots }()
 	p.mu.Lock()

@@ -15,7 +15,7 @@ type pager struct {
 	// turn keeps passes that overlap from reading the same pages, or reading singly what a page is about to show.
 	turn chan struct{}
 
-	// Only the holder of the turn touches the rest.
+	// Only the pass that holds the turn uses the fields below.
 
 	// failures counts the scans in a row that failed.
 	failures int

@@ -76,7 +76,7 @@ func (a *account) pollByPage(ctx context.Context) (left []string, err error) {
 			left = append(left, poll.MessageID)
 		}
 	}
-	// One message goes ahead, to show whether prices come late. If they do, the rest get a page.
+	// One message is fetched first, to learn whether prices come late. If they do, the rest are read by the page.
 	if !pages.sampled && len(left) > 0 {
 		pages.sampled, left = true, left[:1]
 	}

@@ -57,7 +57,7 @@ type replyLog struct {
 func (l replyLog) readIfDue(ctx context.Context, until time.Time) error {
 	contract, every := l.route.Gateway.Contract(), l.timing.ReconcileEvery
 	name := strings.Join([]string{contract.Name, contract.Account, contract.Sender.From, contract.Sender.Service}, " ")
-	// Half an interval less, so that the pass which is meant finds it due.
+	// The pause is half an interval short, so that the read is due by the pass that should make it.
 	reading, claimed, err := l.Ledger.ClaimReplyReading(ctx, name, replyIntervals*every-every/2, every/2)
 	if !claimed {
 		return err

@@ -47,7 +47,7 @@ func (r registered) Work(ctx context.Context, job *river.Job[args]) error {
 	return nil
 }
 
-// NextRetry is at once, unless finish has put the job off.
+// NextRetry has River retry the job at once, unless finish has delayed it.
 func (registered) NextRetry(job *river.Job[args]) time.Time {
 	return time.Now().Add(max(time.Until(job.ScheduledAt), 0))
 }
@@ -113,6 +113,14 @@ func (s *sender) move(ctx context.Context, job *river.Job[args], queue string, d
 		}
 	}
 	return snooze(ctx, delay, sentence)
+}
+
+// unread answers for a job whose notice could not be read.
+func (s *sender) unread(ctx context.Context, job *river.Job[args], err error) error {
+	if errors.Is(err, ledger.ErrNotFound) {
+		return cancelJob(ctx, "unknown: the ledger has no notice with this id, so nothing was sent.")
+	}
+	return s.ledgerDown(ctx, job, err)
 }
 
 // ledgerDown costs the notice nothing: a snooze spends no attempt.

@@ -33,7 +33,7 @@ func admit(ctx context.Context, entry *lifecycle.Entry, gates []*gate) (*permit,
 	return nil, false
 }
 
-// preferred puts last a route that keeps holding this notice back. A full rate moves nothing.
+// preferred puts last a route that keeps holding this notice back. A route that is only at its rate limit keeps its place.
 func preferred(entry *lifecycle.Entry, gates []*gate) []*gate {
 	if entry.Reason != notice.WaitHeld || entry.Backoffs < lifecycle.HoldsBeforeSpare || entry.Fault == gateway.FaultRate {
 		return gates

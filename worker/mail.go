@@ -81,7 +81,7 @@ func (s *sender) sendMail(ctx context.Context, session *mail.Session, entry *lif
 	return receipt, err
 }
 
-// holdMail keeps its worker until then, so that River fetches no more and the backlog lies untouched.
+// holdMail keeps its worker while the mail server is down, so that River fetches no more and the backlog lies untouched.
 func (s *sender) holdMail(ctx context.Context, job *river.Job[args], failure *gateway.Error, until time.Time) error {
 	if ctx.Err() != nil || s.running.Err() != nil {
 		return snooze(ctx, 0, "pending: the job was stopped before the mail left.")

@@ -2,7 +2,6 @@ package worker
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -26,10 +25,8 @@ func (s *sender) screenMail(ctx context.Context, job *river.Job[args]) (*lifecyc
 		return nil
 	})
 	switch {
-	case errors.Is(err, ledger.ErrNotFound):
-		err = cancelJob(ctx, "unknown: the ledger has no notice with this id, so nothing was sent.")
 	case err != nil:
-		err = s.ledgerDown(ctx, job, err)
+		err = s.unread(ctx, job, err)
 	case entry.State.Closed() || entry.State == notice.Unconfirmed:
 		err = ended(ctx, entry)
 	case !entry.ByEmail:

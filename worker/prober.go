@@ -12,7 +12,7 @@ import (
 
 const (
 	probeTick = 250 * time.Millisecond
-	// holdRefresh keeps a hold from looking like that of a dead process.
+	// holdRefresh is how often a hold is reported again, so that it is not taken for one that a dead process left.
 	holdRefresh = 15 * time.Second
 	// ledgerTimeout bounds what the prober and the watcher ask of the ledger. They ask again soon.
 	ledgerTimeout = 2 * time.Second

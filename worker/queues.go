@@ -67,7 +67,7 @@ func queueOf(routes routing.Table, e *lifecycle.Entry, choice []*routing.Route) 
 	return lane(routes, e.Brand, choice)
 }
 
-// workers is at most what the fastest of the routes can start soon. More would only shuffle the backlog.
+// workers is at most what the fastest of the routes can start soon. More would only fetch jobs to put them back.
 func workers(config Config, choice []*routing.Route) int {
 	soon := (config.Ledger.Timing().AttemptTimeout + time.Second).Seconds()
 	fastest := 0.0

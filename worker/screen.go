@@ -2,7 +2,6 @@ package worker
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -37,10 +36,8 @@ func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.E
 		return err
 	})
 	switch {
-	case errors.Is(err, ledger.ErrNotFound):
-		err = cancelJob(ctx, "unknown: the ledger has no notice with this id, so nothing was sent.")
 	case err != nil:
-		err = s.ledgerDown(ctx, job, err)
+		err = s.unread(ctx, job, err)
 	case entry.State.Closed() || entry.State == notice.Unconfirmed:
 		err = ended(ctx, entry)
 	case entry.ByEmail:

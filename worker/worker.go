@@ -115,7 +115,7 @@ func (s *sender) sendOnce(ctx context.Context, through *gate, entry *lifecycle.E
 	return receipt, err
 }
 
-// checkMatch leaves to the reconciler a looked-up message that may be an absent twin's.
+// checkMatch lets the reconciler decide when the message that a lookup found may belong to a twin that was closed as absent.
 func (s *sender) checkMatch(ctx context.Context, from gateway.Gateway, entry *lifecycle.Entry, match gateway.Receipt) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.timeout)
 	defer cancel()

@@ -14,14 +14,6 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-// sentTo returns what the phone was sent.
-func sentTo(shop *servicetest.Shop, phone string) (texts []string) {
-	for _, message := range shop.Sim.Texts(phone) {
-		texts = append(texts, message.Body)
-	}
-	return texts
-}
-
 func TestSendOneByFlags(t *testing.T) {
 	t.Parallel()
 	shop := servicetest.Start(t, servicetest.Options{})
@@ -100,8 +92,8 @@ func TestSendTakesAWarehousesFileAfterADryRun(t *testing.T) {
 	require.Equal(t, "2 created, 0 repeated, 0 refused.\n", sh.typing(sound).ok(send...))
 	require.Equal(t, "1042", shop.AwaitSent("a").Order)
 	shop.AwaitSent("b")
-	require.Equal(t, []string{"Zoë, order 1042 has shipped. Track 9400111899223197428490."}, sentTo(shop, "+12025550142"))
-	require.Equal(t, []string{"Ann, order 0043 has shipped."}, sentTo(shop, "+12025550143"))
+	require.Equal(t, []string{"Zoë, order 1042 has shipped. Track 9400111899223197428490."}, shop.SentTo("+12025550142"))
+	require.Equal(t, []string{"Ann, order 0043 has shipped."}, shop.SentTo("+12025550143"))
 	for _, args := range [][]string{send, append(send, "--dry-run")} {
 		require.Contains(t, sh.typing(strings.ReplaceAll(sound, ";", "\t")).ok(args...), "0 created, 2 repeated")
 	}
@@ -113,7 +105,7 @@ func TestSendTakesAWarehousesFileAfterADryRun(t *testing.T) {
 	require.Contains(t, sh.ok(one...), "e: created")
 	sent := shop.AwaitSent("e")
 	require.Equal(t, []string{"fr-CA", "e@example.com"}, []string{sent.Locale, sent.Email})
-	require.Equal(t, []string{"Di, order 7 has shipped."}, sentTo(shop, "+12025550147"))
+	require.Equal(t, []string{"Di, order 7 has shipped."}, shop.SentTo("+12025550147"))
 
 	sh.fails("--to is for one notice", "send", "-", "--to", "+12025550142")
 	sh.fails("--brand must not be empty", "send", "-", "--brand", "")

@@ -61,7 +61,7 @@ func (c *Client) findByID(ctx context.Context, query gateway.Query) (gateway.Rec
 
 func (c *Client) findByText(ctx context.Context, query gateway.Query) (gateway.Receipt, error) {
 	candidates, listErr := c.candidates(ctx, query)
-	// Asking after listing means that no message is newer than the answer.
+	// The ledger is asked after the page was read, so its answer covers every message on the page.
 	candidates, err := withoutOwned(ctx, candidates, query)
 	if err != nil {
 		return gateway.Receipt{}, cmp.Or(listErr, err)

@@ -25,7 +25,7 @@ type ReadBackoff struct {
 // ResumeAt is when the next read may start.
 func (b *ReadBackoff) ResumeAt() time.Time { return b.resumeAt }
 
-// End takes how a read ended. It reports whether err is news: a failure that did not come during a pause.
+// End takes how a read ended. It reports whether err is a new failure, and not one that came while reads were paused.
 func (b *ReadBackoff) End(now time.Time, err error) bool {
 	if err == nil {
 		b.failures, b.pause = 0, 0

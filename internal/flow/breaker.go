@@ -68,7 +68,7 @@ func newBreaker(concurrency int) breaker { return breaker{ramp: newRamp(concurre
 func (b *breaker) allows(fresh bool) bool {
 	switch {
 	case !fresh:
-		// Its notice is in doubt already, so it has nothing to lose.
+		// A repost passes the breaker: its notice is in doubt already, so a failure adds no doubt.
 		return b.inFlight < b.most
 	case b.open:
 		return b.step == awaitingNotice && b.inFlight < b.most

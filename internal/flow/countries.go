@@ -26,7 +26,7 @@ type countryHold struct {
 	cause      string
 	since      time.Time
 	lastFault  time.Time
-	// recoveredAt is set once the hold has ended. Faults from before then are old news.
+	// recoveredAt is set once the hold has ended. Faults from before then are ignored.
 	recoveredAt time.Time
 
 	probeAt    time.Time

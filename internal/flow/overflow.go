@@ -32,7 +32,7 @@ func (s *speedLimit) overflowed(now time.Time, acceptedAt []time.Time) {
 	o := &s.overflow
 	dropped := 0.0
 	for _, at := range acceptedAt {
-		// The last cut has answered for those that came before it.
+		// Messages accepted before the last cut of the limit must not cut it again.
 		if at.After(o.cutAt) {
 			dropped++
 		}

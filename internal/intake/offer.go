@@ -89,7 +89,7 @@ func (o Offer) Size() int {
 	return len(o.Notice.Text) + len(o.Notice.Data) + len(o.Rendered.Text) + len(o.Rendered.Body)
 }
 
-// OnlyAsRepeat returns an offer that stores nothing. Unless it repeats a stored notice, it is refused so.
+// OnlyAsRepeat returns an offer that stores nothing. Unless it repeats a stored notice, it gets that refusal.
 func (o Offer) OnlyAsRepeat(refusal *notice.FieldError) Offer {
 	o.unlessStored = refusal
 	return o
@@ -112,6 +112,6 @@ func (o Offer) asDialled() (notice.Notice, bool) {
 
 // HasValidID reports whether the id could be stored, whatever else is wrong.
 func (o Offer) HasValidID() bool {
-	// The id is checked first, and this notice lacks all else.
+	// The id is checked first, so an error about another field means that the id is valid.
 	return Check(notice.Notice{ID: o.Notice.ID}).Refusal.Field != "id"
 }

@@ -29,7 +29,7 @@ func (l *Ledger) CompactBill(ctx context.Context) error {
 	if err != nil || len(emptied) == 0 {
 		return err
 	}
-	// The line with no currency empties once all its texts have a price.
+	// The bill's line for unpriced texts, which has no currency, is empty once all of them have a price.
 	_, err = l.pool.Exec(ctx, `DELETE FROM sendonce.bill_total
 		WHERE (SELECT pg_try_advisory_xact_lock('sendonce.bill'::regclass::oid::integer, 0))
 			AND day = ANY($1::date[]) AND (notices, delivered, undelivered, segments, price) = (0, 0, 0, 0, 0)`, emptied)

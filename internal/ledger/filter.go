@@ -98,7 +98,7 @@ func (f Filter) conditions() ([]string, pgx.NamedArgs) {
 	}
 	var all conjunction
 	all.add(len(f.IDs) > 0, `n.id = ANY(@ids)`)
-	// No id holds a character above the tilde.
+	// The tilde is the highest character that an id can hold.
 	all.add(f.Prefix != "", `n.id >= @prefix AND n.id < (@prefix || chr(127))`)
 	all.add(f.To != "", `n.recipient = ANY(@to)`)
 	all.add(f.Email != "", hasEmail)

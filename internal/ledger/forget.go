@@ -95,7 +95,7 @@ func (l *Ledger) cancelOpen(ctx context.Context, customer string, args pgx.Named
 // storedForms returns the recipients that stand for a number, and the ids of the notices that are Similar.
 func (l *Ledger) storedForms(ctx context.Context, number string, otherForms []string) (forms, similar []string, err error) {
 	forms = append(phone.Forms(number), otherForms...)
-	// The colon follows the last digit, so the range holds every longer number.
+	// A colon sorts just after the digit 9, so the range holds every longer number with this prefix.
 	rows, _ := l.pool.Query(ctx, `SELECT id, recipient FROM sendonce.notice WHERE recipient > $1 AND recipient < $1 || ':' ORDER BY seq`, number)
 	var id, longer string
 	_, err = pgx.ForEachRow(rows, []any{&id, &longer}, func() error {

@@ -15,7 +15,7 @@ const rateSlack = 50 * time.Millisecond
 // It books nothing, and returns false, if that would be longer than patience.
 func (l *Ledger) ReserveRate(ctx context.Context, route string, span, patience time.Duration) (wait time.Duration, booked bool, err error) {
 	batch := &pgx.Batch{}
-	// A booking that a crash forgets costs nothing.
+	// The commit need not be durable, as a booking that is lost in a crash does no harm.
 	batch.Queue(`SELECT set_config('synchronous_commit', 'off', true)`)
 	batch.Queue(`INSERT INTO sendonce.route_rate AS r VALUES ($1, now() + $2::interval)
 		ON CONFLICT (route) DO UPDATE SET next_at = greatest(r.next_at, now() - $4::interval) + $2 WHERE r.next_at < now() + $3::interval

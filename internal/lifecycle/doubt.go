@@ -112,7 +112,7 @@ func (e *Entry) StillUnknown(awaiting Awaiting, why string) {
 	if settles := e.SettlesAt(); settles.After(e.Now) && settles.Before(e.DueAt) {
 		e.DueAt = settles
 	}
-	// The cause of a stop matters more than the news of a lookup.
+	// The detail of a stopped notice keeps saying why it was stopped, and not what the lookup found.
 	if e.Reason == "" && e.Detail != why {
 		e.Cause = Cause{Detail: why}
 		e.note("", "Still unknown: "+why+".")

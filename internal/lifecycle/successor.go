@@ -36,11 +36,11 @@ func (c *Chain) Resend(e *Entry, correction Correction, confirmed Facts, by stri
 	next := c.add()
 	next.To, next.Text = cmp.Or(correction.To, e.To), cmp.Or(correction.Text, e.Text)
 	if correction.To != "" {
-		// A number is corrected in order to be texted.
+		// A corrected number means that the successor goes as a text.
 		next.ByEmail, next.Mail = false, Mail{}
 	}
 	if correction.Text != "" {
-		// Else a mail that follows would be worded from the template again.
+		// Otherwise a mail that follows would be worded from the template again.
 		next.Template, next.Data, next.Mail = "", "", Mail{}
 	}
 	next.FreshFrom = next.ReadyAt

@@ -58,7 +58,7 @@ func (m *Matcher) take(ctx context.Context, page []gateway.Logged) (found int, e
 	if len(messageIDs) == 0 {
 		return 0, nil
 	}
-	// Asking after listing means that no message is newer than the answer.
+	// The ledger is asked after the page was read, so its answer covers every message on the page.
 	owners, err := m.finder.Ledger.Owners(ctx, messageIDs)
 	if err != nil {
 		return 0, err

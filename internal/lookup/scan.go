@@ -91,7 +91,7 @@ func (s Scan) near(page []gateway.Logged) bool {
 	if len(page) == 0 {
 		return false
 	}
-	// A log may give whole seconds, so each span is taken at its worst.
+	// A log may give only whole seconds, so each span of time is rounded against reading more pages.
 	newest, oldest := page[0].CreatedAt, page[len(page)-1].CreatedAt
 	perPage := newest.Sub(oldest) - time.Second
 	if perPage <= 0 {

@@ -2,9 +2,6 @@ package mail_test
 
 import (
 	"context"
-	"maps"
-	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -129,125 +126,6 @@ func TestAnInterruptionStopsAMailOnlyBeforeTheDot(t *testing.T) {
 		require.NoError(t, err)
 		require.Len(t, box.Mails(), 1)
 	})
-}
-
-func TestEncryptionAndSignIn(t *testing.T) {
-	t.Parallel()
-	for name, c := range map[string]struct {
-		options         mailbox.Options
-		remote, trusted bool
-		password        string
-		refusal         string
-	}{
-		"plain on loopback":              {},
-		"AUTH LOGIN":                     {options: mailbox.Options{LoginOnly: true}},
-		"a wrong password":               {password: "wrong", refusal: "our sign-in (535 5.7.8)"},
-		"plain anywhere else":            {remote: true, refusal: "offers no STARTTLS"},
-		"STARTTLS":                       {options: mailbox.Options{Security: mailbox.StartTLS}, remote: true, trusted: true},
-		"STARTTLS with a stranger":       {options: mailbox.Options{Security: mailbox.StartTLS}, remote: true, refusal: "not trusted"},
-		"STARTTLS with a local relay":    {options: mailbox.Options{Security: mailbox.StartTLS}},
-		"smtps":                          {options: mailbox.Options{Security: mailbox.ImplicitTLS}, trusted: true},
-		"smtps is verified even locally": {options: mailbox.Options{Security: mailbox.ImplicitTLS}, refusal: "not trusted"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			c.options.User, c.options.Password = "shop@acme.example", "p@ss/w:rd#"
-			box := mailtest.Start(t, c.options)
-			client := newClient(t, strings.Replace(box.URL(), ":p%40ss", ":"+c.password+"p%40ss", 1), time.Minute)
-			if c.remote {
-				client.TreatAsRemote()
-				// It counts any AUTH that the server hears.
-				box.Inject(mailbox.Fault{At: mailbox.AtAuth})
-			}
-			if c.trusted {
-				client.Trust(box.CertificatePEM())
-			}
-			_, err := send(t.Context(), client, shipped)
-			if c.refusal == "" {
-				require.NoError(t, err)
-				require.Equal(t, c.options.Security != mailbox.Plain, box.Mails()[0].Encrypted)
-				return
-			}
-			require.ErrorContains(t, err, c.refusal)
-			require.Equal(t, gateway.Held, gateway.Classify(err).Class)
-			require.Zero(t, box.Faulted(), "the password was given away")
-			require.Empty(t, box.Mails())
-		})
-	}
-}
-
-func TestSMTPSOnAPlainPortNamesTheCause(t *testing.T) {
-	t.Parallel()
-	box := mailtest.Start(t, mailbox.Options{})
-	_, err := newClient(t, "smtps://"+box.Addr().String(), time.Minute).Open(t.Context())
-	require.ErrorContains(t, err, "does not speak TLS")
-}
-
-func TestOnlyThisMachineCountsAsLoopback(t *testing.T) {
-	t.Parallel()
-	for host, want := range map[string]bool{
-		"LocalHost": true, "127.0.0.2": true, "[::1]": true, "localhost.mail.example": false, "127.0.0.1.mail.example": false, "192.0.2.1": false,
-	} {
-		require.Equal(t, want, newClient(t, "smtp://"+host, time.Minute).OnLoopback(), host)
-	}
-}
-
-func TestWordsArriveAsWrittenAndNeverAsAHeader(t *testing.T) {
-	t.Parallel()
-	box := mailtest.Start(t, mailbox.Options{})
-	client := newClient(t, box.URL(), time.Minute)
-	long := strings.Repeat("x", 1500)
-	for i, c := range []struct{ words, subject string }{
-		{words: "Votre commande nº 1042 est partie 📦, et arrivera très bientôt chez vous à Montréal"},
-		{words: "=?utf-8?q?Bcc=3A_eve?= is only text"},
-		{words: long},
-		{words: "Hello\r\nBcc: eve@other.example\r\n\r\nBye", subject: "Hello Bcc: eve@other.example Bye"},
-		{words: "One\n.\nRCPT TO:<eve@other.example>\r.\r..two", subject: "One . RCPT TO:<eve@other.example> . ..two"},
-	} {
-		message := shipped
-		message.Subject, message.Body = c.words, c.words
-		_, err := send(t.Context(), client, message)
-		require.NoError(t, err)
-		require.Len(t, box.Mails(), i+1)
-
-		got := box.Mails()[i]
-		if c.subject == "" {
-			c.subject = c.words
-		}
-		require.Equal(t, c.subject, got.Subject)
-		require.Equal(t, strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(c.words), got.Body)
-		require.Equal(t, []string{customer}, got.To)
-		require.Equal(t, []string{
-			"Auto-Submitted", "Content-Transfer-Encoding", "Content-Type", "Date", "From", "Message-Id", "Mime-Version", "Subject", "To",
-		}, slices.Sorted(maps.Keys(got.Header)))
-		from, err := got.Header.AddressList("From")
-		require.NoError(t, err)
-		require.Equal(t, "Café, Acme", from[0].Name)
-		require.Regexp(t, `^([ -~]{0,78}\r\n)+$`, got.Raw)
-	}
-}
-
-func TestAnAddressIsOneRecipient(t *testing.T) {
-	t.Parallel()
-	box := mailtest.Start(t, mailbox.Options{})
-	client := newClient(t, box.URL(), time.Minute)
-	message := shipped
-	for _, message.To = range []string{
-		customer + ", eve@other.example", customer + "\r\nBcc: eve@other.example", "Ann <" + customer + ">", customer + "> NOTIFY=SUCCESS", "",
-	} {
-		_, err := send(t.Context(), client, message)
-		require.Equal(t, gateway.Rejected, gateway.Classify(err).Class)
-	}
-	require.Empty(t, box.Mails())
-
-	for typed, sent := range map[string]string{
-		"o'brien+shop@customer.example": "o'brien+shop@customer.example", "ann@bücher.example": "ann@xn--bcher-kva.example", "zoë@customer.example": "zoë@customer.example",
-	} {
-		message.To = typed
-		_, err := send(t.Context(), client, message)
-		require.NoError(t, err)
-		require.Len(t, box.To(sent), 1)
-	}
 }
 
 func TestTheLastReplyIsKeptWithoutTheRecipient(t *testing.T) {

@@ -76,14 +76,6 @@ func newShop(t *testing.T, templates string) *servicetest.Shop {
 	return servicetest.New(t, servicetest.Options{Env: servicetest.Env{"SHOPIFY_WEBHOOK_SECRET": secret, "SENDONCE_TEMPLATES": templates}})
 }
 
-// sentTo returns what the phone was sent.
-func sentTo(shop *servicetest.Shop, phone string) (texts []string) {
-	for _, message := range shop.Sim.Texts(phone) {
-		texts = append(texts, message.Body)
-	}
-	return texts
-}
-
 func examined(t *testing.T, shop *servicetest.Shop) doctor.Check {
 	checks := doctor.Run(t.Context(), shop.Environ())
 	return checks[slices.IndexFunc(checks, func(c doctor.Check) bool { return c.Name == "shopify" })]
@@ -108,12 +100,12 @@ func TestAParcelIsTextedOnceHoweverOftenShopifyPostsIt(t *testing.T) {
 	require.Equal(t, []string{"#1042", "2126-03-01T14:30:00-05:00", ""}, []string{sent.Order, sent.OccurredAt, sent.Email})
 	require.JSONEq(t, `{"order": "#1042", "first_name": "Zoë", "carrier": "USPS",
 		"tracking_number": "9400111899223197428490", "tracking_url": "https://example.com/t?a=1&b=2"}`, string(sent.Data))
-	require.Equal(t, []string{"Hi Zoë, your order #1042 has shipped with USPS. Track it: https://example.com/t?a=1&b=2"}, sentTo(shop, phone))
+	require.Equal(t, []string{"Hi Zoë, your order #1042 has shipped with USPS. Track it: https://example.com/t?a=1&b=2"}, shop.SentTo(phone))
 
 	post(t, shop, "default", `{"id": 2, "name": "#7.1", "status": "success", "tracking_number": null, "tracking_numbers": [],
 		"destination": {"phone": "07400 123456", "country_code": "GB"}, "line_items": [{"requires_shipping": true}]}`)
 	shop.AwaitSent("shopify-2")
-	require.Equal(t, []string{"Your order #7 has shipped."}, sentTo(shop, "+447400123456"))
+	require.Equal(t, []string{"Your order #7 has shipped."}, shop.SentTo("+447400123456"))
 
 	post(t, shop, "default", changed(t, id, "3", "2126-03-01", time.Now().AddDate(0, 0, -5).Format(time.DateOnly)))
 	require.Equal(t, notice.Expired, shop.Await("shopify-3", notice.NotSent).Reason)
@@ -200,7 +192,7 @@ func TestAParcelWaitsForItsTemplate(t *testing.T) {
 
 	require.NoError(t, os.WriteFile(folder+"/shipped.liquid", []byte("{{ order }} is with {{ carrier }}."), 0o600))
 	shop.AwaitSent("shopify-" + id)
-	require.Equal(t, []string{"#1042 is with USPS."}, sentTo(shop, phone))
+	require.Equal(t, []string{"#1042 is with USPS."}, shop.SentTo(phone))
 	require.Contains(t, examined(t, shop).Detail, "a parcel with no name or no tracking would wait")
 }
 

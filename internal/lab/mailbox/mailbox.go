@@ -17,6 +17,8 @@ import (
 	"sync"
 
 	"github.com/emersion/go-smtp"
+
+	"github.com/sendonce/sendonce/internal/lab/wake"
 )
 
 // From is a sender for settings that point at a mailbox, which takes any.
@@ -56,8 +58,9 @@ type Mailbox struct {
 	closed      chan struct{}
 	closeOnce   sync.Once
 
+	changed wake.Signal
+
 	mu          sync.Mutex
-	changed     chan struct{}
 	mails       []Mail
 	faults      []*Fault
 	down        bool
@@ -67,7 +70,7 @@ type Mailbox struct {
 
 // Listen starts a mailbox at that address, such as 127.0.0.1:0.
 func Listen(address string, options Options) (*Mailbox, error) {
-	m := &Mailbox{options: options, closed: make(chan struct{}), changed: make(chan struct{})}
+	m := &Mailbox{options: options, closed: make(chan struct{})}
 	m.server = smtp.NewServer(smtp.BackendFunc(m.newSession))
 	m.server.Domain, m.server.ErrorLog, m.server.MaxMessageBytes = "mailbox.invalid", log.New(io.Discard, "", 0), maxMailBytes
 	m.server.EnableSMTPUTF8, m.server.AllowInsecureAuth = true, options.Security == Plain
@@ -137,19 +140,7 @@ func (m *Mailbox) Connections() int {
 
 // Await returns once done reports true. It asks again after each connection, fault and mail.
 func (m *Mailbox) Await(ctx context.Context, done func() bool) error {
-	for {
-		m.mu.Lock()
-		changed := m.changed
-		m.mu.Unlock()
-		if done() {
-			return nil
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
+	return m.changed.Until(ctx, done)
 }
 
 // ServeHTTP answers with {"mails": […]}, narrowed by an optional ?to=.
@@ -168,6 +159,5 @@ func (m *Mailbox) change(apply func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	apply()
-	close(m.changed)
-	m.changed = make(chan struct{})
+	m.changed.Notify()
 }

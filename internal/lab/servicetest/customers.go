@@ -16,6 +16,14 @@ func (s *Shop) Reply(phone, text string) simulator.Message {
 	return message
 }
 
+// SentTo returns the words of each text that the phone was sent through the first account.
+func (s *Shop) SentTo(phone string) (texts []string) {
+	for _, message := range s.Sim.Texts(phone) {
+		texts = append(texts, message.Body)
+	}
+	return texts
+}
+
 // AddMailbox starts a mail server, and sends email to it from the next start on.
 func (s *Shop) AddMailbox(options mailbox.Options) *mailbox.Mailbox {
 	s.tb.Helper()

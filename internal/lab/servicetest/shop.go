@@ -6,7 +6,6 @@ import (
 	"context"
 	"maps"
 	"net"
-	"sync"
 	"testing"
 	"time"
 
@@ -21,6 +20,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/lab/simulator/simtest"
+	"github.com/sendonce/sendonce/internal/lab/wake"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/ops/operator"
 	"github.com/sendonce/sendonce/internal/service"
@@ -77,8 +77,7 @@ type Shop struct {
 	listener net.Listener
 	service  *service.Service
 
-	mu      sync.Mutex
-	changed chan struct{}
+	changed wake.Signal
 }
 
 // Start returns a running Shop. The test binary needs pgtest.Main.
@@ -92,7 +91,7 @@ func Start(tb testing.TB, options Options) *Shop {
 // New returns a Shop whose service has not started.
 func New(tb testing.TB, options Options) *Shop {
 	tb.Helper()
-	s := &Shop{tb: tb, Options: options, DatabaseURL: options.Database, changed: make(chan struct{})}
+	s := &Shop{tb: tb, Options: options, DatabaseURL: options.Database}
 	if s.DatabaseURL == "" {
 		s.DatabaseURL = pgtest.Migrated(tb)
 	}

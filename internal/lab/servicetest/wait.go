@@ -3,7 +3,6 @@ package servicetest
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
@@ -34,10 +33,7 @@ func (s *Shop) watchDatabase() {
 			if _, err := conn.WaitForNotification(ctx); err != nil {
 				return
 			}
-			s.mu.Lock()
-			close(s.changed)
-			s.changed = make(chan struct{})
-			s.mu.Unlock()
+			s.changed.Notify()
 		}
 	}()
 }
@@ -45,18 +41,10 @@ func (s *Shop) watchDatabase() {
 // Until returns once done holds. It asks again after every write to the ledger or to River's jobs.
 func (s *Shop) Until(what string, done func() bool) {
 	s.tb.Helper()
-	for giveUp := time.After(Patience); ; {
-		s.mu.Lock()
-		changed := s.changed
-		s.mu.Unlock()
-		if done() {
-			return
-		}
-		select {
-		case <-changed:
-		case <-giveUp:
-			require.FailNow(s.tb, "gave up waiting until "+what)
-		}
+	ctx, cancel := context.WithTimeout(context.Background(), Patience)
+	defer cancel()
+	if s.changed.Until(ctx, done) != nil {
+		require.FailNow(s.tb, "gave up waiting until "+what)
 	}
 }
 

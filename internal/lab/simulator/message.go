@@ -58,7 +58,7 @@ type Message struct {
 type record struct {
 	Message
 	position int  // in the log
-	unlisted bool // for now
+	unlisted bool // Hidden from lists until the log catches up.
 	pinned   bool // by SetStatus, so delivery leaves it alone
 	deleted  bool // from the log; the phone keeps it
 }

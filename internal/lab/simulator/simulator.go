@@ -20,6 +20,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
+	"github.com/sendonce/sendonce/internal/lab/wake"
 )
 
 // The credentials and senders that a Simulator accepts by default. They are
@@ -95,7 +96,7 @@ type Simulator struct {
 	running sync.WaitGroup
 
 	mu        sync.Mutex
-	changed   chan struct{} // nil while nobody waits
+	changed   wake.Signal
 	timers    map[*time.Timer]struct{}
 	log       []*record
 	byID      map[string]*record

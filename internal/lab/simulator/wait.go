@@ -8,23 +8,7 @@ import (
 // Wait returns once done reports true, or with ctx's error. It calls done
 // again after every change, with no lock held, so done may use the observers.
 func (s *Simulator) Wait(ctx context.Context, done func() bool) error {
-	for {
-		s.mu.Lock()
-		if s.changed == nil {
-			s.changed = make(chan struct{})
-		}
-		changed := s.changed
-		s.mu.Unlock()
-
-		if done() {
-			return nil
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
+	return s.changed.Until(ctx, done)
 }
 
 // update runs change under the lock and wakes the waiters.
@@ -32,10 +16,7 @@ func (s *Simulator) update(change func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	change()
-	if s.changed != nil {
-		close(s.changed)
-		s.changed = nil
-	}
+	s.changed.Notify()
 }
 
 // afterLocked runs change as an update after delay, unless Close comes first.

@@ -2,6 +2,7 @@
 package pagertest
 
 import (
+	"context"
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
@@ -10,6 +11,8 @@ import (
 	"testing"
 	"time"
 	"unicode/utf8"
+
+	"github.com/sendonce/sendonce/internal/lab/wake"
 )
 
 // RoutingKey is the only key that the stand-in takes.
@@ -30,12 +33,12 @@ type PagerDuty struct {
 	status    int
 	posts     int
 	incidents []Incident
-	changed   chan struct{}
+	changed   wake.Signal
 }
 
 // Start serves until the test ends.
 func Start(tb testing.TB) *PagerDuty {
-	p := &PagerDuty{tb: tb, status: http.StatusAccepted, changed: make(chan struct{})}
+	p := &PagerDuty{tb: tb, status: http.StatusAccepted}
 	server := httptest.NewServer(http.HandlerFunc(p.serve))
 	tb.Cleanup(server.Close)
 	p.URL = server.URL + "/v2/enqueue"
@@ -77,18 +80,10 @@ func (p *PagerDuty) Open() []Incident {
 // Until returns once done holds. It asks again after each post.
 func (p *PagerDuty) Until(what string, done func() bool) {
 	p.tb.Helper()
-	for giveUp := time.After(4 * time.Minute); ; {
-		p.mu.Lock()
-		changed := p.changed
-		p.mu.Unlock()
-		if done() {
-			return
-		}
-		select {
-		case <-changed:
-		case <-giveUp:
-			p.tb.Fatalf("gave up waiting until %s; incidents: %v", what, p.Incidents())
-		}
+	ctx, cancel := context.WithTimeout(context.Background(), 4*time.Minute)
+	defer cancel()
+	if p.changed.Until(ctx, done) != nil {
+		p.tb.Fatalf("gave up waiting until %s; incidents: %v", what, p.Incidents())
 	}
 }
 
@@ -112,11 +107,10 @@ func (p *PagerDuty) serve(w http.ResponseWriter, r *http.Request) {
 		p.tb.Errorf("PagerDuty would refuse %+v", event)
 	}
 
+	defer p.changed.Notify()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.posts++
-	close(p.changed)
-	p.changed = make(chan struct{})
 	if p.status == http.StatusAccepted || p.status == LoseReply {
 		open := slices.IndexFunc(p.incidents, func(i Incident) bool { return i.Key == event.DedupKey && !i.Resolved })
 		if trigger && open < 0 {
