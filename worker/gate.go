@@ -8,7 +8,6 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/flow"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/policy"
@@ -141,39 +140,3 @@ func (g *gate) enter(ctx context.Context, w waiter) (*permit, bool) {
 
 // lookupPermit is for an attempt that only looks for a receipt, which never waits.
 func (g *gate) lookupPermit() *permit { return &permit{gate: g} }
-
-// permit lets a job make one attempt.
-type permit struct {
-	gate    *gate
-	mayPost bool
-	waited  bool
-	// post is nil for a lookup, and once it has ended.
-	post *flow.Post
-}
-
-// report tells the route how the attempt went.
-func (p *permit) report(entry *lifecycle.Entry, attempt lifecycle.Attempt, sendErr error) {
-	receipt := entry.MessageID != ""
-	p.gate.with(func(route *flow.Route, now time.Time) {
-		if receipt {
-			p.gate.lastReceipt = now
-		}
-		switch {
-		case p.post != nil && attempt.Posts:
-			route.End(now, p.post, flow.Result{
-				NoticeID: entry.ID, To: entry.To, Receipt: receipt, InDoubt: entry.State.InDoubt(), Failure: gateway.Classify(sendErr),
-			})
-			p.post = nil
-		case receipt:
-			route.Found(now, entry.ID)
-		}
-	})
-}
-
-// end gives back a slot whose post was not reported.
-func (p *permit) end() {
-	if p.post != nil {
-		p.gate.with(func(route *flow.Route, now time.Time) { route.End(now, p.post, flow.Result{}) })
-		p.post = nil
-	}
-}

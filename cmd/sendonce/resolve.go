@@ -89,7 +89,7 @@ func (env environment) routesToResolve(ctx context.Context, store *ledger.Ledger
 func resolveAbsent(actions operator.Actions, force bool) bulkAction {
 	return bulkAction{
 		Bulk: operator.BulkResolveAbsent, past: "resolved",
-		// Each one reads the gateway's log.
+		// Few run at once, because each one reads the gateway's log.
 		atOnce: 4,
 		do: func(ctx context.Context, request operator.Request) (result, error) {
 			r, err := resolved(actions.ResolveAbsent(ctx, request, force))

@@ -17,7 +17,7 @@ import (
 // keptProblems bounds the memory that a file of bad lines can take.
 const keptProblems = 1000
 
-// offerer answers offers in their order: the ledger does, or a dry run. A created one with a problem would wait.
+// offerer answers offers in their order: the ledger does, or a dry run. In a dry run, a created notice with a problem is one that would wait.
 type offerer func(context.Context, []intake.Offer) ([]intake.Result, error)
 
 type sendReport struct {

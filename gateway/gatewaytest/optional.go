@@ -55,7 +55,7 @@ func tellsSendersApart(t *trial) {
 	require.NoError(t, err)
 	require.Equal(t, id, found.MessageID)
 
-	// To another sender's notice with the same words, our message is a stranger's.
+	// A lookup for another sender's notice with the same words must not find our message.
 	query.Key, query.Sender = gateway.Key("another-brand"), gateway.Sender{From: "Another", Service: "another"}
 	if query.Sender.Excludes(logged.Sender) {
 		_, err = t.Gateway.Lookup(t.ctx, query)

@@ -45,7 +45,7 @@ func listReplies(ctx context.Context, d operator.Actions, r request) (int, reply
 	if err != nil {
 		return 0, replyPage{}, err
 	}
-	// The brand and the time are read, and held to the token, as a list of notices does it.
+	// The brand and the time are read, and limited to the token's brands, as for a list of notices.
 	shared, err := readFilter(query)
 	if err == nil {
 		shared, err = r.token.narrow(shared)

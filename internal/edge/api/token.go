@@ -97,7 +97,7 @@ func (t token) sees(record ledger.Record) ledger.Record {
 	return record
 }
 
-// answer is what an offer or an action gives back. It must be no way to read for a token that may not.
+// answer is what an offer or an action gives back. A token that may not read must not be able to read a notice through it.
 func (t token) answer(record ledger.Record) ledger.Record {
 	record = t.sees(record)
 	if record.History = nil; t.may(config.MayRead) {

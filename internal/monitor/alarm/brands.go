@@ -13,7 +13,7 @@ func ByBrand(name string) bool {
 	return slices.Contains([]string{SenderRefused, SendingStalled, MostlyUndelivered, NothingSent, MostlyRejected, ManyUntold}, name)
 }
 
-// whole is all the notices, as one brand with no name.
+// whole treats all the notices as one brand with no name.
 func (j *judge) whole() ledger.BrandStatus {
 	all := ledger.BrandStatus{
 		Due: j.Due, OldestDue: j.OldestDue, LastProgress: j.LastProgress, Recent: j.Recent, LastDay: j.LastDay, Failures: j.Failures, Held: j.Held,

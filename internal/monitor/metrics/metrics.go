@@ -98,7 +98,7 @@ func (m *Metrics) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	shared, err, _ := m.reads.Do("", func() (any, error) { return m.read(context.WithoutCancel(r.Context())) })
 	seen, ok := shared.(reading)
 	if err != nil || !ok {
-		// Zeros would say that nothing waits.
+		// The scrape fails, because zeros would wrongly say that nothing waits.
 		http.Error(w, "the ledger cannot be read", http.StatusServiceUnavailable)
 		return
 	}

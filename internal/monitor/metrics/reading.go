@@ -193,7 +193,7 @@ func (g gauges) flag(desc *prometheus.Desc, on bool, labels ...string) {
 	}
 }
 
-// instant leaves the series out when there is no such time, because zero would be very old.
+// instant leaves the series out when there is no such time, because a zero would read as 1970.
 func (g gauges) instant(desc *prometheus.Desc, at *time.Time, labels ...string) {
 	if at != nil {
 		g.value(desc, float64(at.UnixMilli())/1000, labels...)

@@ -42,7 +42,7 @@ type watch struct {
 // findings leave out a condition that cannot be judged now, so that its incident stays as it is.
 type findings struct {
 	firing []alarm.Alarm
-	// clear names incidents.
+	// clear lists the incidents that may be resolved.
 	clear []string
 }
 

@@ -74,7 +74,7 @@ func (c *console) addOptOut(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	outcome := "The number is opted out."
-	// A second click must not put a new name and date on it.
+	// A second click must not replace the opt-out's operator and date.
 	if !target.StopsAll() {
 		added, err := c.Ledger.AddOptOut(r.Context(), target.Number, target.Brand, operatorName(r))
 		if err != nil {

@@ -89,7 +89,7 @@ func (c *console) resend(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return refuse(w, r, noticeURL(id), err)
 	}
-	// A correction has been held against an earlier resend already, but what was left as it is has not.
+	// The corrected fields have been compared with an earlier resend already. The unchanged ones have not.
 	otherNumber := resend.To != original.To || resend.Channel != original.Channel
 	otherText := resend.Entry.Text != original.Entry.Text && (original.Entry.Text != "" || resend.Template == "")
 	if !created && (typed.To == "" && otherNumber || typed.Text == "" && otherText) {
@@ -112,7 +112,7 @@ func (c *console) askCorrection(w http.ResponseWriter, r *http.Request) error {
 	return render(w, http.StatusOK, "correct", correctPage{page, cmp.Or(typed.To, textedNumber(page.Notice)), cmp.Or(typed.Text, page.Notice.Text)})
 }
 
-// textedNumber is empty for a mail. To give that any number, even its own, is to ask for a text.
+// textedNumber is empty for a mail, so that any number typed for a mail's resend, even its own, asks for a text.
 func textedNumber(r ledger.Record) string {
 	if r.Entry.ByEmail {
 		return ""

@@ -41,7 +41,7 @@ type heldResponse struct {
 func (h *heldResponse) WriteHeader(status int)      { h.status = status }
 func (h *heldResponse) Write(p []byte) (int, error) { return h.body.Write(p) }
 
-// standing answers the script.
+// standing gives the job bar's script the notice's present state.
 func (c *console) standing(w http.ResponseWriter, r *http.Request) error {
 	page, err := c.readNotice(r)
 	if err != nil {

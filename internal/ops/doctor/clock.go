@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// Lookups and audits allow for a minute or more, so that much breaks them.
+	// Lookups and audits allow for a clock that is a minute off, so a larger skew breaks them.
 	skewFails = time.Minute
 	skewWarns = 5 * time.Second
 )
