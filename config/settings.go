@@ -116,11 +116,11 @@ func (c *Config) sending() []setting {
 		advice:  "If it is too short, healthy sends end up in doubt. If it is too long, a gateway that hangs keeps all other texts waiting.",
 	}, {
 		name: "SENDONCE_CONCURRENCY", fallback: "100", read: into(&c.Concurrency, whole(1, 10000)),
-		meaning: "How many texts each process sends at the same time, from 1 to 10000.",
+		meaning: "How many texts each process sends at the same time on each route, from 1 to 10000.",
 		advice:  "With too few, a backlog drains slowly. With too many, the gateway throttles you, and a crash leaves more notices in doubt.",
 	}, {
 		name: "SENDONCE_RATE", fallback: off, read: into(&c.Rate, rate),
-		meaning: "The most texts a second that each process sends, such as `10` or `0.5`.",
+		meaning: "The most texts a second that each process sends on each route, such as `10` or `0.5`.",
 		advice:  "`0` is the same as `off`. If it is too low, notices expire while they wait. If it is too high, the backlog moves to the gateway's queue, where you cannot cancel it.",
 	}, {
 		name: "SENDONCE_RECONCILE_EVERY", fallback: "15s", read: into(&c.ReconcileEvery, duration(time.Second, day)),
