@@ -219,3 +219,16 @@ func TestOneReadOfASendersRepliesRunsAtATime(t *testing.T) {
 	require.NoError(t, err)
 	require.True(t, claim(), "after a read that died")
 }
+
+func TestAFailedReadOfRepliesIsTriedAgainSooner(t *testing.T) {
+	b, ctx := newStore(t), t.Context()
+	for sender, failing := range map[string]bool{"well": false, "failing": true} {
+		reading, _, err := b.ClaimReplyReading(ctx, sender, time.Hour, 0)
+		require.NoError(t, err)
+		reading.Failing = failing
+		require.NoError(t, b.EndReplyReading(ctx, sender, reading))
+		_, claimed, err := b.ClaimReplyReading(ctx, sender, time.Hour, 0)
+		require.NoError(t, err)
+		require.Equal(t, failing, claimed)
+	}
+}

@@ -18,16 +18,20 @@ type ReplyReading struct {
 	Failing bool
 }
 
-// replyLease keeps overlapping passes from repeating a slow read. It is also how long a read that died holds up the next.
-const replyLease = 30 * time.Second
+// replyLease keeps overlapping passes from repeating a slow read. It is also how long a read that died holds up
+// the next, so it is no longer than a read can take: one interval, and the two requests that every read may make.
+func (l *Ledger) replyLease() time.Duration {
+	return min(l.timing.ReconcileEvery+2*l.timing.LookupTimeout(), 30*time.Second)
+}
 
-// ClaimReplyReading lets one replica read a sender's replies, once the pause since the last try is over. An unfinished read has its own pause.
+// ClaimReplyReading lets one replica read a sender's replies, once the pause since the last try is over. A read that failed or is unfinished
+// has its own pause.
 func (l *Ledger) ClaimReplyReading(ctx context.Context, sender string, pause, unfinishedPause time.Duration) (ReplyReading, bool, error) {
 	rows, _ := l.pool.Query(ctx, `INSERT INTO sendonce.reply_reading AS r (sender) VALUES ($1)
 		ON CONFLICT (sender) DO UPDATE SET tried_at = now(), busy = true, begun_at = CASE r.cursor WHEN '' THEN now() ELSE r.begun_at END
-		WHERE r.tried_at <= now() - CASE r.cursor WHEN '' THEN $2::interval ELSE $3::interval END
+		WHERE r.tried_at <= now() - CASE WHEN r.cursor = '' AND NOT r.failing THEN $2::interval ELSE $3::interval END
 			AND (NOT r.busy OR r.tried_at <= now() - $4::interval)
-		RETURNING read_to, begun_at, cursor, failing`, sender, pause, unfinishedPause, replyLease)
+		RETURNING read_to, begun_at, cursor, failing`, sender, pause, unfinishedPause, l.replyLease())
 	reading, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[ReplyReading])
 	if errors.Is(err, pgx.ErrNoRows) {
 		return reading, false, nil

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -67,7 +68,8 @@ type run struct {
 	replicas    [3]*replica
 	weather     *weather
 	// replying counts the customers whose STOP and next order are still to come.
-	replying sync.WaitGroup
+	replying   sync.WaitGroup
+	faultsOver atomic.Bool
 
 	mu     sync.Mutex
 	offers []Offer
@@ -169,6 +171,7 @@ func (r *run) storm(notices int) {
 	r.sim.SetFaults(nil)
 	r.sim.SetReadHook(nil)
 	r.mailbox.Heal()
+	r.faultsOver.Store(true)
 	r.replying.Wait()
 }
 

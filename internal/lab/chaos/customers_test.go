@@ -64,10 +64,14 @@ func (r *run) stop(o order, random *rand.Rand) {
 	r.offer(next, random)
 }
 
-// awaitOptOut reports whether the ledger came to hold the opt-out of a reply.
+// awaitOptOut reports whether the ledger came to hold the opt-out of a reply. While the faults last,
+// every read of the log may fail, so its patience runs only from their end.
 func (r *run) awaitOptOut(phone string) bool {
 	store := ledger.New(r.pool, lifecycle.Timing{})
 	for giveUp := time.Now().Add(patience); time.Now().Before(giveUp) && sleep(r.t.Context(), time.Second); {
+		if !r.faultsOver.Load() {
+			giveUp = time.Now().Add(patience)
+		}
 		// An error means that Postgres is down.
 		if found, err := store.OptOuts(r.t.Context(), phone, cmp.Or(r.brand, lifecycle.Default)); err == nil && slices.ContainsFunc(found, byReply) {
 			return true
