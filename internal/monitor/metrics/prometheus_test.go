@@ -17,10 +17,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/lab/pagertest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
-	"github.com/sendonce/sendonce/internal/monitor/pager/pagertest"
 	"github.com/sendonce/sendonce/notice"
 )
 

@@ -9,9 +9,9 @@ import (
 	"go.uber.org/zap/zaptest/observer"
 
 	"github.com/sendonce/sendonce/internal/edge/outbox"
+	"github.com/sendonce/sendonce/internal/lab/pagertest"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
-	"github.com/sendonce/sendonce/internal/monitor/pager/pagertest"
 )
 
 // replica is a pager whose clock and readings the test sets, so that minutes take no time.
