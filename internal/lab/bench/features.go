@@ -65,6 +65,8 @@ func (l *lab) erasure() {
 	defer d.drop()
 	d.offer(backlog)
 	d.drainWithCallbacks(l.sendonce, countDelivered)
+	// By the time of its erasure, a notice has its price and is due for nothing.
+	d.exec(`UPDATE sendonce.notice SET price = 0.0079, currency = 'USD', due_at = NULL`)
 	weigh := func(when string) {
 		d.exec(`VACUUM FULL sendonce.notice`)
 		fmt.Printf("%s: %d bytes a notice, %d of them in indexes\n", when,
