@@ -12,7 +12,7 @@ import (
 )
 
 // optOutsOf is lifecycle.OptOuts for a notice n. It costs one digest and one probe of an index.
-const optOutsOf = `CASE WHEN n.recipient IS NULL THEN NULL WHEN ` + soundKey + ` IS NULL THEN '{` + lifecycle.KeyLost + `}'::text[]
+const optOutsOf = `CASE WHEN n.recipient IS NULL THEN NULL WHEN ` + sendingKey + ` IS NULL THEN '{` + lifecycle.KeyLost + `}'::text[]
 	ELSE (SELECT array_agg(o.route) FROM sendonce.standing_opt_out o
 		WHERE o.digest = sendonce.number_digest(` + soundKey + `, n.recipient) AND o.brand = ` + brandOf + `) END`
 
@@ -54,6 +54,9 @@ func (o OptOut) Why() string {
 
 // OptOuts returns an E.164 number's opt-outs, at most one for each brand, by brand. With no brands it looks at all.
 func (l *Ledger) OptOuts(ctx context.Context, number string, brands ...string) (found []OptOut, err error) {
+	if err := l.applyWaitingKeywords(ctx); err != nil {
+		return nil, err
+	}
 	batch := &pgx.Batch{}
 	queueKeyCheck(batch)
 	batch.Queue(`SELECT DISTINCT ON (brand) $1::text, brand, since, source, author, coalesce(nullif(route, '*'), '') FROM sendonce.standing_opt_out
@@ -73,6 +76,9 @@ func (l *Ledger) OptOuts(ctx context.Context, number string, brands ...string) (
 
 // OptedOutAmong returns those of the E.164 numbers that some brand may not text.
 func (l *Ledger) OptedOutAmong(ctx context.Context, numbers []string) (found []string, err error) {
+	if err := l.applyWaitingKeywords(ctx); err != nil {
+		return nil, err
+	}
 	batch := &pgx.Batch{}
 	queueKeyCheck(batch)
 	batch.Queue(`SELECT number FROM unnest($1::text[]) AS number, LATERAL (SELECT FROM sendonce.standing_opt_out
@@ -94,6 +100,9 @@ type Lift struct {
 
 // Lifts returns, for each brand that may text an E.164 number again, the last word that allowed it.
 func (l *Ledger) Lifts(ctx context.Context, number string) (found []Lift, err error) {
+	if err := l.applyWaitingKeywords(ctx); err != nil {
+		return nil, err
+	}
 	batch := &pgx.Batch{}
 	queueKeyCheck(batch)
 	batch.Queue(`SELECT DISTINCT ON (brand) brand, since, author FROM sendonce.opt_out lift

@@ -14,6 +14,19 @@ var ErrKeyLost = errors.New("the key to the opt-outs is lost or changed, so no n
 // soundKey is read once for a whole statement. It is NULL if the key is lost.
 const soundKey = `(SELECT sendonce.sound_key())`
 
+// sendingKey is also NULL while a keyword that came during the loss has yet to be applied.
+const sendingKey = `(SELECT sendonce.sending_key())`
+
+// applyWaitingKeywords lets a question about opt-outs see the replies that came while the key was lost.
+func (l *Ledger) applyWaitingKeywords(ctx context.Context) error {
+	var due bool
+	err := l.pool.QueryRow(ctx, `SELECT `+sendingKey+` IS NULL AND `+soundKey+` IS NOT NULL`).Scan(&due)
+	if err != nil || !due {
+		return err
+	}
+	return l.Hear(ctx)
+}
+
 // CheckOptOutKey returns ErrKeyLost unless the key is the one that made every stored opt-out.
 func (l *Ledger) CheckOptOutKey(ctx context.Context) error {
 	batch := &pgx.Batch{}

@@ -144,9 +144,11 @@ func TestLostKeyLiftsNothing(t *testing.T) {
 
 	_, err = b.Pool().Exec(ctx, `INSERT INTO sendonce.opt_out_key (secret) VALUES ($1)`, secret)
 	require.NoError(t, err)
-	b.hear()
-	require.True(t, b.optedOut(customer))
+	waiting, err := b.Load(ctx, "a")
+	require.NoError(t, err)
+	require.Equal(t, lifecycle.OptOuts{lifecycle.KeyLost}, waiting.OptOuts, "texts wait until the STOP that came meanwhile is applied")
 	require.True(t, b.optedOut(later), "a STOP that came meanwhile")
+	require.True(t, b.optedOut(customer))
 	var kept int
 	require.NoError(t, b.Pool().QueryRow(ctx, `SELECT count(*) FROM sendonce.reply WHERE number = $1`, later).Scan(&kept))
 	require.Zero(t, kept)

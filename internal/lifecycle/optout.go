@@ -14,7 +14,7 @@ type OptOuts []string
 const (
 	// EveryRoute marks an opt-out from a reply or an operator.
 	EveryRoute = "*"
-	// KeyLost marks a ledger whose opt-outs cannot be read.
+	// KeyLost marks a ledger whose opt-outs cannot be read, or still lack the STOPs that came while they could not.
 	KeyLost = "?"
 )
 

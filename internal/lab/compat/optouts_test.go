@@ -34,8 +34,19 @@ func optOutsBeside(t *testing.T, released, present string) {
 	u.eventually("this build closes it", func() bool { return u.count(`SELECT count(*) FROM sendonce.notice WHERE reason = 'opted_out'`) == 2 })
 	require.Empty(t, u.sim.Posts(unwilling))
 	require.Len(t, u.sim.Texts(willing), 1)
-	old.stop()
 	replacement.stop()
+
+	// A STOP that came while the key was lost holds the release back until this build has applied it.
+	late := servicetest.Notice(3)
+	pgtest.Exec(t, database, `INSERT INTO sendonce.reply (id, number, body, keyword, brand, brands, received_at, pushed, unapplied)
+		VALUES ('SM0', '`+late.To+`', 'STOP', 'stop', 'default', '{default}', now(), true, true)`)
+	_, err = enqueue.Tx(t.Context(), u.pool, late)
+	require.NoError(t, err)
+	u.eventually("the release has let it go", func() bool {
+		return u.count(`SELECT count(*) FROM sendonce.river_job WHERE queue = 'send_default' AND state <> 'running' AND args->>'notice_id' = '`+late.ID+`'`) == 1
+	})
+	require.Empty(t, u.sim.Posts(late.To))
+	old.stop()
 
 	// The release knows no replies, and its forget must still erase them.
 	pgtest.Exec(t, database, `INSERT INTO sendonce.reply (id, number, body, keyword, brand, brands, received_at, pushed, unapplied)
