@@ -149,9 +149,12 @@ func (a *account) poll(ctx context.Context, read *lifecycle.Entry) error {
 
 // adoptPolled logs nothing, as a line for each delivery would drown the rest.
 func (a *account) adoptPolled(ctx context.Context, read *lifecycle.Entry, receipt gateway.Receipt) error {
-	_, err := a.Ledger.ChangeFrom(ctx, read, func(e *lifecycle.Entry) error {
+	entry, err := a.Ledger.ChangeFrom(ctx, read, func(e *lifecycle.Entry) error {
 		e.AdoptPolled(receipt)
 		return nil
 	})
-	return unlessLocked(err)
+	if err != nil {
+		return unlessLocked(err)
+	}
+	return a.Ledger.LiftRefusal(ctx, entry)
 }

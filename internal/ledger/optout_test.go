@@ -102,6 +102,22 @@ func TestStopFailsAnAttemptThatWasAboutToBegin(t *testing.T) {
 	require.Equal(t, notice.OptedOut, closed.Reason)
 }
 
+func TestATextFromBeforeARefusalDoesNotLiftIt(t *testing.T) {
+	b := newStore(t)
+	b.offer("earlier", "one")
+	b.offer("refused", "two")
+	b.fail("earlier", b.begin("earlier", keyed), unknown)
+	b.fail("refused", b.begin("refused", keyed), &gateway.Error{Class: gateway.Rejected, OptedOut: true})
+
+	// The gateway answers a repeated key with the message that the first post made.
+	require.True(t, b.begin("earlier", keyed).Posts)
+	require.NoError(t, b.adopt("earlier", "SM1", notice.Delivered))
+	delivered, err := b.Load(t.Context(), "earlier")
+	require.NoError(t, err)
+	require.NoError(t, b.LiftRefusal(t.Context(), delivered))
+	require.True(t, b.optedOut(customer))
+}
+
 func TestOnePhoneHasOneOptOut(t *testing.T) {
 	b := newStore(t)
 	for said, stored := range map[string]string{

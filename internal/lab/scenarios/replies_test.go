@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/riverqueue/river/rivertype"
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
@@ -181,6 +182,40 @@ func TestARefusalStopsTheOtherRoutesAndItsSenderIsStillAsked(t *testing.T) {
 	require.NoError(t, s.Sim.SetStatus(s.AwaitSent(other.ID).MessageID, "failed", 21610))
 	s.Await(other.ID, notice.Undelivered)
 	require.Len(t, s.optOuts(other.To), 1)
+}
+
+func TestARefusalStandsUntilItsSenderDeliversAText(t *testing.T) {
+	t.Parallel()
+	for name, settings := range map[string]env{"callbacks": nil, "polls": noCallbacks} {
+		t.Run(name, func(t *testing.T) {
+			s := newShop(t, options{Env: settings})
+			spare := s.twoBrands()
+			s.Start()
+			// A messaging service takes each post, and refuses it only later.
+			s.Sim.SetQueueTime(time.Hour)
+			notices := branded("acme", 0, 3)
+			for i := range notices {
+				notices[i].To = first.To
+			}
+			refused, queued, waiting := notices[0], notices[1], notices[2]
+			s.Offer(refused)
+			require.NoError(t, s.Sim.SetStatus(s.AwaitSent(refused.ID).MessageID, "failed", simulator.CodeOptedOut))
+			s.Await(refused.ID, notice.Undelivered)
+			s.Offer(queued)
+			s.awaitJob(queued.ID, rivertype.JobStateCompleted)
+
+			require.NoError(t, s.Ledger.SetPause(t.Context(), ledger.PauseRoute, "main", true))
+			s.Offer(waiting)
+			require.Equal(t, "spare", s.parcel(3, servicetest.Phone(3), "acme").Route)
+			s.AwaitPasses(1)
+			require.Empty(t, spare.Posts(first.To))
+
+			require.NoError(t, s.Sim.SetStatus(s.Get(queued.ID).MessageID, "delivered", 0))
+			// By now its polls have backed off.
+			s.Exec(`UPDATE sendonce.notice SET due_at = now() WHERE state = 'accepted'`)
+			require.Equal(t, "spare", s.AwaitSent(waiting.ID).Route)
+		})
+	}
 }
 
 func TestStopEndsTheRepostsOfANoticeInDoubt(t *testing.T) {
