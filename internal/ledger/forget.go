@@ -52,25 +52,32 @@ func (l *Ledger) forget(ctx context.Context, customer string, args pgx.NamedArgs
 	if result.Replies, err = l.ForgetReplies(ctx, numbers...); err != nil {
 		return result, err
 	}
-	if result.Canceled, err = l.cancelOpen(ctx, customer, args, by); err != nil {
-		return result, err
-	}
+	stopped := map[string]bool{}
+	for {
+		canceled, err := l.cancelOpen(ctx, customer, args, by, stopped)
+		if result.Canceled += canceled; err != nil {
+			return result, err
+		}
 
-	batch := durably()
-	batch.Queue(`WITH erased AS (`+erase+` WHERE `+customer+` AND `+erasable+` RETURNING 1) SELECT count(*) FROM erased`, args).
-		QueryRow(func(row pgx.Row) error { return row.Scan(&result.Erased) })
-	batch.Queue(`SELECT id FROM sendonce.notice n WHERE `+customer+` ORDER BY seq`, args).Query(func(rows pgx.Rows) (err error) {
-		result.Left, err = pgx.CollectRows(rows, pgx.RowTo[string])
-		return err
-	})
-	err = l.send(ctx, batch)
-	return result, err
+		var erased int
+		batch := durably()
+		batch.Queue(`WITH erased AS (`+erase+` WHERE `+customer+` AND `+erasable+` RETURNING 1) SELECT count(*) FROM erased`, args).
+			QueryRow(func(row pgx.Row) error { return row.Scan(&erased) })
+		batch.Queue(`SELECT id FROM sendonce.notice n WHERE `+customer+` ORDER BY seq`, args).Query(func(rows pgx.Rows) (err error) {
+			result.Left, err = pgx.CollectRows(rows, pgx.RowTo[string])
+			return err
+		})
+		err = l.send(ctx, batch)
+		// A closed notice can get a resend or a mail right up to its erasure.
+		if result.Erased += erased; err != nil || !slices.ContainsFunc(result.Left, func(id string) bool { return !stopped[id] }) {
+			return result, err
+		}
+	}
 }
 
-// cancelOpen stops the customer's open notices, and returns how many of them that closed.
+// cancelOpen stops the customer's open notices, adds them to stopped, and returns how many of them that closed.
 // It lists them until none is new, because one that fails meanwhile gets a resend or a mail.
-func (l *Ledger) cancelOpen(ctx context.Context, customer string, args pgx.NamedArgs, by string) (canceled int, err error) {
-	stopped := map[string]bool{}
+func (l *Ledger) cancelOpen(ctx context.Context, customer string, args pgx.NamedArgs, by string, stopped map[string]bool) (canceled int, err error) {
 	for {
 		rows, _ := l.pool.Query(ctx, `SELECT id FROM sendonce.notice n WHERE `+customer+` AND `+erasable+` IS NOT TRUE ORDER BY seq`, args)
 		open, err := pgx.CollectRows(rows, pgx.RowTo[string])

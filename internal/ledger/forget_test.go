@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sendonce/sendonce/enqueue"
+	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
@@ -62,6 +63,35 @@ func TestForgetCancelsAMailThatIsMadeWhileItWorks(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, notice.Canceled, mail.Reason)
 	require.True(t, mail.Erased())
+}
+
+func TestForgetCancelsAMailThatIsMadeJustBeforeItErases(t *testing.T) {
+	b, ctx := newStore(t), t.Context()
+	b.offerWithAddress("a", customer)
+	require.NoError(t, b.adopt("a", "SM1", notice.Accepted))
+
+	var forgetting errgroup.Group
+	var forgotten ledger.Forgotten
+	_, err := b.ChangeChain(ctx, "a", func(_ *lifecycle.Chain, e *lifecycle.Entry) error {
+		forgetting.Go(func() (err error) {
+			forgotten, err = b.Forget(ctx, customer, "test")
+			return err
+		})
+		require.Eventually(t, func() bool {
+			var waits bool
+			err := b.Pool().QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock')`).Scan(&waits)
+			return err == nil && waits
+		}, time.Minute, time.Millisecond)
+		return e.Adopt(lifecycle.Evidence{Receipt: gateway.Receipt{MessageID: "SM1", State: notice.Undelivered}, Source: lifecycle.FromCallback})
+	})
+	require.NoError(t, err)
+	require.NoError(t, forgetting.Wait())
+
+	mail, err := b.Load(ctx, "a~2")
+	require.NoError(t, err)
+	require.Equal(t, notice.Canceled, mail.Reason)
+	require.True(t, mail.Erased())
+	require.Equal(t, ledger.Forgotten{Canceled: 1, Erased: 2, Left: []string{}}, forgotten)
 }
 
 func TestAForgottenMailThatProvesUnsentIsCanceled(t *testing.T) {
