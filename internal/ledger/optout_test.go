@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
@@ -100,6 +101,28 @@ func TestStopFailsAnAttemptThatWasAboutToBegin(t *testing.T) {
 	closed, err := b.Load(t.Context(), "a")
 	require.NoError(t, err)
 	require.Equal(t, notice.OptedOut, closed.Reason)
+}
+
+func TestStopFailsAnAttemptThatWaitsForItsLockedRow(t *testing.T) {
+	b, ctx := newStore(t), t.Context()
+	b.offer("a", "shipped")
+	read, err := b.Load(ctx, "a")
+	require.NoError(t, err)
+	_, err = read.Begin(unkeyed, read.JobID, true)
+	require.NoError(t, err)
+	lock, err := b.Pool().Begin(ctx)
+	require.NoError(t, err)
+	_, err = lock.Exec(ctx, `SELECT FROM sendonce.notice FOR UPDATE`)
+	require.NoError(t, err)
+	b.hear(reply("SM1", customer, "STOP"))
+
+	var saving errgroup.Group
+	statements := b.Pool().Stat().AcquireCount()
+	saving.Go(func() error { return b.Save(ctx, read) })
+	// A second statement shows that the write has met the lock.
+	require.Eventually(t, func() bool { return b.Pool().Stat().AcquireCount() >= statements+2 }, time.Minute, time.Millisecond)
+	require.NoError(t, lock.Rollback(ctx))
+	require.ErrorIs(t, saving.Wait(), ledger.ErrStale)
 }
 
 func TestATextFromBeforeARefusalDoesNotLiftIt(t *testing.T) {

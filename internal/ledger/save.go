@@ -49,7 +49,9 @@ func (l *Ledger) Save(ctx context.Context, entry *lifecycle.Entry) error {
 
 // whyPassedOver tells apart the rows that the statement leaves out: a changed one, a locked one, and the twin of a notice in doubt.
 func (l *Ledger) whyPassedOver(ctx context.Context, entry *lifecycle.Entry) error {
-	if stored, err := l.Load(ctx, entry.ID); err != nil || stored.Version != entry.Version {
+	stored, err := l.Load(ctx, entry.ID)
+	// An opt-out cannot give a locked row a new version, and must still stop the post that waits for it.
+	if err != nil || stored.Version != entry.Version || entry.Unsaved.Posting && !slices.Equal(stored.OptOuts, entry.OptOuts) {
 		return cmp.Or(err, ErrStale)
 	}
 	if entry.Unsaved.WasState == notice.Pending && entry.State == notice.Sending && !entry.ByEmail {
