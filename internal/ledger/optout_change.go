@@ -105,14 +105,15 @@ func (l *Ledger) LiftOptOut(ctx context.Context, number, brand, by string) (lift
 	return lifted && err == nil, err
 }
 
-// LiftRefusal removes the opt-out that was learnt from the notice's route, if this route has since delivered a text to the number.
-// It counts from the first post, which may be the one that made the message. It is free for any other notice.
+// LiftRefusal removes the opt-out that was learnt from the notice's route, if this route has since taken a text to the number.
+// A route that refused only after it had taken the text must deliver one. The time is the first post's, which may be the one
+// that made the message. It is free for any other notice.
 func (l *Ledger) LiftRefusal(ctx context.Context, e *lifecycle.Entry) error {
 	if !e.OutlivedRefusal() {
 		return nil
 	}
-	_, err := l.pool.Exec(ctx, `DELETE FROM sendonce.opt_out WHERE digest = sendonce.number_digest(`+soundKey+`, $1) AND route = $2 AND at < $3`,
-		e.To, e.Route, e.FirstPost)
+	_, err := l.pool.Exec(ctx, `DELETE FROM sendonce.opt_out WHERE digest = sendonce.number_digest(`+soundKey+`, $1) AND route = $2 AND at < $3
+		AND ($4 OR refused_late IS NOT TRUE)`, e.To, e.Route, e.FirstPost, e.State == notice.Delivered)
 	return err
 }
 

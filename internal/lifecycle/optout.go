@@ -51,8 +51,7 @@ func (e *Entry) StopIfOptedOut(by string) {
 	}
 }
 
-// OutlivedRefusal reports whether a route that once refused this number has delivered the text, as it does after a START.
-// To take the post shows nothing, because a gateway may refuse it afterwards.
+// OutlivedRefusal reports whether a route that once refused this number has taken the text, as it does after a START.
 func (e *Entry) OutlivedRefusal() bool {
-	return e.State == notice.Delivered && slices.Contains(e.OptOuts, e.Route)
+	return e.MessageID != "" && e.Reason != notice.OptedOut && slices.Contains(e.OptOuts, e.Route)
 }

@@ -170,21 +170,23 @@ func TestARefusalStopsTheOtherRoutesAndItsSenderIsStillAsked(t *testing.T) {
 	require.Equal(t, "twilio:21610", s.Await(waiting.ID, notice.NotSent).Code)
 	require.Equal(t, learnt, s.optOuts(first.To))
 
-	sent := s.parcel(3, first.To, "acme")
+	s.Sim.SetQueueTime(time.Hour)
+	taken := branded("acme", 3, 1)[0]
+	taken.To = first.To
+	s.Offer(taken)
 	s.Until("the receipt lifts it", func() bool { return len(s.optOuts(first.To)) == 0 })
 	require.Empty(t, spare.Posts(first.To))
-	require.Equal(t, notice.Delivered, sent.State)
+	require.Equal(t, notice.Accepted, s.Get(taken.ID).State)
 
 	// A messaging service takes the post, and refuses by callback.
 	other := branded("acme", 4, 1)[0]
-	s.Sim.SetQueueTime(time.Hour)
 	s.Offer(other)
 	require.NoError(t, s.Sim.SetStatus(s.AwaitSent(other.ID).MessageID, "failed", 21610))
 	s.Await(other.ID, notice.Undelivered)
 	require.Len(t, s.optOuts(other.To), 1)
 }
 
-func TestARefusalStandsUntilItsSenderDeliversAText(t *testing.T) {
+func TestALateRefusalStandsUntilItsSenderDeliversAText(t *testing.T) {
 	t.Parallel()
 	for name, settings := range map[string]env{"callbacks": nil, "polls": noCallbacks} {
 		t.Run(name, func(t *testing.T) {
