@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/names"
@@ -39,6 +40,28 @@ func filled(into *string) func(string) error {
 			return errors.New("must not be empty")
 		}
 		return nil
+	}
+}
+
+// single is a flag's value that a second one may not replace.
+type single struct {
+	pflag.Value
+	first *string
+}
+
+func (s *single) Set(typed string) error {
+	if s.first != nil && *s.first != typed {
+		return errors.New("takes one value, and was given two")
+	}
+	s.first = &typed
+	return s.Value.Set(typed)
+}
+
+// takeOnce is for the flags that people repeat to mean both. The library would silently keep the last.
+func takeOnce(cmd *cobra.Command, flags ...string) {
+	for _, name := range flags {
+		flag := cmd.Flags().Lookup(name)
+		flag.Value = &single{Value: flag.Value}
 	}
 }
 
@@ -86,6 +109,7 @@ func addFilterFlags(cmd *cobra.Command) func() (ledger.Filter, error) {
 		filter.Until, err = parseTime(typed, time.Now())
 		return err
 	})
+	takeOnce(cmd, "state", "reason", "prefix", "order", "to", "email")
 	return func() (_ ledger.Filter, err error) {
 		if !filter.Until.IsZero() && !filter.Since.Before(filter.Until) {
 			return filter, errors.New("--since must be earlier than --until; with ages, --since takes the greater")

@@ -154,3 +154,25 @@ func TestTimesAsPeopleTypeThem(t *testing.T) {
 		require.Error(t, err, typed)
 	}
 }
+
+func TestAFlagGivenTwiceDoesNotDropItsFirstValue(t *testing.T) {
+	t.Parallel()
+	bare := shell{t: t}
+	for _, args := range [][]string{
+		{"cancel", "--state", "pending", "--state", "sending"},
+		{"resend", "--reason", "absent", "--reason", "expired"},
+		{"cancel", "--prefix", "a", "--prefix", "b"},
+		{"cancel", "--order", "1042", "--order", "1043"},
+		{"list", "--to", "+12025550142", "--to", "+12025550143"},
+		{"list", "--email", "a@example.com", "--email", "b@example.com"},
+		{"pause", "--brand", "acme", "--brand", "zenith"},
+		{"resume", "--route", "main", "--route", "spare"},
+		{"send", "--to", "+12025550142", "--to", "+12025550143"},
+		{"send", "--data", `{"a": 1}`, "--data", `{"b": 2}`},
+		{"preview", "--data", `{"a": 1}`, "--data", `{"b": 2}`},
+	} {
+		bare.fails(`"`+args[1]+`" flag: takes one value, and was given two`, args...)
+	}
+	// Nothing is lost by the same value again, by a list, or by a bound that overrides a script's default.
+	bare.fails("DATABASE_URL is required", "list", "--state", "pending", "--state", "pending", "--brand", "a", "--brand", "b", "--since", "1d", "--since", "2d")
+}

@@ -42,6 +42,7 @@ func withPauseFlags(env environment, paused bool, cmd *cobra.Command) *cobra.Com
 	cmd.Args = cobra.NoArgs
 	cmd.Flags().Func("brand", "only the brand with this `name`", filled(&brand))
 	cmd.Flags().Func("route", "only the route with this `name`", filled(&route))
+	takeOnce(cmd, "brand", "route")
 	cmd.RunE = env.withLedger(func(cmd *cobra.Command, _ []string, on installation) error {
 		var scope ledger.Pause
 		switch {

@@ -72,6 +72,7 @@ It sends nothing, and needs no database.`,
 	flags.StringVar(&typed.Brand, "brand", "", "the `brand` whose templates come first, if not the default")
 	flags.Func("text", "a plain `text`, in place of a template", filled(&typed.Text))
 	flags.BoolVar(&asMail, "mail", false, "show the mail that would go in the text's place")
+	takeOnce(cmd, "data")
 	return cmd
 }
 
