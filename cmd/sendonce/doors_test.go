@@ -168,7 +168,7 @@ func TestTheDoorsCommandsRefuseAFlagThatWouldBeIgnored(t *testing.T) {
 	sh.fails("--country would be ignored", "forget", "+447700900142", "--country", "US")
 	sh.fails("JSON names its own fields", "send", "-", "--country", "DE")
 	sh.fails("--order is for one notice", "send", "-", "--order", "")
-	sh.fails("id: must be", "send", "--country", "DE")
+	sh.fails("give --id for one notice", "send", "--country", "DE")
 	sh.fails("id: must be", "send", "--id", "", "--to", "", "--text", "")
 	sh.fails("unknown flag", "outbox", "--limit", "5", "retry")
 	sh.fails("unknown flag", "outbox", "schema", "--json")

@@ -176,3 +176,10 @@ func TestAFlagGivenTwiceDoesNotDropItsFirstValue(t *testing.T) {
 	// Nothing is lost by the same value again, by a list, or by a bound that overrides a script's default.
 	bare.fails("DATABASE_URL is required", "list", "--state", "pending", "--state", "pending", "--brand", "a", "--brand", "b", "--since", "1d", "--since", "2d")
 }
+
+func TestSendSaysThatFlagsAloneDoNotReadStandardInput(t *testing.T) {
+	t.Parallel()
+	const file = "id,to\na,202 555 0142\n"
+	shell{t: t}.typing(file).fails("or - for standard input", "send", "--template", "shipped", "--country", "US", "--dry-run")
+	require.Contains(t, shell{t: t}.typing(file).ok("send", "-", "--template", "shipped", "--country", "US", "--dry-run"), "1 created")
+}

@@ -114,6 +114,8 @@ func (f *sendFlags) check(cmd *cobra.Command, args []string) error {
 		switch {
 		case len(flags) > 0 && len(f.headings) > 0:
 			return errors.New("--column needs a CSV file, or - for standard input")
+		case len(flags) > 0 && !cmd.Flags().Changed("id"):
+			return errors.New("give --id for one notice, or else a file, or - for standard input")
 		case len(flags) == 0 && isTerminal(cmd.InOrStdin()):
 			return errors.New("give --id, --to and --text, or a file; see `sendonce send --help`")
 		}
