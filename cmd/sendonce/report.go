@@ -45,7 +45,7 @@ covers the last 30 days. Days are in UTC, and no row adds up two currencies.`,
 		if totals.Incomplete && !wantsJSON(cmd) {
 			cmd.PrintErrln("These totals are not complete: `sendonce serve` has yet to count some notices that an earlier build sent.")
 		}
-		table := reportTable{totals, query.By}
+		table := reportTable{totals, query.By, query.Brands}
 		if *asCSV {
 			return table.writeCSV(cmd.OutOrStdout())
 		}
@@ -83,7 +83,8 @@ func addReportFlags(cmd *cobra.Command) *ledger.ReportQuery {
 // reportTable lays a report out in columns.
 type reportTable struct {
 	ledger.Report
-	by []ledger.Dimension
+	by     []ledger.Dimension
+	brands []string
 }
 
 func (t reportTable) header() (cells []string) {
@@ -103,15 +104,18 @@ func (t reportTable) cells(row ledger.ReportRow) (cells []string) {
 }
 
 func (t reportTable) print(p *page) {
-	span := "since " + stamp(&t.Since)
+	which := "that arrived since " + stamp(&t.Since)
 	if t.Until != nil {
-		span += " and before " + stamp(t.Until)
+		which += " and before " + stamp(t.Until)
+	}
+	if len(t.brands) > 0 {
+		which = "of the brand " + strings.Join(t.brands, " or ") + " " + which
 	}
 	if len(t.Rows) == 0 {
-		p.row("No notice that arrived " + span + " was sent.")
+		p.row("No notice " + which + " was sent.")
 		return
 	}
-	p.row("Notices that arrived " + span + ", and were sent:")
+	p.row("Notices " + which + ", and were sent:")
 	p.row()
 	p.row(strings.Fields(strings.ToUpper(strings.Join(t.header(), " ")))...)
 	for _, row := range t.Rows {

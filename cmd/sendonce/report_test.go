@@ -30,6 +30,9 @@ func TestReportForPeopleProgramsAndSpreadsheets(t *testing.T) {
 	require.Equal(t, []ledger.ReportRow{{Country: "FR", Route: "spare", Notices: 1, Undelivered: 1, Segments: 1, Price: "0.07", Currency: "EUR"}},
 		decoded[ledger.Report](t, march("--brand", "Acme", "--by", "route", "--by", "country", "--json")).Rows)
 
+	require.Contains(t, march("--brand", "acmee"), "No notice of the brand acmee that arrived")
+	require.Contains(t, march("--brand", "acme", "--brand", "zenith"), "Notices of the brand acme or zenith that arrived")
+
 	sh.fails(`"week" is none of them`, "report", "--by", "day,week")
 	sh.fails("must be any of day", "report", "--by", "")
 	sh.fails("either --csv or --json", "report", "--csv", "--json")
