@@ -40,6 +40,7 @@ var filters = func() filterTable {
 	table["default"].takesNil = true
 	table["replace"].growth = replaceGrowth
 	table["date"].growth = dateGrowth
+	table["date"].apply = readingDates(table["date"].apply)
 	addListFilters(table)
 	addArithmetic(table)
 	addComparisons(table)

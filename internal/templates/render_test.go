@@ -168,3 +168,22 @@ func FuzzRender(f *testing.F) {
 		}
 	})
 }
+
+func TestADateIsReadAsItWasMeantOrRefused(t *testing.T) {
+	t.Parallel()
+	const source = "{{ day | date: '%-d %B %Y' }}"
+	for _, day := range []string{`"20260315"`, `20260315`, `"2026-03-15"`, `"2026-03-15T23:30:00-0800"`, `"2026-03-15T00:30+09"`} {
+		got, err := renderText(t, source, `{"day": `+day+`}`)
+		require.NoError(t, err, day)
+		require.Equal(t, "15 March 2026", got, day)
+	}
+	got, err := renderText(t, "{{ day | date: '%B %Y' }}", `{"day": 1773576000}`)
+	require.NoError(t, err)
+	require.Equal(t, "March 2026", got)
+	// A spreadsheet's day number, milliseconds, and dates with no separators.
+	for _, day := range []string{`"46096"`, `1773576000000`, `"15032026"`, `"20260315143000"`, `0`, `-1`} {
+		_, err := renderText(t, source, `{"day": `+day+`}`)
+		require.Error(t, err, day)
+		requireLack(t, err, "data", "a number that is no date")
+	}
+}
