@@ -39,6 +39,9 @@ type Reader struct {
 	HeaderLine int
 
 	records records
+	// width is how many cells the header or the first row was written with, the empty ones at the end too.
+	width   int
+	started bool
 }
 
 // NewReader reads input as far as its header: the first row that isHeader accepts, given the Name of each cell.
@@ -83,6 +86,7 @@ func (r *Reader) tryHeader(first line, isHeader func([]string) bool) error {
 			widest, r.Columns, r.HeaderLine, r.records.separator = candidate, names, first.number, separator
 		}
 	}
+	r.width = len(widest.cells)
 	r.records.lines.skip(len(widest.further))
 	if slices.ContainsFunc(widest.cells, func(heading string) bool { return !utf8.ValidString(heading) }) {
 		return fmt.Errorf("line %d: the header %s", first.number, notUTF8)
@@ -138,18 +142,31 @@ func (r *Reader) Next() (Row, error) {
 			return Row{Line: read.line, Problem: notUTF8}, nil
 		}
 		cells := cleaned(read.cells)
-		switch {
+		switch count := r.count(cells, len(read.cells)); {
 		case len(cells) == 0:
 		case r.Columns == nil:
 			return Row{Line: read.line, Cells: cells}, nil
-		case len(cells) > len(r.Columns):
+		case count > len(r.Columns):
 			return Row{Line: read.line, Problem: fmt.Sprintf("has %d cells, and the header has %d; put quotes around a cell that holds %s",
-				len(cells), len(r.Columns), separatorNames[r.records.separator])}, nil
+				count, len(r.Columns), separatorNames[r.records.separator])}, nil
 		case !slices.EqualFunc(cells, r.Columns, func(cell, column string) bool { return Name(cell) == column }):
 			// Some programs leave out the empty cells at the end of a row.
 			return Row{Line: read.line, Cells: append(cells, make([]string, len(r.Columns)-len(cells))...)}, nil
 		}
 	}
+}
+
+// count returns how many cells a row has, given the filled ones and the number written. Some programs end each row
+// with a separator, so the first row shows how many to expect. In a wider one, a stray separator may have pushed
+// a cell into the last column, which was empty.
+func (r *Reader) count(filled []string, written int) int {
+	if !r.started && len(filled) > 0 && len(filled) <= len(r.Columns) {
+		r.started, r.width = true, max(r.width, written)
+	}
+	if len(filled) == len(r.Columns) && written > r.width {
+		return written
+	}
+	return len(filled)
 }
 
 var separatorNames = map[rune]string{',': "a comma", ';': "a semicolon", '\t': "a tab", '|': "a |"}

@@ -104,3 +104,15 @@ func TestDamage(t *testing.T) {
 		require.Empty(t, table.Damage(cell), cell)
 	}
 }
+
+func TestAnEmptyLastColumnDoesNotHideAStraySeparator(t *testing.T) {
+	t.Parallel()
+	_, rows := read(t, "phone,text,note\n1,Hello,\n2,Hello, Ann,\n3,Hello,,,\n")
+	require.Contains(t, rows[1].Problem, "has 4 cells, and the header has 3")
+	require.Equal(t, []string{"3", "Hello", ""}, rows[2].Cells)
+
+	// This program ends each row with a separator, but not its header.
+	_, rows = read(t, "phone,text,note\n1,Hello,a,\n2,Hello,b,\n3,Hello, Ann,,\n")
+	require.Equal(t, []string{"2", "Hello", "b"}, rows[1].Cells)
+	require.Contains(t, rows[2].Problem, "put quotes around a cell that holds a comma")
+}
