@@ -43,6 +43,9 @@ func openOptOuts(input io.Reader, scope optOutScope) (*optOutFile, error) {
 		Reader: reader, scope: scope, phone: findHeading(columns, phoneHeadings...), date: findHeading(columns, dateHeadings...),
 		country: findHeading(columns, "country"), brand: findHeading(columns, "brand"),
 	}
+	if f.country < 0 {
+		f.country = slices.IndexFunc(columns, table.NamesCountry)
+	}
 	// In a gateway's export the customer is the sender of a STOP, but the recipient of a refused text.
 	if f.phone >= 0 && columns[f.phone] == "to" && slices.Contains(columns, "from") {
 		return nil, errors.New("the file has the columns to and from; rename the one with the customers' numbers to phone")

@@ -67,6 +67,10 @@ func TestOptOutImportGuessesNothing(t *testing.T) {
 	require.Contains(t, mixed, "Added 1 opt-out;")
 	require.Contains(t, mixed, "Nothing changed for acme")
 
+	// With the default country, this Mexican number would opt out a stranger in New Jersey.
+	sh.typing("Phone,Country Code\n55 1234 5678,MX\n").ok("optout", "import", "-", "--country", "US")
+	require.Contains(t, sh.ok("optout", "check", "+525512345678"), "is opted out")
+
 	// The file does not say whether its opt-out came before or after the lift of the same day.
 	sh.ok("optout", "lift", "+12025550103")
 	today := "phone,date\n+12025550103," + time.Now().UTC().Format(time.DateOnly)

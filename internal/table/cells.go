@@ -16,6 +16,12 @@ func Name(heading string) string {
 	return strings.Join(words, "_")
 }
 
+// The country of origin of the goods is not among them.
+var countryName = regexp.MustCompile(`^((ship(ping)?(_to)?|delivery|destination|recipient|(default_)?address)_)?country(_?code|_iso)?$`)
+
+// NamesCountry reports whether a heading's Name is one under which exports give the customer's country.
+func NamesCountry(name string) bool { return countryName.MatchString(name) }
+
 // Exporters write ="0012" or '+12025550142 so that a spreadsheet keeps a number as text.
 var guardedNumber = regexp.MustCompile(`^(?:="([^"]*)"|'(\+?\d[\d ().-]*))$`)
 

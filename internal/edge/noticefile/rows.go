@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"strings"
 	"sync"
 
 	"github.com/sendonce/sendonce/internal/intake"
+	"github.com/sendonce/sendonce/internal/phone"
 	"github.com/sendonce/sendonce/internal/table"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -86,6 +88,9 @@ func (r *rowReader) offer(row table.Row) intake.Offer {
 			return refused(n.ID, c.name, damage)
 		}
 	}
+	if name := r.otherCountry(row, n); name != "" {
+		return refused(n.ID, "to", "is a national number, and the column "+name+" has another country than --country; read that column with --column country="+name)
+	}
 	if n.Template == "" {
 		r.toldUnused.Do(r.tellUnused)
 		return intake.Check(n)
@@ -95,6 +100,22 @@ func (r *rowReader) offer(row table.Row) intake.Offer {
 		return refused(n.ID, "data", `must be a JSON object, such as {"order": "1042"}`)
 	}
 	return intake.Check(n)
+}
+
+// otherCountry names a column by whose country the number is not the one that the default country makes of it, which may be a stranger's.
+func (r *rowReader) otherCountry(row table.Row, n notice.Notice) string {
+	for _, c := range r.columns {
+		if !table.NamesCountry(c.name) || r.columns.has("country") {
+			continue
+		}
+		if region, known := phone.Region(row.Cells[c.index]); known && region != "" && !strings.EqualFold(region, n.Country) {
+			own, _ := notice.ParsePhone(n.To, region)
+			if byDefault, err := notice.ParsePhone(n.To, n.Country); err == nil && byDefault != own {
+				return c.name
+			}
+		}
+	}
+	return ""
 }
 
 // data binds every other column, an empty cell too, so that a template can test it. The order is both a field and data.

@@ -59,3 +59,20 @@ func TestARoundedNumberIsRefusedByRow(t *testing.T) {
 	}
 	require.Nil(t, entries[3].Refusal)
 }
+
+func TestTheDefaultCountryDoesNotOverruleARowsOwn(t *testing.T) {
+	t.Parallel()
+	options := Options{Defaults: notice.Notice{Country: "US", Template: "shipped"}}
+	const rows = "\na,55 1234 5678,MX\nb,202 555 0142,US\nc,+52 55 1234 5678,MX\nd,416 555 0142,CA\ne,202 555 0142,\n"
+	for _, heading := range []string{"Country Code", "Shipping Country", "Ship To Country", "CountryCode"} {
+		entries := entriesOf(t, "id,to,"+heading+rows, options)
+		require.NotNil(t, entries[0].Refusal, heading)
+		require.Contains(t, entries[0].Refusal.Problem, "--column country=")
+		for _, entry := range entries[1:] {
+			require.Nil(t, entry.Refusal, heading)
+		}
+	}
+	require.Nil(t, entriesOf(t, "id,to,Country of origin"+rows, options)[0].Refusal)
+	options.Headings = map[string]string{"country": "Country Code"}
+	require.Equal(t, "+525512345678", entriesOf(t, "id,to,Country Code"+rows, options)[0].Notice.To)
+}
