@@ -126,8 +126,24 @@ func (c columns) check(names []string, options Options) error {
 			}
 		}
 	}
-	if !c.has("text") && !c.has("template") && options.Defaults.Template == "" {
+	if !c.has("template") && options.Defaults.Template == "" {
+		return c.checkTexts(options)
+	}
+	return nil
+}
+
+// checkTexts is for a file in which no row can have a template. It refuses the data that would be ignored.
+func (c columns) checkTexts(options Options) error {
+	if !c.has("text") {
 		return errors.New("has no column text and no column template; add one, or name the template with --template")
+	}
+	if options.Defaults.Data != "" {
+		return errors.New("has no column template and there is no --template, so nothing would use --data")
+	}
+	for _, name := range slices.Sorted(maps.Keys(options.Headings)) {
+		if !isField(table.Name(name)) {
+			return errors.New("has no column template and there is no --template, and in --column, " + name + " is not a field of a notice")
+		}
 	}
 	return nil
 }

@@ -76,3 +76,14 @@ func TestTheDefaultCountryDoesNotOverruleARowsOwn(t *testing.T) {
 	options.Headings = map[string]string{"country": "Country Code"}
 	require.Equal(t, "+525512345678", entriesOf(t, "id,to,Country Code"+rows, options)[0].Notice.To)
 }
+
+func TestDataThatNoTemplateCanUseIsRefused(t *testing.T) {
+	t.Parallel()
+	for cause, options := range map[string]Options{
+		"send_aftr is not a field": {Headings: map[string]string{"send_aftr": "When"}},
+		"--data":                   {Defaults: notice.Notice{Data: `{"a": 1}`}},
+	} {
+		file := strings.NewReader("id,to,text,When\na,+12025550142,Hello,2126-03-01T14:30:00Z\n")
+		require.ErrorContains(t, Batches(t.Context(), file, options, func([]Entry) error { return nil }), cause)
+	}
+}
