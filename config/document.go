@@ -183,6 +183,10 @@ func (d *document) text(node *yaml.Node) (string, error) {
 	case strings.Contains(referencePattern.ReplaceAllString(node.Value, ""), "${"):
 		return "", errors.New("has a ${ that does not start a ${NAME}; there are no defaults, and a value that holds ${ must come from the environment")
 	}
+	// Left as text, it would make a token or a secret that anyone who reads the file knows.
+	if name, bare := strings.CutPrefix(node.Value, "$"); bare && given(d.env[name]) {
+		return "", errors.New("names a variable without braces; write it like ${NAME}")
+	}
 	var unset []string
 	value := referencePattern.ReplaceAllStringFunc(node.Value, func(reference string) string {
 		name := reference[len("${") : len(reference)-len("}")]

@@ -79,6 +79,7 @@ func TestAMistakeInTheFileNamesItsKeyAndLineAndNoSecret(t *testing.T) {
 		{"Spare:", strings.Repeat("a", 41) + ":", "is not a valid name"},
 		{"${MAIN_TOKEN}", "${NONE}", "line 5: routes.main.auth_token reads ${NONE}, which is unset"},
 		{"${MAIN_TOKEN}", "${MAIN_TOKEN:-hunter2}", "line 5: routes.main.auth_token has a ${"},
+		{`"${SENDONCE_WAREHOUSE}"`, "$SENDONCE_WAREHOUSE", "line 13: tokens.warehouse.token names a variable without braces"},
 		{"${MAIN_TOKEN}", "hunter2!", "line 5: routes.main.auth_token must hold only letters and digits"},
 		{"${MAIN_TOKEN}", "*hunter2", "line 5: a value starts with *"},
 		{"${MAIN_TOKEN}", "!hunter2 x", "line 5: routes.main.auth_token starts with !"},
