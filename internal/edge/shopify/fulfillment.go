@@ -62,6 +62,14 @@ func (f fulfillment) ships() bool {
 	})
 }
 
+// carrier is empty for Shopify's "Other", or a customer would read "shipped with Other".
+func (f fulfillment) carrier() string {
+	if strings.EqualFold(string(f.TrackingCompany), "other") {
+		return ""
+	}
+	return string(f.TrackingCompany)
+}
+
 var shipmentNumber = regexp.MustCompile(`\.\d+$`)
 
 // order is the fulfillment's name without the number of the shipment: #1042.2 is of the order #1042.

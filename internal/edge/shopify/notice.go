@@ -82,7 +82,7 @@ func read(header http.Header, body []byte, brand string, mails bool) reading {
 		r.notice.OccurredAt = notice.Time(f.CreatedAt)
 	}
 	r.notice.Data = Parcel{
-		Order: f.order(), FirstName: string(f.Destination.FirstName), Carrier: string(f.TrackingCompany),
+		Order: f.order(), FirstName: string(f.Destination.FirstName), Carrier: f.carrier(),
 		TrackingNumber: string(cmp.Or(f.TrackingNumber, cmp.Or(f.TrackingNumbers...))),
 		TrackingURL:    string(cmp.Or(f.TrackingURL, cmp.Or(f.TrackingURLs...))),
 	}.Data()

@@ -107,9 +107,12 @@ func TestAParcelIsTextedOnceHoweverOftenShopifyPostsIt(t *testing.T) {
 	shop.AwaitSent("shopify-2")
 	require.Equal(t, []string{"Your order #7 has shipped."}, shop.SentTo("+447400123456"))
 
+	post(t, shop, "default", changed(t, id, "20", "USPS", "Other", "0142", "0144"))
+	require.Equal(t, "Hi Zoë, your order #1042 has shipped. Track it: https://example.com/t?a=1&b=2", shop.AwaitSent("shopify-20").Text)
+
 	post(t, shop, "default", changed(t, id, "3", "2126-03-01", time.Now().AddDate(0, 0, -5).Format(time.DateOnly)))
 	require.Equal(t, notice.Expired, shop.Await("shopify-3", notice.NotSent).Reason)
-	require.Len(t, shop.Messages(), 2)
+	require.Len(t, shop.Messages(), 3)
 	require.Equal(t, doctor.OK, examined(t, shop).Verdict)
 }
 
