@@ -167,7 +167,7 @@ func TestAFlagGivenTwiceDoesNotDropItsFirstValue(t *testing.T) {
 		{"list", "--email", "a@example.com", "--email", "b@example.com"},
 		{"pause", "--brand", "acme", "--brand", "zenith"},
 		{"resume", "--route", "main", "--route", "spare"},
-		{"send", "--to", "+12025550142", "--to", "+12025550143"},
+		{"send", "--email", "a@example.com", "--email", "b@example.com"},
 		{"send", "--data", `{"a": 1}`, "--data", `{"b": 2}`},
 		{"preview", "--data", `{"a": 1}`, "--data", `{"b": 2}`},
 	} {
