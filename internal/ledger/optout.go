@@ -54,9 +54,6 @@ func (o OptOut) Why() string {
 
 // OptOuts returns an E.164 number's opt-outs, at most one for each brand, by brand. With no brands it looks at all.
 func (l *Ledger) OptOuts(ctx context.Context, number string, brands ...string) (found []OptOut, err error) {
-	if err := l.applyWaitingKeywords(ctx); err != nil {
-		return nil, err
-	}
 	batch := &pgx.Batch{}
 	queueKeyCheck(batch)
 	batch.Queue(`SELECT DISTINCT ON (brand) $1::text, brand, since, source, author, coalesce(nullif(route, '*'), '') FROM sendonce.standing_opt_out
@@ -65,7 +62,7 @@ func (l *Ledger) OptOuts(ctx context.Context, number string, brands ...string) (
 		found, err = pgx.CollectRows(rows, pgx.RowToStructByPos[OptOut])
 		return err
 	})
-	if err := l.send(ctx, batch); err != nil {
+	if err := l.sendAfterKeywords(ctx, batch); err != nil {
 		return nil, err
 	}
 	for i := range found {
@@ -76,9 +73,6 @@ func (l *Ledger) OptOuts(ctx context.Context, number string, brands ...string) (
 
 // OptedOutAmong returns those of the E.164 numbers that some brand may not text.
 func (l *Ledger) OptedOutAmong(ctx context.Context, numbers []string) (found []string, err error) {
-	if err := l.applyWaitingKeywords(ctx); err != nil {
-		return nil, err
-	}
 	batch := &pgx.Batch{}
 	queueKeyCheck(batch)
 	batch.Queue(`SELECT number FROM unnest($1::text[]) AS number, LATERAL (SELECT FROM sendonce.standing_opt_out
@@ -86,7 +80,7 @@ func (l *Ledger) OptedOutAmong(ctx context.Context, numbers []string) (found []s
 		found, err = pgx.CollectRows(rows, pgx.RowTo[string])
 		return err
 	})
-	err = l.send(ctx, batch)
+	err = l.sendAfterKeywords(ctx, batch)
 	return found, err
 }
 
@@ -100,9 +94,6 @@ type Lift struct {
 
 // Lifts returns, for each brand that may text an E.164 number again, the last word that allowed it.
 func (l *Ledger) Lifts(ctx context.Context, number string) (found []Lift, err error) {
-	if err := l.applyWaitingKeywords(ctx); err != nil {
-		return nil, err
-	}
 	batch := &pgx.Batch{}
 	queueKeyCheck(batch)
 	batch.Queue(`SELECT DISTINCT ON (brand) brand, since, author FROM sendonce.opt_out lift
@@ -113,7 +104,7 @@ func (l *Ledger) Lifts(ctx context.Context, number string) (found []Lift, err er
 		found, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Lift])
 		return err
 	})
-	err = l.send(ctx, batch)
+	err = l.sendAfterKeywords(ctx, batch)
 	return found, err
 }
 

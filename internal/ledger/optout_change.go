@@ -88,9 +88,6 @@ func (l *Ledger) addOptOuts(ctx context.Context, list []NewOptOut, source OptOut
 // LiftOptOut lets a brand text an E.164 number again, and reports whether there was an opt-out to lift.
 // A gateway that had a STOP goes on refusing until the customer sends it START.
 func (l *Ledger) LiftOptOut(ctx context.Context, number, brand, by string) (lifted bool, err error) {
-	if err := l.applyWaitingKeywords(ctx); err != nil {
-		return false, err
-	}
 	batch := durably()
 	queueKeyCheck(batch)
 	batch.Queue(`INSERT INTO sendonce.opt_out (digest, brand, stops, at, since, source, author)
@@ -101,7 +98,7 @@ func (l *Ledger) LiftOptOut(ctx context.Context, number, brand, by string) (lift
 		lifted = rows.Next()
 		return nil
 	})
-	err = l.send(ctx, batch)
+	err = l.sendAfterKeywords(ctx, batch)
 	return lifted && err == nil, err
 }
 

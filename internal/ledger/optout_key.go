@@ -17,14 +17,17 @@ const soundKey = `(SELECT sendonce.sound_key())`
 // sendingKey is also NULL while a keyword that came during the loss has yet to be applied.
 const sendingKey = `(SELECT sendonce.sending_key())`
 
-// applyWaitingKeywords lets a question about opt-outs see the replies that came while the key was lost.
-func (l *Ledger) applyWaitingKeywords(ctx context.Context) error {
+// sendAfterKeywords is send for a batch that reads the opt-outs. It first applies the keywords that came while the key was lost.
+func (l *Ledger) sendAfterKeywords(ctx context.Context, batch *pgx.Batch) error {
 	var due bool
 	err := l.pool.QueryRow(ctx, `SELECT `+sendingKey+` IS NULL AND `+soundKey+` IS NOT NULL`).Scan(&due)
-	if err != nil || !due {
+	if err == nil && due {
+		err = l.Hear(ctx)
+	}
+	if err != nil {
 		return err
 	}
-	return l.Hear(ctx)
+	return l.send(ctx, batch)
 }
 
 // CheckOptOutKey returns ErrKeyLost unless the key is the one that made every stored opt-out.
