@@ -35,6 +35,11 @@ func readRows(input io.Reader, options Options, emit emit) error {
 	if err := reader.columns.check(rows.Columns, options); err != nil {
 		return fmt.Errorf("the header on line %d %w", rows.HeaderLine, err)
 	}
+	for _, c := range reader.columns {
+		if table.NamesCountry(c.name) && !reader.columns.has("country") {
+			reader.unreadCountries = append(reader.unreadCountries, c)
+		}
+	}
 	for {
 		row, err := rows.Next()
 		if errors.Is(err, io.EOF) {
@@ -63,9 +68,11 @@ func noHeader(rows *table.Reader, widest []string, options Options) error {
 }
 
 type rowReader struct {
-	columns    columns
-	options    Options
-	toldUnused sync.Once
+	columns columns
+	// unreadCountries give the customer's country, where no column is read as that field.
+	unreadCountries columns
+	options         Options
+	toldUnused      sync.Once
 }
 
 func (r *rowReader) offer(row table.Row) intake.Offer {
@@ -104,10 +111,7 @@ func (r *rowReader) offer(row table.Row) intake.Offer {
 
 // otherCountry names a column by whose country the number is not the one that the default country makes of it, which may be a stranger's.
 func (r *rowReader) otherCountry(row table.Row, n notice.Notice) string {
-	for _, c := range r.columns {
-		if !table.NamesCountry(c.name) || r.columns.has("country") {
-			continue
-		}
+	for _, c := range r.unreadCountries {
 		if region, known := phone.Region(row.Cells[c.index]); known && region != "" && !strings.EqualFold(region, n.Country) {
 			own, _ := notice.ParsePhone(n.To, region)
 			if byDefault, err := notice.ParsePhone(n.To, n.Country); err == nil && byDefault != own {
