@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// oldestVersion is the first with date_bin, which every change of a notice uses.
-const oldestVersion = 14
+// oldestVersion is the oldest that pgx supports.
+const oldestVersion = 15
 
 // UnsupportedError says why a database cannot hold the ledger, and what to do about it.
 type UnsupportedError struct{ Cause, Mend string }
