@@ -9,9 +9,6 @@ import (
 	"github.com/sendonce/sendonce/internal/postgres"
 )
 
-// BaseLock is the lock that the first release waits for.
-const BaseLock = baseLock
-
 // UpWith is Up for a build that has one more migration.
 func UpWith(ctx context.Context, url, script string, patience time.Duration) error {
 	later := fstest.MapFS{"sql/999_later.sql": {Data: []byte(script)}}

@@ -13,12 +13,8 @@ import (
 	"github.com/sendonce/sendonce/internal/postgres"
 )
 
-// A concurrent index build waits for every older snapshot, and a statement that waits for a lock has one.
-// The first release waits for baseLock in that way, so indexes are built under a lock that it does not know.
-const (
-	baseLock    int64 = 0x73656e646f6e6365 // "sendonce" in ASCII.
-	upgradeLock       = baseLock + 1
-)
+// migrationLock is "sendonce" in ASCII.
+const migrationLock int64 = 0x73656e646f6e6365
 
 // Shipments queue behind a statement that waits for their table. The wait is also well under Postgres's
 // deadlock_timeout, so in a deadlock the migration gives way and the shipment does not.
@@ -40,11 +36,11 @@ const (
 	retryPause = time.Second
 )
 
-// holding runs work while no other migrator holds lock. It keeps no snapshot, either while it waits or after:
+// inTurn runs work while no other migrator does. It keeps no snapshot, for which a concurrent index build would wait:
 // it polls, in read committed, with simple queries, which leave no portal open.
-func (m migrator) holding(ctx context.Context, lock int64, work func() error) error {
+func (m migrator) inTurn(ctx context.Context, work func() error) error {
 	for {
-		if held, err := m.tryHolding(ctx, lock, work); held || err != nil {
+		if held, err := m.tryTurn(ctx, work); held || err != nil {
 			return err
 		}
 		if err := sleep(ctx, lockPoll); err != nil {
@@ -53,7 +49,7 @@ func (m migrator) holding(ctx context.Context, lock int64, work func() error) er
 	}
 }
 
-func (m migrator) tryHolding(ctx context.Context, lock int64, work func() error) (held bool, err error) {
+func (m migrator) tryTurn(ctx context.Context, work func() error) (held bool, err error) {
 	// A transaction's lock, unlike a session's, also holds behind a transaction pooler.
 	tx, err := m.pool.BeginTx(ctx, pgx.TxOptions{BeginQuery: `BEGIN ISOLATION LEVEL READ COMMITTED;
 		SELECT set_config(name, '0', true) FROM pg_settings WHERE name IN ('idle_in_transaction_session_timeout', 'transaction_timeout')`})
@@ -61,7 +57,7 @@ func (m migrator) tryHolding(ctx context.Context, lock int64, work func() error)
 		return false, err
 	}
 	defer func() { _ = tx.Rollback(ctx) }() // A connection that cannot roll back is closed, which frees the lock too.
-	tag, err := tx.Exec(ctx, fmt.Sprintf(`SELECT WHERE pg_try_advisory_xact_lock(%d)`, lock))
+	tag, err := tx.Exec(ctx, fmt.Sprintf(`SELECT WHERE pg_try_advisory_xact_lock(%d)`, migrationLock))
 	if err != nil {
 		return false, fmt.Errorf("take the migration lock: %w", err)
 	}

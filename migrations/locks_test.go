@@ -127,19 +127,6 @@ func TestManyMigratorsBuildAnIndexUnderSerializable(t *testing.T) {
 	}
 }
 
-func TestTheFirstReleaseGetsItsLockWhileAnIndexIsBuilt(t *testing.T) {
-	t.Parallel()
-	url := pgtest.Migrated(t)
-	pool := pgtest.Pool(t, url)
-	endDump := hold(t, pool, pgx.RepeatableRead, `SELECT 1`)
-	var migration errgroup.Group
-	migration.Go(func() error { return migrations.UpWith(t.Context(), url, addIndex, patience) })
-	awaitLockWait(t, pool)
-	require.True(t, holds(t, pool, fmt.Sprintf(`pg_try_advisory_xact_lock(%d)`, migrations.BaseLock)))
-	endDump()
-	require.NoError(t, migration.Wait())
-}
-
 // interrupt runs a concurrent index build that meets a dump's snapshot and gives up.
 func interrupt(t *testing.T, url, sql string) {
 	t.Helper()

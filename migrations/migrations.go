@@ -22,14 +22,17 @@ import (
 //go:embed sql/*.sql
 var files embed.FS
 
+// firstWithGrants is the migration that gives the schema its privileges. Before it there are none to restore.
+const firstWithGrants = 2
+
 // ErrNeeded means that the schema is missing or older than this build.
 var ErrNeeded = errors.New("the database schema is missing or out of date: run `sendonce migrate`")
 
-// firstRelease is the last version that the first release knows.
-const firstRelease = 2
+// ErrNewer means that a later build has migrated the database. This one would misread it.
+var ErrNewer = errors.New("the database has been migrated by a newer build of sendonce: run that build, or restore the backup from before the upgrade")
 
 // Up applies River's migrations and then ours, and mends what a restore or an interrupted reindex has left.
-// Any number of callers may run it at once: they take turns. It leaves a newer schema as it is.
+// Any number of callers may run it at once: they take turns. For a newer schema it returns ErrNewer.
 //
 // Shipments go on meanwhile. Up waits only briefly for a table's lock, and tries again for up to five minutes.
 // It refuses a database that is not UTF-8, or is older than Postgres 14.
@@ -53,23 +56,27 @@ func (m migrator) up(ctx context.Context) error {
 	if err := postgres.CheckServer(ctx, m.pool); err != nil {
 		return err
 	}
-	names := fileNames(m.files)
-	if err := m.holding(ctx, baseLock, func() error {
+	return m.inTurn(ctx, func() error {
 		if err := m.createSchema(ctx); err != nil {
 			return fmt.Errorf("create the schema: %w", err)
+		}
+		names := fileNames(m.files)
+		applied, err := appliedVersion(ctx, m.pool)
+		if err != nil {
+			return err
+		}
+		if applied > len(names) {
+			return ErrNewer
 		}
 		if err := m.migrateRiver(ctx); err != nil {
 			return fmt.Errorf("migrate River's tables: %w", err)
 		}
-		return m.applyMissing(ctx, names[:firstRelease])
-	}); err != nil {
-		return err
-	}
-	return m.holding(ctx, upgradeLock, func() error {
-		if err := m.restoreGrants(ctx); err != nil {
-			return err
+		if applied >= firstWithGrants {
+			if err := m.restoreGrants(ctx); err != nil {
+				return err
+			}
 		}
-		if err := m.applyMissing(ctx, names); err != nil {
+		if err := m.applyAfter(ctx, applied, names); err != nil {
 			return err
 		}
 		return m.dropReindexLeftovers(ctx)
@@ -93,11 +100,7 @@ func (m migrator) restoreGrants(ctx context.Context) error {
 	return postgres.CheckGrants(ctx, m.pool)
 }
 
-func (m migrator) applyMissing(ctx context.Context, names []string) error {
-	applied, err := appliedVersion(ctx, m.pool)
-	if err != nil {
-		return err
-	}
+func (m migrator) applyAfter(ctx context.Context, applied int, names []string) error {
 	for version := applied + 1; version <= len(names); version++ {
 		script, err := fs.ReadFile(m.files, names[version-1])
 		if err != nil {
@@ -123,12 +126,12 @@ func (m migrator) apply(ctx context.Context, version int, script string) error {
 				return err
 			}
 		}
-		_, err := tx.Exec(ctx, `INSERT INTO sendonce.migration (version) VALUES ($1)`, version)
+		_, err := tx.Exec(ctx, `INSERT INTO sendonce.migration VALUES ($1)`, version)
 		return err
 	})
 }
 
-// Check returns ErrNeeded unless the schema is at least as new as this build.
+// Check returns ErrNeeded for a schema that is older than this build, and ErrNewer for one that is newer.
 // It returns another error for a database that Up would refuse for its version or encoding.
 func Check(ctx context.Context, pool *pgxpool.Pool) error {
 	if err := postgres.CheckServer(ctx, pool); err != nil {
@@ -145,6 +148,9 @@ func Check(ctx context.Context, pool *pgxpool.Pool) error {
 	if err != nil {
 		return err
 	}
+	if applied > len(fileNames(files)) {
+		return ErrNewer
+	}
 	migrator, err := riverMigrator(pool)
 	if err != nil {
 		return err
@@ -159,8 +165,9 @@ func Check(ctx context.Context, pool *pgxpool.Pool) error {
 	return nil
 }
 
+// appliedVersion names no column, because the table's own format has changed too.
 func appliedVersion(ctx context.Context, pool *pgxpool.Pool) (version int, err error) {
-	err = pool.QueryRow(ctx, `SELECT coalesce(max(version), 0) FROM sendonce.migration`).Scan(&version)
+	err = pool.QueryRow(ctx, `SELECT coalesce(max(n), 0) FROM sendonce.migration AS applied (n)`).Scan(&version)
 	return version, err
 }
 

@@ -1,6 +1,7 @@
 package migrations_test
 
 import (
+	"errors"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -32,12 +33,12 @@ func TestManyMigratorsAtOnceAllSucceed(t *testing.T) {
 	require.Zero(t, outside, "everything lives in the schema sendonce")
 }
 
-func TestCheckRefusesAnOlderSchemaAndAcceptsANewer(t *testing.T) {
+func TestCheckRefusesAnOlderSchemaAndANewer(t *testing.T) {
 	t.Parallel()
 	for change, want := range map[string]error{
-		`INSERT INTO sendonce.migration (version) VALUES (999)`:                                                    nil,
+		`INSERT INTO sendonce.migration VALUES (999)`:                                                              migrations.ErrNewer,
 		`INSERT INTO sendonce.river_migration (line, version) VALUES ('main', 999)`:                                nil,
-		`DELETE FROM sendonce.migration WHERE version > 1`:                                                         migrations.ErrNeeded,
+		`DELETE FROM sendonce.migration WHERE number > 1`:                                                          migrations.ErrNeeded,
 		`DELETE FROM sendonce.river_migration WHERE version = (SELECT max(version) FROM sendonce.river_migration)`: migrations.ErrNeeded,
 	} {
 		url := pgtest.Migrated(t)
@@ -45,8 +46,8 @@ func TestCheckRefusesAnOlderSchemaAndAcceptsANewer(t *testing.T) {
 		_, err := pool.Exec(t.Context(), change)
 		require.NoError(t, err)
 		require.ErrorIs(t, migrations.Check(t.Context(), pool), want, change)
-		if want == nil {
-			require.NoError(t, migrations.Up(t.Context(), url), change)
+		if !errors.Is(want, migrations.ErrNeeded) {
+			require.ErrorIs(t, migrations.Up(t.Context(), url), want, change)
 		}
 	}
 }

@@ -15,9 +15,11 @@ func migrateCommand(env environment) *cobra.Command {
 	return &cobra.Command{
 		Use:   "migrate",
 		Short: "Create or upgrade the database schema",
-		Long: `Create or upgrade the schema "sendonce" in DATABASE_URL. It is safe to run again,
-and to run from several places at once. Shipments go on meanwhile: it waits only
-briefly for a table's lock, and tries again for up to five minutes.`,
+		Long: `Create or upgrade the schema "sendonce" in DATABASE_URL. For an upgrade, back up
+and stop every replica first: the older build cannot use the new schema, and there
+is no way back. It is safe to run again, and from several places at once. The shop's
+offers by Go, SQL and outbox go on meanwhile: it waits only briefly for a table's
+lock, and tries again for up to five minutes.`,
 		Example: `  DATABASE_URL=postgres://localhost/shop sendonce migrate`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

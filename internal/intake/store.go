@@ -39,7 +39,7 @@ const (
 	// Waiting waits for a transaction that has offered the same id.
 	Waiting Function = "sendonce.enqueue"
 	// NotWaiting answers Busy for such an id.
-	NotWaiting Function = "sendonce.enqueue_without_waiting"
+	NotWaiting Function = "sendonce.offer"
 )
 
 // Status says what became of an offer.

@@ -206,23 +206,6 @@ func TestAnUpgradeAsksOnlyForRecentPricesAndCountsWhatWasErased(t *testing.T) {
 	require.Equal(t, "SMold-1", polls[0].MessageID)
 }
 
-func TestTheBillFollowsWhatTheFirstReleaseWrites(t *testing.T) {
-	b := newStore(t)
-	b.offer("a", "One.")
-	require.NoError(t, b.adopt("a", "SMa", notice.Accepted))
-	const asReleased = `UPDATE sendonce.notice SET version = version + 1, tries = 0, due_at = NULL, state = `
-	require.NoError(t, b.exec(asReleased+`'undelivered'`))
-	b.requireTotal(row{Notices: 1, Undelivered: 1, Segments: 1, Unpriced: 1})
-	require.NoError(t, b.exec(asReleased+`'delivered'`))
-	b.requireTotal(row{Notices: 1, Delivered: 1, Segments: 1, Unpriced: 1})
-
-	due, err := b.ClaimPolls(t.Context(), []string{"SMa"}, time.Second)
-	require.NoError(t, err)
-	require.Len(t, due, 1, "it is still due for its price")
-	b.poll("a", priced("a", "0.0079", "USD"))
-	b.requireTotal(row{Notices: 1, Delivered: 1, Segments: 1, Price: "0.0079", Currency: "USD"})
-}
-
 func TestAReportMeetsItsBoundsExactly(t *testing.T) {
 	b := newStore(t)
 	require.NoError(t, b.exec(earlierNotices(200, 5*time.Hour)))

@@ -98,7 +98,7 @@ func TestAForgottenMailThatProvesUnsentIsCanceled(t *testing.T) {
 	b := newStore(t)
 	b.offerWithAddress("a", "")
 	attempt := b.beginMail("a")
-	require.NoError(t, b.exec(`UPDATE sendonce.notice SET attempt_deadline = now()`))
+	require.NoError(t, b.exec(`UPDATE sendonce.notice SET deadline = now()`))
 	b.change("a", (*lifecycle.Entry).GiveUpOnMail)
 	forgotten, err := b.ForgetAddress(t.Context(), customersAddress, "test")
 	require.NoError(t, err)
@@ -107,35 +107,4 @@ func TestAForgottenMailThatProvesUnsentIsCanceled(t *testing.T) {
 	closed := b.fail("a", attempt, held)
 	require.Equal(t, notice.NotSent, closed.State)
 	require.Equal(t, notice.Canceled, closed.Reason)
-}
-
-func TestTheFirstReleasesForgetErasesRepliesAndItsRetentionDoesNot(t *testing.T) {
-	// These are the first release's statements, but for the line of history.
-	const (
-		erase  = `UPDATE sendonce.notice SET recipient = NULL, body = NULL, twin = NULL, time_zone = NULL, version = version + 1`
-		retain = erase + ` WHERE id = ANY(ARRAY(SELECT id FROM sendonce.notice WHERE closed_at < now() - $1::interval AND recipient IS NOT NULL
-			ORDER BY closed_at LIMIT $2 FOR UPDATE SKIP LOCKED))`
-		forget = `WITH erased AS (` + erase + ` WHERE recipient = $1 AND closed_at IS NOT NULL RETURNING 1) SELECT count(*) FROM erased`
-	)
-	b, ctx := newStore(t), t.Context()
-	for _, id := range []string{"old", "new"} {
-		b.offer(id, id)
-		require.NoError(t, b.adopt(id, "SM"+id, notice.Delivered))
-	}
-	b.hear(reply("SMann", customer, "STOP"), reply("SMother", "+12025550143", "Thanks"))
-	sender := func(id string) string {
-		stored, err := b.Reply(ctx, id)
-		require.NoError(t, err)
-		return stored.From
-	}
-
-	_, err := b.Pool().Exec(ctx, retain, time.Duration(0), 1)
-	require.NoError(t, err)
-	require.Equal(t, customer, sender("SMann"))
-
-	_, err = b.Pool().Exec(ctx, forget, customer)
-	require.NoError(t, err)
-	require.Empty(t, sender("SMann"))
-	require.NotEmpty(t, sender("SMother"))
-	require.True(t, b.optedOut(customer))
 }

@@ -42,7 +42,7 @@ func TestLateProofClearsItsOwnAttemptAndNoOther(t *testing.T) {
 	canceled := b.begin("canceled", keyed)
 	_, err := b.Cancel(t.Context(), "canceled", "operator")
 	require.NoError(t, err)
-	require.NoError(t, b.exec(`UPDATE sendonce.notice SET state = 'unconfirmed', attempt_deadline = now()`))
+	require.NoError(t, b.exec(`UPDATE sendonce.notice SET state = 'unconfirmed', deadline = now()`))
 
 	require.Equal(t, notice.Pending, b.fail("alone", alone, held).State)
 	require.Equal(t, notice.Unconfirmed, b.fail("second", second, held).State)

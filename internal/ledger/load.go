@@ -17,7 +17,7 @@ import (
 const entryColumns = `n.id, n.recipient, n.body, n.time_zone, n.version, n.job_id, n.state, n.reason, n.message_id, n.detail,
 	n.code, n.fault, n.unwanted IS TRUE,
 	n.send_after, n.expires_at, n.fresh_from, n.ready_at, n.due_at, n.tries,
-	n.attempts, n.spent, n.attempt, n.attempt_deadline, n.doubts, n.first_post_at, n.last_post_at, n.key_void, n.twin, n.gateway, n.account,
+	n.attempts, n.spent, n.attempt, n.deadline, n.doubts, n.first_post_at, n.last_post_at, n.key_void, n.twin, n.gateway, n.account,
 	CASE WHEN n.sender_at = n.first_post_at THEN n.workspace END,
 	CASE WHEN n.sender_at = n.first_post_at THEN n.sender_from END, CASE WHEN n.sender_at = n.first_post_at THEN n.sender_service END,
 	CASE WHEN n.state = 'unconfirmed' THEN n.awaiting END,

@@ -13,7 +13,7 @@ WITH saved AS (
         segments = coalesce(nullif(c.segments, 0), was.segments), price = nullif(c.price, '')::numeric, currency = nullif(c.currency, ''),
         country = CASE WHEN c.message_id <> '' THEN coalesce(was.country, c.country, '') END,
         attempts = c.attempts, spent = c.spent, tries = c.tries, attempt = nullif(c.attempt, 0),
-        attempt_deadline = c.deadline, doubts = c.doubts::bigint[], key_void = c.key_void IS TRUE, twin = c.twin,
+        deadline = c.deadline, doubts = c.doubts::bigint[], key_void = c.key_void IS TRUE, twin = c.twin,
         ready_at = c.ready_at, due_at = c.due_at, resent_as = nullif(c.resent_as, ''), superseded = nullif(c.superseded, false),
         code = nullif(c.code, ''), fault = CASE c.state WHEN 'undelivered' THEN coalesce(c.fault, '') ELSE nullif(c.fault, '') END,
         awaiting = nullif(c.awaiting, ''), absence = nullif(c.absence, ''), workspace = nullif(c.workspace, ''),

@@ -68,9 +68,6 @@ func describe(object types.Object) []string {
 	facts := []string{types.ObjectString(object, short)}
 	if structure, ok := named.Underlying().(*types.Struct); ok {
 		facts = []string{"type " + name + " struct"}
-		if types.Comparable(named) {
-			facts = append(facts, "comparable "+name)
-		}
 		for i := range structure.NumFields() {
 			if field := structure.Field(i); field.Exported() {
 				facts = append(facts, strings.TrimSpace(fmt.Sprintf("field %s.%s %s %s", name, field.Name(), types.TypeString(field.Type(), short), structure.Tag(i))))

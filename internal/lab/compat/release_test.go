@@ -11,17 +11,19 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// firstRelease is a commit, so what it promised cannot be edited away. .ci/run names it too.
-const firstRelease = "a8a31f6c78c298071008db7cd6770bcd9193ccc4"
+// The releases are commits, so what they promised cannot be edited away.
+const (
+	lastRelease = "30c14df5438e1db4a6cbfb8c44a91bd155a9df7f"
+)
 
-// releasedSource unpacks the first release from git.
-func releasedSource(t *testing.T) (dir string) {
+// releasedSource unpacks a release from git.
+func releasedSource(t *testing.T, commit string) (dir string) {
 	t.Helper()
 	var complaint strings.Builder
-	archive := exec.CommandContext(t.Context(), "git", "-C", root, "archive", firstRelease)
+	archive := exec.CommandContext(t.Context(), "git", "-C", root, "archive", commit)
 	archive.Stderr = &complaint
 	packed, err := archive.Output()
-	require.NoError(t, err, "this test needs the first release's commit; in a shallow clone, run `git fetch --unshallow`\n%s", &complaint)
+	require.NoError(t, err, "this test needs a release's commit; in a shallow clone, run `git fetch --unshallow`\n%s", &complaint)
 	dir = t.TempDir()
 	unpack := exec.CommandContext(t.Context(), "tar", "-x", "-f", "-", "-C", dir)
 	unpack.Stdin = bytes.NewReader(packed)
@@ -41,22 +43,22 @@ func build(t *testing.T, dir string) (binary string) {
 	return binary
 }
 
-// The subtests share one directory, and so what Go has compiled in it.
-func TestAgainstTheFirstRelease(t *testing.T) {
+func TestAgainstTheReleases(t *testing.T) {
 	t.Parallel()
-	source := releasedSource(t)
-	t.Run("its Go API holds", func(t *testing.T) {
-		promised := goAPI(t, source)
-		require.NotEmpty(t, promised)
-		require.Empty(t, without(promised, goAPI(t, root)), "these promises are broken")
-	})
-	t.Run("its records are kept", func(t *testing.T) { requireRecordsKept(t, filepath.Join(source, "internal/compat/testdata")) })
-	released, present := build(t, source), build(t, root)
-	t.Run("its binary works through an upgrade", func(t *testing.T) { upgradeUnderLoad(t, released, present) })
-	t.Run("its binary keeps away from opt-outs", func(t *testing.T) { optOutsBeside(t, released, present) })
-	t.Run("its binary keeps away from templates and mail", func(t *testing.T) { templatesBeside(t, released, present) })
-	for _, gateway := range []string{"twilio", "bird"} {
-		t.Run("its binary keeps away from brands on "+gateway, func(t *testing.T) { brandsBeside(t, released, present, gateway) })
+	present := build(t, root)
+	for _, commit := range []string{lastRelease} {
+		// The subtests share one directory, and so what Go has compiled in it.
+		source := releasedSource(t, commit)
+		if commit == lastRelease {
+			t.Run("the Go API holds", func(t *testing.T) {
+				promised := goAPI(t, source)
+				require.NotEmpty(t, promised)
+				require.Empty(t, without(promised, goAPI(t, root)), "these promises are broken")
+			})
+			t.Run("the records are kept", func(t *testing.T) { requireRecordsKept(t, filepath.Join(source, "internal/lab/compat/testdata")) })
+		}
+		released := build(t, source)
+		t.Run("an upgrade that forgets to stop "+commit[:7], func(t *testing.T) { upgradeWithoutStopping(t, released, present) })
 	}
 }
 
@@ -69,7 +71,10 @@ func requireRecordsKept(t *testing.T, released string) {
 	for _, name := range []string{"commands.txt", "migrations.txt", "names.txt", "openapi.txt"} {
 		require.Empty(t, without(lines(released, name), lines("testdata", name)), "these lines are gone from %s", name)
 	}
-	for _, name := range []string{"stored/001.sql", "stored/001.json"} {
+	dumps, err := os.ReadDir(filepath.Join(released, "stored"))
+	require.NoError(t, err)
+	for _, dump := range dumps {
+		name := "stored/" + dump.Name()
 		require.Equal(t, lines(released, name), lines("testdata", name), "%s was edited", name)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -26,11 +25,11 @@ func (u *upgrade) awaitTraffic() {
 	u.eventually("notices are taken and sent", func() bool { return u.shipped.Load() > shipped+more && u.sim.MessageCount() > sent+more })
 }
 
-// startShipping keeps one client busy at each door.
+// startShipping keeps one client busy at each door that needs no replica.
 func (u *upgrade) startShipping() (stop func()) {
 	var stopped atomic.Bool
 	var clients errgroup.Group
-	for _, door := range []func(payload string) error{u.offerInSQL, u.offerInOutbox, u.offerOverHTTP} {
+	for _, door := range []func(payload string) error{u.offerInSQL, u.offerInOutbox} {
 		clients.Go(func() error {
 			for ; !stopped.Load(); time.Sleep(10 * time.Millisecond) {
 				n := numbered(u.next.Add(1) - 1)
@@ -76,23 +75,6 @@ func (u *upgrade) offerInSQL(payload string) error {
 func (u *upgrade) offerInOutbox(payload string) error {
 	_, err := u.pool.Exec(context.Background(), `INSERT INTO sendonce_outbox (payload) VALUES ($1)`, payload)
 	return err
-}
-
-func (u *upgrade) offerOverHTTP(payload string) error {
-	request, err := http.NewRequest(http.MethodPost, *u.api.Load()+"/v1/notices", strings.NewReader(payload))
-	if err != nil {
-		return err
-	}
-	request.Header = http.Header{"Authorization": {"Bearer " + servicetest.APIToken}, "Content-Type": {"application/json"}}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusCreated {
-		return fmt.Errorf("POST /v1/notices answered %s", response.Status)
-	}
-	return nil
 }
 
 func (u *upgrade) requireOneTextEach() {

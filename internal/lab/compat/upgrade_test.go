@@ -3,10 +3,16 @@ package compat_test
 import (
 	"bytes"
 	"context"
+	"crypto/hmac"
+	"crypto/sha1"
+	"encoding/base64"
+	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -14,9 +20,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
@@ -32,8 +38,6 @@ type upgrade struct {
 	simURL  string
 	// next numbers the notices, and shipped counts those that were acknowledged.
 	next, shipped atomic.Int64
-	// api is the URL of the replica that takes the offers over HTTP.
-	api atomic.Pointer[string]
 }
 
 func newUpgrade(t *testing.T) (_ *upgrade, database string) {
@@ -45,40 +49,61 @@ func newUpgrade(t *testing.T) (_ *upgrade, database string) {
 		"DATABASE_URL=" + database, "SENDONCE_OUTBOX_URL=" + database, "SENDONCE_ADDR=127.0.0.1:0", "SENDONCE_API_TOKEN=" + servicetest.APIToken,
 		"TWILIO_ACCOUNT_SID=" + simulator.AccountSID, "TWILIO_AUTH_TOKEN=" + simulator.AuthToken, "TWILIO_FROM=" + simulator.From, "TWILIO_BASE_URL=" + simURL,
 		"BIRD_API_KEY=" + simulator.BirdKey, "BIRD_FROM=" + simulator.BirdFrom, "BIRD_BASE_URL=" + simURL,
-		"SENDONCE_ATTEMPT_TIMEOUT=20s", "SENDONCE_RECONCILE_EVERY=1s", "SENDONCE_CONCURRENCY=10",
+		"SENDONCE_ATTEMPT_TIMEOUT=20s", "SENDONCE_RECONCILE_EVERY=1s", "SENDONCE_CONCURRENCY=10", "SENDONCE_PUBLIC_URL=" + publicURL,
 	}}, database
 }
 
-// upgradeUnderLoad applies every later migration beside the released serve, runs both builds
-// side by side, and goes back to the release. No shipment may fail, and each phone gets one text.
-func upgradeUnderLoad(t *testing.T, released, present string) {
+// upgradeWithoutStopping migrates beside a released serve that nobody has stopped. No shipment may fail,
+// that build must do nothing more, and once this one runs each phone has one text.
+func upgradeWithoutStopping(t *testing.T, released, present string) {
 	u, database := newUpgrade(t)
 	u.run(released, "migrate")
 	pgtest.Exec(t, database, u.run(released, "outbox", "schema"))
 	old := u.serve(released)
-	u.api.Store(&old.url)
 	stopShipping := u.startShipping()
 	u.awaitTraffic()
 
 	u.migrateDuringADump(present)
-	u.awaitTraffic()
-	replacement := u.serve(present)
-	u.awaitTraffic()
-	u.api.Store(&replacement.url)
-	u.awaitTraffic()
+	attempts, inOutbox := u.count(countAttempts), u.count(`SELECT count(*) FROM sendonce_outbox`)
+	u.eventually("the old build has failed to send, and the outbox has filled", func() bool {
+		return strings.Contains(old.log(), "the ledger did not answer") && u.count(`SELECT count(*) FROM sendonce_outbox`) > inOutbox+100
+	})
+	require.Equal(t, attempts, u.count(countAttempts))
+	for _, command := range []string{"serve", "migrate", "status"} {
+		require.Error(t, u.command(released, command).Run(), "the old build's "+command)
+	}
+	require.GreaterOrEqual(t, u.callBack(old), http.StatusInternalServerError)
+	require.Zero(t, u.count(`SELECT count(problem) FROM sendonce_outbox`))
 
-	u.run(released, "migrate")
-	restarted := u.serve(released)
+	replacement := u.serve(present)
 	u.awaitTraffic()
 	stopShipping()
 	u.requireOneTextEach()
-	for _, binary := range []string{released, present} {
-		u.run(binary, "status")
-		require.Contains(t, u.run(binary, "show", "shipped-0"), u.sim.Texts(servicetest.Phone(0))[0].ID)
-	}
-	for _, replica := range []replica{old, replacement, restarted} {
-		replica.stop()
-	}
+	require.Less(t, u.callBack(replacement), http.StatusMultipleChoices)
+	require.Contains(t, u.run(present, "show", "shipped-0"), u.sim.Texts(servicetest.Phone(0))[0].ID)
+	require.NotRegexp(t, `SQLSTATE (0A|22|23|42|P0)`, replacement.log())
+	replacement.stop()
+}
+
+const countAttempts = `SELECT sum(attempts) FROM sendonce.notice`
+
+// publicURL is where Twilio would call back. Nothing listens there, so the test brings each callback itself.
+const publicURL = "http://127.0.0.1:1"
+
+// callBack reports the first notice as delivered, and returns the status of the answer.
+func (u *upgrade) callBack(to replica) int {
+	path := "/twilio/status?key=" + gateway.Key("shipped-0")
+	form := url.Values{"MessageSid": {u.sim.Texts(servicetest.Phone(0))[0].ID}, "MessageStatus": {"delivered"}}
+	signature := hmac.New(sha1.New, []byte(simulator.AuthToken))
+	signature.Write([]byte(publicURL + path + "MessageSid" + form.Get("MessageSid") + "MessageStatusdelivered"))
+	request, err := http.NewRequest(http.MethodPost, to.url+path, strings.NewReader(form.Encode()))
+	require.NoError(u.t, err)
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	request.Header.Set("X-Twilio-Signature", base64.StdEncoding.EncodeToString(signature.Sum(nil)))
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(u.t, err)
+	defer response.Body.Close()
+	return response.StatusCode
 }
 
 func (u *upgrade) command(binary string, args ...string) *exec.Cmd {
@@ -108,6 +133,7 @@ func (u *upgrade) count(sql string) (count int64) {
 
 type replica struct {
 	url  string
+	log  func() string
 	stop func()
 }
 
@@ -131,9 +157,7 @@ func (u *upgrade) serve(binary string, flags ...string) replica {
 		}
 	})
 	u.eventually("a replica serves", func() bool { return servingAt.MatchString(log()) })
-	return replica{"http://" + servingAt.FindStringSubmatch(log())[1], func() {
-		// A statement that the other build's schema refuses shows here, even if a retry or the other build hid it.
-		assert.NotRegexp(u.t, `SQLSTATE (0A|22|23|42|P0)`, log())
+	return replica{"http://" + servingAt.FindStringSubmatch(log())[1], log, func() {
 		require.NoError(u.t, command.Process.Signal(syscall.SIGTERM))
 		require.NoError(u.t, command.Wait())
 	}}
@@ -152,7 +176,8 @@ func (u *upgrade) migrateDuringADump(binary string) {
 		return u.count(`SELECT count(*) FROM pg_locks WHERE NOT granted AND mode = 'AccessExclusiveLock' AND locktype = 'relation'
 			AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`) > 0
 	})
-	u.awaitTraffic()
+	shipped := u.shipped.Load()
+	u.eventually("shipments pass it", func() bool { return u.shipped.Load() > shipped+60 })
 	require.NoError(u.t, dump.Rollback(u.t.Context()))
 	err = migrate.Wait()
 	require.NoError(u.t, err, output.String())

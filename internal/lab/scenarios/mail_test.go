@@ -213,25 +213,3 @@ func TestTheShopsRulesApplyToMail(t *testing.T) {
 	s.requireMails(1, listed, later)
 	s.requireMails(0, unlisted, besideListed, expired, canceled)
 }
-
-func TestTheReconcilerMakesTheMailThatTheFirstReleaseLeftUndone(t *testing.T) {
-	s := newMailShop(t, options{})
-	rejected, undelivered, canceled := withEmail(0), withEmail(1), withEmail(2)
-	s.Offer(rejected, undelivered, canceled)
-	// A session that does not set sendonce.knows_routes is, to the database, the first release.
-	for id, closure := range map[string]string{
-		rejected.ID:    `state = 'not_sent', reason = 'rejected'`,
-		undelivered.ID: `state = 'undelivered', message_id = 'SM1', gateway = 'twilio', account = 'another'`,
-		canceled.ID:    `state = 'not_sent', reason = 'canceled'`,
-	} {
-		s.Exec(`UPDATE sendonce.notice SET version = version + 1, closed_at = now(), ` + closure + ` WHERE id = '` + id + `'`)
-	}
-	s.Options.Unverified = true // Those closures went past the gateway and the tally.
-	s.Start()
-
-	s.Await(rejected.ID+"~2", notice.Accepted)
-	s.Await(undelivered.ID+"~2", notice.Accepted)
-	s.requireMails(1, rejected, undelivered)
-	s.requireMails(0, canceled)
-	require.Zero(t, s.Count(`SELECT count(*) FROM sendonce.notice WHERE state = 'not_sent' AND due_at IS NOT NULL`))
-}

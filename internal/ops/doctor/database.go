@@ -66,6 +66,8 @@ func (e *exam) checkSchema(ctx context.Context) Check {
 	switch e.ledger, err = service.OpenLedger(ctx, e.settings); {
 	case errors.Is(err, migrations.ErrNeeded):
 		return fail("missing or out of date", "run `sendonce migrate`")
+	case errors.Is(err, migrations.ErrNewer):
+		return fail("migrated by a newer build", "run that build, or restore the backup from before the upgrade")
 	case err != nil:
 		return fail(err.Error(), "connect as the role that ran `sendonce migrate`")
 	}
