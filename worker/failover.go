@@ -33,11 +33,14 @@ func admit(ctx context.Context, entry *lifecycle.Entry, gates []*gate) (*permit,
 	return nil, false
 }
 
-// preferred puts last a route that keeps holding this notice back. A route that is only at its rate limit keeps its place.
+// preferred puts last a route that the notice should leave. An automatic resend that met only a rate limit
+// stays where it is, as the first route may be the one that dropped it.
 func preferred(entry *lifecycle.Entry, gates []*gate) []*gate {
-	if entry.Reason != notice.WaitHeld || entry.Backoffs < lifecycle.HoldsBeforeSpare || entry.Fault == gateway.FaultRate {
-		return gates
+	own, first := slices.IndexFunc(gates, func(g *gate) bool { return g.via.Name == entry.Route }), 0
+	if entry.LeavesItsRoute() {
+		first = own + 1
+	} else if entry.AutoResend > 0 && entry.Fault == gateway.FaultRate {
+		first = max(own, 0)
 	}
-	next := 1 + slices.IndexFunc(gates, func(g *gate) bool { return g.via.Name == entry.Route })
-	return slices.Concat(gates[next:], gates[:next])
+	return slices.Concat(gates[first:], gates[:first])
 }

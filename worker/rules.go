@@ -18,7 +18,7 @@ func (s *sender) applyRules(e *lifecycle.Entry) (time.Duration, []*routing.Route
 		return 0, nil
 	}
 	if detail, blocked := s.rules.Blocked(e.To); blocked {
-		e.Stop(notice.Blocked, detail, "")
+		e.Block(detail, s.rules.BlockedByCountry(e.To))
 	}
 	e.Expire()
 	if e.State == notice.Sending {

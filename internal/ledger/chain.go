@@ -26,9 +26,9 @@ const suspendedSQL = `SELECT EXISTS (
 
 const addSuccessorSQL = `WITH added AS (
 	INSERT INTO sendonce.notice (seq, job_id, id, resend_of, recipient, body, occurred_at, time_zone, order_number, brand,
-		template, data, locale, email, by_email, subject, mail_body, send_after, expires_at, fresh_from, ready_at, reason, detail, code, fault, auto_resend)
+		template, data, locale, email, by_email, subject, mail_body, send_after, expires_at, fresh_from, ready_at, reason, detail, code, fault, auto_resend, route, tries)
 	SELECT nextval('sendonce.notice_seq'), ` + nextJobID + `, resent_as, id, nullif(@to, ''), nullif(@text, ''), occurred_at, time_zone, order_number, brand,
-		nullif(@template, ''), CASE WHEN @template <> '' THEN data END, locale, email, nullif(@by_email, false), nullif(@subject, ''), nullif(@mail_body, ''), send_after, @expires_at, @fresh_from, @ready_at, @reason, @detail, nullif(@code, ''), nullif(@fault, ''), nullif(@auto_resend::smallint, 0)
+		nullif(@template, ''), CASE WHEN @template <> '' THEN data END, locale, email, nullif(@by_email, false), nullif(@subject, ''), nullif(@mail_body, ''), send_after, @expires_at, @fresh_from, @ready_at, @reason, @detail, nullif(@code, ''), nullif(@fault, ''), nullif(@auto_resend::smallint, 0), nullif(@route, 'default'), @tries
 	FROM sendonce.notice WHERE id = @predecessor
 	RETURNING id, job_id, ready_at, brand, template, by_email
 ) ` + insertAddedJobs
@@ -129,7 +129,8 @@ func (l *Ledger) storeChain(ctx context.Context, tx pgx.Tx, chain *lifecycle.Cha
 			"predecessor": chain.Notices[len(chain.Notices)-2].ID, "to": next.To, "text": next.Text,
 			"template": next.Template, "by_email": next.ByEmail, "subject": next.Mail.Subject, "mail_body": next.Mail.Body,
 			"expires_at": nullable(next.ExpiresAt), "fresh_from": next.FreshFrom, "ready_at": next.ReadyAt, "reason": next.Reason,
-			"detail": clean(next.Detail), "code": clean(next.Code), "fault": clean(string(next.Fault)), "auto_resend": next.AutoResend, "attempts": l.timing.Attempts,
+			"detail": clean(next.Detail), "code": clean(next.Code), "fault": clean(string(next.Fault)), "auto_resend": next.AutoResend,
+			"route": cmp.Or(next.Route, lifecycle.Default), "tries": next.Backoffs, "attempts": l.timing.Attempts,
 		})
 		batch.Queue(notifyQueues, []string{PendingQueueOf(next)})
 	}

@@ -27,9 +27,10 @@ func (l *Ledger) NoteSecondMessage(ctx context.Context, noticeID, messageID stri
 func (s *Status) readIncidents(batch *pgx.Batch) {
 	// A resend made after the late receipt was someone's choice, and no incident. Nor is a mail a second text.
 	s.SecondTexts.read(batch, `i.kind = 'second_message' OR EXISTS (
-		SELECT FROM sendonce.notice n WHERE n.id = i.notice_id AND n.state IN ('accepted', 'delivered')
+		SELECT FROM sendonce.notice n WHERE n.id = i.notice_id AND n.state IN ('accepted', 'delivered') AND n.by_email IS NULL
 			AND EXISTS (`+chainTexts+` AND o.created_at <= i.at AND o.by_email IS NULL) OFFSET 0)`)
-	s.Overturned.read(batch, `i.kind = 'overturned'`)
+	// A mail that did go says nothing about a gateway's log.
+	s.Overturned.read(batch, `i.kind = 'overturned' AND NOT EXISTS (SELECT FROM sendonce.notice n WHERE n.id = i.notice_id AND n.by_email OFFSET 0)`)
 }
 
 // read counts each chain once, as it is one customer.

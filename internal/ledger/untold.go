@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -54,28 +55,41 @@ type Doubts struct {
 	Oldest time.Time `json:"oldest"`
 }
 
+// chainOfN is the notices o of n's chain. No id holds a character above the tilde, and OFFSET 0 keeps the scans on the primary key.
+const chainOfN = `(
+	SELECT o.id, o.state, o.recipient, o.by_email, o.created_at FROM sendonce.notice o
+	WHERE o.id = split_part(n.id, '~', 1)
+	UNION ALL
+	SELECT o.id, o.state, o.recipient, o.by_email, o.created_at FROM sendonce.notice o
+	WHERE o.id > split_part(n.id, '~', 1) || '~' AND o.id < split_part(n.id, '~', 1) || chr(127)
+	OFFSET 0) o`
+
 // chainTexts selects the other notices of n's chain whose text reached, or is on its way to, the same number, and its mails that went.
 // An erased number is taken to be the same, and so is that of a superseded notice, which gave way to such a text.
-// No id holds a character above the tilde, and OFFSET 0 keeps the scans on the primary key.
-const chainTexts = `SELECT FROM (
-		SELECT o.id, o.state, o.recipient, o.by_email, o.created_at FROM sendonce.notice o
-		WHERE o.id = split_part(n.id, '~', 1)
-		UNION ALL
-		SELECT o.id, o.state, o.recipient, o.by_email, o.created_at FROM sendonce.notice o
-		WHERE o.id > split_part(n.id, '~', 1) || '~' AND o.id < split_part(n.id, '~', 1) || chr(127)
-		OFFSET 0) o
+const chainTexts = `SELECT FROM ` + chainOfN + `
 	WHERE o.id <> n.id AND o.state IN ('accepted', 'delivered') AND (coalesce(o.recipient = n.recipient, true) OR o.by_email OR n.superseded)`
 
-// untold holds for a closed notice n whose customer has neither a text nor a mail, and none to come.
-const untold = `n.state IN ('not_sent', 'undelivered') AND n.resent_as IS NULL
+// endsUntold holds for a chain's last notice n if it is closed, and the customer has neither a text nor a mail.
+const endsUntold = `n.state IN ('not_sent', 'undelivered') AND n.resent_as IS NULL
 	AND (n.resend_of IS NULL OR NOT EXISTS (` + chainTexts + `))`
+
+// A chain counts by its lifecycle.Chain.Outcome: the last notice or, if that was superseded, the text that has since failed.
+const (
+	untoldByLast    = endsUntold + ` AND n.superseded IS NOT TRUE`
+	untoldByEarlier = `n.id = ANY(ARRAY(
+		SELECT (SELECT o.id FROM ` + chainOfN + ` WHERE o.state = 'undelivered' ORDER BY o.created_at DESC LIMIT 1)
+		FROM sendonce.notice n WHERE n.closed_at > @untold_since AND n.superseded AND ` + endsUntold + `))`
+
+	// untold holds for the one closed notice n that stands for a customer who has had nothing since @untold_since, and has nothing to come.
+	untold = `(` + untoldByLast + ` OR ` + untoldByEarlier + `)`
+)
 
 // stillUntold holds for an open notice n whose customer is counted. A mail stays unconfirmed for good,
 // so it leaves the count after a Day, as a closed notice does.
-const stillUntold = `n.superseded IS NOT TRUE AND (n.by_email AND n.state = 'unconfirmed'
+const stillUntold = `(n.superseded IS NOT TRUE OR NOT EXISTS (` + chainTexts + `)) AND (n.by_email AND n.state = 'unconfirmed'
 	AND (n.resent_as IS NOT NULL OR n.last_post_at < now() - interval '24 hours')) IS NOT TRUE`
 
-// readUntold counts by customer: only a chain's last notice can be open, and only that one counts when closed.
+// readUntold counts by customer: only a chain's last notice can be open, and only one counts when it is closed.
 func (s *Status) readUntold(batch *pgx.Batch) {
 	batch.Queue(`SELECT n.state, ` + shownReason + `, count(*) FROM sendonce.notice n
 		WHERE n.state IN ('pending', 'sending', 'unconfirmed') AND ` + stillUntold + `
@@ -83,10 +97,11 @@ func (s *Status) readUntold(batch *pgx.Batch) {
 		s.Untold, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Group])
 		return err
 	})
-	// Here and below, a row with no brand is the sum of all brands.
-	batch.Queue(`SELECT n.state, n.reason, coalesce(n.fault, ''), `+brandOf+`, count(*), count(*) FILTER (WHERE n.closed_at > now() - $2::interval), `+
-		latestDetail("n.closed_at")+` FROM sendonce.notice n WHERE n.closed_at > now() - $1::interval AND `+untold+`
-		GROUP BY 1, 2, 3, ROLLUP (4) ORDER BY 1, 2, 3`, Day, RecentWindow).Query(func(rows pgx.Rows) error {
+	// Here and below, a row with no brand is the sum of all brands. The union lets each kind use its own index.
+	const closed = `SELECT n.state, n.reason, n.fault, n.brand, n.closed_at, n.detail FROM sendonce.notice n WHERE n.closed_at > @untold_since AND `
+	batch.Queue(strings.ReplaceAll(`SELECT n.state, n.reason, coalesce(n.fault, ''), `+brandOf+`, count(*), count(*) FILTER (WHERE n.closed_at > now() - $2::interval), `+
+		latestDetail("n.closed_at")+` FROM (`+closed+untoldByLast+` UNION ALL `+closed+untoldByEarlier+`) n
+		GROUP BY 1, 2, 3, ROLLUP (4) ORDER BY 1, 2, 3`, "@untold_since", "now() - $1::interval"), Day, RecentWindow).Query(func(rows pgx.Rows) error {
 		var f Failure
 		var name string
 		_, err := pgx.ForEachRow(rows, []any{&f.State, &f.Reason, &f.Fault, text(&name), &f.Count, &f.Recent, &f.Detail}, func() error {

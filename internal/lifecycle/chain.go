@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,15 +37,51 @@ func (c *Chain) Find(id string) *Entry {
 func (c *Chain) Last() *Entry { return c.Notices[len(c.Notices)-1] }
 
 // Reached returns a notice of the chain whose text has arrived at e's number or is on its way there, or nil.
-// It prefers one that has arrived.
+// It prefers one that has arrived. A mail to which e gave way counts too.
 func (c *Chain) Reached(e *Entry) *Entry {
 	for _, state := range []notice.State{notice.Delivered, notice.Accepted} {
-		if i := slices.IndexFunc(c.Notices, func(n *Entry) bool { return n.State == state && samePhone(n, e) }); i >= 0 {
-			return c.Notices[i]
+		for _, n := range c.Notices {
+			if n.State == state && (samePhone(n, e) || e.Superseded && n.ByEmail) {
+				return n
+			}
 		}
 	}
 	return nil
 }
+
+// Outcome returns the notice that says how the chain stands. That is the last, unless
+// it was canceled in favour of an earlier text which has since failed.
+func (c *Chain) Outcome() *Entry {
+	last := c.Last()
+	if last.Superseded && last.State == notice.NotSent && c.Reached(last) == nil {
+		return cmp.Or(c.lastUndelivered(), last)
+	}
+	return last
+}
+
+// ResendFrom returns the notice that a resend of e is the successor of: e, or the one that was canceled in its favour in vain.
+func (c *Chain) ResendFrom(e *Entry) *Entry {
+	for i, n := range slices.Backward(c.Notices) {
+		if (&Chain{Notices: c.Notices[:i+1]}).Outcome() == e {
+			return n
+		}
+	}
+	return e
+}
+
+// Unproved returns an earlier notice that may have told e's customer, as only an operator said that it was not sent, or nil.
+func (c *Chain) Unproved(e *Entry) *Entry {
+	for _, n := range c.Notices {
+		if n.Absence == Declared && sameCustomer(n, e) {
+			return n
+		}
+	}
+	return nil
+}
+
+// sameCustomer reports whether the earlier notice's message would tell the customer whom the later one is for.
+// An address is never corrected, but a text to a number that was went to someone else.
+func sameCustomer(earlier, later *Entry) bool { return earlier.ByEmail || samePhone(earlier, later) }
 
 // samePhone takes an erased number to be the same, since that can only prevent a text.
 func samePhone(a, b *Entry) bool { return a.To == b.To || a.Erased() || b.Erased() }
@@ -99,10 +136,9 @@ func (c *Chain) Follow(changed *Entry) {
 	}
 }
 
-// supersedeAfter stops the successors of a notice whose text went out after all.
-// One to a corrected number goes on, because the earlier text went to someone else.
+// supersedeAfter stops the successors of a notice whose message went out after all.
 func (c *Chain) supersedeAfter(sent *Entry) {
-	if last := c.Last(); last != sent && samePhone(sent, last) && last.MayCancel() == nil {
+	if last := c.Last(); last != sent && sameCustomer(sent, last) && last.MayCancel() == nil {
 		last.Stop(notice.Canceled, "a late receipt showed that "+sent.ID+" did go out", "")
 		last.Superseded = true
 	}

@@ -157,3 +157,54 @@ func TestHoldsBackOffByTheirKind(t *testing.T) {
 		require.Equal(t, []time.Duration{time.Second, c.longest}, []time.Duration{waits[0], waits[11]}, name)
 	}
 }
+
+func TestEveryAbsentTextIsLookedUpTwiceMore(t *testing.T) {
+	for _, absence := range []lifecycle.Absence{lifecycle.Proved, lifecycle.Declared} {
+		m := newMemory(t)
+		m.vanish("a")
+		m.closeAbsent(absence)
+		for _, due := range []bool{true, true, false} {
+			require.Equal(t, due, !m.read("a").DueAt.IsZero(), absence)
+			m.change("a", (*lifecycle.Entry).ScheduleRecheck)
+		}
+	}
+}
+
+func TestOnlyAResendToTheSameNumberIsWarnedOfAnOperatorsWord(t *testing.T) {
+	for to, warned := range map[string]bool{"": true, "+12025550143": false} {
+		m := newMemory(t)
+		m.vanish("a")
+		m.closeAbsent(lifecycle.Declared)
+		next, err := m.resend("a", lifecycle.Correction{To: to})
+		require.NoError(t, err)
+		require.Equal(t, warned, m.chain.Unproved(next) != nil)
+	}
+}
+
+func TestAResendOfATextThatFailedLateFollowsTheMailThatGaveWayToIt(t *testing.T) {
+	m := newMemory(t)
+	m.chain.Last().Email = address
+	m.vanish("a")
+	m.closeAbsent(lifecycle.Declared)
+	m.adopt("a", receipt("a", notice.Accepted))
+	m.now = m.now.Add(timing.ExpireAfter)
+	m.adopt("a", receipt("a", notice.Undelivered))
+	for range 2 {
+		_, err := m.resend("a", lifecycle.Correction{})
+		require.NoError(t, err)
+	}
+	require.Equal(t, "undelivered @not_sent.canceled pending", m.story())
+}
+
+func TestADroppedTextsResendStillLeavesItsRouteAfterAnotherWait(t *testing.T) {
+	m := newMemory(t)
+	m.chain.Last().Route = "main"
+	m.adopt("a", overflowed("a"))
+	resend := m.change("a~2", func(e *lifecycle.Entry) { e.Wait(notice.WaitQuietHours, m.now.Add(time.Hour)) })
+	require.Equal(t, "main", resend.Route)
+	require.True(t, resend.LeavesItsRoute())
+
+	m.vanish("a~2")
+	m.closeAbsent(lifecycle.Proved)
+	require.False(t, m.read("a~3").LeavesItsRoute())
+}

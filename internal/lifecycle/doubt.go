@@ -33,7 +33,7 @@ const (
 	Declared Absence = "declared"
 )
 
-// maxRechecks bounds the lookups of a notice after it was proved absent.
+// maxRechecks bounds the lookups of a notice after it was closed as absent.
 const maxRechecks = 2
 
 // SettlesAt is when the last post can no longer turn into a message.
@@ -75,23 +75,24 @@ func (e *Entry) CloseAbsent(read *Entry, absence Absence, by, note string) {
 	e.become(notice.NotSent, reason, cause)
 	e.Absence = absence
 	e.note(by, note)
-	if absence == Proved {
-		e.ScheduleRecheck()
-	}
+	e.ScheduleRecheck()
 }
 
-// ScheduleRecheck plans the next lookup of an absent notice: after one settle time, and once more after four.
+// ScheduleRecheck plans the next lookup of an absent text: after one settle time, and once more after four.
 // Without callbacks, nothing else would show that the log listed its message late.
 func (e *Entry) ScheduleRecheck() {
 	if e.State != notice.NotSent {
 		return
 	}
 	e.DueAt, e.Unsaved.Any = time.Time{}, true
-	if e.Backoffs < maxRechecks && !e.Erased() {
+	if e.Backoffs < maxRechecks && e.MayRecheck() {
 		e.DueAt = e.Clock().Add(e.Timing.Settle << (2 * e.Backoffs))
 	}
 	e.Backoffs++
 }
+
+// MayRecheck reports whether the notice is an absent text, on anybody's word, that a lookup could still find.
+func (e *Entry) MayRecheck() bool { return e.Absence != "" && !e.ByEmail && !e.Erased() }
 
 // StillUnknown records a lookup that left the doubt open, and backs the next one off.
 func (e *Entry) StillUnknown(awaiting Awaiting, why string) {

@@ -22,7 +22,7 @@ type Entry struct {
 	Mail    Mail
 	OptOuts OptOuts
 	Cost    Cost
-	// Route made the last attempt.
+	// Route made the last attempt or, before an automatic resend's first, dropped the text that it follows.
 	Route string
 	// Version guards the write of a change.
 	Version int64
@@ -58,7 +58,7 @@ type Entry struct {
 	ResentAs string
 	// AutoResend is 1 on a first automatic resend, 2 on the next, and 0 on any other notice.
 	AutoResend int
-	// Superseded marks a successor that was canceled because an earlier text went out after all.
+	// Superseded marks a successor that was canceled because an earlier message went out after all.
 	Superseded bool
 
 	// Paused is set while an operator has paused all sending, the notice's brand, or every route that it could take.

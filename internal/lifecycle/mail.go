@@ -104,7 +104,7 @@ func (e *Entry) LeaveMailInDoubt() {
 
 // deservesMail reports whether the text is sure not to have reached a customer who has an address.
 func (e *Entry) deservesMail() bool {
-	failed := e.State == notice.Undelivered ||
+	failed := e.State == notice.Undelivered || e.BlockedByCountry() ||
 		e.State == notice.NotSent && (e.Reason == notice.Rejected || e.Reason == notice.OptedOut || e.Reason == notice.Absent)
 	return failed && e.Email != "" && !e.ByEmail && !e.StoppedInDoubt
 }
@@ -119,11 +119,4 @@ func (c *Chain) followByMail() {
 	last, next := c.Last(), c.add()
 	next.ByEmail = true
 	last.note("", "No text can arrive, so it goes by email as "+next.ID+".")
-}
-
-// ReviewClosure has the rules make the successor that the first release left undone when it closed the notice.
-func (e *Entry) ReviewClosure() {
-	if e.State == notice.NotSent && e.Absence != Proved {
-		e.DueAt, e.Unsaved.Any, e.Unsaved.Reviewed = time.Time{}, true, true
-	}
 }

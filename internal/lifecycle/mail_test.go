@@ -77,6 +77,7 @@ func TestWhenAMailFollowsAText(t *testing.T) {
 		"once, however often":   {func(m *memory) { fails(m); fails(m); m.mailSuccessor(nil); fails(m) }, "undelivered @accepted"},
 		"rejected":              {func(m *memory) { m.refuse("a", rejected) }, "not_sent.rejected @pending"},
 		"opted out":             {func(m *memory) { stop(m, notice.OptedOut) }, "not_sent.opted_out @pending"},
+		"blocked by country":    {func(m *memory) { m.change("a", func(e *lifecycle.Entry) { e.Block("abroad", true) }) }, "not_sent.blocked @pending"},
 		"declared absent":       {declared, "not_sent.absent @pending"},
 		"a resend comes first":  {proved, "not_sent.absent pending"},
 		"until none is left":    {func(m *memory) { proved(m); proved(m); proved(m) }, strings.Repeat("not_sent.absent ", 3) + "@pending"},

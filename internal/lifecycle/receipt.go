@@ -99,18 +99,12 @@ func usable(messageID string) bool {
 	return messageID != "" && len(messageID) <= maxMessageID && utf8.ValidString(messageID) && !strings.ContainsRune(messageID, 0)
 }
 
-// ReviewFailure ends the reconciler's look at an undelivered notice. The receipt supplies
-// the code and the fault where the first release stored neither.
-func (e *Entry) ReviewFailure(receipt gateway.Receipt) {
-	if e.State != notice.Undelivered {
-		return
+// ReviewFailure has the rules decide on an undelivered notice's successor again, under this process's settings.
+func (e *Entry) ReviewFailure() {
+	if e.State == notice.Undelivered {
+		e.endReview()
+		e.Unsaved.Reviewed = true
 	}
-	if e.Fault == "" && receipt.State == notice.Undelivered {
-		e.Code, e.Fault = receipt.Code, receipt.Fault
-	}
-	e.takeCost(receipt)
-	e.endReview()
-	e.Unsaved.Reviewed = true
 }
 
 // endReview leaves an undelivered notice due only for its price.

@@ -23,18 +23,20 @@ type Correction struct{ To, Text string }
 
 // Resend gives the notice a successor by hand, with a fresh deadline. Asking again returns the same one.
 func (c *Chain) Resend(e *Entry, correction Correction, confirmed Facts, by string) (*Entry, error) {
-	if next := c.Find(e.ResentAs); next != nil {
+	from := c.ResendFrom(e)
+	if next := c.Find(from.ResentAs); next != nil {
 		otherNumber := correction.To != "" && (correction.To != next.To || next.ByEmail)
 		if !next.Erased() && (otherNumber || cmp.Or(correction.Text, next.Words()) != next.Words()) {
 			return nil, Refusal("it was already resent as " + next.ID + " with another number or text; correct that notice instead")
 		}
 		return next, nil
 	}
-	if err := cmp.Or(c.Confirm(confirmed), e.MayResend()); err != nil {
+	if err := cmp.Or(c.Confirm(confirmed), from.MayResend()); err != nil {
 		return nil, err
 	}
 	next := c.add()
 	next.To, next.Text = cmp.Or(correction.To, e.To), cmp.Or(correction.Text, e.Text)
+	next.ByEmail, next.Mail = e.ByEmail, e.Mail
 	if correction.To != "" {
 		// A corrected number means that the successor goes as a text.
 		next.ByEmail, next.Mail = false, Mail{}
@@ -47,7 +49,11 @@ func (c *Chain) Resend(e *Entry, correction Correction, confirmed Facts, by stri
 	if next.ExpiresAt.Sub(next.ReadyAt) < minInheritedLife {
 		next.ExpiresAt = time.Time{}
 	}
-	e.note(by, "Resent as "+next.ID+corrected(e, next)+".")
+	note := "Resent as " + next.ID + corrected(e, next)
+	if unproved := c.Unproved(next); unproved != nil {
+		note += ", though it was never proved that " + unproved.ID + " was not sent"
+	}
+	from.note(by, note+".")
 	return next, nil
 }
 
@@ -115,13 +121,30 @@ func (c *Chain) resendByRule(failed *Entry, resends int) {
 	default:
 		next := c.add()
 		next.AutoResend = resends
-		if failed.State == notice.Undelivered && next.Reason == "" {
-			// A full queue needs time to drain.
-			next.Reason, next.Cause = notice.WaitHeld, failed.Cause
-			next.ReadyAt = next.ReadyAt.Add(last.Timing.ReconcileEvery << resends)
+		if failed.State == notice.Undelivered {
+			next.leaveRouteOf(failed)
 		}
 		last.note("", fmt.Sprintf("Resent automatically as %s (%d of %d).", next.ID, resends, limit))
 	}
+}
+
+// leaveRouteOf starts a resend as if the route that dropped that text kept holding it, so that it prefers the next one.
+func (e *Entry) leaveRouteOf(dropped *Entry) {
+	e.Route, e.Backoffs = dropped.Route, HoldsBeforeSpare
+	if e.Reason == "" {
+		// There may be no other route, and a full queue needs time to drain.
+		e.Reason, e.Cause = notice.WaitHeld, dropped.Cause
+		e.ReadyAt = e.ReadyAt.Add(e.Timing.ReconcileEvery << e.AutoResend)
+	}
+}
+
+// LeavesItsRoute reports whether a pending notice should prefer the route after its own, which keeps holding it
+// or has dropped the text before it. A route that is only at its rate limit is not left.
+func (e *Entry) LeavesItsRoute() bool {
+	if e.Attempts == 0 {
+		return e.Backoffs >= HoldsBeforeSpare && e.AutoResend > 0
+	}
+	return e.Backoffs >= HoldsBeforeSpare && e.Reason == notice.WaitHeld && e.Fault != gateway.FaultRate
 }
 
 func (c *Chain) lastUndelivered() *Entry {
@@ -166,20 +189,4 @@ func (e *Entry) WaitOutSuspension(chain *Chain) time.Duration {
 	}
 	e.ReadyAt, e.Unsaved.Any = e.Clock().Add(suspendedWait), true
 	return suspendedWait
-}
-
-// AwaitsReview reports whether the first release closed the notice as absent, and this build has not looked at it yet.
-func (e *Entry) AwaitsReview() bool { return e.Absence == Proved && e.Backoffs == 0 }
-
-// ReviewAbsence accepts the first release's closure, once this build has proved the absence again.
-func (e *Entry) ReviewAbsence() {
-	if e.AwaitsReview() {
-		e.Unsaved.Reviewed = true
-		e.ScheduleRecheck()
-	}
-}
-
-// MayBeResentByRule reports whether a review of the notice could lead to a successor.
-func (e *Entry) MayBeResentByRule() bool {
-	return (e.Timing.AutoResends > 0 || e.deservesMail()) && e.MayResend() == nil && !e.Expired() && (e.Reason == "" || e.Reason == notice.Absent)
 }

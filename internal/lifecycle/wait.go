@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"time"
 
+	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -53,6 +54,20 @@ func (e *Entry) Stop(reason notice.Reason, detail, by string) {
 		e.handToReconciler(reason, Cause{Detail: detail})
 		e.note(by, "It will not be posted again: "+detail+". An earlier post may still have gone out.")
 	}
+}
+
+// Block is Stop for a text that an allow-list forbids. A country that we do not text is a fault of the
+// number, so a mail may follow. Any other block is meant to keep everything from the customer.
+func (e *Entry) Block(detail string, byCountry bool) {
+	was := e.Reason
+	if e.Stop(notice.Blocked, detail, ""); byCountry && e.Reason != was {
+		e.Fault = gateway.FaultRecipient
+	}
+}
+
+// BlockedByCountry reports whether the text was not sent because we do not text its country.
+func (e *Entry) BlockedByCountry() bool {
+	return e.State == notice.NotSent && e.Reason == notice.Blocked && e.Fault == gateway.FaultRecipient
 }
 
 // Expiry is when the notice becomes too stale to post.

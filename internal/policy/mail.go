@@ -1,13 +1,10 @@
 package policy
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // BlockedMail is Blocked for a mail. An address has no country, so only OnlyTo can forbid it.
 func (r Rules) BlockedMail(address string) (detail string, blocked bool) {
-	if len(r.OnlyTo) > 0 && !slices.Contains(r.OnlyTo, strings.ToLower(address)) {
+	if r.unlisted(strings.ToLower(address)) {
 		return "the address is not in SENDONCE_ONLY_TO", true
 	}
 	return "", false

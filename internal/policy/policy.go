@@ -42,7 +42,7 @@ func New(quietHours, timeZone string, countries, onlyTo []string) (Rules, error)
 // Blocked reports whether an allow-list forbids to, an E.164 number. A number must
 // pass both lists. The detail never holds the number, so it may be logged and kept.
 func (r Rules) Blocked(to string) (detail string, blocked bool) {
-	if len(r.OnlyTo) > 0 && !slices.Contains(r.OnlyTo, to) {
+	if r.unlisted(to) {
 		return "the number is not in SENDONCE_ONLY_TO", true
 	}
 	if len(r.Countries) == 0 {
@@ -55,4 +55,14 @@ func (r Rules) Blocked(to string) (detail string, blocked bool) {
 		return "the number's country, " + country + ", is not in SENDONCE_COUNTRIES", true
 	}
 	return "", false
+}
+
+// BlockedByCountry reports whether nothing but its country forbids the number.
+func (r Rules) BlockedByCountry(to string) bool {
+	_, blocked := r.Blocked(to)
+	return blocked && !r.unlisted(to)
+}
+
+func (r Rules) unlisted(contact string) bool {
+	return len(r.OnlyTo) > 0 && !slices.Contains(r.OnlyTo, contact)
 }

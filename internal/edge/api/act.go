@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"unicode/utf8"
 
+	"github.com/sendonce/sendonce/config"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/ops/operator"
 )
@@ -33,11 +34,15 @@ func resend(ctx context.Context, actions operator.Actions, r request) (int, ledg
 	if err != nil {
 		return 0, ledger.Record{}, err
 	}
-	record, created, err := actions.Resend(ctx, r.token.asks(r.id), operator.Correction(asked))
-	if created {
-		return http.StatusCreated, r.token.answer(record), err
+	call := r.token.asks(r.id)
+	call.MayNotRead = !r.token.may(config.MayRead)
+	record, created, err := actions.Resend(ctx, call, operator.Correction(asked))
+	answer := r.token.answer(record)
+	// Whoever may resend is warned of a second text.
+	if answer.Next = record.Next; created {
+		return http.StatusCreated, answer, err
 	}
-	return http.StatusOK, r.token.answer(record), err
+	return http.StatusOK, answer, err
 }
 
 type resolution struct {

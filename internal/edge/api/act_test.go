@@ -1,11 +1,13 @@
 package api_test
 
 import (
+	"net/http"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/notice"
@@ -84,4 +86,18 @@ func TestResolve(t *testing.T) {
 	texts := c.Sim.Texts(servicetest.Phone(1))
 	require.Len(t, texts, 1)
 	require.Equal(t, texts[0].ID, c.post("/v1/notices/shipped-1/resolve", `{"message_id": "`+texts[0].ID+`"}`).record(200).MessageID)
+}
+
+func TestAnyTokenThatResendsIsToldThatTheAbsenceWasNeverProved(t *testing.T) {
+	c := withTokens(t, intakeOnly)
+	n := branded(1, "acme")
+	c.Offer(n)
+	c.LeaveInDoubt(n, false, &gateway.Error{Class: gateway.Unknown, Detail: "it timed out"})
+	c.Exec(`UPDATE sendonce.notice SET account = 'retired', first_post_at = now() - interval '1 hour', last_post_at = now() - interval '1 hour'`)
+	c.as("act").post("/v1/notices/shipped-1/resolve", `{"absent": true, "force": true}`).record(200)
+	require.Equal(t, 200, c.as("acme").call(http.MethodPut, "/v1/opt-outs/"+n.To+"?brand=acme", nil).status)
+
+	const unproved = "It was never proved that shipped-1 was not sent, so the customer may be told twice."
+	require.Equal(t, unproved, c.as("act").post("/v1/notices/shipped-1/resend", "").record(201).Next, "it may not read of the opt-out")
+	require.Regexp(t, "^"+unproved+".*opted out", c.as("acme").post("/v1/notices/shipped-1/resend", "").record(200).Next)
 }

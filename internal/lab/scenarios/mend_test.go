@@ -1,7 +1,6 @@
 package scenarios_test
 
 import (
-	"fmt"
 	"maps"
 	"testing"
 	"time"
@@ -117,28 +116,6 @@ func TestALogThatLagsOrIsRedactedGetsNoResend(t *testing.T) {
 			s.requireTexts(first.To, 1)
 		})
 	}
-}
-
-func TestTheReconcilerMakesTheSuccessorsThatTheFirstReleaseLeftUndone(t *testing.T) {
-	s := newShop(t, options{Env: mending(env{"SENDONCE_PUBLIC_URL": ""})})
-	vanished, sent, dropped := servicetest.Notice(0), servicetest.Notice(1), servicetest.Notice(2)
-	s.Sim.Script(dropped.To, simulator.Undelivered(simulator.CodeQueueOverflow))
-	s.leaveUnconfirmed(vanished, false)
-	s.leaveUnconfirmed(sent, true)
-	s.leaveUnconfirmed(dropped, true)
-	// These writes set only what that build knows. It was wrong about the second notice.
-	s.Exec(fmt.Sprintf(`
-		UPDATE sendonce.notice SET state = 'undelivered', message_id = '%s', doubts = '{}', due_at = NULL, closed_at = now() WHERE id = '%s';
-		UPDATE sendonce.notice SET state = 'not_sent', reason = 'absent', doubts = '{}', due_at = NULL, closed_at = now() WHERE state = 'unconfirmed';
-		INSERT INTO sendonce.tally SELECT now(), state, reason, 1 FROM sendonce.notice`, s.Sim.Texts(dropped.To)[0].ID, dropped.ID))
-	s.Exec(`UPDATE sendonce.notice SET due_at = now() + interval '1 hour' WHERE id = '` + sent.ID + `'`)
-	s.Start()
-	s.AwaitSent(vanished.ID + "~2")
-	s.AwaitSent(dropped.ID + "~2")
-
-	s.Exec(`UPDATE sendonce.notice SET due_at = now() WHERE id = '` + sent.ID + `'`)
-	require.Empty(t, s.AwaitSent(sent.ID).ResentAs)
-	s.requireTexts(sent.To, 1)
 }
 
 func TestASuspensionAlsoHoldsTheResendsThatAreNotYetPosted(t *testing.T) {

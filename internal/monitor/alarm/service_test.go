@@ -63,8 +63,7 @@ func TestTheUntoldAreCountedByCustomer(t *testing.T) {
 
 	require.Equal(t, []ledger.Group{
 		{State: notice.Pending, Reason: notice.WaitPaused, Count: 2},
-		{State: notice.NotSent, Reason: notice.Absent, Count: 2}, {State: notice.NotSent, Reason: notice.Canceled, Count: 1},
-		{State: notice.Undelivered, Count: 1},
+		{State: notice.NotSent, Reason: notice.Absent, Count: 2}, {State: notice.Undelivered, Count: 2},
 	}, shop.Status().Untold)
 	require.Equal(t, []string{alarm.QueuePaused, alarm.NoticesAbsent}, names(shop))
 }

@@ -104,6 +104,10 @@ func TestAnObjectionCanBeOverruled(t *testing.T) {
 	admin.post(action, form).says(t, http.StatusOK, "Nothing was changed")
 	require.Equal(t, notice.Unconfirmed, shop.Get(n.ID).State, "the box was not ticked")
 	admin.post(action, form+"&force=true").says(t, http.StatusOK, "Resolved as not sent", "forced though")
+
+	const unproved = "It was never proved that shipped-1 was not sent"
+	admin.get("/notices/shipped-1/resend").says(t, http.StatusOK, unproved)
+	admin.post("/notices/shipped-1/resend", "").says(t, http.StatusOK, unproved, "Resent as shipped-1~2, though it was never proved")
 }
 
 func TestThePhoneGetsTheCorrectionThatWasConfirmed(t *testing.T) {

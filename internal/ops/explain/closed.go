@@ -139,12 +139,10 @@ func (t teller) afterFailure(r ledger.Record) string {
 		return over + "Check the number with the customer. " + t.advise("resend it, with the number or the text corrected if need be")
 	case mayHaveArrived(e):
 		return over + "It may have arrived, so ask the customer first. " + t.advise("resend it if they do not have it")
-	case r.Reason == notice.Absent && e.AwaitsReview() && e.MayBeResentByRule() && t.noAutoResend(e) == "":
-		return "The reconciler will check it once more, and resend it automatically if it is still absent."
 	case r.Reason == notice.Absent && e.Absence == lifecycle.Proved:
 		return "It will not be sent again by itself" + inBrackets(t.noAutoResend(e)) + ". " + t.advise("resend it if the customer still needs it")
 	case r.Reason == notice.Absent:
-		return over + t.advise("resend it if the customer still needs it")
+		return over + "It was never proved that it was not sent, so ask the customer first. " + t.advise("resend it if they do not have it")
 	}
 	return over + t.advise("resend it once the cause is mended")
 }

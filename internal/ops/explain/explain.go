@@ -48,14 +48,14 @@ func (s Story) Tell(reader Reader) Answer {
 	case reached != nil:
 		answer = t.reached(s.Find(reached.ID), last)
 	case last.Entry.Superseded && last.State.Closed():
-		answer = t.about(s.lastUndelivered(), "Your text")
+		answer = t.about(s.Find(s.Chain.Outcome().ID), "Your text")
 	case len(s.Records) > 1 && s.Records[len(s.Records)-2].Entry.ByEmail == last.Entry.ByEmail:
 		answer = t.inFull(last, "The resend of your "+noun(last))
 	default:
 		answer = t.inFull(last, "Your "+noun(last))
 	}
 	switch earlier := slices.IndexFunc(s.Records, func(r ledger.Record) bool { return wentOut(r) && r.To != last.To && !r.Entry.Erased() }); {
-	case last.Entry.Erased():
+	case last.Entry.Erased(), last.Entry.Superseded && answer.About.Entry.ByEmail:
 	case earlier >= 0 && s.Records[earlier].Entry.ByEmail:
 		answer.ForCustomer += " We also sent it by email."
 	case earlier >= 0 && answer.About.Entry.ByEmail:

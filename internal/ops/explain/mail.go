@@ -140,21 +140,19 @@ func (t teller) noFallback(e *lifecycle.Entry) string {
 	switch {
 	case e.Email == "" || e.ResentAs != "":
 		return ""
-	case slices.Contains([]notice.Reason{notice.Canceled, notice.Expired, notice.Blocked}, e.Reason) || e.Unwanted || e.StoppedInDoubt:
+	case e.Reason == notice.Canceled || e.Reason == notice.Expired || e.Reason == notice.Blocked && !e.BlockedByCountry() || e.Unwanted || e.StoppedInDoubt:
 		return noMailAfterStop(e)
 	case e.Expired():
 		return " No email follows, because the notice has expired."
-	case e.DueAt.IsZero() && !t.Chain.Mailed():
-		return ""
+	case t.Chain.Mailed():
+		return " No email follows, because the customer has had one."
 	}
-	// Where the first release closed it, the reconciler has yet to make its successor.
-	_, next := t.fallback(e, e.DueAt)
-	return next
+	return ""
 }
 
 func noMailAfterStop(e *lifecycle.Entry) string {
 	if e.Email == "" {
 		return ""
 	}
-	return " No email follows a text that is canceled, blocked or out of date."
+	return " No email follows a text that is canceled, out of date or blocked by SENDONCE_ONLY_TO."
 }

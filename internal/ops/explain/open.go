@@ -29,7 +29,12 @@ func (t teller) pending(r ledger.Record) (predicate, next string) {
 	mailed, fallback := t.fallback(e, readyAt)
 	switch {
 	case f.blocked != "":
-		return never + "we don't send texts to this number.", "It will close as blocked when its turn comes: " + f.blocked + "." + noMailAfterStop(e)
+		if predicate = never + "we don't send texts to this number."; !t.policy.BlockedByCountry(e.To) {
+			fallback = noMailAfterStop(e)
+		} else if mailed {
+			predicate += " We will email you instead."
+		}
+		return predicate, "It will close as blocked when its turn comes: " + f.blocked + "." + fallback
 	case f.optedOut && !f.asked && !e.Expired():
 		because, wayBack := t.optedOut(e)
 		if predicate = never + because + "." + wayBack; mailed {
@@ -67,6 +72,9 @@ func (t teller) waiting(r ledger.Record, f forecast) (predicate, next string) {
 	case r.Reason == notice.WaitTwin:
 		return notYet + "We are first checking whether an identical one reached you.",
 			"It waits while the same text to the same number is in doubt." + expiry(e)
+	case r.Reason == notice.WaitHeld && spare != "" && e.Attempts == 0:
+		return notYet + "There is a delay, and we are trying again.",
+			"The route " + e.Route + " dropped the last text, so after a short wait this one takes the route " + spare + "." + expiry(e)
 	case r.Reason == notice.WaitHeld && spare != "":
 		return notYet + "There is a delay, and we are trying again.",
 			"The route " + e.Route + " did not take it, and nothing was sent. If that goes on, it moves to the route " + spare + "." + expiry(e)

@@ -21,14 +21,14 @@ func (p *Preview) warn(holds bool, warning string) {
 	}
 }
 
-// PreviewResend tries a resend of the last notice on a copy of the chain. Its error is a lifecycle.Refusal.
+// PreviewResend tries a resend of the chain's outcome on a copy of the chain. Its error is a lifecycle.Refusal.
 // optOuts are those of the number that the resend would text.
 func (s Story) PreviewResend(correction lifecycle.Correction, optOuts lifecycle.OptOuts) (Preview, error) {
 	trial := &lifecycle.Chain{}
 	for _, e := range s.Chain.Notices {
 		trial.Notices = append(trial.Notices, new(*e))
 	}
-	last := trial.Last()
+	last := trial.Outcome()
 	next, err := trial.Resend(last, correction, "", "")
 	if err != nil {
 		return Preview{}, err
@@ -43,11 +43,22 @@ func (s Story) PreviewResend(correction lifecycle.Correction, optOuts lifecycle.
 	default:
 		p.warn(true, "A text has already gone to this number, so the customer may get it twice.")
 	}
+	if warning := UnprovedWarning(trial, next); warning != "" {
+		p.Warnings = append(p.Warnings, warning)
+	}
 	p.warn(next.To == last.To && mayHaveArrived(last), "The last text may have arrived, so the customer may get it twice.")
 	p.warn(next.To == last.To && last.Reason == notice.OptedOut && len(optOuts) == 0 && !last.LastPost.IsZero() && !s.lifted(last),
 		"The customer opted out, so it will be refused unless they have opted in again.")
 	s.warnOfRules(&p)
 	return p, nil
+}
+
+// UnprovedWarning is for a resend that follows an operator's "not sent". It is empty for any other.
+func UnprovedWarning(chain *lifecycle.Chain, resend *lifecycle.Entry) string {
+	if unproved := chain.Unproved(resend); unproved != nil {
+		return "It was never proved that " + unproved.ID + " was not sent, so the customer may be told twice."
+	}
+	return ""
 }
 
 func (s Story) warnOfRules(p *Preview) {

@@ -51,10 +51,11 @@ func (s Story) pause(e *lifecycle.Entry) string {
 	return ""
 }
 
-// spare names a working route other than the one that made e's last attempt, if there is one.
+// spare names a working route other than the one that made e's last attempt or dropped the text before it, if there is one.
 func (s Story) spare(e *lifecycle.Entry) string {
+	tried := e.Attempts > 0 || e.LeavesItsRoute()
 	for _, name := range s.unpaused(e) {
-		if e.Attempts > 0 && name != e.Route && s.holds[name] == "" && e.OptOuts.Allow(name) {
+		if tried && name != e.Route && s.holds[name] == "" && e.OptOuts.Allow(name) {
 			return name
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/policy"
-	"github.com/sendonce/sendonce/notice"
 )
 
 // Story is one customer's notice with its successors, under the rules by which they are sent.
@@ -74,16 +73,6 @@ func (s Story) Find(id string) ledger.Record {
 
 // Last returns the notice that has no successor.
 func (s Story) Last() ledger.Record { return s.Records[len(s.Records)-1] }
-
-// lastUndelivered is the notice in whose favour the last was stopped, once that one has failed too.
-func (s Story) lastUndelivered() ledger.Record {
-	for _, r := range slices.Backward(s.Records) {
-		if r.State == notice.Undelivered {
-			return r
-		}
-	}
-	return s.Last()
-}
 
 // SentAt is when the gateway was given the notice's message, or nil if it has none.
 func SentAt(r ledger.Record) *time.Time {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
@@ -28,6 +29,8 @@ type Request struct {
 	By string
 	// Brands, if any, are the only ones whose notices a refusal may name.
 	Brands []string
+	// MayNotRead is set for someone who may act on a notice and not read it. They are told nothing of its customer.
+	MayNotRead bool
 	// Confirmed holds the facts that the operator was shown, if any. The action is refused once they have changed.
 	Confirmed lifecycle.Facts
 }
@@ -59,24 +62,29 @@ type Correction struct {
 }
 
 // Resend returns the notice's successor, and whether this call made it.
-// The successor's Next is set if an opt-out will keep it back.
+// The successor's Next warns if the customer may be told twice, or if an opt-out will keep it back.
 func (a Actions) Resend(ctx context.Context, r Request, typed Correction) (resend ledger.Record, created bool, err error) {
 	correction, err := typed.Read()
 	if err != nil {
 		return ledger.Record{}, false, err
 	}
-	original, err := a.Ledger.ChangeChain(ctx, r.ID, func(chain *lifecycle.Chain, e *lifecycle.Entry) error {
-		_, err := chain.Resend(e, correction, r.Confirmed, r.By)
-		created = chain.Added != nil
+	var id, unproved string
+	if _, err := a.Ledger.ChangeChain(ctx, r.ID, func(chain *lifecycle.Chain, e *lifecycle.Entry) error {
+		next, err := chain.Resend(e, correction, r.Confirmed, r.By)
+		if err == nil {
+			id, unproved, created = next.ID, explain.UnprovedWarning(chain, next), chain.Added != nil
+		}
 		return err
-	})
-	if err != nil {
+	}); err != nil {
 		return ledger.Record{}, false, err
 	}
-	if resend, err = a.Ledger.Get(ctx, original.ResentAs); err == nil && (created || resend.State == notice.Pending) {
-		resend.Next = explain.OptOutWarning(resend.Entry)
+	if resend, err = a.Ledger.Get(ctx, id); err != nil {
+		return ledger.Record{}, created, err
 	}
-	return resend, created, err
+	if resend.Next = unproved; !r.MayNotRead && (created || resend.State == notice.Pending) {
+		resend.Next = strings.TrimSpace(unproved + " " + explain.OptOutWarning(resend.Entry))
+	}
+	return resend, created, nil
 }
 
 // Read checks the correction as a door checks a notice, and returns it as it would be stored.

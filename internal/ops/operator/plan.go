@@ -60,11 +60,11 @@ func mayBeAbsent(_ *lifecycle.Chain, e *lifecycle.Entry, filter ledger.Filter) b
 
 // worthResending keeps a filter from texting those who have the text already, or whose text someone had stopped.
 func worthResending(chain *lifecycle.Chain, e *lifecycle.Entry, filter ledger.Filter) bool {
-	if e.MayResend() != nil {
+	if chain.ResendFrom(e).MayResend() != nil {
 		return false
 	}
 	named := len(filter.IDs) > 0 || filter.State == notice.Accepted || filter.State == notice.Delivered
-	return named || chain.Reached(e) == nil && !chain.Mailed() && !e.Unwanted && (!e.StoppedInDoubt || filter.Reason != notice.Absent)
+	return named || e == chain.Outcome() && chain.Reached(e) == nil && !chain.Mailed() && !e.Unwanted && (!e.StoppedInDoubt || filter.Reason != notice.Absent)
 }
 
 func missed(chain *lifecycle.Chain, e *lifecycle.Entry, filter ledger.Filter) bool {
