@@ -5,7 +5,6 @@ package config
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -75,7 +74,9 @@ type Config struct {
 	Countries []string
 	// OnlyTo holds E.164 numbers, and email addresses in lower case. Unless it is empty, nobody else gets a text or a mail.
 	OnlyTo []string
-	Retain time.Duration
+	// StopWords holds the shop's own words and phrases that opt out, as they were typed.
+	StopWords []string
+	Retain    time.Duration
 
 	// Templates is the folder that SENDONCE_TEMPLATES names.
 	Templates string
@@ -132,8 +133,8 @@ const (
 // The Config then holds nothing of the file, and its FileError says why.
 func Load(environ []string, needs Need) (Config, error) {
 	var c Config
-	var mistakes []string
 	env := parseEnviron(environ)
+	mistakes := misspelt(env)
 	for _, section := range c.sections() {
 		for _, s := range section.settings {
 			// The section that chooses the gateway comes before the gateways' own.
@@ -176,29 +177,6 @@ func (c *Config) needMending(mistakes []string) error {
 		pages += " and docs/config-file.md"
 	}
 	return errors.New("the settings need mending (see " + pages + "):\n  " + strings.Join(mistakes, "\n  "))
-}
-
-// Unknown lists, in order, the SENDONCE_ names in environ that are not settings, and that the file does not read.
-// They are most likely typing mistakes, and deserve a warning.
-func Unknown(environ []string) []string {
-	env := parseEnviron(environ)
-	text, _ := readBounded(strings.Trim(env["SENDONCE_CONFIG"], `"'`)) // Load reports a file that cannot be read.
-	for _, reference := range referencePattern.FindAllSubmatch(text, -1) {
-		delete(env, string(reference[1]))
-	}
-	for _, section := range new(Config).sections() {
-		for _, s := range section.settings {
-			delete(env, s.name)
-		}
-	}
-	var unknown []string
-	for name := range env {
-		if strings.HasPrefix(strings.ToUpper(name), "SENDONCE_") {
-			unknown = append(unknown, name)
-		}
-	}
-	slices.Sort(unknown)
-	return unknown
 }
 
 // parseEnviron lets the last of two equal names win, as os/exec does.

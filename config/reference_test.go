@@ -22,8 +22,8 @@ const preamble = `# Settings
 This page lists every setting. sendonce reads them from environment variables when it starts, so restart it after a change.
 [Your first text](first-text.md) shows the few that you need, and [Running in production](production.md) those that most shops add.
 
-If any are wrong, a command names all the mistakes in one message, and never prints a value. ´serve´ and ´doctor´ also warn of any
-´SENDONCE_´ name that they do not know.
+If any are wrong, a command names all the mistakes in one message, and never prints a value. A name that is nearly a setting's, such as
+´SENDONCE_ONLYTO´, is a mistake too. ´serve´ and ´doctor´ warn of any other ´SENDONCE_´ name that they do not know.
 
 - Space around a value is dropped, and an empty value is the same as none.
 - Quotes that an env file leaves around a value are dropped too. Around a secret they are refused, because they could be part of it.

@@ -53,7 +53,7 @@ func (c *Config) database() []setting {
 	return []setting{{
 		name: "DATABASE_URL", secret: true, read: into(&c.DatabaseURL, postgresURL),
 		meaning: "The Postgres database in which sendonce keeps everything. Required.",
-		advice:  "sendonce uses only the schema `sendonce`. `serve` refuses to start until `migrate` has brought that schema up to date, and accepts a newer one. A database that forgets commits, as after failover to an asynchronous replica, can lose a notice or text a customer twice.",
+		advice:  "sendonce uses only the schema `sendonce`. `serve` refuses a schema that is older or newer than its own. A database that forgets commits, as after failover to an asynchronous replica, can lose a notice or text a customer twice.",
 	}, {
 		name: "SENDONCE_POLL_ONLY", fallback: "false", read: into(&c.PollOnly, boolean),
 		meaning: "Look for new work on a timer, and never use Postgres's `LISTEN`.",
@@ -101,7 +101,7 @@ func (c *Config) sending() []setting {
 	return []setting{{
 		name: "SENDONCE_CONFIG", fallback: off, read: into(&c.File, oneLine),
 		meaning: "The path of [a YAML file](config-file.md) of routes, brands, tokens and users.",
-		advice:  "If the file has routes, the Twilio and Bird settings below are optional. Give every replica the same file: one whose file lacks a brand sends none of that brand's notices.",
+		advice:  "If the file has routes, the Twilio and Bird settings below are optional. Give every replica the same file: one whose file lacks a brand leaves that brand's notices to the others.",
 	}, {
 		name: "SENDONCE_GATEWAY", fallback: "twilio", read: into(&c.Gateway, gatewayName),
 		meaning: "The provider that sends the texts: `twilio` or `bird`.",
@@ -170,6 +170,10 @@ func (c *Config) limits() []setting {
 		name: "SENDONCE_ONLY_TO", fallback: off, read: into(&c.OnlyTo, recipients),
 		meaning: "The only numbers and addresses that get anything, such as `+12025550142,qa@acme.example`.",
 		advice:  "Set it on staging, so that a copy of your data cannot reach real customers. In production it would block them all. With only numbers nobody is mailed, and with only addresses nobody is texted. The numbers must also pass `SENDONCE_COUNTRIES`.",
+	}, {
+		name: "SENDONCE_STOP_WORDS", fallback: off, read: into(&c.StopWords, phrases),
+		meaning: "More words or phrases with which a customer [opts out](replies.md), with commas between.",
+		advice:  "They add to the built-in ones. A word that customers also use for other things opts them out by mistake.",
 	}, {
 		name: "SENDONCE_RETAIN", fallback: "720h", read: into(&c.Retain, duration(time.Second, longest)),
 		meaning: "How long personal data is kept after a notice has its outcome. At least `1s`.",

@@ -112,6 +112,16 @@ func timeZone(value string) (string, error) {
 	return value, nil
 }
 
+func phrases(value string) (list []string, err error) {
+	for entry := range strings.SplitSeq(value, ",") {
+		if entry = trim(entry); entry != "" {
+			list = append(list, entry)
+		}
+	}
+	_, err = oneLine(strings.Join(list, ""))
+	return list, err
+}
+
 func countries(value string) ([]string, error) {
 	entries := strings.Join(strings.Fields(strings.ToUpper(value)), ",")
 	return allowList(entries, "a two-letter ISO 3166 code, as in US,CA", func(code string) (string, bool) {

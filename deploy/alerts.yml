@@ -262,6 +262,7 @@ groups:
       - alert: SendonceQueuePaused
         expr: |
           max by (job) (sendonce_paused_queues) > 0
+          or max by (job) (sendonce_paused) > 0
           or max by (job, brand) (sendonce_brand_paused) > 0
           or max by (job, route) (sendonce_route_paused) > 0
         for: 1m
@@ -269,7 +270,7 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "{{ if $labels.brand }}The brand {{ $labels.brand }} is paused{{ else if $labels.route }}The route {{ $labels.route }} is paused{{ else }}Queues that are paused: {{ $value }}{{ end }}."
+          summary: "{{ if $labels.brand }}The brand {{ $labels.brand }} is paused{{ else if $labels.route }}The route {{ $labels.route }} is paused{{ else }}Sending or a queue is paused{{ end }}."
           next: sendonce status
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncequeuepaused
 

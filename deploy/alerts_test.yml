@@ -539,7 +539,7 @@ tests:
         exp_alerts:
           - exp_labels: {job: sendonce, severity: warning}
             exp_annotations:
-              summary: "Queues that are paused: 2."
+              summary: "Sending or a queue is paused."
               next: sendonce status
               runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncequeuepaused
       - eval_time: 6m
@@ -667,6 +667,21 @@ tests:
               next: sendonce status
               runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncenothingsent
       - {eval_time: 15m, alertname: SendonceManyUntold, exp_alerts: []}
+
+  - name: a pause of all sending warns
+    interval: 1m
+    input_series:
+      - series: 'sendonce_paused{job="sendonce"}'
+        values: 1x5
+    alert_rule_test:
+      - eval_time: 2m
+        alertname: SendonceQueuePaused
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: warning}
+            exp_annotations:
+              summary: "Sending or a queue is paused."
+              next: sendonce status
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncequeuepaused
 
   - name: a lack in the settings pages, and a paused route warns
     interval: 1m

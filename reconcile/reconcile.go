@@ -5,8 +5,6 @@ package reconcile
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -55,20 +53,18 @@ type reconciler struct {
 	running  context.Context
 	timing   lifecycle.Timing
 	accounts []*account
-	// queues are those that this process works.
-	queues []string
 	// scanned is where the walk over the pending notices stands.
 	scanned atomic.Int64
 }
 
 // Register adds the reconciler, its queue and its schedule to a River configuration that has
-// its Workers and Queues, with the send job's among them. Once ctx ends, a pass stops early.
+// its Workers and Queues. Once ctx ends, a pass stops early.
 func Register(ctx context.Context, into *river.Config, config Config) {
 	if len(config.Routes.Routes) == 0 {
 		config.Routes = routing.Single(config.Gateway)
 	}
 	timing := config.Ledger.Timing()
-	r := &reconciler{Config: config, running: ctx, timing: timing, queues: slices.Collect(maps.Keys(into.Queues))}
+	r := &reconciler{Config: config, running: ctx, timing: timing}
 	r.accounts = r.newAccounts()
 	river.AddWorker(into.Workers, r)
 	// A slow read keeps its pass open, and must not keep the next pass from starting.
@@ -97,7 +93,7 @@ func (r *reconciler) Work(ctx context.Context, _ *river.Job[args]) error {
 		parts.Go(func() error { return a.pass(ctx, until) })
 	}
 	parts.Go(func() error {
-		return errors.Join(r.publishRoutes(ctx), r.sweepPending(ctx, until), r.endQuietWaits(ctx, until), r.Ledger.CompactTally(ctx), r.eraseOld(ctx, until))
+		return errors.Join(r.Ledger.EmptyOldLanes(ctx), r.sweepPending(ctx, until), r.endQuietWaits(ctx, until), r.Ledger.CompactTally(ctx), r.eraseOld(ctx, until))
 	})
 	parts.Go(func() error { return errors.Join(r.tendReplies(ctx, until), r.tendBill(ctx, until)) })
 	err := errors.Join(overdueErr, parts.Wait())

@@ -2,7 +2,6 @@ package reconcile
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -70,12 +69,6 @@ func (r *reconciler) repair(ctx context.Context, stray ledger.Stray) error {
 	}
 	r.Log.Info("a pending notice has no live job, and gets a new one", zap.String("notice_id", entry.ID))
 	return r.Ledger.NewJob(ctx, entry, ledger.PendingQueueOf(entry), entry.JobBackoff())
-}
-
-// publishRoutes has the ledger follow this process's brands and routes. It is repeated at each pass,
-// so that the newer settings stand once a rolling restart is over.
-func (r *reconciler) publishRoutes(ctx context.Context) error {
-	return errors.Join(r.Ledger.PublishBrands(ctx, r.Routes.RouteNames()), r.Ledger.EmptyOldLanes(ctx, r.queues))
 }
 
 // endQuietWaits releases the notices that wait for quiet hours which the shop has since removed or shortened.

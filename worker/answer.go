@@ -38,7 +38,7 @@ type registered struct{ *sender }
 
 func (r registered) Work(ctx context.Context, job *river.Job[args]) error {
 	work := r.sender.Work
-	if job.Queue == ledger.MailQueue {
+	if job.Queue == ledger.MailQueue || r.passedHere(job, ledger.MailQueue) {
 		work = r.workMail
 	}
 	if err := work(ctx, job); !errors.Is(err, errComplete) {

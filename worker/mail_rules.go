@@ -34,7 +34,7 @@ func (s *sender) screenMail(ctx context.Context, job *river.Job[args]) (*lifecyc
 	case entry.State == notice.Sending:
 		err = snooze(ctx, lifecycle.MailRenewal, "sending: another job's attempt is in flight.")
 	case entry.Reason == notice.WaitUnconfigured:
-		err = snooze(ctx, unconfiguredPoll, "pending: "+entry.Detail+".")
+		err = s.passOn(ctx, job, entry, ledger.MailQueue)
 	case wait > 0:
 		err = snooze(ctx, wait, "pending: it waits ("+string(entry.Reason)+").")
 	case entry.Paused:

@@ -18,8 +18,12 @@ const poll = 250 * time.Millisecond
 // idlePoll is for the queues that are seldom used, or where nobody waits.
 const idlePoll = time.Second
 
-// mailConcurrency stays under the connections that mail providers allow one account.
-const mailConcurrency = 5
+// Together these stay under the connections that mail providers allow one account.
+const (
+	mailConcurrency = 5
+	// passedMails is for those that another replica could not send.
+	passedMails = 2
+)
 
 // A job that waits for its route keeps its worker, so only jobs with the same choice of routes may share a queue.
 // Each brand has one. Where its routes differ by country, that queue only sorts jobs into a lane for each choice.
@@ -43,6 +47,12 @@ func addQueues(queues map[string]river.QueueConfig, config Config) {
 		mails.FetchPollInterval = idlePoll
 	}
 	queues[ledger.MailQueue] = mails
+	if config.Replica != "" {
+		queues[ledger.OwnQueue(ledger.RetryQueue, config.Replica)] = river.QueueConfig{MaxWorkers: config.Concurrency, FetchPollInterval: idlePoll}
+		if config.Mail != nil {
+			queues[ledger.OwnQueue(ledger.MailQueue, config.Replica)] = river.QueueConfig{MaxWorkers: passedMails, FetchPollInterval: idlePoll}
+		}
+	}
 	if templated, known := queues[ledger.SendQueue]; known {
 		if config.Templates == nil {
 			templated.FetchPollInterval = idlePoll

@@ -17,7 +17,9 @@ import (
 
 // Config is what the send job needs. The sendonce command fills it in.
 type Config struct {
-	Ledger *ledger.Ledger
+	// Replica is the id under which this process publishes its settings. If it is empty, no other passes it a notice.
+	Replica string
+	Ledger  *ledger.Ledger
 	// Gateway is the only route, unless there are Routes.
 	Gateway gateway.Gateway
 	Routes  routing.Table
@@ -44,7 +46,7 @@ func Register(ctx context.Context, into *river.Config, config Config) {
 		config.Routes = routing.Single(config.Gateway)
 	}
 	s := &sender{
-		running: ctx, ledger: config.Ledger, routes: config.Routes, rules: config.Rules, templates: config.Templates,
+		running: ctx, replica: config.Replica, ledger: config.Ledger, routes: config.Routes, rules: config.Rules, templates: config.Templates,
 		timeout: config.Ledger.Timing().AttemptTimeout, gates: map[*routing.Route]*gate{}, log: config.Log,
 	}
 	for _, route := range config.Routes.Routes {

@@ -55,7 +55,7 @@ func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.E
 		// No process starts when the key is restored, so nothing would wake the job.
 		err = s.move(ctx, job, ledger.PendingQueueOf(entry), 4*entry.Timing.ReconcileEvery, "pending: "+entry.Detail+".")
 	case len(choice) == 0:
-		err = s.move(ctx, job, ledger.PendingQueueOf(entry), unconfiguredPoll, "pending: "+entry.Detail+".")
+		err = s.passOn(ctx, job, entry, ledger.RetryQueue)
 	default:
 		gates, err := s.openGates(ctx, job, entry, choice)
 		return entry, gates, err
@@ -63,9 +63,30 @@ func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.E
 	return nil, nil, err
 }
 
+// passOn answers for a notice that this replica's settings cannot serve. Its job visits each other replica in turn, on that
+// replica's own part of the shared queue. Once all have lacked something, it waits.
+func (s *sender) passOn(ctx context.Context, job *river.Job[args], entry *lifecycle.Entry, shared string) error {
+	var after string
+	if s.passedHere(job, shared) {
+		after = job.Queue
+	}
+	switch next, err := s.ledger.NextOwnQueue(ctx, shared, s.replica, after); {
+	case err != nil:
+		return s.ledgerDown(ctx, job, err)
+	case next != "":
+		return s.move(ctx, job, next, 0, "pending: "+entry.Detail+". Another replica tries it next.")
+	}
+	return s.move(ctx, job, ledger.PendingQueueOf(entry), unconfiguredPoll, "pending: "+entry.Detail+".")
+}
+
+// passedHere reports whether the job is on this replica's own part of that queue.
+func (s *sender) passedHere(job *river.Job[args], shared string) bool {
+	return job.Queue == ledger.OwnQueue(shared, s.replica)
+}
+
 // openGates returns the gates of those of a pending notice's routes that are not paused and do not hold its country.
 func (s *sender) openGates(ctx context.Context, job *river.Job[args], entry *lifecycle.Entry, choice []*routing.Route) (gates []*gate, err error) {
-	if queue := queueOf(s.routes, entry, choice); job.Queue != queue {
+	if queue := queueOf(s.routes, entry, choice); job.Queue != queue && !s.passedHere(job, ledger.RetryQueue) {
 		return nil, s.move(ctx, job, queue, 0, "pending: it goes to the queue of its routes.")
 	}
 	if entry.Paused {

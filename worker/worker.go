@@ -32,6 +32,7 @@ type sender struct {
 	river.WorkerDefaults[args]
 
 	running   context.Context
+	replica   string
 	ledger    *ledger.Ledger
 	routes    routing.Table
 	rules     policy.Rules

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 	"time"
 
@@ -62,7 +63,7 @@ func TestDoctorCarriesOnPastEachFailure(t *testing.T) {
 	sh.setting("SENDONCE_SETTLE=soon").diagnoses(verdicts{"settings": doctor.Fail, "schema": doctor.OK, "credentials": doctor.Skipped})
 	sh.setting("DATABASE_URL=").diagnoses(verdicts{"settings": doctor.Fail, "credentials": doctor.OK})
 	sh.setting("DATABASE_URL=" + shop.DatabaseURL + "&dbname=missing").diagnoses(verdicts{"database": doctor.Fail, "callbacks": doctor.OK})
-	sh.setting("DATABASE_URL="+pgtest.Empty(t), "SENDONCE_SETLE=1m").diagnoses(verdicts{"settings": doctor.Warn, "schema": doctor.Fail, "lookups": doctor.OK})
+	sh.setting("DATABASE_URL="+pgtest.Empty(t), "SENDONCE_COLOUR=red").diagnoses(verdicts{"settings": doctor.Warn, "schema": doctor.Fail, "lookups": doctor.OK})
 	withOutbox := sh.setting("SENDONCE_OUTBOX_URL=" + shop.DatabaseURL)
 	withOutbox.diagnoses(verdicts{"outbox": doctor.Fail})
 	shop.Exec(sh.ok("outbox", "schema"))
@@ -95,4 +96,11 @@ func TestDoctorExitsZeroWithOnlyWarnings(t *testing.T) {
 	sh := shellAt(t, servicetest.New(t, servicetest.Options{})).setting("DATABASE_URL="+durable.URL(), "SENDONCE_PUBLIC_URL=")
 	sh.ok("migrate")
 	require.Regexp(t, `(?s)ok +durability.*warn +callbacks`, sh.ok("doctor"))
+}
+
+func TestDoctorSaysWhenTheServiceRunsWithoutTheWebhooksOfItsOwnSettings(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.Start(t, servicetest.Options{})
+	sh := shellAt(t, shop).setting("SENDONCE_WEBHOOK_URL=http://127.0.0.1:1", "SENDONCE_WEBHOOK_SECRET=whsec_"+strings.Repeat("a2V5", 8))
+	sh.diagnoses(verdicts{"webhooks": doctor.Warn})
 }

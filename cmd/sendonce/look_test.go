@@ -75,7 +75,7 @@ func TestStatusSaysWhatHoldsSendingBack(t *testing.T) {
 	shop.Exec(`UPDATE sendonce.heartbeat SET seen_at = now() - interval '1 hour' WHERE name = 'reconciler';
 		UPDATE sendonce.river_job SET state = 'pending', metadata = '{"problem": "it has no notice id"}' WHERE id = 1`)
 	shown := sh.ok("status")
-	for _, want := range []string{`Waiting +3\n`, `Sending +paused`, `held for .*credentials are wrong`, `pending +3  \(3 due`, `job 1 +it has no notice id`, `ALARM .*Reconciler`} {
+	for _, want := range []string{`Waiting +3\n`, `Sending +paused for .* by .* \(command\)`, `held for .*credentials are wrong`, `pending +3  \(3 due`, `job 1 +it has no notice id`, `ALARM .*Reconciler`} {
 		require.Regexp(t, want, shown)
 	}
 }

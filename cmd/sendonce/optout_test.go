@@ -17,7 +17,7 @@ func TestOptOutAddsChecksAndLifts(t *testing.T) {
 	t.Parallel()
 	shop := servicetest.New(t, servicetest.Options{})
 	sh, waiting := databaseShell(t, shop.DatabaseURL), servicetest.Notice(42)
-	require.NoError(t, shop.Ledger.PublishBrands(t.Context(), map[string][]string{"default": {"default"}, "acme": {"default"}}))
+	shop.PublishBrands(map[string][]string{"default": {"default"}, "acme": {"default"}})
 	shop.Offer(waiting)
 
 	require.Contains(t, sh.ok("optout", "check", waiting.To), "is not opted out")
@@ -58,7 +58,7 @@ func TestOptOutImportGuessesNothing(t *testing.T) {
 	t.Parallel()
 	shop := servicetest.New(t, servicetest.Options{})
 	sh := databaseShell(t, shop.DatabaseURL)
-	require.NoError(t, shop.Ledger.PublishBrands(t.Context(), map[string][]string{"default": {"default"}, "acme": {"default"}}))
+	shop.PublishBrands(map[string][]string{"default": {"default"}, "acme": {"default"}})
 
 	sh.typing("From,To,Body\n+12025550101,+12025550100,STOP\n").fails("columns to and from", "optout", "import", "-")
 	sh.typing("Kunde,Handy\nA,+12025550101\n").fails("name the column of numbers phone", "optout", "import", "-")

@@ -53,7 +53,7 @@ func withPauseFlags(env environment, paused bool, cmd *cobra.Command) *cobra.Com
 		case route != "":
 			scope = ledger.Pause{Kind: ledger.PauseRoute, Name: route}
 		}
-		scope.Name = strings.ToLower(strings.TrimSpace(scope.Name))
+		scope.Name, scope.By = strings.ToLower(strings.TrimSpace(scope.Name)), operatorName()
 		var configured []ledger.Brand
 		for _, one := range on.settings.Brands {
 			configured = append(configured, ledger.Brand{Name: one.Name, Routes: one.Routes})

@@ -34,7 +34,7 @@ func TestSignalsWithAPostInFlight(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			shop := servicetest.New(t, servicetest.Options{Env: servicetest.Env{
-				"SENDONCE_ADDR": "127.0.0.1:0", "SENDONCE_PUBLIC_URL": "", "SENDONCE_ATTEMPT_TIMEOUT": "1m", "SENDONCE_SETTLE": "30m", "SENDONCE_ATEMPTS": "5",
+				"SENDONCE_ADDR": "127.0.0.1:0", "SENDONCE_PUBLIC_URL": "", "SENDONCE_ATTEMPT_TIMEOUT": "1m", "SENDONCE_SETTLE": "30m", "SENDONCE_COLOUR": "red",
 			}})
 			n, reply := servicetest.Notice(0), make(chan struct{})
 			shop.Sim.Script(n.To, simulator.Fault{ReplyGate: reply})
@@ -48,7 +48,7 @@ func TestSignalsWithAPostInFlight(t *testing.T) {
 			require.NoError(t, err)
 			require.NoError(t, serve.Start())
 			log := bufio.NewScanner(stderr)
-			require.Regexp(t, "(?s)SENDONCE_ATEMPTS.*the outbox is off", readUntil(t, log, `"serving"`))
+			require.Regexp(t, "(?s)SENDONCE_COLOUR.*the outbox is off", readUntil(t, log, `"serving"`))
 			require.NoError(t, shop.Sim.Wait(ctx, func() bool { return shop.Sim.MessageCount() == 1 }))
 
 			require.NoError(t, serve.Process.Signal(syscall.SIGTERM))

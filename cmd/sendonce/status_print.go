@@ -55,12 +55,12 @@ func (s statusReport) printUntold(p *page) {
 }
 
 func (s statusReport) printSending(p *page) {
-	if s.PausedAt != nil {
-		p.row("Sending", "paused for "+age(s.Now, *s.PausedAt)+"; `sendonce resume` starts it again")
+	if pause, found := s.WholePause(); found {
+		p.row("Sending", "paused for "+age(s.Now, pause.Since)+pause.Byline()+"; `sendonce resume` starts it again")
 	}
 	for _, pause := range s.Pauses {
 		kind := string(pause.Kind)
-		p.row("Sending", kind+" "+pause.Name+" paused for "+age(s.Now, pause.Since)+"; `sendonce resume --"+kind+" "+pause.Name+"` starts it again")
+		p.row("Sending", kind+" "+pause.Name+" paused for "+age(s.Now, pause.Since)+pause.Byline()+"; `sendonce resume --"+kind+" "+pause.Name+"` starts it again")
 	}
 	for _, hold := range s.Holds {
 		p.row("Sending", "held for "+age(s.Now, hold.Since)+s.onRoute(hold.Route)+": "+hold.Cause)

@@ -50,12 +50,6 @@ func (l *Ledger) ReportChannel(ctx context.Context, channel Channel, report Chan
 	return l.send(ctx, batch)
 }
 
-// ForgetChannel is for a channel that has been switched off, and so will never work again.
-func (l *Ledger) ForgetChannel(ctx context.Context, channel Channel) error {
-	_, err := l.pool.Exec(ctx, `DELETE FROM sendonce.channel WHERE name = $1`, channel)
-	return err
-}
-
 // A route was owed a callback if it sent a text since its last good one, and shortly before the last refusal.
 const channelsSQL = `SELECT c.name, c.failures, c.cause, c.since, c.worked_at, sent.owed IS NOT NULL FROM sendonce.channel c LEFT JOIN LATERAL (
 		SELECT true FROM sendonce.notice n

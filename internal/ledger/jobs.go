@@ -27,19 +27,24 @@ const (
 	WebhookQueue   = "webhook"
 )
 
-// EmptyOldLanes returns to their brand's queue the jobs of any lane but those given, which a change of routes has left behind.
-func (l *Ledger) EmptyOldLanes(ctx context.Context, worked []string) error {
+// EmptyOldLanes returns to their shared queue the jobs of any lane, or any replica's own queue, that no replica works now.
+func (l *Ledger) EmptyOldLanes(ctx context.Context) error {
 	_, err := l.pool.Exec(ctx, `UPDATE sendonce.river_job SET queue = split_part(queue, '|', 1) WHERE id = ANY(ARRAY(
 		SELECT id FROM sendonce.river_job WHERE state IN ('available', 'retryable', 'scheduled')
-			AND queue = ANY(ARRAY(SELECT name FROM sendonce.river_queue WHERE name LIKE 'send%|%' AND name <> ALL($1)))
-		LIMIT 50000 FOR NO KEY UPDATE SKIP LOCKED))`, worked)
+			AND queue = ANY(ARRAY(SELECT name FROM sendonce.river_queue WHERE name LIKE '%|%' EXCEPT `+liveQueues+`))
+		LIMIT 50000 FOR NO KEY UPDATE SKIP LOCKED))`)
 	return err
 }
 
 // setAside selects unreadable jobs. River neither works nor prunes a job in its state "pending".
 const setAside = `state = 'pending' AND metadata ? 'problem'`
 
-const pausedAt = `(SELECT paused_at FROM sendonce.river_queue WHERE name = '` + SendQueue + `')`
+// pausedAt is since when all sending is paused: in the ledger, or by a pause of the send queue in River UI.
+const pausedAt = `least((SELECT since FROM sendonce.pause WHERE kind = ''), (SELECT paused_at FROM sendonce.river_queue WHERE name = '` + SendQueue + `'))`
+
+const resumeSendQueueSQL = `WITH resumed AS (
+		UPDATE sendonce.river_queue SET paused_at = NULL, updated_at = now() WHERE name = '` + SendQueue + `' AND paused_at IS NOT NULL RETURNING name)
+	SELECT pg_notify('sendonce.river_control', json_build_object('action', 'resume', 'queue', name)::text) FROM resumed`
 
 // Pieces about a notice n and its job j. River marks a job that an operator canceled, never one that canceled itself.
 const (
@@ -147,19 +152,4 @@ func (l *Ledger) SetJobAside(ctx context.Context, jobID int64, problem string) e
 func (l *Ledger) RereadJobs(ctx context.Context) error {
 	_, err := l.pool.Exec(ctx, `UPDATE sendonce.river_job SET state = 'available', metadata = metadata - 'problem' WHERE `+setAside)
 	return err
-}
-
-// SetPaused pauses or resumes River's send queue, as River UI does. The queue need never have
-// been worked. Attempts that are under way finish.
-func (l *Ledger) SetPaused(ctx context.Context, paused bool) error {
-	action := "resume"
-	if paused {
-		action = "pause"
-	}
-	batch := durably()
-	batch.Queue(`INSERT INTO sendonce.river_queue AS queue (name, paused_at) VALUES ($1, CASE WHEN $2 THEN now() END)
-		ON CONFLICT (name) DO UPDATE SET paused_at = CASE WHEN $2 THEN coalesce(queue.paused_at, now()) END, updated_at = now()`,
-		SendQueue, paused)
-	batch.Queue(`SELECT pg_notify('sendonce.river_control', json_build_object('action', $1::text, 'queue', $2::text)::text)`, action, SendQueue)
-	return l.send(ctx, batch)
 }

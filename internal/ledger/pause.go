@@ -16,14 +16,16 @@ const (
 	PauseRoute PauseKind = "route"
 )
 
-// Pause is a brand or a route that an operator has paused.
+// Pause is a brand or a route that an operator has paused. With no Kind and no Name, it is all sending.
 type Pause struct {
 	Kind  PauseKind `json:"kind"`
 	Name  string    `json:"name"`
 	Since time.Time `json:"since"`
+	// By is who made it, if that is known.
+	By string `json:"by,omitempty"`
 }
 
-const pausesSQL = `SELECT kind, name, since FROM sendonce.pause ORDER BY kind, name`
+const pausesSQL = `SELECT kind, name, since, made_by FROM sendonce.pause WHERE kind <> '' ORDER BY kind, name`
 
 // Pauses lists the paused brands and routes.
 func (l *Ledger) Pauses(ctx context.Context) ([]Pause, error) {
@@ -31,13 +33,33 @@ func (l *Ledger) Pauses(ctx context.Context) ([]Pause, error) {
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Pause])
 }
 
-// SetPause pauses or resumes one brand or route. Attempts that are under way finish.
-func (l *Ledger) SetPause(ctx context.Context, kind PauseKind, name string, paused bool) error {
-	sql := `DELETE FROM sendonce.pause WHERE kind = $1 AND name = $2`
-	if paused {
-		sql = `INSERT INTO sendonce.pause (kind, name) VALUES ($1, $2) ON CONFLICT DO NOTHING`
-	}
+// SwitchPause begins or ends a pause. One that stands already keeps its time and its maker. Attempts that are under way finish.
+func (l *Ledger) SwitchPause(ctx context.Context, pause Pause, on bool) error {
 	batch := durably()
-	batch.Queue(sql, kind, name)
+	if on {
+		batch.Queue(`INSERT INTO sendonce.pause (kind, name, made_by) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, pause.Kind, pause.Name, clean(pause.By))
+		return l.send(ctx, batch)
+	}
+	if batch.Queue(`DELETE FROM sendonce.pause WHERE kind = $1 AND name = $2`, pause.Kind, pause.Name); pause.Kind == "" {
+		batch.Queue(resumeSendQueueSQL)
+	}
 	return l.send(ctx, batch)
+}
+
+// Byline is " by NAME", or empty if nobody is known to have made the pause.
+func (p Pause) Byline() string {
+	if p.By == "" {
+		return ""
+	}
+	return " by " + p.By
+}
+
+// SetPaused is SwitchPause for all sending, in nobody's name.
+func (l *Ledger) SetPaused(ctx context.Context, on bool) error {
+	return l.SwitchPause(ctx, Pause{}, on)
+}
+
+// SetPause is SwitchPause for one brand or route, in nobody's name.
+func (l *Ledger) SetPause(ctx context.Context, kind PauseKind, name string, on bool) error {
+	return l.SwitchPause(ctx, Pause{Kind: kind, Name: name}, on)
 }

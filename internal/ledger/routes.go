@@ -2,12 +2,10 @@ package ledger
 
 import (
 	"context"
-	"encoding/json"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
-	"github.com/sendonce/sendonce/internal/routing"
 )
 
 // Pieces about the brand of a notice n.
@@ -37,52 +35,14 @@ const shownReason = `CASE
 	WHEN EXISTS (SELECT FROM sendonce.feature WHERE name = 'rate') THEN 'rate'
 	ELSE '' END`
 
-// PublishBrands stores the routes of each brand that the service knows. It writes nothing if they are stored already.
-func (l *Ledger) PublishBrands(ctx context.Context, brands map[string][]string) error {
-	encoded, err := json.Marshal(brands)
-	if err != nil {
-		return err
-	}
-	_, err = l.pool.Exec(ctx, `WITH known AS (
-			SELECT key AS name, ARRAY(SELECT jsonb_array_elements_text(value)) AS routes FROM jsonb_each($1::text::jsonb)
-		), gone AS (
-			DELETE FROM sendonce.brand WHERE name NOT IN (SELECT name FROM known)
-		)
-		INSERT INTO sendonce.brand SELECT * FROM (SELECT * FROM known EXCEPT SELECT * FROM sendonce.brand) changed ORDER BY name
-		ON CONFLICT (name) DO UPDATE SET routes = excluded.routes`, string(encoded))
-	return err
-}
-
 // Brand is a brand that the running service knows.
 type Brand struct {
 	Name   string   `json:"name"`
 	Routes []string `json:"routes"`
 }
 
-// Brands returns the brands that a service last published, by name.
+// Brands returns the brands that any replica knows, by name.
 func (l *Ledger) Brands(ctx context.Context) ([]Brand, error) {
 	rows, _ := l.pool.Query(ctx, `SELECT name, routes FROM sendonce.brand ORDER BY name`)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Brand])
-}
-
-// PublishCountries stores the countries of the routes that serve only some. It writes nothing if they are stored already.
-func (l *Ledger) PublishCountries(ctx context.Context, routes []*routing.Route) error {
-	countries := map[string][]string{}
-	for _, route := range routes {
-		if len(route.Countries) > 0 {
-			countries[route.Name] = route.Countries
-		}
-	}
-	encoded, err := json.Marshal(countries)
-	if err != nil {
-		return err
-	}
-	_, err = l.pool.Exec(ctx, `WITH known AS (
-			SELECT key AS route, ARRAY(SELECT jsonb_array_elements_text(value)) AS countries FROM jsonb_each($1::text::jsonb)
-		), gone AS (
-			DELETE FROM sendonce.route_countries WHERE route NOT IN (SELECT route FROM known)
-		)
-		INSERT INTO sendonce.route_countries SELECT * FROM (TABLE known EXCEPT TABLE sendonce.route_countries) changed ORDER BY route
-		ON CONFLICT (route) DO UPDATE SET countries = excluded.countries`, string(encoded))
-	return err
 }

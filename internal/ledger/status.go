@@ -78,8 +78,9 @@ type Status struct {
 	// or an allow-list last blocked one.
 	LastProgress *time.Time `json:"last_progress"`
 
-	// PausedAt is the send queue's pause, which PausedQueues has too.
+	// PausedAt is set while all sending is paused. PausedBy is empty for a pause made in River UI, or by an earlier release.
 	PausedAt     *time.Time    `json:"paused_at"`
+	PausedBy     string        `json:"paused_by,omitempty"`
 	PausedQueues []PausedQueue `json:"paused_queues"`
 	// Holds has one item for each process and each route that it holds back.
 	Holds []Hold `json:"holds"`
@@ -89,6 +90,14 @@ type Status struct {
 	// UnreadableJobs counts the jobs that were set aside, and Unreadable names the first twenty.
 	UnreadableJobs int64           `json:"unreadable_jobs"`
 	Unreadable     []UnreadableJob `json:"unreadable"`
+}
+
+// WholePause returns the pause of all sending, if there is one.
+func (s *Status) WholePause() (pause Pause, found bool) {
+	if s.PausedAt == nil {
+		return Pause{}, false
+	}
+	return Pause{Since: *s.PausedAt, By: s.PausedBy}, true
 }
 
 // Hold is why one process holds sending back: its open breaker, a speed limit or a refused sender.
@@ -122,7 +131,7 @@ const statusSQL = `SELECT now(),
 	(SELECT closed_at FROM sendonce.notice
 		WHERE closed_at > now() - interval '1 hour' AND recipient IS NOT NULL AND by_email IS NULL AND reason NOT IN ('expired', 'canceled', 'absent')
 		ORDER BY closed_at DESC LIMIT 1),
-	` + pausedAt + `,
+	` + pausedAt + `, (SELECT made_by FROM sendonce.pause WHERE kind = ''),
 	(SELECT seen_at FROM sendonce.heartbeat WHERE name = 'reconciler'),
 	` + setAsideCount + `
 FROM
@@ -152,7 +161,7 @@ func (l *Ledger) Status(ctx context.Context) (Status, error) {
 		var sending, unconfirmed int64
 		err := row.Scan(&s.Now, &s.OldestPending, &sending, &s.OldestSending,
 			&unconfirmed, &s.LongUnconfirmed, &s.OldestUnconfirmed, text(&s.OldestUnconfirmedID), &s.LastProgress,
-			&s.PausedAt, instant(&s.ReconciledAt), &s.UnreadableJobs)
+			&s.PausedAt, text(&s.PausedBy), instant(&s.ReconciledAt), &s.UnreadableJobs)
 		s.Counts[notice.Sending], s.Counts[notice.Unconfirmed] = sending, unconfirmed+s.Mail.Open[notice.Unconfirmed]
 		return err
 	})

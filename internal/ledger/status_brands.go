@@ -52,9 +52,8 @@ func (s *Status) Brand(name string) *BrandStatus {
 // readBrands must come first in the batch, as the later reads fill its brands in. The table that it returns has no gateways.
 func (s *Status) readBrands(batch *pgx.Batch) routing.Table {
 	table := routing.Table{Brands: map[string][]*routing.Route{}}
-	batch.Queue(`SELECT b.name, r.route, c.countries FROM sendonce.brand b
-		CROSS JOIN unnest(b.routes) WITH ORDINALITY AS r (route, place) LEFT JOIN sendonce.route_countries c USING (route)
-		ORDER BY b.name, r.place`).Query(func(rows pgx.Rows) error {
+	batch.Queue(`SELECT b.name, r.route, b.route_rules -> r.route -> 'countries'
+		FROM sendonce.brand b CROSS JOIN unnest(b.routes) WITH ORDINALITY AS r (route, place) ORDER BY b.name, r.place`).Query(func(rows pgx.Rows) error {
 		for rows.Next() {
 			var name string
 			var route routing.Route

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"time"
 
@@ -37,26 +36,6 @@ type RouteRules struct {
 	Countries   []string      `json:"countries"`
 }
 
-// StoreRules records a replica's rules as it starts. Those of a replica that works jobs outrank those of one that does not.
-func (l *Ledger) StoreRules(ctx context.Context, rules Rules, working bool) error {
-	settings, err := json.Marshal(rules)
-	if err != nil {
-		return err
-	}
-	_, err = l.pool.Exec(ctx, `INSERT INTO sendonce.rules AS stored (working, settings) VALUES ($1, $2::text::jsonb)
-		ON CONFLICT (only_row) DO UPDATE SET working = excluded.working, settings = excluded.settings
-		WHERE excluded.working OR NOT stored.working`, working, string(settings))
-	return err
-}
-
-// Rules returns those that the service last started with, or nil if it never has.
-func (l *Ledger) Rules(ctx context.Context) (rules *Rules, err error) {
-	err = l.pool.QueryRow(ctx, `SELECT `+storedRules).Scan(&rules)
-	return rules, err
-}
-
-const storedRules = `(SELECT settings FROM sendonce.rules)`
-
 const routeHolds = `(SELECT jsonb_object_agg(coalesce(route, 'default'), detail ORDER BY seen_at) FROM sendonce.heartbeat WHERE ` + liveHold + `)`
 
 // Story is all that the ledger knows of one customer's notice.
@@ -89,10 +68,13 @@ func (l *Ledger) Story(ctx context.Context, id string) (Story, error) {
 			story.Records, err = pgx.CollectRows(rows, l.scanRecord)
 			return err
 		})
-	batch.Queue(suspendedSQL+`, `+storedRules+`, `+routeHolds+`,
+	batch.Queue(suspendedSQL+`, `+publishedRules+`, `+routeHolds+`,
 		EXISTS (SELECT FROM sendonce.notice n WHERE n.id = @original AND `+brandOf+` = ANY(`+pausedBrands+`))`, args).
 		QueryRow(func(row pgx.Row) error {
-			return row.Scan(&story.Suspended, &story.Rules, &story.Holds, &story.BrandPaused)
+			var published []Rules
+			err := row.Scan(&story.Suspended, &published, &story.Holds, &story.BrandPaused)
+			story.Rules = mergeRules(published)
+			return err
 		})
 	if err := l.send(ctx, batch); err != nil {
 		return Story{}, err

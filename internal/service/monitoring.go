@@ -13,11 +13,6 @@ import (
 )
 
 func (s *Service) addMonitoring(ctx context.Context) error {
-	if !s.noWork {
-		if err := s.ledger.PublishCountries(ctx, s.routes.Routes); err != nil {
-			return fmt.Errorf("store the routes' countries: %w", err)
-		}
-	}
 	limits := alarm.Thresholds{PageCount: s.settings.PageCount, PageAge: s.settings.PageAge}
 	var readOutbox func(context.Context) (outbox.Summary, error)
 	if s.outbox != nil {

@@ -2,10 +2,11 @@ package service
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"log/slog"
+	"maps"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -23,6 +24,7 @@ func (s *Service) addRiver(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	s.queues = slices.Sorted(maps.Keys(jobs.Queues))
 	driver, err := postgres.NewRiverDriver(ctx, s.ledger.Pool())
 	if err != nil {
 		return err
@@ -45,7 +47,7 @@ func (s *Service) riverConfig(ctx context.Context) (*river.Config, error) {
 	// Every job bounds itself. This is a backstop, and tells River when to tidy up a dead process's jobs.
 	jobTimeout := time.Minute + 6*s.ledger.Timing().LookupTimeout()
 	jobs := &river.Config{
-		ID:                   fmt.Sprintf("%.80s-%.8s", host, rand.Text()),
+		ID:                   fmt.Sprintf("%.80s-%s", host, s.id),
 		Schema:               postgres.Schema,
 		Logger:               s.slog("river"),
 		PollOnly:             pooled,

@@ -4,10 +4,12 @@ package service
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -40,6 +42,7 @@ type Options struct {
 
 // Service is one running replica.
 type Service struct {
+	id        string
 	settings  config.Config
 	noWork    bool
 	theirs    *pgxpool.Pool // nil when the settings name the database
@@ -51,6 +54,7 @@ type Service struct {
 	templates *templates.Set // nil when no folder is set
 	outbox    *outbox.Outbox // nil when the outbox is off
 	river     *river.Client[pgx.Tx]
+	queues    []string
 	mux       *http.ServeMux
 	requests  requests
 	server    *http.Server // nil without a listener
@@ -71,13 +75,13 @@ type Service struct {
 // Start returns once the service works. The context bounds only the start.
 func Start(ctx context.Context, settings config.Config, options Options) (*Service, error) {
 	s := &Service{
-		settings: settings, noWork: options.NoWork, log: options.Log, theirs: options.Pool,
+		id: strings.ToLower(rand.Text()[:8]), settings: settings, noWork: options.NoWork, log: options.Log, theirs: options.Pool,
 		own: options.Gateway, listener: options.Listener, mux: http.NewServeMux(),
 	}
 	s.running, s.beginStop = context.WithCancel(context.WithoutCancel(ctx))
 	for _, step := range []func(context.Context) error{
 		s.open, s.identify, s.addTemplates, s.addOutbox, s.addMonitoring, s.addRiver,
-		s.addCallbacks, s.addReplies, s.addShopify, s.addHealth, s.addAPI, s.addConsole, s.startWork,
+		s.addCallbacks, s.addReplies, s.addShopify, s.addHealth, s.addAPI, s.addConsole, s.publish, s.startWork,
 	} {
 		if err := step(ctx); err != nil {
 			s.release()

@@ -7,7 +7,6 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/sendonce/sendonce/config"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/ops/operator"
 	"github.com/sendonce/sendonce/internal/policy"
@@ -41,7 +40,7 @@ func (s *Service) addWork(jobs *river.Config) error {
 		return err
 	}
 	worker.Register(s.running, jobs, worker.Config{
-		Ledger: s.ledger, Routes: s.routes, Rules: rules, Templates: s.templates, Mail: mail, Log: s.log,
+		Replica: s.id, Ledger: s.ledger, Routes: s.routes, Rules: rules, Templates: s.templates, Mail: mail, Log: s.log,
 		Concurrency: s.settings.Concurrency, Rate: s.settings.Rate, Observe: s.observeAttempt, ObserveRoute: s.observeRoute,
 	})
 	reconcile.Register(s.running, jobs, reconcile.Config{
@@ -52,8 +51,5 @@ func (s *Service) addWork(jobs *river.Config) error {
 
 // prepareWork runs once before this process works its first job.
 func (s *Service) prepareWork(ctx context.Context) error {
-	if err := s.ledger.SetFeature(ctx, ledger.FeatureRate, s.settings.Rate > 0); err != nil {
-		return err
-	}
-	return errors.Join(s.ledger.PublishBrands(ctx, s.routes.RouteNames()), s.ledger.WakeUnconfigured(ctx), s.ledger.RereadJobs(ctx))
+	return errors.Join(s.ledger.EmptyOldLanes(ctx), s.ledger.WakeUnconfigured(ctx), s.ledger.RereadJobs(ctx))
 }

@@ -152,7 +152,7 @@ func TestNeitherATwinNorARefusalShowsAnotherBrandsNotice(t *testing.T) {
 	c := withTokens(t, servicetest.Options{NoWork: true, Unverified: true})
 	acme, theirs, twin, ours := c.as("acme"), branded(1, "zenith"), branded(1, "acme"), branded(2, "acme")
 	twin.ID = "second"
-	require.NoError(t, c.Ledger.PublishBrands(t.Context(), map[string][]string{"acme": {"default"}}))
+	c.PublishBrands(map[string][]string{"acme": {"default"}})
 	c.Offer(theirs, twin, ours)
 	lost := &gateway.Error{Class: gateway.Unknown, Detail: "no reply"}
 	c.LeaveInDoubt(theirs, true, lost)

@@ -106,7 +106,7 @@ func TestANoticeThatPostgresRejectsBlocksNoOther(t *testing.T) {
 
 func TestARefusedRowIsAnnouncedOnceForEachProblem(t *testing.T) {
 	o := setUp(t, servicetest.Options{})
-	require.NoError(t, o.shop.Ledger.SetFeature(t.Context(), ledger.FeatureOutboxWebhooks, true))
+	require.NoError(t, o.shop.Ledger.Publish(t.Context(), ledger.Replica{ID: "other", Features: []ledger.Feature{ledger.FeatureOutboxWebhooks}}))
 	events := func() []ledger.RefusedRow {
 		rows, _ := o.shop.Pool.Query(t.Context(), `SELECT args FROM sendonce.river_job WHERE kind = $1 ORDER BY args -> 'row', id`, ledger.OutboxWebhookKind)
 		events, err := pgx.CollectRows(rows, pgx.RowTo[ledger.RefusedRow])

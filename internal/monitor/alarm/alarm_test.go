@@ -78,11 +78,11 @@ func TestEvaluate(t *testing.T) {
 			names{SendingStalled}, "1 notice due, the oldest for 10 minutes. No replica.*sendonce doctor",
 		},
 		"a pause with nothing due": {
-			ledger.Status{PausedAt: ago(time.Hour), PausedQueues: []ledger.PausedQueue{{Name: "send", Since: *ago(time.Hour)}, {Name: "webhook", Since: now}}},
-			names{QueuePaused}, "send was paused 60 minutes ago.*webhook.*sendonce resume",
+			ledger.Status{PausedAt: ago(time.Hour), PausedBy: "ann (command)", PausedQueues: []ledger.PausedQueue{{Name: "send", Since: *ago(time.Hour)}, {Name: "webhook", Since: now}}},
+			names{QueuePaused}, "Sending was paused 60 minutes ago by ann .command.. The queue webhook.*sendonce resume",
 		},
 		"a forgotten pause": {
-			ledger.Status{Due: 3, OldestDue: ago(time.Hour), PausedAt: ago(3 * time.Hour)}, names{SendingStalled}, "paused 3 hours ago.*sendonce resume",
+			ledger.Status{Due: 3, OldestDue: ago(time.Hour), PausedAt: ago(3 * time.Hour)}, names{SendingStalled, QueuePaused}, "paused 3 hours ago.*sendonce resume",
 		},
 		"a short outage":              {ledger.Status{Holds: breaker}, names{SendingHeld}, "Sending is held: no answer."},
 		"a long outage":               {ledger.Status{Due: 3, OldestDue: ago(time.Hour), Holds: breaker}, names{SendingStalled}, "minutes. Sending is held: no answer."},

@@ -68,9 +68,9 @@ func mailHeld(mail ledger.MailStatus) string {
 }
 
 func (j *judge) whyMailStalled(held string) (cause, next string) {
-	switch {
-	case j.PausedAt != nil:
-		return fmt.Sprintf("Sending was paused %s ago.", span(age(j.Now, j.PausedAt))), "sendonce resume"
+	switch pause, paused := j.WholePause(); {
+	case paused:
+		return j.describePause(pause)
 	case held != "":
 		return held, "sendonce doctor"
 	}

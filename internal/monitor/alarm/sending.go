@@ -107,8 +107,14 @@ func (j *judge) held() {
 func (j *judge) pauses() {
 	var sentences []string
 	next := "sendonce status"
+	if pause, found := j.WholePause(); found {
+		sentence, _ := j.describePause(pause)
+		sentences = append(sentences, sentence)
+	}
 	for _, queue := range j.PausedQueues {
-		sentences = append(sentences, fmt.Sprintf("The queue %s was paused %s ago.", queue.Name, span(j.Now.Sub(queue.Since))))
+		if queue.Name != ledger.SendQueue {
+			sentences = append(sentences, fmt.Sprintf("The queue %s was paused %s ago.", queue.Name, span(j.Now.Sub(queue.Since))))
+		}
 	}
 	for _, pause := range j.Pauses {
 		var sentence string
@@ -128,13 +134,16 @@ func (j *judge) pauses() {
 }
 
 func (j *judge) describePause(pause ledger.Pause) (sentence, next string) {
-	return fmt.Sprintf("The %s %s was paused %s ago.", pause.Kind, pause.Name, span(j.Now.Sub(pause.Since))),
-		fmt.Sprintf("sendonce resume --%s %s", pause.Kind, pause.Name)
+	was := fmt.Sprintf("was paused %s ago%s.", span(j.Now.Sub(pause.Since)), pause.Byline())
+	if pause.Kind == "" {
+		return "Sending " + was, "sendonce resume"
+	}
+	return fmt.Sprintf("The %s %s %s", pause.Kind, pause.Name, was), fmt.Sprintf("sendonce resume --%s %s", pause.Kind, pause.Name)
 }
 
 func (j *judge) whyStalled(brand ledger.BrandStatus) (cause, next string) {
-	if j.PausedAt != nil {
-		return fmt.Sprintf("Sending was paused %s ago.", span(age(j.Now, j.PausedAt))), "sendonce resume"
+	if pause, found := j.WholePause(); found {
+		return j.describePause(pause)
 	}
 	sentences, next := j.holdsOn(brand.Awaited, brand.Held), "sendonce doctor"
 	for _, pause := range j.Pauses {

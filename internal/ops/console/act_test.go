@@ -12,7 +12,6 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -170,8 +169,7 @@ func TestABrandIsListedAndPausedByItself(t *testing.T) {
 	shop := servicetest.Start(t, servicetest.Options{NoWork: true, Unverified: true})
 	shop.Offer(servicetest.Notices(1, 3)...)
 	brands := map[string][]string{"default": {"default"}, "acme": {"main", "spare"}}
-	require.NoError(t, shop.Ledger.PublishBrands(t.Context(), brands))
-	require.NoError(t, shop.Ledger.StoreRules(t.Context(), ledger.Rules{Brands: brands}, true))
+	shop.PublishBrands(brands)
 	shop.Exec(`UPDATE sendonce.notice SET brand = 'acme' WHERE id <> 'shipped-1'`)
 	require.NoError(t, shop.Ledger.ReportHold(t.Context(), "replica", "main", "the credentials were refused"))
 	admin := asAdmin(t, shop)
@@ -195,7 +193,7 @@ func TestPauseAndResume(t *testing.T) {
 	t.Parallel()
 	shop := servicetest.Start(t, servicetest.Options{})
 	admin := asAdmin(t, shop)
-	admin.post(admin.get(admin.get("/").link(t, "Pause sending")).form(t)).says(t, http.StatusOK, "Sending is paused", "The queue send was paused")
+	admin.post(admin.get(admin.get("/").link(t, "Pause sending")).form(t)).says(t, http.StatusOK, "Sending is paused", "Sending was paused", "by admin (console)")
 	n := servicetest.Notice(1)
 	shop.Offer(n)
 	asSupport(t, shop).get("/notices/shipped-1").says(t, http.StatusOK, "We have paused our texts", "Ask an admin to resume")

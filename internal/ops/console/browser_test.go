@@ -151,7 +151,7 @@ func TestInChromium(t *testing.T) {
 	require.NoError(t, shop.Ledger.SetPaused(t.Context(), true))
 	shop.Exec(`UPDATE sendonce.notice SET first_post_at = now() - interval '52 minutes', version = version + 1 WHERE state = 'unconfirmed'`)
 
-	require.NoError(t, shop.Ledger.PublishBrands(t.Context(), map[string][]string{"default": {"default"}, "outlet": {"main", "spare"}}))
+	shop.PublishBrands(map[string][]string{"default": {"default"}, "outlet": {"main", "spare"}})
 	require.NoError(t, shop.Ledger.ReportHold(t.Context(), "replica", "main", "the credentials were refused"))
 
 	b.step("a text stays text", func(t *testing.T, b browser) {

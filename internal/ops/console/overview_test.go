@@ -38,7 +38,7 @@ func TestOverviewSaysWhatWaitsAndWhy(t *testing.T) {
 
 	overview := admin.get("/")
 	overview.says(t, http.StatusOK, "4 customers have not been told", "2 Sending is paused", "1 Scheduled for later", "Not sent 1 No message exists", "UTC: 1 not sent",
-		"The queue send was paused", "The queue webhook was paused", "Alarm: "+alarm.SendingStalled, "Warning: "+alarm.UnreadableInput, "no notice id")
+		"Sending was paused", "The queue webhook was paused", "Alarm: "+alarm.SendingStalled, "Warning: "+alarm.UnreadableInput, "no notice id")
 	require.Contains(t, overview.html, `href="/runbook#sendoncesendingstalled"`)
 	require.Len(t, admin.get(overview.link(t, "Pending (paused)")).listed(), 2)
 	require.NotContains(t, overview.text, "No alarms")

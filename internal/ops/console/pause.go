@@ -80,10 +80,11 @@ func (c *console) setPaused(pause bool) handler {
 		if err != nil {
 			return err
 		}
+		s.By = operatorName(r)
 		if err := c.Actions.SetPaused(r.Context(), s.Pause, pause); err != nil {
 			return refuse(w, r, "/", err)
 		}
-		c.Log.Info("an operator acted", zap.String("action", pauseVerb(pause)), zap.Stringer("scope", s), zap.String("by", operatorName(r)))
+		c.Log.Info("an operator acted", zap.String("action", pauseVerb(pause)), zap.Stringer("scope", s), zap.String("by", s.By))
 		return redirect(w, r, "/", flash{done, capital(s.String()) + " is " + pauseVerb(pause) + "d, on every replica."})
 	}
 }

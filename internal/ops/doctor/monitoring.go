@@ -10,6 +10,8 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/edge/webhook"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/service"
 )
 
 // routingKey is the shape of an integration's key and of an orchestration's. A REST API key is shorter.
@@ -43,16 +45,33 @@ func (e *exam) checkPublicURL(ctx context.Context) Check {
 	return e.checkCallbacks(ctx)
 }
 
-func (e *exam) checkWebhooks(context.Context) Check {
-	switch {
+func (e *exam) checkWebhooks(ctx context.Context) Check {
+	switch off, err := e.webhooksAreOff(ctx); {
 	case e.partial:
 		return skipped("needs the settings")
 	case e.settings.WebhookURL == "":
 		return skipped("off: SENDONCE_WEBHOOK_URL is unset")
+	case err != nil:
+		return refused(err)
+	case off:
+		return warn("these settings ask for events that the service's own do not, so they are not recorded",
+			"start `sendonce serve` with SENDONCE_WEBHOOK_URL and SENDONCE_WEBHOOK_EVENTS as they are here")
 	case webhook.AnyShort(e.settings.WebhookSecret, e.settings.WebhookSecondSecret):
 		return warn("SENDONCE_WEBHOOK_SECRET is under 24 bytes, so it could be guessed", "replace it as docs/webhooks.md says")
 	}
 	return ok("on, for " + strings.Join(e.settings.WebhookEvents, " and ") + " events; the receiver is not tried")
+}
+
+// webhooksAreOff reports whether the service, once it has run, records fewer kinds of event than the settings ask for.
+func (e *exam) webhooksAreOff(ctx context.Context) (bool, error) {
+	if e.ledger == nil {
+		return false, nil
+	}
+	if rules, err := e.ledger.Rules(ctx); err != nil || rules == nil {
+		return false, err
+	}
+	on, err := e.ledger.Features(ctx)
+	return slices.ContainsFunc(service.WebhookFeatures(e.settings), func(wanted ledger.Feature) bool { return !slices.Contains(on, wanted) }), err
 }
 
 func (e *exam) checkResends(context.Context) Check {

@@ -10,11 +10,11 @@ import (
 	"github.com/sendonce/sendonce/internal/lifecycle"
 )
 
-// SetPaused pauses or resumes a brand, a route or, with a zero scope, all sending. It refuses a name that is neither
+// SetPaused pauses or resumes a brand, a route or, with no kind, all sending. It refuses a name that is neither
 // in the running service's settings nor among those given, because a misspelt pause would stop nothing.
 func (a Actions) SetPaused(ctx context.Context, scope ledger.Pause, paused bool, configured ...ledger.Brand) error {
 	if scope.Kind == "" {
-		return a.Ledger.SetPaused(ctx, paused)
+		return a.Ledger.SwitchPause(ctx, scope, paused)
 	}
 	brands, err := a.Ledger.Brands(ctx)
 	if err != nil {
@@ -40,5 +40,5 @@ func (a Actions) SetPaused(ctx context.Context, scope ledger.Pause, paused bool,
 	if slices.Sort(known); !slices.Contains(known, scope.Name) {
 		return lifecycle.Refusal(fmt.Sprintf("there is no %s %q; choose from %s", scope.Kind, scope.Name, strings.Join(slices.Compact(known), ", ")))
 	}
-	return a.Ledger.SetPause(ctx, scope.Kind, scope.Name, paused)
+	return a.Ledger.SwitchPause(ctx, scope, paused)
 }

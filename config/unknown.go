@@ -1,0 +1,93 @@
+package config
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// prefix is that of the names which are ours alone. The others, such as TWILIO_FROM, may have neighbours in a shop's own program.
+const prefix = "SENDONCE_"
+
+// Unknown lists, in order, the SENDONCE_ names in environ that are not settings, and that the file does not read.
+// They deserve a warning. Load refuses those that are nearly a setting's.
+func Unknown(environ []string) []string {
+	return slices.DeleteFunc(unread(parseEnviron(environ)), func(name string) bool { return !strings.HasPrefix(strings.ToUpper(name), prefix) })
+}
+
+// unread lists, in order, the names that are neither settings nor read by the file.
+func unread(env map[string]string) []string {
+	read := settingNames()
+	text, _ := readBounded(strings.Trim(env["SENDONCE_CONFIG"], `"'`)) // Load reports a file that cannot be read.
+	// Without its zero bytes, a file in UTF-16 spells a name as any other does.
+	for _, reference := range referencePattern.FindAllSubmatch(bytes.ReplaceAll(text, []byte{0}, nil), -1) {
+		read = append(read, string(reference[1]))
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(env)), func(name string) bool { return slices.Contains(read, name) })
+}
+
+func settingNames() (names []string) {
+	for _, section := range new(Config).sections() {
+		for _, s := range section.settings {
+			names = append(names, s.name)
+		}
+	}
+	return names
+}
+
+// misspelt names the variables that were meant as settings. To ignore one could, say, let staging text real customers.
+func misspelt(env map[string]string) (mistakes []string) {
+	settings := settingNames()
+	for _, name := range unread(env) {
+		if env[name] == "" {
+			continue
+		}
+		meant, fewest := "", 0
+		for _, setting := range settings {
+			allowed := allowedSlips(setting, env[setting] != "")
+			if count := slips(letters(name), letters(setting), allowed); count <= allowed && (meant == "" || count < fewest) {
+				meant, fewest = setting, count
+			}
+		}
+		if meant != "" {
+			mistakes = append(mistakes, name+" is not a setting, but is nearly "+meant+"; correct it or unset it")
+		}
+	}
+	return mistakes
+}
+
+// allowedSlips is how far a name may be from the setting's and still be taken for it. It is negative if none is.
+func allowedSlips(setting string, set bool) int {
+	own, ours := strings.CutPrefix(setting, prefix)
+	switch {
+	case !ours && set:
+		return -1
+	case ours && len(own) > len("RATE"): // Two slips make another word of a short one.
+		return 2
+	}
+	return 1
+}
+
+// letters drops the case, the separators and the plural of COUNTRY, in which no slip counts.
+func letters(name string) string { return plain.Replace(strings.ToUpper(name)) }
+
+var plain = strings.NewReplacer("_", "", "-", "", ".", "", " ", "", "IES", "Y")
+
+// slips counts the letters that must be added, dropped, changed or swapped to make a into b. It gives up once past limit.
+func slips(a, b string, limit int) int {
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	switch {
+	case a == "" || b == "":
+		return len(a) + len(b)
+	case limit <= 0:
+		return 1
+	}
+	rest := min(slips(a[1:], b, limit-1), slips(a, b[1:], limit-1), slips(a[1:], b[1:], limit-1))
+	if len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0] {
+		rest = min(rest, slips(a[2:], b[2:], limit-1))
+	}
+	return 1 + rest
+}
