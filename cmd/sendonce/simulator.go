@@ -62,7 +62,7 @@ numbers that provoke faults. The flags add trouble that lasts.`,
 				return fmt.Errorf("--addr: %w", err)
 			}
 			defer listener.Close()
-			if err := printPage(cmd.OutOrStdout(), func(p *page) { describeSimulator(p, localURL(listener.Addr()), box.URL(), account) }); err != nil {
+			if err := printPage(cmd.OutOrStdout(), func(p *page) { describeSimulator(p, localURL(listener.Addr()), box.URL(), account, trouble.rcs) }); err != nil {
 				return err
 			}
 			server := &http.Server{Handler: fake, ReadHeaderTimeout: 10 * time.Second}
@@ -92,13 +92,16 @@ func localURL(addr net.Addr) string {
 	return "http://" + addr.String()
 }
 
-func describeSimulator(p *page, url, smtpURL string, account int) {
+func describeSimulator(p *page, url, smtpURL string, account int, rcs bool) {
 	own := simulator.Account(account)
 	p.row("# The simulator listens on " + url + ". These settings point sendonce at it.")
 	p.row("export TWILIO_BASE_URL=" + url)
 	p.row("export TWILIO_ACCOUNT_SID=" + own.AccountSID)
 	p.row("export TWILIO_AUTH_TOKEN=" + own.AuthToken)
 	p.row("export TWILIO_FROM=" + simulator.Sender(account))
+	if rcs {
+		p.row("export TWILIO_MESSAGING_SERVICE_SID=" + simulator.MessagingServiceSID)
+	}
 	p.row("# With SENDONCE_GATEWAY=bird:")
 	p.row("export BIRD_BASE_URL=" + url)
 	p.row("export BIRD_API_KEY=" + own.BirdKey)

@@ -18,6 +18,7 @@ import (
 type simulatorTrouble struct {
 	options                                           simulator.Options
 	rewriteNumbers, redact, noCallbacks, noWorkspace  bool
+	rcs                                               bool
 	purgeAfter, queueTime, listLag                    time.Duration
 	rateLimit, overflowAbove, failList, spoil, others uint
 	history                                           uint
@@ -42,6 +43,7 @@ func (t *simulatorTrouble) addFlags(cmd *cobra.Command) {
 	flags.UintVar(&t.failList, "fail-list", 0, "answer list request number `N` with 502, once")
 	flags.BoolVar(&t.redact, "redact", false, "log every text as empty")
 	flags.BoolVar(&t.rewriteNumbers, "rewrite-numbers", false, "log +52, +54 and +55 numbers in their other form")
+	flags.BoolVar(&t.rcs, "rcs", false, "send a messaging service's texts by RCS, logged as to rcs:+1…, and print its SID")
 	flags.DurationVar(&t.purgeAfter, "purge-after", 0, "delete messages from the log at this age")
 	flags.UintVar(&t.history, "history", 0, "start each log with `N` old messages, a minute apart, up to 30 days ago")
 	flags.UintVar(&t.others, "other-app", 0, "start each log with `N` messages from another sender, a second apart, up to now")
@@ -58,6 +60,7 @@ func (t *simulatorTrouble) apply(sim *simulator.Simulator) error {
 	}
 	sim.SetQueuedPlace(place)
 	sim.SetRewriteNumbers(t.rewriteNumbers)
+	sim.SetRCS(t.rcs)
 	sim.SetRedacted(t.redact)
 	sim.SetCallbacksOff(t.noCallbacks)
 	sim.SetWorkspaceForbidden(t.noWorkspace)

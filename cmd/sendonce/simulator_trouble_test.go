@@ -11,6 +11,7 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/gateway/twilio"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/internal/lab/simulator/simtest"
 )
 
 func TestTheSimulatorsFlagsReachTheGateway(t *testing.T) {
@@ -43,6 +44,24 @@ func TestTheSimulatorsFlagsReachTheGateway(t *testing.T) {
 	require.Len(t, logged, 6)
 	require.Equal(t, "+5491155550142", logged[0].To)
 	require.Equal(t, simulator.OtherFrom, logged[1].Sender.From)
+}
+
+func TestTheSimulatorsRCSFlagReachesAMessagingService(t *testing.T) {
+	t.Parallel()
+	var trouble simulatorTrouble
+	cmd := &cobra.Command{}
+	trouble.addFlags(cmd)
+	require.NoError(t, cmd.ParseFlags([]string{"--rcs"}))
+	sim, url := simtest.Start(t, trouble.options)
+	require.NoError(t, trouble.apply(sim))
+	client, err := twilio.New(twilio.Config{
+		AccountSID: simulator.AccountSID, AuthToken: simulator.AuthToken, MessagingServiceSID: simulator.MessagingServiceSID, BaseURL: url,
+	})
+	require.NoError(t, err)
+
+	_, err = client.SendOnce(t.Context(), gateway.Message{To: "+12025550142", Text: "Shipped"}, nil)
+	require.NoError(t, err)
+	require.Equal(t, simulator.RCSSender, sim.Texts("+12025550142")[0].From)
 }
 
 func TestTheSimulatorNamesAMistypedFlag(t *testing.T) {

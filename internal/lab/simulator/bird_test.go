@@ -17,16 +17,18 @@ func TestBirdRepeat(t *testing.T) {
 		status, texts int
 		replayed      bool
 	}{
-		"2xx is stored":            {status: 202, texts: 1, replayed: true},
-		"a lost 2xx is stored":     {first: simulator.Reset(true), status: 202, texts: 1, replayed: true},
-		"4xx is stored":            {first: simulator.Refuse(21211), status: 422, replayed: true},
-		"5xx is not":               {first: simulator.ServerError(true), status: 202, texts: 2},
-		"a hidden 5xx is not":      {first: simulator.Reset(true).And(simulator.Fault{ForgetKey: true}), status: 202, texts: 2},
-		"a dropped request is not": {first: simulator.Reset(false), status: 202, texts: 1},
-		"401 is not":               {first: simulator.Unauthorized(), status: 202, texts: 1},
-		"429 is not":               {first: simulator.Throttle(), status: 202, texts: 1},
-		"429 may be":               {opts: simulator.Options{StoreThrottles: true}, first: simulator.Throttle(), status: 429, replayed: true},
-		"keys expire":              {opts: simulator.Options{KeyLifetime: time.Nanosecond}, status: 202, texts: 2},
+		"2xx is stored":             {status: 202, texts: 1, replayed: true},
+		"a lost 2xx is stored":      {first: simulator.Reset(true), status: 202, texts: 1, replayed: true},
+		"4xx is stored":             {first: simulator.Refuse(21211), status: 422, replayed: true},
+		"5xx is not":                {first: simulator.ServerError(true), status: 202, texts: 2},
+		"a hidden 5xx is not":       {first: simulator.Reset(true).And(simulator.Fault{ForgetKey: true}), status: 202, texts: 2},
+		"a hang-up may be":          {first: simulator.HungUp(true).And(simulator.Reset(true)), status: 499, texts: 1, replayed: true},
+		"one that sent nothing too": {first: simulator.HungUp(false).And(simulator.Reset(false)), status: 499, replayed: true},
+		"a dropped request is not":  {first: simulator.Reset(false), status: 202, texts: 1},
+		"401 is not":                {first: simulator.Unauthorized(), status: 202, texts: 1},
+		"429 is not":                {first: simulator.Throttle(), status: 202, texts: 1},
+		"429 may be":                {opts: simulator.Options{StoreThrottles: true}, first: simulator.Throttle(), status: 429, replayed: true},
+		"keys expire":               {opts: simulator.Options{KeyLifetime: time.Nanosecond}, status: 202, texts: 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := start(t, tc.opts)

@@ -36,6 +36,7 @@ func (s *Simulator) Callback(messageID, status string, errorCode int) (int, erro
 	s.mu.Lock()
 	if rec := s.byID[messageID]; rec != nil {
 		message = rec.Message
+		message.To = s.switches.loggedTo(message)
 	}
 	s.mu.Unlock()
 	if message.CallbackURL == "" {

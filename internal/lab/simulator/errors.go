@@ -15,12 +15,17 @@ const (
 	CodeInvalidNumber   = 21211
 	CodeOptedOut        = 21610
 	CodeQueueFull       = 21611
+	// CodeChannelBlocked is an opt-out on RCS.
+	CodeChannelBlocked = 63014
 	// CodeQueueOverflow and CodeValidityExpired fail a message that was accepted.
 	CodeQueueOverflow   = 30001
 	CodeValidityExpired = 30036
 
 	codeNotComplete  = 20009
 	codeBadParameter = 20001
+
+	// statusHungUp is what Bird logs for a request whose client left.
+	statusHungUp = 499
 )
 
 type providerError struct {
@@ -48,6 +53,7 @@ var providerErrors = map[int]providerError{
 	21612:               {400, 422, "Message cannot be sent with the current combination of 'To' and 'From'"},
 	21614:               {400, 422, "'To' number is not a valid mobile number"},
 	21617:               {400, 422, "The message body exceeds the limit"},
+	CodeChannelBlocked:  {400, 422, "Channel message blocked by user action"},
 	63038:               {429, 429, "Account exceeded the daily messages limit"},
 }
 

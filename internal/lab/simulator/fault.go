@@ -48,6 +48,9 @@ type Fault struct {
 	CreatesNothing bool
 	// ForgetKey makes Bird store no answer, as after a 5xx that a timeout hid.
 	ForgetKey bool
+	// StoreHangUp makes Bird store a 499 under the key, and replay it at once to each repeat.
+	// Bird logs a 499 when its client leaves, and does not say whether the key keeps it.
+	StoreHangUp bool
 
 	// ReplyAfter delays the reply, counting from the creation.
 	ReplyAfter time.Duration
@@ -143,6 +146,16 @@ func ThrottleFor(d time.Duration) Fault {
 
 // ServerError answers 500.
 func ServerError(created bool) Fault { return spoilReply("server_error", ReplyServerError, created) }
+
+// HiddenServerError creates the message and fails with a 5xx that the client never gets, so Bird's key holds nothing.
+func HiddenServerError() Fault {
+	return Fault{Name: "hidden_server_error", Reply: ReplyHang, ForgetKey: true}
+}
+
+// HungUp never answers, and leaves a 499 under Bird's key.
+func HungUp(created bool) Fault {
+	return spoilReply("hung_up", ReplyHang, created).And(Fault{StoreHangUp: true})
+}
 
 // Unavailable answers 503.
 func Unavailable(created bool) Fault { return spoilReply("unavailable", ReplyUnavailable, created) }

@@ -121,7 +121,7 @@ func (s *Simulator) Webhook(messageID string) (int, error) {
 	form := url.Values{
 		"AccountSid": {s.opts.AccountSID}, "ApiVersion": {twilioVersion},
 		"MessageSid": {message.ID}, "SmsMessageSid": {message.ID}, "SmsSid": {message.ID}, "SmsStatus": {message.Status},
-		"From": {message.From}, "To": {message.To}, "Body": {message.Body},
+		"From": {onChannelOf(message.To, message.From)}, "To": {message.To}, "Body": {message.Body},
 		"NumMedia": {"0"}, "NumSegments": {strconv.Itoa(segments(message.Body))},
 	}
 	if message.MessagingServiceSID != "" {

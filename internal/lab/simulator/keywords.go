@@ -37,6 +37,8 @@ func (s *Simulator) withBlockLocked(message Message, fault Fault) Fault {
 	blocked := func(sender string) bool { return s.blocks[block{message.Protocol, sender, handset(message.To)}] }
 	switch {
 	case fault.refuses() || !blocked(message.From) && !blocked(message.MessagingServiceSID):
+	case isRCS(message.From):
+		fault.FinalStatus, fault.ErrorCode, fault.CallbackOrder = "failed", CodeChannelBlocked, nil
 	case message.MessagingServiceSID != "":
 		fault.FinalStatus, fault.ErrorCode, fault.CallbackOrder = "failed", CodeOptedOut, nil
 	default:

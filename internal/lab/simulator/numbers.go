@@ -24,5 +24,8 @@ func OtherForm(number string) string {
 	return number
 }
 
-// handset is the same for both forms of a number.
-func handset(number string) string { return min(number, OtherForm(number)) }
+// handset is the same for both forms of a number, on either channel.
+func handset(number string) string {
+	number = strings.TrimPrefix(number, rcsPrefix)
+	return min(number, OtherForm(number))
+}

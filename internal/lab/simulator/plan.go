@@ -18,6 +18,8 @@ const (
 	PhoneVanishes    = "+15005550012"
 	PhoneSlow        = "+15005550013"
 	PhoneUndelivered = "+15005550014"
+	PhoneHiddenError = "+15005550015"
+	PhoneHungUp      = "+15005550017"
 )
 
 // MagicNumber is a phone whose posts always meet the same fault.
@@ -37,6 +39,8 @@ var MagicNumbers = []MagicNumber{
 	{PhoneVanishes, "the request vanishes", Vanish()},
 	{PhoneSlow, "sent, with a reply after 3 s", Slow(3 * time.Second)},
 	{PhoneUndelivered, "accepted, then undelivered", Undelivered(30003)},
+	{PhoneHiddenError, "sent, but a timeout hides a 5xx, so Bird's key holds nothing", HiddenServerError()},
+	{PhoneHungUp, "not sent and not answered, and Bird replays a 499 to each repeat", HungUp(false)},
 }
 
 // Script queues faults for the phone's next posts, one each. Every well-formed,

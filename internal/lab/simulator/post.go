@@ -57,6 +57,9 @@ func (s *Simulator) servePost(w http.ResponseWriter, r *http.Request, sub submis
 
 	left := r.Context().Done()
 	reply, ok := s.process(sub, post, fault, left)
+	if fault.StoreHangUp && reply.replayed {
+		fault.Reply = ReplyNormal
+	}
 	ok = ok && s.pause(s.opts.Latency+fault.ReplyAfter, fault.ReplyGate, left)
 	if ok && fault.Reply == ReplyHang {
 		s.hang(left)
@@ -85,7 +88,7 @@ func (s *Simulator) process(sub submission, post *Request, fault Fault, left <-c
 
 	// Bird looks at the key only once a request has passed its front door.
 	var claim *keyEntry
-	if message.Key != "" && !fault.CreatesNothing && !s.refusedAtDoor(fault) {
+	if message.Key != "" && (!fault.CreatesNothing || fault.StoreHangUp) && !s.refusedAtDoor(fault) {
 		var repeat answer
 		if claim, repeat = s.claimKey(message.Key, sub.digest); claim == nil {
 			s.update(func() { post.Replayed = repeat.replayed })
@@ -119,6 +122,9 @@ func (s *Simulator) process(sub submission, post *Request, fault Fault, left <-c
 			if fault.CallbacksFirst {
 				early = s.deliverLocked(created, fault)
 			}
+		}
+		if fault.StoreHangUp {
+			reply = birdError(statusHungUp, "E01036", "ClientClosedRequest", "The client closed the connection.")
 		}
 		stored := reply.status < 500 && !fault.Reply.isServerError() && !fault.ForgetKey
 		s.settleKeyLocked(claim, reply, stored)

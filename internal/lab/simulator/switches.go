@@ -16,7 +16,7 @@ type switches struct {
 	redacted, maskedNumbers, trial, smartEncoding, shortLinks bool
 	listHidden, callbacksOff                                  bool
 	rewrittenNumbers, workspaceForbidden                      bool
-	pricesHidden                                              bool
+	pricesHidden, rcs                                         bool
 	inboundURL, callbackProxy                                 string
 	queuedPlace                                               QueuedPlace
 	retention                                                 time.Duration
@@ -62,14 +62,15 @@ var (
 // loggedTo is the number under which the log files the message.
 func (sw switches) loggedTo(message Message) string {
 	if sw.rewrittenNumbers && !message.Injected {
-		return OtherForm(message.To)
+		message.To = OtherForm(message.To)
 	}
-	return message.To
+	return onChannelOf(message.From, message.To)
 }
 
 // shown returns the message as the API's log shows it.
 func (sw switches) shown(message Message) Message {
 	if message.Direction == inbound {
+		message.From = onChannelOf(message.To, message.From)
 		if sw.redacted {
 			message.Body = ""
 		}

@@ -53,7 +53,7 @@ func (s *Simulator) twilioCreate(w http.ResponseWriter, r *http.Request) {
 		problem = magicSenders[message.From]
 	}
 	if message.MessagingServiceSID != "" {
-		message.Status, message.From = "accepted", cmp.Or(message.From, From)
+		message.Status, message.From = "accepted", s.pickSender(message.From)
 	}
 	s.servePost(w, r, submission{message: message, problem: problem})
 }
