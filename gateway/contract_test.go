@@ -61,6 +61,25 @@ func TestSenderExcludes(t *testing.T) {
 	}
 }
 
+func TestAServiceMayUseRCSInPlaceOfItsNumber(t *testing.T) {
+	t.Parallel()
+	const number, agent = "+12025550100", "rcs:shop_agent"
+	for _, test := range []struct {
+		set, logged gateway.Sender
+		ours        bool
+	}{
+		{gateway.Sender{From: number, Service: "MG1"}, gateway.Sender{From: agent, Service: "MG1"}, true},
+		{gateway.Sender{From: number, Service: "MG1"}, gateway.Sender{From: agent}, true},
+		{gateway.Sender{From: agent, Service: "MG1"}, gateway.Sender{From: number, Service: "MG1"}, true},
+		{gateway.Sender{From: number, Service: "MG1"}, gateway.Sender{From: agent, Service: "MG2"}, false},
+		{gateway.Sender{From: number}, gateway.Sender{From: agent, Service: "MG1"}, false},
+		{gateway.Sender{From: "rcs:other_agent"}, gateway.Sender{From: agent}, false},
+	} {
+		require.Equal(t, !test.ours, test.set.Excludes(test.logged), "%+v", test)
+		require.Equal(t, test.ours, test.set.Receives(gateway.Reply{To: test.logged}), "%+v", test)
+	}
+}
+
 func TestClassify(t *testing.T) {
 	t.Parallel()
 	require.Nil(t, gateway.Classify(nil))

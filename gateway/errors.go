@@ -41,7 +41,7 @@ const (
 	FaultCarrier   Fault = "carrier"   // The carrier filtered it, or could not carry it.
 	FaultGateway   Fault = "gateway"   // The provider failed or gave up, perhaps after it passed the message on.
 	FaultRate      Fault = "rate"      // We post faster than the provider allows, or have filled its queue.
-	FaultValidity  Fault = "validity"  // Message.ValidFor ran out in the provider's queue.
+	FaultValidity  Fault = "validity"  // It waited in the provider's queue and was dropped there, as when Message.ValidFor runs out.
 	FaultSender    Fault = "sender"    // Our account or our sender.
 )
 

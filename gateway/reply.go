@@ -10,7 +10,7 @@ import (
 type Reply struct {
 	// MessageID is the same in the webhook, in its repeats and in the log.
 	MessageID string
-	// From is who wrote, as the provider gives it: usually a number in E.164, but perhaps a short code, a name or a masked number.
+	// From is who wrote, with no prefix for the channel: usually a number in E.164, but perhaps a short code, a name or a masked number.
 	From string
 	// To is the sender that was written to.
 	To Sender

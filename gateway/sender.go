@@ -8,7 +8,7 @@ import (
 
 // Sender is who a message is from. Either part may be empty.
 type Sender struct {
-	// From is a phone number, a short code or a name.
+	// From is a phone number, a short code, a name, or an RCS sender, which starts with "rcs:".
 	From string
 	// Service is a pool of senders from which the provider picks, such as Twilio's messaging service.
 	Service string
@@ -17,6 +17,7 @@ type Sender struct {
 // Excludes reports whether a message that the log shows as from logged cannot have been posted by s.
 // It compares only the parts that both name, because a provider fills in the one that a post left out.
 func (s Sender) Excludes(logged Sender) bool {
+	s = s.onChannelOf(logged)
 	return s.Service != "" && logged.Service != "" && s.Service != logged.Service ||
 		s.From != "" && logged.From != "" && !sameFrom(s.From, logged.From)
 }
@@ -24,6 +25,7 @@ func (s Sender) Excludes(logged Sender) bool {
 // Receives reports whether the reply may have been written to s. A number settles that, whatever service it is in.
 // Failing that, only a service that differs shows that the reply is another sender's.
 func (s Sender) Receives(reply Reply) bool {
+	s = s.onChannelOf(reply.To)
 	if s.From != "" && reply.To.From != "" && !strings.ContainsFunc(s.From, unicode.IsLetter) {
 		return sameFrom(s.From, reply.To.From)
 	}
@@ -32,6 +34,16 @@ func (s Sender) Receives(reply Reply) bool {
 	}
 	return !s.Excludes(reply.To)
 }
+
+// onChannelOf drops a From that says nothing about the other's channel: a service chooses between RCS and SMS by itself.
+func (s Sender) onChannelOf(other Sender) Sender {
+	if s.Service != "" && s.isRCS() != other.isRCS() {
+		s.From = ""
+	}
+	return s
+}
+
+func (s Sender) isRCS() bool { return strings.HasPrefix(s.From, "rcs:") }
 
 // maxShortCode is the most digits that a short code has.
 const maxShortCode = 6

@@ -91,6 +91,9 @@ func TestFailedCallbacks(t *testing.T) {
 		"failed&ErrorCode=30001":       {gateway.FaultRate, "30001", "Twilio dropped it"},
 		"failed&ErrorCode=21611":       {gateway.FaultRate, "21611", "queue is full"},
 		"failed&ErrorCode=30036":       {gateway.FaultValidity, "30036", "Twilio dropped it"},
+		"failed&ErrorCode=30047":       {gateway.FaultValidity, "30047", "could not reschedule"},
+		"failed&ErrorCode=30610":       {gateway.FaultGateway, "30610", "quiet hours"},
+		"failed&ErrorCode=63014":       {gateway.FaultRecipient, "63014", "blocked the sender"},
 		"failed&ErrorCode=30002":       {gateway.FaultSender, "30002", "suspended"},
 		"undelivered&ErrorCode=30034":  {gateway.FaultSender, "30034", "not registered"},
 		"failed&ErrorCode=21704":       {gateway.FaultSender, "21704", "no senders"},
@@ -107,7 +110,7 @@ func TestFailedCallbacks(t *testing.T) {
 		require.Contains(t, receipt.Detail, want.detail, fields)
 		require.Equal(t, gateway.Receipt{
 			MessageID: sid, State: notice.Undelivered, Detail: receipt.Detail,
-			Code: "twilio:" + want.code, Fault: want.fault, OptedOut: want.code == "21610",
+			Code: "twilio:" + want.code, Fault: want.fault, OptedOut: want.code == "21610" || want.code == "63014",
 		}, receipt, fields)
 	}
 }

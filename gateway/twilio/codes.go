@@ -12,12 +12,16 @@ import (
 const (
 	codeNotFound = 20404
 	codeOptedOut = 21610
+	// codeBlocked is an opt-out on RCS.
+	codeBlocked = 63014
 )
+
+func optsOut(code int) bool { return code == codeOptedOut || code == codeBlocked }
 
 // cause is what a code means.
 type cause struct {
 	fault gateway.Fault
-	// someRecipients marks a fault of our sender that other countries or recipients need not meet.
+	// someRecipients marks a fault, not the recipient's own, that other countries or recipients need not meet.
 	someRecipients bool
 	words          string
 }
@@ -32,6 +36,12 @@ func bySenderForSome(words string) cause {
 	return cause{fault: gateway.FaultSender, someRecipients: true, words: words}
 }
 
+func byTwilioForSome(words string) cause {
+	return cause{fault: gateway.FaultGateway, someRecipients: true, words: words}
+}
+
+const notRescheduled = "Twilio put it off for quiet hours, and then could not reschedule it"
+
 // refusalCodes say why Twilio would not send a message. They come in the answer to a post,
 // or later in a receipt, as when a messaging service picks the sender.
 var refusalCodes = map[int]cause{
@@ -40,6 +50,10 @@ var refusalCodes = map[int]cause{
 	30001: byRate("Twilio dropped it, because the sender's queue overflowed"),
 
 	21730: byTwilio("Twilio is under maintenance"),
+
+	30047: byTwilioForSome(notRescheduled),
+	30610: byTwilioForSome("Twilio's Compliance Toolkit blocked it, because the recipient has quiet hours"),
+	30615: byTwilioForSome("local rules forbid it at this time of day"),
 
 	10001:        bySender("the account is not active"),
 	10002:        bySender("a trial account may not do this"),
@@ -105,6 +119,7 @@ var refusalCodes = map[int]cause{
 	21617:        byRecipient("the text is too long"),
 	21618:        byRecipient("every carrier filters this text"),
 	30044:        byRecipient("the text is too long for a trial account"),
+	codeBlocked:  byRecipient("the recipient blocked the sender, or withdrew consent"),
 	572005:       byRecipient("a trial account may text only numbers whose verification is complete"),
 }
 
@@ -112,6 +127,7 @@ var refusalCodes = map[int]cause{
 // the carrier enforces counts as the carrier's fault, because the message had left Twilio.
 var deliveryCodes = map[int]cause{
 	30036: {fault: gateway.FaultValidity, words: "Twilio dropped it, because its validity period ran out in Twilio's queue"},
+	30047: {fault: gateway.FaultValidity, words: notRescheduled}, // It never left, and Twilio advises a retry.
 
 	30003: byRecipient("the phone is off or out of reach"),
 	30004: byRecipient("it was blocked on the way to this number"),

@@ -37,7 +37,7 @@ func refusal(answer wire.Answer) *gateway.Error {
 	switch why.fault {
 	case "":
 	case gateway.FaultRecipient:
-		failure.Class, failure.Fault, failure.OptedOut = gateway.Rejected, why.fault, code == codeOptedOut
+		failure.Class, failure.Fault, failure.OptedOut = gateway.Rejected, why.fault, optsOut(code)
 	default:
 		failure.Class, failure.Fault, failure.OneMessage = gateway.Held, why.fault, why.someRecipients
 	}

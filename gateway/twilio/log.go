@@ -58,11 +58,11 @@ type row struct {
 	automatic bool
 }
 
-// recipientLog yields the messages to each form of the number. An error ends it.
-func (c *Client) recipientLog(ctx context.Context, to string) iter.Seq2[row, error] {
+// recipientLog yields the messages to the query's recipient, however the log spells it. An error ends it.
+func (c *Client) recipientLog(ctx context.Context, query gateway.Query) iter.Seq2[row, error] {
 	return func(yield func(row, error) bool) {
-		for _, form := range c.Contract().Forms(to) {
-			for page, err := range c.pages(ctx, form, pageSize) {
+		for _, address := range c.addresses(query) {
+			for page, err := range c.pages(ctx, address, pageSize) {
 				if err != nil {
 					yield(row{}, err)
 					return
@@ -146,7 +146,7 @@ func logged(message *openapi.ApiV2010Message) (gateway.Logged, error) {
 	}
 	found := receiptFor(message)
 	found.LookedUp = true
-	to, body, posted := value(message.To), value(message.Body), !automatic(message)
+	to, body, posted := plainNumber(value(message.To)), value(message.Body), !automatic(message)
 	return gateway.Logged{
 		Receipt:   found,
 		To:        to,

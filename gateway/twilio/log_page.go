@@ -16,6 +16,10 @@ var _ gateway.LogPager = (*Client)(nil)
 // LogPage implements gateway.LogPager. Twilio's dates are in whole seconds.
 func (c *Client) LogPage(ctx context.Context, from string, since time.Time, cursor string) ([]gateway.Logged, string, error) {
 	since = since.Truncate(time.Second)
+	// A messaging service may send by RCS in place of the From that it was given.
+	if c.Contract().Sender.Service != "" {
+		from = ""
+	}
 	listed, next, err := c.pageSince(ctx, &openapi.ListMessageParams{From: optional(from)}, since, cursor)
 	if err != nil {
 		return nil, "", err

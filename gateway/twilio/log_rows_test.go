@@ -41,6 +41,7 @@ func page(nextToken string, rows ...string) http.HandlerFunc {
 func query() gateway.Query {
 	return gateway.Query{
 		Key: message.Key, To: message.To, Text: message.Text, FirstPost: firstPost, LastPost: firstPost.Add(time.Minute),
+		Sender: gateway.Sender{From: "+12025550100"},
 		Owned: func(_ context.Context, ids []string) ([]string, error) {
 			return slices.DeleteFunc(ids, func(id string) bool { return id != "SMowned" }), nil
 		},

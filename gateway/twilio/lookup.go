@@ -45,7 +45,7 @@ func (c *Client) Lookup(ctx context.Context, query gateway.Query) (gateway.Recei
 
 // findByID uses the list, not a fetch, because its purpose is to show what the list holds.
 func (c *Client) findByID(ctx context.Context, query gateway.Query) (gateway.Receipt, error) {
-	for message, err := range c.recipientLog(ctx, query.To) {
+	for message, err := range c.recipientLog(ctx, query) {
 		switch {
 		case err != nil:
 			return gateway.Receipt{}, err
@@ -96,7 +96,7 @@ func (c *Client) candidates(ctx context.Context, query gateway.Query) ([]candida
 	posts := postTimes(query)
 	var found []candidate
 	weighed := map[string]bool{}
-	for message, err := range c.recipientLog(ctx, query.To) {
+	for message, err := range c.recipientLog(ctx, query) {
 		if err != nil {
 			return found, err
 		}

@@ -48,7 +48,7 @@ func receipt(sid, status string, code int) gateway.Receipt {
 		why.fault = gateway.FaultGateway
 	}
 	return gateway.Receipt{
-		MessageID: sid, State: notice.Undelivered, OptedOut: code == codeOptedOut,
+		MessageID: sid, State: notice.Undelivered, OptedOut: optsOut(code),
 		Detail: withCode(why.words, code), Code: cmp.Or(codeName(code), "twilio:"+status), Fault: why.fault,
 	}
 }

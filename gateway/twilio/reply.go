@@ -44,7 +44,7 @@ func (c *Client) ReadReply(request *http.Request) (gateway.Reply, error) {
 	}
 	return gateway.Reply{
 		MessageID: form["MessageSid"],
-		From:      form["From"],
+		From:      plainNumber(form["From"]),
 		To:        gateway.Sender{From: form["To"], Service: form["MessagingServiceSid"]},
 		Text:      adapter.ReplyText(form["Body"]),
 		Keyword:   optOutTypes[strings.ToUpper(form["OptOutType"])],
@@ -65,15 +65,15 @@ var listable = regexp.MustCompile(`^(\+[0-9]+|[0-9]{3,6})$`)
 func (c *Client) ReplyPage(ctx context.Context, since time.Time, cursor string) ([]gateway.Reply, string, error) {
 	contract := c.Contract()
 	sender := contract.Sender
-	// Nobody can answer a name.
-	if sender.Service == "" && strings.ContainsFunc(sender.From, unicode.IsLetter) {
+	// Nobody can answer a name, except by RCS.
+	if !usesRCS(sender) && strings.ContainsFunc(sender.From, unicode.IsLetter) {
 		return nil, "", nil
 	}
 	since = since.Truncate(time.Second)
 	// The filter is by whole days, and starts one early in case it leaves out the day that it names.
 	const day = 24 * time.Hour
 	params := &openapi.ListMessageParams{DateSentAfter: new(since.UTC().Truncate(day).Add(-day))}
-	if listable.MatchString(sender.From) && len(contract.Forms(sender.From)) == 1 {
+	if !usesRCS(sender) && listable.MatchString(sender.From) && len(contract.Forms(sender.From)) == 1 {
 		params.To = &sender.From
 	}
 	rows, next, err := c.pageSince(ctx, params, since, cursor)
@@ -103,7 +103,7 @@ func listedReply(message *openapi.ApiV2010Message) (gateway.Reply, error) {
 	}
 	return gateway.Reply{
 		MessageID:  *message.Sid,
-		From:       value(message.From),
+		From:       plainNumber(value(message.From)),
 		To:         gateway.Sender{From: value(message.To), Service: value(message.MessagingServiceSid)},
 		Text:       adapter.ReplyText(value(message.Body)),
 		ReceivedAt: created,

@@ -82,7 +82,8 @@ func TestCodesAreClassified(t *testing.T) {
 		},
 		{Class: gateway.Held, Fault: gateway.FaultSender, OneMessage: true}:      {21401, 21606, 21657, 21659, 21662, 21703, 572002},
 		{Class: gateway.Rejected, Fault: gateway.FaultRecipient}:                 {21211, 21266, 21408, 21602, 21604, 21608, 21612, 21614, 21617, 572005, 21999},
-		{Class: gateway.Rejected, Fault: gateway.FaultRecipient, OptedOut: true}: {21610},
+		{Class: gateway.Rejected, Fault: gateway.FaultRecipient, OptedOut: true}: {21610, 63014},
+		{Class: gateway.Held, Fault: gateway.FaultGateway, OneMessage: true}:     {30047, 30610, 30615},
 	} {
 		for _, code := range codes {
 			got := failure(t, refuse(400, code))

@@ -61,8 +61,8 @@ func TestAccountOnTwilioRefusesWithTheCodesThatWeClassify(t *testing.T) {
 
 // row is a message as Twilio's API shows it. The adapter hides the date sent and the order of a list.
 type row struct {
-	SID, Status string
-	DateSent    string `json:"date_sent"`
+	SID, Status, From, To string
+	DateSent              string `json:"date_sent"`
 }
 
 func (r row) isQueued() bool {
@@ -140,4 +140,35 @@ func TestAccountOnTwilioListsAQueuedMessage(t *testing.T) {
 	if stillQueued() {
 		t.Logf("a queued message is on the account's first page: %t; in a list by date: %t; in an audit's read: %t", first, byDate, found)
 	}
+}
+
+func TestAccountOnTwilioFindsATextThatWentByRCS(t *testing.T) {
+	a, config := twilioAccount(t)
+	if config.From, config.MessagingServiceSID = "", variable("RCS_SERVICE"); a.sim != nil {
+		config.MessagingServiceSID = simulator.MessagingServiceSID
+		a.sim.SetRCS(true)
+	} else if config.MessagingServiceSID == "" {
+		t.Skipf("set %sRCS_SERVICE to the SID of a messaging service that has an RCS sender", prefix)
+	}
+	var err error
+	a.Gateway, err = twilio.New(config)
+	require.NoError(t, err)
+
+	// The service picks the channel after it has answered, and may yet fall back to SMS.
+	p := a.post(newMessage(a.to, "."))
+	var raw row
+	for ; raw.Status != "delivered" && raw.Status != "read"; a.pause() {
+		require.Less(t, time.Since(p.at), allowedLag, "the text is still %s", raw.Status)
+		raw = get[row](a, config, "/"+p.id+".json")
+	}
+	require.True(t, strings.HasPrefix(raw.From, "rcs:"), "it went by SMS: the phone must take RCS from this sender")
+	a.awaitListed(p)
+
+	logged, err := a.Fetch(a.request(), p.id)
+	require.NoError(t, err)
+	require.Contains(t, a.Contract().Forms(p.To), logged.To)
+	require.False(t, a.Contract().Sender.Excludes(logged.Sender), "the log names another sender: %v", logged.Sender)
+
+	byNumber := slices.ContainsFunc(firstPage(a, config, "&To="+url.QueryEscape(a.to)), func(r row) bool { return r.SID == p.id })
+	t.Logf("its To has the prefix: %t; a list by the plain number has it: %t", raw.To != logged.To, byNumber)
 }
