@@ -21,6 +21,7 @@ type Gateway interface {
 	// SendOnce makes at most one post, and is safe to repeat. The doubt is nil when no
 	// earlier attempt may have created a message. Otherwise SendOnce posts only if
 	// it honours keys and doubt.Repost is set, and else only looks for the receipt.
+	// If a timeout can hide an answer that the key does not cover, it looks before it posts again.
 	// A failure is an *Error; to look and not find is of class Unknown.
 	SendOnce(ctx context.Context, message Message, doubt *Doubt) (Receipt, error)
 
@@ -137,7 +138,8 @@ type Receipt struct {
 
 // Logged is a message as the provider's log shows it.
 type Logged struct {
-	Receipt   Receipt
+	Receipt Receipt
+	// To is the number alone, with no prefix for the channel that carried the message.
 	To        string
 	CreatedAt time.Time
 	// Redacted is set when the log hides what Matches would need.

@@ -1,7 +1,7 @@
 // Package bird sends texts through Bird's SMS API.
 //
-// Bird honours idempotency keys, so a message in doubt can be posted again, except
-// after a 5xx. Each message carries a tag made from its key, by which it is looked up.
+// Bird honours idempotency keys, so a message in doubt that its log lacks can be posted
+// again, except after a 5xx or a 499. Each message carries a tag made from its key, by which it is looked up.
 package bird
 
 import (

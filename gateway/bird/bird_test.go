@@ -62,15 +62,16 @@ func TestAccountFollowsTheKeyWithoutShowingIt(t *testing.T) {
 
 func TestRepeatIsTheSameBytes(t *testing.T) {
 	t.Parallel()
-	client, server := serve(t, canned.Answer(202, `{"id": "sms_1", "status": "accepted", "last_error": null}`))
-	for i, doubt := range []*gateway.Doubt{nil, {Repost: true}} {
+	accepted := canned.Answer(202, `{"id": "sms_1", "status": "accepted", "last_error": null}`)
+	client, server := serve(t, accepted, page("null"), accepted)
+	for i, doubt := range []*gateway.Doubt{nil, {Query: query, Repost: true}} {
 		m := message
 		m.ValidFor = time.Hour >> i
 		receipt, err := client.SendOnce(t.Context(), m, doubt)
 		require.NoError(t, err)
 		require.Equal(t, gateway.Receipt{MessageID: "sms_1", State: notice.Accepted}, receipt)
 
-		request := server.Requests()[i]
+		request := server.Requests()[2*i]
 		require.Equal(t, "/v1/sms/messages", request.URL.String())
 		require.Equal(t, "Bearer "+apiKey, request.Header.Get("Authorization"))
 		require.Equal(t, message.Key, request.Header.Get("Idempotency-Key"))
@@ -88,7 +89,6 @@ func TestAnswersAreClassified(t *testing.T) {
 		void      = gateway.Error{Class: gateway.Unknown, Fault: gateway.FaultGateway, KeyVoid: true}
 		held      = gateway.Error{Class: gateway.Held, Fault: gateway.FaultSender}
 		heldAlone = gateway.Error{Class: gateway.Held, Fault: gateway.FaultSender, OneMessage: true}
-		replayed  = gateway.Error{Class: gateway.Held, Fault: gateway.FaultSender, OneMessage: true, RetryAfter: 5 * time.Minute}
 		throttled = gateway.Error{Class: gateway.Held, Fault: gateway.FaultRate, RetryAfter: 7 * time.Second}
 		rejected  = gateway.Error{Class: gateway.Rejected, Fault: gateway.FaultRecipient}
 		optedOut  = gateway.Error{Class: gateway.Rejected, Fault: gateway.FaultRecipient, OptedOut: true}
@@ -100,36 +100,41 @@ func TestAnswersAreClassified(t *testing.T) {
 		want   gateway.Error
 		code   string
 	}{
-		"500":                {refuse(500, code, "SMSNoEligibleSender"), void, code},
-		"HTML 502":           {canned.Answer(502, "<html>"), void, ""},
-		"cut 503":            {canned.Cut(503, "{"), void, ""},
-		"307":                {canned.Answer(307, "", "Location", "/again"), void, ""},
-		"key reused":         {refuse(409, "E01005", "idempotency_key_reuse"), void, "E01005"},
-		"still running":      {refuse(409, "E01004", "request_in_progress"), unknown, "E01004"},
-		"another conflict":   {refuse(409, code, "sender_conflict"), unknown, code},
-		"HTML 403":           {canned.Answer(403, "<html>"), unknown, ""},
-		"number as code":     {refuse(422, message.To, ""), unknown, ""},
-		"202 {}":             {canned.Answer(202, "{}"), silent, ""},
-		"cut 202":            {canned.Cut(202, `{"id": "`), silent, ""},
-		"dropped":            {canned.Drop, silent, ""},
-		"401":                {refuse(401, code, ""), held, code},
-		"402":                {refuse(402, code, ""), held, code},
-		"403":                {refuse(403, code, ""), held, code},
-		"421":                {refuse(421, code, ""), held, code},
-		"429":                {refuse(429, code, "", "Retry-After", "7"), throttled, code},
-		"replayed 402":       {refuse(402, code, "", replay...), replayed, code},
-		"no eligible sender": {refuse(422, code, "SMSNoEligibleSender"), heldAlone, code},
-		"sender's category":  {refuse(422, code, "SenderCategoryNotPermitted"), heldAlone, code},
-		"invalid from":       {canned.Answer(422, `{"error": {"code": "E00001", "name": "ValidationFailed", "param": "from"}}`), heldAlone, code},
-		"replayed sender":    {refuse(422, code, "SMSNoEligibleSender", replay...), replayed, code},
-		"unsupported":        {refuse(422, code, "SMSUnsupportedFeature"), held, code},
-		"400":                {refuse(400, code, ""), rejected, code},
-		"422":                {refuse(422, "E12001", "invalid "+message.To), rejected, "E12001"},
-		"replayed 422":       {refuse(422, "E12001", "SMSInvalidRecipient", replay...), rejected, "E12001"},
-		"opted out":          {refuse(422, code, "recipient_opted_out"), optedOut, code},
+		"500":                 {refuse(500, code, "SMSNoEligibleSender"), void, code},
+		"HTML 502":            {canned.Answer(502, "<html>"), void, ""},
+		"cut 503":             {canned.Cut(503, "{"), void, ""},
+		"307":                 {canned.Answer(307, "", "Location", "/again"), void, ""},
+		"key reused":          {refuse(409, "E01005", "idempotency_key_reuse"), void, "E01005"},
+		"499":                 {refuse(499, "E01036", ""), void, "E01036"},
+		"bare 499":            {canned.Answer(499, ""), void, ""},
+		"replayed 408":        {refuse(408, code, "", replay...), void, code},
+		"country by its code": {refuse(422, "E12020", "Renamed"), heldAlone, "E12020"},
+		"country by its name": {refuse(422, code, "SMSDestinationNotEnabled"), heldAlone, code},
+		"still running":       {refuse(409, "E01004", "request_in_progress"), unknown, "E01004"},
+		"another conflict":    {refuse(409, code, "sender_conflict"), unknown, code},
+		"HTML 403":            {canned.Answer(403, "<html>"), unknown, ""},
+		"number as code":      {refuse(422, message.To, ""), unknown, ""},
+		"202 {}":              {canned.Answer(202, "{}"), silent, ""},
+		"cut 202":             {canned.Cut(202, `{"id": "`), silent, ""},
+		"dropped":             {canned.Drop, silent, ""},
+		"401":                 {refuse(401, code, ""), held, code},
+		"402":                 {refuse(402, code, ""), held, code},
+		"403":                 {refuse(403, code, ""), held, code},
+		"421":                 {refuse(421, code, ""), held, code},
+		"429":                 {refuse(429, code, "", "Retry-After", "7"), throttled, code},
+		"replayed 402":        {refuse(402, code, "", replay...), heldAlone, code},
+		"no eligible sender":  {refuse(422, code, "SMSNoEligibleSender"), heldAlone, code},
+		"sender's category":   {refuse(422, code, "SenderCategoryNotPermitted"), heldAlone, code},
+		"invalid from":        {canned.Answer(422, `{"error": {"code": "E00001", "name": "ValidationFailed", "param": "from"}}`), heldAlone, code},
+		"replayed sender":     {refuse(422, code, "SMSNoEligibleSender", replay...), heldAlone, code},
+		"unsupported":         {refuse(422, code, "SMSUnsupportedFeature"), held, code},
+		"400":                 {refuse(400, code, ""), rejected, code},
+		"422":                 {refuse(422, "E12001", "invalid "+message.To), rejected, "E12001"},
+		"replayed 422":        {refuse(422, "E12001", "SMSInvalidRecipient", replay...), rejected, "E12001"},
+		"opted out":           {refuse(422, code, "recipient_opted_out"), optedOut, code},
 	} {
-		client, server := serve(t, test.answer)
-		_, err := client.SendOnce(t.Context(), message, &gateway.Doubt{Repost: true})
+		client, server := serve(t, page("null"), test.answer)
+		_, err := client.SendOnce(t.Context(), message, &gateway.Doubt{Query: query, Repost: true})
 		require.Error(t, err, name)
 		require.NotContains(t, err.Error(), "2025550142", name)
 		test.want.Detail = err.Error()
@@ -137,7 +142,7 @@ func TestAnswersAreClassified(t *testing.T) {
 			test.want.Code = "bird:" + test.code
 		}
 		require.Equal(t, &test.want, gateway.Classify(err), name)
-		require.Len(t, server.Requests(), 1, name)
+		require.Len(t, server.Requests(), 2, name)
 	}
 }
 

@@ -1,13 +1,11 @@
 package bird
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/gateway/wire"
@@ -19,8 +17,10 @@ const (
 	// The recipient has opted out of one sender, or of the whole workspace.
 	codeSuppressed = "E12077"
 	codeRevoked    = "E25000"
-	// replayWait spaces out repeats that can only meet the same stored refusal.
-	replayWait = 5 * time.Minute
+	// codeCountryOff refuses a country that the workspace has not enabled. A new one has only its own.
+	codeCountryOff = "E12020"
+	// statusHungUp is Bird's answer to a request whose client left, as we do at a timeout.
+	statusHungUp = 499
 )
 
 // cause is what an error or a status of Bird's means, in our words, because Bird's may quote the number.
@@ -86,6 +86,8 @@ func refusal(answer wire.Answer) *gateway.Error {
 	case answer.Status/100 != 4:
 		// Bird stores only 2xx and 4xx answers, so a repeat would run afresh.
 		failure.KeyVoid = true
+	case answer.Status == statusHungUp:
+		why.words, failure.KeyVoid = "Bird saw a post cut off, and does not say whether it was sent", true
 	case !fromBird:
 		// Something in between answered, which proves nothing.
 	case problem.Code == codeInProgress:
@@ -95,6 +97,9 @@ func refusal(answer wire.Answer) *gateway.Error {
 	case problem.Code == codeSuppressed, problem.Code == codeRevoked, optedOutPattern.MatchString(problem.Name):
 		why, failure.Class, failure.OptedOut = cause{gateway.FaultRecipient, "the recipient replied STOP"}, gateway.Rejected, true
 	case !refused:
+	case problem.Code == codeCountryOff, problem.Name == "SMSDestinationNotEnabled":
+		why = cause{gateway.FaultSender, "the recipient's country is not enabled in the Bird workspace"}
+		failure.Class, failure.OneMessage = gateway.Held, true
 	case byStatus.fault != gateway.FaultRecipient:
 		why, failure.Class = byStatus, gateway.Held
 	case problem.blamesSender():
@@ -105,11 +110,14 @@ func refusal(answer wire.Answer) *gateway.Error {
 	default:
 		why, failure.Class = byStatus, gateway.Rejected
 	}
-	// The cause may be long gone, but only the key's expiry lets the message through.
-	// A new key would be quicker, and would protect nothing.
-	if failure.Class == gateway.Held && strings.EqualFold(answer.Header.Get("Idempotency-Replay"), "true") {
-		why.words = "Bird repeats an earlier refusal for up to three hours: " + why.words
-		failure.RetryAfter, failure.OneMessage = cmp.Or(failure.RetryAfter, replayWait), true
+	switch replayed := strings.EqualFold(answer.Header.Get("Idempotency-Replay"), "true"); {
+	case replayed && failure.Class == gateway.Held:
+		// The cause may be long gone, but only the key's expiry lets the message through.
+		// A new key would be quicker, and would protect nothing.
+		why.words, failure.OneMessage = "Bird repeats an earlier refusal for up to three hours: "+why.words, true
+	case replayed && failure.Class == gateway.Unknown:
+		// Every repeat would get this answer, which proves nothing, so only the log can end the doubt.
+		failure.KeyVoid = true
 	}
 	failure.Detail, failure.Fault = why.words, why.fault
 	if fromBird {

@@ -11,12 +11,14 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 )
 
-// When a reply is lost, the second call posts the same key and gets the first answer.
+// When a reply is lost, the second call looks for the message. The log lags here, so it
+// then posts the same key and gets the first answer.
 func Example() {
 	sim := simulator.New(simulator.Options{})
 	server := httptest.NewServer(sim)
 	defer server.Close()
 	defer sim.Close()
+	sim.SetListHidden(true)
 	sim.Script("+12025550142", simulator.Reset(true))
 
 	client, err := bird.New(bird.Config{APIKey: simulator.BirdKey, From: simulator.BirdFrom, BaseURL: server.URL})

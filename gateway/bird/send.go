@@ -24,8 +24,11 @@ type post struct {
 
 // SendOnce implements gateway.Gateway. It ignores message.ValidFor, as Bird refuses a post that has a validity period.
 func (c *Client) SendOnce(ctx context.Context, message gateway.Message, doubt *gateway.Doubt) (gateway.Receipt, error) {
-	if doubt != nil && !doubt.Repost {
-		return wire.StillInDoubt(c.Lookup(ctx, doubt.Query))
+	if doubt != nil {
+		// Our timeout may have hidden a 5xx, which frees the key. So only an empty lookup lets the post be repeated.
+		if receipt, err := c.Lookup(ctx, doubt.Query); !doubt.Repost || !errors.Is(err, gateway.ErrNotFound) {
+			return wire.StillInDoubt(receipt, err)
+		}
 	}
 	body, err := json.Marshal(&post{
 		To: message.To, From: c.from, Text: message.Text, Category: "transactional", Tags: [1]tag{keyTag(message.Key)},
@@ -64,7 +67,7 @@ func (c *Client) reusedKey(ctx context.Context, message gateway.Message, unknown
 		return unknown
 	}
 	return &gateway.Error{
-		Class: gateway.Held, Fault: gateway.FaultSender, Code: unknown.Code, OneMessage: true, RetryAfter: replayWait,
+		Class: gateway.Held, Fault: gateway.FaultSender, Code: unknown.Code, OneMessage: true,
 		Detail: "Bird keeps the key of a refused post for up to three hours, and the sender has changed since (Bird " + codeKeyReused + ")",
 	}
 }

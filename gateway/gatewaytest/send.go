@@ -88,13 +88,14 @@ func survivesLostReply(t *trial) {
 	receipt, err := t.repeat(m, true)
 	require.NoError(t, err)
 	require.NotEmpty(t, receipt.MessageID)
-	require.Equal(t, !t.keyed(), receipt.LookedUp)
+	// A gateway that honours keys may post again, or find the message first.
+	require.Equal(t, t.Posts() == 1, receipt.LookedUp)
 
 	again, err := t.repeat(m, true)
 	require.NoError(t, err)
 	require.Equal(t, receipt.MessageID, again.MessageID)
 	if t.keyed() {
-		require.Equal(t, 3, t.Posts())
+		require.LessOrEqual(t, t.Posts(), 3)
 	} else {
 		require.Equal(t, 1, t.Posts())
 	}

@@ -19,7 +19,8 @@ func TestAccountOnBirdReplaysAKey(t *testing.T) {
 
 	altered := first.Message
 	altered.Text += " Altered."
-	_, err := a.SendOnce(a.request(), altered, &gateway.Doubt{Repost: true})
+	// A repeat is posted only if its lookup is empty, so this one looks for a key that was never used.
+	_, err := a.SendOnce(a.request(), altered, &gateway.Doubt{Query: gateway.Query{Key: newMessage(a.to, "").Key, To: a.to}, Repost: true})
 	require.Error(t, err, "the key was taken for another text")
 	require.True(t, gateway.Classify(err).KeyVoid, err)
 

@@ -67,9 +67,6 @@ func (r *run) kill(_ context.Context, random *rand.Rand) {
 
 func (r *run) freeze(ctx context.Context, random *rand.Rand) {
 	victim, length := r.replicas[random.IntN(len(r.replicas))], between(random, attemptTimeout/2, longestFreeze)
-	r.weather.freezing.Store(true)
-	defer r.weather.freezing.Store(false)
-	sleep(ctx, attemptTimeout/2)
 	if process := victim.serving.Load(); process != nil && process.Signal(syscall.SIGSTOP) == nil {
 		r.count("sigstop")
 		sleep(ctx, length)

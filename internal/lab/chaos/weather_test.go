@@ -41,8 +41,6 @@ type weather struct {
 
 	outage      atomic.Bool
 	outagePosts atomic.Int64
-	// freezing is set from a little before a replica is frozen until it thaws.
-	freezing atomic.Bool
 
 	mu     sync.Mutex
 	random *rand.Rand
@@ -59,6 +57,8 @@ func newWeather(seed uint64, protocol simulator.Protocol) *weather {
 		mix = slices.DeleteFunc(mix, func(f simulator.Fault) bool {
 			return slices.Contains([]string{"drop_callbacks", "repeat_callbacks", "callbacks_first", "callback_order"}, f.Name)
 		})
+		// These are listed at once. A hidden 5xx whose text is also listed late is the stated limit of Bird's keys.
+		mix = append(mix, simulator.HiddenServerError(), simulator.HungUp(true), simulator.HungUp(false))
 	}
 	return &weather{protocol: protocol, mix: mix, spoil: simulator.Spoil(seed, spoilOneIn, mix...), random: rand.New(rand.NewPCG(seed, 1<<32))}
 }
@@ -67,13 +67,7 @@ func (w *weather) post(request simulator.Request) simulator.Fault {
 	if w.outage.Load() && request.Protocol == w.protocol {
 		return outageFaults[int(w.outagePosts.Add(1))%len(outageFaults)]
 	}
-	fault := w.spoil(request)
-	// A freeze turns an answer into a timeout. A 5xx that sent a text and
-	// that a timeout hid is the stated limit of Bird's keys.
-	if request.Protocol == simulator.Bird && w.freezing.Load() && voidsKey(fault) && !fault.CreatesNothing {
-		return simulator.Normal()
-	}
-	return fault
+	return w.spoil(request)
 }
 
 func (w *weather) read(request simulator.Request) simulator.ReadFault {
@@ -124,7 +118,7 @@ func (w *weather) met(sim *simulator.Simulator, offers []Offer) (refused, voided
 }
 
 func voidsKey(fault simulator.Fault) bool {
-	return slices.Contains([]simulator.Reply{
+	return fault.StoreHangUp || slices.Contains([]simulator.Reply{
 		simulator.ReplyServerError, simulator.ReplyUnavailable, simulator.ReplyBadGateway, simulator.ReplyRedirect,
 	}, fault.Reply)
 }

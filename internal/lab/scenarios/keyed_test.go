@@ -1,6 +1,7 @@
 package scenarios_test
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
 
@@ -10,8 +11,9 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-func TestOnAKeyedGatewayALostReplyIsTwoPostsWithOneKey(t *testing.T) {
+func TestOnAKeyedGatewayALostReplyThatIsNotYetListedIsTwoPostsWithOneKey(t *testing.T) {
 	s := start(t, options{Env: onBird})
+	s.Sim.SetListHidden(true)
 	s.Sim.Script(first.To, simulator.LoseReply())
 	s.Offer(first)
 
@@ -21,6 +23,44 @@ func TestOnAKeyedGatewayALostReplyIsTwoPostsWithOneKey(t *testing.T) {
 	require.Len(t, posts, 2)
 	require.NotEmpty(t, posts[0].Key)
 	require.Equal(t, posts[0].Key, posts[1].Key)
+}
+
+func TestOnBirdATextWhoseAnswerATimeoutHidIsFoundAndNotPostedAgain(t *testing.T) {
+	t.Parallel()
+	for _, fault := range []simulator.Fault{simulator.HiddenServerError(), simulator.HungUp(true)} {
+		t.Run(fault.Name, func(t *testing.T) {
+			s := start(t, options{Env: onBird})
+			s.Sim.Script(first.To, fault)
+			s.Offer(first)
+
+			s.AwaitSent(first.ID)
+			s.requireTexts(first.To, 1)
+			require.Len(t, s.Sim.Posts(first.To), 1)
+		})
+	}
+}
+
+func TestOnBirdNothingIsPostedAgainWhileTheLogCannotBeRead(t *testing.T) {
+	s := start(t, options{Env: onBird})
+	s.failReads(http.StatusInternalServerError)
+	s.Sim.Script(first.To, simulator.HiddenServerError())
+	s.Offer(first)
+	require.Equal(t, notice.Unconfirmed, s.Await(first.ID, notice.Unconfirmed, notice.Accepted).State)
+
+	s.Sim.SetReadHook(nil)
+	s.AwaitSent(first.ID)
+	s.requireTexts(first.To, 1)
+}
+
+func TestOnBirdAStoredHangUpIsReplayedOnceAndThenProvedAbsent(t *testing.T) {
+	s := start(t, options{Env: mending(onBird)})
+	s.Sim.Script(first.To, simulator.HungUp(false))
+	s.Offer(first)
+
+	require.Equal(t, notice.Absent, s.Await(first.ID, notice.NotSent).Reason)
+	s.AwaitSent(first.ID + "~2")
+	s.requireTexts(first.To, 1)
+	require.Len(t, s.Sim.Posts(first.To), 3, "the post, its one repeat, and the resend")
 }
 
 func TestOnAKeyedGatewayVanishedRequestsGetANewRound(t *testing.T) {
@@ -96,7 +136,7 @@ func TestOnAKeyedGatewayAStopWhileInDoubtForbidsFurtherPosts(t *testing.T) {
 
 func TestARefusalOfARepeatClearsOnlyItsOwnAttempt(t *testing.T) {
 	s := start(t, options{Env: onBird})
-	s.failReads(http.StatusInternalServerError)
+	s.Sim.SetListHidden(true)
 	s.Sim.Script(first.To, simulator.Vanish(), simulator.Refuse(simulator.CodeInvalidNumber))
 	s.Offer(first)
 
@@ -119,4 +159,26 @@ func TestOnAKeyedGatewayAPauseHoldsRepeatsToo(t *testing.T) {
 	require.NoError(t, s.Ledger.SetPaused(t.Context(), false))
 	s.AwaitSent(first.ID)
 	s.requireTexts(first.To, 1)
+}
+
+func TestACountryThatBirdHasNotEnabledGoesByTheSpareAndStopsNoOther(t *testing.T) {
+	s := newShop(t, options{})
+	s.SetFile(fmt.Sprintf("routes:\n  main: {%s}\n  spare: {%s}\nbrands:\n  acme: {routes: [main, spare]}\n",
+		s.FirstAccount().Bird(acmeMain), s.AddAccount().Twilio(acmeSpare)))
+	s.Sim.SetRefusal("+44", simulator.RefuseBird(http.StatusUnprocessableEntity, "SMSDestinationNotEnabled"))
+	british, home := branded("acme", 0, 30), branded("acme", 100, 5)
+	for i := range british {
+		british[i].To = fmt.Sprintf("+4477009001%02d", i)
+	}
+	s.Start()
+	s.Offer(british...)
+	for _, n := range british {
+		s.AwaitPosts(n.To, 1)
+	}
+	s.Offer(home...)
+
+	require.NotEqual(t, notice.NotSent, s.Await(british[0].ID, notice.Delivered, notice.NotSent).State)
+	s.awaitAllSent(len(british) + len(home))
+	s.requireOneTextEach(british, acmeSpare)
+	s.requireOneTextEach(home, acmeMain)
 }
