@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"go.uber.org/zap"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
@@ -20,7 +19,8 @@ type account struct {
 	*reconciler
 
 	routes routing.Account
-	finder lookup.Finder
+	// finder reads pages of the log, and searcher looks for one notice, with errors that blame can part.
+	finder, searcher lookup.Finder
 	// claims selects the notices that it looks at.
 	claims  ledger.Accounts
 	lookups *pacer
@@ -35,7 +35,8 @@ func (r *reconciler) newAccounts() (accounts []*account) {
 	for i, routes := range r.Routes.Accounts() {
 		a := &account{
 			reconciler: r, routes: routes, finder: lookup.Finder{Ledger: r.Ledger, Gateway: routes.Gateway()},
-			lookups: newPacer(lookupConcurrency), polls: newPacer(pollConcurrency), matchPages: newPager(), pollPages: newPager(),
+			searcher: lookup.Finder{Ledger: r.Ledger, Gateway: markedGateway{routes.Gateway()}},
+			lookups:  newPacer(lookupConcurrency), polls: newPacer(pollConcurrency), matchPages: newPager(), pollPages: newPager(),
 		}
 		if i > 0 {
 			name := ledger.AccountName(routes.Gateway().Contract())
@@ -65,7 +66,7 @@ func (a *account) pass(ctx context.Context, until time.Time) error {
 			break
 		}
 	}
-	var parts errgroup.Group
+	var parts group
 	parts.Go(func() error { return a.decideDoubts(ctx, until) })
 	parts.Go(func() error { return a.learnOutcomes(ctx, until) })
 	parts.Go(func() error { return a.readReplies(ctx, until) })

@@ -22,8 +22,10 @@ func (a *account) decide(ctx context.Context, read *lifecycle.Entry) error {
 	}
 	mayRepost := a.Routes.MayRepost(read)
 	found, err := a.search(ctx, read, read.Settled() && !mayRepost)
-	if err != nil {
+	if unread, _ := blame(err); unread != nil {
 		return errors.Join(err, a.change(ctx, read, (*lifecycle.Entry).LookupFailed))
+	} else if err != nil {
+		return err
 	}
 	switch found.outcome {
 	case matched:
@@ -70,9 +72,12 @@ func (a *account) search(ctx context.Context, read *lifecycle.Entry, prove bool)
 	var controlled bool
 	var controlErr error
 	if prove {
-		controlled, controlErr = a.finder.Control(ctx, read)
+		controlled, controlErr = a.searcher.Control(ctx, read)
 	}
-	switch receipt, err := a.finder.Find(ctx, read); {
+	if _, ledgerErr := blame(controlErr); ledgerErr != nil {
+		return finding{}, controlErr
+	}
+	switch receipt, err := a.searcher.Find(ctx, read); {
 	case err == nil:
 		return finding{outcome: matched, receipt: receipt}, nil
 	case errors.Is(err, gateway.ErrInconclusive):
@@ -84,7 +89,7 @@ func (a *account) search(ctx context.Context, read *lifecycle.Entry, prove bool)
 	case !controlled:
 		return finding{outcome: uncontrolled}, controlErr
 	}
-	if gone, err := a.finder.Purged(ctx, read); gone || err != nil {
+	if gone, err := a.searcher.Purged(ctx, read); gone || err != nil {
 		return finding{outcome: purged}, err
 	}
 	return finding{outcome: absent}, nil

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -35,12 +33,15 @@ func (a *account) matchByPage(ctx context.Context) error {
 	// Lookups wait for the scan, so it may take no longer than one of them.
 	scanning, cancel := context.WithTimeout(ctx, a.timing.LookupTimeout())
 	defer cancel()
-	matches, err := matcher.Matches(ctx, a.scan(scanning, a.matchPages, a.lookups, matcher.Scan))
+	reached, err := a.scan(ctx, scanning, a.matchPages, a.lookups, matcher.Scan)
 	if err != nil {
 		return err
 	}
-	var writes errgroup.Group
-	writes.SetLimit(repairConcurrency)
+	matches, err := matcher.Matches(ctx, reached)
+	if err != nil {
+		return err
+	}
+	writes := groupOf(repairConcurrency)
 	for _, match := range matches {
 		writes.Go(func() error { return a.adopt(ctx, match.Read, match.Receipt) })
 	}

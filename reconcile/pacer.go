@@ -2,6 +2,8 @@ package reconcile
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -24,9 +26,9 @@ func (a *account) visitDue(ctx context.Context, until time.Time, state notice.St
 	})
 }
 
+// visitClaimed returns the ledger's errors. The gateway's only set the pace.
 func (a *account) visitClaimed(ctx context.Context, until time.Time, pace *pacer, visit visitor, claim claimer) error {
-	var visits sync.WaitGroup
-	defer visits.Wait()
+	var visits group
 	starting, cancel := context.WithDeadline(ctx, until)
 	defer cancel()
 
@@ -34,21 +36,25 @@ func (a *account) visitClaimed(ctx context.Context, until time.Time, pace *pacer
 		// A claim that comes to nothing lapses in time for the next pass.
 		due, err := claim(2*cap(pace.slots), a.timing.ReconcileEvery*3/4)
 		if err != nil || len(due) == 0 {
-			return err
+			return errors.Join(err, visits.Wait())
 		}
 		for _, entry := range due {
 			if !pace.acquire(starting) {
-				return nil
+				return visits.Wait()
 			}
-			visits.Go(func() {
-				err := visit(a.readerOf(entry), ctx, entry)
-				if pace.release(err) && ctx.Err() == nil {
-					a.Log.Warn("a look at the gateway failed, and changes nothing", zap.String("notice_id", entry.ID), zap.Error(err))
+			visits.Go(func() error {
+				unread, err := blame(visit(a.readerOf(entry), ctx, entry))
+				if pace.release(unread) && ctx.Err() == nil {
+					a.Log.Warn("a look at the gateway failed, and changes nothing", zap.String("notice_id", entry.ID), zap.Error(unread))
 				}
+				if err != nil {
+					return fmt.Errorf("notice %s: %w", entry.ID, err)
+				}
+				return nil
 			})
 		}
 	}
-	return nil
+	return visits.Wait()
 }
 
 // pacer bounds a process's reads of the gateway across passes, and backs them off when it throttles or fails.

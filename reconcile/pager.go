@@ -6,6 +6,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lookup"
 )
 
@@ -41,18 +42,27 @@ func (p *pager) inTurn(ctx context.Context, until time.Time, read func() error) 
 }
 
 // scan reads pages at the pace of the single reads that they replace, and returns how far back it came.
-func (a *account) scan(ctx context.Context, pages *pager, pace *pacer, scan lookup.Scan) (reached time.Time) {
-	if !pace.acquire(ctx) {
-		return time.Now()
+// It stops reading once reading ends, and fails only if the ledger does.
+func (a *account) scan(ctx, reading context.Context, pages *pager, pace *pacer, scan lookup.Scan) (reached time.Time, ledgerErr error) {
+	if !pace.acquire(reading) {
+		return time.Now(), nil
 	}
-	reached, err := a.finder.Scan(ctx, scan)
-	if pages.failures++; err == nil {
+	take := scan.Take
+	scan.Take = func(_ context.Context, page []gateway.Logged) (saved int, _ error) {
+		saved, ledgerErr = take(ctx, page)
+		return saved, ledgerErr
+	}
+	reached, unread := a.finder.Scan(reading, scan)
+	if ledgerErr != nil {
+		unread = nil
+	}
+	if pages.failures++; unread == nil {
 		pages.failures = 0
 	}
-	if pace.release(err) && ctx.Err() == nil {
-		a.Log.Warn("a page of the gateway's log could not be read", zap.Error(err))
+	if pace.release(unread) && reading.Err() == nil {
+		a.Log.Warn("a page of the gateway's log could not be read", zap.Error(unread))
 	}
-	return reached
+	return reached, ledgerErr
 }
 
 // afterPages gives the single reads some time of their own, however long the pages took.

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/lookup"
@@ -61,7 +59,9 @@ func (a *account) pollByPage(ctx context.Context) (left []string, err error) {
 		return a.takePage(ctx, page, sought)
 	}}
 	if a.finder.Worth(scan) {
-		a.scan(ctx, pages, a.polls, scan)
+		if _, err := a.scan(ctx, ctx, pages, a.polls, scan); err != nil {
+			return nil, err
+		}
 		pages.sampled = true
 		// The log may show our messages under another sender, so a scan that finds none is next tried the other way.
 		if len(sought) == len(polls) {
@@ -104,8 +104,7 @@ func (a *account) takePage(ctx context.Context, page []gateway.Logged, sought ma
 		return 0, err
 	}
 	used := 0
-	var writes errgroup.Group
-	writes.SetLimit(repairConcurrency)
+	writes := groupOf(repairConcurrency)
 	for _, read := range unsettled {
 		receipt := receipts[read.MessageID]
 		if _, wanted := sought[read.MessageID]; wanted || receipt.State != read.State || receipt.Priced() && read.Cost.Price == "" {
@@ -131,7 +130,7 @@ func (a *account) poll(ctx context.Context, read *lifecycle.Entry) error {
 		return a.change(ctx, read, (*lifecycle.Entry).ForgoPrice)
 	}
 	a.pollPages.budget.ReadSingly()
-	message, err := a.finder.Fetch(ctx, read.MessageID)
+	message, err := a.searcher.Fetch(ctx, read.MessageID)
 	switch {
 	case err == nil:
 		// A price that takes a read of its own makes a page worth trying, however few the messages are.

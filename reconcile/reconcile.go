@@ -10,7 +10,6 @@ import (
 
 	"github.com/riverqueue/river"
 	"go.uber.org/zap"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
@@ -88,7 +87,7 @@ func (r *reconciler) Work(ctx context.Context, _ *river.Job[args]) error {
 
 	// No part waits for another to succeed: a notice that breaks the sweep must not stop the lookups.
 	overdueErr := r.sweepOverdue(ctx)
-	var parts errgroup.Group
+	var parts group
 	for _, a := range r.accounts {
 		parts.Go(func() error { return a.pass(ctx, until) })
 	}
