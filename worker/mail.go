@@ -18,18 +18,25 @@ import (
 // nothing left makes it pending again, so one that may have gone is never repeated.
 func (s *sender) workMail(ctx context.Context, job *river.Job[args]) error {
 	giveUp := time.Now().Add(lifecycle.MaxPermitWait)
-	if _, err := s.screenMail(ctx, job); err != nil {
+	entry, err := s.screenMail(ctx, job)
+	if err != nil {
 		return err
+	}
+	if refusal := s.mail.breaker.hold(entry); refusal != nil {
+		return s.holdMail(ctx, job, refusal, func() time.Duration { return mailPoll(entry) })
 	}
 	// The sign-in comes before the attempt, so that a server which is down costs none and puts nothing in doubt.
 	session, failure := s.mail.open(ctx)
 	if failure != nil {
-		return s.holdMail(ctx, job, failure, giveUp)
+		// It keeps its worker while the server is down, so that River fetches no more and the backlog lies untouched.
+		return s.holdMail(ctx, job, failure, func() time.Duration {
+			s.mail.awaitRecovery(ctx, giveUp)
+			return 0
+		})
 	}
 	defer session.Close()
 	// The rules are checked just before the mail leaves, and a sign-in can be slow.
-	entry, err := s.screenMail(ctx, job)
-	if err != nil {
+	if entry, err = s.screenMail(ctx, job); err != nil {
 		return err
 	}
 
@@ -78,11 +85,12 @@ func (s *sender) sendMail(ctx context.Context, session *mail.Session, entry *lif
 		NoticeID: entry.ID, Brand: entry.Brand, To: entry.Email, Subject: entry.Mail.Subject, Body: entry.Words(),
 	})
 	s.mail.observe(err)
+	s.mail.breaker.observe(entry, gateway.Classify(err))
 	return receipt, err
 }
 
-// holdMail keeps its worker while the mail server is down, so that River fetches no more and the backlog lies untouched.
-func (s *sender) holdMail(ctx context.Context, job *river.Job[args], failure *gateway.Error, until time.Time) error {
+// holdMail says why a mail waits with no attempt begun. It then calls wait, and puts the job off by what that returns.
+func (s *sender) holdMail(ctx context.Context, job *river.Job[args], failure *gateway.Error, wait func() time.Duration) error {
 	if ctx.Err() != nil || s.running.Err() != nil {
 		return snooze(ctx, 0, "pending: the job was stopped before the mail left.")
 	}
@@ -93,8 +101,5 @@ func (s *sender) holdMail(ctx context.Context, job *river.Job[args], failure *ga
 	if err != nil {
 		return s.ledgerDown(ctx, job, err)
 	}
-	waiting, cancel := context.WithDeadline(ctx, until)
-	defer cancel()
-	s.mail.awaitRecovery(waiting)
-	return snooze(ctx, 0, "pending: nothing was sent ("+failure.Detail+"). It will be tried again.")
+	return snooze(ctx, wait(), "pending: nothing was sent ("+failure.Detail+"). It will be tried again.")
 }

@@ -11,8 +11,14 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-// maxMailPausePoll is the longest that a mail goes on waiting once a pause has ended.
-const maxMailPausePoll = 30 * time.Second
+// maxMailPoll is the longest that a mail goes on waiting once a pause has ended, or its brand's breaker has closed.
+const maxMailPoll = 30 * time.Second
+
+// mailPoll is when such a mail asks again: the longer it has waited, the less often.
+// The brands share one queue, so it must not keep its worker.
+func mailPoll(e *lifecycle.Entry) time.Duration {
+	return min(pausePoll+e.Now.Sub(e.ReadyAt)/10, maxMailPoll)
+}
 
 // screenMail is screen for a mail. It returns one that is due for an attempt, or else River's answer.
 func (s *sender) screenMail(ctx context.Context, job *river.Job[args]) (*lifecycle.Entry, error) {
@@ -38,8 +44,7 @@ func (s *sender) screenMail(ctx context.Context, job *river.Job[args]) (*lifecyc
 	case wait > 0:
 		err = snooze(ctx, wait, "pending: it waits ("+string(entry.Reason)+").")
 	case entry.Paused:
-		// The brands share this queue, so a paused mail must not keep its worker. The longer it has waited, the less often it asks.
-		err = snooze(ctx, min(pausePoll+entry.Now.Sub(entry.ReadyAt)/10, maxMailPausePoll), "pending: sending is paused.")
+		err = snooze(ctx, mailPoll(entry), "pending: sending is paused.")
 	default:
 		return entry, nil
 	}

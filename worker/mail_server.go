@@ -12,7 +12,7 @@ import (
 	"github.com/sendonce/sendonce/internal/mail"
 )
 
-// maxMailProbeWait is the longest between two sign-ins to a server that is down.
+// maxMailProbeWait is the longest between two probes of a server that is down, or refuses our mail.
 const maxMailProbeWait = 30 * time.Second
 
 // mailServer is the mail server as one process knows it. After a failed sign-in no job
@@ -23,7 +23,8 @@ type mailServer struct {
 	process string
 	config  Config
 	// outage is nil while the server is up.
-	outage atomic.Pointer[mailOutage]
+	outage  atomic.Pointer[mailOutage]
+	breaker mailBreaker
 }
 
 type mailOutage struct {
@@ -33,7 +34,14 @@ type mailOutage struct {
 
 func newMailServer(running context.Context, process string, config Config) *mailServer {
 	config.Log = config.Log.With(zap.String("route", lifecycle.MailRoute))
-	return &mailServer{running: running, client: config.Mail, process: process, config: config}
+	return &mailServer{
+		running: running, client: config.Mail, process: process, config: config,
+		breaker: mailBreaker{maxWait: mailProbeLimit(config), brands: map[string]*mailRefusals{}},
+	}
+}
+
+func mailProbeLimit(config Config) time.Duration {
+	return min(2*config.Ledger.Timing().ReconcileEvery, maxMailProbeWait)
 }
 
 // open returns a session, or why mail is held.
@@ -65,7 +73,7 @@ func (m *mailServer) probe(outage *mailOutage) {
 		close(outage.over)
 	}()
 	m.config.Log.Warn("mail is held: pending mails wait", zap.String("cause", outage.cause.Load().Detail))
-	limit := min(2*m.config.Ledger.Timing().ReconcileEvery, maxMailProbeWait)
+	limit := mailProbeLimit(m.config)
 	for wait := time.Second; ; wait = min(2*wait, limit) {
 		m.reportHold(outage.cause.Load().Detail)
 		if !sleep(m.running, m.running, wait) {
@@ -92,11 +100,12 @@ func (m *mailServer) reportHold(cause string) {
 	}
 }
 
-// awaitRecovery returns once the server is up, the service stops or ctx ends.
-func (m *mailServer) awaitRecovery(ctx context.Context) {
+// awaitRecovery returns once the server is up, the service stops or time is up.
+func (m *mailServer) awaitRecovery(ctx context.Context, until time.Time) {
 	if outage := m.outage.Load(); outage != nil {
 		select {
 		case <-outage.over:
+		case <-time.After(time.Until(until)):
 		case <-ctx.Done():
 		}
 	}

@@ -85,28 +85,39 @@ func refused(at step, reply *smtp.SMTPError) *gateway.Error {
 	switch ofThisMail := at == atRecipient || at == atContent; {
 	case reply.Code < 500:
 		failure.Detail, failure.Fault = fmt.Sprintf("the mail server refused %s for now (%s)", at, codes), ""
-	case ofThisMail && blamesUs(reply):
-		failure.Detail = fmt.Sprintf("the mail server does not let our account or sender send this mail (%s)", codes)
-	case ofThisMail:
+	case ofThisMail && blamesCustomer(at, reply):
 		failure = rejected(failure.Detail)
+	case ofThisMail:
+		failure.Detail = fmt.Sprintf("the mail server does not let our account or sender send this mail (%s)", codes)
 	}
 	failure.Code = fmt.Sprint("smtp:", reply.Code)
 	return failure
 }
 
-// Servers often put off their verdict on the sender until they have a recipient or the whole mail, and give it no code of its own.
-var ourFault = regexp.MustCompile(`(?i)` + strings.Join([]string{
-	`relay(ing)? (access )?(is )?(denied|not (permitted|allowed))`, `unable to relay`, `authentication (is )?required`, `sender address rejected`,
-	// SES and SendGrid say these to a shop that has not finished setting up its account.
-	`(address|domain) (is )?not verified`, `is not authorized to perform`, `verified sender identity`,
-}, "|"))
-
-// blamesUs reports whether a lasting refusal is about our account or sender. To close such a mail would be the customer's loss.
-func blamesUs(reply *smtp.SMTPError) bool {
-	// RFC 4954 has the codes for a missing sign-in, and RFC 3463 those for a bad sender.
-	return slices.Contains([]int{530, 534, 535, 538}, reply.Code) ||
-		slices.Contains([]smtp.EnhancedCode{{5, 1, 7}, {5, 1, 8}, {5, 7, 8}}, reply.EnhancedCode) || ourFault.MatchString(reply.Message)
+// blamesCustomer reports whether a lasting refusal is plainly about the address or this mail. No list of those that
+// are about our account can be complete, and to close such a mail would be the customer's loss. RFC 3463 has the codes.
+func blamesCustomer(at step, reply *smtp.SMTPError) bool {
+	code, words := reply.EnhancedCode, addresses.ReplaceAllString(reply.Message, "")
+	switch {
+	case code[0] <= 0:
+		return at == atRecipient && slices.Contains([]int{550, 551, 553}, reply.Code) && !namesOurAccount.MatchString(words)
+	case code[0] != 5:
+		return false
+	case code[1] == 1:
+		// 5.1.7 and 5.1.8 are the sender's address, which Postfix also refuses as 5.1.0.
+		return code[2] != 7 && code[2] != 8 && !strings.Contains(strings.ToLower(words), "sender address")
+	}
+	return code[1] == 6 || slices.Contains([]smtp.EnhancedCode{{5, 2, 1}, {5, 2, 2}, {5, 3, 4}}, code)
 }
+
+var (
+	addresses = regexp.MustCompile(`\S+@\S+`)
+	// Servers often put off their verdict on the sender until they have a recipient, and give it no code of its own.
+	namesOurAccount = regexp.MustCompile(`(?i)` + strings.Join([]string{
+		`\brelay`, `rcpthosts`, `authenticat`, `authori[sz]ed`, `\bsend(er|ing)\b`, `\bfrom address`, `(not |un)verified`, `(block|black) ?list`,
+		`\byour (account|domain|host|ip|server)\b`, `\b(suspended|paused)\b`, `\b(daily|hourly|rate|per (day|hour))\b`,
+	}, "|"))
+)
 
 func rejected(detail string) *gateway.Error {
 	return &gateway.Error{Class: gateway.Rejected, Detail: detail, Fault: gateway.FaultRecipient}

@@ -2,6 +2,7 @@ package mail_test
 
 import (
 	"context"
+	"strconv"
 	"testing"
 	"time"
 
@@ -58,6 +59,33 @@ func TestWhatEachFailureProves(t *testing.T) {
 		"a domain that is not verified":           "From header sender domain not verified.",
 	} {
 		cases[name] = outcome{mailbox.Fault{At: mailbox.AtDot, Code: 554, Text: refusal}, gateway.Held, 0}
+	}
+	for class, refusals := range map[gateway.Class]map[mailbox.Step][]string{
+		gateway.Held: {
+			mailbox.AtDot: {
+				"550 5.4.5 Daily user sending limit exceeded.", "550 5.7.60 SMTP; Client does not have permissions to send as this sender",
+				"554 5.2.252 SendAsDenied", "554 Message rejected: Sending paused for this account.", "550 Refused", "554 5.7.1 Refused", "550 5.0.0 Refused",
+			},
+			mailbox.AtRecipient: {
+				"553 5.1.7 Refused", "550 5.1.0 <orders@acme.example>: Sender address rejected: User unknown", "554 Refused", "550 4.1.1 Refused",
+				"550 Your account is suspended", "550 Daily quota exceeded", "550 relay not permitted", "553 Sender verify failed",
+			},
+		},
+		gateway.Rejected: {
+			mailbox.AtDot: {"552 5.3.4 Message too big", "554 5.6.0 Bad content", "552 5.2.2 Mailbox full"},
+			mailbox.AtRecipient: {
+				"550 5.1.1 User unknown in relay recipient table", "556 5.1.10 Null MX", "550 5.2.1 This account is suspended",
+				"550 No such user", "551 User not local", "553 <sender@daily.example> is no mailbox",
+			},
+		},
+	} {
+		for step, replies := range refusals {
+			for _, reply := range replies {
+				code, err := strconv.Atoi(reply[:3])
+				require.NoError(t, err)
+				cases[reply+" at "+string(step)] = outcome{mailbox.Fault{At: step, Code: code, Text: reply[4:]}, class, 0}
+			}
+		}
 	}
 	for step, lasting := range map[mailbox.Step]gateway.Class{
 		mailbox.AtGreeting: gateway.Held, mailbox.AtHello: gateway.Held, mailbox.AtAuth: gateway.Held, mailbox.AtSender: gateway.Held,
