@@ -82,8 +82,7 @@ then non-zero. It is safe to run again: an id is never sent twice.`,
 	flags.StringVar((*string)(&one.SendAfter), "send-after", "", "do not send before this RFC 3339 `time`")
 	flags.StringVar((*string)(&one.ExpiresAt), "expires-at", "", "do not send after this RFC 3339 `time`")
 	flags.Func("column", "read a field or a name of the data from a CSV column, as `name=heading`; repeat it for several", given.addHeading)
-	// A script for the first release may override its own --id or --to.
-	takeOnce(cmd, "email", "data")
+	takeOnce(cmd, "id", "to", "email", "text", "template", "data", "order", "brand")
 	return cmd
 }
 

@@ -24,7 +24,8 @@ func TestSendOneByFlags(t *testing.T) {
 	require.Contains(t, sh.ok(send...), "a: created")
 	require.Equal(t, "2126-03-01T14:30:00+05:30", shop.AwaitSent("a").OccurredAt)
 	require.EqualValues(t, "repeated", decoded[explainedNotice](t, sh.ok(append(send, "--json")...)).Status)
-	sh.fails("another number or text", append(send, "--text", "Goodbye")...)
+	sh.fails("another number or text", "send", "--id", "a", "--to", "+12025550142", "--text", "Goodbye")
+	sh.fails("takes one value", append(send, "--to", "+12025550143")...)
 	sh.fails("needs quotes", append(send, "world")...)
 	require.Len(t, shop.Sim.Texts("+12025550142"), 1)
 }

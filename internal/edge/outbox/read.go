@@ -24,11 +24,6 @@ func waiting(except ...int64) selection {
 
 func refused() selection { return selection{condition: `problem IS NOT NULL AND $2::bigint[] IS NULL`} }
 
-// tooNew selects the rows that the first release refused for a field that came later. The words are the ones that it stores.
-func tooNew() selection {
-	return selection{condition: `problem ~ '^(brand|order|template|data|locale|email): is not a field of a notice$' AND $2::bigint[] IS NULL`}
-}
-
 func among(ids []int64) selection { return selection{`id = ANY($2::bigint[])`, ids} }
 
 // where takes as $1 the id after which to go on.

@@ -139,16 +139,10 @@ func TestARefusedRowIsAnnouncedOnceForEachProblem(t *testing.T) {
 	require.Equal(t, "text: is required", events()[1].Problem)
 }
 
-func TestARowThatTheFirstReleaseRefusesForANewFieldIsTakenUpWithNoRestart(t *testing.T) {
+func TestARefusedRowIsReadAgainAtTheStart(t *testing.T) {
 	o := setUp(t, servicetest.Options{NoWork: true})
-	o.ship(servicetest.Notice(1))
-	o.exec(`UPDATE sendonce_outbox SET problem = 'it is read again at the start'`)
-	o.shop.Start()
-	o.shop.Await("shipped-1", notice.Pending)
-
 	o.exec(`INSERT INTO sendonce_outbox (payload, problem) VALUES
-		('{"id": "a", "to": "+12025550142", "text": "Hi", "brand": "Acme "}', 'brand: is not a field of a notice'),
-		('{"id": "b", "to": "+12025550143", "text": "Hi", "order": 1042}', 'order: is not a field of a notice')`)
-	require.Equal(t, "acme", o.shop.Await("a", notice.Pending).Brand)
-	require.Equal(t, "1042", o.shop.Await("b", notice.Pending).Order)
+		('{"id": "a", "to": "+12025550142", "text": "Hi", "order": 1042}', 'order: is not a field of a notice')`)
+	o.shop.Start()
+	require.Equal(t, "1042", o.shop.Await("a", notice.Pending).Order)
 }

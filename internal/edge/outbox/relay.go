@@ -16,9 +16,6 @@ const (
 	pollInterval = 200 * time.Millisecond
 	// busyInterval is how often a row is tried again while an open transaction holds its id.
 	busyInterval = time.Second
-	// tooNewInterval is the longest that a row waits after the first release, running beside this one, refused it.
-	// No index finds such rows, so it is longer than a poll.
-	tooNewInterval = 3 * time.Second
 	// failurePause keeps the relay from hammering a database that is coming back.
 	failurePause = time.Second
 	// batchTimeout ends a batch whose database has stopped answering.
@@ -53,7 +50,6 @@ func (o *Outbox) Relay(ctx context.Context, log *zap.Logger) {
 	var beside sync.WaitGroup
 	defer beside.Wait()
 	beside.Go(func() { r.untilDone(ctx, r.sweepRefused) })
-	beside.Go(func() { r.repeat(ctx, r.sweepTooNew, tooNewInterval) })
 	beside.Go(func() { r.repeat(ctx, r.sweepBusy, busyInterval) })
 	r.repeat(ctx, r.sweepWaiting, pollInterval)
 }
@@ -88,13 +84,9 @@ func (r *relay) sweepWaiting(ctx context.Context) error {
 	})
 }
 
-func (r *relay) sweepRefused(ctx context.Context) error { return r.reread(ctx, refused()) }
-
-func (r *relay) sweepTooNew(ctx context.Context) error { return r.reread(ctx, tooNew()) }
-
-func (r *relay) reread(ctx context.Context, which selection) error {
+func (r *relay) sweepRefused(ctx context.Context) error {
 	return r.eachTable(ctx, func(in table) error {
-		busy, err := r.sweep(ctx, in, which)
+		busy, err := r.sweep(ctx, in, refused())
 		r.busy.update(in, nil, busy)
 		return err
 	})
