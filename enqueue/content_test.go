@@ -84,7 +84,7 @@ func TestGoAndSQLRefuseTheSameContent(t *testing.T) {
 	tx := begin(t, pool)
 	const text, template = `"to": "+12025550142", "text": "Hi", `, `"to": "+12025550142", "template": "shipped", `
 	cases := map[string]string{
-		`"text": "Hi"`: "to: ", `"text": "Hi", "to": "soon", "email": "a@example.com"`: "to: ", `"email": "a@example.com"`: "text: ",
+		`"text": "Hi"`: "to: ", `"text": "Hi", "to": "202 555 0142", "email": "a@example.com"`: "to: ", `"email": "a@example.com"`: "text: ",
 		text + `"template": "shipped"`: "template: takes the place", text + `"data": {"a": 1}`: "data: needs a template",
 		`"to": "+12025550142", "template": "../shipped"`: "template: ", `"to": "+12025550142", "template": "shipped.fr"`: "template: ",
 		`"to": "+12025550142", "template": 7`: "template: must be a string",
@@ -103,7 +103,7 @@ func TestGoAndSQLRefuseTheSameContent(t *testing.T) {
 		"a@b@example.com", "a@example", "a..b@example.com", "a@-example.com", "a@[127.0.0.1]", "=?utf-8?q?b=40example.org=3e?=@example.com",
 		`a\u2028b@example.com`, "a＠b@example.com", strings.Repeat("a", 65) + "@example.com", strings.Repeat("ö", 33) + "@example.com",
 	} {
-		cases[text+`"email": "`+email+`"`] = "email: "
+		cases[`"text": "Hi", "email": "`+email+`"`] = "email: "
 	}
 	for fields, problem := range cases {
 		payload := `{"id": "a", ` + fields + `}`
@@ -137,6 +137,8 @@ func TestARepeatComparesTheTemplateAndDataAsOffered(t *testing.T) {
 		with(first, func(n *notice.Notice) { n.Template = "delayed" }):                                         enqueue.Conflict,
 		with(first, func(n *notice.Notice) { n.To = "" }):                                                      enqueue.Conflict,
 		with(first, func(n *notice.Notice) { n.Template, n.Data, n.Text = "", "", "Rendered" }):                enqueue.Conflict,
+		with(mail, func(n *notice.Notice) { n.Email = "A@Example.com" }):                                       enqueue.Repeated,
+		with(mail, func(n *notice.Notice) { n.Email = "b@example.com" }):                                       enqueue.Conflict,
 		with(mail, func(n *notice.Notice) { n.Text = "Another" }):                                              enqueue.Conflict,
 		with(mail, func(n *notice.Notice) { n.To = "+12025550142" }):                                           enqueue.Conflict,
 		with(mail, func(n *notice.Notice) { n.Text, n.Template = "", "shipped" }):                              enqueue.Conflict,

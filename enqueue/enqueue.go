@@ -28,7 +28,7 @@ type Status string
 // The statuses of an offer. Only Created stores anything.
 const (
 	Created  Status = "created"
-	Repeated Status = "repeated" // The id is stored with the same number, brand and text, or template and data.
+	Repeated Status = "repeated" // The id is stored with the same number (with none, address), brand and text, or template and data.
 	Conflict Status = "conflict" // The id is stored with others.
 	Invalid  Status = "invalid"
 )

@@ -27,8 +27,12 @@ func TestTheFunctionRefusesBadInputAndNeverRaises(t *testing.T) {
 	with := func(field string) string { return `{"id": "a", "to": "+12025550142", "text": "Hi", ` + field + `}` }
 	for argument, problem := range map[string]string{
 		`null`: "JSON object", `7`: "JSON object", `"a"`: "JSON object", `[[]]`: "JSON object", `{}`: "id: ",
-		with(`"sendafter": ""`): "may hold only",
-		with(`"id": 7`):         "id: ", with(`"id": "a~2"`): "id: ", with(`"id": "a\n"`): "id: ",
+		with(`"sendafter": ""`):          "may hold only",
+		with(`"offered_by": "the boss"`): "may hold only", with(`"rendered": {"text": "Other words"}`): "may hold only",
+		with(`"left_out": "Any words"`): "may hold only", with(`"problem": "Any words"`): "may hold only",
+		with(`"left_out": "garbled_number"`): "may hold only", with(`"left_out": "garbled_address", "email": "a@example.com"`): "may hold only",
+		with(`"to": "+1202555014"`): "to: cannot exist", with(`"to": 0, "email": "a@example.com"`): "to: ",
+		with(`"id": 7`): "id: ", with(`"id": "a~2"`): "id: ", with(`"id": "a\n"`): "id: ",
 		with(`"id": "` + strings.Repeat("a", 129) + `"`): "id: ",
 		with(`"to": null`): "to: ", with(`"to": "202 555 0142"`): "to: ", with(`"to": {}`): "to: ",
 		with(`"text": " "`): "text: ", with(`"text": ["Hi"]`): "text: ",
@@ -47,6 +51,8 @@ func TestTheFunctionRefusesBadInputAndNeverRaises(t *testing.T) {
 	require.Equal(t, enqueue.Invalid, call(nil)[0].Status)
 	require.Empty(t, call(new(`[]`)))
 	require.Equal(t, enqueue.Created, call(new(with(`"send_after": null`)))[0].Status)
+	require.Equal(t, enqueue.Repeated, call(new(with(`"repeat_only": true`)))[0].Status)
+	require.Equal(t, enqueue.Conflict, call(new(with(`"repeat_only": true, "id": "b"`)))[0].Status)
 	require.NoError(t, tx.Commit(t.Context()))
 	requireStored(t, pool, 1)
 }
@@ -96,6 +102,10 @@ func TestOneGrantLetsARoleEnqueueAndNothingElse(t *testing.T) {
 	require.Equal(t, enqueue.Created, offer(t, shop, shipped(1)).Status)
 	requireStored(t, owner, 1)
 
+	for _, function := range []string{"sendonce.offer", "sendonce.store"} {
+		_, err := shop.Exec(t.Context(), `SELECT `+function+`('[]')`)
+		require.ErrorContains(t, err, "permission denied for function")
+	}
 	rows, _ := owner.Query(t.Context(), `SELECT oid::regclass::text FROM pg_class WHERE relnamespace = 'sendonce'::regnamespace AND relkind IN ('r', 'v', 'S')`)
 	relations, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	require.NoError(t, err)

@@ -63,6 +63,7 @@ var idPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:-]{0,127}$`)
 
 // Normalize checks n and returns it as it is stored: To in E.164, no Country,
 // Data without its spacing, and Locale in its usual form. The error is a *FieldError.
+// It names a contact that cannot be read even beside a good one, by which an offer would go on.
 func (n Notice) Normalize() (Notice, error) {
 	if !idPattern.MatchString(n.ID) {
 		return n, &FieldError{"id", "must be 1 to 128 of A-Z a-z 0-9 . _ : - and start with a letter or digit"}
@@ -101,7 +102,7 @@ func (n Notice) recipient() (to, email string, err error) {
 	if hasEmail && strings.TrimSpace(n.To) == "" {
 		_, err = readCountry(n.Country)
 	} else {
-		to, err = ParsePhone(n.To, n.Country)
+		to, err = readRecipient(n.To, n.Country)
 	}
 	if hasEmail && err == nil {
 		email, err = ParseEmail(n.Email)

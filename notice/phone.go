@@ -4,8 +4,8 @@ import "github.com/sendonce/sendonce/internal/phone"
 
 // ParsePhone reads a phone number as people type it and returns it in E.164.
 // The country, an ISO 3166 code, is needed only for a national number. Digits
-// that could be more than one person's number are refused. Whether the number
-// exists is for the gateway to judge. The error is a *FieldError.
+// that could be more than one person's number are refused. It does not ask
+// whether the number can exist, as Normalize does. The error is a *FieldError.
 func ParsePhone(typed, country string) (string, error) {
 	region, err := readCountry(country)
 	if err != nil {
@@ -13,6 +13,18 @@ func ParsePhone(typed, country string) (string, error) {
 	}
 	number, err := phone.Read(typed, region)
 	if err != nil {
+		return "", &FieldError{"to", err.Error()}
+	}
+	return number, nil
+}
+
+// readRecipient is ParsePhone for a number that is to be texted.
+func readRecipient(typed, country string) (string, error) {
+	number, err := ParsePhone(typed, country)
+	if err != nil {
+		return "", err
+	}
+	if err := phone.CanExist(number); err != nil {
 		return "", &FieldError{"to", err.Error()}
 	}
 	return number, nil

@@ -113,6 +113,7 @@ func TestParsePhoneNamesTheCause(t *testing.T) {
 		{"0171 3920042 0172 1234567", "DE", "extension or a second number"},
 		{"0171 3920042²", "DE", "one phone number"},
 		{"447400123456", "DE", "lost the +"},
+		{"442079460958", "DE", "lost the +"},
 		{"491713920042", "AT", "lost the +"},
 		{"4921123456", "DE", "lost the +"},
 		{"+1202555\x000142", "", "one phone number"},

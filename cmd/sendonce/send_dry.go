@@ -23,6 +23,8 @@ type dryRun struct {
 	templates *templates.Set
 	// brands are those of the running service. They are unknown, and empty, until one has started.
 	brands []ledger.Brand
+	// rules are the service's too, and nil until one has started.
+	rules *ledger.Rules
 	// known holds the notices that are stored, or would be by now, by id.
 	known map[string]notice.Notice
 	// noteUnchecked says, once, that the templates are not tried.
@@ -48,6 +50,9 @@ func (env environment) withDryRun(cmd *cobra.Command, act func(*dryRun) error) e
 	if d.brands, err = d.ledger.Brands(cmd.Context()); err != nil {
 		return err
 	}
+	if d.rules, err = d.ledger.Rules(cmd.Context()); err != nil {
+		return err
+	}
 	return act(d)
 }
 
@@ -59,12 +64,14 @@ func (d *dryRun) offer(ctx context.Context, offers []intake.Offer) ([]intake.Res
 	for i, offer := range offers {
 		id := offer.Notice.ID
 		switch earlier, taken := d.known[id]; {
-		case offer.Refusal != nil:
-			results[i] = intake.Result{ID: id, Status: intake.Invalid, Problem: offer.Refusal.Error()}
 		case taken && offer.Repeats(earlier):
 			results[i] = intake.Result{ID: id, Status: intake.Repeated}
+		case offer.Refusal != nil:
+			results[i] = intake.Result{ID: id, Status: intake.Invalid, Problem: offer.Refusal.Error()}
+		case offer.LeavesOut("to") && d.rules != nil && !slices.Contains(d.rules.Mailing, offer.Brand()):
+			results[i] = intake.Result{ID: id, Status: intake.Invalid, Problem: offer.WithoutMail().Error()}
 		case taken:
-			results[i] = intake.Result{ID: id, Status: intake.Conflict, Problem: "id: already names a notice with another number, brand, text, template or data"}
+			results[i] = intake.Result{ID: id, Status: intake.Conflict, Problem: "id: already names a notice with another number, address, brand, text, template or data"}
 		default:
 			offer.Notice.Brand = offer.Brand()
 			d.known[id] = offer.Notice
@@ -77,7 +84,7 @@ func (d *dryRun) offer(ctx context.Context, offers []intake.Offer) ([]intake.Res
 func (d *dryRun) readStored(ctx context.Context, offers []intake.Offer) error {
 	var ids []string
 	for _, offer := range offers {
-		if offer.Refusal == nil {
+		if offer.HasValidID() {
 			ids = append(ids, offer.Notice.ID)
 		}
 	}

@@ -5,8 +5,8 @@ package intake
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/sendonce/sendonce/internal/names"
 	"github.com/sendonce/sendonce/internal/phone"
@@ -15,7 +15,7 @@ import (
 
 // Offer is a notice that has been checked. It keeps little more than the text, whatever was sent.
 type Offer struct {
-	// Notice is normalized. A refused offer has its id, and maybe its text.
+	// Notice is normalized. A refused offer has its id and, if only its number is at fault, all but its contacts.
 	Notice notice.Notice
 	// Refusal is nil for a valid notice.
 	Refusal *notice.FieldError
@@ -24,7 +24,10 @@ type Offer struct {
 	// Rendered is set by a door that has the templates. Without it the send job renders them.
 	Rendered Rendered
 
-	// typedTo and region are set if the first release may have stored this notice under another number.
+	// leftOut and unread are set if one of two contacts could not be read.
+	leftOut leftOut
+	unread  *notice.FieldError
+	// typedTo and region are set if an earlier release may have stored this notice under another number.
 	typedTo, region string
 	// unlessStored refuses a valid offer that repeats no stored notice.
 	unlessStored *notice.FieldError
@@ -53,28 +56,54 @@ func Read(data []byte) Offer {
 	return offer
 }
 
-// Check judges a notice as it was typed.
-func Check(typed notice.Notice) Offer {
-	normal, err := typed.Normalize()
-	// A trimmed value would keep its padding in memory.
-	normal.TimeZone, normal.Order = strings.Clone(normal.TimeZone), strings.Clone(normal.Order)
-	offer := Offer{Notice: normal}
-	if err != nil {
-		offer = refused(typed.ID, err)
+// Check judges a notice as it was typed. Of two contacts, one that cannot be read is left out.
+// A number that lacks only its country is refused even so: the caller can mend that, and would otherwise never text anyone.
+func Check(typed notice.Notice) Offer { return check(typed, true) }
+
+// CheckFinal is Check for a caller that can mend nothing, so a number that lacks its country is left out too.
+func CheckFinal(typed notice.Notice) Offer { return check(typed, false) }
+
+func check(typed notice.Notice, mendable bool) Offer {
+	offer := normalized(typed)
+	region, _ := phone.Region(typed.Country) // An unknown one is refused under its own name.
+	if offer.refuses("email") {
+		offer = offer.withoutAddress(typed)
 	}
-	if offer.Refusal != nil && offer.Refusal.Field != "to" || typed.To == offer.Notice.To || len(typed.To) > phone.MaxBytes {
+	if offer.refuses("to") {
+		if flaw := phone.FlawOf(typed.To, region); flaw != phone.NoCountry || !mendable {
+			offer = offer.withoutNumber(typed, flaw)
+		}
+	}
+	if offer.refuses("to") {
+		// An earlier release may have taken the number, so the rest is kept to be compared.
+		rest := typed
+		rest.To, rest.Email = "", "stand-in@example.com"
+		kept := normalized(rest)
+		if kept.Refusal != nil {
+			return offer
+		}
+		offer.Notice = kept.Notice
+		offer.Notice.Email = ""
+	} else if offer.Refusal != nil || typed.To == offer.Notice.To {
 		return offer
 	}
-	// The first release knew no brands and no templates.
-	if brand, _ := names.Read(cmp.Or(strings.TrimSpace(typed.Brand), names.Default)); brand != names.Default || typed.Template != "" {
-		return offer
-	}
-	if len(typed.Text) <= utf8.UTFMax*notice.MaxTextLength {
-		region, _ := phone.Region(typed.Country) // An unknown one is refused under its own name.
-		offer.Notice.Text, offer.typedTo, offer.region = typed.Text, typed.To, strings.Clone(region)
+	if len(typed.To) <= phone.MaxBytes {
+		offer.typedTo, offer.region = typed.To, strings.Clone(region)
 	}
 	return offer
 }
+
+func normalized(typed notice.Notice) Offer {
+	normal, err := typed.Normalize()
+	if err != nil {
+		return refused(typed.ID, err)
+	}
+	// A trimmed value would keep its padding in memory.
+	normal.TimeZone, normal.Order = strings.Clone(normal.TimeZone), strings.Clone(normal.Order)
+	return Offer{Notice: normal}
+}
+
+func (o Offer) refuses(field string) bool { return o.Refusal != nil && o.Refusal.Field == field }
 
 func refused(id string, err error) Offer {
 	refusal, _ := errors.AsType[*notice.FieldError](err) // Package notice returns no other.
@@ -100,18 +129,13 @@ func (o Offer) Refuse(refusal *notice.FieldError) Offer {
 	return refused(o.Notice.ID, cmp.Or(o.Refusal, refusal))
 }
 
-// asDialled returns the offer as the first release read it, if that differs from today's reading.
-func (o Offer) asDialled() (notice.Notice, bool) {
-	to := phone.AsDialled(o.typedTo, o.region)
-	if to == "" || to == o.Notice.To {
-		return notice.Notice{}, false
-	}
-	dialled, err := notice.Notice{ID: o.Notice.ID, To: to, Text: o.Notice.Text}.Normalize()
-	return dialled, err == nil
+// misreadings returns the other numbers under which an earlier release may have stored the offer.
+func (o Offer) misreadings() []string {
+	return slices.DeleteFunc(phone.Misreadings(o.typedTo, o.region), func(number string) bool { return number == o.Notice.To })
 }
 
 // HasValidID reports whether the id could be stored, whatever else is wrong.
 func (o Offer) HasValidID() bool {
 	// The id is checked first, so an error about another field means that the id is valid.
-	return Check(notice.Notice{ID: o.Notice.ID}).Refusal.Field != "id"
+	return !normalized(notice.Notice{ID: o.Notice.ID}).refuses("id")
 }

@@ -7,19 +7,20 @@ import (
 	"math/big"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/sendonce/sendonce/internal/phone"
 	"github.com/sendonce/sendonce/notice"
 )
 
-// Repeats reports whether a valid offer repeats the stored notice of its id, as the SQL function would.
+// Repeats reports whether the offer repeats the stored notice of its id, as Store would find.
 func (o Offer) Repeats(stored notice.Notice) bool {
 	switch {
-	case stored.Brand != o.Brand():
+	case stored.Brand != o.Brand(), o.Refusal != nil && len(o.misreadings()) == 0:
 		return false
 	case stored.To == "" && stored.Email == "":
 		return true // It has been erased, so nothing is left to compare.
-	case !o.sameNumber(stored.To), stored.Template != o.Notice.Template:
+	case !o.sameRecipient(stored), stored.Template != o.Notice.Template:
 		return false
 	case stored.Template == "":
 		return stored.Text == o.Notice.Text
@@ -27,12 +28,25 @@ func (o Offer) Repeats(stored notice.Notice) bool {
 	return sameJSON(decoded(stored.Data), decoded(o.Notice.Data))
 }
 
-// sameNumber also takes the forms in which the first release stored a number.
-func (o Offer) sameNumber(stored string) bool {
-	if stored == "" || o.Notice.To == "" {
-		return stored == o.Notice.To
+// sameRecipient compares the number, in any form in which it was stored. With none, it compares the address.
+func (o Offer) sameRecipient(stored notice.Notice) bool {
+	switch to := o.Notice.To; {
+	case stored.To == "":
+		return to == "" && lowerASCII(stored.Email) == lowerASCII(o.Notice.Email)
+	case to != "" && (stored.To == to || phone.AsDialled(stored.To, "") == to):
+		return true
 	}
-	return stored == o.Notice.To || phone.AsDialled(stored, "") == o.Notice.To || stored == phone.AsDialled(o.typedTo, o.region)
+	return slices.Contains(o.misreadings(), stored.To)
+}
+
+// lowerASCII leaves other letters alone, because Postgres folds those by its locale.
+func lowerASCII(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII {
+			return r
+		}
+		return unicode.ToLower(r)
+	}, text)
 }
 
 func decoded(data notice.Data) (object any) {

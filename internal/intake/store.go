@@ -36,9 +36,9 @@ func On(db Querier) Query {
 type Function string
 
 const (
-	// Waiting waits for a transaction that has offered the same id.
+	// Waiting is the one that a shop is granted. It checks each notice again, and waits for a transaction that has offered the same id.
 	Waiting Function = "sendonce.enqueue"
-	// NotWaiting answers Busy for such an id.
+	// NotWaiting is for our own doors, and answers Busy for such an id. Only it takes By and Rendered.
 	NotWaiting Function = "sendonce.offer"
 )
 
@@ -68,6 +68,7 @@ const perStatement = 1000
 type argument struct {
 	notice.Notice
 	RepeatOnly bool     `json:"repeat_only,omitempty"`
+	LeftOut    leftOut  `json:"left_out,omitempty"`
 	By         string   `json:"offered_by,omitempty"`
 	Rendered   Rendered `json:"rendered,omitzero"`
 	// place is the index of its offer.
@@ -82,7 +83,7 @@ func Store(ctx context.Context, query Query, function Function, offers []Offer) 
 		if offer.Refusal != nil {
 			results[i] = Result{offer.Notice.ID, Invalid, offer.Refusal.Error()}
 		} else {
-			valid = append(valid, argument{offer.Notice, offer.unlessStored != nil, offer.By, offer.Rendered, i})
+			valid = append(valid, argument{offer.Notice, offer.unlessStored != nil, offer.leftOut, offer.By, offer.Rendered, i})
 		}
 	}
 	// A statement takes its ids in order, so that batches which overlap cannot deadlock. Several must too.
@@ -93,15 +94,22 @@ func Store(ctx context.Context, query Query, function Function, offers []Offer) 
 		return nil, err
 	}
 
-	// What the first release stored under its own reading of the number is still a repeat.
+	// What an earlier release stored under its own reading of the number is still a repeat.
 	var misread []argument
 	for i, result := range results {
-		if refusal := offers[i].unlessStored; refusal != nil && result.Status == Conflict {
-			results[i] = Result{result.ID, Invalid, refusal.Error()}
+		offer := offers[i]
+		if offer.unlessStored != nil && result.Status == Conflict {
+			results[i] = Result{result.ID, Invalid, offer.unlessStored.Error()}
+		}
+		// The function cannot say what was wrong with a number that it never saw.
+		if offer.Refusal == nil && offer.LeavesOut("to") && result.Status == Invalid && strings.HasPrefix(result.Problem, "to: ") {
+			results[i].Problem = offer.WithoutMail().Error()
 		}
 		if result.Status == Conflict || result.Status == Invalid {
-			if dialled, differs := offers[i].asDialled(); differs {
-				misread = append(misread, argument{Notice: dialled, RepeatOnly: true, place: i})
+			for _, number := range offer.misreadings() {
+				earlier := offer.Notice
+				earlier.To = number
+				misread = append(misread, argument{Notice: earlier, RepeatOnly: true, place: i})
 			}
 		}
 	}

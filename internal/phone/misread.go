@@ -20,6 +20,20 @@ func AsDialled(typed, region string) string {
 	return number
 }
 
+// Misreadings returns the numbers under which earlier releases stored a typed one, whatever Read makes of it today.
+func Misreadings(typed, region string) (numbers []string) {
+	if len(typed) > MaxBytes {
+		return nil
+	}
+	// The later ones dropped a decimal's zeros.
+	for _, text := range slices.Compact([]string{plain(typed), decimalZeros.ReplaceAllString(plain(typed), "$1")}) {
+		if number := AsDialled(text, region); number != "" {
+			numbers = append(numbers, number)
+		}
+	}
+	return numbers
+}
+
 // AsTyped is the number that the SQL function takes without judging it, or nothing.
 func AsTyped(typed string) string {
 	if digits := dialable(plain(typed)); e164Pattern.MatchString(digits) {

@@ -90,7 +90,7 @@ func interpret(digits, region string) (string, error) {
 	case err != nil:
 		return "", err
 	// In North America ten digits are a whole national number, even in an area code that is too new to be known.
-	case ownCode, isMobile(international) && !phonenumbers.IsNANPACountry(region):
+	case ownCode, isValid(international) && !phonenumbers.IsNANPACountry(region):
 		return "", errAmbiguous
 	}
 	return national, nil

@@ -23,6 +23,9 @@ var errNoMail = &notice.FieldError{Field: "email", Problem: "cannot be used with
 func (c Content) word(offer intake.Offer) intake.Offer {
 	byEmail := offer.Notice.To == ""
 	if byEmail && !c.Mailing[offer.Brand()] {
+		if offer.LeavesOut("to") {
+			return offer.OnlyAsRepeat(offer.WithoutMail())
+		}
 		return offer.OnlyAsRepeat(errNoMail)
 	}
 	if offer.Notice.Template == "" {

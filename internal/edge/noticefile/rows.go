@@ -91,7 +91,7 @@ func (r *rowReader) offer(row table.Row) intake.Offer {
 		n.Template = cmp.Or(n.Template, r.options.Defaults.Template)
 	}
 	for _, c := range r.columns {
-		if damage := table.Damage(row.Cells[c.index]); damage != "" && (n.Template != "" || isField(c.name)) {
+		if damage := table.Damage(row.Cells[c.index]); damage != "" && (n.Template != "" || isField(c.name)) && !intake.Check(n).LeavesOut(c.name) {
 			return refused(n.ID, c.name, damage)
 		}
 	}
@@ -114,7 +114,7 @@ func (r *rowReader) otherCountry(row table.Row, n notice.Notice) string {
 	for _, c := range r.unreadCountries {
 		if region, known := phone.Region(row.Cells[c.index]); known && region != "" && !strings.EqualFold(region, n.Country) {
 			own, _ := notice.ParsePhone(n.To, region)
-			if byDefault, err := notice.ParsePhone(n.To, n.Country); err == nil && byDefault != own {
+			if byDefault, _ := notice.ParsePhone(n.To, n.Country); byDefault != own {
 				return c.name
 			}
 		}

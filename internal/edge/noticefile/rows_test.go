@@ -51,7 +51,7 @@ func TestOptionsFillInWhatARowLeavesOut(t *testing.T) {
 func TestARoundedNumberIsRefusedByRow(t *testing.T) {
 	t.Parallel()
 	entries := entriesOf(t, "id,to,email,template,tracking\n"+
-		"1.04E+11,+12025550142,,shipped,1\nb,1.20256E+10,b@example.com,shipped,1\nc,+12025550142,,shipped,9.40011E+21\nd,,d@example.com,shipped,1\n", Options{})
+		"1.04E+11,+12025550142,,shipped,1\nb,1.20256E+10,,shipped,1\nc,+12025550142,,shipped,9.40011E+21\nd,,d@example.com,shipped,1\n", Options{})
 	for i, column := range []string{"id", "to", "tracking"} {
 		require.Equal(t, i+2, entries[i].Line)
 		require.Equal(t, column, entries[i].Refusal.Field)
@@ -72,6 +72,7 @@ func TestTheDefaultCountryDoesNotOverruleARowsOwn(t *testing.T) {
 			require.Nil(t, entry.Refusal, heading)
 		}
 	}
+	require.NotNil(t, entriesOf(t, "id,to,email,Country Code\na,07400 123456,a@example.com,GB\n", options)[0].Refusal, "it lacks only its country")
 	require.Nil(t, entriesOf(t, "id,to,Country of origin"+rows, options)[0].Refusal)
 	options.Headings = map[string]string{"country": "Country Code"}
 	require.Equal(t, "+525512345678", entriesOf(t, "id,to,Country Code"+rows, options)[0].Notice.To)
