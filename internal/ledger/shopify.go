@@ -19,11 +19,12 @@ const (
 	SkipNothingToShip SkipCause = "nothing_to_ship"
 	SkipNoContact     SkipCause = "no_contact"
 	SkipUnreadable    SkipCause = "unreadable"
+	SkipOtherBrand    SkipCause = "other_brand"
 )
 
 // SkipCauses returns every cause, so that a metric's series can start at zero.
 func SkipCauses() []SkipCause {
-	return []SkipCause{SkipTest, SkipTopic, SkipStatus, SkipNothingToShip, SkipNoContact, SkipUnreadable}
+	return []SkipCause{SkipTest, SkipTopic, SkipStatus, SkipNothingToShip, SkipNoContact, SkipUnreadable, SkipOtherBrand}
 }
 
 var skipWords = map[SkipCause]string{
@@ -33,13 +34,16 @@ var skipWords = map[SkipCause]string{
 	SkipNothingToShip: "nothing to ship",
 	SkipNoContact:     "no usable contact",
 	SkipUnreadable:    "a body that could not be read",
+	SkipOtherBrand:    "an id that another brand holds",
 }
 
 // Words returns the cause as people read it.
 func (c SkipCause) Words() string { return cmp.Or(skipWords[c], string(c)) }
 
 // LeavesUntold reports whether a parcel may have left with nobody told.
-func (c SkipCause) LeavesUntold() bool { return c == SkipNoContact || c == SkipUnreadable }
+func (c SkipCause) LeavesUntold() bool {
+	return c == SkipNoContact || c == SkipUnreadable || c == SkipOtherBrand
+}
 
 // ShopifySkip counts all of one brand's webhooks that were ever skipped for one cause.
 type ShopifySkip struct {

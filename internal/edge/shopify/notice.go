@@ -74,8 +74,13 @@ func read(header http.Header, body []byte, brand string, mails bool) reading {
 	case !f.ships():
 		return r.skipped(ledger.SkipNothingToShip, "")
 	}
-	if lack := address(&r.notice, f, mails); lack != "" {
-		return r.skipped(ledger.SkipNoContact, lack)
+	r.notice.To = string(f.Destination.Phone)
+	// A number with its + needs no country, so one that is unknown must not spoil it.
+	if region, known := phone.Region(string(f.Destination.CountryCode)); known {
+		r.notice.Country = region
+	}
+	if mails {
+		r.notice.Email = string(f.Email)
 	}
 	// The deadline counts from here, so a webhook that comes days late expires unsent.
 	if _, readable := notice.Time(f.CreatedAt).Instant(); readable {
@@ -89,23 +94,10 @@ func read(header http.Header, body []byte, brand string, mails bool) reading {
 	return r
 }
 
-// address gives the notice whichever of the phone and the email can be used. If neither can, it says why.
-func address(n *notice.Notice, f fulfillment, mails bool) (lack string) {
-	// A number with its + needs no country, so one that is unknown must not spoil it.
-	region, known := phone.Region(string(f.Destination.CountryCode))
-	if !known {
-		region = ""
-	}
-	if to, err := phone.Read(string(f.Destination.Phone), region); err == nil {
-		n.To = to
-	}
-	if email, err := notice.ParseEmail(string(f.Email)); err == nil && mails {
-		n.Email = email
-	}
-	if n.To != "" || n.Email != "" {
-		return ""
-	}
-	if lack = "the phone is not one whole number"; f.Destination.Phone == "" {
+// lack says why neither the phone nor the email can be used.
+func (r reading) lack(mails bool) string {
+	lack := "the phone is not one whole number"
+	if r.notice.To == "" {
 		lack = "there is no phone"
 	}
 	if !mails {

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"time"
 
 	"go.uber.org/zap"
@@ -85,7 +86,7 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), commitTimeout)
 	defer cancel()
 	made := read(r.Header, body, brand, shop.Mails)
-	answer, err := h.store(ctx, brand, made)
+	answer, err := h.store(ctx, brand, shop.Mails, made)
 	if err != nil {
 		h.Log.Warn("a webhook from Shopify could not be stored, and Shopify is asked to repeat it",
 			zap.String("brand", brand), zap.String("notice_id", made.notice.ID), zap.Error(err))
@@ -103,21 +104,30 @@ func isSigned(body []byte, signature, secret string) bool {
 }
 
 // store commits the notice, or the count of its cause, and says which.
-func (h Handler) store(ctx context.Context, brand string, made reading) (answer string, _ error) {
+func (h Handler) store(ctx context.Context, brand string, mails bool, made reading) (answer string, _ error) {
 	if made.skip != "" {
 		return h.skip(ctx, brand, made)
 	}
-	results, err := h.Ledger.Offer(ctx, []intake.Offer{intake.Check(made.notice)}, busyPatience)
+	results, err := h.Ledger.Offer(ctx, []intake.Offer{intake.CheckFinal(made.notice)}, busyPatience)
 	if err != nil {
 		return "", err
 	}
 	switch result := results[0]; result.Status {
 	case intake.Created:
 		return "created: " + result.ID, nil
-	case intake.Repeated, intake.Conflict:
-		// One fulfillment is one parcel, whatever has changed since. The first webhook stands.
+	case intake.Repeated:
 		return "repeated: " + result.ID, nil
+	case intake.Conflict:
+		// Within a brand one fulfillment is one parcel, whatever has changed since. The first webhook stands.
+		err := h.Ledger.RequireBrand(ctx, result.ID, []string{brand})
+		if errors.Is(err, ledger.ErrNotFound) {
+			return h.skip(ctx, brand, made.skipped(ledger.SkipOtherBrand, ""))
+		}
+		return "repeated: " + result.ID, err
 	case intake.Invalid:
+		if field, _, _ := strings.Cut(result.Problem, ": "); field == "to" || field == "email" {
+			return h.skip(ctx, brand, made.skipped(ledger.SkipNoContact, made.lack(mails)))
+		}
 		return h.skip(ctx, brand, made.skipped(ledger.SkipUnreadable, result.Problem))
 	default:
 		return "", errors.New(result.Problem)

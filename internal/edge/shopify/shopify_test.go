@@ -214,4 +214,31 @@ func TestTheEmailIsTheFallbackWhereEmailIsSetUp(t *testing.T) {
 	require.Equal(t, notice.Email, shop.Await("shopify-4", notice.Accepted).Channel)
 	require.Len(t, box.Mails(), 1)
 	require.Contains(t, box.To("zoe@example.com")[0].Body, "#1042")
+	require.Contains(t, shop.Get("shopify-2").History[1].Note, "email address was left out")
+	require.Contains(t, shop.Get("shopify-4").History[1].Note, "phone number was left out")
+
+	// Shopify cannot be asked for the country, so a refusal would only leave the customer untold.
+	post(t, shop, "default", changed(t, id, "5", `"US"`, "null", "zoe@", "ann@"))
+	require.Contains(t, shop.Await("shopify-5", notice.Accepted).History[1].Note, "its country is not clear")
+	post(t, shop, "default", changed(t, id, "6", "(202)", "(049)", "zoe@", "bo@"))
+	require.Contains(t, shop.Await("shopify-6", notice.Accepted).History[1].Note, "no such number can exist")
+	require.Len(t, box.Mails(), 3)
+}
+
+func TestAnIDThatAnotherBrandHoldsCountsAsACustomerUntold(t *testing.T) {
+	t.Parallel()
+	shop := newShop(t, examples)
+	shop.SetFile("brands: {default: {routes: default}, acme: {routes: default, shopify_secret: " + secret + "}}")
+	shop.Start()
+	require.Regexp(t, "^200 created", post(t, shop, "default", parcel))
+	require.Equal(t, "200 skipped: an id that another brand holds", post(t, shop, "acme", changed(t, "0142", "0143", "#1042", "#7")))
+
+	skips := shop.Status().ShopifySkips
+	require.Len(t, skips, 1)
+	require.Equal(t, ledger.ShopifySkip{Brand: "acme", Cause: ledger.SkipOtherBrand, Count: 1, LastAt: skips[0].LastAt, LastOrder: "#7"}, skips[0])
+	check := examined(t, shop)
+	require.Equal(t, doctor.Warn, check.Verdict)
+	require.Contains(t, check.Detail, "1 for an id that another brand holds (last: order #7)")
+	shop.AwaitSent("shopify-" + id)
+	require.Len(t, shop.Messages(), 1)
 }
