@@ -49,7 +49,7 @@ linters:
             - encoding/json$
             - errors$
             - fmt$
-            - golang.org/x/text/unicode/norm$
+            - github.com/sendonce/sendonce/internal/optout$
             - maps$
             - math
             - regexp$

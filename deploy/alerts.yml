@@ -35,22 +35,8 @@ groups:
           next: sendonce status
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncesenderrefused
 
-      - alert: SendonceOptOutKeyLost
-        expr: max by (job) (sendonce_opt_out_key_lost) > 0
-        for: 1m
-        keep_firing_for: 1m
-        labels:
-          severity: critical
-        annotations:
-          summary: "The key to the opt-outs is lost or changed, and no text goes until it is restored."
-          next: sendonce doctor
-          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceoptoutkeylost
-
-      # While the key is lost, every due text waits for it, and one page is enough.
       - alert: SendonceUnconfigured
-        expr: |
-          time() - min by (job) (sendonce_oldest_unconfigured_timestamp_seconds) >= 60
-          unless max by (job) (sendonce_opt_out_key_lost) > 0
+        expr: time() - min by (job) (sendonce_oldest_unconfigured_timestamp_seconds) >= 60
         for: 1m
         keep_firing_for: 1m
         labels:

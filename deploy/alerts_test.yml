@@ -771,25 +771,6 @@ tests:
               next: sendonce list --state undelivered
               runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncemostlyundelivered
 
-  - name: a lost key pages once
-    interval: 1m
-    input_series:
-      - series: 'sendonce_opt_out_key_lost{job="sendonce"}'
-        values: 1x9 0x9
-      - series: 'sendonce_oldest_unconfigured_timestamp_seconds{job="sendonce"}'
-        values: 0x9 stale
-    alert_rule_test:
-      - eval_time: 5m
-        alertname: SendonceOptOutKeyLost
-        exp_alerts:
-          - exp_labels: {job: sendonce, severity: critical}
-            exp_annotations:
-              summary: "The key to the opt-outs is lost or changed, and no text goes until it is restored."
-              next: sendonce doctor
-              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceoptoutkeylost
-      - {eval_time: 5m, alertname: SendonceUnconfigured, exp_alerts: []}
-      - {eval_time: 15m, alertname: SendonceOptOutKeyLost, exp_alerts: []}
-
   - name: wrong signatures from Shopify warn
     interval: 1m
     input_series:

@@ -120,6 +120,8 @@ type Receipt struct {
 	Detail string
 	// OptedOut marks a message that is undelivered because the recipient replied STOP.
 	OptedOut bool
+	// To is that recipient, in a callback. With it the opt-out is kept even if the notice has been erased.
+	To string
 	// LookedUp is set when the message was found in the log, not named in an answer to our post.
 	LookedUp bool
 	// Code, such as "twilio:30003", and Fault go with Detail.

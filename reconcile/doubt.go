@@ -100,10 +100,8 @@ func (a *account) adopt(ctx context.Context, read *lifecycle.Entry, receipt gate
 	if errors.Is(err, lifecycle.ErrBadReceipt) {
 		return a.stillUnknown(ctx, read, lifecycle.AwaitOperator, err.Error())
 	}
-	if a.logChange(read, entry); err != nil {
-		return unlessLocked(err)
-	}
-	return a.Ledger.LiftRefusal(ctx, entry)
+	a.logChange(read, entry)
+	return unlessLocked(err)
 }
 
 // newRound posts the notice again with its key, unless something forbids that for now or for good.

@@ -94,10 +94,10 @@ func (a *account) pagedSender() string {
 
 // takePage stores what a page says of our messages, and returns how many of them it was of use to.
 func (a *account) takePage(ctx context.Context, page []gateway.Logged, sought map[string]lookup.Sought) (int, error) {
-	receipts := make(map[string]gateway.Receipt, len(page))
+	messages := make(map[string]gateway.Logged, len(page))
 	messageIDs := make([]string, len(page))
 	for i, message := range page {
-		messageIDs[i], receipts[message.Receipt.MessageID] = message.Receipt.MessageID, message.Receipt
+		messageIDs[i], messages[message.Receipt.MessageID] = message.Receipt.MessageID, message
 	}
 	unsettled, err := a.Ledger.Unsettled(ctx, messageIDs)
 	if err != nil {
@@ -106,11 +106,11 @@ func (a *account) takePage(ctx context.Context, page []gateway.Logged, sought ma
 	used := 0
 	writes := groupOf(repairConcurrency)
 	for _, read := range unsettled {
-		receipt := receipts[read.MessageID]
+		receipt := messages[read.MessageID].Receipt
 		if _, wanted := sought[read.MessageID]; wanted || receipt.State != read.State || receipt.Priced() && read.Cost.Price == "" {
 			used++
 		}
-		writes.Go(func() error { return a.adoptPolled(ctx, read, receipt) })
+		writes.Go(func() error { return a.adoptPolled(ctx, read, messages[read.MessageID]) })
 	}
 	for _, messageID := range messageIDs {
 		delete(sought, messageID)
@@ -137,7 +137,7 @@ func (a *account) poll(ctx context.Context, read *lifecycle.Entry) error {
 		if read.State != notice.Accepted || !message.Receipt.Priced() {
 			a.pollPages.budget.GrantPage()
 		}
-		return a.adoptPolled(ctx, read, message.Receipt)
+		return a.adoptPolled(ctx, read, message)
 	case errors.Is(err, gateway.ErrNotFound):
 		return a.change(ctx, read, (*lifecycle.Entry).Polled)
 	case gateway.Classify(err).Class == gateway.Held:
@@ -147,13 +147,12 @@ func (a *account) poll(ctx context.Context, read *lifecycle.Entry) error {
 }
 
 // adoptPolled logs nothing, as a line for each delivery would drown the rest.
-func (a *account) adoptPolled(ctx context.Context, read *lifecycle.Entry, receipt gateway.Receipt) error {
-	entry, err := a.Ledger.ChangeFrom(ctx, read, func(e *lifecycle.Entry) error {
+func (a *account) adoptPolled(ctx context.Context, read *lifecycle.Entry, message gateway.Logged) error {
+	receipt := message.Receipt
+	receipt.To = message.To
+	_, err := a.Ledger.ChangeFrom(ctx, read, func(e *lifecycle.Entry) error {
 		e.AdoptPolled(receipt)
 		return nil
 	})
-	if err != nil {
-		return unlessLocked(err)
-	}
-	return a.Ledger.LiftRefusal(ctx, entry)
+	return unlessLocked(err)
 }

@@ -12,6 +12,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/policy"
@@ -20,7 +21,8 @@ import (
 
 // Config is what the reconciler needs. The sendonce command fills it in.
 type Config struct {
-	Ledger *ledger.Ledger
+	Ledger    *ledger.Ledger
+	Customers customer.Store
 	// Gateway is the only route, unless there are Routes.
 	Gateway gateway.Gateway
 	Routes  routing.Table

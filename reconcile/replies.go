@@ -11,7 +11,8 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/customer"
+	"github.com/sendonce/sendonce/internal/optout"
 	"github.com/sendonce/sendonce/internal/routing"
 )
 
@@ -30,35 +31,54 @@ const (
 	endTimeout = 5 * time.Second
 )
 
-// readReplies reads the replies to each of the account's senders that is due.
-func (a *account) readReplies(ctx context.Context, until time.Time) error {
-	var senders []gateway.Sender
-	for _, route := range a.routes {
-		lister, lists := route.Gateway.(gateway.ReplyLister)
-		if sender := route.Gateway.Contract().Sender; lists && !slices.Contains(senders, sender) {
-			senders = append(senders, sender)
-			if err := (replyLog{a, route, lister}).readIfDue(ctx, until); err != nil {
-				return err
-			}
+// readReplies reads the replies to each of the account's senders that is due. A STOP to one that has been retired counts too.
+func (a *account) readReplies(ctx context.Context, until time.Time) (err error) {
+	uses, err := a.Customers.Uses(ctx)
+	if err != nil {
+		return err
+	}
+	for _, sender := range append(uses, a.Routes.Uses()...).Senders(func(optout.Use) bool { return true }) {
+		if lister, name := a.listerOf(sender); lister != nil {
+			err = errors.Join(err, replyLog{a, name, sender, lister}.readIfDue(ctx, until))
 		}
 	}
-	return nil
+	return err
+}
+
+// listerOf returns an adapter that lists the sender's replies, with the route whose credentials it has, or nil.
+func (a *account) listerOf(sender optout.Sender) (gateway.ReplyLister, string) {
+	if i := slices.Index(routing.Senders(a.routes), sender); i >= 0 {
+		lister, _ := a.routes[i].Gateway.(gateway.ReplyLister)
+		return lister, a.routes[i].Name
+	}
+	route := a.routes[0]
+	if route.As == nil || !route.Sender().SameAccount(sender) {
+		return nil, ""
+	}
+	retired, err := route.As(sender.Address())
+	if err != nil {
+		a.Log.Warn("the replies to a retired sender cannot be read", zap.String("route", route.Name), zap.Error(err))
+		return nil, ""
+	}
+	lister, _ := retired.(gateway.ReplyLister)
+	return lister, route.Name
 }
 
 // replyLog is the part of an account's log that one sender received.
 type replyLog struct {
 	*account
 
-	route  *routing.Route
+	route  string
+	sender optout.Sender
 	lister gateway.ReplyLister
 }
 
 // readIfDue fails only if the ledger does. A gateway that cannot be read leaves the position where it was.
 func (l replyLog) readIfDue(ctx context.Context, until time.Time) error {
-	contract, every := l.route.Gateway.Contract(), l.timing.ReconcileEvery
-	name := strings.Join([]string{contract.Name, contract.Account, contract.Sender.From, contract.Sender.Service}, " ")
+	contract, every := l.finder.Gateway.Contract(), l.timing.ReconcileEvery
+	name := strings.Join([]string{contract.Name, contract.Account, l.sender.From, l.sender.Service}, " ")
 	// The pause is half an interval short, so that the read is due by the pass that should make it.
-	reading, claimed, err := l.Ledger.ClaimReplyReading(ctx, name, replyIntervals*every-every/2, every/2)
+	reading, claimed, err := l.Customers.ClaimReplyReading(ctx, name, replyIntervals*every-every/2, every/2)
 	if !claimed {
 		return err
 	}
@@ -68,21 +88,21 @@ func (l replyLog) readIfDue(ctx context.Context, until time.Time) error {
 		return errors.Join(err, l.end(ctx, name, reading))
 	}
 	if readErr != nil && !reading.Failing {
-		l.Log.Warn("replies could not be read from the gateway's log; they will be once it answers", zap.String("route", l.route.Name), zap.Error(readErr))
+		l.Log.Warn("replies could not be read from the gateway's log; they will be once it answers", zap.String("route", l.route), zap.Error(readErr))
 	}
 	moved.Failing = readErr != nil
 	return l.end(ctx, name, moved)
 }
 
 // end gives the claim back even while this process stops, so that the next one need not wait for it.
-func (l replyLog) end(ctx context.Context, name string, reading ledger.ReplyReading) error {
+func (l replyLog) end(ctx context.Context, name string, reading customer.ReplyReading) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), endTimeout)
 	defer cancel()
-	return l.Ledger.EndReplyReading(ctx, name, reading)
+	return l.Customers.EndReplyReading(ctx, name, reading)
 }
 
 // read returns replies, newest first, and moves the reading past them.
-func (l replyLog) read(ctx context.Context, reading *ledger.ReplyReading, until time.Time) (replies []gateway.Reply, err error) {
+func (l replyLog) read(ctx context.Context, reading *customer.ReplyReading, until time.Time) (replies []gateway.Reply, err error) {
 	since := reading.ReadTo.Add(-replyOverlap)
 	if reading.Cursor == "" {
 		first, next, err := l.page(ctx, reading.ReadTo.Add(-replyReach), "")
@@ -122,30 +142,23 @@ func (l replyLog) hear(ctx context.Context, replies []gateway.Reply) error {
 		from string
 		at   int64
 	}
-	var heard []ledger.Heard
+	var heard []customer.Heard
 	places := map[moment]int{}
 	for _, reply := range slices.Backward(replies) {
-		audience, at := l.Routes.Audience(l.route.Gateway.Contract(), reply), moment{reply.From, reply.ReceivedAt.UnixMicro()}
-		if len(audience.Brands) > 0 {
-			heard = append(heard, ledger.Heard{Reply: reply, Audience: audience, LogPlace: places[at]})
-			places[at]++
-		}
+		at := moment{reply.From, reply.ReceivedAt.UnixMicro()}
+		heard = append(heard, customer.Heard{Reply: reply, LogPlace: places[at]})
+		places[at]++
 	}
-	return l.Ledger.HearLogged(ctx, heard)
+	return l.Customers.Hear(ctx, l.finder.Gateway.Contract(), heard...)
 }
 
-// tendReplies applies the keywords that waited for a lost key, says so while it is lost, and erases old replies.
+// tendReplies has the ledger follow this process's senders, and erases old replies.
 func (r *reconciler) tendReplies(ctx context.Context, until time.Time) error {
-	if err := r.Ledger.Hear(ctx); err != nil {
-		return err
-	}
-	if err := r.Ledger.CheckOptOutKey(ctx); errors.Is(err, ledger.ErrKeyLost) {
-		r.Log.Error("no text can be sent", zap.Error(err))
-	} else if err != nil {
+	if err := r.Customers.Remember(ctx, r.Routes.Uses(), true); err != nil {
 		return err
 	}
 	for {
-		erased, err := r.Ledger.EraseOldReplies(ctx, r.Retain, eraseBatch)
+		erased, err := r.Customers.EraseOldReplies(ctx, r.Retain, eraseBatch)
 		if err != nil || erased < eraseBatch || time.Now().After(until) {
 			return err
 		}

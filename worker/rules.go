@@ -28,7 +28,7 @@ func (s *sender) applyRules(e *lifecycle.Entry) (time.Duration, []*routing.Route
 		return 0, nil
 	}
 	choice := s.routes.Serving(e.Brand, e.To)
-	if !e.HonourOptOuts(routing.Names(choice)) || !s.render(e) {
+	if e.OptOuts.Stands() && !e.HonourOptOuts(routing.Senders(choice)...) || !s.render(e) {
 		return 0, nil
 	}
 	if wait := s.waitForTime(e); wait > 0 {
@@ -48,7 +48,7 @@ func (s *sender) checkDoubt(e *lifecycle.Entry) {
 	if route := s.routes.Poster(e); route != nil {
 		poster = route.Gateway.Contract()
 	}
-	e.HonourOptOuts([]string{e.Route})
+	e.HonourOptOuts(e.Poster())
 	e.GiveUpIfStuck(poster)
 }
 
@@ -73,7 +73,7 @@ func (s *sender) mayPost(e *lifecycle.Entry) bool {
 		return true
 	}
 	_, quiet := s.rules.For(e.To).HoldUntil(e.Clock(), e.TimeZone)
-	return !quiet && !e.Paused && e.OptOuts.Allow(e.Route) && s.routes.MayRepost(e)
+	return !quiet && !e.Paused && e.OptOuts.Allows(e.Poster()) && s.routes.MayRepost(e)
 }
 
 // validFor ends the message's life in the gateway's queue at expiry or when quiet hours begin, but never before it had a chance.

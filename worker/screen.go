@@ -51,9 +51,6 @@ func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.E
 	case s.routes.Brands[entry.Brand] == nil:
 		// Its brand's queue is worked only by a process that knows the brand.
 		err = s.move(ctx, job, ledger.PendingQueueOf(entry), 0, "pending: its brand is not in this process's settings.")
-	case slices.Contains(entry.OptOuts, lifecycle.KeyLost):
-		// No process starts when the key is restored, so nothing would wake the job.
-		err = s.move(ctx, job, ledger.PendingQueueOf(entry), 4*entry.Timing.ReconcileEvery, "pending: "+entry.Detail+".")
 	case len(choice) == 0:
 		err = s.passOn(ctx, job, entry, ledger.RetryQueue)
 	default:
@@ -99,7 +96,7 @@ func (s *sender) openGates(ctx context.Context, job *river.Job[args], entry *lif
 	}
 	var holds []time.Duration
 	for _, route := range choice {
-		if slices.Contains(entry.PausedRoutes, route.Name) || !entry.OptOuts.Allow(route.Name) {
+		if slices.Contains(entry.PausedRoutes, route.Name) || entry.OptOuts.Stands() && !entry.OptOuts.Allows(route.Sender()) {
 			continue
 		}
 		if hold := s.gates[route].countryHold(entry); hold > 0 {

@@ -86,7 +86,6 @@ func (s *sender) Work(ctx context.Context, job *river.Job[args]) error {
 		return s.ledgerDown(ctx, job, err)
 	}
 	permit.report(entry, attempt, sendErr)
-	s.liftRefusal(ctx, entry)
 	return s.finish(ctx, job, entry, sendErr)
 }
 

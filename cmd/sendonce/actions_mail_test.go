@@ -55,7 +55,7 @@ func TestShowAndResendSpeakOfAnOptOut(t *testing.T) {
 	sh := databaseShell(t, shop.DatabaseURL)
 
 	shown := sh.ok("show", n.ID)
-	require.Regexp(t, `(?s)Channel +sms.*Opted out +since \S+: the customer replied STOP.*Segments +1\nPrice +0\.00790* USD.*opt out.*\\x1b\[2Jwrong number`, shown)
+	require.Regexp(t, `(?s)Channel +sms.*Opted out +of the brand default since \S+: the customer replied STOP.*Segments +1\nPrice +0\.00790* USD.*opt out.*\\x1b\[2Jwrong number`, shown)
 	require.NotContains(t, shown, "\x1b")
 	asJSON := decoded[explainedNotice](t, sh.ok("show", n.ID, "--json"))
 	require.Len(t, asJSON.Replies, 2)

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/notice"
@@ -30,10 +31,10 @@ func TestTemplatesAndEmailMeanTheSameAtEveryDoor(t *testing.T) {
 
 	const parcel = "9400111899223197428490"
 	const data = `{"parcel": ` + parcel + `, "name": "<Ann> {{ x }}"}`
-	customer := 0
+	buyer := 0
 	for name, offer := range doorsOf(t, shop) {
-		customer++
-		phone, address := servicetest.Phone(customer), name+"@example.com"
+		buyer++
+		phone, address := servicetest.Phone(buyer), name+"@example.com"
 		text := func(data string) string {
 			return offer(fmt.Sprintf(`{"id": "text-%s", "to": %q, "email": %q, "template": "shipped", "locale": "FR_ca", "data": %s}`, name, phone, address, data))
 		}
@@ -59,13 +60,13 @@ func TestTemplatesAndEmailMeanTheSameAtEveryDoor(t *testing.T) {
 		assert.Equal(t, notice.Email, mailed.Channel, name)
 
 		// Erasure leaves nothing to compare, so any offer of the id is a repeat, and brings nothing back.
-		_, err := shop.Ledger.ForgetAddress(t.Context(), address, "test")
+		_, err := customer.Of(shop.Ledger).ForgetAddress(t.Context(), address, "test")
 		require.NoError(t, err)
 		for _, again := range []string{data, `{"parcel": 1, "name": "Ann"}`, `{}`} {
 			assert.Empty(t, text(again)+mail(again), name)
 		}
 	}
 	require.Zero(t, shop.Count(`SELECT count(*) FROM sendonce.notice WHERE num_nonnulls(recipient, body, data, email, subject, mail_body) > 0`))
-	require.Len(t, shop.Messages(), customer)
-	require.Len(t, box.Mails(), customer)
+	require.Len(t, shop.Messages(), buyer)
+	require.Len(t, box.Mails(), buyer)
 }

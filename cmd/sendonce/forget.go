@@ -8,12 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/phone"
 )
 
 type forgetReport struct {
-	ledger.Forgotten
+	customer.Forgotten
 	Outbox      *outboxCounts `json:"outbox"`
 	OutboxError string        `json:"outbox_error,omitempty"`
 	// contact is what was forgotten: a "number" or an "address".
@@ -26,8 +26,9 @@ func forgetCommand(env environment) *cobra.Command {
 		Use:   "forget PHONE|ADDRESS",
 		Short: "Erase a customer's number, address, texts and replies",
 		Long: `Cancel the pending notices to a phone number or an email address. Erase the number,
-address, text and data from the closed ones, and erase the customer's replies. The
-notices keep their id and outcome, so a late offer still sends nothing.
+address, text and data from the closed ones, and from those that they were resent from,
+and erase the customer's replies. It finds every spelling of the number. The notices keep
+their id and outcome, so a late offer still sends nothing.
 
 A text in doubt needs its number and words for the lookup. It is stopped, named and
 left, and the exit code is non-zero: run this again once it has closed. An opt-out,
@@ -41,7 +42,7 @@ the outbox and the gateway's own log are not changed.`,
 			if strings.Contains(args[0], "@") {
 				done.contact, forget = "address", forgetAddress
 			}
-			forgotten, err := forget(cmd, on.ledger, args[0], country)
+			forgotten, err := forget(cmd, customer.Of(on.ledger), args[0], country)
 			if err != nil {
 				return err
 			}
@@ -60,30 +61,30 @@ the outbox and the gateway's own log are not changed.`,
 	return cmd
 }
 
-func forgetAddress(cmd *cobra.Command, store *ledger.Ledger, typed, country string) (ledger.Forgotten, error) {
+func forgetAddress(cmd *cobra.Command, store customer.Store, typed, country string) (customer.Forgotten, error) {
 	if country != "" {
-		return ledger.Forgotten{}, errors.New("--country only says how to read a phone number, and this is an address; leave it out")
+		return customer.Forgotten{}, errors.New("--country only says how to read a phone number, and this is an address; leave it out")
 	}
 	address, err := parseAddress(typed)
 	if err != nil {
-		return ledger.Forgotten{}, err
+		return customer.Forgotten{}, err
 	}
 	return store.ForgetAddress(cmd.Context(), address, operatorName())
 }
 
 // forgetNumber also takes a number that is refused today, if the ledger holds notices that were stored from it.
-func forgetNumber(cmd *cobra.Command, store *ledger.Ledger, typed, country string) (ledger.Forgotten, error) {
+func forgetNumber(cmd *cobra.Command, store customer.Store, typed, country string) (customer.Forgotten, error) {
 	to, refusal := parsePhone(typed, country)
 	region, known := phone.Region(country)
 	if !known {
-		return ledger.Forgotten{}, refusal
+		return customer.Forgotten{}, refusal
 	}
 	if own := phone.AsDialled(typed, ""); region != "" && own != "" && own == to && !phone.InRegion(own, region) {
-		return ledger.Forgotten{}, errors.New("--country would be ignored, because the number has another country's code; leave it out")
+		return customer.Forgotten{}, errors.New("--country would be ignored, because the number has another country's code; leave it out")
 	}
 	forms := slices.DeleteFunc([]string{to, phone.AsDialled(typed, region), phone.AsTyped(typed)}, func(form string) bool { return form == "" })
 	if len(forms) == 0 {
-		return ledger.Forgotten{}, refusal
+		return customer.Forgotten{}, refusal
 	}
 	done, err := store.Forget(cmd.Context(), forms[0], operatorName(), forms[1:]...)
 	if err != nil || refusal == nil {

@@ -9,16 +9,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/names"
+	"github.com/sendonce/sendonce/internal/optout"
 )
 
 func optoutCommand(env environment) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "optout",
 		Short: "Add, lift, check or import opt-outs",
-		Long: `An opt-out stops one brand's texts to one number, until the customer replies START or
-you lift it. A customer's STOP makes one by itself. It outlives forget and retention.`,
+		Long: `An opt-out stops texts to one number, until the customer replies START or you lift it.
+It holds for every brand, unless you name one. A customer's STOP makes one by itself, for
+the brands of the sender that got it. It outlives forget, retention and changes of settings.`,
 		Example: `  sendonce optout add +12025550142
   sendonce optout check +12025550142
   sendonce optout lift +12025550142 --brand acme
@@ -32,11 +34,12 @@ you lift it. A customer's STOP makes one by itself. It outlives forget and reten
 	cmd.AddCommand(
 		withOptOutFlags(env, addOptOut, &cobra.Command{
 			Use: "add PHONE", Short: "Stop texts to a number, and close its pending notices", Args: oneArgument(phone),
-			Example: `  sendonce optout add "(202) 555-0142" --country US --all-brands`,
+			Example: `  sendonce optout add "(202) 555-0142" --country US`,
 		}),
 		withOptOutFlags(env, liftOptOut, &cobra.Command{
 			Use: "lift PHONE", Short: "Allow texts to a number again", Args: oneArgument(phone),
 			Long: `Allow texts to a number again, at the customer's wish. Notices that were closed stay closed.
+Without --brand, it lifts what holds for every brand, and the brand default's, and names what remains.
 A gateway that had a STOP goes on refusing until the customer sends it START.`,
 			Example: `  sendonce optout lift +12025550142`,
 		}),
@@ -60,7 +63,7 @@ Importing a file again is safe, but a row with no date undoes a START that came 
 
 // optOutScope is what the flags of an optout command say.
 type optOutScope struct {
-	store   *ledger.Ledger
+	store   customer.Store
 	country string
 	named   []string
 	all     bool
@@ -71,8 +74,8 @@ type optOutScope struct {
 func withOptOutFlags(env environment, act func(cmd *cobra.Command, argument string, scope optOutScope) error, cmd *cobra.Command) *cobra.Command {
 	var scope optOutScope
 	cmd.Flags().StringVar(&scope.country, "country", "", "the ISO 3166 `code` with which a national number is read")
-	cmd.Flags().BoolVar(&scope.all, "all-brands", false, "for every brand")
-	cmd.Flags().Func("brand", "for this `brand`, in place of default; repeat it for several", func(typed string) error {
+	cmd.Flags().BoolVar(&scope.all, "all-brands", false, "for every brand, whatever a file's rows say; lift then ends each brand's own too")
+	cmd.Flags().Func("brand", "for this `brand` alone; repeat it for several", func(typed string) error {
 		brand, valid := names.Read(typed)
 		if scope.named = append(scope.named, brand); !valid {
 			return errors.New("is not a brand's name")
@@ -86,7 +89,7 @@ func withOptOutFlags(env environment, act func(cmd *cobra.Command, argument stri
 		if scope.known, err = on.knownBrands(cmd.Context()); err != nil {
 			return err
 		}
-		scope.store = on.ledger
+		scope.store = customer.Of(on.ledger)
 		return act(cmd, args[0], scope)
 	})
 	return addJSONFlag(cmd)
@@ -104,15 +107,10 @@ func (on installation) knownBrands(ctx context.Context) (known []string, err err
 	return slices.Compact(known), err
 }
 
-// brands refuses a name that is not known, because an opt-out of a misspelt brand would stop nothing.
+// brands is empty for every brand. It refuses a name that is not known, because an opt-out of a misspelt brand would stop nothing.
 func (s optOutScope) brands() ([]string, error) {
-	switch {
-	case s.all:
-		return s.known, nil
-	case len(s.named) == 0 && !slices.Contains(s.known, names.Default):
-		return nil, errors.New("give --all-brands, or --brand with one of " + strings.Join(s.known, ", "))
-	case len(s.named) == 0:
-		return []string{names.Default}, nil
+	if s.all {
+		return nil, nil
 	}
 	for _, brand := range s.named {
 		if !slices.Contains(s.known, brand) {
@@ -127,83 +125,103 @@ type optOutReport struct {
 	Phone string `json:"phone"`
 	// OptedOut and OptOuts are about the brands that the command was for.
 	OptedOut bool            `json:"opted_out"`
-	OptOuts  []ledger.OptOut `json:"opt_outs"`
+	OptOuts  []optout.OptOut `json:"opt_outs"`
 	// Changed counts the opt-outs that were added or lifted, and Stopped the notices that were closed.
 	Changed int `json:"changed"`
 	Stopped int `json:"stopped"`
 }
 
 func addOptOut(cmd *cobra.Command, typed string, scope optOutScope) error {
-	return changeOptOut(cmd, typed, scope, "Added", func(done *optOutReport, brand string) error {
-		added, err := scope.store.AddOptOut(cmd.Context(), done.Phone, brand, operatorName())
-		done.Changed, done.Stopped = done.Changed+added.Added, done.Stopped+added.Stopped
+	phone, brands, err := scope.read(typed)
+	if err != nil {
 		return err
-	})
+	}
+	added, err := scope.store.AddOptOut(cmd.Context(), phone, operatorName(), brands...)
+	if err != nil {
+		return err
+	}
+	summary := "Added " + counted(added.Added, "opt-out") + " for " + scopeWords(brands)
+	if added.Stopped > 0 {
+		summary += ", and closed " + counted(added.Stopped, "pending notice")
+	}
+	return optOutReport{Phone: phone, Changed: added.Added, Stopped: added.Stopped}.report(cmd, scope, brands, summary+".")
 }
 
 func liftOptOut(cmd *cobra.Command, typed string, scope optOutScope) error {
-	return changeOptOut(cmd, typed, scope, "Lifted", func(done *optOutReport, brand string) error {
-		lifted, err := scope.store.LiftOptOut(cmd.Context(), done.Phone, brand, operatorName())
-		if lifted {
-			done.Changed++
-		}
-		return err
-	})
-}
-
-func changeOptOut(cmd *cobra.Command, typed string, scope optOutScope, verb string, change func(done *optOutReport, brand string) error) error {
-	phone, phoneErr := parsePhone(typed, scope.country)
-	brands, err := scope.brands()
-	if err := errors.Join(phoneErr, err); err != nil {
+	phone, brands, err := scope.read(typed)
+	if err != nil {
 		return err
 	}
-	done := optOutReport{Phone: phone}
-	for _, brand := range brands {
-		if err := change(&done, brand); err != nil {
+	lifts := [][]string{brands}
+	if scope.all {
+		lifts = append(lifts, scope.known)
+	}
+	var freed []string
+	for _, brands := range lifts {
+		more, err := scope.store.LiftOptOut(cmd.Context(), customer.Lift{Number: phone, By: operatorName(), Brands: brands})
+		if err != nil {
 			return err
 		}
+		freed = append(freed, more...)
 	}
-	summary := verb + " " + counted(done.Changed, "opt-out")
-	if done.Stopped > 0 {
-		summary += ", and closed " + counted(done.Stopped, "pending notice")
+	summary := "Lifted " + counted(len(freed), "opt-out")
+	if len(freed) > 0 {
+		summary += ", of " + scopeWords(freed)
 	}
-	return done.report(cmd, scope, brands, summary+".")
+	return optOutReport{Phone: phone, Changed: len(freed)}.report(cmd, scope, brands, summary+".")
 }
 
-func checkOptOut(cmd *cobra.Command, typed string, scope optOutScope) (err error) {
-	var brands []string
-	if len(scope.named) > 0 {
-		brands, err = scope.brands()
-	}
-	phone, phoneErr := parsePhone(typed, scope.country)
-	if err := errors.Join(phoneErr, err); err != nil {
+func checkOptOut(cmd *cobra.Command, typed string, scope optOutScope) error {
+	phone, brands, err := scope.read(typed)
+	if err != nil {
 		return err
 	}
 	return optOutReport{Phone: phone}.report(cmd, scope, brands, "")
 }
 
+func (s optOutScope) read(typed string) (phone string, brands []string, err error) {
+	phone, phoneErr := parsePhone(typed, s.country)
+	brands, err = s.brands()
+	return phone, brands, errors.Join(phoneErr, err)
+}
+
+func scopeWords(brands []string) string {
+	switch len(brands) {
+	case 0:
+		return "every brand"
+	case 1:
+		return "the brand " + brands[0]
+	}
+	return "the brands " + strings.Join(brands, ", ")
+}
+
 // report reads the number's opt-outs of those brands, or of all, and prints them.
 func (r optOutReport) report(cmd *cobra.Command, scope optOutScope, brands []string, summary string) error {
-	found, err := scope.store.OptOuts(cmd.Context(), r.Phone, brands...)
+	history, err := scope.store.History(cmd.Context(), r.Phone)
 	if err != nil {
 		return err
 	}
-	r.OptedOut, r.OptOuts = len(found) > 0, append([]ledger.OptOut{}, found...)
+	asked := brands
+	if len(asked) == 0 {
+		asked = history.Brands(scope.known)
+	}
+	r.OptOuts = history.OptOuts(r.Phone, asked)
+	r.OptedOut = len(r.OptOuts) > 0
 	return report(cmd, r, func(p *page) {
 		if summary != "" {
 			p.row(summary)
 		}
-		for _, one := range found {
+		for _, one := range r.OptOuts {
 			p.row(r.Phone + " is opted out of the brand " + one.Brand + " since " + stamp(&one.Since) + ": " + one.Why() + ".")
 		}
 		switch {
 		case r.OptedOut:
 		case len(brands) == 0:
-			p.row(r.Phone + " is not opted out.")
+			p.row(r.Phone + " is not opted out of any brand.")
 		default:
 			p.row(r.Phone + " is not opted out of " + strings.Join(brands, " or ") + ".")
 		}
-		if others := slices.DeleteFunc(slices.Clone(scope.known), func(b string) bool { return slices.Contains(brands, b) }); summary != "" && len(others) > 0 {
+		if others := slices.DeleteFunc(slices.Clone(scope.known), func(b string) bool { return slices.Contains(asked, b) }); summary != "" && len(others) > 0 {
 			p.row(untouched(others))
 		}
 	})

@@ -50,9 +50,7 @@ func openOptOuts(input io.Reader, scope optOutScope) (*optOutFile, error) {
 	if f.phone >= 0 && columns[f.phone] == "to" && slices.Contains(columns, "from") {
 		return nil, errors.New("the file has the columns to and from; rename the one with the customers' numbers to phone")
 	}
-	if f.brand < 0 || len(scope.named) > 0 {
-		_, err = scope.brands()
-	}
+	_, err = scope.brands()
 	return f, err
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/customer"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 )
 
 type importReport struct {
-	ledger.OptOutsAdded
+	customer.OptOutsAdded
 	Refused  int          `json:"refused"`
 	Refusals []refusedRow `json:"refusals"`
 	// Undated counts the rows whose date could not be read. They count from now.
@@ -53,7 +53,7 @@ func importOptOuts(cmd *cobra.Command, path string, scope optOutScope) error {
 	}
 	done := importReport{Refusals: []refusedRow{}, Unread: file.unreadColumns(), OtherBrands: slices.Clone(scope.known)}
 	for more := true; more && err == nil; {
-		var part []ledger.NewOptOut
+		var part []customer.NewOptOut
 		var readErr error
 		part, more, readErr = done.readPart(file)
 		added, storeErr := scope.store.ImportOptOuts(cmd.Context(), part, operatorName())
@@ -77,7 +77,7 @@ func importOptOuts(cmd *cobra.Command, path string, scope optOutScope) error {
 }
 
 // readPart returns the file's next opt-outs, and notes what was wrong with their rows.
-func (r *importReport) readPart(file *optOutFile) (part []ledger.NewOptOut, more bool, err error) {
+func (r *importReport) readPart(file *optOutFile) (part []customer.NewOptOut, more bool, err error) {
 	for len(part) < importPart {
 		row, err := file.Next()
 		if errors.Is(err, io.EOF) {
@@ -97,10 +97,8 @@ func (r *importReport) readPart(file *optOutFile) (part []ledger.NewOptOut, more
 		if !readable {
 			r.Undated, r.FirstUndated = r.Undated+1, cmp.Or(r.FirstUndated, row.Line)
 		}
-		for _, brand := range brands {
-			part = append(part, ledger.NewOptOut{Number: number, Brand: brand, Since: since, Slack: slack})
-		}
-		r.OtherBrands = slices.DeleteFunc(r.OtherBrands, func(brand string) bool { return slices.Contains(brands, brand) })
+		part = append(part, customer.NewOptOut{Number: number, Brands: brands, Since: since, Slack: slack})
+		r.OtherBrands = slices.DeleteFunc(r.OtherBrands, func(brand string) bool { return len(brands) == 0 || slices.Contains(brands, brand) })
 	}
 	return part, true, nil
 }
@@ -121,5 +119,7 @@ func (r importReport) print(p *page) {
 	}
 	if len(r.OtherBrands) > 0 {
 		p.row(untouched(r.OtherBrands))
+	} else if r.Added+r.Already > 0 {
+		p.row("A row that names no brand holds for every brand.")
 	}
 }

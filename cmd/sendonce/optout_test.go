@@ -6,9 +6,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/ops/doctor"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -21,15 +21,18 @@ func TestOptOutAddsChecksAndLifts(t *testing.T) {
 	shop.Offer(waiting)
 
 	require.Contains(t, sh.ok("optout", "check", waiting.To), "is not opted out")
-	added := sh.ok("optout", "add", "(202) 555-0142", "--country", "us")
-	require.Contains(t, added, "Added 1 opt-out, and closed 1 pending notice.")
+	added := sh.ok("optout", "add", "(202) 555-0142", "--country", "us", "--brand", "default")
+	require.Contains(t, added, "Added 1 opt-out for the brand default, and closed 1 pending notice.")
 	require.Contains(t, added, "Nothing changed for acme")
 	require.Equal(t, notice.OptedOut, shop.Get(waiting.ID).Reason)
 	require.False(t, decoded[optOutReport](t, sh.ok("optout", "check", waiting.To, "--brand", "Acme", "--json")).OptedOut)
-	require.Len(t, decoded[optOutReport](t, sh.ok("optout", "add", waiting.To, "--all-brands", "--json")).OptOuts, 2)
+	require.Contains(t, sh.ok("optout", "add", waiting.To), "Added 1 opt-out for every brand.")
+	require.Len(t, decoded[optOutReport](t, sh.ok("optout", "check", waiting.To, "--json")).OptOuts, 2)
 	sh.ok("forget", waiting.To)
-	require.Contains(t, sh.ok("optout", "lift", waiting.To), "Lifted 1 opt-out.")
-	require.Contains(t, sh.ok("optout", "check", waiting.To), "opted out of the brand acme")
+	require.Contains(t, sh.ok("optout", "lift", waiting.To), "Lifted 2 opt-outs, of the brands acme, default.")
+	sh.ok("optout", "add", waiting.To, "--brand", "acme")
+	require.Contains(t, sh.ok("optout", "lift", waiting.To), "opted out of the brand acme", "it names what remains")
+	require.Contains(t, sh.ok("optout", "lift", waiting.To, "--all-brands"), "is not opted out of any brand")
 
 	sh.fails("no brand \"acne\"", "optout", "add", waiting.To, "--brand", "acne")
 	sh.fails("--country", "optout", "add", "555-0142")
@@ -43,7 +46,7 @@ func TestOptOutImportsWhatOtherSystemsExport(t *testing.T) {
 	shop.Offer(servicetest.Notice(1))
 
 	bare := decoded[importReport](t, sh.typing("+1 202 555 0101\r\n\r\n202-555-0102\n+12025550101").ok("optout", "import", "-", "--country", "US", "--json"))
-	require.Equal(t, ledger.OptOutsAdded{Added: 2, Already: 1, Stopped: 1}, bare.OptOutsAdded)
+	require.Equal(t, customer.OptOutsAdded{Added: 2, Already: 1, Stopped: 1}, bare.OptOutsAdded)
 
 	const sheet = "\ufeffUnsubscribed customers\r\n\r\nName;Phone Number;Country;Date;Brand\r\n" +
 		"A;07400 123456;GB;2024-03-01 14:30:00;\r\nB;1.20256E+10;US;;\r\nC;+12025550103;United States;1/3/24;default\r\nD;+12025550104;;;acne\r\nE;;;;\r\n"
@@ -65,7 +68,7 @@ func TestOptOutImportGuessesNothing(t *testing.T) {
 	mixed := sh.typing("+12025550101, +12025550102\n+12025550103,2024-03-01\n").fails("1 row could not be read", "optout", "import", "-").stdout
 	require.Contains(t, mixed, "line 1: has a phone number after its first cell")
 	require.Contains(t, mixed, "Added 1 opt-out;")
-	require.Contains(t, mixed, "Nothing changed for acme")
+	require.Contains(t, mixed, "holds for every brand")
 
 	// With the default country, this Mexican number would opt out a stranger in New Jersey.
 	sh.typing("Phone,Country Code\n55 1234 5678,MX\n").ok("optout", "import", "-", "--country", "US")
@@ -121,6 +124,6 @@ func TestDoctorSaysWhetherRepliesReachUs(t *testing.T) {
 	_, err := shop.Sim.Reply(simulator.Inbound{From: servicetest.Phone(2), Body: "Hello", Lost: true})
 	require.NoError(t, err)
 	expect("replies", doctor.Warn, "did not come that way")
-	shop.Exec(`DELETE FROM sendonce.opt_out_key`)
-	expect("opt-outs", doctor.Fail, "lost or changed")
+	shop.Exec(`SET LOCAL session_replication_role = replica; DELETE FROM sendonce.opt_out_key`)
+	expect("schema", doctor.Fail, "is not the one that made the stored opt-outs")
 }

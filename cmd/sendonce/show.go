@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sendonce/sendonce/enqueue"
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/ops/explain"
+	"github.com/sendonce/sendonce/internal/optout"
 	"github.com/sendonce/sendonce/internal/service"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -26,10 +26,10 @@ type explainedNotice struct {
 	ForCustomer string `json:"for_customer"`
 	Next        string `json:"next"`
 	// OptOut is set while the notice's brand may not text its number.
-	OptOut *ledger.OptOut `json:"opt_out,omitempty"`
+	OptOut *optout.OptOut `json:"opt_out,omitempty"`
 	// Replies are the newest from its number, and are set by show alone.
-	Replies     []ledger.Reply `json:"replies,omitempty"`
-	MoreReplies bool           `json:"more_replies,omitempty"`
+	Replies     []customer.Reply `json:"replies,omitempty"`
+	MoreReplies bool             `json:"more_replies,omitempty"`
 
 	story explain.Story
 }
@@ -40,14 +40,14 @@ func (on installation) explained(ctx context.Context, id string) (explainedNotic
 		return explainedNotice{}, err
 	}
 	record, answer := story.Find(id), story.Tell(explain.Operator)
-	return explainedNotice{Record: record, ForCustomer: answer.ForCustomer, Next: answer.Next, OptOut: story.OptOut(record), story: story}, nil
+	return explainedNotice{Record: record, ForCustomer: answer.ForCustomer, Next: answer.Next, OptOut: record.Entry.OptOuts.OptOut, story: story}, nil
 }
 
 func (n *explainedNotice) readReplies(ctx context.Context, store *ledger.Ledger) error {
 	if n.To == "" {
 		return nil
 	}
-	found, err := store.Replies(ctx, ledger.ReplyFilter{From: n.To}, shownRows, "")
+	found, err := customer.Of(store).Replies(ctx, customer.ReplyFilter{From: n.To}, shownRows, "")
 	n.Replies, n.MoreReplies = found.Replies, found.NextCursor != ""
 	return err
 }
@@ -128,9 +128,7 @@ func (n explainedNotice) printMessage(p *page) {
 	p.field("To", to)
 	p.field("Email", email)
 	if n.OptOut != nil {
-		p.field("Opted out", "since "+stamp(&n.OptOut.Since)+": "+n.OptOut.Why())
-	} else if slices.Contains(n.Entry.OptOuts, lifecycle.KeyLost) {
-		p.field("Opted out", "not known: "+ledger.ErrKeyLost.Error())
+		p.field("Opted out", "of the brand "+n.OptOut.Brand+" since "+stamp(&n.OptOut.Since)+": "+n.OptOut.Why())
 	}
 	p.field("Template", n.Template)
 	p.field("Locale", n.Locale)

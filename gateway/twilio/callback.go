@@ -46,5 +46,9 @@ func (c *Client) ReadCallback(request *http.Request) (key string, _ gateway.Rece
 	}
 	// The status is worth having even if the code cannot be read.
 	code, _ := strconv.Atoi(form["ErrorCode"])
-	return keys[0], receipt(form["MessageSid"], form["MessageStatus"], code), nil
+	read := receipt(form["MessageSid"], form["MessageStatus"], code)
+	if read.OptedOut {
+		read.To = plainNumber(form["To"])
+	}
+	return keys[0], read, nil
 }

@@ -4,6 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/sendonce/sendonce/internal/postgres"
 )
 
 // The outbox's webhooks have a kind and a queue of their own, which no replica works unless it has asked for them.
@@ -11,6 +15,21 @@ const (
 	OutboxWebhookKind  = "outbox_webhook"
 	OutboxWebhookQueue = "outbox_webhook"
 )
+
+// So have the replies'.
+const (
+	ReplyWebhookKind  = "reply_webhook"
+	ReplyWebhookQueue = "reply_webhook"
+)
+
+// FeatureReplyWebhooks makes AnnounceReplies write its jobs.
+const FeatureReplyWebhooks Feature = "reply_webhooks"
+
+// AnnounceReplies writes a webhook job for each new reply, in the commit that stores it.
+func AnnounceReplies(ctx context.Context, tx pgx.Tx, ids []string) error {
+	_, err := tx.Exec(ctx, `WITH heard AS (SELECT unnest($1::text[]) AS id) `+announceHeard, ids)
+	return err
+}
 
 // FeatureOutboxWebhooks makes AnnounceRefusedRows write its jobs.
 const FeatureOutboxWebhooks Feature = "outbox_webhooks"
@@ -34,7 +53,7 @@ func (l *Ledger) AnnounceRefusedRows(ctx context.Context, rows []RefusedRow) err
 	}
 	args := make([]string, len(rows))
 	for i, row := range rows {
-		row.Problem = clean(row.Problem)
+		row.Problem = postgres.Clean(row.Problem)
 		encoded, err := json.Marshal(row)
 		if err != nil {
 			return err

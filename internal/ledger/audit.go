@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/postgres"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -56,7 +57,7 @@ func (l *Ledger) Timelines(ctx context.Context, ids []string) (map[string]Timeli
 	timelines := map[string]Timeline{}
 	var id, occurredAt string
 	var times Timeline
-	_, err := pgx.ForEachRow(rows, []any{&id, &occurredAt, &times.Arrived, instant(&times.Closed)}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{&id, &occurredAt, &times.Arrived, postgres.Instant(&times.Closed)}, func() error {
 		var readable bool
 		if times.Occurred, readable = notice.Time(occurredAt).Instant(); !readable {
 			return fmt.Errorf("the occurred_at of %s cannot be read", id)

@@ -63,7 +63,7 @@ func (l *Ledger) CountEarlier(ctx context.Context, limit int) (counted int, err 
 	var ids, countries []string
 	var sizes []int16
 	read := &pgx.Batch{}
-	read.Queue(byKey)
+	read.Queue(ByKey)
 	read.Queue(`SELECT id, coalesce(recipient, ''), CASE WHEN by_email THEN '' ELSE coalesce(body, '') END FROM sendonce.notice
 		WHERE message_id IS NOT NULL AND country IS NULL ORDER BY created_at DESC LIMIT $1`, limit).Query(func(rows pgx.Rows) error {
 		var id, to, text string
@@ -81,7 +81,7 @@ func (l *Ledger) CountEarlier(ctx context.Context, limit int) (counted int, err 
 		return 0, err
 	}
 	write := &pgx.Batch{}
-	write.Queue(byKey)
+	write.Queue(ByKey)
 	write.Queue(countInBill, pgx.NamedArgs{"ids": ids, "countries": countries, "segments": sizes, "recent": priceHorizon}).
 		QueryRow(func(row pgx.Row) error { return row.Scan(&counted) })
 	if err := l.send(ctx, write); err != nil {

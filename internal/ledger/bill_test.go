@@ -21,29 +21,29 @@ func priced(id, price, currency string) gateway.Receipt {
 }
 
 func (b store) poll(id string, receipt gateway.Receipt) *lifecycle.Entry {
-	b.t.Helper()
-	return b.change(id, func(e *lifecycle.Entry) { e.AdoptPolled(receipt) })
+	b.T.Helper()
+	return b.Apply(id, func(e *lifecycle.Entry) { e.AdoptPolled(receipt) })
 }
 
 func (b store) report(query ledger.ReportQuery) ledger.Report {
-	b.t.Helper()
-	report, err := b.Report(b.t.Context(), query)
-	require.NoError(b.t, err)
+	b.T.Helper()
+	report, err := b.Report(b.T.Context(), query)
+	require.NoError(b.T, err)
 	return report
 }
 
 // requireTotal holds both before and after the differences are added up.
 func (b store) requireTotal(want ...row) {
-	b.t.Helper()
-	require.Equal(b.t, want, b.report(ledger.ReportQuery{}).Rows)
-	require.NoError(b.t, b.CompactBill(b.t.Context()))
-	require.Equal(b.t, want, b.report(ledger.ReportQuery{}).Rows)
+	b.T.Helper()
+	require.Equal(b.T, want, b.report(ledger.ReportQuery{}).Rows)
+	require.NoError(b.T, b.CompactBill(b.T.Context()))
+	require.Equal(b.T, want, b.report(ledger.ReportQuery{}).Rows)
 }
 
 func (b store) countEarlier() int {
-	b.t.Helper()
-	counted, err := b.CountEarlier(b.t.Context(), 1000)
-	require.NoError(b.t, err)
+	b.T.Helper()
+	counted, err := b.CountEarlier(b.T.Context(), 1000)
+	require.NoError(b.T, err)
 	return counted
 }
 
@@ -56,16 +56,16 @@ func earlierNotices(count int, step time.Duration) string {
 
 func TestALatePriceAndACorrectedCountMoveTheTotalsOnce(t *testing.T) {
 	b := newStore(t)
-	b.offer("a", "One.")
-	b.offer("waiting", "Two.")
-	require.NoError(t, b.adopt("a", "SMa", notice.Accepted))
+	b.Add("a", "One.")
+	b.Add("waiting", "Two.")
+	require.NoError(t, b.Receive("a", "SMa", notice.Accepted))
 	b.requireTotal(row{Notices: 1, Segments: 1, Unpriced: 1})
 
 	receipt := priced("a", "0.01580", "USD")
 	receipt.Segments = 2
 	for range 2 {
 		require.True(t, b.poll("a", receipt).DueAt.IsZero())
-		require.NoError(t, b.adopt("a", "SMa", notice.Delivered), "a callback has no price, and takes none away")
+		require.NoError(t, b.Receive("a", "SMa", notice.Delivered), "a callback has no price, and takes none away")
 		b.requireTotal(row{Notices: 1, Delivered: 1, Segments: 2, Price: "0.0158", Currency: "USD"})
 	}
 
@@ -76,25 +76,25 @@ func TestALatePriceAndACorrectedCountMoveTheTotalsOnce(t *testing.T) {
 
 func TestALateChangeOfStateMovesANoticeAndKeepsItsPrice(t *testing.T) {
 	b := newStore(t)
-	b.offer("a", "One.")
+	b.Add("a", "One.")
 	failed := priced("a", "0.0079", "USD")
 	failed.State = notice.Undelivered
 	b.poll("a", failed)
 	b.requireTotal(row{Notices: 1, Undelivered: 1, Segments: 1, Price: "0.0079", Currency: "USD"})
 
-	_, err := b.Forget(t.Context(), "+12025550142", "test")
+	_, err := b.ForgetNumbers(t.Context(), []string{"+12025550142"}, "test")
 	require.NoError(t, err)
 	for _, late := range []notice.State{notice.Delivered, notice.Undelivered, notice.Accepted} {
-		require.NoError(t, b.adopt("a", "SMa", late))
+		require.NoError(t, b.Receive("a", "SMa", late))
 		b.requireTotal(row{Notices: 1, Delivered: 1, Segments: 1, Price: "0.0079", Currency: "USD"})
 	}
 }
 
 func TestAMessageWithNoCountryIsBilledInItsOwnCommit(t *testing.T) {
 	b := newStore(t)
-	b.offerWithAddress("a", "")
-	b.beginMail("a")
-	b.change("a", func(e *lifecycle.Entry) {
+	b.AddWithAddress("a", "")
+	b.BeginMail("a")
+	b.Apply("a", func(e *lifecycle.Entry) {
 		require.NoError(t, e.AcceptMail(gateway.Receipt{MessageID: "a@shop.example", State: notice.Accepted}))
 	})
 	b.requireTotal(row{Notices: 1, Emails: 1})
@@ -102,7 +102,7 @@ func TestAMessageWithNoCountryIsBilledInItsOwnCommit(t *testing.T) {
 
 func TestTotalsOutliveTheRetentionTime(t *testing.T) {
 	b := newStore(t)
-	require.NoError(t, b.exec(earlierNotices(2, 48*time.Hour)))
+	require.NoError(t, b.Exec(earlierNotices(2, 48*time.Hour)))
 	b.countEarlier()
 	b.poll("old-1", priced("old-1", "0.05", "GBP"))
 	erased, err := b.EraseOld(t.Context(), time.Hour, 10)
@@ -116,12 +116,12 @@ func TestTotalsOutliveTheRetentionTime(t *testing.T) {
 func TestCurrenciesAreNeverAddedUpAndUnknownIsNotZero(t *testing.T) {
 	b := newStore(t)
 	for id, price := range map[string]string{"a": "0.1", "b": "0.2", "late": ""} {
-		b.offer(id, id)
+		b.Add(id, id)
 		b.poll(id, priced(id, price, "USD"))
 	}
 	b.requireTotal(row{Notices: 3, Delivered: 3, Segments: 3, Unpriced: 1, Price: "0.3", Currency: "USD"})
 
-	b.offer("euro", "euro")
+	b.Add("euro", "euro")
 	b.poll("euro", priced("euro", "0.07", "EUR"))
 	b.requireTotal(
 		row{Notices: 1, Delivered: 1, Segments: 1, Price: "0.07", Currency: "EUR"},
@@ -131,13 +131,13 @@ func TestCurrenciesAreNeverAddedUpAndUnknownIsNotZero(t *testing.T) {
 
 func TestTotalsOutliveErasureAndALatePriceStillJoinsThem(t *testing.T) {
 	b := newStore(t)
-	b.offer("a", "One.")
-	require.NoError(t, b.adopt("a", "SMa", notice.Delivered))
-	forgotten, err := b.Forget(t.Context(), "+12025550142", "test")
+	b.Add("a", "One.")
+	require.NoError(t, b.Receive("a", "SMa", notice.Delivered))
+	forgotten, err := b.ForgetNumbers(t.Context(), []string{"+12025550142"}, "test")
 	require.NoError(t, err)
 	require.Equal(t, 1, forgotten.Erased)
 
-	require.NoError(t, b.exec(`UPDATE sendonce.notice SET due_at = now() WHERE due_at IS NOT NULL`))
+	require.NoError(t, b.Exec(`UPDATE sendonce.notice SET due_at = now() WHERE due_at IS NOT NULL`))
 	due, err := b.ClaimPolls(t.Context(), []string{"SMa"}, time.Second)
 	require.NoError(t, err)
 	require.Len(t, due, 1)
@@ -150,12 +150,12 @@ func TestAPriceIsAskedForABoundedNumberOfTimesOverMoreThanADay(t *testing.T) {
 	b := newStore(t)
 	for _, state := range []notice.State{notice.Delivered, notice.Undelivered} {
 		id := string(state)
-		b.offer(id, id)
-		require.NoError(t, b.adopt(id, "SM"+id, state))
+		b.Add(id, id)
+		require.NoError(t, b.Receive(id, "SM"+id, state))
 		polls, waited := 0, time.Duration(0)
-		for e := b.change(id, func(*lifecycle.Entry) {}); !e.DueAt.IsZero(); polls++ {
+		for e := b.Apply(id, func(*lifecycle.Entry) {}); !e.DueAt.IsZero(); polls++ {
 			waited += e.DueAt.Sub(e.Now)
-			require.NoError(t, b.exec(`UPDATE sendonce.notice SET due_at = now() WHERE due_at IS NOT NULL`))
+			require.NoError(t, b.Exec(`UPDATE sendonce.notice SET due_at = now() WHERE due_at IS NOT NULL`))
 			reviews, err := b.ClaimDue(t.Context(), notice.Undelivered, ledger.Accounts{}, 10, time.Second)
 			require.NoError(t, err)
 			require.Empty(t, reviews, "a look for a price must not lead to a resend")
@@ -169,7 +169,7 @@ func TestAPriceIsAskedForABoundedNumberOfTimesOverMoreThanADay(t *testing.T) {
 func TestEarlierNoticesAreCountedOnceWhateverRacesWithThat(t *testing.T) {
 	const count = 200
 	b := newStore(t)
-	require.NoError(t, b.exec(earlierNotices(count, time.Second)))
+	require.NoError(t, b.Exec(earlierNotices(count, time.Second)))
 	require.True(t, b.report(ledger.ReportQuery{}).Incomplete)
 
 	var racers errgroup.Group
@@ -196,7 +196,7 @@ func TestEarlierNoticesAreCountedOnceWhateverRacesWithThat(t *testing.T) {
 
 func TestAnUpgradeAsksOnlyForRecentPricesAndCountsWhatWasErased(t *testing.T) {
 	b := newStore(t)
-	require.NoError(t, b.exec(earlierNotices(3, 48*time.Hour)+`; UPDATE sendonce.notice SET recipient = NULL, body = NULL WHERE id = 'old-3'`))
+	require.NoError(t, b.Exec(earlierNotices(3, 48*time.Hour)+`; UPDATE sendonce.notice SET recipient = NULL, body = NULL WHERE id = 'old-3'`))
 	require.Equal(t, 3, b.countEarlier())
 	require.Equal(t, []row{{Country: "GB", Notices: 2, Delivered: 2, Segments: 4, Unpriced: 2}, {Country: "ZZ", Notices: 1, Delivered: 1, Unpriced: 1}},
 		b.report(ledger.ReportQuery{By: []ledger.Dimension{ledger.ByCountry}}).Rows)
@@ -208,7 +208,7 @@ func TestAnUpgradeAsksOnlyForRecentPricesAndCountsWhatWasErased(t *testing.T) {
 
 func TestAReportMeetsItsBoundsExactly(t *testing.T) {
 	b := newStore(t)
-	require.NoError(t, b.exec(earlierNotices(200, 5*time.Hour)))
+	require.NoError(t, b.Exec(earlierNotices(200, 5*time.Hour)))
 	b.countEarlier()
 	notices := func(report ledger.Report) (sum int64) {
 		for _, r := range report.Rows {

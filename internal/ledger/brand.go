@@ -1,10 +1,14 @@
 package ledger
 
-import "context"
+import (
+	"context"
+
+	"github.com/sendonce/sendonce/internal/postgres"
+)
 
 // RequireBrand returns ErrNotFound unless a notice of one of those brands has that id.
 func (l *Ledger) RequireBrand(ctx context.Context, id string, brands []string) error {
-	if !storable(id) {
+	if !postgres.Storable(id) {
 		return ErrNotFound
 	}
 	var found bool

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/postgres"
 )
 
 // CanaryOwner stands for the owner of a canary's message, and starts each canary's id. No notice's id starts with a tilde.
@@ -70,6 +71,6 @@ func (l *Ledger) ClaimCanary(ctx context.Context, contract gateway.Contract, to 
 
 // NoteCanaryMessage stores a canary's receipt, so that no audit takes its message for a stray one.
 func (l *Ledger) NoteCanaryMessage(ctx context.Context, id, messageID string) error {
-	_, err := l.pool.Exec(ctx, `UPDATE sendonce.canary SET message_id = $2 WHERE id = $1 AND message_id IS NULL`, clean(id), clean(messageID))
+	_, err := l.pool.Exec(ctx, `UPDATE sendonce.canary SET message_id = $2 WHERE id = $1 AND message_id IS NULL`, postgres.Clean(id), postgres.Clean(messageID))
 	return err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/postgres"
 )
 
 // inChain selects the notice @original and its successors. No id from outside holds a tilde.
@@ -39,7 +40,7 @@ func (l *Ledger) Chain(ctx context.Context, id string) (*lifecycle.Chain, error)
 }
 
 func (l *Ledger) readChain(ctx context.Context, send func(context.Context, *pgx.Batch) pgx.BatchResults, batch *pgx.Batch, id, lock string) (*lifecycle.Chain, error) {
-	if !storable(id) {
+	if !postgres.Storable(id) {
 		return nil, ErrNotFound
 	}
 	var chain lifecycle.Chain
@@ -122,14 +123,14 @@ func (l *Ledger) storeChain(ctx context.Context, tx pgx.Tx, chain *lifecycle.Cha
 		return nil
 	}
 	batch := &pgx.Batch{}
-	batch.Queue(byKey)
+	batch.Queue(ByKey)
 	stored := queueSaves(batch, calls)
 	if next := chain.Added; next != nil {
 		batch.Queue(addSuccessorSQL, pgx.NamedArgs{
 			"predecessor": chain.Notices[len(chain.Notices)-2].ID, "to": next.To, "text": next.Text,
 			"template": next.Template, "by_email": next.ByEmail, "subject": next.Mail.Subject, "mail_body": next.Mail.Body,
 			"expires_at": nullable(next.ExpiresAt), "fresh_from": next.FreshFrom, "ready_at": next.ReadyAt, "reason": next.Reason,
-			"detail": clean(next.Detail), "code": clean(next.Code), "fault": clean(string(next.Fault)), "auto_resend": next.AutoResend,
+			"detail": postgres.Clean(next.Detail), "code": postgres.Clean(next.Code), "fault": postgres.Clean(string(next.Fault)), "auto_resend": next.AutoResend,
 			"route": cmp.Or(next.Route, lifecycle.Default), "tries": next.Backoffs, "attempts": l.timing.Attempts,
 		})
 		batch.Queue(notifyQueues, []string{PendingQueueOf(next)})

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/sendonce/sendonce/internal/postgres"
 )
 
 // Channel is an exchange with the outside whose failure changes no notice, and so would go unseen.
@@ -45,7 +47,7 @@ func (l *Ledger) ReportChannel(ctx context.Context, channel Channel, report Chan
 	if report.Failures > 0 {
 		batch.Queue(`INSERT INTO sendonce.channel AS c (name, failures, cause, since, failed_at) VALUES ($1, $2, $3, now(), now())
 			ON CONFLICT (name) DO UPDATE SET failures = c.failures + $2, cause = $3, since = coalesce(c.since, now()), failed_at = now()`,
-			channel, report.Failures, clean(report.Cause))
+			channel, report.Failures, postgres.Clean(report.Cause))
 	}
 	return l.send(ctx, batch)
 }
@@ -63,7 +65,7 @@ func (s *Status) readChannels(batch *pgx.Batch) {
 		var name string
 		var trouble Trouble
 		var owed bool
-		_, err := pgx.ForEachRow(rows, []any{&name, &trouble.Failures, &trouble.Cause, &trouble.Since, instant(&trouble.WorkedAt), &owed}, func() error {
+		_, err := pgx.ForEachRow(rows, []any{&name, &trouble.Failures, &trouble.Cause, &trouble.Since, postgres.Instant(&trouble.WorkedAt), &owed}, func() error {
 			if Channel(name) == Webhooks {
 				s.Webhooks = trouble
 			} else if route := s.Route(strings.TrimPrefix(name, callbacksPrefix)); route != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/phone"
+	"github.com/sendonce/sendonce/internal/postgres"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -78,15 +79,15 @@ func (f Filter) states() []notice.State {
 func (f Filter) conditions() ([]string, pgx.NamedArgs) {
 	numbers := digitRuns.FindAllString(f.Order, -1)
 	args := pgx.NamedArgs{
-		"ids": slices.DeleteFunc(slices.Clone(f.IDs), func(id string) bool { return !storable(id) }), "prefix": f.Prefix, "reason": f.Reason,
-		"brands": f.Brands, "to": phone.Forms(f.To), "email": f.Email,
+		"ids": slices.DeleteFunc(slices.Clone(f.IDs), func(id string) bool { return !postgres.Storable(id) }), "prefix": f.Prefix, "reason": f.Reason,
+		"brands": f.Brands, "to": phone.Spellings(f.To), "email": f.Email,
 		"order": f.Order, "numbers": numbers, "since": f.Since, "until": f.Until, "untold_since": f.UntoldSince,
 	}
 	var byState []string
 	for _, state := range f.states() {
 		byState = append(byState, f.inState(state))
 	}
-	if len(byState) == 0 || !storable(f.Prefix+string(f.Reason)+f.To+f.Email+f.Order+strings.Join(f.Brands, "")) {
+	if len(byState) == 0 || !postgres.Storable(f.Prefix+string(f.Reason)+f.To+f.Email+f.Order+strings.Join(f.Brands, "")) {
 		return []string{"false"}, args
 	}
 	if !f.keyed() {
@@ -96,14 +97,14 @@ func (f Filter) conditions() ([]string, pgx.NamedArgs) {
 	if len(numbers) > 0 {
 		orderIDs += ` UNION ALL ` + idsHoldingOrder
 	}
-	var all conjunction
-	all.add(len(f.IDs) > 0, `n.id = ANY(@ids)`)
+	var all postgres.Conjunction
+	all.Add(len(f.IDs) > 0, `n.id = ANY(@ids)`)
 	// The tilde is the highest character that an id can hold.
-	all.add(f.Prefix != "", `n.id >= @prefix AND n.id < (@prefix || chr(127))`)
-	all.add(f.To != "", `n.recipient = ANY(@to)`)
-	all.add(f.Email != "", hasEmail)
-	all.add(f.Order != "", `n.id = ANY(ARRAY(`+orderIDs+`))`)
-	all.add(true, `(`+strings.Join(byState, " OR ")+`)`)
+	all.Add(f.Prefix != "", `n.id >= @prefix AND n.id < (@prefix || chr(127))`)
+	all.Add(f.To != "", `n.recipient = ANY(@to)`)
+	all.Add(f.Email != "", hasEmail)
+	all.Add(f.Order != "", `n.id = ANY(ARRAY(`+orderIDs+`))`)
+	all.Add(true, `(`+strings.Join(byState, " OR ")+`)`)
 	return []string{all.String()}, args
 }
 
@@ -113,32 +114,22 @@ func (f Filter) inState(state notice.State) string {
 		reason = shownReason
 	}
 	timed, onlyUntold := !f.Since.IsZero() || !f.Until.IsZero(), !f.UntoldSince.IsZero()
-	all := conjunction{`n.state = '` + string(state) + `'`}
-	all.add(f.Reason != "" || f.NoReason, reason+` = @reason`)
+	all := postgres.Conjunction{`n.state = '` + string(state) + `'`}
+	all.Add(f.Reason != "" || f.NoReason, reason+` = @reason`)
 	switch {
 	case len(f.Brands) == 0:
 	case !state.Closed() || slices.Contains(f.Brands, lifecycle.Default):
-		all.add(true, brandOf+` = ANY(@brands)`)
+		all.Add(true, brandOf+` = ANY(@brands)`)
 	case len(f.Brands) == 1:
 		// Only under a plain equality does notice_by_brand give its rows in order.
-		all.add(true, `n.closed_at IS NOT NULL AND n.brand = (@brands::text[])[1]`)
+		all.Add(true, `n.closed_at IS NOT NULL AND n.brand = (@brands::text[])[1]`)
 	default:
-		all.add(true, `n.closed_at IS NOT NULL AND n.brand = ANY(@brands)`)
+		all.Add(true, `n.closed_at IS NOT NULL AND n.brand = ANY(@brands)`)
 	}
-	all.add(timed && state.Closed(), `n.closed_at IS NOT NULL`) // It lets notice_by_arrival serve.
-	all.add(!f.Since.IsZero(), `n.created_at >= @since`)
-	all.add(!f.Until.IsZero(), `n.created_at < @until`)
-	all.add(onlyUntold && state.Closed(), `n.closed_at > @untold_since AND `+untold)
-	all.add(onlyUntold && !state.Closed(), stillUntold)
+	all.Add(timed && state.Closed(), `n.closed_at IS NOT NULL`) // It lets notice_by_arrival serve.
+	all.Add(!f.Since.IsZero(), `n.created_at >= @since`)
+	all.Add(!f.Until.IsZero(), `n.created_at < @until`)
+	all.Add(onlyUntold && state.Closed(), `n.closed_at > @untold_since AND `+untold)
+	all.Add(onlyUntold && !state.Closed(), stillUntold)
 	return all.String()
 }
-
-type conjunction []string
-
-func (c *conjunction) add(used bool, condition string) {
-	if used {
-		*c = append(*c, condition)
-	}
-}
-
-func (c *conjunction) String() string { return strings.Join(*c, " AND ") }

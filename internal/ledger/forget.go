@@ -8,6 +8,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/phone"
+	"github.com/sendonce/sendonce/internal/postgres"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -15,8 +16,6 @@ import (
 type Forgotten struct {
 	Canceled int `json:"canceled"`
 	Erased   int `json:"erased"`
-	// Replies counts the customer's replies that were erased.
-	Replies int `json:"replies,omitempty"`
 	// Left names the notices that are still open. Their lookups need the number and text.
 	Left []string `json:"left"`
 	// Similar names the notices that were not touched because they may be another person's: their
@@ -24,34 +23,32 @@ type Forgotten struct {
 	Similar []string `json:"similar,omitempty"`
 }
 
-// Forget cancels a number's open notices, and erases what is personal from its closed ones and its replies.
-// It also finds the forms in which the first release stored the number, and any others that are given.
-func (l *Ledger) Forget(ctx context.Context, number, by string, otherForms ...string) (Forgotten, error) {
-	to, similar, err := l.storedForms(ctx, number, otherForms)
-	if err != nil {
-		return Forgotten{}, err
-	}
-	result, err := l.forget(ctx, `n.recipient = ANY(@to)`, pgx.NamedArgs{"to": to}, to, by)
-	result.Similar = similar
-	return result, err
+// ForgetNumbers cancels the open notices to those numbers, and erases what is personal from the closed ones.
+func (l *Ledger) ForgetNumbers(ctx context.Context, numbers []string, by string) (Forgotten, error) {
+	return l.forget(ctx, `n.recipient = ANY(@to)`, pgx.NamedArgs{"to": numbers}, by)
 }
 
-// ForgetAddress is Forget for the notices that have that email address. They lose their numbers too, and those numbers their replies.
+// ForgetAddress is ForgetNumbers for the notices that have that email address.
 func (l *Ledger) ForgetAddress(ctx context.Context, address, by string) (Forgotten, error) {
-	args := pgx.NamedArgs{"email": clean(address)}
-	rows, _ := l.pool.Query(ctx, `SELECT DISTINCT recipient FROM sendonce.notice n WHERE recipient IS NOT NULL AND `+hasEmail, args)
-	numbers, err := pgx.CollectRows(rows, pgx.RowTo[string])
-	if err != nil {
-		return Forgotten{}, err
-	}
-	return l.forget(ctx, hasEmail, args, numbers, by)
+	return l.forget(ctx, hasEmail, pgx.NamedArgs{"email": postgres.Clean(address)}, by)
 }
 
-func (l *Ledger) forget(ctx context.Context, customer string, args pgx.NamedArgs, numbers []string, by string) (result Forgotten, err error) {
-	// Replies go first, because an erased notice no longer leads from an address to a number.
-	if result.Replies, err = l.ForgetReplies(ctx, numbers...); err != nil {
-		return result, err
-	}
+// NumbersBeside returns the numbers of the notices that have that email address.
+func (l *Ledger) NumbersBeside(ctx context.Context, address string) ([]string, error) {
+	rows, _ := l.pool.Query(ctx, `SELECT DISTINCT recipient FROM sendonce.notice n WHERE recipient IS NOT NULL AND `+hasEmail, pgx.NamedArgs{"email": postgres.Clean(address)})
+	return pgx.CollectRows(rows, pgx.RowTo[string])
+}
+
+// withPredecessors adds to a customer's notices those that they were resent from. One that went to a mistyped number holds the same words.
+func withPredecessors(customer string) string {
+	return `n.id = ANY(ARRAY(WITH RECURSIVE theirs AS (
+			SELECT id, resend_of FROM sendonce.notice n WHERE ` + customer + `
+			UNION SELECT p.id, p.resend_of FROM theirs JOIN sendonce.notice p ON p.id = theirs.resend_of
+		) SELECT id FROM theirs)) AND num_nonnulls(n.recipient, n.email) > 0`
+}
+
+func (l *Ledger) forget(ctx context.Context, customer string, args pgx.NamedArgs, by string) (result Forgotten, err error) {
+	customer = withPredecessors(customer)
 	stopped := map[string]bool{}
 	for {
 		canceled, err := l.cancelOpen(ctx, customer, args, by, stopped)
@@ -99,9 +96,9 @@ func (l *Ledger) cancelOpen(ctx context.Context, customer string, args pgx.Named
 	}
 }
 
-// storedForms returns the recipients that stand for a number, and the ids of the notices that are Similar.
-func (l *Ledger) storedForms(ctx context.Context, number string, otherForms []string) (forms, similar []string, err error) {
-	forms = append(phone.Forms(number), otherForms...)
+// StoredForms returns the recipients that stand for a number, and the ids of the notices that are Similar.
+func (l *Ledger) StoredForms(ctx context.Context, number string, otherForms []string) (forms, similar []string, err error) {
+	forms = append(phone.Spellings(number), otherForms...)
 	// A colon sorts just after the digit 9, so the range holds every longer number with this prefix.
 	rows, _ := l.pool.Query(ctx, `SELECT id, recipient FROM sendonce.notice WHERE recipient > $1 AND recipient < $1 || ':' ORDER BY seq`, number)
 	var id, longer string

@@ -1,6 +1,10 @@
 package ledger
 
-import "context"
+import (
+	"context"
+
+	"github.com/sendonce/sendonce/internal/postgres"
+)
 
 // A process that holds sending back says so at least every 30 s. An older report is a dead process's.
 const liveHold = `name LIKE 'hold:%' AND seen_at > now() - interval '1 minute'`
@@ -12,7 +16,7 @@ func (l *Ledger) ReportHold(ctx context.Context, process, route, cause string) (
 		_, err = l.pool.Exec(ctx, `DELETE FROM sendonce.heartbeat WHERE name = $1 OR (name LIKE 'hold:%' AND NOT (`+liveHold+`))`, name)
 	} else {
 		_, err = l.pool.Exec(ctx, `INSERT INTO sendonce.heartbeat (name, route, detail) VALUES ($1, $2, $3)
-			ON CONFLICT (name) DO UPDATE SET detail = excluded.detail, seen_at = now()`, name, route, clean(cause))
+			ON CONFLICT (name) DO UPDATE SET detail = excluded.detail, seen_at = now()`, name, route, postgres.Clean(cause))
 	}
 	return err
 }

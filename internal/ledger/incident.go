@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/sendonce/sendonce/internal/postgres"
 )
 
 // Incidents counts the incidents of one sort within Day.
@@ -38,5 +40,5 @@ func (into *Incidents) read(batch *pgx.Batch, condition string) {
 	batch.Queue(`SELECT count(*), max(at), (array_agg(id ORDER BY at DESC, id))[:20] FROM (
 		SELECT min(i.notice_id) AS id, max(i.at) AS at FROM sendonce.incident i
 		WHERE i.at > now() - $1::interval AND (`+condition+`) GROUP BY split_part(i.notice_id, '~', 1)) chains`, Day).
-		QueryRow(func(row pgx.Row) error { return row.Scan(&into.Count, instant(&into.Latest), &into.NoticeIDs) })
+		QueryRow(func(row pgx.Row) error { return row.Scan(&into.Count, postgres.Instant(&into.Latest), &into.NoticeIDs) })
 }

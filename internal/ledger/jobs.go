@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/postgres"
 )
 
 // The names of River's queues and job kinds. SQL writes them too, and stored jobs hold them.
@@ -144,7 +145,7 @@ func (l *Ledger) NewJob(ctx context.Context, read *lifecycle.Entry, queue string
 func (l *Ledger) SetJobAside(ctx context.Context, jobID int64, problem string) error {
 	_, err := l.pool.Exec(ctx, `UPDATE sendonce.river_job
 		SET state = 'pending', attempt = greatest(attempt - 1, 0), metadata = metadata || jsonb_build_object('problem', $2::text)
-		WHERE id = $1 AND state = 'running'`, jobID, clean(problem))
+		WHERE id = $1 AND state = 'running'`, jobID, postgres.Clean(problem))
 	return err
 }
 

@@ -104,15 +104,12 @@ func (l *Ledger) Cancel(ctx context.Context, id, by string) (canceled *lifecycle
 	return canceled, err
 }
 
-// byKey makes a statement that names its rows reach them through the primary key,
+// ByKey makes a statement that names its rows reach them through the primary key,
 // whatever the statistics say, and lets it keep its plan. It waits only briefly
 // for an open transaction that has written the same unique value.
-const byKey = `SELECT set_config('enable_seqscan', 'off', true), set_config('enable_hashjoin', 'off', true),
+const ByKey = `SELECT set_config('enable_seqscan', 'off', true), set_config('enable_hashjoin', 'off', true),
 	set_config('enable_mergejoin', 'off', true), set_config('enable_bitmapscan', 'off', true), set_config('jit', 'off', true),
-	set_config('plan_cache_mode', 'force_generic_plan', true), set_config('lock_timeout', '1s', true), ` + knowsRoutes
-
-// knowsRoutes lets the present transaction past the triggers that keep the first release from branded notices.
-const knowsRoutes = `set_config('sendonce.knows_routes', 'on', true)`
+	set_config('plan_cache_mode', 'force_generic_plan', true), set_config('lock_timeout', '1s', true)`
 
 // durably starts a batch that runs as one transaction in one round trip, with a synchronous commit.
 func durably() *pgx.Batch {

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/lab/ledgertest"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
@@ -21,12 +22,12 @@ import (
 
 func TestARepeatedRecordOfAHoldDoesNotClearALaterDoubt(t *testing.T) {
 	b := newStore(t)
-	b.offer("a", "Shipped.")
-	throttled := b.begin("a", unkeyed)
-	require.Equal(t, notice.Pending, b.fail("a", throttled, held).State)
-	later := b.begin("a", unkeyed)
+	b.Add("a", "Shipped.")
+	throttled := b.Begin("a", ledgertest.Unkeyed)
+	require.Equal(t, notice.Pending, b.Fail("a", throttled, ledgertest.Held).State)
+	later := b.Begin("a", ledgertest.Unkeyed)
 
-	entry := b.fail("a", throttled, held)
+	entry := b.Fail("a", throttled, ledgertest.Held)
 	require.Equal(t, notice.Sending, entry.State)
 	require.Equal(t, later.ID, entry.Doubt())
 }
@@ -34,19 +35,19 @@ func TestARepeatedRecordOfAHoldDoesNotClearALaterDoubt(t *testing.T) {
 func TestLateProofClearsItsOwnAttemptAndNoOther(t *testing.T) {
 	b := newStore(t)
 	for _, id := range []string{"alone", "second", "canceled"} {
-		b.offer(id, id)
+		b.Add(id, id)
 	}
-	alone := b.begin("alone", keyed)
-	b.fail("second", b.begin("second", keyed), unknown)
-	second := b.begin("second", keyed)
-	canceled := b.begin("canceled", keyed)
+	alone := b.Begin("alone", ledgertest.Keyed)
+	b.Fail("second", b.Begin("second", ledgertest.Keyed), ledgertest.Unknown)
+	second := b.Begin("second", ledgertest.Keyed)
+	canceled := b.Begin("canceled", ledgertest.Keyed)
 	_, err := b.Cancel(t.Context(), "canceled", "operator")
 	require.NoError(t, err)
-	require.NoError(t, b.exec(`UPDATE sendonce.notice SET state = 'unconfirmed', deadline = now()`))
+	require.NoError(t, b.Exec(`UPDATE sendonce.notice SET state = 'unconfirmed', deadline = now()`))
 
-	require.Equal(t, notice.Pending, b.fail("alone", alone, held).State)
-	require.Equal(t, notice.Unconfirmed, b.fail("second", second, held).State)
-	entry := b.fail("canceled", canceled, held)
+	require.Equal(t, notice.Pending, b.Fail("alone", alone, ledgertest.Held).State)
+	require.Equal(t, notice.Unconfirmed, b.Fail("second", second, ledgertest.Held).State)
+	entry := b.Fail("canceled", canceled, ledgertest.Held)
 	require.Equal(t, notice.NotSent, entry.State)
 	require.Equal(t, notice.Canceled, entry.Reason)
 }
@@ -55,13 +56,13 @@ func TestOneRefusedRowDoesNotFailThoseBatchedWithIt(t *testing.T) {
 	b := newStore(t)
 	const notices, twins = 60, 20
 	for i := range notices {
-		b.offer(fmt.Sprint(i), fmt.Sprint("Order ", max(i, twins-1), strings.Repeat("!", i)))
+		b.Add(fmt.Sprint(i), fmt.Sprint("Order ", max(i, twins-1), strings.Repeat("!", i)))
 	}
 	errs := make([]error, notices)
 	var begins errgroup.Group
 	for i := range notices {
 		begins.Go(func() error {
-			if _, errs[i] = b.tryBegin(fmt.Sprint(i), unkeyed); !errors.Is(errs[i], ledger.ErrTwinInDoubt) {
+			if _, errs[i] = b.TryBegin(fmt.Sprint(i), ledgertest.Unkeyed); !errors.Is(errs[i], ledger.ErrTwinInDoubt) {
 				return errs[i]
 			}
 			return nil
@@ -77,13 +78,13 @@ func TestOneRefusedRowDoesNotFailThoseBatchedWithIt(t *testing.T) {
 
 func TestOfManyWhoReadTheSameVersionOneWins(t *testing.T) {
 	b := newStore(t)
-	b.offer("a", "Shipped.")
+	b.Add("a", "Shipped.")
 	entries, errs := make([]*lifecycle.Entry, 20), make([]error, 20)
 	for i := range entries {
 		var err error
 		entries[i], err = b.Load(t.Context(), "a")
 		require.NoError(t, err)
-		_, err = entries[i].Begin(unkeyed, 1, false)
+		_, err = entries[i].Begin(ledgertest.Unkeyed, 1, false)
 		require.NoError(t, err)
 	}
 	var saves errgroup.Group
@@ -105,22 +106,22 @@ func TestOfManyWhoReadTheSameVersionOneWins(t *testing.T) {
 
 func TestAMessageIDBelongsToOneNotice(t *testing.T) {
 	b := newStore(t)
-	b.offer("a", "One.")
-	b.offer("b", "Two.")
-	require.NoError(t, b.adopt("a", "SM1", notice.Accepted))
-	require.ErrorIs(t, b.adopt("b", "SM1", notice.Accepted), lifecycle.ErrMessageTaken)
-	require.ErrorIs(t, b.adopt("a", "SM2", notice.Delivered), lifecycle.ErrSecondMessage)
-	require.ErrorIs(t, b.adopt("b", "SM\x00", notice.Accepted), lifecycle.ErrBadReceipt)
+	b.Add("a", "One.")
+	b.Add("b", "Two.")
+	require.NoError(t, b.Receive("a", "SM1", notice.Accepted))
+	require.ErrorIs(t, b.Receive("b", "SM1", notice.Accepted), lifecycle.ErrMessageTaken)
+	require.ErrorIs(t, b.Receive("a", "SM2", notice.Delivered), lifecycle.ErrSecondMessage)
+	require.ErrorIs(t, b.Receive("b", "SM\x00", notice.Accepted), lifecycle.ErrBadReceipt)
 }
 
 func TestARefusedReceiptLeavesTheResendAlone(t *testing.T) {
 	b := newStore(t)
-	b.offer("a", "One.")
-	b.offer("b", "Two.")
-	require.NoError(t, b.adopt("b", "SM1", notice.Accepted))
+	b.Add("a", "One.")
+	b.Add("b", "Two.")
+	require.NoError(t, b.Receive("b", "SM1", notice.Accepted))
 	_, err := b.Cancel(t.Context(), "a", "operator")
 	require.NoError(t, err)
-	require.NoError(t, b.resend("a"))
+	require.NoError(t, b.Resend("a"))
 
 	read, err := b.Load(t.Context(), "a")
 	require.NoError(t, err)
@@ -133,23 +134,23 @@ func TestARefusedReceiptLeavesTheResendAlone(t *testing.T) {
 
 func TestALongDoubtPagesDuringItsRoundsAndTheyBackOff(t *testing.T) {
 	b := newStore(t)
-	b.offer("a", "One.")
-	b.begin("a", keyed)
-	require.NoError(t, b.exec(`UPDATE sendonce.notice SET first_post_at = now() - interval '1 hour', last_post_at = now() - interval '4 minutes'`))
+	b.Add("a", "One.")
+	b.Begin("a", ledgertest.Keyed)
+	require.NoError(t, b.Exec(`UPDATE sendonce.notice SET first_post_at = now() - interval '1 hour', last_post_at = now() - interval '4 minutes'`))
 
 	status, err := b.Status(t.Context())
 	require.NoError(t, err)
 	require.EqualValues(t, 1, status.LongUnconfirmed)
 	require.Equal(t, "a", status.OldestUnconfirmedID)
 	require.Zero(t, status.Counts[notice.Unconfirmed])
-	require.False(t, b.change("a", func(*lifecycle.Entry) {}).RoundIsDue())
-	require.NoError(t, b.exec(`UPDATE sendonce.notice SET last_post_at = now() - interval '6 minutes'`))
-	require.True(t, b.change("a", func(*lifecycle.Entry) {}).RoundIsDue())
+	require.False(t, b.Apply("a", func(*lifecycle.Entry) {}).RoundIsDue())
+	require.NoError(t, b.Exec(`UPDATE sendonce.notice SET last_post_at = now() - interval '6 minutes'`))
+	require.True(t, b.Apply("a", func(*lifecycle.Entry) {}).RoundIsDue())
 }
 
 func TestConstraintsRefuseImpossibleRows(t *testing.T) {
 	b := newStore(t)
-	b.offer("a", "Shipped.")
+	b.Add("a", "Shipped.")
 	for change, constraint := range map[string]string{
 		`state = 'failed', closed_at = now()`:   "reason_fits_state",
 		`state = 'not_sent', closed_at = now()`: "reason_fits_state",
@@ -159,15 +160,15 @@ func TestConstraintsRefuseImpossibleRows(t *testing.T) {
 		`message_id = 'SM1'`:                    "message_fits_state",
 		`body = NULL`:                           "open_notice_is_whole",
 	} {
-		require.ErrorContains(t, b.exec(`UPDATE sendonce.notice SET `+change), constraint, change)
+		require.ErrorContains(t, b.Exec(`UPDATE sendonce.notice SET `+change), constraint, change)
 	}
 }
 
 func TestAHistoryIsBoundedAndKeepsBothEnds(t *testing.T) {
 	b := newStore(t)
-	b.offer("a", "Shipped.")
+	b.Add("a", "Shipped.")
 	for range 150 {
-		b.fail("a", b.begin("a", unkeyed), held)
+		b.Fail("a", b.Begin("a", ledgertest.Unkeyed), ledgertest.Held)
 	}
 	record, err := b.Get(t.Context(), "a")
 	require.NoError(t, err)
@@ -178,19 +179,19 @@ func TestAHistoryIsBoundedAndKeepsBothEnds(t *testing.T) {
 
 func TestPollsAreBoundedAndLookupsBackOff(t *testing.T) {
 	b := newStore(t)
-	b.offer("accepted", "One.")
-	require.NoError(t, b.adopt("accepted", "SM1", notice.Accepted))
-	b.offer("unconfirmed", "Two.")
-	b.fail("unconfirmed", b.begin("unconfirmed", unkeyed), &gateway.Error{Class: gateway.Unexpected})
+	b.Add("accepted", "One.")
+	require.NoError(t, b.Receive("accepted", "SM1", notice.Accepted))
+	b.Add("unconfirmed", "Two.")
+	b.Fail("unconfirmed", b.Begin("unconfirmed", ledgertest.Unkeyed), &gateway.Error{Class: gateway.Unexpected})
 
 	polls := 0
 	for range 10 {
-		require.NoError(t, b.exec(`UPDATE sendonce.notice SET due_at = now() WHERE state = 'accepted' AND due_at IS NOT NULL`))
+		require.NoError(t, b.Exec(`UPDATE sendonce.notice SET due_at = now() WHERE state = 'accepted' AND due_at IS NOT NULL`))
 		due, err := b.ClaimDue(t.Context(), notice.Accepted, ledger.Accounts{}, 10, time.Minute)
 		require.NoError(t, err)
 		polls += len(due)
-		b.change("accepted", (*lifecycle.Entry).Polled)
-		b.change("unconfirmed", func(e *lifecycle.Entry) { e.StillUnknown(lifecycle.AwaitSettleTime, "not found") })
+		b.Apply("accepted", (*lifecycle.Entry).Polled)
+		b.Apply("unconfirmed", func(e *lifecycle.Entry) { e.StillUnknown(lifecycle.AwaitSettleTime, "not found") })
 	}
 	require.Equal(t, 7, polls, "six for the status, and one more for a price that has not come")
 	var wait time.Duration
@@ -200,7 +201,7 @@ func TestPollsAreBoundedAndLookupsBackOff(t *testing.T) {
 
 func TestAReadErrorIsNeverAnEmptyResult(t *testing.T) {
 	b := newStore(t)
-	require.NoError(t, b.exec(`ALTER TABLE sendonce.notice RENAME TO gone`))
+	require.NoError(t, b.Exec(`ALTER TABLE sendonce.notice RENAME TO gone`))
 	ctx := t.Context()
 	_, statusErr := b.Status(ctx)
 	_, listErr := b.List(ctx, ledger.Filter{}, 10, "")
@@ -214,16 +215,16 @@ func TestAReadErrorIsNeverAnEmptyResult(t *testing.T) {
 
 func TestATwinDoesNotWaitForATransactionThatHasChangedTheNoticeAheadOfIt(t *testing.T) {
 	b := newStore(t)
-	b.offer("a", "Shipped.")
-	b.offer("twin", "Shipped.")
-	b.begin("a", unkeyed)
+	b.Add("a", "Shipped.")
+	b.Add("twin", "Shipped.")
+	b.Begin("a", ledgertest.Unkeyed)
 	tx, err := b.Pool().Begin(t.Context())
 	require.NoError(t, err)
 	defer func() { _ = tx.Rollback(t.Context()) }()
 	_, err = tx.Exec(t.Context(), `UPDATE sendonce.notice SET tries = 1, due_at = now() WHERE id = 'a'`)
 	require.NoError(t, err)
 
-	_, err = b.tryBegin("twin", unkeyed)
+	_, err = b.TryBegin("twin", ledgertest.Unkeyed)
 	require.ErrorIs(t, err, ledger.ErrTwinInDoubt)
 }
 

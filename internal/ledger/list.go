@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/sendonce/sendonce/internal/postgres"
 )
 
 // MaxPage is the most notices that one List returns.
@@ -78,7 +80,7 @@ func readCursor(cursor string) (int64, string, error) {
 	decoded, decodeErr := base64.RawURLEncoding.DecodeString(cursor)
 	number, id, _ := strings.Cut(string(decoded), " ")
 	seq, parseErr := strconv.ParseInt(number, 10, 64)
-	if decodeErr != nil || parseErr != nil || id == "" || !storable(id) {
+	if decodeErr != nil || parseErr != nil || id == "" || !postgres.Storable(id) {
 		return 0, "", ErrBadCursor
 	}
 	return seq, id, nil

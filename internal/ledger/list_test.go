@@ -13,9 +13,9 @@ import (
 func TestListFiltersAndPages(t *testing.T) {
 	b := newStore(t)
 	for _, id := range []string{"b_2", "a-1", "b_1", "bx3", "c"} {
-		b.offer(id, id)
+		b.Add(id, id)
 	}
-	require.NoError(t, b.adopt("b_1", "SM1", notice.Delivered))
+	require.NoError(t, b.Receive("b_1", "SM1", notice.Delivered))
 	_, err := b.Cancel(t.Context(), "bx3", "operator")
 	require.NoError(t, err)
 
@@ -57,11 +57,11 @@ func TestListFiltersAndPages(t *testing.T) {
 func TestCompactingTheTallyKeepsTheCounts(t *testing.T) {
 	b := newStore(t)
 	for _, id := range []string{"a", "b", "c"} {
-		b.offer(id, id)
-		require.NoError(t, b.adopt(id, "SM"+id, notice.Accepted))
-		require.NoError(t, b.adopt(id, "SM"+id, notice.Delivered))
+		b.Add(id, id)
+		require.NoError(t, b.Receive(id, "SM"+id, notice.Accepted))
+		require.NoError(t, b.Receive(id, "SM"+id, notice.Delivered))
 	}
-	require.NoError(t, b.exec(`INSERT INTO sendonce.tally SELECT now() - n * interval '2 days', 'not_sent', 'absent', 10 FROM generate_series(1, 4) n`))
+	require.NoError(t, b.Exec(`INSERT INTO sendonce.tally SELECT now() - n * interval '2 days', 'not_sent', 'absent', 10 FROM generate_series(1, 4) n`))
 	require.NoError(t, b.CompactTally(t.Context()))
 
 	status, err := b.Status(t.Context())
@@ -85,9 +85,9 @@ func TestTheWalkOverPendingNoticesMissesNone(t *testing.T) {
 	b := newStore(t)
 	want := []string{"a", "b", "c", "d", "e"}
 	for _, id := range want {
-		b.offer(id, id)
+		b.Add(id, id)
 	}
-	require.NoError(t, b.exec(`DELETE FROM sendonce.river_job`))
+	require.NoError(t, b.Exec(`DELETE FROM sendonce.river_job`))
 
 	var got []string
 	for scan, more := (ledger.Scan{Limit: 2}), true; more; more = scan.After != 0 {

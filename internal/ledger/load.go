@@ -2,14 +2,13 @@ package ledger
 
 import (
 	"context"
-	"strings"
-	"time"
-	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/optout"
+	"github.com/sendonce/sendonce/internal/postgres"
 )
 
 // entryColumns are what scanEntry scans. The first release changes rows without knowing the later
@@ -32,18 +31,22 @@ const entryColumns = `n.id, n.recipient, n.body, n.time_zone, n.version, n.job_i
 // scanEntry reads entryColumns, and any further columns into more.
 func (l *Ledger) scanEntry(row pgx.Row, more ...any) (*lifecycle.Entry, error) {
 	e := &lifecycle.Entry{Timing: &l.timing}
+	var history *optout.History
 	err := row.Scan(append([]any{
-		&e.ID, text(&e.To), text(&e.Text), text(&e.TimeZone), &e.Version, &e.JobID, (*string)(&e.State), (*string)(&e.Reason), text(&e.MessageID), &e.Detail,
-		text(&e.Code), (*zeronull.Text)(&e.Fault), &e.Unwanted,
-		instant(&e.SendAfter), instant(&e.ExpiresAt), &e.FreshFrom, &e.ReadyAt, instant(&e.DueAt), &e.Backoffs,
-		&e.Attempts, &e.Spent, (*zeronull.Int8)(&e.Current), instant(&e.Deadline), &e.Doubts, instant(&e.FirstPost), instant(&e.LastPost),
-		&e.KeyVoid, &e.Twin, &e.Gateway, &e.Account, text(&e.Workspace), text(&e.Sender.From), text(&e.Sender.Service),
+		&e.ID, postgres.Text(&e.To), postgres.Text(&e.Text), postgres.Text(&e.TimeZone), &e.Version, &e.JobID, (*string)(&e.State), (*string)(&e.Reason), postgres.Text(&e.MessageID), &e.Detail,
+		postgres.Text(&e.Code), (*zeronull.Text)(&e.Fault), &e.Unwanted,
+		postgres.Instant(&e.SendAfter), postgres.Instant(&e.ExpiresAt), &e.FreshFrom, &e.ReadyAt, postgres.Instant(&e.DueAt), &e.Backoffs,
+		&e.Attempts, &e.Spent, (*zeronull.Int8)(&e.Current), postgres.Instant(&e.Deadline), &e.Doubts, postgres.Instant(&e.FirstPost), postgres.Instant(&e.LastPost),
+		&e.KeyVoid, &e.Twin, &e.Gateway, &e.Account, postgres.Text(&e.Workspace), postgres.Text(&e.Sender.From), postgres.Text(&e.Sender.Service),
 		(*zeronull.Text)(&e.Awaiting), (*zeronull.Text)(&e.Absence), &e.StoppedInDoubt,
-		text(&e.ResentAs), &e.AutoResend, &e.Superseded,
-		text(&e.Order), text(&e.Template), text(&e.Data), text(&e.Locale), text(&e.Email), &e.ByEmail, text(&e.Mail.Subject), text(&e.Mail.Body),
-		&e.Cost.Segments, text(&e.Cost.Price), text(&e.Cost.Currency), (*[]string)(&e.OptOuts),
+		postgres.Text(&e.ResentAs), &e.AutoResend, &e.Superseded,
+		postgres.Text(&e.Order), postgres.Text(&e.Template), postgres.Text(&e.Data), postgres.Text(&e.Locale), postgres.Text(&e.Email), &e.ByEmail, postgres.Text(&e.Mail.Subject), postgres.Text(&e.Mail.Body),
+		&e.Cost.Segments, postgres.Text(&e.Cost.Price), postgres.Text(&e.Cost.Currency), &history,
 		&e.Brand, &e.Route, &e.PausedRoutes, &e.Paused, &e.Now,
 	}, more...)...)
+	if history != nil {
+		e.OptOuts = history.Standing(e.To, e.Brand)
+	}
 	e.Synced(e.Now)
 	return e, err
 }
@@ -51,14 +54,6 @@ func (l *Ledger) scanEntry(row pgx.Row, more ...any) (*lifecycle.Entry, error) {
 func (l *Ledger) collectEntries(rows pgx.Rows) ([]*lifecycle.Entry, error) {
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (*lifecycle.Entry, error) { return l.scanEntry(row) })
 }
-
-// text and instant scan NULL as the zero value.
-func text(s *string) *zeronull.Text              { return (*zeronull.Text)(s) }
-func instant(t *time.Time) *zeronull.Timestamptz { return (*zeronull.Timestamptz)(t) }
-
-// storable reports whether Postgres can hold s. What it cannot hold matches nothing,
-// and would fail the statement that it shares with others.
-func storable(s string) bool { return utf8.ValidString(s) && !strings.ContainsRune(s, 0) }
 
 type load struct {
 	id    string
@@ -68,7 +63,7 @@ type load struct {
 
 // Load reads one notice, or returns ErrNotFound.
 func (l *Ledger) Load(ctx context.Context, id string) (*lifecycle.Entry, error) {
-	if !storable(id) {
+	if !postgres.Storable(id) {
 		return nil, ErrNotFound
 	}
 	call := &load{id: id}
@@ -85,7 +80,7 @@ func (l *Ledger) loadAll(ctx context.Context, calls []*load) {
 	}
 	var entries []*lifecycle.Entry
 	batch := &pgx.Batch{}
-	batch.Queue(byKey)
+	batch.Queue(ByKey)
 	batch.Queue(`SELECT `+entryColumns+` FROM sendonce.notice n WHERE n.id = ANY($1)`, ids).Query(func(rows pgx.Rows) (err error) {
 		entries, err = l.collectEntries(rows)
 		return err

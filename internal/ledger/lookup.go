@@ -15,9 +15,12 @@ import (
 
 // Query describes the notice's message to a gateway's lookup.
 func (l *Ledger) Query(e *lifecycle.Entry) gateway.Query {
-	id := e.ID
+	id, sender := e.ID, e.Sender
+	if e.MessageID != "" {
+		sender = gateway.Sender{} // A known message is found by its id, whatever its sender.
+	}
 	return gateway.Query{
-		Key: gateway.Key(id), To: e.To, Text: e.Text, FirstPost: e.FirstPost, LastPost: e.LastPost, Sender: e.Sender, MessageID: e.MessageID,
+		Key: gateway.Key(id), To: e.To, Text: e.Text, FirstPost: e.FirstPost, LastPost: e.LastPost, Sender: sender, MessageID: e.MessageID,
 		Owned: func(ctx context.Context, messageIDs []string) ([]string, error) {
 			owners, err := l.Owners(ctx, messageIDs)
 			var owned []string
@@ -138,7 +141,6 @@ func (l *Ledger) DueUnconfirmed(ctx context.Context, from Accounts, limit int) (
 
 func (l *Ledger) claim(ctx context.Context, which string, args pgx.NamedArgs) (due []*lifecycle.Entry, err error) {
 	batch := &pgx.Batch{}
-	batch.Queue(`SELECT ` + knowsRoutes)
 	batch.Queue(`UPDATE sendonce.notice n SET due_at = now() + @lease::interval WHERE n.id = ANY(ARRAY(
 		SELECT id FROM sendonce.notice WHERE due_at <= now() AND `+which+` FOR UPDATE SKIP LOCKED))
 		RETURNING `+entryColumns, args,

@@ -2,132 +2,115 @@ package ledger
 
 import (
 	"context"
-	"time"
+	"encoding/json"
+	"errors"
+	"sync/atomic"
 
 	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/errgroup"
 
-	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/optout"
 	"github.com/sendonce/sendonce/internal/phone"
+	"github.com/sendonce/sendonce/internal/postgres"
+	"github.com/sendonce/sendonce/notice"
 )
 
-// optOutsOf is lifecycle.OptOuts for a notice n. It costs one digest and one probe of an index.
-const optOutsOf = `CASE WHEN n.recipient IS NULL THEN NULL WHEN ` + sendingKey + ` IS NULL THEN '{` + lifecycle.KeyLost + `}'::text[]
-	ELSE (SELECT array_agg(o.route) FROM sendonce.standing_opt_out o
-		WHERE o.digest = sendonce.number_digest(` + soundKey + `, n.recipient) AND o.brand = ` + brandOf + `) END`
+// This file is where notices meet opt-outs. Package customer keeps the rest of them.
 
-// OptOutSource says how an opt-out became known.
-type OptOutSource string
+// DigestKey is the key of sendonce.number_digest. A statement reads it once.
+const DigestKey = `(SELECT mark || secret FROM sendonce.opt_out_key WHERE sole)`
 
-// The sources of opt-outs.
-const (
-	OptOutByReply    OptOutSource = "reply"
-	OptOutByOperator OptOutSource = "operator"
-	OptOutByImport   OptOutSource = "import"
-	// OptOutByGateway was learnt from a refusal. The route that refused is still asked.
-	OptOutByGateway OptOutSource = "gateway"
-)
-
-// OptOut says since when and why a brand may not text a number.
-type OptOut struct {
-	Phone  string       `json:"phone"`
-	Brand  string       `json:"brand"`
-	Since  time.Time    `json:"since"`
-	Source OptOutSource `json:"source" enum:"reply,operator,import,gateway"`
-	By     string       `json:"by,omitempty" doc:"Who added or imported it."`
-	Route  string       `json:"route,omitempty" doc:"With the source gateway, the route that refused a text. That route alone is still asked."`
+// WordsOf is SQL for the optout.Words of a number as JSON, or NULL if there are none.
+func WordsOf(number string) string {
+	return `(SELECT json_agg(w ORDER BY w.seq) FROM sendonce.opt_out_word w WHERE w.digest = ANY(sendonce.number_digests(` + DigestKey + `, ` + number + `)))`
 }
 
-// Why says in a few words how the opt-out came about.
-func (o OptOut) Why() string {
-	switch o.Source {
-	case OptOutByReply:
-		return "the customer replied STOP"
-	case OptOutByGateway:
-		return "the gateway of the route " + o.Route + " refused a text, because the customer had replied STOP"
-	case OptOutByImport:
-		return "it was imported by " + o.By
-	default:
-		return "it was added by " + o.By
+// optOutsOf is the optout.History of a notice n. For most it is NULL, at the cost of two digests and two probes of an index.
+const optOutsOf = `(SELECT json_build_object('words', json_agg(w ORDER BY w.seq),
+		'uses', (SELECT json_agg(s) FROM sendonce.sender s WHERE s.brand = ` + brandOf + ` OR s.orphaned))
+	FROM sendonce.opt_out_word w WHERE w.digest = ANY(sendonce.number_digests(` + DigestKey + `, n.recipient)) HAVING count(*) > 0)`
+
+// LastPosted selects the id and brand of the last notice that @routes of @brands posted to one of @forms, before @logged_at if that is given.
+const LastPosted = `SELECT n.id, ` + brandOf + ` AS brand FROM sendonce.notice n
+	WHERE n.recipient = ANY(@forms) AND coalesce(n.route, 'default') = ANY(@routes) AND ` + brandOf + ` = ANY(@brands)
+		AND (n.message_id IS NOT NULL OR cardinality(n.doubts) > 0)
+		AND coalesce(n.first_post_at, n.created_at) < coalesce(@logged_at::timestamptz + interval '1 second', 'infinity')
+	ORDER BY coalesce(n.first_post_at, n.created_at) DESC LIMIT 1`
+
+const addWordsSQL = `INSERT INTO sendonce.opt_out_word
+		(digest, at, said, since, logged_at, log_place, stops, pushed, obeyed, yes, general, late, source, brands, senders, route, message_id, author)
+	SELECT sendonce.number_digest(` + DigestKey + `, given ->> 'number'), at, said, since, logged_at, log_place, stops, pushed, obeyed, yes, general, late,
+		source, coalesce(brands, '{}'), coalesce(senders, '[]'), route, message_id, author
+	FROM jsonb_array_elements($1::text::jsonb) AS given, jsonb_populate_record(NULL::sendonce.opt_out_word, given) AS w
+	WHERE w.message_id = '' OR NOT EXISTS (SELECT FROM sendonce.opt_out_word stored WHERE stored.message_id = w.message_id AND stored.message_id <> '')`
+
+// QueueWords adds the statement that stores the words, in their order. It passes over a reply's word that is stored already.
+func QueueWords(batch *pgx.Batch, words ...optout.PhoneWord) {
+	if len(words) > 0 {
+		encoded, _ := json.Marshal(words) // Only a year past 9999 fails.
+		batch.Queue(addWordsSQL, string(encoded))
 	}
 }
 
-// OptOuts returns an E.164 number's opt-outs, at most one for each brand, by brand. With no brands it looks at all.
-func (l *Ledger) OptOuts(ctx context.Context, number string, brands ...string) (found []OptOut, err error) {
-	batch := &pgx.Batch{}
-	queueKeyCheck(batch)
-	batch.Queue(`SELECT DISTINCT ON (brand) $1::text, brand, since, source, author, coalesce(nullif(route, '*'), '') FROM sendonce.standing_opt_out
-		WHERE digest = sendonce.number_digest(`+soundKey+`, $1) AND (coalesce(cardinality($2::text[]), 0) = 0 OR brand = ANY($2))
-		ORDER BY brand, route <> '*', since`, number, brands).Query(func(rows pgx.Rows) (err error) {
-		found, err = pgx.CollectRows(rows, pgx.RowToStructByPos[OptOut])
-		return err
-	})
-	if err := l.sendAfterKeywords(ctx, batch); err != nil {
-		return nil, err
-	}
-	for i := range found {
-		found[i].Since = found[i].Since.UTC()
-	}
-	return found, nil
-}
-
-// OptedOutAmong returns those of the E.164 numbers that some brand may not text.
-func (l *Ledger) OptedOutAmong(ctx context.Context, numbers []string) (found []string, err error) {
-	batch := &pgx.Batch{}
-	queueKeyCheck(batch)
-	batch.Queue(`SELECT number FROM unnest($1::text[]) AS number, LATERAL (SELECT FROM sendonce.standing_opt_out
-		WHERE digest = sendonce.number_digest(`+soundKey+`, number) LIMIT 1) found ORDER BY number`, numbers).Query(func(rows pgx.Rows) (err error) {
-		found, err = pgx.CollectRows(rows, pgx.RowTo[string])
-		return err
-	})
-	err = l.sendAfterKeywords(ctx, batch)
-	return found, err
-}
-
-// Lift is the end of an opt-out.
-type Lift struct {
-	Brand string
-	At    time.Time
-	// By is the operator. It is empty for the customer's own START.
-	By string
-}
-
-// Lifts returns, for each brand that may text an E.164 number again, the last word that allowed it.
-func (l *Ledger) Lifts(ctx context.Context, number string) (found []Lift, err error) {
-	batch := &pgx.Batch{}
-	queueKeyCheck(batch)
-	batch.Queue(`SELECT DISTINCT ON (brand) brand, since, author FROM sendonce.opt_out lift
-		WHERE digest = sendonce.number_digest(`+soundKey+`, $1) AND NOT stops
-			AND EXISTS (SELECT FROM sendonce.opt_out o WHERE o.digest = lift.digest AND o.brand = lift.brand AND o.stops)
-			AND NOT EXISTS (SELECT FROM sendonce.standing_opt_out o WHERE o.digest = lift.digest AND o.brand = lift.brand)
-		ORDER BY brand, at DESC`, number).Query(func(rows pgx.Rows) (err error) {
-		found, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Lift])
-		return err
-	})
-	err = l.sendAfterKeywords(ctx, batch)
-	return found, err
-}
-
-// OptOutCounts returns how many numbers each brand may not text. It reads every opt-out.
-func (l *Ledger) OptOutCounts(ctx context.Context) (map[string]int64, error) {
-	rows, _ := l.pool.Query(ctx, `SELECT brand, count(DISTINCT digest) FROM sendonce.standing_opt_out GROUP BY brand`)
-	counts := map[string]int64{}
-	var brand string
-	var count int64
-	_, err := pgx.ForEachRow(rows, []any{&brand, &count}, func() error {
-		counts[brand] = count
-		return nil
-	})
-	return counts, err
-}
-
-// spellings returns the forms in which notices and replies may hold the numbers.
-func spellings(numbers ...string) (forms []string) {
-	anyGateway := gateway.Contract{RewrittenPrefixes: []string{"+52", "+54", "+55"}}
-	for _, number := range numbers {
-		for _, form := range anyGateway.Forms(number) {
-			forms = append(forms, phone.Forms(form)...)
+// queueRefusals adds what the changes have shown of the gateways' own opt-outs. That is true even of a change that loses its race.
+func queueRefusals(batch *pgx.Batch, calls []*save) {
+	for _, call := range calls {
+		e := call.entry
+		if learnt := e.Unsaved.Learnt; learnt != nil {
+			QueueWords(batch, optout.PhoneWord{Number: postgres.Clean(phone.Plain(learnt.Number)), Word: learnt.Word})
+		}
+		if e.Unsaved.OutlivedRefusal {
+			// The time is the first post's, which may be the one that made the message.
+			batch.Queue(`DELETE FROM sendonce.opt_out_word WHERE digest = ANY(sendonce.number_digests(`+DigestKey+`, $1)) AND source = 'gateway'
+				AND senders -> 0 = $2 AND said < $3 AND $3 <= now() AND ($4 OR NOT late)`, e.To, jsonOf(e.Poster()), e.FirstPost, e.State == notice.Delivered)
 		}
 	}
-	return forms
+}
+
+func jsonOf(sender optout.Sender) string {
+	encoded, _ := json.Marshal(sender) // Strings never fail.
+	return string(encoded)
+}
+
+// The new version fails an attempt that read its notice before this commit, and would begin after it.
+// The job is woken in case this process dies before it has closed the notice.
+const interruptSQL = `WITH interrupted AS (
+		UPDATE sendonce.notice SET version = version + 1 WHERE id = ANY(ARRAY(
+			SELECT id FROM sendonce.notice n WHERE n.recipient = ANY($1) AND n.closed_at IS NULL AND n.by_email IS NULL FOR NO KEY UPDATE SKIP LOCKED))
+		RETURNING id, job_id, state
+	), woken AS (SELECT * FROM interrupted WHERE state = 'pending'), jobs AS (` + runWokenJobs + `)
+	SELECT id FROM woken`
+
+// Interrupt has every open text to those phones read its opt-outs again, once tx has committed. It returns the pending ones.
+func Interrupt(ctx context.Context, tx pgx.Tx, numbers []string) ([]string, error) {
+	rows, _ := tx.Query(ctx, interruptSQL, phone.Spellings(numbers...))
+	return pgx.CollectRows(rows, pgx.RowTo[string])
+}
+
+// stopConcurrency lets the closures of a large import share statements.
+const stopConcurrency = 20
+
+// StopOptedOut closes those of the notices that no sender may post, and returns how many.
+func (l *Ledger) StopOptedOut(ctx context.Context, ids []string, by string) (int, error) {
+	var closed atomic.Int64
+	var stops errgroup.Group
+	stops.SetLimit(stopConcurrency)
+	for _, id := range ids {
+		stops.Go(func() error {
+			e, err := l.Change(ctx, id, func(e *lifecycle.Entry) error {
+				e.StopIfOptedOut(by)
+				return nil
+			})
+			if err == nil && e.Reason == notice.OptedOut {
+				closed.Add(1)
+			}
+			if errors.Is(err, ErrLocked) {
+				return nil // Its job will close it.
+			}
+			return err
+		})
+	}
+	err := stops.Wait()
+	return int(closed.Load()), err
 }

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/sendonce/sendonce/internal/postgres"
 )
 
 // PauseKind says what a Pause names.
@@ -37,7 +39,7 @@ func (l *Ledger) Pauses(ctx context.Context) ([]Pause, error) {
 func (l *Ledger) SwitchPause(ctx context.Context, pause Pause, on bool) error {
 	batch := durably()
 	if on {
-		batch.Queue(`INSERT INTO sendonce.pause (kind, name, made_by) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, pause.Kind, pause.Name, clean(pause.By))
+		batch.Queue(`INSERT INTO sendonce.pause (kind, name, made_by) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, pause.Kind, pause.Name, postgres.Clean(pause.By))
 		return l.send(ctx, batch)
 	}
 	if batch.Queue(`DELETE FROM sendonce.pause WHERE kind = $1 AND name = $2`, pause.Kind, pause.Name); pause.Kind == "" {

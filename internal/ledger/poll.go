@@ -23,7 +23,7 @@ const awaitsPoll = `(state = 'accepted' OR state IN ('delivered', 'undelivered')
 // Polls returns up to limit polls that are due now or within that time, the most overdue first. It claims none.
 func (l *Ledger) Polls(ctx context.Context, from Accounts, within time.Duration, limit int) (polls []Poll, err error) {
 	batch := &pgx.Batch{}
-	batch.Queue(byKey)
+	batch.Queue(ByKey)
 	batch.Queue(`SELECT message_id, posted_at, due_at <= now() FROM unnest(ARRAY['accepted', 'delivered', 'undelivered']) AS wanted, LATERAL (
 			SELECT message_id, coalesce(first_post_at, created_at) AS posted_at, due_at FROM sendonce.notice
 			WHERE state = wanted AND state <> 'sending' AND due_at <= now() + @within::interval AND `+awaitsPoll+` AND `+ofAccounts+`
@@ -47,7 +47,7 @@ func (l *Ledger) ClaimPolls(ctx context.Context, messageIDs []string, lease time
 // Unsettled reads the notices that own one of the messages, and lack its last status or its price.
 func (l *Ledger) Unsettled(ctx context.Context, messageIDs []string) (entries []*lifecycle.Entry, err error) {
 	batch := &pgx.Batch{}
-	batch.Queue(byKey)
+	batch.Queue(ByKey)
 	batch.Queue(`SELECT `+entryColumns+` FROM sendonce.notice n WHERE n.message_id = ANY($1) AND (n.state = 'accepted' OR n.price IS NULL)`, messageIDs).
 		Query(func(rows pgx.Rows) (err error) {
 			entries, err = l.collectEntries(rows)

@@ -8,25 +8,26 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/lab/ledgertest"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
 
 func (b store) callBack(id string, state notice.State) (*lifecycle.Entry, error) {
-	return b.TakeCallback(b.t.Context(), id, func(e *lifecycle.Entry) error {
+	return b.TakeCallback(b.T.Context(), id, func(e *lifecycle.Entry) error {
 		return e.Adopt(lifecycle.Evidence{Receipt: gateway.Receipt{MessageID: "SM" + id, State: state}, Source: lifecycle.FromCallback})
 	})
 }
 
 // post begins an attempt in a process that has had a callback, and so keeps a copy. It returns another replica.
 func (b store) post(id string) store {
-	b.t.Helper()
+	b.T.Helper()
 	_, err := b.callBack("unknown", notice.Accepted)
-	require.ErrorIs(b.t, err, ledger.ErrNotFound)
-	b.offer(id, "Shipped.")
-	b.begin(id, unkeyed)
-	return store{ledger.New(b.Pool(), b.Timing()), b.t}
+	require.ErrorIs(b.T, err, ledger.ErrNotFound)
+	b.Add(id, "Shipped.")
+	b.Begin(id, ledgertest.Unkeyed)
+	return store{ledgertest.Store{Ledger: ledger.New(b.Pool(), b.Timing()), T: b.T}}
 }
 
 func TestAnAnswerAndItsCallbacksEndDeliveredInAnyOrder(t *testing.T) {
@@ -60,7 +61,7 @@ func TestACallbackKeepsWhatAnotherReplicaStoredSinceThePost(t *testing.T) {
 	require.NoError(t, err)
 	require.True(t, entry.Unwanted)
 
-	require.NoError(t, other.adopt("a", "SMa", notice.Delivered))
+	require.NoError(t, other.Receive("a", "SMa", notice.Delivered))
 	entry, err = b.callBack("a", notice.Undelivered)
 	require.NoError(t, err)
 	require.Equal(t, notice.Delivered, entry.State)
@@ -69,7 +70,7 @@ func TestACallbackKeepsWhatAnotherReplicaStoredSinceThePost(t *testing.T) {
 
 func TestACallbackIsRefusedOnlyOnTheStoredRow(t *testing.T) {
 	b := newStore(t)
-	require.NoError(t, b.post("a").adopt("a", "SMa", notice.Accepted))
+	require.NoError(t, b.post("a").Receive("a", "SMa", notice.Accepted))
 	entry, err := b.TakeCallback(t.Context(), "a", func(e *lifecycle.Entry) error {
 		if e.State == notice.Sending {
 			return errors.New("refused")

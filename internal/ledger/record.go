@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/postgres"
 	"github.com/sendonce/sendonce/internal/segments"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -74,7 +75,7 @@ const recordColumns = entryColumns + `, ` + shownReason + `, n.occurred_at, n.cr
 func (l *Ledger) scanRecord(row pgx.CollectableRow) (r Record, err error) {
 	var history string
 	var closedAt time.Time
-	e, err := l.scanEntry(row, &r.Reason, text(&r.OccurredAt), &r.CreatedAt, instant(&closedAt), text(&r.ResendOf), &r.seq, instant(&r.erasedAt), &history)
+	e, err := l.scanEntry(row, &r.Reason, postgres.Text(&r.OccurredAt), &r.CreatedAt, postgres.Instant(&closedAt), postgres.Text(&r.ResendOf), &r.seq, postgres.Instant(&r.erasedAt), &history)
 	if err != nil {
 		return r, err
 	}
@@ -115,12 +116,12 @@ func optional(t time.Time) *time.Time {
 
 // Get reads one notice with its history, or returns ErrNotFound.
 func (l *Ledger) Get(ctx context.Context, id string) (Record, error) {
-	if !storable(id) {
+	if !postgres.Storable(id) {
 		return Record{}, ErrNotFound
 	}
 	var found []Record
 	batch := &pgx.Batch{}
-	batch.Queue(byKey)
+	batch.Queue(ByKey)
 	batch.Queue(`SELECT `+recordColumns+`, n.history FROM sendonce.notice n WHERE n.id = $1`, id).Query(func(rows pgx.Rows) (err error) {
 		found, err = pgx.CollectRows(rows, l.scanRecord)
 		return err

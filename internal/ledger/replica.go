@@ -15,6 +15,9 @@ const PublishEvery = 5 * time.Second
 
 const liveReplica = `(NOT stopped AND seen_at > now() - interval '30 seconds')`
 
+// WorkingReplicas selects the rows of those that work jobs now.
+const WorkingReplicas = `(SELECT * FROM sendonce.replica WHERE working AND ` + liveReplica + `)`
+
 // liveQueues is a query for the queues that some replica works now.
 const liveQueues = `SELECT unnest(queues) AS queue FROM sendonce.replica WHERE ` + liveReplica
 

@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/postgres"
 )
 
 // Dimension is something by which a report groups its rows.
@@ -109,7 +110,7 @@ func (l *Ledger) Report(ctx context.Context, query ReportQuery) (Report, error) 
 	until := cmp.Or(query.Until, time.Date(9999, time.January, 1, 0, 0, 0, 0, time.UTC))
 	args := pgx.NamedArgs{
 		"since": report.Since, "until": until, "by": append([]Dimension{}, query.By...), "mail": lifecycle.MailRoute,
-		"all": len(query.Brands) == 0, "brands": slices.DeleteFunc(slices.Clone(query.Brands), func(brand string) bool { return !storable(brand) }),
+		"all": len(query.Brands) == 0, "brands": slices.DeleteFunc(slices.Clone(query.Brands), func(brand string) bool { return !postgres.Storable(brand) }),
 	}
 	// One snapshot, so that a notice which is counted meanwhile is seen exactly once.
 	err := pgx.BeginTxFunc(ctx, l.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) (err error) {

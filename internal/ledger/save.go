@@ -51,7 +51,7 @@ func (l *Ledger) Save(ctx context.Context, entry *lifecycle.Entry) error {
 func (l *Ledger) whyPassedOver(ctx context.Context, entry *lifecycle.Entry) error {
 	stored, err := l.Load(ctx, entry.ID)
 	// An opt-out cannot give a locked row a new version, and must still stop the post that waits for it.
-	if err != nil || stored.Version != entry.Version || entry.Unsaved.Posting && !slices.Equal(stored.OptOuts, entry.OptOuts) {
+	if err != nil || stored.Version != entry.Version || entry.Unsaved.Posting && !entry.ByEmail && !stored.OptOuts.Allows(entry.Poster()) {
 		return cmp.Or(err, ErrStale)
 	}
 	if entry.Unsaved.WasState == notice.Pending && entry.State == notice.Sending && !entry.ByEmail {
@@ -73,14 +73,11 @@ func whileLocked(write func() error) error {
 	}
 }
 
-// clean makes text from outside storable, so that it cannot cost a receipt.
-func clean(s string) string { return strings.ToValidUTF8(strings.ReplaceAll(s, "\x00", ""), "?") }
-
 func (l *Ledger) saveAll(ctx context.Context, calls []*save) {
 	// Replicas that write unique values in the same order do not deadlock.
 	slices.SortFunc(calls, func(a, b *save) int { return strings.Compare(a.entry.ID, b.entry.ID) })
 	batch := durably()
-	batch.Queue(byKey)
+	batch.Queue(ByKey)
 	committed := queueSaves(batch, calls)
 	err := l.send(ctx, batch)
 	if err == nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/policy"
+	"github.com/sendonce/sendonce/internal/postgres"
 )
 
 //go:embed save.sql
@@ -33,7 +34,7 @@ func queueSaves(batch *pgx.Batch, calls []*save) (committed func()) {
 		column(calls, func(e *lifecycle.Entry) int64 { return e.Version }),
 		column(calls, func(e *lifecycle.Entry) string { return string(e.State) }),
 		sparse(calls, func(e *lifecycle.Entry) string { return string(e.Reason) }),
-		sparse(calls, func(e *lifecycle.Entry) string { return clean(e.Detail) }),
+		sparse(calls, func(e *lifecycle.Entry) string { return postgres.Clean(e.Detail) }),
 		sparse(calls, func(e *lifecycle.Entry) string { return e.MessageID }),
 		column(calls, func(e *lifecycle.Entry) int64 { return e.JobID }),
 		column(calls, func(e *lifecycle.Entry) string { return e.Gateway }),
@@ -54,8 +55,8 @@ func queueSaves(batch *pgx.Batch, calls []*save) (committed func()) {
 		column(calls, func(e *lifecycle.Entry) string { return historyLines(e.Unsaved.Events) }),
 		column(calls, func(e *lifecycle.Entry) string { return string(e.Unsaved.WasState) }),
 		sparse(calls, func(e *lifecycle.Entry) string { return string(e.Unsaved.WasReason) }),
-		sparse(calls, func(e *lifecycle.Entry) string { return clean(e.Code) }),
-		sparse(calls, func(e *lifecycle.Entry) string { return clean(string(e.Fault)) }),
+		sparse(calls, func(e *lifecycle.Entry) string { return postgres.Clean(e.Code) }),
+		sparse(calls, func(e *lifecycle.Entry) string { return postgres.Clean(string(e.Fault)) }),
 		sparse(calls, func(e *lifecycle.Entry) string { return e.Workspace }),
 		sparse(calls, func(e *lifecycle.Entry) string { return e.Sender.From }),
 		sparse(calls, func(e *lifecycle.Entry) string { return e.Sender.Service }),
@@ -73,11 +74,12 @@ func queueSaves(batch *pgx.Batch, calls []*save) (committed func()) {
 		sparse(calls, billedCountry),
 	).Query(func(rows pgx.Rows) (err error) {
 		saved, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (s stamps, err error) {
-			err = row.Scan(&s.place, &s.version, instant(&s.firstPost), instant(&s.lastPost), &s.now)
+			err = row.Scan(&s.place, &s.version, postgres.Instant(&s.firstPost), postgres.Instant(&s.lastPost), &s.now)
 			return s, err
 		})
 		return err
 	})
+	queueRefusals(batch, calls)
 	return func() {
 		for _, call := range calls {
 			call.err = ErrStale
@@ -120,7 +122,7 @@ func rendered(wording func(*lifecycle.Entry) string) func(*lifecycle.Entry) stri
 		if !e.Unsaved.Rendered {
 			return ""
 		}
-		return clean(wording(e))
+		return postgres.Clean(wording(e))
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/sendonce/sendonce/internal/postgres"
 )
 
 // SkipCause says why a webhook that Shopify signed made no notice.
@@ -87,7 +89,7 @@ func (l *Ledger) ChannelTrouble(ctx context.Context, channel Channel) (Trouble, 
 	var recent bool
 	err := l.pool.QueryRow(ctx, `SELECT failures, cause, since, worked_at, coalesce(failed_at > now() - $2::interval, false)
 		FROM sendonce.channel WHERE name = $1`, channel, Day).
-		Scan(&trouble.Failures, &trouble.Cause, instant(&trouble.Since), instant(&trouble.WorkedAt), &recent)
+		Scan(&trouble.Failures, &trouble.Cause, postgres.Instant(&trouble.Since), postgres.Instant(&trouble.WorkedAt), &recent)
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return Trouble{}, err
 	}

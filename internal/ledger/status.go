@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/postgres"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -160,8 +161,8 @@ func (l *Ledger) Status(ctx context.Context) (Status, error) {
 	batch.Queue(statusSQL).QueryRow(func(row pgx.Row) error {
 		var sending, unconfirmed int64
 		err := row.Scan(&s.Now, &s.OldestPending, &sending, &s.OldestSending,
-			&unconfirmed, &s.LongUnconfirmed, &s.OldestUnconfirmed, text(&s.OldestUnconfirmedID), &s.LastProgress,
-			&s.PausedAt, text(&s.PausedBy), instant(&s.ReconciledAt), &s.UnreadableJobs)
+			&unconfirmed, &s.LongUnconfirmed, &s.OldestUnconfirmed, postgres.Text(&s.OldestUnconfirmedID), &s.LastProgress,
+			&s.PausedAt, postgres.Text(&s.PausedBy), postgres.Instant(&s.ReconciledAt), &s.UnreadableJobs)
 		s.Counts[notice.Sending], s.Counts[notice.Unconfirmed] = sending, unconfirmed+s.Mail.Open[notice.Unconfirmed]
 		return err
 	})
@@ -214,7 +215,7 @@ func (s *Status) addTally(rows pgx.Rows) error {
 	var brandName, route string
 	var total, recent, lastDay int64
 	var progress time.Time
-	_, err := pgx.ForEachRow(rows, []any{&state, &reason, &brandName, &route, &total, &recent, &lastDay, instant(&progress)}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{&state, &reason, &brandName, &route, &total, &recent, &lastDay, postgres.Instant(&progress)}, func() error {
 		if state == notice.Undelivered && reason == notice.OptedOut {
 			recent = 0
 		}

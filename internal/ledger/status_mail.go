@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/postgres"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -43,7 +44,7 @@ func (m MailStatus) Due() int64 { return m.Untried.Count + m.Refused.Count + m.D
 func (m *MailStatus) readUnconfirmed(batch *pgx.Batch) {
 	batch.Queue(`SELECT count(*), max(last_post_at), (array_agg(id ORDER BY last_post_at DESC, id))[:20] FROM sendonce.notice
 		WHERE state = 'unconfirmed' AND by_email AND resent_as IS NULL AND last_post_at > now() - $1::interval`, Day).QueryRow(func(row pgx.Row) error {
-		return row.Scan(&m.Unconfirmed.Count, instant(&m.Unconfirmed.Latest), &m.Unconfirmed.NoticeIDs)
+		return row.Scan(&m.Unconfirmed.Count, postgres.Instant(&m.Unconfirmed.Latest), &m.Unconfirmed.NoticeIDs)
 	})
 }
 

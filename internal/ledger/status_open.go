@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/postgres"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -72,7 +73,7 @@ func (s *Status) addPending(rows pgx.Rows) error {
 		var mails, due, dueTexts int64
 		var oldestDue, oldestDueText *time.Time
 		var oldestDueTo string
-		if err := rows.Scan(&group.Brand, &detail, &group.Count, &mails, &group.Since, &due, &oldestDue, &dueTexts, &oldestDueText, text(&oldestDueTo)); err != nil {
+		if err := rows.Scan(&group.Brand, &detail, &group.Count, &mails, &group.Since, &due, &oldestDue, &dueTexts, &oldestDueText, postgres.Text(&oldestDueTo)); err != nil {
 			return err
 		}
 		s.Counts[notice.Pending] += group.Count

@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/sendonce/sendonce/internal/postgres"
 )
 
 // ReplyStatus is what customers have texted back.
@@ -14,8 +16,6 @@ type ReplyStatus struct {
 	UnreadSenders int64 `json:"unread_senders"`
 	// UnreadSince is when the first of them began to fail.
 	UnreadSince *time.Time `json:"unread_since"`
-	// KeyLost is set while the key to the opt-outs is lost or changed. No text goes meanwhile.
-	KeyLost bool `json:"opt_out_key_lost"`
 }
 
 // ReplyCounts counts replies by what they asked for.
@@ -30,16 +30,16 @@ func (c ReplyCounts) Total() int64 { return c.Stop + c.Start + c.Other }
 
 func (s *Status) readReplies(batch *pgx.Batch) {
 	// A sender that has left the settings is tried no more, and so drops out.
-	batch.Queue(`SELECT sendonce.sound_key() IS NULL, count(*), min(failing_since)
+	batch.Queue(`SELECT count(*), min(failing_since)
 		FROM sendonce.reply_reading WHERE failing AND tried_at > now() - interval '10 minutes'`).QueryRow(func(row pgx.Row) error {
-		return row.Scan(&s.Replies.KeyLost, &s.Replies.UnreadSenders, &s.Replies.UnreadSince)
+		return row.Scan(&s.Replies.UnreadSenders, &s.Replies.UnreadSince)
 	})
 	// The row with no brand is the sum of all brands.
 	batch.Queue(`SELECT brand, count(*) FILTER (WHERE keyword = 'stop'), count(*) FILTER (WHERE keyword = 'start'), count(*) FILTER (WHERE keyword = '')
 		FROM sendonce.reply WHERE received_at > now() - $1::interval GROUP BY ROLLUP (1)`, Day).Query(func(rows pgx.Rows) error {
 		var name string
 		var counts ReplyCounts
-		_, err := pgx.ForEachRow(rows, []any{text(&name), &counts.Stop, &counts.Start, &counts.Other}, func() error {
+		_, err := pgx.ForEachRow(rows, []any{postgres.Text(&name), &counts.Stop, &counts.Start, &counts.Other}, func() error {
 			if name == "" {
 				s.Replies.LastDay = counts
 			} else if brand := s.Brand(name); brand != nil {

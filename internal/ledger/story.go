@@ -8,7 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
-	"github.com/sendonce/sendonce/notice"
+	"github.com/sendonce/sendonce/internal/postgres"
 )
 
 // Rules are the settings on which a promise to a customer depends. They are stored as JSON.
@@ -50,14 +50,11 @@ type Story struct {
 	BrandPaused bool
 	// Rules is nil if the service has never started.
 	Rules *Rules
-	// OptOuts and Lifts are the brand's, for the numbers of the records. They are empty while the key to them is lost.
-	OptOuts []OptOut
-	Lifts   map[string]Lift
 }
 
 // Story reads the story that the notice is part of, or returns ErrNotFound.
 func (l *Ledger) Story(ctx context.Context, id string) (Story, error) {
-	if !storable(id) {
+	if !postgres.Storable(id) {
 		return Story{}, ErrNotFound
 	}
 	var story Story
@@ -85,30 +82,5 @@ func (l *Ledger) Story(ctx context.Context, id string) (Story, error) {
 	for i := range story.Records {
 		story.Records[i].completeHistory()
 	}
-	return story, l.readOptOuts(ctx, &story)
-}
-
-// readOptOuts reads nothing for a story that no opt-out has touched, as most are.
-func (l *Ledger) readOptOuts(ctx context.Context, story *Story) error {
-	story.Lifts = map[string]Lift{}
-	seen := map[string]bool{"": true}
-	for _, r := range story.Records {
-		if seen[r.To] || len(r.Entry.OptOuts) == 0 && r.Reason != notice.OptedOut || slices.Contains(r.Entry.OptOuts, lifecycle.KeyLost) {
-			continue
-		}
-		seen[r.To] = true
-		standing, err := l.OptOuts(ctx, r.To, r.Brand)
-		if err != nil {
-			return err
-		}
-		lifts, err := l.Lifts(ctx, r.To)
-		if err != nil {
-			return err
-		}
-		story.OptOuts = append(story.OptOuts, standing...)
-		if i := slices.IndexFunc(lifts, func(lift Lift) bool { return lift.Brand == r.Brand }); i >= 0 {
-			story.Lifts[r.To] = lifts[i]
-		}
-	}
-	return nil
+	return story, nil
 }

@@ -51,7 +51,7 @@ func (l *Ledger) ScanPending(ctx context.Context, scan Scan) (strays []Stray, ne
 	args := pgx.NamedArgs{"after": scan.After, "limit": scan.Limit, "stuck_after": l.timing.StuckAfter(), "expire_after": l.timing.ExpireAfter}
 	const page = `FROM sendonce.notice WHERE state = 'pending' AND seq > @after ORDER BY seq`
 	batch := &pgx.Batch{}
-	batch.Queue(byKey)
+	batch.Queue(ByKey)
 	// The end is read first. Notices only leave meanwhile, so the page reaches at least that far.
 	batch.Queue(`SELECT coalesce((SELECT seq `+page+` OFFSET @limit::integer - 1 LIMIT 1), 0)`, args).
 		QueryRow(func(row pgx.Row) error { return row.Scan(&next) })

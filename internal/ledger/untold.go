@@ -8,6 +8,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/postgres"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -104,7 +105,7 @@ func (s *Status) readUntold(batch *pgx.Batch) {
 		GROUP BY 1, 2, 3, ROLLUP (4) ORDER BY 1, 2, 3`, "@untold_since", "now() - $1::interval"), Day, RecentWindow).Query(func(rows pgx.Rows) error {
 		var f Failure
 		var name string
-		_, err := pgx.ForEachRow(rows, []any{&f.State, &f.Reason, &f.Fault, text(&name), &f.Count, &f.Recent, &f.Detail}, func() error {
+		_, err := pgx.ForEachRow(rows, []any{&f.State, &f.Reason, &f.Fault, postgres.Text(&name), &f.Count, &f.Recent, &f.Detail}, func() error {
 			if name == "" {
 				s.Failures = append(s.Failures, f)
 			} else if brand := s.Brand(name); brand != nil {
@@ -133,7 +134,7 @@ func (s *Status) addHeld(rows pgx.Rows) error {
 	s.Held = []Held{}
 	var held Held
 	var name string
-	_, err := pgx.ForEachRow(rows, []any{&held.Fault, text(&name), text(&held.Route), &held.Count, &held.Since, &held.Cause, &held.Spared}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{&held.Fault, postgres.Text(&name), postgres.Text(&held.Route), &held.Count, &held.Since, &held.Cause, &held.Spared}, func() error {
 		if name == "" {
 			held.Spared = false
 			s.Held = append(s.Held, held)

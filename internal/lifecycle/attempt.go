@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/optout"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -24,6 +25,10 @@ type Attempt struct {
 	Doubt AttemptID
 	// Mail is set for a mail's attempt, whose outcome no lookup can recover.
 	Mail bool
+
+	// These outlast any change to the notice while the attempt is in flight.
+	to, route string
+	sender    optout.Sender
 }
 
 // Posts is what a notice remembers of its attempts.
@@ -108,7 +113,7 @@ func (e *Entry) Begin(contract gateway.Contract, jobID int64, repost bool) (Atte
 	if e.ByEmail || e.Unrendered() || !fresh && (e.State != notice.Sending || e.Current != 0 || e.AttemptsLeft() == 0 || !e.PostedWith(contract)) {
 		return Attempt{}, Refusal("no attempt may begin")
 	}
-	attempt := Attempt{ID: newAttemptID(), Posts: fresh || (repost && e.MayRepost(contract)), Doubt: e.Doubt()}
+	attempt := Attempt{ID: newAttemptID(), Posts: fresh || (repost && e.MayRepost(contract)), Doubt: e.Doubt(), to: e.To, route: e.Route, sender: optout.SenderOf(contract)}
 	if fresh {
 		e.Posts = Posts{
 			Attempts: e.Attempts, Twin: e.TwinDigest(),
@@ -140,6 +145,9 @@ func (e *Entry) start(attempt Attempt, jobID int64, within time.Duration) {
 // Fail records how an attempt failed. It may come late or twice: it clears that attempt's doubt
 // and no other. With retry unset, a notice still in doubt goes to the reconciler at once.
 func (e *Entry) Fail(attempt Attempt, failure *gateway.Error, retry bool) {
+	if failure.OptedOut {
+		e.learnOptOut(attempt.to, attempt.sender, attempt.route, false)
+	}
 	current := attempt.ID != 0 && e.Current == attempt.ID
 	if !current && !slices.Contains(e.Doubts, attempt.ID) {
 		return

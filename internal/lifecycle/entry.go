@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/optout"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -20,7 +21,7 @@ type Entry struct {
 	Email   string
 	ByEmail bool
 	Mail    Mail
-	OptOuts OptOuts
+	OptOuts optout.Standing
 	Cost    Cost
 	// Route made the last attempt or, before an automatic resend's first, dropped the text that it follows.
 	Route string
@@ -94,7 +95,10 @@ type Change struct {
 	Rendered bool
 	// Reviewed is set if the reconciler has confirmed an earlier closure, which may now get its successor.
 	Reviewed bool
-	Events   []Event
+	// Learnt is an opt-out that the gateway has shown. OutlivedRefusal is set if a sender that once refused the number has taken this text.
+	Learnt          *optout.PhoneWord
+	OutlivedRefusal bool
+	Events          []Event
 }
 
 // Synced marks the entry as equal to its row at that time of Postgres's.

@@ -65,8 +65,8 @@ func (e *Entry) Adopt(evidence Evidence) error {
 		return nil
 	}
 	e.Unwanted = e.Unwanted || e.Reason == notice.Canceled && !e.Superseded
-	// The sender served only to find the message.
-	e.MessageID, e.Sender, e.Superseded = receipt.MessageID, gateway.Sender{}, false
+	e.MessageID, e.Superseded = receipt.MessageID, false
+	e.weighReceipt(receipt)
 	by := ", by " + string(evidence.Source)
 	switch receipt.State {
 	case notice.Accepted:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/optout"
 	"github.com/sendonce/sendonce/internal/policy"
 )
 
@@ -18,7 +19,12 @@ type Route struct {
 	Countries []string
 	// Rate is segments a second, shared by all replicas. Zero is no limit.
 	Rate float64
+	// As returns an adapter for another sender of the same account, such as one that it has retired. It may be nil.
+	As func(gateway.Sender) (gateway.Gateway, error)
 }
+
+// Sender is the one that the route posts from.
+func (r *Route) Sender() optout.Sender { return optout.SenderOf(r.Gateway.Contract()) }
 
 // Serves reports whether the route takes texts to that E.164 number.
 func (r *Route) Serves(to string) bool {
@@ -49,6 +55,25 @@ func Names(routes []*Route) []string {
 		names[i] = route.Name
 	}
 	return names
+}
+
+// Senders returns the routes' senders.
+func Senders(routes []*Route) []optout.Sender {
+	senders := make([]optout.Sender, len(routes))
+	for i, route := range routes {
+		senders[i] = route.Sender()
+	}
+	return senders
+}
+
+// Uses returns each brand's use of each of its senders.
+func (t Table) Uses() (uses optout.Uses) {
+	for _, brand := range t.BrandNames() {
+		for _, route := range t.Brands[brand] {
+			uses = append(uses, optout.Use{Sender: route.Sender(), Brand: brand, Route: route.Name})
+		}
+	}
+	return uses
 }
 
 // BrandNames returns the brands in alphabetical order.

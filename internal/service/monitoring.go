@@ -20,7 +20,7 @@ func (s *Service) addMonitoring(ctx context.Context) error {
 	}
 	scrapes := metrics.New(metrics.Config{
 		Token: s.settings.MetricsToken, Thresholds: limits, Ledger: s.ledger.Status, Outbox: readOutbox, Log: s.log,
-		OptOuts: s.ledger.OptOutCounts, Routes: routing.Names(s.routes.Routes),
+		OptOuts: s.customers().OptOutCounts, Routes: routing.Names(s.routes.Routes),
 	})
 	s.observeAttempt, s.observeRoute = scrapes.ObserveAttempt, scrapes.ObserveRoute
 	s.mux.Handle("GET /metrics", scrapes)

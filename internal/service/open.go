@@ -12,6 +12,7 @@ import (
 	"go.uber.org/zap/zapcore"
 
 	"github.com/sendonce/sendonce/config"
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/postgres"
@@ -73,11 +74,16 @@ func openLedgerBeside(ctx context.Context, theirs *pgxpool.Pool, settings config
 }
 
 func checkedLedger(ctx context.Context, pool *pgxpool.Pool, settings config.Config) (*ledger.Ledger, error) {
-	if err := migrations.Check(ctx, pool); err != nil {
+	book := ledger.New(pool, timing(settings))
+	err := migrations.Check(ctx, pool)
+	if err == nil {
+		err = customer.Of(book).CheckKey(ctx)
+	}
+	if err != nil {
 		pool.Close()
 		return nil, err
 	}
-	return ledger.New(pool, timing(settings)), nil
+	return book, nil
 }
 
 // NewLogger writes one JSON object a line. It never samples, because each line is about another notice.

@@ -13,13 +13,15 @@ import (
 
 // NewRoutes returns the routes and brands of the settings. A program's own gateway, if there is one, is the route default.
 func NewRoutes(settings config.Config, own gateway.Gateway) (table routing.Table, err error) {
-	if _, present := settings.DefaultRoute(); own == nil && (present || len(settings.Routes) == 0) {
-		if own, err = NewGateway(settings); err != nil {
+	table.Brands = map[string][]*routing.Route{}
+	if route, present := settings.DefaultRoute(); own != nil {
+		table = routing.Single(own)
+	} else if present || len(settings.Routes) == 0 {
+		if own, err = newAdapter(route, settings.PublicURL); err != nil {
 			return table, err
 		}
-	}
-	if table.Brands = map[string][]*routing.Route{}; own != nil {
 		table = routing.Single(own)
+		table.Routes[0].As = withSender(route)
 	}
 	for _, route := range settings.Routes {
 		adapter, err := newAdapter(route, settings.PublicURL)
@@ -29,7 +31,7 @@ func NewRoutes(settings config.Config, own gateway.Gateway) (table routing.Table
 		if slices.Contains(routing.Names(table.Routes), route.Name) {
 			return table, fmt.Errorf("route %s is defined twice", route.Name)
 		}
-		table.Routes = append(slices.Clip(table.Routes), &routing.Route{Name: route.Name, Gateway: adapter, Countries: route.Countries, Rate: route.Rate})
+		table.Routes = append(slices.Clip(table.Routes), &routing.Route{Name: route.Name, Gateway: adapter, Countries: route.Countries, Rate: route.Rate, As: withSender(route)})
 	}
 	for _, brand := range settings.Brands {
 		table.Brands[brand.Name] = nil
@@ -48,6 +50,14 @@ func NewRoutes(settings config.Config, own gateway.Gateway) (table routing.Table
 func NewGateway(settings config.Config) (gateway.Gateway, error) {
 	route, _ := settings.DefaultRoute()
 	return newAdapter(route, settings.PublicURL)
+}
+
+func withSender(route config.Route) func(gateway.Sender) (gateway.Gateway, error) {
+	return func(sender gateway.Sender) (gateway.Gateway, error) {
+		other := route
+		other.Twilio.From, other.Twilio.MessagingServiceSID, other.Bird.From = sender.From, sender.Service, sender.From
+		return newAdapter(other, "")
+	}
 }
 
 // newAdapter is the only place that knows every adapter.

@@ -23,6 +23,7 @@ import (
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/ops/operator"
+	"github.com/sendonce/sendonce/internal/optout"
 	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/internal/templates"
 )
@@ -60,6 +61,8 @@ type Service struct {
 	server    *http.Server // nil without a listener
 	listener  net.Listener
 
+	replyReader optout.Reader
+
 	// observeAttempt is set by addMonitoring.
 	observeAttempt func(outcome string, took time.Duration)
 	observeRoute   func(route, outcome string)
@@ -76,12 +79,12 @@ type Service struct {
 func Start(ctx context.Context, settings config.Config, options Options) (*Service, error) {
 	s := &Service{
 		id: strings.ToLower(rand.Text()[:8]), settings: settings, noWork: options.NoWork, log: options.Log, theirs: options.Pool,
-		own: options.Gateway, listener: options.Listener, mux: http.NewServeMux(),
+		own: options.Gateway, listener: options.Listener, mux: http.NewServeMux(), replyReader: optout.NewReader(settings.StopWords),
 	}
 	s.running, s.beginStop = context.WithCancel(context.WithoutCancel(ctx))
 	for _, step := range []func(context.Context) error{
 		s.open, s.identify, s.addTemplates, s.addOutbox, s.addMonitoring, s.addRiver,
-		s.addCallbacks, s.addReplies, s.addShopify, s.addHealth, s.addAPI, s.addConsole, s.publish, s.startWork,
+		s.addCallbacks, s.addReplies, s.addShopify, s.addHealth, s.addAPI, s.addConsole, s.publish, s.rememberSenders, s.startWork,
 	} {
 		if err := step(ctx); err != nil {
 			s.release()

@@ -44,7 +44,7 @@ func (s *Service) addWork(jobs *river.Config) error {
 		Concurrency: s.settings.Concurrency, Rate: s.settings.Rate, Observe: s.observeAttempt, ObserveRoute: s.observeRoute,
 	})
 	reconcile.Register(s.running, jobs, reconcile.Config{
-		Ledger: s.ledger, Routes: s.routes, Rules: rules, Log: s.log, Retain: s.settings.Retain, CanaryTo: s.settings.CanaryTo,
+		Ledger: s.ledger, Customers: s.customers(), Routes: s.routes, Rules: rules, Log: s.log, Retain: s.settings.Retain, CanaryTo: s.settings.CanaryTo,
 	})
 	return nil
 }

@@ -1,15 +1,19 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
+	"slices"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/sendonce/sendonce/config"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/names"
 	"github.com/sendonce/sendonce/internal/ops/operator"
+	"github.com/sendonce/sendonce/internal/optout"
 )
 
 func optOutRoutes() []route {
@@ -19,7 +23,7 @@ func optOutRoutes() []route {
 			http.StatusOK: ok, status: meaning,
 			http.StatusBadRequest:         "The number or a parameter is wrong.",
 			http.StatusForbidden:          "The token may not " + string(right) + ", or the brand is not one of its own.",
-			http.StatusServiceUnavailable: "The database did not confirm the request, or the key to the opt-outs is lost.",
+			http.StatusServiceUnavailable: "The database did not confirm the request.",
 		}
 	}
 	const refused = "The settings lack the brand, or the body has a field. Nothing changed."
@@ -28,96 +32,127 @@ func optOutRoutes() []route {
 	})
 	return []route{{
 		method: http.MethodGet, path: path, name: "getOptOut", right: config.MayRead, handler: handle(getOptOut), parameters: parameters,
-		summary:  "Read since when and why a number has opted out of a brand's texts.",
-		statuses: statuses(config.MayRead, "The opt-out.", http.StatusNotFound, "The number has not opted out of that brand's texts."),
+		summary:  "Read since when and why a number has opted out. With no brand, it looks at each of the token's, the brand default first.",
+		statuses: statuses(config.MayRead, "The opt-out.", http.StatusNotFound, "The number has not opted out of those texts."),
 	}, {
 		method: http.MethodPut, path: path, name: "addOptOut", right: config.MayAct, handler: handle(addOptOut), parameters: parameters,
-		summary: "Stop a brand's texts to a number, and close its pending notices.", bodyLimit: maxResolutionBytes,
+		summary: "Stop texts to a number, and close its pending notices. With no brand, it holds for every brand that the token may use.", bodyLimit: maxResolutionBytes,
 		statuses: statuses(config.MayAct, "The number is opted out.", http.StatusUnprocessableEntity, refused),
 	}, {
 		method: http.MethodDelete, path: path, name: "liftOptOut", right: config.MayAct, handler: handle(liftOptOut), parameters: parameters,
-		summary: "Let a brand text a number again. A gateway that had a STOP refuses until the customer sends START.", bodyLimit: maxResolutionBytes,
-		statuses: statuses(config.MayAct, "The number is not opted out.", http.StatusUnprocessableEntity, refused),
+		summary: "Let a brand text a number again. With no brand, it lifts what holds for every brand, and the brand default's. A gateway that had a STOP refuses until the customer sends START.", bodyLimit: maxResolutionBytes,
+		statuses: statuses(config.MayAct, "It is lifted. The answer names the brands that still may not text the number.", http.StatusUnprocessableEntity, refused),
 	}}
 }
 
 func optOutQuery() []*huma.Param {
-	return []*huma.Param{{In: "query", Name: "brand", Description: "Omitted, it is default, whatever the token's brands.", Schema: &huma.Schema{Type: huma.TypeString}}}
+	return []*huma.Param{{In: "query", Name: "brand", Description: "One brand. Each operation says what it does without.", Schema: &huma.Schema{Type: huma.TypeString}}}
 }
 
 // optOutChange tells a token that may not read no more than what it did.
 type optOutChange struct {
-	Phone    string `json:"phone"`
-	Brand    string `json:"brand"`
-	OptedOut bool   `json:"opted_out"`
-	Changed  bool   `json:"changed" doc:"False if it was so already."`
+	Phone     string   `json:"phone"`
+	Brand     string   `json:"brand" doc:"The brand that was named, or else default."`
+	Brands    []string `json:"brands" doc:"Those of the token's brands that may not text the number now."`
+	AllBrands bool     `json:"all_brands" doc:"True if the request was for every brand, also those that are yet to be set up."`
+	OptedOut  bool     `json:"opted_out" doc:"Whether an opt-out stands against the brand that was named, or with none against any of the token's."`
+	Changed   bool     `json:"changed" doc:"False if it was so already."`
 }
 
-func getOptOut(ctx context.Context, d operator.Actions, r request) (int, ledger.OptOut, error) {
-	phone, brand, err := readOptOut(r)
+// optOutRequest is a number, and the brands that a request about it is for. With none, it is for every brand.
+type optOutRequest struct {
+	phone, named string
+	brands       []string
+}
+
+func getOptOut(ctx context.Context, d operator.Actions, r request) (int, optout.OptOut, error) {
+	asked, err := readOptOut(r)
 	if err != nil {
-		return 0, ledger.OptOut{}, err
+		return 0, optout.OptOut{}, err
 	}
-	found, err := d.Ledger.OptOuts(ctx, phone, brand)
+	found, err := customer.Of(d.Ledger).OptOuts(ctx, asked.phone, asked.brands...)
 	switch {
 	case err != nil:
-		return 0, ledger.OptOut{}, err
+		return 0, optout.OptOut{}, err
 	case len(found) > 0:
-		return http.StatusOK, found[0], nil
-	case d.Routes.Brands[brand] == nil:
-		return 0, ledger.OptOut{}, lackingBrand(http.StatusNotFound, brand)
+		return http.StatusOK, found[max(slices.IndexFunc(found, func(o optout.OptOut) bool { return o.Brand == names.Default }), 0)], nil
+	case asked.named == "":
+		return 0, optout.OptOut{}, newProblem(http.StatusNotFound, "", "this number has not opted out of the texts of any brand that this token may use")
+	case d.Routes.Brands[asked.named] == nil:
+		return 0, optout.OptOut{}, lackingBrand(http.StatusNotFound, asked.named)
 	}
-	return 0, ledger.OptOut{}, newProblem(http.StatusNotFound, "", "this number has not opted out of the texts of the brand "+brand)
+	return 0, optout.OptOut{}, newProblem(http.StatusNotFound, "", "this number has not opted out of the texts of the brand "+asked.named)
 }
 
 func addOptOut(ctx context.Context, d operator.Actions, r request) (int, optOutChange, error) {
-	phone, brand, err := readOptOut(r)
+	asked, err := readOptOut(r)
 	if err != nil {
 		return 0, optOutChange{}, err
 	}
 	// An opt-out of a misspelt brand would stop nothing.
-	if d.Routes.Brands[brand] == nil {
-		return 0, optOutChange{}, lackingBrand(http.StatusUnprocessableEntity, brand)
+	if asked.named != "" && d.Routes.Brands[asked.named] == nil {
+		return 0, optOutChange{}, lackingBrand(http.StatusUnprocessableEntity, asked.named)
 	}
-	done, err := d.Ledger.AddOptOut(ctx, phone, brand, r.token.by())
-	return http.StatusOK, optOutChange{Phone: phone, Brand: brand, OptedOut: true, Changed: done.Added > 0}, err
-}
-
-func liftOptOut(ctx context.Context, d operator.Actions, r request) (int, optOutChange, error) {
-	phone, brand, err := readOptOut(r)
+	done, err := customer.Of(d.Ledger).AddOptOut(ctx, asked.phone, r.token.by(), asked.brands...)
 	if err != nil {
 		return 0, optOutChange{}, err
 	}
-	lifted, err := d.Ledger.LiftOptOut(ctx, phone, brand, r.token.by())
-	if err == nil && !lifted && d.Routes.Brands[brand] == nil {
-		err = lackingBrand(http.StatusUnprocessableEntity, brand)
+	return asked.answer(ctx, d, r.token, done.Added > 0)
+}
+
+func liftOptOut(ctx context.Context, d operator.Actions, r request) (int, optOutChange, error) {
+	asked, err := readOptOut(r)
+	if err != nil {
+		return 0, optOutChange{}, err
 	}
-	return http.StatusOK, optOutChange{Phone: phone, Brand: brand, Changed: lifted}, err
+	// A token of some brands must not free the others, so with no brand it lifts the brand default's alone.
+	if asked.named == "" && r.token.limited() {
+		if asked.brands = []string{names.Default}; !r.token.has(names.Default) {
+			return 0, optOutChange{}, newProblem(http.StatusForbidden, "brand", r.token.otherBrand().Problem)
+		}
+	}
+	freed, err := customer.Of(d.Ledger).LiftOptOut(ctx, customer.Lift{Number: asked.phone, By: r.token.by(), Brands: asked.brands})
+	switch {
+	case err != nil:
+		return 0, optOutChange{}, err
+	case len(freed) == 0 && asked.named != "" && d.Routes.Brands[asked.named] == nil:
+		return 0, optOutChange{}, lackingBrand(http.StatusUnprocessableEntity, asked.named)
+	}
+	return asked.answer(ctx, d, r.token, len(freed) > 0)
+}
+
+func (asked optOutRequest) answer(ctx context.Context, d operator.Actions, caller token, changed bool) (int, optOutChange, error) {
+	standing, err := customer.Of(d.Ledger).OptOuts(ctx, asked.phone, caller.brands...)
+	change := optOutChange{Phone: asked.phone, Brand: cmp.Or(asked.named, names.Default), Brands: []string{}, AllBrands: len(asked.brands) == 0, Changed: changed}
+	for _, optOut := range standing {
+		change.Brands = append(change.Brands, optOut.Brand)
+		change.OptedOut = change.OptedOut || cmp.Or(asked.named, optOut.Brand) == optOut.Brand
+	}
+	return http.StatusOK, change, err
 }
 
 func lackingBrand(status int, brand string) error {
 	return newProblem(status, "brand", "the settings have no brand "+brand+"; name one from SENDONCE_CONFIG with ?brand=")
 }
 
-// readOptOut returns the number and the brand that a request is about, if the token has that brand.
-func readOptOut(r request) (phone, brand string, err error) {
+// readOptOut refuses a brand that the token lacks.
+func readOptOut(r request) (asked optOutRequest, err error) {
 	query, err := readQuery(r.query, optOutQuery())
 	if err != nil {
-		return "", "", err
+		return asked, err
 	}
-	brand, valid := names.Default, true
-	if query.Has("brand") {
-		brand, valid = names.Read(query.Get("brand"))
-	}
-	switch {
-	case !valid:
-		return "", "", badParameter("brand", names.Rule)
-	case !r.token.has(brand):
-		return "", "", newProblem(http.StatusForbidden, "brand", r.token.otherBrand().Problem)
+	if asked.brands = r.token.brands; query.Has("brand") {
+		brand, valid := names.Read(query.Get("brand"))
+		switch asked.named, asked.brands = brand, []string{brand}; {
+		case !valid:
+			return asked, badParameter("brand", names.Rule)
+		case !r.token.has(brand):
+			return asked, newProblem(http.StatusForbidden, "brand", "must be one of this token's: "+strings.Join(r.token.brands, ", "))
+		}
 	}
 	if _, err := readAction[struct{}](request{body: r.body}, "an opt-out takes no fields; name its brand with ?brand="); err != nil {
-		return "", "", err
+		return asked, err
 	}
-	phone, err = readPhone("phone", r.phone)
-	return phone, brand, err
+	asked.phone, err = readPhone("phone", r.phone)
+	return asked, err
 }

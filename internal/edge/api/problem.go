@@ -62,8 +62,6 @@ func problemOf(err error) *problem {
 	switch {
 	case errors.Is(err, ledger.ErrNotFound):
 		return newProblem(http.StatusNotFound, "id", ledger.ErrNotFound.Error())
-	case errors.Is(err, ledger.ErrKeyLost):
-		return newProblem(http.StatusServiceUnavailable, "", ledger.ErrKeyLost.Error())
 	case errors.Is(err, ledger.ErrBadCursor):
 		return newProblem(http.StatusBadRequest, "cursor", "must be the next_cursor of an earlier page")
 	case errors.Is(err, operator.ErrBadMessageID):

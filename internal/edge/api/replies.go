@@ -3,10 +3,12 @@ package api
 import (
 	"context"
 	"net/http"
+	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/sendonce/sendonce/config"
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/ops/operator"
 )
@@ -24,8 +26,8 @@ func replyRoutes() []route {
 }
 
 type replyPage struct {
-	Replies    []ledger.Reply `json:"replies"`
-	NextCursor string         `json:"next_cursor" doc:"Pass it as cursor, with the same filters. It is empty on the last page."`
+	Replies    []customer.Reply `json:"replies"`
+	NextCursor string           `json:"next_cursor" doc:"Pass it as cursor, with the same filters. It is empty on the last page."`
 }
 
 func replyParameters() []*huma.Param {
@@ -34,6 +36,8 @@ func replyParameters() []*huma.Param {
 		{In: "query", Name: "from", Description: "A phone number with its + and country code.", Schema: text},
 		{In: "query", Name: "brand", Description: "Where brands share a sender, a reply is of the brand whose notice it follows.", Schema: text},
 		{In: "query", Name: "since", Description: "Only replies that were received at or after this time.", Schema: &huma.Schema{Type: huma.TypeString, Format: "date-time"}},
+		{In: "query", Name: "mark", Description: "Only replies that a person should read for this cause.",
+			Schema: &huma.Schema{Type: huma.TypeString, Enum: []any{string(customer.PossibleStop), string(customer.StillOptedOut)}}},
 		{In: "query", Name: "limit", Description: "By default 100.",
 			Schema: &huma.Schema{Type: huma.TypeInteger, Minimum: new(1.0), Maximum: new(float64(ledger.MaxPage))}},
 		{In: "query", Name: "cursor", Description: "The next_cursor of the page before.", Schema: text},
@@ -50,7 +54,10 @@ func listReplies(ctx context.Context, d operator.Actions, r request) (int, reply
 	if err == nil {
 		shared, err = r.token.narrow(shared)
 	}
-	filter := ledger.ReplyFilter{Brands: shared.Brands, Since: shared.Since}
+	filter := customer.ReplyFilter{Brands: shared.Brands, Since: shared.Since, Mark: customer.Mark(query.Get("mark"))}
+	if err == nil && query.Has("mark") && !slices.Contains(customer.Marks(), filter.Mark) {
+		err = badParameter("mark", "must be possible_stop or still_opted_out")
+	}
 	if err == nil && query.Has("from") {
 		filter.From, err = readPhone("from", query.Get("from"))
 	}
@@ -61,6 +68,6 @@ func listReplies(ctx context.Context, d operator.Actions, r request) (int, reply
 	if err != nil {
 		return 0, replyPage{}, err
 	}
-	found, err := d.Ledger.Replies(ctx, filter, limit, query.Get("cursor"))
-	return http.StatusOK, replyPage{append([]ledger.Reply{}, found.Replies...), found.NextCursor}, err
+	found, err := customer.Of(d.Ledger).Replies(ctx, filter, limit, query.Get("cursor"))
+	return http.StatusOK, replyPage{append([]customer.Reply{}, found.Replies...), found.NextCursor}, err
 }

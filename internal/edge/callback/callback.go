@@ -125,10 +125,7 @@ func (h Handler) store(ctx context.Context, callback signed) error {
 	if ledger.IsCanary(id) {
 		return h.Ledger.NoteCanaryMessage(ctx, id, messageID)
 	}
-	entry, err := h.Ledger.TakeCallback(ctx, id, func(e *lifecycle.Entry) error { return h.adopt(e, callback) })
-	if err == nil {
-		return h.Ledger.LiftRefusal(ctx, entry)
-	}
+	_, err := h.Ledger.TakeCallback(ctx, id, func(e *lifecycle.Entry) error { return h.adopt(e, callback) })
 	if errors.Is(err, lifecycle.ErrSecondMessage) {
 		// If the incident cannot be stored, the gateway's repeat gives it another chance.
 		return cmp.Or(h.Ledger.NoteSecondMessage(ctx, id, messageID), err)

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/routing"
 )
 
@@ -28,17 +28,16 @@ type Inbox struct {
 
 // Replies takes the replies to all the routes that share one path. It answers only after the ledger has committed.
 type Replies struct {
-	inboxes []Inbox
-	routes  routing.Table
-	ledger  *ledger.Ledger
-	log     *zap.Logger
+	inboxes   []Inbox
+	customers customer.Store
+	log       *zap.Logger
 	// complaint keeps a stranger's requests from filling the log.
 	complaint rate.Sometimes
 }
 
 // NewReplies returns the handler of the inboxes' path.
-func NewReplies(inboxes []Inbox, routes routing.Table, store *ledger.Ledger, log *zap.Logger) *Replies {
-	return &Replies{inboxes: inboxes, routes: routes, ledger: store, log: log, complaint: rate.Sometimes{Interval: time.Minute}}
+func NewReplies(inboxes []Inbox, customers customer.Store, log *zap.Logger) *Replies {
+	return &Replies{inboxes: inboxes, customers: customers, log: log, complaint: rate.Sometimes{Interval: time.Minute}}
 }
 
 func (h *Replies) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -55,18 +54,10 @@ func (h *Replies) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the reply is malformed", http.StatusBadRequest)
 		return
 	}
-	audience := h.routes.Audience(inbox.Route.Gateway.Contract(), reply)
-	if len(audience.Brands) == 0 {
-		h.complain("a reply was left out, because no brand has the sender that it was written to")
-		inbox.Reader.AcknowledgeReply(w)
-		return
-	}
-	// The shop pointed this sender's webhook at us, so it is ours.
-	audience.Unsure = false
 	// A STOP is worth storing even if its sender has hung up.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), replyTimeout)
 	defer cancel()
-	if err := h.ledger.Hear(ctx, ledger.Heard{Reply: reply, Audience: audience}); err != nil {
+	if err := h.customers.Hear(ctx, inbox.Route.Gateway.Contract(), customer.Heard{Reply: reply}); err != nil {
 		h.log.Warn("a reply could not be stored; the reconciler will read it from the gateway's log", zap.String("message_id", reply.MessageID), zap.Error(err))
 		http.Error(w, "the ledger did not answer", http.StatusServiceUnavailable)
 		return

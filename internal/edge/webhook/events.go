@@ -12,6 +12,7 @@ import (
 	"github.com/riverqueue/river"
 	"go.uber.org/zap"
 
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
@@ -61,9 +62,9 @@ type OutboxEventData struct {
 
 // ReplyEvent is the body of a reply's webhook.
 type ReplyEvent struct {
-	Type      string       `json:"type"`
-	Timestamp time.Time    `json:"timestamp" doc:"When the reply was received."`
-	Data      ledger.Reply `json:"data"`
+	Type      string         `json:"type"`
+	Timestamp time.Time      `json:"timestamp" doc:"When the reply was received."`
+	Data      customer.Reply `json:"data"`
 }
 
 // The types of every OutboxEvent and ReplyEvent.
@@ -158,7 +159,7 @@ func (r reply) body(ctx context.Context, store *ledger.Ledger, _ time.Time) ([]b
 	if r.ReplyID == "" {
 		return nil, misshapen[reply]("reply_id")
 	}
-	read, err := store.Reply(ctx, r.ReplyID)
+	read, err := customer.Of(store).Reply(ctx, r.ReplyID)
 	if err != nil {
 		return nil, err
 	}

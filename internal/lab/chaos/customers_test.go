@@ -9,9 +9,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/optout"
 )
 
 // Britain keeps a thousand landlines and a thousand mobile numbers for fiction.
@@ -67,7 +69,7 @@ func (r *run) stop(o order, random *rand.Rand) {
 // awaitOptOut reports whether the ledger came to hold the opt-out of a reply. While the faults last,
 // every read of the log may fail, so its patience runs only from their end.
 func (r *run) awaitOptOut(phone string) bool {
-	store := ledger.New(r.pool, lifecycle.Timing{})
+	store := customer.Of(ledger.New(r.pool, lifecycle.Timing{}))
 	for giveUp := time.Now().Add(patience); time.Now().Before(giveUp) && sleep(r.t.Context(), time.Second); {
 		if !r.faultsOver.Load() {
 			giveUp = time.Now().Add(patience)
@@ -80,6 +82,6 @@ func (r *run) awaitOptOut(phone string) bool {
 	return false
 }
 
-func byReply(o ledger.OptOut) bool { return o.Source == ledger.OptOutByReply }
+func byReply(o optout.OptOut) bool { return o.Source == optout.ByReply }
 
 func address(noticeID string) string { return noticeID + "@customer.example" }

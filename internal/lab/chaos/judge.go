@@ -118,8 +118,8 @@ func Judge(e Evidence) Verdict {
 	return v
 }
 
-// customer is what became of one offer and its successors.
-type customer struct {
+// recipient is what became of one offer and its successors.
+type recipient struct {
 	last       ledger.Record
 	successors int
 	texts      []simulator.Message
@@ -127,12 +127,12 @@ type customer struct {
 }
 
 // follow judges the answer of each notice in the offer's chain.
-func (v *Verdict) follow(e Evidence, offer Offer, in inboxes) customer {
-	c := customer{successors: -1}
+func (v *Verdict) follow(e Evidence, offer Offer, in inboxes) recipient {
+	c := recipient{successors: -1}
 	for id := offer.ID; id != ""; id = c.last.ResentAs {
 		texts, mails := in.take(id)
 		answer, known := e.Answers[id]
-		c = customer{answer, c.successors + 1, append(c.texts, texts...), c.mails + len(mails)}
+		c = recipient{answer, c.successors + 1, append(c.texts, texts...), c.mails + len(mails)}
 		var lie string
 		switch byMail := answer.Channel == notice.Email; {
 		case !known || offer.Forgotten:
@@ -159,7 +159,7 @@ func (v *Verdict) follow(e Evidence, offer Offer, in inboxes) customer {
 }
 
 // count judges how often the customer was told. Only a text that did not arrive may be followed by a mail.
-func (v *Verdict) count(e Evidence, offer Offer, c customer) {
+func (v *Verdict) count(e Evidence, offer Offer, c recipient) {
 	reached := c.mails
 	for _, text := range c.texts {
 		if text.Status != "undelivered" {

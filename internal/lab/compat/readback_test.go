@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/ledger"
 )
@@ -40,14 +41,14 @@ type records struct {
 }
 
 func readRecords(t *testing.T, shop *servicetest.Shop, notices []storedNotice) *records {
-	replies, err := shop.Ledger.Replies(t.Context(), ledger.ReplyFilter{}, 100, "")
+	replies, err := customer.Of(shop.Ledger).Replies(t.Context(), customer.ReplyFilter{}, 100, "")
 	require.NoError(t, err)
 	report, err := shop.Ledger.Report(t.Context(), ledger.ReportQuery{Since: time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)})
 	require.NoError(t, err)
 	read := &records{Replies: asFields(t, replies.Replies...), Report: asFields(t, report.Rows...)}
 	for _, n := range notices {
 		if n.Offer.To != "" {
-			found, err := shop.Ledger.OptOuts(t.Context(), n.Offer.To)
+			found, err := customer.Of(shop.Ledger).OptOuts(t.Context(), n.Offer.To)
 			require.NoError(t, err)
 			read.OptOuts = append(read.OptOuts, asFields(t, found...)...)
 		}

@@ -62,6 +62,9 @@ func TestAgainstTheReleases(t *testing.T) {
 	}
 }
 
+// withdrawn maps each recorded line that was taken back on purpose to the words with which the changelog says so.
+var withdrawn = map[string]string{"sendonce_opt_out_key_lost": "`sendonce_opt_out_key_lost`"}
+
 func requireRecordsKept(t *testing.T, released string) {
 	lines := func(dir, name string) []string {
 		data, err := os.ReadFile(filepath.Join(dir, name))
@@ -69,7 +72,10 @@ func requireRecordsKept(t *testing.T, released string) {
 		return strings.Split(string(data), "\n")
 	}
 	for _, name := range []string{"commands.txt", "migrations.txt", "names.txt", "openapi.txt"} {
-		require.Empty(t, without(lines(released, name), lines("testdata", name)), "these lines are gone from %s", name)
+		for _, gone := range without(lines(released, name), lines("testdata", name)) {
+			require.Contains(t, withdrawn, gone, "this line is gone from %s", name)
+			require.Contains(t, string(read(t, "CHANGELOG.md")), withdrawn[gone])
+		}
 	}
 	dumps, err := os.ReadDir(filepath.Join(released, "stored"))
 	require.NoError(t, err)

@@ -3,6 +3,7 @@ package compat_test
 import (
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -42,9 +43,9 @@ func (s *sample) addReplies() (optedOut []string) {
 	s.play(&stopped, simulator.Normal(), notice.Delivered)
 	s.Reply(answered.To, "Bitte nebenan abgeben 🙏")
 	s.Reply(stopped.To, "Stop please")
-	_, err := s.Ledger.Forget(s.t.Context(), stopped.To, "operator")
+	_, err := customer.Of(s.Ledger).Forget(s.t.Context(), stopped.To, "operator")
 	require.NoError(s.t, err)
-	_, err = s.Ledger.AddOptOut(s.t.Context(), answered.To, "default", "operator")
+	_, err = customer.Of(s.Ledger).AddOptOut(s.t.Context(), answered.To, "operator")
 	require.NoError(s.t, err)
 	return []string{answered.To, stopped.To}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
@@ -88,7 +89,7 @@ func (s *sample) addClosed() {
 
 	erased := s.next("erased", "delivered", 0)
 	s.play(erased, simulator.Normal(), notice.Delivered)
-	_, err := s.Ledger.Forget(s.t.Context(), erased.To, "operator")
+	_, err := customer.Of(s.Ledger).Forget(s.t.Context(), erased.To, "operator")
 	require.NoError(s.t, err)
 	s.play(s.next("accepted", "delivered", 0), simulator.DropCallbacks(), notice.Accepted)
 }

@@ -101,13 +101,14 @@ func TestTheStoredDatabasesHoldEveryStateAndReasonOfTheFirstRelease(t *testing.T
 	}
 }
 
-func restore(t *testing.T, dump string) (url string) {
+// restore runs the statements on the dump as it was stored, and then migrates it.
+func restore(t *testing.T, dump string, statements ...string) (url string) {
 	script, err := os.ReadFile(dump)
 	require.NoError(t, err)
 	url = pgtest.Empty(t)
 	conn, err := pgx.Connect(t.Context(), url)
 	require.NoError(t, err)
-	_, err = conn.Exec(t.Context(), string(script))
+	_, err = conn.Exec(t.Context(), string(script)+strings.Join(statements, ";"))
 	require.NoError(t, err)
 	require.NoError(t, conn.Close(t.Context()))
 	require.NoError(t, migrations.Up(t.Context(), url))

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
 )
@@ -24,18 +25,18 @@ func (s *stage) answer(ctx context.Context, chains [][]ledger.Record) (heard boo
 				return false, err
 			}
 		}
-		page, err := s.service.Ledger().Replies(ctx, ledger.ReplyFilter{From: scene.phone}, followed, "")
+		page, err := customer.Of(s.service.Ledger()).Replies(ctx, customer.ReplyFilter{From: scene.phone}, followed, "")
 		if err != nil {
 			return false, err
 		}
-		heard = heard && slices.ContainsFunc(page.Replies, func(r ledger.Reply) bool { return r.Text == scene.reply && r.NoticeID == scene.id })
+		heard = heard && slices.ContainsFunc(page.Replies, func(r customer.Reply) bool { return r.Text == scene.reply && r.NoticeID == scene.id })
 	}
 	return heard, nil
 }
 
 // newReplies returns a line for each reply that has not been told of.
 func (s *stage) newReplies(ctx context.Context) (lines []line, err error) {
-	page, err := s.service.Ledger().Replies(ctx, ledger.ReplyFilter{}, followed, "")
+	page, err := customer.Of(s.service.Ledger()).Replies(ctx, customer.ReplyFilter{}, followed, "")
 	if err != nil {
 		return nil, err
 	}

@@ -123,7 +123,7 @@ func (s *stage) retell(record ledger.Record, before []lifecycle.Event, event lif
 		return "Still no answer, so it is looked for in the gateway's log."
 	case event.Reason == notice.Absent:
 		return "The gateway's log lists a later text, but not this one."
-	case !firstAnswer && event.State == notice.Accepted && strings.HasSuffix(previous.Note, "posting."):
+	case !firstAnswer && event.State == notice.Accepted && strings.HasSuffix(previous.Note, "posting.") && !strings.Contains(event.Note, string(lifecycle.FromLookup)):
 		return "Posted again with the same key, and answered."
 	}
 	return sentence(strings.TrimPrefix(event.Note, "Not sent: "), " (")

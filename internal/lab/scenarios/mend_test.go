@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
@@ -147,7 +148,7 @@ func TestACancelOutlivesTheReceiptThatFollowsIt(t *testing.T) {
 	}
 	_, err := s.Ledger.Cancel(t.Context(), notices[0].ID, "operator")
 	require.NoError(t, err)
-	_, err = s.Ledger.Forget(t.Context(), notices[1].To, "operator")
+	_, err = customer.Of(s.Ledger).Forget(t.Context(), notices[1].To, "operator")
 	require.NoError(t, err)
 	_, err = s.riverUI().JobCancel(t.Context(), s.Get(notices[2].ID).JobID)
 	require.NoError(t, err)

@@ -11,10 +11,12 @@ import (
 	"github.com/riverqueue/river/rivertype"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/optout"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -37,9 +39,9 @@ func (s *shop) inbound(reply simulator.Inbound) simulator.Message {
 	return message
 }
 
-func (s *shop) optOuts(phone string) []ledger.OptOut {
+func (s *shop) optOuts(phone string) []optout.OptOut {
 	s.t.Helper()
-	found, err := s.Ledger.OptOuts(s.t.Context(), phone)
+	found, err := customer.Of(s.Ledger).OptOuts(s.t.Context(), phone)
 	require.NoError(s.t, err)
 	return found
 }
@@ -70,7 +72,7 @@ func TestStopClosesWhatWaitsAndStartOpensTheWay(t *testing.T) {
 	require.Len(t, box.To(withEmail.Email), 1)
 	require.NoError(t, s.Ledger.SetPause(t.Context(), ledger.PauseRoute, "default", false))
 
-	_, err := s.Ledger.Forget(t.Context(), first.To, "test")
+	_, err := customer.Of(s.Ledger).Forget(t.Context(), first.To, "test")
 	require.NoError(t, err)
 	require.Equal(t, notice.OptedOut, s.parcel(3, first.To, "").Reason)
 	require.Len(t, s.Sim.Posts(first.To), 1)
@@ -79,7 +81,7 @@ func TestStopClosesWhatWaitsAndStartOpensTheWay(t *testing.T) {
 	status, err := s.Sim.Webhook(stop.ID)
 	require.NoError(t, err)
 	require.Equal(t, http.StatusOK, status)
-	s.Until("the log has shown both", func() bool { return s.Count(`SELECT count(logged_at) FROM sendonce.opt_out`) >= 1 })
+	s.Until("the log has shown both", func() bool { return s.Count(`SELECT count(logged_at) FROM sendonce.opt_out_word`) >= 1 })
 	require.Equal(t, notice.Delivered, s.parcel(4, first.To, "").State)
 	s.requireTexts(first.To, 2)
 	require.Equal(t, 3, s.Count(`SELECT count(*) FROM sendonce.reply`))
@@ -101,7 +103,7 @@ func TestTheLogBringsLostRepliesAndCorrectsTheirOrder(t *testing.T) {
 			s.inbound(simulator.Inbound{From: reversed, Body: politeStop, At: time.Now().Add(-time.Hour)})
 			s.inbound(simulator.Inbound{From: reversed, Body: "START", At: time.Now().Add(-2 * time.Hour)})
 			s.inbound(simulator.Inbound{From: lost, Body: politeStop, Lost: true})
-			s.Until("the log has shown all", func() bool { return s.Count(`SELECT count(logged_at) FROM sendonce.opt_out`) == 3 })
+			s.Until("the log has shown all", func() bool { return s.Count(`SELECT count(logged_at) FROM sendonce.opt_out_word`) == 3 })
 
 			require.Equal(t, notice.OptedOut, s.parcel(4, lost, "").Reason)
 			require.Equal(t, notice.OptedOut, s.parcel(5, reversed, "").Reason)
@@ -139,7 +141,7 @@ func TestStopReachesEveryBrandOfItsSenderAndEveryRouteOfThose(t *testing.T) {
 	const mexican, asTwilioWritesIt = "+525555550142", "+5215555550142"
 	answered := s.parcel(0, mexican, "zenith")
 	s.inbound(simulator.Inbound{From: asTwilioWritesIt, To: acmeMain, Body: politeStop})
-	page, err := s.Ledger.Replies(t.Context(), ledger.ReplyFilter{From: mexican}, 10, "")
+	page, err := customer.Of(s.Ledger).Replies(t.Context(), customer.ReplyFilter{From: mexican}, 10, "")
 	require.NoError(t, err)
 	require.Equal(t, []string{"zenith", answered.ID}, []string{page.Replies[0].Brand, page.Replies[0].NoticeID})
 
@@ -158,7 +160,7 @@ func TestARefusalStopsTheOtherRoutesAndItsSenderIsStillAsked(t *testing.T) {
 	s.Sim.Script(first.To, simulator.Refuse(21610), simulator.Refuse(21610))
 	require.Equal(t, notice.OptedOut, s.parcel(0, first.To, "acme").Reason)
 	learnt := s.optOuts(first.To)
-	require.Equal(t, []ledger.OptOut{{Phone: first.To, Brand: "acme", Since: learnt[0].Since, Source: ledger.OptOutByGateway, Route: "main"}}, learnt)
+	require.Equal(t, []optout.OptOut{{Phone: first.To, Brand: "acme", Since: learnt[0].Since, Source: optout.ByGateway, Route: "main", Asked: true}}, learnt)
 
 	require.NoError(t, s.Ledger.SetPause(t.Context(), ledger.PauseRoute, "main", true))
 	waiting := servicetest.Notice(1)
@@ -225,28 +227,10 @@ func TestStopEndsTheRepostsOfANoticeInDoubt(t *testing.T) {
 	s.Sim.Script(first.To, simulator.Vanish())
 	s.Offer(first)
 	s.AwaitPosts(first.To, 1)
-	_, err := s.Ledger.AddOptOut(t.Context(), first.To, "default", "test")
+	_, err := customer.Of(s.Ledger).AddOptOut(t.Context(), first.To, "test")
 	require.NoError(t, err)
 	require.Equal(t, notice.OptedOut, s.Await(first.ID, notice.Unconfirmed).Reason)
 	s.requireTexts(first.To, 0)
 	require.Len(t, s.Sim.Posts(first.To), 1)
-	require.Zero(t, s.Count(`SELECT count(*) FROM sendonce.opt_out WHERE source = 'gateway'`))
-}
-
-func TestALostKeyHoldsTextsUntilItIsBack(t *testing.T) {
-	s := start(t, options{ExpectErrors: true})
-	s.Reply(first.To, politeStop)
-	s.Exec(`CREATE TABLE public.backup AS TABLE sendonce.opt_out_key; UPDATE sendonce.opt_out_key SET secret = DEFAULT`)
-	meanwhile, willing := servicetest.Notice(1), servicetest.Notice(2)
-	s.Offer(first, meanwhile, willing)
-	s.Reply(meanwhile.To, politeStop)
-	s.awaitDetail(willing.ID, "key to the opt-outs")
-	s.AwaitPasses(2)
-	require.Zero(t, s.Sim.PostCount())
-	require.NotZero(t, s.Logs.FilterMessage("no text can be sent").Len())
-
-	s.Exec(`UPDATE sendonce.opt_out_key SET secret = (SELECT secret FROM public.backup)`)
-	s.AwaitSent(willing.ID)
-	s.awaitCount(notice.NotSent, 2)
-	require.Equal(t, 1, s.Sim.PostCount())
+	require.Zero(t, s.Count(`SELECT count(*) FROM sendonce.opt_out_word WHERE source = 'gateway'`))
 }

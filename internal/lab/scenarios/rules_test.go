@@ -8,6 +8,7 @@ import (
 	"github.com/riverqueue/river/rivertype"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/notice"
@@ -180,7 +181,7 @@ func TestForgetErasesCancelsAndNamesWhatIsInDoubt(t *testing.T) {
 	s.Offer(notices[1:]...)
 	s.Await(notices[1].ID, notice.Unconfirmed)
 
-	forgotten, err := s.Ledger.Forget(t.Context(), first.To, "operator")
+	forgotten, err := customer.Of(s.Ledger).Forget(t.Context(), first.To, "operator")
 	require.NoError(t, err)
 	require.Equal(t, 1, forgotten.Canceled)
 	require.Equal(t, 2, forgotten.Erased)

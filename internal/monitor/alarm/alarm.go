@@ -25,7 +25,6 @@ const (
 const (
 	DatabaseUnreachable = "SendonceDatabaseUnreachable"
 	SenderRefused       = "SendonceSenderRefused"
-	OptOutKeyLost       = "SendonceOptOutKeyLost"
 	Unconfigured        = "SendonceUnconfigured"
 	SendingStalled      = "SendonceSendingStalled"
 	MailStalled         = "SendonceMailStalled"
@@ -60,7 +59,7 @@ const (
 // Pages lists every condition that pages, causes before their effects.
 func Pages() []string {
 	return []string{
-		DatabaseUnreachable, SenderRefused, OptOutKeyLost, Unconfigured, SendingStalled, MailStalled,
+		DatabaseUnreachable, SenderRefused, Unconfigured, SendingStalled, MailStalled,
 		ReconcilerSilent, UnconfirmedBacklog, UnconfirmedOld, SecondText, MostlyUndelivered, NothingSent,
 		CustomersMissed, OutboxStalled,
 	}

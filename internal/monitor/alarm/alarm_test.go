@@ -141,9 +141,6 @@ func TestEvaluate(t *testing.T) {
 		},
 		"many unconfirmed mails": {mailing(ledger.MailStatus{Unconfirmed: ledger.Incidents{Count: 500}}), names{MailUnconfirmed}, "500 mails"},
 
-		"a lost key": {
-			ledger.Status{Replies: ledger.ReplyStatus{KeyLost: true}, Lacks: []ledger.Lack{{Count: 1, Since: *ago(time.Hour)}}}, names{OptOutKeyLost}, "no text goes",
-		},
 		"replies unread in an outage": {status: ledger.Status{Replies: ledger.ReplyStatus{UnreadSenders: 1, UnreadSince: ago(UnreadLimit + justUnder)}}},
 		"replies that stay unread":    {ledger.Status{Replies: ledger.ReplyStatus{UnreadSenders: 1, UnreadSince: ago(UnreadLimit)}}, names{RepliesUnread}, "1 sender"},
 		"a wrong Shopify secret": {

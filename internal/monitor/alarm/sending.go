@@ -20,13 +20,7 @@ func (j *judge) sending() {
 		j.refused(brand)
 		j.stalled(brand)
 	}
-	// While the key is lost, every due text waits for it, and one page is enough.
-	if j.Replies.KeyLost {
-		j.raise(OptOutKeyLost, "sendonce doctor", "The key to the opt-outs is lost or changed, so no number can be checked against them, "+
-			"and no text goes until it is restored.", Selection{State: notice.Pending, Reason: notice.WaitUnconfigured})
-	} else {
-		j.unconfigured()
-	}
+	j.unconfigured()
 	j.held()
 	j.pauses()
 }

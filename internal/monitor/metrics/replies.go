@@ -14,7 +14,6 @@ var (
 	unreadSenders = describe("unread_reply_senders", "Senders whose replies could not be read from the gateway's log at the last try.")
 	unreadSince   = describe("unread_replies_timestamp_seconds", "Since when the first of those senders has been unreadable.")
 	optedOut      = describe("brand_opted_out_numbers", "Numbers that the brand may not text, counted every five minutes.", "brand")
-	keyLost       = describe("opt_out_key_lost", "1 while the key to the opt-outs is lost or changed.")
 )
 
 // recountEvery spares the database, because counting reads every opt-out.
@@ -50,5 +49,4 @@ func (g gauges) replies(status ledger.Status, optOuts map[string]int64) {
 	}
 	g.count(unreadSenders, status.Replies.UnreadSenders)
 	g.instant(unreadSince, status.Replies.UnreadSince)
-	g.flag(keyLost, status.Replies.KeyLost)
 }

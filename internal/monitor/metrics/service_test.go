@@ -84,7 +84,7 @@ func TestScrapeCountsMailRepliesAndCost(t *testing.T) {
 
 	_, body = get(t, shop.URL)
 	requireLines(t, body, `sendonce_day_closed_mails{state="accepted"} 1`, `sendonce_brand_day_replies{brand="default",kind="stop"} 1`,
-		`sendonce_unread_reply_senders 0`, `sendonce_opt_out_key_lost 0`, `sendonce_unpriced_texts 0`)
+		`sendonce_unread_reply_senders 0`, `sendonce_unpriced_texts 0`)
 	if today := time.Now().UTC().Truncate(24 * time.Hour); shop.Get(text.ID).CreatedAt.After(today) {
 		requireLines(t, body, `sendonce_brand_today_cost{brand="default",currency="USD"} `+simulator.SegmentPrice)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/lifecycle"
@@ -47,7 +48,7 @@ func TestCancelThenResendSendsOneText(t *testing.T) {
 	admin.post("/notices/shipped-1~2/cancel", "").says(t, http.StatusOK, "It is already delivered")
 	admin.post("/notices/nothing/cancel", "").says(t, http.StatusNotFound, "No notice has that id")
 
-	_, err := shop.Ledger.Forget(t.Context(), later.To, "test")
+	_, err := customer.Of(shop.Ledger).Forget(t.Context(), later.To, "test")
 	require.NoError(t, err)
 	erased := admin.get("/notices/shipped-1~2")
 	erased.says(t, http.StatusOK, "Its number and text have been erased")

@@ -1,65 +1,72 @@
 package console
 
 import (
-	"errors"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/optout"
 	"github.com/sendonce/sendonce/notice"
 )
 
 const repliesShown = 10
 
-// customer is what is known of a phone number, apart from its notices.
-type customer struct {
-	Number  string
-	OptOuts []ledger.OptOut
-	Lifts   []ledger.Lift
-	// KeyLost is set if the opt-outs cannot be read. The rest of a page still holds.
-	KeyLost     bool
-	Replies     []ledger.Reply
+// phoneFacts is what is known of a phone number, apart from its notices.
+type phoneFacts struct {
+	Number string
+	// Brands has the running service's, and any other that the number has opted out of.
+	Brands      []string
+	OptOuts     []optout.OptOut
+	history     optout.History
+	Replies     []customer.Reply
 	MoreReplies bool
 	// Admin is set for a reader who may change the opt-outs.
 	Admin bool
 }
 
-func (c *console) readCustomer(r *http.Request, number string) (customer, error) {
-	ctx, who := r.Context(), customer{Number: number, Admin: user(r) == admin}
-	replies, err := c.Ledger.Replies(ctx, ledger.ReplyFilter{From: number}, repliesShown, "")
+func (c *console) readCustomer(r *http.Request, number string) (phoneFacts, error) {
+	ctx, who := r.Context(), phoneFacts{Number: number, Admin: user(r) == admin}
+	replies, err := customer.Of(c.Ledger).Replies(ctx, customer.ReplyFilter{From: number}, repliesShown, "")
 	if err != nil {
 		return who, err
 	}
 	who.Replies, who.MoreReplies = replies.Replies, replies.NextCursor != ""
-	if who.OptOuts, err = c.Ledger.OptOuts(ctx, number); err == nil {
-		who.Lifts, err = c.Ledger.Lifts(ctx, number)
+	if who.history, err = customer.Of(c.Ledger).History(ctx, number); err != nil {
+		return who, err
 	}
-	if who.KeyLost = errors.Is(err, ledger.ErrKeyLost); who.KeyLost {
-		err = nil
-	}
+	known, err := c.brandNames(ctx)
+	who.Brands = who.history.Brands(known)
+	who.OptOuts = who.history.OptOuts(number, who.Brands)
 	return who, err
 }
 
-func (who customer) URL() string { return numberURL(who.Number) }
+func (who phoneFacts) URL() string { return numberURL(who.Number) }
 
 func numberURL(number string) string { return address("/number", url.Values{"to": {number}}) }
 
-// OptOut returns the one that stands for a brand, or nil.
-func (who customer) OptOut(brand string) *ledger.OptOut {
-	if i := slices.IndexFunc(who.OptOuts, func(o ledger.OptOut) bool { return o.Brand == brand }); i >= 0 {
-		return &who.OptOuts[i]
-	}
-	return nil
+// Standing is where the number stands with a brand.
+func (who phoneFacts) Standing(brand string) optout.Standing {
+	return who.history.Standing(who.Number, brand)
 }
 
-// Lift returns the end of a brand's last opt-out, or nil.
-func (who customer) Lift(brand string) *ledger.Lift {
-	if i := slices.IndexFunc(who.Lifts, func(l ledger.Lift) bool { return l.Brand == brand }); i >= 0 {
-		return &who.Lifts[i]
+// Banners are the opt-outs to show. One that holds for every brand, and that none is exempt from, is shown once.
+func (who phoneFacts) Banners() []optout.OptOut {
+	if len(who.OptOuts) == len(who.Brands) && !slices.ContainsFunc(who.OptOuts, func(o optout.OptOut) bool { return !o.AllBrands }) {
+		return who.OptOuts[:min(1, len(who.OptOuts))]
 	}
-	return nil
+	banners := slices.Clone(who.OptOuts)
+	for i := range banners {
+		banners[i].AllBrands = false
+	}
+	return banners
+}
+
+// HoldsForAll reports whether an opt-out stands that is not one brand's alone.
+func (who phoneFacts) HoldsForAll() bool {
+	return slices.ContainsFunc(who.OptOuts, func(o optout.OptOut) bool { return o.AllBrands })
 }
 
 // readNumber reads a number in an address. A + that was not escaped there arrives as a space.
@@ -76,9 +83,7 @@ func readNumber(typed string) (string, error) {
 
 type numberPage struct {
 	frame
-	Customer customer
-	// Brands has the running service's, and any other that the number has opted out of.
-	Brands []string
+	Customer phoneFacts
 	hits
 }
 
@@ -90,14 +95,6 @@ func (c *console) number(w http.ResponseWriter, r *http.Request) error {
 	var page numberPage
 	if page.Customer, err = c.readCustomer(r, number); err != nil {
 		return err
-	}
-	if page.Brands, err = c.brandNames(r.Context()); err != nil {
-		return err
-	}
-	for _, optOut := range page.Customer.OptOuts {
-		if !slices.Contains(page.Brands, optOut.Brand) {
-			page.Brands = append(page.Brands, optOut.Brand)
-		}
 	}
 	if page.hits, err = c.find(r.Context(), ledger.Filter{To: number}); err != nil {
 		return err

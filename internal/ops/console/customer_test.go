@@ -11,9 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
-	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -55,10 +54,10 @@ func TestOnlyAnAdminAddsOrLiftsAnOptOut(t *testing.T) {
 	unknown.says(t, http.StatusOK, "Nothing found", "is not opted out")
 	add := admin.get(unknown.link(t, "Open the page")).link(t, "Add an opt-out")
 	support.post(add, "").says(t, http.StatusForbidden)
-	admin.post(strings.Replace(add, "default", "misspelt", 1), "").says(t, http.StatusNotFound, "No such brand")
+	admin.post(add+"&brand=misspelt", "").says(t, http.StatusNotFound, "No such brand")
 	admin.post("/opt-outs/add?to=555", "").says(t, http.StatusBadRequest, "could not be read")
 	support.get(numberPage(n.To)).says(t, http.StatusOK, "Not opted out")
-	admin.post(admin.get(add).form(t)).says(t, http.StatusOK, "The number is opted out.", "added by admin (console)")
+	admin.post(admin.get(add).form(t)).says(t, http.StatusOK, "The number is opted out of every brand.", "added by admin (console)")
 	support.search("202 555 0101").says(t, http.StatusOK, "is opted out of texts", "added by admin (console)")
 
 	shop.Offer(n)
@@ -88,14 +87,13 @@ func TestOnlyAnAdminAddsOrLiftsAnOptOut(t *testing.T) {
 func TestRepliesArePagedAndFoundWithNoNotice(t *testing.T) {
 	t.Parallel()
 	shop := servicetest.Start(t, servicetest.Options{NoWork: true})
-	var heard []ledger.Heard
+	var heard []customer.Heard
 	for i := range 60 {
-		heard = append(heard, ledger.Heard{
-			Reply:    gateway.Reply{MessageID: fmt.Sprint("SM", i), From: servicetest.Phone(i % 2), Text: fmt.Sprint("reply-", i)},
-			Audience: routing.Audience{Routes: []string{"default"}, Brands: []string{"default"}},
+		heard = append(heard, customer.Heard{
+			Reply: gateway.Reply{MessageID: fmt.Sprint("SM", i), From: servicetest.Phone(i % 2), Text: fmt.Sprint("reply-", i)},
 		})
 	}
-	require.NoError(t, shop.Ledger.Hear(t.Context(), heard...))
+	require.NoError(t, customer.Of(shop.Ledger).Hear(t.Context(), gateway.Contract{}, heard...))
 	support := asSupport(t, shop)
 	count := func(p page) int { return strings.Count(p.text, "reply-") }
 
@@ -113,18 +111,8 @@ func TestWhatCannotBeReadIsNotShownAsNothing(t *testing.T) {
 	n := servicetest.Notice(1)
 	shop.Offer(n)
 	admin := asAdmin(t, shop)
-	add := "/opt-outs/add?to=" + url.QueryEscape(servicetest.Phone(2))
-	admin.post(add, "")
-
-	shop.Exec(`UPDATE sendonce.opt_out_key SET secret = DEFAULT`)
-	for _, p := range []page{admin.get("/notices/" + n.ID), admin.get(numberPage(servicetest.Phone(2))), admin.search(servicetest.Phone(2))} {
-		p.says(t, http.StatusOK, "The opt-outs cannot be read")
-		require.NotRegexp(t, `Not opted out|is not opted out`, p.text)
-	}
-	admin.post(add, "").says(t, http.StatusServiceUnavailable, "The opt-outs cannot be read")
-
 	for table, paths := range map[string][]string{
-		"reply": {"/replies", "/notices/" + n.ID, numberPage(n.To), "/search?q=2025550177"}, "bill": {"/cost"}, "shopify_skip": {"/"},
+		"reply": {"/replies", "/notices/" + n.ID, numberPage(n.To), "/search?q=2025550177"}, "opt_out_word": {numberPage(n.To), "/search?q=2025550177"}, "bill": {"/cost"}, "shopify_skip": {"/"},
 	} {
 		shop.Exec(`ALTER TABLE sendonce.` + table + ` RENAME TO gone`)
 		for _, path := range paths {
@@ -132,4 +120,19 @@ func TestWhatCannotBeReadIsNotShownAsNothing(t *testing.T) {
 		}
 		shop.Exec(`ALTER TABLE sendonce.gone RENAME TO ` + table)
 	}
+}
+
+func TestALiftPageThatWasLeftOpenCannotLiftANewerStop(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.Start(t, servicetest.Options{})
+	admin, number := asAdmin(t, shop), servicetest.Phone(1)
+	shop.Reply(number, "Stop please")
+	shop.Reply(number, "Can I cancel?")
+	action, form := admin.get(admin.get(numberPage(number)).link(t, "Lift the opt-out")).form(t)
+	shop.Reply(number, "STOP, I mean it")
+
+	admin.post(action, form).says(t, http.StatusOK, "Nothing was changed", "Opted out")
+	marked := admin.get("/replies?mark=possible_stop")
+	marked.says(t, http.StatusOK, "Can I cancel?")
+	require.NotContains(t, marked.text, "I mean it")
 }

@@ -16,7 +16,7 @@ type listPage struct {
 	Notices []ledger.Record
 	brandChoice
 	// Customer is set on a list of one number's notices.
-	Customer *customer
+	Customer *phoneFacts
 	// These are addresses, empty if there is no such other page.
 	First, Previous, Next string
 }

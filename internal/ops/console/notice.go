@@ -9,6 +9,7 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/ops/explain"
+	"github.com/sendonce/sendonce/internal/optout"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -23,7 +24,7 @@ type noticePage struct {
 	Answer explain.Answer
 	Clock  explain.Clock
 	// Customers has each number of the story. The pages that confirm an action leave it empty.
-	Customers []customer
+	Customers []phoneFacts
 }
 
 func noticeURL(id string) string { return "/notices/" + url.PathEscape(id) }
@@ -48,7 +49,7 @@ func (c *console) notice(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	for _, record := range page.Story.Records {
-		if record.To == "" || slices.ContainsFunc(page.Customers, func(who customer) bool { return who.Number == record.To }) {
+		if record.To == "" || slices.ContainsFunc(page.Customers, func(who phoneFacts) bool { return who.Number == record.To }) {
 			continue
 		}
 		who, err := c.readCustomer(r, record.To)
@@ -56,7 +57,7 @@ func (c *console) notice(w http.ResponseWriter, r *http.Request) error {
 			return err
 		}
 		// Another brand's opt-out says nothing about this notice.
-		who.OptOuts = slices.DeleteFunc(who.OptOuts, func(o ledger.OptOut) bool { return o.Brand != record.Brand })
+		who.OptOuts = slices.DeleteFunc(who.OptOuts, func(o optout.OptOut) bool { return o.Brand != record.Brand })
 		if len(who.Replies) > repliesAboveNotice {
 			who.Replies, who.MoreReplies = who.Replies[:repliesAboveNotice], true
 		}

@@ -1,55 +1,74 @@
 package console
 
 import (
-	"cmp"
+	"errors"
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
-	"time"
 
 	"go.uber.org/zap"
 
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/optout"
 )
 
-// optOutTarget is one brand and one number, as they stand.
+// optOutTarget is a number with one brand, or with every brand if Brand is empty.
 type optOutTarget struct {
-	Number, Brand string
-	// Standing is nil if the brand may text the number.
-	Standing *ledger.OptOut
+	phoneFacts
+	Brand string
 }
 
 func optOutURL(action, number, brand string) string {
-	return address("/opt-outs/"+action, url.Values{"to": {number}, "brand": {brand}})
-}
-
-// StopsAll is false for an opt-out that was learnt from a refusal, as that route is still asked.
-func (t optOutTarget) StopsAll() bool { return t.Standing != nil && t.Standing.Route == "" }
-
-// Facts changes when the opt-out is lifted and made again.
-func (t optOutTarget) Facts() string {
-	if t.Standing == nil {
-		return ""
+	query := url.Values{"to": {number}}
+	if brand != "" {
+		query.Set("brand", brand)
 	}
-	return t.Standing.Since.Format(time.RFC3339Nano)
+	return address("/opt-outs/"+action, query)
 }
+
+// Scope names whose texts the page is about.
+func (t optOutTarget) Scope() string {
+	return optout.OptOut{Brand: t.Brand, AllBrands: t.Brand == ""}.Scope()
+}
+
+// Stopped reports whether adding an opt-out would change nothing. One that was learnt from a refusal still lets its sender be asked.
+func (t optOutTarget) Stopped() bool {
+	if t.Brand != "" {
+		return t.Standing(t.Brand).Total
+	}
+	return t.HoldsForAll() && !slices.ContainsFunc(t.Brands, func(brand string) bool { return !t.Standing(brand).Total })
+}
+
+// Lifted lists the opt-outs that a lift would end, and Remaining those that it would leave.
+func (t optOutTarget) Lifted() []optout.OptOut {
+	left := t.Remaining()
+	return slices.DeleteFunc(slices.Clone(t.OptOuts), func(o optout.OptOut) bool {
+		return slices.ContainsFunc(left, func(l optout.OptOut) bool { return l.Brand == o.Brand })
+	})
+}
+
+func (t optOutTarget) Remaining() []optout.OptOut {
+	lift := t.history.Uses.Lift(t.named())
+	return t.history.With(&lift).OptOuts(t.Number, t.Brands)
+}
+
+func (t optOutTarget) named() []string { return strings.Fields(t.Brand) }
+
+// Facts changes with each new stop, so that a page left open cannot lift one.
+func (t optOutTarget) Facts() int64 { return t.history.LastStop() }
 
 // readTarget refuses a brand that does not exist, because an opt-out for a misspelt one would stop nothing.
 func (c *console) readTarget(r *http.Request) (t optOutTarget, err error) {
 	query := r.URL.Query()
-	if t.Number, err = readNumber(query.Get("to")); err != nil {
-		return t, err
-	}
-	t.Brand = cmp.Or(strings.ToLower(strings.TrimSpace(query.Get("brand"))), lifecycle.Default)
-	optOuts, err := c.Ledger.OptOuts(r.Context(), t.Number)
+	number, err := readNumber(query.Get("to"))
 	if err != nil {
 		return t, err
 	}
-	t.Standing = customer{OptOuts: optOuts}.OptOut(t.Brand)
-	brands, err := c.brandNames(r.Context())
-	if err == nil && t.Standing == nil && !slices.Contains(brands, t.Brand) {
+	t.Brand = strings.ToLower(strings.TrimSpace(query.Get("brand")))
+	if t.phoneFacts, err = c.readCustomer(r, number); err == nil && t.Brand != "" && !slices.Contains(t.Brands, t.Brand) {
 		return t, errNoBrand
 	}
 	return t, err
@@ -63,7 +82,7 @@ func (c *console) askOptOut(name, title string) handler {
 		}
 		return render(w, http.StatusOK, name, struct {
 			frame
-			optOutTarget
+			Target optOutTarget
 		}{frameFor(w, r, title, ""), target})
 	}
 }
@@ -73,18 +92,15 @@ func (c *console) addOptOut(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	outcome := "The number is opted out."
-	// A second click must not replace the opt-out's operator and date.
-	if !target.StopsAll() {
-		added, err := c.Ledger.AddOptOut(r.Context(), target.Number, target.Brand, operatorName(r))
-		if err != nil {
-			return err
-		}
-		if added.Stopped > 0 {
-			outcome += " " + plural(int64(added.Stopped), "waiting text was", "waiting texts were") + " stopped."
-		}
-		c.Log.Info("an operator acted", zap.String("action", "add opt-out"), zap.String("brand", target.Brand), zap.String("by", operatorName(r)))
+	added, err := customer.Of(c.Ledger).AddOptOut(r.Context(), target.Number, operatorName(r), target.named()...)
+	if err != nil {
+		return err
 	}
+	outcome := "The number is opted out of " + target.Scope() + "."
+	if added.Stopped > 0 {
+		outcome += " " + plural(int64(added.Stopped), "waiting text was", "waiting texts were") + " stopped."
+	}
+	c.Log.Info("an operator acted", zap.String("action", "add opt-out"), zap.String("brand", target.Brand), zap.String("by", operatorName(r)))
 	return redirect(w, r, numberURL(target.Number), flash{done, outcome})
 }
 
@@ -93,14 +109,23 @@ func (c *console) liftOptOut(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if target.Standing != nil {
-		if confirmed := r.PostForm.Get("facts"); confirmed != "" && confirmed != target.Facts() {
-			return refuse(w, r, numberURL(target.Number), lifecycle.Refusal("the opt-out has changed since you confirmed; look at it again"))
-		}
-		if _, err := c.Ledger.LiftOptOut(r.Context(), target.Number, target.Brand, operatorName(r)); err != nil {
-			return err
-		}
-		c.Log.Info("an operator acted", zap.String("action", "lift opt-out"), zap.String("brand", target.Brand), zap.String("by", operatorName(r)))
+	confirmed, err := strconv.ParseInt(r.PostForm.Get("facts"), 10, 64)
+	if err != nil {
+		return errBadForm
 	}
-	return redirect(w, r, numberURL(target.Number), flash{done, "The number is no longer opted out. Texts that were stopped are not sent again by themselves."})
+	freed, err := customer.Of(c.Ledger).LiftOptOut(r.Context(), customer.Lift{Number: target.Number, By: operatorName(r), Brands: target.named(), Confirmed: confirmed})
+	switch {
+	case errors.Is(err, customer.ErrNewerStop):
+		return refuse(w, r, numberURL(target.Number), err)
+	case err != nil:
+		return err
+	case len(freed) == 0:
+		return refuse(w, r, numberURL(target.Number), lifecycle.Refusal("there was no such opt-out to lift"))
+	}
+	c.Log.Info("an operator acted", zap.String("action", "lift opt-out"), zap.String("brand", target.Brand), zap.String("by", operatorName(r)))
+	outcome := "The number is no longer opted out of " + strings.Join(freed, ", ") + "."
+	for _, left := range target.Remaining() {
+		outcome += " It still is of " + left.Brand + "."
+	}
+	return redirect(w, r, numberURL(target.Number), flash{done, outcome + " Texts that were stopped are not sent again by themselves."})
 }

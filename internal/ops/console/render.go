@@ -74,11 +74,7 @@ var (
 	errBadNumber = problem{http.StatusBadRequest, "That phone number could not be read", "Write it whole, with + and its country code, or search for it above."}
 	errNoBrand   = problem{http.StatusNotFound, "No such brand", "Nothing was changed. Search for the number, and choose a brand on its page."}
 	errBadSpan   = problem{http.StatusBadRequest, "No such span of days", "Choose one on the page of cost. The command sendonce report takes any dates."}
-	errKeyLost   = problem{
-		http.StatusServiceUnavailable, "The opt-outs cannot be read",
-		"Nothing was changed. Their key is lost or changed, and every text waits until it is back. An admin should run sendonce doctor.",
-	}
-	errUnread = problem{
+	errUnread    = problem{
 		http.StatusServiceUnavailable, "The ledger could not be read",
 		"This says nothing about any notice. Try again in a moment; the service's log has the cause.",
 	}
@@ -101,8 +97,6 @@ func (c *console) fail(w http.ResponseWriter, r *http.Request, err error) {
 		p = errNoNotice
 	case errors.Is(err, ledger.ErrBadCursor):
 		p = errBadCursor
-	case errors.Is(err, ledger.ErrKeyLost):
-		p = errKeyLost
 	default:
 		// The address may hold a phone number, so only its pattern is logged.
 		c.Log.Error("a console page failed", zap.String("route", r.Pattern), zap.Error(err))

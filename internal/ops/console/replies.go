@@ -3,8 +3,9 @@ package console
 import (
 	"net/http"
 	"net/url"
+	"slices"
 
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/customer"
 )
 
 type repliesPage struct {
@@ -12,7 +13,8 @@ type repliesPage struct {
 	brandChoice
 	// From is empty on the list of everyone's replies.
 	From    string
-	Replies []ledger.Reply
+	Mark    customer.Mark
+	Replies []customer.Reply
 	// These are addresses, empty if there is no such other page.
 	First, Next string
 }
@@ -30,7 +32,12 @@ func (c *console) replies(w http.ResponseWriter, r *http.Request) (err error) {
 		}
 		kept.Set("from", page.From)
 	}
-	found, err := c.Ledger.Replies(r.Context(), ledger.ReplyFilter{From: page.From, Brands: page.chosen}, pageSize, query.Get("cursor"))
+	if page.Mark = customer.Mark(query.Get("mark")); slices.Contains(customer.Marks(), page.Mark) {
+		kept.Set("mark", string(page.Mark))
+	} else if page.Mark != "" {
+		return errBadCursor
+	}
+	found, err := customer.Of(c.Ledger).Replies(r.Context(), customer.ReplyFilter{From: page.From, Brands: page.chosen, Mark: page.Mark}, pageSize, query.Get("cursor"))
 	if err != nil {
 		return err
 	}

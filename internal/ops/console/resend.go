@@ -2,12 +2,12 @@ package console
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"net/http"
 	"net/url"
 	"strings"
 
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/ops/explain"
@@ -58,25 +58,15 @@ func (c *console) askResend(w http.ResponseWriter, r *http.Request) error {
 	if page.Obstacle == nil {
 		optOuts := page.Notice.Entry.OptOuts
 		if correction.To != "" {
-			if optOuts, err = c.optOutsOf(r.Context(), correction.To, page.Notice.Brand); err != nil {
+			history, err := customer.Of(c.Ledger).History(r.Context(), correction.To)
+			if err != nil {
 				return err
 			}
+			optOuts = history.Standing(correction.To, page.Notice.Brand)
 		}
 		page.Preview, page.Obstacle = page.Story.PreviewResend(correction, optOuts)
 	}
 	return render(w, http.StatusOK, "resend", page)
-}
-
-// optOutsOf reads what a notice to that number would meet.
-func (c *console) optOutsOf(ctx context.Context, number, brand string) (lifecycle.OptOuts, error) {
-	standing, err := c.Ledger.OptOuts(ctx, number, brand)
-	switch {
-	case errors.Is(err, ledger.ErrKeyLost):
-		return lifecycle.OptOuts{lifecycle.KeyLost}, nil
-	case err != nil || len(standing) == 0:
-		return nil, err
-	}
-	return lifecycle.OptOuts{cmp.Or(standing[0].Route, lifecycle.EveryRoute)}, nil
 }
 
 func (c *console) resend(w http.ResponseWriter, r *http.Request) error {

@@ -3,7 +3,6 @@ package console
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"net/http"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"github.com/nyaruka/phonenumbers"
 	"go.uber.org/zap"
 
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
@@ -30,9 +30,7 @@ type searchPage struct {
 	OutboxUnsure bool
 	// Numbers are those that the query can be, and Customers those of them of which anything is known.
 	Numbers   []string
-	Customers []customer
-	// KeyLost is set if the opt-outs could not be searched.
-	KeyLost bool
+	Customers []phoneFacts
 	// AsAddress is set if the query is meant for an email address.
 	AsAddress bool
 }
@@ -114,12 +112,12 @@ func (c *console) findCustomers(r *http.Request, page *searchPage) error {
 	if err != nil {
 		return err
 	}
-	replied, err := c.Ledger.Repliers(r.Context(), page.Numbers)
+	replied, err := customer.Of(c.Ledger).Repliers(r.Context(), page.Numbers)
 	if err != nil {
 		return err
 	}
-	optedOut, err := c.Ledger.OptedOutAmong(r.Context(), page.Numbers)
-	if page.KeyLost = errors.Is(err, ledger.ErrKeyLost); err != nil && !page.KeyLost {
+	optedOut, err := customer.Of(c.Ledger).OptedOutAmong(r.Context(), page.Numbers)
+	if err != nil {
 		return err
 	}
 	for _, number := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(texted, replied, optedOut)))) {
@@ -160,7 +158,7 @@ func (p searchPage) onlyHit(query string) (id string, exact bool) {
 		}
 	}
 	// Another reading of the number may have an opt-out or a reply, which that notice's page would not show.
-	if slices.ContainsFunc(p.Customers, func(who customer) bool { return !numbers[who.Number] }) {
+	if slices.ContainsFunc(p.Customers, func(who phoneFacts) bool { return !numbers[who.Number] }) {
 		return "", false
 	}
 	return id, exact && len(p.Rows) == 0 && !p.OutboxUnsure

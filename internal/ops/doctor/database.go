@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
 	"github.com/sendonce/sendonce/internal/postgres"
@@ -66,6 +67,8 @@ func (e *exam) checkSchema(ctx context.Context) Check {
 	switch e.ledger, err = service.OpenLedger(ctx, e.settings); {
 	case errors.Is(err, migrations.ErrNeeded):
 		return fail("missing or out of date", "run `sendonce migrate`")
+	case errors.Is(err, customer.ErrKeyLost):
+		return fail(err.Error(), "restore the key from a backup")
 	case errors.Is(err, migrations.ErrNewer):
 		return fail("migrated by a newer build", "run that build, or restore the backup from before the upgrade")
 	case err != nil:

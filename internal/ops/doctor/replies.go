@@ -1,15 +1,18 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/customer"
 )
 
 // checkReplies tries both ways by which a reply can come: the gateway's log, and its webhook.
@@ -54,8 +57,8 @@ func (e *exam) checkInbound(ctx context.Context, url string, logged []gateway.Re
 	}
 	reached := "the log of replies can be read, and from this host " + url + " reaches sendonce"
 	if len(logged) > 0 && e.ledger != nil {
-		switch latest, err := e.ledger.Reply(ctx, logged[0].MessageID); {
-		case err != nil && !errors.Is(err, ledger.ErrNoReply):
+		switch latest, err := customer.Of(e.ledger).Reply(ctx, logged[0].MessageID); {
+		case err != nil && !errors.Is(err, customer.ErrNoReply):
 			return fail(err.Error(), "see the database's checks above")
 		case latest.Pushed:
 			return ok(reached + "; the latest reply came that way")
@@ -70,18 +73,13 @@ func (e *exam) checkOptOuts(ctx context.Context) Check {
 	if e.ledger == nil {
 		return skipped("needs the schema")
 	}
-	if err := e.ledger.CheckOptOutKey(ctx); errors.Is(err, ledger.ErrKeyLost) {
-		return fail(err.Error(), `see "If the key is lost" in docs/replies.md`)
-	} else if err != nil {
-		return fail(err.Error(), "see the database's checks above")
-	}
-	counts, err := e.ledger.OptOutCounts(ctx)
+	counts, err := customer.Of(e.ledger).OptOutCounts(ctx)
 	if err != nil {
 		return fail(err.Error(), "see the database's checks above")
 	}
-	var total int64
-	for _, count := range counts {
-		total += count
+	each := []string{}
+	for _, brand := range slices.Sorted(maps.Keys(counts)) {
+		each = append(each, fmt.Sprint(counts[brand], " of the brand ", brand))
 	}
-	return ok(fmt.Sprint("the key in the database fits the stored opt-outs, of which there are ", total))
+	return ok("the key in the database fits the stored opt-outs, of which there are " + cmp.Or(strings.Join(each, ", "), "none"))
 }

@@ -81,7 +81,7 @@ func (s Story) failed(r ledger.Record) string {
 	}
 	switch {
 	case r.Reason == notice.OptedOut:
-		because, wayBack := s.optedOut(r.Entry)
+		because, wayBack := optedOut(r.Entry)
 		return predicate + ", because " + because + "." + wayBack
 	case r.State == notice.NotSent:
 		return notSent(r)
@@ -125,7 +125,7 @@ func (t teller) afterFailure(r ledger.Record) string {
 	}
 	blocked, isBlocked := t.policy.Blocked(last.To)
 	switch {
-	case r.Reason == notice.OptedOut || len(last.OptOuts) > 0:
+	case r.Reason == notice.OptedOut || last.OptOuts.Stands():
 		return over + t.afterOptOut(last)
 	case isBlocked:
 		return over + "A resend would be blocked: " + blocked + ". " + t.advise("allow the number, or resend it with a corrected one")

@@ -26,7 +26,7 @@ func (t teller) inDoubt(r ledger.Record) (predicate, next string) {
 	if e.Reason != "" {
 		because := stopsInDoubt[e.Reason]
 		if e.Reason == notice.OptedOut {
-			clause, _ := t.optedOut(e)
+			clause, _ := optedOut(e)
 			because = ", because " + clause
 		}
 		return unknown + " We will not send it again" + because + "." + byMail,
@@ -81,7 +81,7 @@ func (t teller) secondChance(e *lifecycle.Entry, lastResort string) (promise, ne
 		if pause == "" && e.Paused {
 			pause = "its route, " + e.Route + ", is paused" // No other route may use its key.
 		}
-		f, next = repost, "If no message exists it is posted again with the same key, which cannot make a second text."
+		f, next = repost, "If no message exists it is posted again with the same key."
 	case t.noAutoResend(e) == "" && resend.possible():
 		f, next = resend, "If it proves absent before it expires, at "+utc(e.Expiry())+", it is resent automatically."
 	default:
@@ -106,8 +106,6 @@ func (f forecast) obstacle() string {
 		return "it expires first"
 	case f.unrouted:
 		return "no route serves it"
-	case f.keyLost:
-		return "the opt-outs cannot be read"
 	}
 	return ""
 }

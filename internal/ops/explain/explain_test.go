@@ -11,6 +11,7 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/ops/explain"
+	"github.com/sendonce/sendonce/internal/optout"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -201,7 +202,7 @@ func TestSentences(t *testing.T) {
 
 func TestAResendIsPreviewedAndNotMade(t *testing.T) {
 	s := story(t, quiet, false, row(notice.Delivered, "", paused))
-	same, err := s.PreviewResend(lifecycle.Correction{}, nil)
+	same, err := s.PreviewResend(lifecycle.Correction{}, optout.Standing{})
 	require.NoError(t, err)
 	require.Equal(t, []string{
 		"A text has already arrived at this number, so the customer will have it twice.",
@@ -209,7 +210,7 @@ func TestAResendIsPreviewedAndNotMade(t *testing.T) {
 	}, same.Warnings)
 	require.NoError(t, s.Last().Entry.MayResend())
 
-	abroad, err := story(t, onlyGB, false, row(notice.NotSent, notice.Blocked)).PreviewResend(lifecycle.Correction{To: "+447700900123"}, nil)
+	abroad, err := story(t, onlyGB, false, row(notice.NotSent, notice.Blocked)).PreviewResend(lifecycle.Correction{To: "+447700900123"}, optout.Standing{})
 	require.NoError(t, err)
 	require.Equal(t, "+447700900123 Shipped.", abroad.Resend.To+" "+abroad.Resend.Text)
 	require.Empty(t, abroad.Warnings)

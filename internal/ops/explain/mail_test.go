@@ -10,6 +10,7 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/ops/explain"
+	"github.com/sendonce/sendonce/internal/optout"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -21,7 +22,16 @@ func emailOnly(e *entry)   { byEmail(e); e.To = "" }
 func neverPosted(e *entry) { e.Posts = lifecycle.Posts{} }
 func unrendered(e *entry)  { e.Text, e.Template, e.Detail = "", "shipped", "the data lacks order" }
 
-func optOuts(routes ...string) func(*entry) { return func(e *entry) { e.OptOuts = routes } }
+func by(source optout.Source) func(*entry) {
+	return func(e *entry) {
+		e.OptOuts = optout.Standing{Total: source != optout.ByGateway, OptOut: &optout.OptOut{Brand: "acme", Since: now.Add(-time.Hour), Source: source, By: "on-call", Route: "main"}}
+		if source == optout.ByGateway {
+			e.OptOuts.AskedRoutes = []string{"main"}
+		}
+	}
+}
+
+func lifted(by string) func(*entry) { return func(e *entry) { e.OptOuts.Lift = &optout.Lift{By: by} } }
 
 var (
 	mailing = rules{Mailing: []string{"acme"}, Brands: map[string][]string{"acme": {"main"}}}
@@ -65,10 +75,6 @@ func TestSentencesAboutMailTemplatesAndOptOuts(t *testing.T) {
 		return row(notice.Undelivered, "", addressed, fault(gateway.FaultRecipient, "bird:landline_unreachable"))
 	}
 	stopped := func(changes ...func(*entry)) chain { return chain{row(notice.NotSent, notice.OptedOut, changes...)} }
-	by := func(source ledger.OptOutSource) ledger.Story {
-		return ledger.Story{OptOuts: []ledger.OptOut{{Phone: number, Since: now.Add(-time.Hour), Source: source, By: "on-call", Route: "main"}}}
-	}
-	lifted := ledger.Story{Lifts: map[string]ledger.Lift{number: {By: "on-call"}}}
 	auto := rules{QuietHours: "21:00-08:00", TimeZone: "auto"}
 	for name, c := range map[string]struct {
 		under          rules
@@ -125,28 +131,27 @@ func TestSentencesAboutMailTemplatesAndOptOuts(t *testing.T) {
 		"a lack that has been mended": {under: mailing, chain: chain{row(notice.Pending, notice.WaitUnconfigured)}, customer: "Your text " + lacking, next: "when it was last tried"},
 		"a missing value":             {under: mailing, chain: chain{row(notice.Pending, notice.WaitUnconfigured, unrendered)}, customer: "Your text " + lacking, next: "from the template shipped (the data lacks order)"},
 
-		"opted out by reply": {read: by(ledger.OptOutByReply), chain: stopped(neverPosted, optOuts("*")), customer: "Your text was not sent, because " + replied, next: "since 2026-03-02 11:00 UTC"},
+		"opted out by reply": {chain: stopped(neverPosted, by(optout.ByReply)), customer: "Your text was not sent, because " + replied, next: "since 2026-03-02 11:00 UTC"},
 		"by an operator": {
-			read: by(ledger.OptOutByOperator), chain: stopped(neverPosted, optOuts("*")), next: "added by on-call. A resend will not go",
+			chain: stopped(neverPosted, by(optout.ByOperator)), next: "added by on-call. A resend will not go",
 			customer: "Your text was not sent, because your number is on our list of those who want no texts. Tell us if you want them again.",
 		},
 		"by a refusal": {
-			read: by(ledger.OptOutByGateway), chain: stopped(optOuts("main"), fault(gateway.FaultRecipient, "bird:E12077")), next: "A resend is refused until",
+			chain: stopped(by(optout.ByGateway), fault(gateway.FaultRecipient, "bird:E12077")), next: "A resend is refused until",
 			customer: "Your text was not sent, because our provider has your number down as opted out of our texts. Reply START to get them again.",
 		},
 		"lifted by a START": {
-			read: ledger.Story{Lifts: map[string]ledger.Lift{number: {}}}, chain: stopped(neverPosted), next: "has since been lifted. Resend it",
+			chain: stopped(lifted(""), neverPosted), next: "has since been lifted. Resend it",
 			customer: "Your text was not sent, because your number was opted out of our texts at the time.",
 		},
-		"lifted by an admin":       {read: lifted, chain: stopped(neverPosted), customer: "Your text was not sent, because your number was opted out of our texts at the time.", next: "If the customer had replied STOP, the gateway may refuse"},
-		"lifted only on our side":  {read: lifted, chain: stopped(fault(gateway.FaultRecipient, "twilio:21610")), customer: "Your text was not sent, because your number was opted out of our texts at the time.", next: "gateway may refuse"},
-		"opted out while it waits": {under: mailing, read: by(ledger.OptOutByReply), chain: chain{row(notice.Pending, "", addressed, optOuts("*"))}, customer: "Your text has not gone out, and will not, because " + replied + " We will email you instead."},
+		"lifted by an admin":       {chain: stopped(lifted("on-call"), neverPosted), customer: "Your text was not sent, because your number was opted out of our texts at the time.", next: "If the customer had replied STOP, the gateway may refuse"},
+		"lifted only on our side":  {chain: stopped(lifted("on-call"), fault(gateway.FaultRecipient, "twilio:21610")), customer: "Your text was not sent, because your number was opted out of our texts at the time.", next: "gateway may refuse"},
+		"opted out while it waits": {under: mailing, chain: chain{row(notice.Pending, "", addressed, by(optout.ByReply))}, customer: "Your text has not gone out, and will not, because " + replied + " We will email you instead."},
 		"its sender is asked": {
-			under: mailing, read: by(ledger.OptOutByGateway), chain: chain{row(notice.Pending, "", optOuts("main"))},
+			under: mailing, chain: chain{row(notice.Pending, "", by(optout.ByGateway))},
 			customer: "Your text has not gone out yet. It will go only if you have replied START, because our provider has your number down as opted out of our texts.",
 		},
-		"opted out while in doubt": {under: resends, read: by(ledger.OptOutByReply), chain: chain{row(notice.Unconfirmed, "", optOuts("*"))}, customer: unknown, next: "(the number is opted out)"},
-		"the key is lost":          {chain: chain{row(notice.Pending, "", optOuts("?"))}, customer: "Your text " + lacking, next: "key to the opt-outs"},
+		"opted out while in doubt": {under: resends, chain: chain{row(notice.Unconfirmed, "", by(optout.ByReply))}, customer: unknown, next: "(the number is opted out)"},
 
 		"night by the number": {
 			under: auto, chain: chain{row(notice.Pending, "")}, next: "America/New_York, the zone of its number",
@@ -182,7 +187,7 @@ func TestOnlyAMailThatCanGoIsPromisedAfterAnAbsence(t *testing.T) {
 
 func TestATextAfterAMailIsWarnedOfWhateverItsNumber(t *testing.T) {
 	for _, mail := range []func(*entry){byEmail, emailOnly} {
-		preview, err := story(t, mailing, false, row(notice.Accepted, "", mail)).PreviewResend(lifecycle.Correction{To: "+12025550143"}, nil)
+		preview, err := story(t, mailing, false, row(notice.Accepted, "", mail)).PreviewResend(lifecycle.Correction{To: "+12025550143"}, optout.Standing{})
 		require.NoError(t, err)
 		require.Equal(t, []string{"An email has already gone to this customer, so they may be told twice."}, preview.Warnings)
 	}

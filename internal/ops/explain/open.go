@@ -36,18 +36,18 @@ func (t teller) pending(r ledger.Record) (predicate, next string) {
 		}
 		return predicate, "It will close as blocked when its turn comes: " + f.blocked + "." + fallback
 	case f.optedOut && !f.asked && !e.Expired():
-		because, wayBack := t.optedOut(e)
+		because, wayBack := optedOut(e)
 		if predicate = never + because + "." + wayBack; mailed {
 			predicate += " We will email you instead."
 		}
-		return predicate, t.optOutFacts(e) + "It will close as opted out when its turn comes." + fallback
+		return predicate, optOutFacts(e) + "It will close as opted out when its turn comes." + fallback
 	case f.expires:
 		predicate, next = t.tooLate(e, f)
 		return predicate, next + noMailAfterStop(e)
 	case f.asked:
-		because, _ := t.optedOut(e)
+		because, _ := optedOut(e)
 		return notYet + "It will go only if you have replied START, because " + because + ".",
-			t.optOutFacts(e) + "That route is asked again, as only it would know of a START." + expiry(e) + fallback
+			optOutFacts(e) + "That route is asked again, as only it would know of a START." + expiry(e) + fallback
 	}
 	predicate, next = t.waiting(r, f)
 	return predicate, next + fallback
@@ -57,7 +57,7 @@ func (t teller) pending(r ledger.Record) (predicate, next string) {
 func (t teller) waiting(r ledger.Record, f forecast) (predicate, next string) {
 	e := r.Entry
 	switch spare := t.spare(e); {
-	case r.Reason == notice.WaitUnconfigured || f.unrouted || f.keyLost:
+	case r.Reason == notice.WaitUnconfigured || f.unrouted:
 		return notSetUp, t.lack(r) + expiry(e)
 	case t.pause(e) != "":
 		return notYet + "We have paused our texts for now.", t.paused(e, f)
@@ -123,8 +123,6 @@ func (t teller) paused(e *lifecycle.Entry, f forecast) string {
 func (t teller) lack(r ledger.Record) string {
 	e := r.Entry
 	switch f := t.forecast(e, time.Time{}); {
-	case f.keyLost:
-		return "The key to the opt-outs is lost or changed, so every text waits. " + t.advise("run `sendonce doctor` and mend what it names")
 	case t.lacksBrand(e):
 		return "Its brand, " + e.Brand + ", is not in the settings. " + t.advise("add the brand to SENDONCE_CONFIG and restart the service")
 	case f.unrouted && e.ByEmail:

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/optout"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -23,7 +24,7 @@ func (p *Preview) warn(holds bool, warning string) {
 
 // PreviewResend tries a resend of the chain's outcome on a copy of the chain. Its error is a lifecycle.Refusal.
 // optOuts are those of the number that the resend would text.
-func (s Story) PreviewResend(correction lifecycle.Correction, optOuts lifecycle.OptOuts) (Preview, error) {
+func (s Story) PreviewResend(correction lifecycle.Correction, optOuts optout.Standing) (Preview, error) {
 	trial := &lifecycle.Chain{}
 	for _, e := range s.Chain.Notices {
 		trial.Notices = append(trial.Notices, new(*e))
@@ -47,7 +48,7 @@ func (s Story) PreviewResend(correction lifecycle.Correction, optOuts lifecycle.
 		p.Warnings = append(p.Warnings, warning)
 	}
 	p.warn(next.To == last.To && mayHaveArrived(last), "The last text may have arrived, so the customer may get it twice.")
-	p.warn(next.To == last.To && last.Reason == notice.OptedOut && len(optOuts) == 0 && !last.LastPost.IsZero() && !s.lifted(last),
+	p.warn(next.To == last.To && last.Reason == notice.OptedOut && !optOuts.Stands() && !last.LastPost.IsZero() && last.OptOuts.Lift == nil,
 		"The customer opted out, so it will be refused unless they have opted in again.")
 	s.warnOfRules(&p)
 	return p, nil
@@ -66,7 +67,7 @@ func (s Story) warnOfRules(p *Preview) {
 	switch f := s.forecast(next, next.ReadyAt); {
 	case f.blocked != "":
 		p.warn(true, "It will be blocked, and not sent: "+f.blocked+".")
-	case f.optedOut || f.keyLost:
+	case f.optedOut:
 		_, fallback := teller{Story: s}.fallback(next, time.Time{})
 		p.warn(true, OptOutWarning(next)+fallback)
 	case f.expires:

@@ -55,7 +55,7 @@ func (s Story) pause(e *lifecycle.Entry) string {
 func (s Story) spare(e *lifecycle.Entry) string {
 	tried := e.Attempts > 0 || e.LeavesItsRoute()
 	for _, name := range s.unpaused(e) {
-		if tried && name != e.Route && s.holds[name] == "" && e.OptOuts.Allow(name) {
+		if tried && name != e.Route && s.holds[name] == "" && e.OptOuts.AllowsRoute(name) {
 			return name
 		}
 	}

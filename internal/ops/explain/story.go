@@ -20,8 +20,6 @@ type Story struct {
 
 	holds       map[string]string
 	brandPaused bool
-	optOuts     map[string]ledger.OptOut // by number
-	lifts       map[string]ledger.Lift
 	policy      policy.Rules
 	rules       ledger.Rules
 }
@@ -44,10 +42,7 @@ func New(read ledger.Story, rules ledger.Rules) (Story, error) {
 	}
 	s := Story{
 		Records: read.Records, Chain: &lifecycle.Chain{Suspended: read.Suspended}, holds: read.Holds, policy: limits,
-		brandPaused: read.BrandPaused, rules: rules, optOuts: map[string]ledger.OptOut{}, lifts: read.Lifts,
-	}
-	for _, optOut := range read.OptOuts {
-		s.optOuts[optOut.Phone] = optOut
+		brandPaused: read.BrandPaused, rules: rules,
 	}
 	timing := *read.Records[0].Entry.Timing
 	timing.ExpireAfter, timing.Settle, timing.AutoResends = cmp.Or(rules.ExpireAfter, timing.ExpireAfter), cmp.Or(rules.Settle, timing.Settle), rules.AutoResends
@@ -103,14 +98,14 @@ type forecast struct {
 	expires bool
 	// unrouted is set if the settings have no route for it, or no way to send a mail.
 	unrouted bool
-	// optedOut is set if the number is opted out, and keyLost if that cannot be told.
-	optedOut, keyLost bool
+	// optedOut is set if the number is opted out.
+	optedOut bool
 	// asked is set if a route that once refused the number is asked all the same.
 	asked bool
 }
 
 func (f forecast) possible() bool {
-	return f.blocked == "" && !f.expires && !f.unrouted && !f.optedOut && !f.keyLost
+	return f.blocked == "" && !f.expires && !f.unrouted && !f.optedOut
 }
 
 // forecast applies the worker's rules to a post of e that is not made before that time.
@@ -127,8 +122,7 @@ func (s Story) forecast(e *lifecycle.Entry, notBefore time.Time) forecast {
 	}
 	routes, known := s.serving(e)
 	f.expires, f.unrouted = !f.at.Before(e.Expiry()), known && len(routes) == 0
-	f.keyLost = slices.Contains(e.OptOuts, lifecycle.KeyLost)
-	f.optedOut = len(e.OptOuts) > 0 && !f.keyLost
-	f.asked = f.optedOut && slices.ContainsFunc(routes, e.OptOuts.Allow)
+	f.optedOut = e.OptOuts.Stands()
+	f.asked = f.optedOut && slices.ContainsFunc(routes, e.OptOuts.AllowsRoute)
 	return f
 }

@@ -154,7 +154,7 @@ func stepOf(r ledger.Record, chain *lifecycle.Chain) Step {
 }
 
 func optedOut(e *lifecycle.Entry) bool {
-	return !e.ByEmail && len(e.OptOuts) > 0 && !slices.Contains(e.OptOuts, lifecycle.KeyLost)
+	return !e.ByEmail && e.OptOuts.Stands()
 }
 
 // chainOf spares the read for a notice that stands alone, as most do.

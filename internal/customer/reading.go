@@ -1,4 +1,4 @@
-package ledger
+package customer
 
 import (
 	"context"
@@ -20,18 +20,18 @@ type ReplyReading struct {
 
 // replyLease keeps overlapping passes from repeating a slow read. It is also how long a read that died holds up
 // the next, so it is no longer than a read can take: one interval, and the two requests that every read may make.
-func (l *Ledger) replyLease() time.Duration {
-	return min(l.timing.ReconcileEvery+2*l.timing.LookupTimeout(), 30*time.Second)
+func (s Store) replyLease() time.Duration {
+	return min(s.ledger.Timing().ReconcileEvery+2*s.ledger.Timing().LookupTimeout(), 30*time.Second)
 }
 
 // ClaimReplyReading lets one replica read a sender's replies, once the pause since the last try is over. A read that failed or is unfinished
 // has its own pause.
-func (l *Ledger) ClaimReplyReading(ctx context.Context, sender string, pause, unfinishedPause time.Duration) (ReplyReading, bool, error) {
-	rows, _ := l.pool.Query(ctx, `INSERT INTO sendonce.reply_reading AS r (sender) VALUES ($1)
+func (s Store) ClaimReplyReading(ctx context.Context, sender string, pause, unfinishedPause time.Duration) (ReplyReading, bool, error) {
+	rows, _ := s.pool.Query(ctx, `INSERT INTO sendonce.reply_reading AS r (sender) VALUES ($1)
 		ON CONFLICT (sender) DO UPDATE SET tried_at = now(), busy = true, begun_at = CASE r.cursor WHEN '' THEN now() ELSE r.begun_at END
 		WHERE r.tried_at <= now() - CASE WHEN r.cursor = '' AND NOT r.failing THEN $2::interval ELSE $3::interval END
 			AND (NOT r.busy OR r.tried_at <= now() - $4::interval)
-		RETURNING read_to, begun_at, cursor, failing`, sender, pause, unfinishedPause, l.replyLease())
+		RETURNING read_to, begun_at, cursor, failing`, sender, pause, unfinishedPause, s.replyLease())
 	reading, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[ReplyReading])
 	if errors.Is(err, pgx.ErrNoRows) {
 		return reading, false, nil
@@ -40,8 +40,8 @@ func (l *Ledger) ClaimReplyReading(ctx context.Context, sender string, pause, un
 }
 
 // EndReplyReading stores where a claimed read has got to, unless another has got further.
-func (l *Ledger) EndReplyReading(ctx context.Context, sender string, reading ReplyReading) error {
-	_, err := l.pool.Exec(ctx, `UPDATE sendonce.reply_reading SET read_to = $2, begun_at = $3, cursor = $4, failing = $5, busy = false,
+func (s Store) EndReplyReading(ctx context.Context, sender string, reading ReplyReading) error {
+	_, err := s.pool.Exec(ctx, `UPDATE sendonce.reply_reading SET read_to = $2, begun_at = $3, cursor = $4, failing = $5, busy = false,
 		failing_since = CASE WHEN $5 THEN coalesce(failing_since, now()) END WHERE sender = $1 AND read_to <= $2`,
 		sender, reading.ReadTo, reading.BegunAt, reading.Cursor, reading.Failing)
 	return err

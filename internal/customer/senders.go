@@ -1,0 +1,58 @@
+package customer
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/optout"
+)
+
+const allUses = `(SELECT coalesce(jsonb_agg(s ORDER BY s), '[]') FROM sendonce.sender s)`
+
+// Uses returns every sender that a brand has used.
+func (s Store) Uses(ctx context.Context) (uses optout.Uses, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT `+allUses).Scan(&uses)
+	return uses, err
+}
+
+const (
+	givenUses = `WITH given AS (SELECT * FROM jsonb_populate_recordset(NULL::sendonce.sender, $1::text::jsonb)) `
+	// During a rolling rename, the replica that still has the old brand must not free the new one from its opt-outs.
+	addUses = givenUses + `INSERT INTO sendonce.sender AS s TABLE given ON CONFLICT ON CONSTRAINT sender_pkey
+		DO UPDATE SET retired = false, orphaned = s.orphaned AND EXISTS (SELECT FROM ` + ledger.WorkingReplicas + ` r WHERE NOT r.brands ? s.brand)`
+	// A lost brand's rows keep saying which senders it had last.
+	retireUses = givenUses + `UPDATE sendonce.sender s SET orphaned = s.brand NOT IN (SELECT brand FROM given),
+			retired = s.retired OR s.brand IN (SELECT brand FROM given)
+		WHERE (brand, route, gateway, account, "from", service) NOT IN (SELECT brand, route, gateway, account, "from", service FROM given)`
+)
+
+// Remember records the senders that a replica's settings give each brand, before it posts through them. A replica that
+// works jobs speaks for the shop: any other use is then over, and what was stored with no sender gets these.
+// It writes nothing if all that is so already.
+func (s Store) Remember(ctx context.Context, current optout.Uses, working bool) error {
+	var known optout.Uses
+	var unbound bool
+	err := s.pool.QueryRow(ctx, `SELECT `+allUses+`,
+		EXISTS (SELECT FROM sendonce.opt_out_word WHERE unbound) OR EXISTS (SELECT FROM sendonce.reply WHERE unread)`).Scan(&known, &unbound)
+	added := slices.ContainsFunc(current, func(u optout.Use) bool { return !slices.Contains(known, u) })
+	ended := slices.ContainsFunc(known, func(u optout.Use) bool { return u.Current() && !slices.Contains(current, u) })
+	if err != nil || !added && (!working || !ended && !unbound) {
+		return err
+	}
+	encoded, err := json.Marshal(current)
+	if err != nil {
+		return err
+	}
+	if _, err = s.change(ctx, "", func(c *change) error {
+		if _, err := c.Exec(ctx, addUses, string(encoded)); err != nil || !working {
+			return err
+		}
+		_, err := c.Exec(ctx, retireUses, string(encoded))
+		return err
+	}); err != nil || !working || !unbound {
+		return err
+	}
+	return s.bindStored(ctx)
+}

@@ -1,0 +1,150 @@
+package optout
+
+import (
+	_ "embed"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/sendonce/sendonce/gateway"
+)
+
+// Reading is what a reply asks for.
+type Reading struct {
+	Keyword gateway.Keyword
+	// Obeyed is set if the gateway acts on the reply too, which it does only for a bare keyword.
+	Obeyed bool
+	// Yes is set for a bare "Yes", which may be the answer to some other question.
+	Yes bool
+	// PossibleStop is set for an ordinary reply that a person should read.
+	PossibleStop bool
+}
+
+// The keywords that gateways obey by themselves, as the whole reply.
+var (
+	gatewayStops  = []string{"stop", "stopall", "unsubscribe", "cancel", "end", "quit", "revoke", "optout"}
+	gatewayStarts = []string{"start", "unstop", "yes"}
+)
+
+//go:embed words.txt
+var wordList string
+
+// vocabulary matches words that have been run together, so that spaces and punctuation make no difference.
+type vocabulary struct {
+	// Each of these three is a request to stop: as a whole reply, as one of its sentences, and as its opening words.
+	whole, sentence, opening *regexp.Regexp
+	place, hint, start       *regexp.Regexp
+}
+
+// Reader reads replies. The zero value knows only the words that we ship.
+type Reader struct{ words func() vocabulary }
+
+var shipped = NewReader(nil)
+
+// NewReader returns a reader to which the shop's own words opt out too, when they are the whole reply.
+func NewReader(stopWords []string) Reader {
+	return Reader{sync.OnceValue(func() vocabulary {
+		sections, name := map[string][]string{}, ""
+		for line := range strings.Lines(wordList) {
+			if line = strings.Join(strings.Fields(line), ""); strings.HasPrefix(line, "[") {
+				name = strings.Trim(line, "[]")
+			} else if line != "" && line[0] != '#' {
+				sections[name] = append(sections[name], line)
+			}
+		}
+		for _, own := range stopWords {
+			if letters := strings.Join(split(own), ""); letters != "" {
+				sections["word"] = append(sections["word"], letters)
+			}
+		}
+		anyOf := func(names ...string) string {
+			var lines []string
+			for _, name := range names {
+				lines = append(lines, sections[name]...)
+			}
+			return "(?:" + strings.Join(lines, "|") + ")"
+		}
+		exactly := func(pattern string) *regexp.Regexp { return regexp.MustCompile("^" + pattern + "$") }
+		courtesies := anyOf("courtesy") + "*"
+		politely := func(names ...string) *regexp.Regexp {
+			return exactly(courtesies + "(?:" + anyOf(names...) + courtesies + ")+")
+		}
+		return vocabulary{
+			whole: politely("unmistakable", "phrase", "word"), sentence: politely("unmistakable", "phrase"), opening: exactly(courtesies + anyOf("unmistakable")),
+			place: exactly(anyOf("place")), hint: exactly(anyOf("unmistakable", "phrase", "word", "hint")), start: politely("start"),
+		}
+	})}
+}
+
+var (
+	// A phone quotes our own text, with its "Reply STOP", when the customer taps "Like".
+	quotation   = regexp.MustCompile(`(?s)[“„«"].{20,}[”“»"]`)
+	sentenceEnd = regexp.MustCompile(`[.,;:!?\n]`)
+	word        = regexp.MustCompile(`\pL+|\pN+`)
+)
+
+// maxRequest is the most words in a request, and bounds the work on a long reply.
+const maxRequest = 8
+
+// Read finds a STOP or a START as people type it. The gateway may know further words, which the shop has added there.
+func (r Reader) Read(reply gateway.Reply) Reading {
+	bare := strings.ToLower(strings.TrimSpace(reply.Text))
+	switch {
+	case reply.Keyword == gateway.KeywordStop || slices.Contains(gatewayStops, bare):
+		return Reading{Keyword: gateway.KeywordStop, Obeyed: true}
+	case reply.Keyword == gateway.KeywordStart || slices.Contains(gatewayStarts, bare):
+		return Reading{Keyword: gateway.KeywordStart, Obeyed: true, Yes: bare == "yes"}
+	case r.words == nil:
+		r = shipped
+	}
+	known, text := r.words(), reply.Text
+	if own := quotation.ReplaceAllString(text, " "); word.MatchString(own) {
+		text = own
+	}
+	words := split(text)
+	switch {
+	case known.asksToStop(text, words):
+		return Reading{Keyword: gateway.KeywordStop}
+	case known.start.MatchString(strings.Join(words, "")):
+		return Reading{Keyword: gateway.KeywordStart}
+	}
+	for i := range words {
+		if opensWith(words[i:], known.hint) > 0 {
+			return Reading{PossibleStop: true}
+		}
+	}
+	return Reading{}
+}
+
+func (v vocabulary) asksToStop(text string, words []string) bool {
+	isRequest := func(sentence string) bool { return v.sentence.MatchString(strings.Join(split(sentence), "")) }
+	if v.whole.MatchString(strings.Join(words, "")) || slices.ContainsFunc(sentenceEnd.Split(text, -1), isRequest) {
+		return true
+	}
+	length := opensWith(words, v.opening)
+	return length > 0 && (words[length-1] != "stop" || length == len(words) || !v.place.MatchString(words[length]))
+}
+
+// opensWith returns how many of the first words match the pattern together, at most, or zero.
+func opensWith(words []string, pattern *regexp.Regexp) int {
+	for length := min(len(words), maxRequest); length > 0; length-- {
+		if pattern.MatchString(strings.Join(words[:length], "")) {
+			return length
+		}
+	}
+	return 0
+}
+
+// split returns a text's words. Decomposing drops accents, and turns wide and styled letters into plain ones.
+func split(text string) []string {
+	return word.FindAllString(strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.Mn, unicode.Cf) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFKD.String(text)), -1)
+}

@@ -1,0 +1,59 @@
+package optout_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/optout"
+)
+
+func TestRepliesAreReadAsPeopleTypeThem(t *testing.T) {
+	t.Parallel()
+	stop, start := gateway.KeywordStop, gateway.KeywordStart
+	for want, texts := range map[optout.Reading][]string{
+		{Keyword: stop, Obeyed: true}: {"STOP", " stop\r\n", "STOPALL", "Unsubscribe", "cancel", "End", "quit", "revoke", "OPTOUT"},
+		{Keyword: stop}: {
+			"Stop.", "STOP!!!", "“Stop”", "S T O P", "ＳＴＯＰ", "st\u200bop", "Stop 🛑", "STOP STOP", "stop all", "opt out", "Opt-Out", "Arrêt",
+			"stop please", "Please stop", "pls stop, thanks", "unsubscribe me", "Stop texting me", "Don’t text me again", "no more texts",
+			"please stop sending me these messages", "I want to opt out", "STOP\n\nSent from my iPhone", "Cancel, please", "Stop it!",
+			"Take me off your list", "remove me from this list", "Wrong number. Stop texting me", "unsub", "remove", "STOP. Wrong number",
+			"Stop Acme", "Stop -Sam", "STOP 12345", "STOP12345", "please stop sending text reminders", "Please stop texting me, thanks. John",
+			"Unsubscribe me please, thank you very much", "I never ordered this. STOP", "Stop. At once!", "Who is this? Do not text me again.",
+			"Hi, stop texting me", "Thanks for the parcel but no more texts. Please stop sending these", "Unsubscribe at once",
+			"BAJA", "PARAR", "CANCELAR", "No más mensajes", "STOP por favor", "Baja, por favor", "No me envíen más mensajes",
+			"Stop merci", "STOP SVP", "Arrêtez", "Désabonner", "Ne m'envoyez plus de SMS, merci",
+			"Stopp bitte", "Abmelden", "Keine SMS mehr", "Bitte keine Nachrichten mehr!", "Stop grazie", "Basta", "Non scrivetemi più",
+			"SAIR", "Não quero mais receber mensagens", "Pare de me mandar SMS", "Afmelden aub", "Geen berichten meer", "Uitschrijven graag",
+		},
+		{Keyword: start, Obeyed: true}:            {"START", "Unstop "},
+		{Keyword: start, Obeyed: true, Yes: true}: {"Yes"},
+		{Keyword: start}:                          {"start.", "start please", "opt in"},
+		{PossibleStop: true}: {
+			"Can I cancel?", "cancel my order", "don't stop", "Doy de baja el pedido?", "We have got to STOP at the depot", "Leave it at the bus stop",
+			"stop by at 5", "Stop at the gate", "please stop in after six", "Please don't stop texting me", "wrong number", "the end", "Ring twice, stop outside",
+			"I no longer need it, cancel", "Don't text me before nine",
+		},
+		{}: {
+			"", "👍", "help", "thanks", "ok", "no", "no thanks", "Yes please", "nonstop", "weekend", "Stopped raining", "When does it start?", "Fine", "Gracias",
+			"Liked “Your order has shipped. STOP to opt out”", "A aimé « Votre colis est parti. STOP au 36111 »",
+		},
+	} {
+		for _, text := range texts {
+			assert.Equal(t, want, optout.Reader{}.Read(gateway.Reply{Text: text}), "%q", text)
+		}
+	}
+	assert.Equal(t, optout.Reading{Keyword: stop, Obeyed: true}, optout.Reader{}.Read(gateway.Reply{Text: "PAUSA", Keyword: stop}))
+	assert.Zero(t, optout.Reader{}.Read(gateway.Reply{Text: "HELP", Keyword: gateway.KeywordHelp}))
+}
+
+func TestAShopAddsWordsOfItsOwn(t *testing.T) {
+	t.Parallel()
+	reader := optout.NewReader([]string{"Avsluta", "nie chcę SMS", "配信停止", "(.*)", "СТОП"})
+	for _, text := range []string{"AVSLUTA", "avsluta, please!", "Nie chce sms", "配信停止", "стоп.", "Stop please"} {
+		assert.Equal(t, gateway.KeywordStop, reader.Read(gateway.Reply{Text: text}).Keyword, text)
+	}
+	assert.Equal(t, optout.Reading{PossibleStop: true}, reader.Read(gateway.Reply{Text: "avsluta min order"}))
+	assert.Zero(t, reader.Read(gateway.Reply{Text: "thanks"}))
+}

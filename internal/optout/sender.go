@@ -1,0 +1,145 @@
+package optout
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sendonce/sendonce/gateway"
+)
+
+// Sender is a number, name or pool on one account. Unlike a route's name, it means the same under any settings.
+type Sender struct {
+	Gateway string `json:"gateway"`
+	Account string `json:"account"`
+	From    string `json:"from"`
+	Service string `json:"service"`
+}
+
+// SenderOf names an account by its workspace, if it has one, which outlasts its credentials.
+func SenderOf(contract gateway.Contract) Sender {
+	return Sender{contract.Name, cmp.Or(contract.Workspace, contract.Account), contract.Sender.From, contract.Sender.Service}
+}
+
+// Address is the sender as its gateway knows it.
+func (s Sender) Address() gateway.Sender { return gateway.Sender{From: s.From, Service: s.Service} }
+
+// SameAccount reports whether the two are on one account.
+func (s Sender) SameAccount(other Sender) bool {
+	return s.Gateway == other.Gateway && s.Account == other.Account
+}
+
+// looksLike reports whether a customer would take the two for one sender. A number stays that number when it moves to another account.
+func (s Sender) looksLike(other Sender) bool {
+	a, b := gateway.Sender{From: s.From}, gateway.Sender{From: other.From}
+	return s == other || s.Service != "" && s.Service == other.Service || a.From != "" && b.From != "" && (!a.Excludes(b) || !b.Excludes(a))
+}
+
+func (s Sender) among(senders []Sender) bool { return slices.ContainsFunc(senders, s.looksLike) }
+
+// Use is a sender that a brand uses, or once used, through a route.
+type Use struct {
+	Sender
+	Brand string `json:"brand"`
+	Route string `json:"route"`
+	// Retired is set once the brand has stopped using it. Orphaned is set once the settings have lost the brand.
+	Retired  bool `json:"retired"`
+	Orphaned bool `json:"orphaned"`
+}
+
+// Current reports whether the settings have this use now.
+func (u Use) Current() bool { return !u.Retired && !u.Orphaned }
+
+// Uses is the ledger's memory of its senders.
+type Uses []Use
+
+// Brands returns those that the settings have, by name.
+func (uses Uses) Brands() []string { return uses.brands(func(u Use) bool { return !u.Orphaned }) }
+
+// Gone returns the brands that the settings have lost.
+func (uses Uses) Gone() []string { return uses.brands(func(u Use) bool { return u.Orphaned }) }
+
+func (uses Uses) brands(wanted func(Use) bool) []string {
+	brands := []string{}
+	for _, use := range uses {
+		if wanted(use) {
+			brands = append(brands, use.Brand)
+		}
+	}
+	slices.Sort(brands)
+	return slices.Compact(brands)
+}
+
+// Senders returns those of the wanted uses, each once.
+func (uses Uses) Senders(wanted func(Use) bool) (senders []Sender) {
+	for _, use := range uses {
+		if wanted(use) && !slices.Contains(senders, use.Sender) {
+			senders = append(senders, use.Sender)
+		}
+	}
+	return senders
+}
+
+// Audience is whom a reply was written to.
+type Audience struct {
+	// Uses is empty for a sender that the ledger has never known.
+	Uses Uses
+	// Unsure is set if they only may have the sender: they are pools of numbers, and the reply names no pool.
+	Unsure bool
+
+	to Sender
+}
+
+// Audience returns whom a reply to that account was written to.
+func (uses Uses) Audience(account gateway.Contract, reply gateway.Reply) Audience {
+	account.Sender = reply.To
+	audience := Audience{to: SenderOf(account)}
+	var pools Uses
+	for _, use := range uses {
+		switch mayReceive := use.SameAccount(audience.to) && use.Address().Receives(reply); {
+		case use.looksLike(audience.to) || mayReceive && use.Service == "":
+			audience.Uses = append(audience.Uses, use)
+		case mayReceive:
+			pools = append(pools, use)
+		}
+	}
+	if len(audience.Uses) == 0 {
+		audience.Uses, audience.Unsure = pools, len(pools) > 0
+	}
+	return audience
+}
+
+// Brand is the one under which a reply is filed if it follows no notice.
+func (a Audience) Brand() string {
+	if brands := a.Uses.brands(Use.Current); len(brands) > 0 && !slices.Contains(brands, DefaultBrand) {
+		return brands[0]
+	} else if past := a.Uses.Brands(); len(brands) == 0 && len(past) > 0 {
+		return past[0]
+	}
+	return DefaultBrand
+}
+
+// Word returns the word that a reply's keyword makes, but for its times.
+func (a Audience) Word(reading Reading) Word {
+	word := Word{Source: ByReply, Stops: reading.Keyword == gateway.KeywordStop, Obeyed: reading.Obeyed, Yes: reading.Yes}
+	word.Senders, word.Brands = a.Uses.Senders(func(Use) bool { return true }), a.Uses.brands(Use.Current)
+	switch {
+	case word.Stops:
+		// A lost brand whose last sender is still in use has only been renamed, so this STOP is not to it.
+		inUse := len(word.Brands) > 0
+		word.Brands = a.Uses.brands(func(u Use) bool { return !u.Orphaned || u.Retired || !inUse })
+	case a.Unsure && len(word.Senders) > 1:
+		word.Senders, word.Brands = nil, nil
+	}
+	if !slices.Contains(word.Senders, a.to) && a.to.From+a.to.Service != "" {
+		word.Senders = append(word.Senders, a.to)
+	}
+	return word
+}
+
+// Lift returns an operator's lift for those brands, but for its times and author. With none it is General.
+func (uses Uses) Lift(brands []string) Word {
+	if len(brands) == 0 {
+		return Word{Source: ByOperator, General: true, Brands: uses.Gone()}
+	}
+	return Word{Source: ByOperator, Brands: brands}
+}
