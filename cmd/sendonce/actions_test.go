@@ -170,6 +170,7 @@ func TestResolve(t *testing.T) {
 	require.Equal(t, byLookup.ID, shop.Get("shipped-1").MessageID)
 	require.Equal(t, notice.Absent, shop.Get("shipped-2").Reason)
 	require.Equal(t, notice.Unconfirmed, shop.Get("shipped-3").State)
+	require.Contains(t, sh.ok("resend", "--reason", "absent", "--dry-run"), "For 1 of them, it was never proved")
 	require.Contains(t, sh.ok("resend", "shipped-2"), "It was never proved that shipped-2 was not sent")
 }
 

@@ -34,6 +34,8 @@ type plan struct {
 	IDs     []string       `json:"ids"`
 	// OptedOut counts the closed texts among them whose number is opted out now.
 	OptedOut int `json:"opted_out,omitempty"`
+	// Unproved counts the closed ones among them that only an operator said were not sent.
+	Unproved int `json:"unproved,omitempty"`
 }
 
 func addChoiceFlags(cmd *cobra.Command) *choice {
@@ -94,6 +96,9 @@ func shownPlan(planned operator.Plan) plan {
 	for _, step := range planned.Steps {
 		shown.IDs = append(shown.IDs, step.ID)
 		shown.States[standing(step.State, step.Reason)]++
+		if step.Unproved {
+			shown.Unproved++
+		}
 		if step.OptedOut && step.State.Closed() {
 			shown.OptedOut++
 		}
@@ -113,6 +118,9 @@ func (pl plan) print(p *page, act bulkAction) {
 	}
 	if pl.OptedOut > 0 {
 		p.row(number(pl.OptedOut) + " of them will not go as a text while the number is opted out.")
+	}
+	if pl.Unproved > 0 {
+		p.row("For " + number(pl.Unproved) + " of them, it was never proved that nothing was sent.")
 	}
 	if pl.Skipped > 0 {
 		p.row("Skipping " + number(pl.Skipped) + ": a notice must be " + act.Needs + ".")

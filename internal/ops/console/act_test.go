@@ -105,6 +105,7 @@ func TestAnObjectionCanBeOverruled(t *testing.T) {
 	require.Equal(t, notice.Unconfirmed, shop.Get(n.ID).State, "the box was not ticked")
 	admin.post(action, form+"&force=true").says(t, http.StatusOK, "Resolved as not sent", "forced though")
 
+	admin.get("/bulk/resend?reason=absent").says(t, http.StatusOK, "For 1, it was never proved")
 	const unproved = "It was never proved that shipped-1 was not sent"
 	admin.get("/notices/shipped-1/resend").says(t, http.StatusOK, unproved)
 	admin.post("/notices/shipped-1/resend", "").says(t, http.StatusOK, unproved, "Resent as shipped-1~2, though it was never proved")

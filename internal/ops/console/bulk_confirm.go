@@ -26,7 +26,7 @@ type bulkPage struct {
 	Steps string
 
 	// These count the resends that will not simply go.
-	Blocked, OptedOut, Unmailable, Unworded, Quiet, Paused, Twice int64
+	Blocked, OptedOut, Unmailable, Unworded, Quiet, Paused, Twice, Unproved int64
 }
 
 func (c *console) askBulk(a bulkAction) handler {
@@ -100,6 +100,9 @@ func (c *console) forecast(ctx context.Context, steps []operator.Step, page *bul
 		}
 		if step.Unworded {
 			page.Unworded++
+		}
+		if step.Unproved {
+			page.Unproved++
 		}
 		if step.Paused {
 			page.Paused++

@@ -102,6 +102,8 @@ type Step struct {
 	OptedOut bool
 	// Unworded is set while its template has not made a text.
 	Unworded bool
+	// Unproved is set if only an operator said that its customer's message was not sent.
+	Unproved bool
 }
 
 // Plan lists the notices that match the filter and that the action applies to.
@@ -145,7 +147,7 @@ func stepOf(r ledger.Record, chain *lifecycle.Chain) Step {
 	step := Step{
 		ID: r.ID, State: r.State, Reason: r.Reason, Facts: chain.Facts(),
 		Brand: r.Brand, To: r.To, TimeZone: r.TimeZone, CreatedAt: r.CreatedAt, Paused: r.Entry.Paused, OptedOut: optedOut(r.Entry),
-		Unworded: r.Entry.Words() == "",
+		Unworded: r.Entry.Words() == "", Unproved: r.State.Closed() && chain.Unproved(r.Entry) != nil,
 	}
 	if r.Entry.ByEmail {
 		step.MailTo = r.Email
