@@ -392,11 +392,12 @@ groups:
         expr: |
           max by (job) (sendonce_unreadable_jobs) > 0
           or max by (job) (sendonce_outbox_stuck_rows) > 0
+          or max by (job) (increase(sendonce_shopify_skipped_total{cause=~"no_contact|unreadable|other_brand"}[1d])) > 0
         for: 1m
         keep_firing_for: 1m
         labels:
           severity: warning
         annotations:
-          summary: "Outbox rows or jobs were set aside as refused or unreadable."
+          summary: "Outbox rows, jobs or Shopify's parcels were set aside as refused or unreadable."
           next: sendonce status
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceunreadableinput

@@ -571,7 +571,7 @@ tests:
         exp_alerts:
           - exp_labels: {job: sendonce, severity: warning}
             exp_annotations:
-              summary: "Outbox rows or jobs were set aside as refused or unreadable."
+              summary: "Outbox rows, jobs or Shopify's parcels were set aside as refused or unreadable."
               next: sendonce status
               runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceunreadableinput
 
@@ -589,7 +589,7 @@ tests:
         exp_alerts:
           - exp_labels: {job: sendonce, severity: warning}
             exp_annotations:
-              summary: "Outbox rows or jobs were set aside as refused or unreadable."
+              summary: "Outbox rows, jobs or Shopify's parcels were set aside as refused or unreadable."
               next: sendonce status
               runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceunreadableinput
 

@@ -131,6 +131,10 @@ func TestEvaluate(t *testing.T) {
 		"a wrong public URL":              {refusing(ledger.Trouble{Failures: 2}, true), names{CallbacksRefused}, "2 status callbacks"},
 		"an unreadable job":               {ledger.Status{UnreadableJobs: 1}, names{UnreadableInput}, "1 job"},
 
+		"a parcel of another brand": {ledger.Status{ShopifySkips: []ledger.ShopifySkip{{Cause: ledger.SkipOtherBrand, LastAt: *ago(time.Hour)}}}, names{UnreadableInput}, "another brand"},
+		"one of yesterday":          {status: ledger.Status{ShopifySkips: []ledger.ShopifySkip{{Cause: ledger.SkipOtherBrand, LastAt: *ago(ledger.Day)}}}},
+		"Shopify's test":            {status: ledger.Status{ShopifySkips: []ledger.ShopifySkip{{Cause: ledger.SkipTest, LastAt: *ago(time.Hour)}}}},
+
 		"a mail server that is down": {mailing(ledger.MailStatus{Hold: &breaker[0], Untried: mails(2, StallLimit+justUnder)}), names{MailHeld}, "no answer"},
 		"one that stays down":        {mailing(ledger.MailStatus{Hold: &breaker[0], Untried: mails(2, StallLimit)}), names{MailStalled}, "2 customers.*no answer"},
 		"a backlog of mail":          {status: mailing(ledger.MailStatus{Untried: mails(900, time.Hour), LastProgress: ago(time.Second)})},

@@ -83,6 +83,15 @@ func (j *judge) shopify() {
 	if len(sentences) > 0 {
 		j.raise(ShopifyRefused, "sendonce doctor", strings.Join(sentences, " ")+" Shopify tries each again for four hours, and then its customer is not told.")
 	}
+	var untold []string
+	for _, skip := range j.ShopifySkips {
+		if since := j.Now.Sub(skip.LastAt); skip.Cause.LeavesUntold() && since < ledger.Day {
+			untold = append(untold, fmt.Sprintf("A parcel posted to /shopify/%s %s ago was skipped for %s.", skip.Brand, span(since), skip.Cause.Words()))
+		}
+	}
+	if len(untold) > 0 {
+		j.raise(UnreadableInput, "sendonce status", strings.Join(untold, " ")+" Nobody was told.")
+	}
 }
 
 // RefusedCallbacks counts the refusals since the last good callback, if they can be the gateway's own.
