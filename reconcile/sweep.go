@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"go.uber.org/zap"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
@@ -48,8 +47,7 @@ func (r *reconciler) sweepPending(ctx context.Context, until time.Time) error {
 }
 
 func (r *reconciler) repairAll(ctx context.Context, strays []ledger.Stray) error {
-	var repairs errgroup.Group
-	repairs.SetLimit(repairConcurrency)
+	repairs := groupOf(repairConcurrency)
 	for _, stray := range strays {
 		repairs.Go(func() error { return r.repair(ctx, stray) })
 	}

@@ -136,6 +136,9 @@ func addOptOut(cmd *cobra.Command, typed string, scope optOutScope) error {
 	if err != nil {
 		return err
 	}
+	if err := canExist(phone); err != nil {
+		return err
+	}
 	added, err := scope.store.AddOptOut(cmd.Context(), phone, operatorName(), brands...)
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -88,6 +89,9 @@ func (f *optOutFile) read(row table.Row) (number string, brands []string, err er
 	if number, err = f.readNumber(row); err != nil {
 		return "", nil, err
 	}
+	if err := canExist(number); err != nil {
+		return "", nil, err
+	}
 	scope := f.scope
 	if brand := cellOf(row, f.brand); brand != "" {
 		name, _ := names.Read(brand)
@@ -154,4 +158,12 @@ func readOptOutDate(typed string) (since time.Time, slack time.Duration, readabl
 		}
 	}
 	return since, daySlack, typed == "" || !since.IsZero()
+}
+
+// canExist keeps a mistyped number from standing in for the customer who asked.
+func canExist(number string) error {
+	if err := phone.CanExist(number); err != nil {
+		return fmt.Errorf("the phone number %w", err)
+	}
+	return nil
 }

@@ -35,6 +35,7 @@ func TestOptOutAddsChecksAndLifts(t *testing.T) {
 	require.Contains(t, sh.ok("optout", "lift", waiting.To, "--all-brands"), "is not opted out of any brand")
 
 	sh.fails("no brand \"acne\"", "optout", "add", waiting.To, "--brand", "acne")
+	sh.fails("area code", "optout", "add", "+10491570156")
 	sh.fails("--country", "optout", "add", "555-0142")
 	sh.fails("optout add, lift, check or import", "optout", waiting.To)
 }

@@ -19,7 +19,7 @@ func (f Finder) Control(ctx context.Context, e *lifecycle.Entry) (found bool, er
 	for _, try := range []func(context.Context, *lifecycle.Entry) (bool, error){f.laterNotice, f.laterCanary, f.laterInLog} {
 		found, failure := try(ctx, e)
 		if found {
-			return true, nil
+			return true, failure
 		}
 		err = errors.Join(err, failure)
 	}

@@ -73,7 +73,8 @@ func open(ctx context.Context, config *pgxpool.Config, options Options) (*pgxpoo
 		config.ConnConfig.ConnectTimeout = 5 * time.Second
 	}
 	if config.ConnConfig.RuntimeParams["application_name"] == "" {
-		config.ConnConfig.RuntimeParams["application_name"] = "sendonce"
+		// sendonce.enqueue refuses the bare name, which older builds go by.
+		config.ConnConfig.RuntimeParams["application_name"] = "sendonce service"
 	}
 	hooks := &sessions{
 		migrating: options.Migrating, beforeConnect: config.BeforeConnect, afterConnect: config.AfterConnect,

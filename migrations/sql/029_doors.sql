@@ -301,6 +301,10 @@ AS $$
 DECLARE
     offers jsonb[] := '{}';
 BEGIN
+    -- The first release moves outbox rows through here. Only the name of its connections tells it from a shop.
+    IF current_setting('application_name') = 'sendonce' AND session_user = current_user THEN
+        RAISE 'a connection named sendonce is taken for an older build, which must be stopped; give a shop''s another application_name';
+    END IF;
     IF jsonb_typeof(notices) IS DISTINCT FROM 'array' THEN
         notices := jsonb_build_array(notices);
     END IF;

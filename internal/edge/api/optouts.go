@@ -14,6 +14,7 @@ import (
 	"github.com/sendonce/sendonce/internal/names"
 	"github.com/sendonce/sendonce/internal/ops/operator"
 	"github.com/sendonce/sendonce/internal/optout"
+	"github.com/sendonce/sendonce/internal/phone"
 )
 
 func optOutRoutes() []route {
@@ -88,6 +89,9 @@ func addOptOut(ctx context.Context, d operator.Actions, r request) (int, optOutC
 	asked, err := readOptOut(r)
 	if err != nil {
 		return 0, optOutChange{}, err
+	}
+	if err := phone.CanExist(asked.phone); err != nil {
+		return 0, optOutChange{}, badParameter("phone", err.Error())
 	}
 	// An opt-out of a misspelt brand would stop nothing.
 	if asked.named != "" && d.Routes.Brands[asked.named] == nil {

@@ -11,9 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// The releases are commits, so what they promised cannot be edited away.
+// The releases are commits, so what they promised cannot be edited away. .ci/run names the first too.
 const (
-	lastRelease = "30c14df5438e1db4a6cbfb8c44a91bd155a9df7f"
+	firstRelease = "a8a31f6c78c298071008db7cd6770bcd9193ccc4"
+	lastRelease  = "30c14df5438e1db4a6cbfb8c44a91bd155a9df7f"
 )
 
 // releasedSource unpacks a release from git.
@@ -46,7 +47,7 @@ func build(t *testing.T, dir string) (binary string) {
 func TestAgainstTheReleases(t *testing.T) {
 	t.Parallel()
 	present := build(t, root)
-	for _, commit := range []string{lastRelease} {
+	for _, commit := range []string{firstRelease, lastRelease} {
 		// The subtests share one directory, and so what Go has compiled in it.
 		source := releasedSource(t, commit)
 		if commit == lastRelease {

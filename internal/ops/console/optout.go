@@ -10,6 +10,8 @@ import (
 
 	"go.uber.org/zap"
 
+	phones "github.com/sendonce/sendonce/internal/phone"
+
 	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/optout"
@@ -91,6 +93,9 @@ func (c *console) addOptOut(w http.ResponseWriter, r *http.Request) error {
 	target, err := c.readTarget(r)
 	if err != nil {
 		return err
+	}
+	if phones.CanExist(target.Number) != nil {
+		return errBadNumber
 	}
 	added, err := customer.Of(c.Ledger).AddOptOut(r.Context(), target.Number, operatorName(r), target.named()...)
 	if err != nil {
