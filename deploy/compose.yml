@@ -4,6 +4,12 @@
 # The folder deploy/files appears as /etc/sendonce. If you keep templates or a config file there, add to sendonce.env:
 #   SENDONCE_TEMPLATES=/etc/sendonce/templates
 #   SENDONCE_CONFIG=/etc/sendonce/sendonce.yml
+#
+# To upgrade, read CHANGELOG.md. Then, with the same "docker compose -f … --env-file …" before each:
+#   exec -T postgres pg_dump -U sendonce -Fc sendonce > backup.dump     there is no other way back
+#   build --pull
+#   stop serve
+#   up -d                                                               migrates, and then starts
 name: sendonce
 
 x-sendonce: &sendonce

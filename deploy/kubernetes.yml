@@ -5,12 +5,17 @@
 #   kubectl create configmap sendonce-templates --from-file=templates/     SENDONCE_TEMPLATES=/etc/sendonce/templates
 #   kubectl create configmap sendonce-config --from-file=sendonce.yml      SENDONCE_CONFIG=/etc/sendonce/config/sendonce.yml
 # A ConfigMap takes no subfolders from --from-file, so a brand's own templates need "items" with a path each.
+#
+# To upgrade, read CHANGELOG.md and back up the database, as there is no other way back. Then name the new image in both
+# places, and apply this file. Stop any other workload that runs "serve" first. "kubectl rollout undo" cannot undo a migration.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: sendonce
 spec:
   replicas: 2
+  # Two builds cannot share the database, so every old pod stops before a new one migrates and starts.
+  strategy: {type: Recreate}
   selector:
     matchLabels: {app: sendonce}
   template:
