@@ -85,7 +85,7 @@ func (c *Config) listener() []setting {
 	}, {
 		name: "SENDONCE_METRICS_TOKEN", fallback: off, secret: true, read: into(&c.MetricsToken, oneLine),
 		meaning: "The bearer token for `/metrics`.",
-		advice:  "While it is off, anyone who can reach `/metrics` can read it. The metrics hold nothing personal, but they show how much you send.",
+		advice:  "While it is off, `/metrics` answers only [a private address that came through no proxy](monitoring.md#who-may-scrape). The metrics hold nothing personal, but they show your brands and what they spend.",
 	}, {
 		name: "SENDONCE_PUBLIC_URL", fallback: off, read: into(&c.PublicURL, baseURL),
 		meaning: "Where the gateway reaches this service, such as `https://sms.example.com`.",

@@ -23,6 +23,17 @@ groups:
           next: sendonce doctor
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncedown
 
+      - alert: SendonceDatabaseUnwritable
+        expr: min by (job) (sendonce_database_writable) == 0
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "The database takes no writes, so notices can be neither taken nor sent."
+          next: sendonce doctor
+          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncedatabaseunwritable
+
       # No retry mends our own account or sender, and it may concern one country while the rest flows.
       - alert: SendonceSenderRefused
         expr: time() - min by (job, brand, route) (sendonce_brand_refused_timestamp_seconds) >= 60

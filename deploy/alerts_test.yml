@@ -668,6 +668,23 @@ tests:
               runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncenothingsent
       - {eval_time: 15m, alertname: SendonceManyUntold, exp_alerts: []}
 
+  - name: a database that takes no writes pages after a minute
+    interval: 1m
+    input_series:
+      - series: 'sendonce_database_writable{job="sendonce"}'
+        values: 1 1 0 0 1 1 1
+    alert_rule_test:
+      - {eval_time: 2m, alertname: SendonceDatabaseUnwritable, exp_alerts: []}
+      - eval_time: 3m
+        alertname: SendonceDatabaseUnwritable
+        exp_alerts:
+          - exp_labels: {job: sendonce, severity: critical}
+            exp_annotations:
+              summary: "The database takes no writes, so notices can be neither taken nor sent."
+              next: sendonce doctor
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncedatabaseunwritable
+      - {eval_time: 6m, alertname: SendonceDatabaseUnwritable, exp_alerts: []}
+
   - name: a pause of all sending warns
     interval: 1m
     input_series:

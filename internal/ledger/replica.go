@@ -55,7 +55,7 @@ func (l *Ledger) Publish(ctx context.Context, r Replica) error {
 	for i, feature := range r.Features {
 		features[i] = string(feature)
 	}
-	batch := &pgx.Batch{}
+	batch := durably() // As an offer is, so that this fails or hangs whenever one would.
 	batch.Queue(`INSERT INTO sendonce.replica (id, working, queues, features, brands, rules)
 		VALUES ($1, $2, coalesce($3::text[], '{}'), $4, coalesce(nullif($5::text::jsonb -> 'brands', 'null'), '{}'), $5::text::jsonb)
 		ON CONFLICT (id) DO UPDATE SET working = excluded.working, features = excluded.features, seen_at = now()`,

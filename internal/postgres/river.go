@@ -46,4 +46,4 @@ type listener struct {
 }
 
 // Ping is called every five seconds, between waits. After an error River connects again.
-func (l listener) Ping(ctx context.Context) error { return Writable(ctx, l.conn.Load()) }
+func (l listener) Ping(ctx context.Context) error { return checkPrimary(ctx, l.conn.Load()) }

@@ -26,15 +26,13 @@ const (
 // RecheckEvery is how long a connection is trusted to be on a server that takes writes.
 const RecheckEvery = 5 * time.Second
 
-// ErrReadOnly means that the server is a standby, or a primary that a failover has left behind.
-var ErrReadOnly = errors.New("the database is read-only")
-
 // sessions holds one pool's hooks.
 type sessions struct {
 	pool      *pgxpool.Pool
 	migrating bool
 	// pooled is set by the caller, or by the first connection that finds a pooler.
 	pooled atomic.Bool
+	disk   disk
 	// The hooks that the pool's configuration came with. Either may be nil.
 	beforeConnect func(context.Context, *pgx.ConnConfig) error
 	afterConnect  func(context.Context, *pgx.Conn) error
@@ -45,6 +43,7 @@ type session struct {
 	pooled   bool
 	isolator *isolator
 	checked  time.Time
+	disk     *disk
 }
 
 const sessionKey = "sendonce"
@@ -57,7 +56,8 @@ func (s *sessions) configure(ctx context.Context, config *pgx.ConnConfig) error 
 			return err
 		}
 	}
-	one := &session{pooled: s.pooled.Load()}
+	s.disk.watch(&config.Config)
+	one := &session{pooled: s.pooled.Load(), disk: &s.disk}
 	if one.pooled {
 		config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 		one.isolator = newIsolator(&config.Config)
@@ -114,7 +114,7 @@ func (s *sessions) admit(ctx context.Context, conn *pgx.Conn) (bool, error) {
 	if time.Since(one.checked) < RecheckEvery {
 		return true, nil
 	}
-	err := Writable(ctx, conn)
+	err := checkPrimary(ctx, conn)
 	if errors.Is(err, ErrReadOnly) {
 		// The others are on the same server. New ones go wherever the address leads now.
 		s.pool.Reset()
@@ -126,18 +126,6 @@ func (s *sessions) admit(ctx context.Context, conn *pgx.Conn) (bool, error) {
 // Querier is a pool, a connection or a transaction.
 type Querier interface {
 	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
-}
-
-// Writable returns ErrReadOnly unless the server takes writes.
-func Writable(ctx context.Context, db Querier) error {
-	var readOnly bool
-	if err := db.QueryRow(ctx, `SELECT current_setting('transaction_read_only')::bool`).Scan(&readOnly); err != nil {
-		return err
-	}
-	if readOnly {
-		return ErrReadOnly
-	}
-	return nil
 }
 
 // Pooled reports whether a pooler stands, or is said to stand, before a pool that this package opened.

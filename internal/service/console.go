@@ -10,7 +10,7 @@ import (
 	"github.com/sendonce/sendonce/internal/ops/console"
 )
 
-func (s *Service) addConsole(ctx context.Context) error {
+func (s *Service) addConsole(context.Context) error {
 	jobs, err := riverui.NewHandler(&riverui.HandlerOpts{
 		Endpoints: riverui.NewEndpoints(s.river, nil), Logger: s.slog("riverui"), Prefix: console.RiverUIPrefix,
 	})

@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"time"
@@ -21,7 +22,7 @@ func (s *Service) addHealth(context.Context) error {
 			return
 		}
 		switch err := s.writable(r.Context()); {
-		case errors.Is(err, postgres.ErrReadOnly):
+		case errors.Is(err, postgres.ErrNoWrites):
 			http.Error(w, err.Error(), http.StatusServiceUnavailable)
 		case err != nil:
 			http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
@@ -33,10 +34,17 @@ func (s *Service) addHealth(context.Context) error {
 	return nil
 }
 
+var errWritesFail = fmt.Errorf("%w: they fail or hang", postgres.ErrNoWrites)
+
+// writable returns a postgres.ErrNoWrites for a database that answers, but could not store an offer.
 func (s *Service) writable(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
 	defer cancel()
-	return postgres.Writable(ctx, s.ledger.Pool())
+	err := postgres.CheckWrites(ctx, s.ledger.Pool())
+	if err == nil && s.unpublished.Load() > 1 {
+		return errWritesFail
+	}
+	return err
 }
 
 // watchForFailover keeps even an idle replica using its pool, which is what makes the pool leave a read-only server.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -48,7 +49,12 @@ func (s *Service) Handler() http.Handler {
 			return
 		}
 		defer s.requests.inFlight.Done()
-		s.mux.ServeHTTP(w, r)
+		// The API reads no body before it has checked the token, and bounds its batches itself.
+		if strings.HasPrefix(r.URL.Path, "/v1/") {
+			s.mux.ServeHTTP(w, r)
+		} else {
+			s.uploads.serve(s.mux, w, r)
+		}
 	})
 }
 

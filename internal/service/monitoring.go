@@ -20,7 +20,7 @@ func (s *Service) addMonitoring(ctx context.Context) error {
 	}
 	scrapes := metrics.New(metrics.Config{
 		Token: s.settings.MetricsToken, Thresholds: limits, Ledger: s.ledger.Status, Outbox: readOutbox, Log: s.log,
-		OptOuts: s.customers().OptOutCounts, Routes: routing.Names(s.routes.Routes),
+		OptOuts: s.customers().OptOutCounts, Writable: s.writable, Routes: routing.Names(s.routes.Routes),
 	})
 	s.observeAttempt, s.observeRoute = scrapes.ObserveAttempt, scrapes.ObserveRoute
 	s.mux.Handle("GET /metrics", scrapes)
@@ -38,7 +38,7 @@ func (s *Service) addMonitoring(ctx context.Context) error {
 		EventsURL: s.settings.PagerDutyEventsURL, RoutingKey: s.settings.PagerDutyRoutingKey,
 		// The address tells production from a staging copy of its database.
 		Installation: installation + " " + s.settings.PublicURL, Source: s.pageSource(), Warnings: s.settings.PageWarnings,
-		Thresholds: limits, Ledger: s.ledger.Status, Outbox: readOutbox, Log: s.log,
+		Thresholds: limits, Ledger: s.ledger.Status, Writable: s.writable, Outbox: readOutbox, Log: s.log,
 	})
 	s.run(func(ctx context.Context) { pages.Run(ctx, s.settings.ReconcileEvery) })
 	return nil

@@ -31,7 +31,7 @@ func (s *Service) publish(ctx context.Context) error {
 
 func (s *Service) keepPublishing(ctx context.Context, replica ledger.Replica) {
 	defer s.retire(ctx)
-	for failing := false; ; {
+	for {
 		select {
 		case <-ctx.Done():
 			return
@@ -40,10 +40,11 @@ func (s *Service) keepPublishing(ctx context.Context, replica ledger.Replica) {
 		turn, cancel := context.WithTimeout(ctx, ledger.PublishEvery)
 		err := s.ledger.Publish(turn, replica)
 		cancel()
-		if err != nil && !failing && ctx.Err() == nil {
+		if err == nil {
+			s.unpublished.Store(0)
+		} else if s.unpublished.Add(1) == 1 && ctx.Err() == nil {
 			s.log.Warn("could not tell the ledger that this replica runs", zap.Error(err))
 		}
-		failing = err != nil
 	}
 }
 

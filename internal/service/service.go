@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -58,10 +59,14 @@ type Service struct {
 	queues    []string
 	mux       *http.ServeMux
 	requests  requests
+	uploads   uploads
 	server    *http.Server // nil without a listener
 	listener  net.Listener
 
 	replyReader optout.Reader
+
+	// unpublished counts the turns in a row at which this replica could not write its own row.
+	unpublished atomic.Int64
 
 	// observeAttempt is set by addMonitoring.
 	observeAttempt func(outcome string, took time.Duration)

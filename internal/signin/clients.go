@@ -111,18 +111,13 @@ func (t *table) forgetOne() {
 	delete(t.clients, least)
 }
 
-// sharedSpace is where carriers and clusters put their own machines.
-var sharedSpace = netip.MustParsePrefix("100.64.0.0/10")
-
 // address names where a request came from. A loopback or private peer may be a proxy, which
 // appends its own peer to X-Forwarded-For. Whatever stands before a public address there may be forged.
 func address(r *http.Request) string {
 	from := parseAddress(r.RemoteAddr)
 	for _, hop := range slices.Backward(strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")) {
-		// A peer with no address came by a Unix socket.
-		inside := !from.IsValid() || from.IsLoopback() || from.IsPrivate() || from.IsLinkLocalUnicast() || sharedSpace.Contains(from)
 		before := parseAddress(strings.TrimSpace(hop))
-		if !inside || !before.IsValid() {
+		if !inside(from) || !before.IsValid() {
 			break
 		}
 		from = before

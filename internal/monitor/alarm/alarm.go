@@ -24,6 +24,7 @@ const (
 // The conditions that page.
 const (
 	DatabaseUnreachable = "SendonceDatabaseUnreachable"
+	DatabaseUnwritable  = "SendonceDatabaseUnwritable"
 	SenderRefused       = "SendonceSenderRefused"
 	Unconfigured        = "SendonceUnconfigured"
 	SendingStalled      = "SendonceSendingStalled"
@@ -59,7 +60,7 @@ const (
 // Pages lists every condition that pages, causes before their effects.
 func Pages() []string {
 	return []string{
-		DatabaseUnreachable, SenderRefused, Unconfigured, SendingStalled, MailStalled,
+		DatabaseUnreachable, DatabaseUnwritable, SenderRefused, Unconfigured, SendingStalled, MailStalled,
 		ReconcilerSilent, UnconfirmedBacklog, UnconfirmedOld, SecondText, MostlyUndelivered, NothingSent,
 		CustomersMissed, OutboxStalled,
 	}

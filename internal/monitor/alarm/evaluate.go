@@ -141,6 +141,14 @@ func EvaluateDatabase(unreadable time.Duration) []Alarm {
 		"The database has not answered for %s. Notices can be neither taken nor sent.", span(unreadable)))}
 }
 
+// EvaluateWrites returns the condition for a database that has answered but taken no writes for that long, if it pages now.
+func EvaluateWrites(refused time.Duration, cause error) []Alarm {
+	if refused < Grace {
+		return nil
+	}
+	return []Alarm{newAlarm(DatabaseUnwritable, "sendonce doctor", fmt.Sprintf("For %s, %s. Notices can be neither taken nor sent.", span(refused), cause))}
+}
+
 func age(now time.Time, since *time.Time) time.Duration {
 	if since == nil {
 		return 0

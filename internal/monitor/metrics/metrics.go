@@ -20,6 +20,7 @@ import (
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/internal/signin"
 )
 
 // readTimeout is half of Prometheus's default scrape timeout, so that a hung outbox still leaves an answer.
@@ -27,10 +28,12 @@ const readTimeout = 5 * time.Second
 
 // Config is what the metrics need.
 type Config struct {
-	// Token is the bearer token. Empty leaves the metrics open.
+	// Token is the bearer token. With none, only a private peer that came through no proxy is answered.
 	Token      string
 	Thresholds alarm.Thresholds
 	Ledger     func(context.Context) (ledger.Status, error)
+	// Writable fails while the database takes no writes. It may be nil.
+	Writable func(context.Context) error
 	// Outbox is nil when the outbox is off.
 	Outbox func(context.Context) (outbox.Summary, error)
 	// OptOuts counts each brand's opt-outs. It may be nil.
@@ -91,7 +94,7 @@ func (m *Metrics) ObserveRoute(route, outcome string) {
 func (m *Metrics) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if !m.admits(r) {
 		w.Header().Set("WWW-Authenticate", `Bearer realm="metrics"`)
-		http.Error(w, "send SENDONCE_METRICS_TOKEN as a bearer token", http.StatusUnauthorized)
+		http.Error(w, "send SENDONCE_METRICS_TOKEN as a bearer token; while it is unset, scrape from a private address and through no proxy", http.StatusUnauthorized)
 		return
 	}
 	// The read is shared, so the scraper that began it must not end it by hanging up.
@@ -109,9 +112,12 @@ func (m *Metrics) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // admits compares digests, so that the time taken does not show even the token's length.
 func (m *Metrics) admits(r *http.Request) bool {
+	if m.config.Token == "" {
+		return signin.FromInside(r)
+	}
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	got, want := sha256.Sum256([]byte(strings.TrimSpace(token))), sha256.Sum256([]byte(m.config.Token))
-	return m.config.Token == "" || (strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(got[:], want[:]) == 1)
+	return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(got[:], want[:]) == 1
 }
 
 func (m *Metrics) read(ctx context.Context) (seen reading, err error) {
@@ -128,6 +134,9 @@ func (m *Metrics) read(ctx context.Context) (seen reading, err error) {
 				seen.outbox = &summary
 			}
 		})
+	}
+	if m.config.Writable != nil {
+		beside.Go(func() { seen.unwritable = m.config.Writable(ctx) != nil })
 	}
 	if seen.status, err = m.config.Ledger(ctx); err != nil {
 		m.config.Log.Warn("a scrape could not read the ledger", zap.Error(err))

@@ -20,6 +20,7 @@ import (
 
 func scrape(ctx context.Context, m *Metrics, authorization string) *httptest.ResponseRecorder {
 	request, response := httptest.NewRequestWithContext(ctx, http.MethodGet, "/metrics", nil), httptest.NewRecorder()
+	request.RemoteAddr = "127.0.0.1:1"
 	request.Header.Set("Authorization", authorization)
 	m.ServeHTTP(response, request)
 	return response
@@ -30,6 +31,32 @@ func threeDue(context.Context) (ledger.Status, error) { return ledger.Status{Due
 func hang[T ledger.Status | outbox.Summary](ctx context.Context) (T, error) { //nolint:unparam // It stands in for a read, so it has the same results.
 	<-ctx.Done()
 	return *new(T), ctx.Err()
+}
+
+func TestWithNoTokenOnlyAPrivatePeerThatCameDirectlyIsAnswered(t *testing.T) {
+	t.Parallel()
+	status := func(token, peer string, change func(*http.Request)) int {
+		request, response := httptest.NewRequest(http.MethodGet, "/metrics", nil), httptest.NewRecorder()
+		request.RemoteAddr = peer
+		request.Header.Set("Authorization", "Bearer "+token)
+		change(request)
+		New(Config{Token: token, Ledger: threeDue, Log: zap.NewNop()}).ServeHTTP(response, request)
+		return response.Code
+	}
+	direct := func(*http.Request) {}
+	for _, peer := range []string{"127.0.0.1:1", "[::1]:1", "10.1.2.3:1", "[::ffff:192.168.0.9]:1", "100.64.0.7:1", "[fd00::1]:1"} {
+		require.Equal(t, http.StatusOK, status("", peer, direct), peer)
+	}
+	for _, peer := range []string{"203.0.113.9:1", "[2001:db8::1]:1"} {
+		require.Equal(t, http.StatusUnauthorized, status("", peer, direct), peer)
+		require.Equal(t, http.StatusOK, status("secret", peer, direct), peer)
+	}
+	for _, header := range []string{"X-Forwarded-For", "X-Forwarded-Proto", "Forwarded", "X-Real-IP", "Via", "CF-Connecting-IP", "True-Client-IP"} {
+		proxied := func(r *http.Request) { r.Header.Set(header, "10.0.0.1") }
+		require.Equal(t, http.StatusUnauthorized, status("", "127.0.0.1:1", proxied), header)
+		require.Equal(t, http.StatusOK, status("secret", "127.0.0.1:1", proxied), header)
+	}
+	require.Equal(t, http.StatusUnauthorized, status("", "127.0.0.1:1", func(r *http.Request) { r.ProtoMinor = 0 }))
 }
 
 func TestToken(t *testing.T) {

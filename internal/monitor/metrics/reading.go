@@ -23,6 +23,7 @@ var (
 	oldestDue        = describe("oldest_due_timestamp_seconds", "Since when the oldest due notice has been due.")
 	longUnconfirmed  = describe("long_unconfirmed_notices", "Unconfirmed notices first posted over five minutes ago.")
 	lastProgress     = describe("last_progress_timestamp_seconds", "When a notice was last sent, refused or blocked, if within the hour.")
+	writable         = describe("database_writable", "0 while this replica cannot write to the database.")
 	paused           = describe("paused", "1 while an operator has paused sending.")
 	openBreakers     = describe("open_breakers", "Processes that hold a route back: by an open breaker, a speed limit or a refused sender.")
 	lastPass         = describe("reconciler_last_pass_timestamp_seconds", "When the reconciler last finished a pass.")
@@ -58,9 +59,10 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 
 // reading is what one scrape read.
 type reading struct {
-	status   ledger.Status
-	limits   alarm.Thresholds
-	outboxOn bool
+	unwritable bool
+	status     ledger.Status
+	limits     alarm.Thresholds
+	outboxOn   bool
 	// outbox is nil if it could not be read.
 	outbox *outbox.Summary
 	// optOuts is nil if they could not be counted.
@@ -92,6 +94,7 @@ func (r reading) collect(to chan<- prometheus.Metric) {
 	out.instant(oldestDue, status.OldestDue)
 	out.count(longUnconfirmed, status.LongUnconfirmed)
 	out.instant(lastProgress, status.LastProgress)
+	out.flag(writable, !r.unwritable)
 	out.flag(paused, status.PausedAt != nil)
 	out.count(openBreakers, holdingProcesses(status.Holds))
 	out.instant(lastPass, &status.ReconciledAt)

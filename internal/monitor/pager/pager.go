@@ -40,6 +40,8 @@ type Config struct {
 	// Warnings sends those too.
 	Warnings bool
 	Ledger   func(context.Context) (ledger.Status, error)
+	// Writable returns a postgres.ErrNoWrites while the database takes none. It may be nil.
+	Writable func(context.Context) error
 	// Outbox is nil when the outbox is off.
 	Outbox func(context.Context) (outbox.Summary, error)
 	Log    *zap.Logger
@@ -74,7 +76,7 @@ func New(config Config) *Pager {
 	}
 	return &Pager{
 		watch: watch{
-			names: names, readLedger: config.Ledger, readOutbox: config.Outbox, limits: config.Thresholds, log: config.Log,
+			names: names, readLedger: config.Ledger, writable: config.Writable, readOutbox: config.Outbox, limits: config.Thresholds, log: config.Log,
 			lastSeen: map[string]time.Time{},
 		},
 		pagerDuty: pagerDuty{

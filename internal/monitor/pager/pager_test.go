@@ -14,6 +14,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/pagertest"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/internal/postgres"
 )
 
 var errDown = errors.New("connection refused")
@@ -57,6 +58,23 @@ func TestUnreachableDatabasePagesAfterAGraceAndResolvesNothingElse(t *testing.T)
 	r.run(30 * time.Second)
 	require.Empty(t, open(duty))
 	require.Len(t, duty.Incidents(), 2)
+}
+
+func TestAFullDiskPagesAfterAMinuteAndOnlyOnce(t *testing.T) {
+	r, duty := calm(t)
+	r.writeErr = postgres.ErrDiskFull
+	r.run(alarm.Grace)
+	require.Empty(t, open(duty))
+	r.run(time.Second)
+	require.Equal(t, []string{alarm.DatabaseUnwritable}, open(duty))
+	require.Contains(t, duty.Open()[0].Summary, "its disk is full")
+
+	r.silence = 10 * time.Minute
+	r.run(10 * time.Minute)
+	r.writeErr = nil
+	r.run(30 * time.Second)
+	require.Empty(t, open(duty))
+	require.Len(t, duty.Incidents(), 1)
 }
 
 func TestShortOutagesDoNotAddUp(t *testing.T) {

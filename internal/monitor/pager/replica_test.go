@@ -23,6 +23,7 @@ type replica struct {
 
 	status    ledger.Status
 	silence   time.Duration
+	writeErr  error
 	ledgerErr error
 	outbox    outbox.Summary
 	outboxErr error
@@ -38,7 +39,8 @@ func newReplica(t *testing.T, duty *pagertest.PagerDuty, installation string, wa
 			r.status.Now, r.status.ReconciledAt = r.now, r.now.Add(-r.silence)
 			return r.status, r.ledgerErr
 		},
-		Outbox: func(context.Context) (outbox.Summary, error) { return r.outbox, r.outboxErr },
+		Writable: func(context.Context) error { return r.writeErr },
+		Outbox:   func(context.Context) (outbox.Summary, error) { return r.outbox, r.outboxErr },
 	})
 	r.pager.now = func() time.Time { return r.now }
 	return r

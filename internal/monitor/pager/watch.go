@@ -2,6 +2,7 @@ package pager
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/internal/postgres"
 )
 
 const (
@@ -27,11 +29,13 @@ type watch struct {
 	// names are the conditions that PagerDuty hears of.
 	names      []string
 	readLedger func(context.Context) (ledger.Status, error)
+	writable   func(context.Context) error
 	readOutbox func(context.Context) (outbox.Summary, error)
 	limits     alarm.Thresholds
 	log        *zap.Logger
 
 	ledgerDown *time.Time
+	writesDown *time.Time
 	outboxDown *time.Time
 	// wokeAt is the first reading after a start or an outage, and inherited is what that stop may explain.
 	wokeAt    time.Time
@@ -52,8 +56,16 @@ func (w *watch) look(ctx context.Context, now time.Time) findings {
 		w.noteFailure(ctx, &w.ledgerDown, now, "the pager cannot read the ledger", err)
 		return findings{firing: alarm.EvaluateDatabase(now.Sub(*w.ledgerDown))}
 	}
-	woke := w.wokeAt.IsZero() || (w.ledgerDown != nil && now.Sub(*w.ledgerDown) >= alarm.DatabaseGrace)
-	w.ledgerDown = nil
+	// Until it is mended, whatever else is wrong may only follow from this.
+	if err := w.checkWrites(ctx); errors.Is(err, postgres.ErrNoWrites) {
+		w.noteFailure(ctx, &w.writesDown, now, "the pager finds that the database takes no writes", err)
+		w.ledgerDown = nil
+		return findings{firing: alarm.EvaluateWrites(now.Sub(*w.writesDown), err), clear: []string{alarm.DatabaseUnreachable}}
+	} else if err != nil && w.writesDown != nil {
+		return findings{}
+	}
+	woke := w.wokeAt.IsZero() || lasted(w.ledgerDown, now) >= alarm.DatabaseGrace || lasted(w.writesDown, now) >= alarm.Grace
+	w.ledgerDown, w.writesDown = nil, nil
 
 	alarms := append(alarm.Evaluate(status, w.limits), w.lookAtOutbox(ctx, now)...)
 	if woke {
@@ -76,6 +88,20 @@ func (w *watch) look(ctx context.Context, now time.Time) findings {
 		return firing || unread || !slices.Contains(w.names, name) || (flickers(name) && now.Sub(w.lastSeen[key]) < linger)
 	})
 	return seen
+}
+
+func (w *watch) checkWrites(ctx context.Context) error {
+	if w.writable == nil {
+		return nil
+	}
+	return w.writable(ctx)
+}
+
+func lasted(since *time.Time, now time.Time) time.Duration {
+	if since == nil {
+		return 0
+	}
+	return now.Sub(*since)
 }
 
 // incidents lists all that may be open, among them those of a brand that has since left the settings.

@@ -25,18 +25,22 @@ func (e *exam) checkDatabase(ctx context.Context) Check {
 		return fail(err.Error(), mend)
 	}
 	var version string
-	var readOnly bool
 	var now time.Time
 	asked := time.Now()
-	if err := pool.QueryRow(ctx, `SELECT split_part(current_setting('server_version'), ' ', 1), current_setting('transaction_read_only')::bool, now()`).
-		Scan(&version, &readOnly, &now); err != nil {
+	if err := pool.QueryRow(ctx, `SELECT split_part(current_setting('server_version'), ' ', 1), now()`).
+		Scan(&version, &now); err != nil {
 		pool.Close()
 		return fail(err.Error(), mend)
 	}
 	e.pool = pool
 	e.readClock("Postgres", asked, now, 0)
-	if readOnly {
+	switch err := postgres.CheckWrites(ctx, pool); {
+	case errors.Is(err, postgres.ErrReadOnly):
 		return fail("Postgres "+version+" is read-only", "point DATABASE_URL at the primary")
+	case errors.Is(err, postgres.ErrDiskFull):
+		return fail("Postgres "+version+" has no space left on its disk", "free some, or enlarge the disk")
+	case err != nil:
+		return fail(err.Error(), mend)
 	}
 	if err := postgres.CheckServer(ctx, pool); err != nil {
 		e.unsupported = true
