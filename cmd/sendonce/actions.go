@@ -2,13 +2,12 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sendonce/sendonce/internal/ops/operator"
-	"github.com/sendonce/sendonce/notice"
+	"github.com/sendonce/sendonce/internal/parse"
 )
 
 const bulkHelp = `
@@ -29,25 +28,7 @@ resend or an email has followed the notice, that is what is canceled.` + bulkHel
 	}
 	choice := addChoiceFlags(cmd)
 	cmd.RunE = env.withLedger(func(cmd *cobra.Command, ids []string, on installation) error {
-		return choice.run(cmd, ids, on.ledger, bulkAction{
-			Bulk: operator.BulkCancel, past: "canceled",
-			// Concurrent ledger calls share statements.
-			atOnce: 500,
-			do: func(ctx context.Context, r operator.Request) (result, error) {
-				// A notice that has been posted since the count is still stopped, and the result says so.
-				entry, err := on.ledger.Cancel(ctx, r.ID, r.By)
-				if err != nil {
-					return result{}, err
-				}
-				if entry.State.InDoubt() {
-					return result{Outcome: inDoubt, State: entry.State, Note: "it will not be posted again, but may have gone out"}, nil
-				}
-				if entry.ID != r.ID {
-					return result{Outcome: done, State: entry.State, Note: "it had been followed by " + entry.ID + ", which was canceled"}, nil
-				}
-				return result{Outcome: done, State: entry.State}, nil
-			},
-		})
+		return choice.run(cmd, ids, operator.Actions{Ledger: on.ledger}, operator.BulkCancel())
 	})
 	return cmd
 }
@@ -77,29 +58,13 @@ An email is resent as an email, unless --new-to gives a number to text.` + bulkH
 		case correction != (operator.Correction{}) && len(ids) != 1:
 			return errors.New("a correction is for one notice, so --new-to and --new-text take one id")
 		case correction.To != "":
-			correction.To, err = parsePhone(correction.To, cmd.Flag("country").Value.String())
+			correction.To, err = parse.Flags.Phone(correction.To, cmd.Flag("country").Value.String())
 		}
 		_, invalid := correction.Read()
 		return cmp.Or(err, invalid)
 	}
 	cmd.RunE = env.withLedger(func(cmd *cobra.Command, ids []string, on installation) error {
-		return choice.run(cmd, ids, on.ledger, bulkAction{
-			Bulk: operator.BulkResend, past: "resent", atOnce: 8,
-			do: func(ctx context.Context, r operator.Request) (result, error) {
-				resend, created, err := operator.Actions{Ledger: on.ledger}.Resend(ctx, r, correction)
-				if !created && resend.Channel == notice.Email {
-					note := "it was already followed by the email " + resend.ID + "; to try again, resend that"
-					return result{Outcome: unchanged, ResentAs: resend.ID, Note: note}, err
-				}
-				if !created {
-					return result{Outcome: unchanged, ResentAs: resend.ID, Note: "it was already resent as " + resend.ID}, err
-				}
-				if resend.Next != "" {
-					return result{Outcome: done, ResentAs: resend.ID, Note: "the new notice is " + resend.ID + ". " + resend.Next, warns: true}, err
-				}
-				return result{Outcome: done, ResentAs: resend.ID, Note: "the new notice is " + resend.ID}, err
-			},
-		})
+		return choice.run(cmd, ids, operator.Actions{Ledger: on.ledger}, operator.BulkResend(correction))
 	})
 	return cmd
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sendonce/sendonce/internal/ops/audit"
+	"github.com/sendonce/sendonce/internal/parse"
 )
 
 func auditCommand(env environment) *cobra.Command {
@@ -75,7 +76,7 @@ you have read the steps in docs/audit.md.`,
 	})
 	flags := cmd.Flags()
 	flags.Func("since", "audit the messages made since this `time`: "+timeForms, func(typed string) (err error) {
-		options.Since, err = parseTime(typed, time.Now())
+		options.Since, err = parse.Flags.Time(typed, time.Now())
 		return err
 	})
 	flags.BoolVar(&options.Fix, "fix", false, "adopt the receipts")

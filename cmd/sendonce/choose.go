@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/ops/explain"
 	"github.com/sendonce/sendonce/internal/ops/operator"
 )
 
@@ -20,9 +21,9 @@ const shownRows = 20
 
 // choice is how the operator chose and confirmed the notices to act on.
 type choice struct {
-	readFilter func() (ledger.Filter, error)
-	dryRun     bool
-	confirm    uint
+	filter  *ledger.Filter
+	dryRun  bool
+	confirm uint
 }
 
 // plan is an operator.Plan as it is printed.
@@ -39,17 +40,14 @@ type plan struct {
 }
 
 func addChoiceFlags(cmd *cobra.Command) *choice {
-	c := &choice{readFilter: addFilterFlags(addJSONFlag(cmd))}
+	c := &choice{filter: addFilterFlags(addJSONFlag(cmd))}
 	cmd.Flags().BoolVar(&c.dryRun, "dry-run", false, "count and list the notices, and change nothing")
 	cmd.Flags().UintVar(&c.confirm, "confirm", 0, "go ahead without asking, unless more than `N` notices match")
 	return c
 }
 
-func (c *choice) run(cmd *cobra.Command, ids []string, store *ledger.Ledger, act bulkAction) error {
-	filter, err := c.readFilter()
-	if err != nil {
-		return err
-	}
+func (c *choice) run(cmd *cobra.Command, ids []string, actions operator.Actions, act operator.Bulk) error {
+	filter := *c.filter
 	byFilter := !reflect.ValueOf(filter).IsZero()
 	if byFilter == (len(ids) > 0) {
 		return fmt.Errorf("give either ids or filters, such as --prefix or --state; see `%s --help`", cmd.CommandPath())
@@ -57,13 +55,10 @@ func (c *choice) run(cmd *cobra.Command, ids []string, store *ledger.Ledger, act
 	for _, id := range ids {
 		filter.IDs = append(filter.IDs, strings.TrimSpace(id))
 	}
-	var steps []operator.Step
-	for _, id := range slices.Compact(slices.Sorted(slices.Values(filter.IDs))) {
-		steps = append(steps, operator.Step{ID: id})
-	}
+	steps := operator.Named(filter.IDs)
 
 	if byFilter || c.dryRun {
-		planned, err := operator.Actions{Ledger: store}.Plan(cmd.Context(), act.Bulk, filter)
+		planned, err := actions.Plan(cmd.Context(), act, filter)
 		if err != nil {
 			return err
 		}
@@ -88,14 +83,14 @@ func (c *choice) run(cmd *cobra.Command, ids []string, store *ledger.Ledger, act
 			return err
 		}
 	}
-	return act.run(cmd, steps)
+	return runBulk(cmd, actions, act, steps)
 }
 
 func shownPlan(planned operator.Plan) plan {
 	shown := plan{Count: len(planned.Steps), Skipped: planned.Skipped, States: map[string]int{}, IDs: []string{}}
 	for _, step := range planned.Steps {
 		shown.IDs = append(shown.IDs, step.ID)
-		shown.States[standing(step.State, step.Reason)]++
+		shown.States[explain.Standing(step.State, step.Reason)]++
 		if step.Unproved {
 			shown.Unproved++
 		}
@@ -106,8 +101,8 @@ func shownPlan(planned operator.Plan) plan {
 	return shown
 }
 
-func (pl plan) print(p *page, act bulkAction) {
-	p.row(counted(pl.Count, "notice") + " can be " + act.past + ".")
+func (pl plan) print(p *page, act operator.Bulk) {
+	p.row(counted(pl.Count, "notice") + " can be " + act.Past + ".")
 	for _, state := range slices.Sorted(maps.Keys(pl.States)) {
 		p.row("  "+state, number(pl.States[state]))
 	}

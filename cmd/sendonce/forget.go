@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sendonce/sendonce/internal/customer"
+	"github.com/sendonce/sendonce/internal/parse"
 	"github.com/sendonce/sendonce/internal/phone"
 )
 
@@ -65,7 +66,7 @@ func forgetAddress(cmd *cobra.Command, store customer.Store, typed, country stri
 	if country != "" {
 		return customer.Forgotten{}, errors.New("--country only says how to read a phone number, and this is an address; leave it out")
 	}
-	address, err := parseAddress(typed)
+	address, err := parse.Flags.Address(typed)
 	if err != nil {
 		return customer.Forgotten{}, err
 	}
@@ -74,7 +75,7 @@ func forgetAddress(cmd *cobra.Command, store customer.Store, typed, country stri
 
 // forgetNumber also takes a number that is refused today, if the ledger holds notices that were stored from it.
 func forgetNumber(cmd *cobra.Command, store customer.Store, typed, country string) (customer.Forgotten, error) {
-	to, refusal := parsePhone(typed, country)
+	to, refusal := parse.Flags.Phone(typed, country)
 	region, known := phone.Region(country)
 	if !known {
 		return customer.Forgotten{}, refusal

@@ -27,16 +27,12 @@ func listCommand(env environment) *cobra.Command {
   sendonce list --reason absent --since 3d --limit 1000 --json`,
 		Args: cobra.NoArgs,
 	})
-	readFilter, limit := addFilterFlags(cmd), positive(50)
+	filter, limit := addFilterFlags(cmd), positive(50)
 	cmd.Flags().Var(&limit, "limit", "list at most this many")
 	cmd.RunE = env.withLedger(func(cmd *cobra.Command, _ []string, on installation) error {
-		filter, err := readFilter()
-		if err != nil {
-			return err
-		}
 		list := noticeList{Notices: []ledger.Record{}, More: true}
 		for cursor := ""; list.More && len(list.Notices) < int(limit); {
-			next, err := on.ledger.List(cmd.Context(), filter, int(limit)-len(list.Notices), cursor)
+			next, err := on.ledger.List(cmd.Context(), *filter, int(limit)-len(list.Notices), cursor)
 			if err != nil {
 				return err
 			}

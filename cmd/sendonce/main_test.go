@@ -7,7 +7,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -135,24 +134,6 @@ func TestCommandsAskOnlyForTheSettingsTheyNeed(t *testing.T) {
 		sh.fails("TWILIO_ACCOUNT_SID is required", args...)
 	}
 	sh.fails("SENDONCE_OUTBOX_URL is required", "outbox")
-}
-
-func TestTimesAsPeopleTypeThem(t *testing.T) {
-	t.Parallel()
-	now := time.Date(2026, 3, 10, 12, 0, 0, 0, time.UTC)
-	for typed, want := range map[string]string{
-		"2h": "2026-03-10T10:00:00Z", "3d": "2026-03-07T12:00:00Z", " 1d 12h": "2026-03-09T00:00:00Z", "1.5h": "2026-03-10T10:30:00Z",
-		"2026-03-01": "2026-03-01T00:00:00Z", "2026-03-01T14:30:00+05:30": "2026-03-01T09:00:00Z", "2026-03-01t14:30z": "2026-03-01T14:30:00Z",
-		"2026-03-01 14:30:00.25+01": "2026-03-01T13:30:00Z",
-	} {
-		got, err := parseTime(typed, now)
-		require.NoError(t, err, typed)
-		require.Equal(t, want, stamp(&got), typed)
-	}
-	for _, typed := range []string{"", "0", "2", "-2h", "1d5", "yesterday", "01/02/2026", "2026-03-01 14:30:00", "2026-02-30", "0001-01-01"} {
-		_, err := parseTime(typed, now)
-		require.Error(t, err, typed)
-	}
 }
 
 func TestAFlagGivenTwiceDoesNotDropItsFirstValue(t *testing.T) {

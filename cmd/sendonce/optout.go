@@ -12,6 +12,7 @@ import (
 	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/names"
 	"github.com/sendonce/sendonce/internal/optout"
+	"github.com/sendonce/sendonce/internal/parse"
 )
 
 func optoutCommand(env environment) *cobra.Command {
@@ -183,7 +184,7 @@ func checkOptOut(cmd *cobra.Command, typed string, scope optOutScope) error {
 }
 
 func (s optOutScope) read(typed string) (phone string, brands []string, err error) {
-	phone, phoneErr := parsePhone(typed, s.country)
+	phone, phoneErr := parse.Flags.Phone(typed, s.country)
 	brands, err = s.brands()
 	return phone, brands, errors.Join(phoneErr, err)
 }

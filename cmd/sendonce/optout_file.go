@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/internal/names"
+	"github.com/sendonce/sendonce/internal/parse"
 	"github.com/sendonce/sendonce/internal/phone"
 	"github.com/sendonce/sendonce/internal/table"
 )
@@ -110,19 +111,19 @@ func (f *optOutFile) readNumber(row table.Row) (string, error) {
 	if damage := table.Damage(typed); damage != "" {
 		return "", errors.New("the phone number " + damage)
 	}
-	number, err := parsePhone(typed, cmp.Or(country, f.scope.country))
+	number, err := parse.Flags.Phone(typed, cmp.Or(country, f.scope.country))
 	if err == nil || country == "" {
 		return number, err
 	}
 	// A country that is spelt out must not cost an opt-out whose number needs none.
-	if number, plainErr := parsePhone(typed, ""); plainErr == nil && strings.HasPrefix(typed, "+") {
+	if number, plainErr := parse.Flags.Phone(typed, ""); plainErr == nil && strings.HasPrefix(typed, "+") {
 		return number, nil
 	}
 	return "", errors.New(strings.ReplaceAll(err.Error(), "--country", "the country"))
 }
 
 func (f *optOutFile) isNumber(cell string) bool {
-	_, err := parsePhone(cell, f.scope.country)
+	_, err := parse.Flags.Phone(cell, f.scope.country)
 	_, _, isDate := readOptOutDate(cell)
 	return err == nil && !isDate
 }
@@ -143,7 +144,7 @@ var (
 func readOptOutDate(typed string) (since time.Time, slack time.Duration, readable bool) {
 	day := timeOfDay.ReplaceAllString(typed, "")
 	if day != typed {
-		if exact, err := parseTime(typed, time.Now()); err == nil {
+		if exact, err := parse.Flags.Time(typed, time.Now()); err == nil {
 			return exact, 0, true
 		}
 	}

@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/shopspring/decimal"
 	"github.com/spf13/cobra"
 
 	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/internal/names"
+	"github.com/sendonce/sendonce/internal/parse"
 )
 
 func reportCommand(env environment) *cobra.Command {
@@ -26,19 +26,23 @@ covers the last 30 days. Days are in UTC, and no row adds up two currencies.`,
   sendonce report --by brand,country --since 2026-03-01 --until 2026-04-01 --csv > march.csv`,
 		Args: cobra.NoArgs,
 	})
-	query := addReportFlags(cmd)
-	asCSV := cmd.Flags().Bool("csv", false, "print CSV, for a spreadsheet")
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
-		switch {
-		case *asCSV && wantsJSON(cmd):
-			return errors.New("give either --csv or --json")
-		case !query.Until.IsZero() && !query.Since.Before(query.Until):
-			return errors.New("--since must be earlier than --until, which is left out: for one day, give the next as --until")
-		}
+	var query ledger.ReportQuery
+	typed := url.Values{}
+	collect(cmd, typed, spanFlags)
+	cmd.Flags().Func("by", "group by any of these `names`, with commas between: "+parse.Choices(ledger.Dimensions()), func(by string) error {
+		typed.Add("by", by)
 		return nil
+	})
+	asCSV := cmd.Flags().Bool("csv", false, "print CSV, for a spreadsheet")
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if *asCSV && wantsJSON(cmd) {
+			return errors.New("give either --csv or --json")
+		}
+		query, err = parse.Flags.Report(typed)
+		return err
 	}
 	cmd.RunE = env.withLedger(func(cmd *cobra.Command, _ []string, on installation) error {
-		totals, err := on.ledger.Report(cmd.Context(), *query)
+		totals, err := on.ledger.Report(cmd.Context(), query)
 		if err != nil {
 			return err
 		}
@@ -52,32 +56,6 @@ covers the last 30 days. Days are in UTC, and no row adds up two currencies.`,
 		return report(cmd, totals, table.print)
 	})
 	return cmd
-}
-
-func addReportFlags(cmd *cobra.Command) *ledger.ReportQuery {
-	var query ledger.ReportQuery
-	cmd.Flags().Func("since", "only notices that arrived since this `time`: "+timeForms, func(typed string) (err error) {
-		query.Since, err = parseTime(typed, time.Now())
-		return err
-	})
-	cmd.Flags().Func("until", "only notices that arrived before this `time`", func(typed string) (err error) {
-		query.Until, err = parseTime(typed, time.Now())
-		return err
-	})
-	var by []string
-	cmd.Flags().Func("by", "group by any of these `names`, with commas between: "+joined(ledger.Dimensions()), func(typed string) (err error) {
-		by = append(by, typed)
-		query.By, err = ledger.ReadDimensions(by...)
-		return err
-	})
-	cmd.Flags().Func("brand", "only notices of this `brand`; repeat it for several", func(typed string) error {
-		brand, valid := names.Read(typed)
-		if query.Brands = append(query.Brands, brand); !valid {
-			return errors.New("is not a brand's name")
-		}
-		return nil
-	})
-	return &query
 }
 
 // reportTable lays a report out in columns.

@@ -52,16 +52,11 @@ id. Read the mail provider's log first. That needs no gateway settings.` + bulkH
 		if err != nil {
 			return err
 		}
-		actions := operator.Actions{Ledger: on.ledger, Routes: routes}
+		act := operator.BulkResolveSent(messageID, force)
 		if absent {
-			return choice.run(cmd, ids, on.ledger, resolveAbsent(actions, force))
+			act = operator.BulkResolveAbsent(force)
 		}
-		return choice.run(cmd, ids, on.ledger, bulkAction{
-			Bulk: operator.BulkResolveSent, past: "resolved", atOnce: 1,
-			do: func(ctx context.Context, r operator.Request) (result, error) {
-				return resolved(actions.ResolveSent(ctx, r, messageID, force))
-			},
-		})
+		return choice.run(cmd, ids, operator.Actions{Ledger: on.ledger, Routes: routes}, act)
 	})
 	return cmd
 }
@@ -84,26 +79,4 @@ func (env environment) routesToResolve(ctx context.Context, store *ledger.Ledger
 		return routing.Table{}, err
 	}
 	return service.NewRoutes(settings, nil)
-}
-
-func resolveAbsent(actions operator.Actions, force bool) bulkAction {
-	return bulkAction{
-		Bulk: operator.BulkResolveAbsent, past: "resolved",
-		// Few run at once, because each one reads the gateway's log.
-		atOnce: 4,
-		do: func(ctx context.Context, request operator.Request) (result, error) {
-			r, err := resolved(actions.ResolveAbsent(ctx, request, force))
-			if r.MessageID != "" {
-				r.Outcome, r.Note = foundSent, "it is not absent: its message is "+r.MessageID
-			}
-			return r, err
-		},
-	}
-}
-
-func resolved(record ledger.Record, err error) (result, error) {
-	if record.State.InDoubt() {
-		return result{Outcome: inDoubt, State: record.State, Note: "it changed meanwhile"}, err
-	}
-	return result{Outcome: done, State: record.State, MessageID: record.MessageID, Note: "it is " + standing(record.State, record.Reason)}, err
 }

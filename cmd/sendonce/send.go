@@ -16,6 +16,7 @@ import (
 	"github.com/sendonce/sendonce/enqueue"
 	"github.com/sendonce/sendonce/internal/edge/noticefile"
 	"github.com/sendonce/sendonce/internal/intake"
+	"github.com/sendonce/sendonce/internal/ops/explain"
 	"github.com/sendonce/sendonce/internal/table"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -193,7 +194,7 @@ func (f *sendFlags) sendOne(cmd *cobra.Command, env environment) error {
 		}
 		record.Status = enqueue.Status(result.Status)
 		return report(cmd, record, func(p *page) {
-			p.row(fmt.Sprintf("%s: %s; it is %s.", record.ID, result.Status, standing(record.State, record.Reason)))
+			p.row(fmt.Sprintf("%s: %s; it is %s.", record.ID, result.Status, explain.Standing(record.State, record.Reason)))
 		})
 	})(cmd, nil)
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/sendonce/sendonce/internal/ops/explain"
 	"github.com/sendonce/sendonce/internal/optout"
 	"github.com/sendonce/sendonce/internal/service"
-	"github.com/sendonce/sendonce/notice"
 )
 
 const erased = "(erased)"
@@ -52,13 +51,6 @@ func (n *explainedNotice) readReplies(ctx context.Context, store *ledger.Ledger)
 	return err
 }
 
-func standing(state notice.State, reason notice.Reason) string {
-	if reason == "" {
-		return string(state)
-	}
-	return string(state) + " (" + string(reason) + ")"
-}
-
 func showCommand(env environment) *cobra.Command {
 	return addJSONFlag(&cobra.Command{
 		Use:     "show ID",
@@ -80,7 +72,7 @@ func showCommand(env environment) *cobra.Command {
 
 func (n explainedNotice) print(p *page) {
 	p.field("Notice", n.ID)
-	p.field("State", standing(n.State, n.Reason))
+	p.field("State", explain.Standing(n.State, n.Reason))
 	p.field("Detail", n.Detail)
 	p.field("Code", n.Code)
 	p.field("Tell the customer", n.ForCustomer)

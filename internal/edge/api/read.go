@@ -1,20 +1,21 @@
 package api
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
-	"strings"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/ops/explain"
 	"github.com/sendonce/sendonce/internal/ops/operator"
+	"github.com/sendonce/sendonce/internal/parse"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -103,43 +104,25 @@ func readQuery(raw string, known []*huma.Param) (url.Values, error) {
 	return query, nil
 }
 
-func readFilter(query url.Values) (filter ledger.Filter, err error) {
-	filter = ledger.Filter{IDs: query["id"], Prefix: query.Get("prefix"), State: notice.State(strings.ToLower(query.Get("state")))}
-	if len(filter.IDs) > ledger.MaxPage {
-		return filter, badParameter("id", "may be given at most 1,000 times")
+func readFilter(query url.Values) (ledger.Filter, error) {
+	if len(query["id"]) > ledger.MaxPage {
+		return ledger.Filter{}, badParameter("id", "may be given at most 1,000 times")
 	}
-	if filter.State != "" && !slices.Contains(notice.States(), filter.State) {
-		return filter, badParameter("state", fmt.Sprint("must be one of ", notice.States()))
+	filter, err := parse.Query.Filter(query)
+	return filter, asParameter("", err)
+}
+
+func readPhone(name, typed string) (string, error) {
+	phone, err := parse.Query.Phone(typed, "")
+	return phone, asParameter(name, err)
+}
+
+// asParameter makes a 400 of a mistake that package parse found, under that name or else its own.
+func asParameter(name string, err error) error {
+	if wrong, ok := errors.AsType[*notice.FieldError](err); ok {
+		return badParameter(cmp.Or(name, wrong.Field), wrong.Problem)
 	}
-	if filter.Reason = notice.Reason(strings.ToLower(query.Get("reason"))); filter.Reason != "" && !slices.Contains(ledger.Reasons(), filter.Reason) {
-		return filter, badParameter("reason", fmt.Sprint("must be one of ", ledger.Reasons()))
-	}
-	// An order that was cut off at its # must not list everybody's notices.
-	if filter.Order = strings.TrimSpace(query.Get("order")); query.Has("order") && filter.Order == "" {
-		return filter, badParameter("order", "must not be empty; in an address, write # as %23 or leave it out")
-	}
-	if brand := query.Get("brand"); brand != "" {
-		filter.Brands = []string{strings.ToLower(strings.TrimSpace(brand))}
-	}
-	if filter.Since, err = readInstant(query, "since"); err != nil {
-		return filter, err
-	}
-	if filter.Until, err = readInstant(query, "until"); err != nil {
-		return filter, err
-	}
-	if !filter.Until.IsZero() && !filter.Since.Before(filter.Until) {
-		return filter, badParameter("since", "must be earlier than until")
-	}
-	if query.Has("email") {
-		// A + that was not escaped arrives as a space.
-		if filter.Email, err = notice.ParseEmail(strings.ReplaceAll(strings.TrimSpace(query.Get("email")), " ", "+")); err != nil {
-			return filter, badParameter("email", "must be one whole address, such as name@example.com")
-		}
-	}
-	if query.Has("to") {
-		filter.To, err = readPhone("to", query.Get("to"))
-	}
-	return filter, err
+	return err
 }
 
 func readLimit(query url.Values, fallback int) (int, error) {
@@ -151,30 +134,4 @@ func readLimit(query url.Values, fallback int) (int, error) {
 		return 0, badParameter("limit", "must be a whole number from 1 to 1,000")
 	}
 	return limit, nil
-}
-
-func readInstant(query url.Values, name string) (time.Time, error) {
-	typed := query.Get(name)
-	if typed == "" {
-		return time.Time{}, nil
-	}
-	// An offset's + that was not escaped arrives as a space.
-	for _, reading := range []string{typed, strings.Replace(typed, " ", "+", 1)} {
-		if instant, ok := notice.Time(reading).Instant(); ok && !instant.IsZero() {
-			return instant, nil
-		}
-	}
-	return time.Time{}, badParameter(name, "must be an RFC 3339 time with its offset, such as 2026-03-01T14:30:00Z")
-}
-
-func readPhone(name, typed string) (string, error) {
-	phone, err := notice.ParsePhone(typed, "")
-	// A + that was not escaped arrives as a space.
-	if rest, ok := strings.CutPrefix(typed, " "); ok && err != nil {
-		phone, err = notice.ParsePhone("+"+rest, "")
-	}
-	if err != nil {
-		return "", badParameter(name, "must be a whole phone number with its + and country code, such as +12025550142")
-	}
-	return phone, nil
 }

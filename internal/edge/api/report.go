@@ -3,16 +3,13 @@ package api
 import (
 	"context"
 	"net/http"
-	"net/url"
-	"strings"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/sendonce/sendonce/config"
 	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/internal/names"
 	"github.com/sendonce/sendonce/internal/ops/operator"
+	"github.com/sendonce/sendonce/internal/parse"
 )
 
 func reportRoutes() []route {
@@ -43,9 +40,13 @@ func reportParameters() []*huma.Param {
 }
 
 func getReport(ctx context.Context, d operator.Actions, r request) (int, ledger.Report, error) {
-	asked, err := readReportQuery(r.query)
+	query, err := readQuery(r.query, reportParameters())
 	if err != nil {
 		return 0, ledger.Report{}, err
+	}
+	asked, err := parse.Query.Report(query)
+	if err != nil {
+		return 0, ledger.Report{}, asParameter("", err)
 	}
 	allowed, err := r.token.narrow(ledger.Filter{Brands: asked.Brands})
 	if err != nil {
@@ -54,44 +55,4 @@ func getReport(ctx context.Context, d operator.Actions, r request) (int, ledger.
 	asked.Brands = allowed.Brands
 	report, err := d.Ledger.Report(ctx, asked)
 	return http.StatusOK, report, err
-}
-
-func readReportQuery(raw string) (asked ledger.ReportQuery, err error) {
-	query, err := readQuery(raw, reportParameters())
-	if err != nil {
-		return asked, err
-	}
-	if asked.Since, err = readDayOrInstant(query, "since"); err != nil {
-		return asked, err
-	}
-	if asked.Until, err = readDayOrInstant(query, "until"); err != nil {
-		return asked, err
-	}
-	if !asked.Until.IsZero() && !asked.Since.Before(asked.Until) {
-		return asked, badParameter("since", "must be earlier than until, which is left out: for one day, give the next as until")
-	}
-	if strings.Join(query["by"], "") != "" {
-		if asked.By, err = ledger.ReadDimensions(query["by"]...); err != nil {
-			return asked, badParameter("by", err.Error())
-		}
-	}
-	for _, typed := range query["brand"] {
-		brand, valid := names.Read(typed)
-		if !valid {
-			return asked, badParameter("brand", names.Rule)
-		}
-		asked.Brands = append(asked.Brands, brand)
-	}
-	return asked, nil
-}
-
-func readDayOrInstant(query url.Values, name string) (time.Time, error) {
-	if midnight, err := time.Parse(time.DateOnly, strings.TrimSpace(query.Get(name))); err == nil && midnight.Year() > 1 {
-		return midnight, nil
-	}
-	instant, err := readInstant(query, name)
-	if err != nil {
-		return instant, badParameter(name, "must be a date, such as 2026-03-01, or an RFC 3339 time with its offset, such as 2026-03-01T14:30:00Z")
-	}
-	return instant, nil
 }

@@ -133,7 +133,7 @@ func TestAnOriginalThatFailsAfterItsResendWasCanceledCountsAsFailedAndCanBeResen
 	require.Equal(t, []ledger.Group{{State: notice.Undelivered, Count: 1}}, s.Status().Untold)
 	untold := ledger.Filter{UntoldSince: s.Status().Now.Add(-ledger.Day)}
 	for _, filter := range []ledger.Filter{untold, {State: notice.Undelivered}, {Prefix: "shipped-"}} {
-		for _, action := range []operator.Bulk{operator.BulkResend, operator.BulkResendMissed} {
+		for _, action := range []operator.Bulk{operator.BulkResend(operator.Correction{}), operator.BulkResendMissed()} {
 			plan, err := s.Actions().Plan(t.Context(), action, filter)
 			require.NoError(t, err)
 			require.Len(t, plan.Steps, 1)

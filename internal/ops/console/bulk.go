@@ -1,16 +1,13 @@
 package console
 
 import (
-	"context"
 	"errors"
 	"net/http"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
@@ -28,29 +25,7 @@ const (
 	bulkTimeout = 90 * time.Second
 )
 
-type bulkAction struct {
-	operator.Bulk
-	name, past string
-	atOnce     int
-	// do reports whether an earlier post may still arrive.
-	do func(context.Context, operator.Request) (inDoubt bool, err error)
-}
-
-func (c *console) bulkActions() []bulkAction {
-	return []bulkAction{
-		// Concurrent cancels share statements. One whose notice was posted since the count still stops it.
-		{operator.BulkCancel, "cancel", "canceled", 500, func(ctx context.Context, r operator.Request) (bool, error) {
-			entry, err := c.Ledger.Cancel(ctx, r.ID, r.By)
-			return err == nil && entry.State.InDoubt(), err
-		}},
-		{operator.BulkResendMissed, "resend", "resent", 8, func(ctx context.Context, r operator.Request) (bool, error) {
-			_, _, err := c.Actions.Resend(ctx, r, operator.Correction{})
-			return false, err
-		}},
-	}
-}
-
-func (c *console) bulk(a bulkAction) handler {
+func (c *console) bulk(a operator.Bulk) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		f, err := readFilter(r.URL.Query())
 		if err != nil {
@@ -61,46 +36,37 @@ func (c *console) bulk(a bulkAction) handler {
 		if count == 0 || count > maxBulk || len(words)%2 != 0 || r.PostForm.Get("count") != number(count) {
 			return errBadForm
 		}
-		var finished, inDoubt, changed atomic.Int64
-		group, ctx := errgroup.WithContext(r.Context())
-		group.SetLimit(a.atOnce)
+		var steps []operator.Step
 		for step := range slices.Chunk(words, 2) {
-			group.Go(func() error {
-				if ctx.Err() != nil {
-					return ctx.Err()
-				}
-				switch mayArrive, err := a.do(ctx, operator.Request{ID: step[0], By: operatorName(r), Confirmed: lifecycle.Facts(step[1])}); {
-				case errors.Is(err, ledger.ErrLocked):
-					// It is left unfinished, and must not stop the rest.
-				case operator.Refused(err):
-					changed.Add(1)
-				case err != nil:
-					return err
-				case mayArrive:
-					inDoubt.Add(1)
-				default:
-					finished.Add(1)
-				}
-				return nil
-			})
+			steps = append(steps, operator.Step{ID: step[0], Facts: lifecycle.Facts(step[1])})
 		}
-		if err := group.Wait(); err != nil {
-			c.Log.Error("a bulk action was cut short", zap.String("action", a.name), zap.Error(err))
+		ran, err := c.Actions.Run(r.Context(), a, steps, operatorName(r), nil)
+		if err != nil {
+			c.Log.Error("a bulk action was cut short", zap.String("action", a.Name), zap.Error(err))
 		}
-		c.Log.Info("an operator acted", zap.String("action", a.name), zap.Int64("notices", finished.Load()+inDoubt.Load()), zap.String("by", operatorName(r)))
-		return redirect(w, r, f.URL(), a.outcome(count, finished.Load(), inDoubt.Load(), changed.Load()))
+		acted := len(steps) - ran.Counts[operator.Declined] - ran.Counts[operator.Unfinished]
+		c.Log.Info("an operator acted", zap.String("action", a.Name), zap.Int("notices", acted), zap.String("by", operatorName(r)))
+		return redirect(w, r, f.URL(), bulkOutcome(ran, a.Past))
 	}
 }
 
-func (a bulkAction) outcome(count, finished, inDoubt, changed int64) flash {
-	outcome := flash{done, number(finished) + " of " + number(count) + " " + a.past + "."}
-	add := func(n int64, rest string) {
+func bulkOutcome(ran operator.Report, past string) flash {
+	finished := ran.Counts[operator.Done] + ran.Counts[operator.Unchanged]
+	outcome := flash{done, number(int64(finished)) + " of " + number(int64(len(ran.Results))) + " " + past + "."}
+	add := func(n int, rest string) {
 		if n > 0 {
-			outcome = flash{partial, outcome.Text + " " + number(n) + rest}
+			outcome = flash{partial, outcome.Text + " " + number(int64(n)) + rest}
 		}
 	}
-	add(inDoubt, " will not be posted again, but may have gone out.")
-	add(changed, " changed after you saw the count, so nothing was done to them.")
-	add(count-finished-inDoubt-changed, " could not be finished, as the ledger did not answer in time. It is safe to repeat the action.")
+	// A notice that another transaction held has not changed.
+	locked := 0
+	for _, result := range ran.Results {
+		if errors.Is(result.Refusal, ledger.ErrLocked) {
+			locked++
+		}
+	}
+	add(ran.Counts[operator.InDoubt], " will not be posted again, but may have gone out.")
+	add(ran.Counts[operator.Declined]-locked, " changed after you saw the count, so nothing was done to them.")
+	add(ran.Counts[operator.Unfinished]+locked, " could not be finished, as the ledger did not answer in time. It is safe to repeat the action.")
 	return outcome
 }

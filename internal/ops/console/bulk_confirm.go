@@ -29,28 +29,27 @@ type bulkPage struct {
 	Blocked, OptedOut, Unmailable, Unworded, Quiet, Paused, Twice, Unproved int64
 }
 
-func (c *console) askBulk(a bulkAction) handler {
+func (c *console) askBulk(a operator.Bulk) handler {
+	a.Most = maxBulk
 	return func(w http.ResponseWriter, r *http.Request) error {
 		f, err := readFilter(r.URL.Query())
 		if err != nil {
 			return err
 		}
-		bounded := a.Bulk
-		bounded.Most = maxBulk
-		plan, err := c.Actions.Plan(r.Context(), bounded, f.Filter)
+		plan, err := c.Actions.Plan(r.Context(), a, f.Filter)
 		if errors.Is(err, operator.ErrTooMany) {
 			return errTooMany
 		} else if err != nil {
 			return err
 		}
-		page := bulkPage{Action: a.name, Needs: a.Needs, Filter: f, Count: int64(len(plan.Steps)), Skipped: int64(plan.Skipped)}
+		page := bulkPage{Action: a.Name, Needs: a.Needs, Filter: f, Count: int64(len(plan.Steps)), Skipped: int64(plan.Skipped)}
 		page.describe(plan.Steps)
-		if a.name == "resend" && page.Count > 0 {
+		if a.Name == "resend" && page.Count > 0 {
 			if err := c.forecast(r.Context(), plan.Steps, &page); err != nil {
 				return err
 			}
 		}
-		page.frame = frameFor(w, r, capital(a.name)+" "+plural(page.Count, "notice", "notices"), "")
+		page.frame = frameFor(w, r, capital(a.Name)+" "+plural(page.Count, "notice", "notices"), "")
 		return render(w, http.StatusOK, "bulk", page)
 	}
 }

@@ -82,9 +82,9 @@ func Handler(settings Config) (http.Handler, error) {
 		pages.Handle("GET "+path, c.asking(action.ask))
 		pages.Handle("POST "+path, c.acting(maxFormBytes, actionTimeout, action.do))
 	}
-	for _, action := range c.bulkActions() {
-		pages.Handle("GET /bulk/"+action.name, c.asking(c.askBulk(action)))
-		pages.Handle("POST /bulk/"+action.name, c.acting(maxBulkFormBytes, bulkTimeout, c.bulk(action)))
+	for _, action := range []operator.Bulk{operator.BulkCancel(), operator.BulkResendMissed()} {
+		pages.Handle("GET /bulk/"+action.Name, c.asking(c.askBulk(action)))
+		pages.Handle("POST /bulk/"+action.Name, c.acting(maxBulkFormBytes, bulkTimeout, c.bulk(action)))
 	}
 	pages.Handle("GET /static/{file}", http.FileServerFS(static))
 	pages.Handle("GET /", c.answering(func(http.ResponseWriter, *http.Request) error { return errNoPage }))

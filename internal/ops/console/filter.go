@@ -1,12 +1,15 @@
 package console
 
 import (
+	"errors"
+	"maps"
+	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/parse"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -19,49 +22,44 @@ const (
 // filter is a ledger.Filter as an address holds it and a page words it.
 type filter struct{ ledger.Filter }
 
+// readFilter adds what only the console has: times with no offset, notices with no reason, and those of the overview.
 func readFilter(query url.Values) (f filter, err error) {
-	get := func(name string) string { return strings.TrimSpace(query.Get(name)) }
-	f.Filter = ledger.Filter{
-		IDs: query["id"], Prefix: get("prefix"), To: get("to"), Email: get("email"), Order: get("order"),
-		State: notice.State(get("state")), Reason: notice.Reason(get("reason")),
-	}
-	if brand := strings.ToLower(get("brand")); brand != "" {
-		f.Brands = []string{brand}
-	}
-	if f.Reason == noReason {
-		f.Reason, f.NoReason = "", true
-	}
-	if f.State != "" && !slices.Contains(notice.States(), f.State) {
-		return f, errNoState
-	}
-	if f.Reason != "" && !slices.Contains(ledger.Reasons(), f.Reason) {
-		return f, errNoReason
-	}
-	for name, into := range f.times() {
-		if *into, err = readTime(get(name)); err != nil {
-			return f, err
+	query = maps.Clone(query)
+	for name := range f.times() {
+		if _, whole := notice.Time(query.Get(name) + "Z").Instant(); whole {
+			query.Set(name, query.Get(name)+"Z")
 		}
 	}
-	if !f.Until.IsZero() && !f.Since.Before(f.Until) {
-		return f, errTimeOrder
+	none := query.Get("reason") == noReason
+	if none {
+		query.Del("reason")
 	}
-	return f, nil
+	f.Filter, err = parse.Query.Filter(query)
+	if wrong, ok := errors.AsType[*notice.FieldError](err); ok {
+		return f, badFilter(wrong)
+	}
+	if f.NoReason = none; query.Get("untold_since") != "" {
+		if f.UntoldSince, err = parse.Query.Time(query.Get("untold_since"), time.Now()); err != nil {
+			return f, errBadTime
+		}
+	}
+	return f, err
+}
+
+func badFilter(wrong *notice.FieldError) problem {
+	switch {
+	case wrong.Field == "state" || wrong.Field == "reason":
+		return problem{http.StatusBadRequest, "No such " + wrong.Field, "Choose one of the " + wrong.Field + "s on the list of notices."}
+	case strings.HasPrefix(wrong.Problem, parse.OutOfOrder):
+		return errTimeOrder
+	case wrong.Field == "since" || wrong.Field == "until":
+		return errBadTime
+	}
+	return problem{http.StatusBadRequest, "That filter could not be read", "Its “" + wrong.Field + "” " + wrong.Problem + "."}
 }
 
 func (f *filter) times() map[string]*time.Time {
 	return map[string]*time.Time{"since": &f.Since, "until": &f.Until, "untold_since": &f.UntoldSince}
-}
-
-func readTime(typed string) (time.Time, error) {
-	if typed == "" {
-		return time.Time{}, nil
-	}
-	for _, layout := range []string{time.RFC3339, fieldTime, "2006-01-02T15:04", time.DateOnly} {
-		if t, err := time.Parse(layout, typed); err == nil && !t.IsZero() {
-			return t, nil
-		}
-	}
-	return time.Time{}, errBadTime
 }
 
 func (f filter) query() url.Values {

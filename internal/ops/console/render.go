@@ -58,8 +58,6 @@ func (p problem) Error() string { return p.title }
 var (
 	errNoPage    = problem{http.StatusNotFound, "No such page", "Search for a notice above, or go back to the overview."}
 	errNoNotice  = problem{http.StatusNotFound, "No notice has that id", "Search by the order’s number, the start of the id, or the customer's phone number or email address."}
-	errNoState   = problem{http.StatusBadRequest, "No such state", "Choose one of the states on the list of notices."}
-	errNoReason  = problem{http.StatusBadRequest, "No such reason", "Choose one of the reasons on the list of notices."}
 	errBadTime   = problem{http.StatusBadRequest, "That time could not be read", "Write it like 2026-03-01T14:30, in UTC."}
 	errTimeOrder = problem{http.StatusBadRequest, "That span of time is empty", "Go back, and make its start earlier than its end."}
 	errBadLink   = problem{http.StatusBadRequest, "That link is damaged", "Open the notice, and start the resend again."}

@@ -13,46 +13,6 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-// Bulk is an action that can be planned for all the notices that a filter matches.
-type Bulk struct {
-	// Needs says in words which notices it applies to.
-	Needs string
-	// Most bounds the plan, unless it is zero.
-	Most int
-	// states are searched when the filter names none.
-	states  []notice.State
-	applies func(*lifecycle.Chain, *lifecycle.Entry, ledger.Filter) bool
-}
-
-// The actions that can be planned.
-var (
-	BulkCancel = Bulk{
-		Needs:   "pending, or in doubt and not yet canceled",
-		states:  []notice.State{notice.Pending, notice.Sending, notice.Unconfirmed},
-		applies: func(_ *lifecycle.Chain, e *lifecycle.Entry, _ ledger.Filter) bool { return e.MayCancel() == nil },
-	}
-	BulkResend = Bulk{
-		Needs:   "closed, not erased and not resent yet, for a customer who has had neither the text nor an email, unless the state accepted or delivered is named",
-		states:  []notice.State{notice.Undelivered, notice.NotSent},
-		applies: worthResending,
-	}
-	// BulkResendMissed is for a filter that was made for reading, and so may match more than should be texted.
-	BulkResendMissed = Bulk{
-		Needs:   "closed, not erased and not resent yet, for a customer who has had neither the text nor an email, has not opted out and whose text was not canceled, unless the filter names that state or reason",
-		states:  BulkResend.states,
-		applies: missed,
-	}
-	BulkResolveSent = Bulk{
-		Needs:   "in doubt, or closed as absent",
-		applies: func(_ *lifecycle.Chain, e *lifecycle.Entry, _ ledger.Filter) bool { return e.MayResolveSent() == nil },
-	}
-	BulkResolveAbsent = Bulk{
-		Needs:   "unconfirmed, past the settle time and, if it is an email, named by its id",
-		states:  []notice.State{notice.Unconfirmed},
-		applies: mayBeAbsent,
-	}
-)
-
 // mayBeAbsent keeps a filter from closing mails, as no lookup would catch one that did go out.
 func mayBeAbsent(_ *lifecycle.Chain, e *lifecycle.Entry, filter ledger.Filter) bool {
 	return e.MayResolveAbsent() == nil && (!e.ByEmail || len(filter.IDs) > 0)
@@ -83,6 +43,14 @@ type Plan struct {
 	Steps []Step
 	// Skipped counts the notices that match, but that the action does not apply to.
 	Skipped int
+}
+
+// Named returns the steps for notices that were named by their ids, and confirmed on no facts.
+func Named(ids []string) (steps []Step) {
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		steps = append(steps, Step{ID: id})
+	}
+	return steps
 }
 
 // Step is one notice of a plan, as it stood then.

@@ -1,0 +1,110 @@
+package operator
+
+import (
+	"context"
+
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/ops/explain"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// Bulk is an action that can be planned for all the notices that a filter matches, and run on any number.
+type Bulk struct {
+	// Name and Past are as in "cancel" and "3 canceled".
+	Name, Past string
+	// Needs says in words which notices it applies to.
+	Needs string
+	// Most bounds the plan, unless it is zero.
+	Most int
+	// states are searched when the filter names none.
+	states  []notice.State
+	applies func(*lifecycle.Chain, *lifecycle.Entry, ledger.Filter) bool
+	atOnce  int
+	do      func(context.Context, Actions, Request) (Result, error)
+}
+
+// BulkCancel still stops a notice that has been posted since the count, and its result says so.
+func BulkCancel() Bulk {
+	return Bulk{
+		Name: "cancel", Past: "canceled", Needs: "pending, or in doubt and not yet canceled",
+		states:  []notice.State{notice.Pending, notice.Sending, notice.Unconfirmed},
+		applies: func(_ *lifecycle.Chain, e *lifecycle.Entry, _ ledger.Filter) bool { return e.MayCancel() == nil },
+		atOnce:  500, // Concurrent cancels share statements.
+		do: func(ctx context.Context, a Actions, r Request) (Result, error) {
+			switch entry, err := a.Ledger.Cancel(ctx, r.ID, r.By); {
+			case err != nil:
+				return Result{}, err
+			case entry.State.InDoubt():
+				return Result{Outcome: InDoubt, State: entry.State, Note: "it will not be posted again, but may have gone out"}, nil
+			case entry.ID != r.ID:
+				return Result{Outcome: Done, State: entry.State, Note: "it had been followed by " + entry.ID + ", which was canceled"}, nil
+			default:
+				return Result{Outcome: Done, State: entry.State}, nil
+			}
+		},
+	}
+}
+
+// BulkResend gives each resend the same correction.
+func BulkResend(correction Correction) Bulk {
+	return Bulk{
+		Name: "resend", Past: "resent",
+		Needs:  "closed, not erased and not resent yet, for a customer who has had neither the text nor an email, unless the state accepted or delivered is named",
+		states: []notice.State{notice.Undelivered, notice.NotSent}, applies: worthResending, atOnce: 8,
+		do: func(ctx context.Context, a Actions, r Request) (Result, error) {
+			resend, created, err := a.Resend(ctx, r, correction)
+			result := Result{Outcome: Done, ResentAs: resend.ID, Note: "the new notice is " + resend.ID}
+			switch {
+			case !created && resend.Channel == notice.Email:
+				result.Outcome, result.Note = Unchanged, "it was already followed by the email "+resend.ID+"; to try again, resend that"
+			case !created:
+				result.Outcome, result.Note = Unchanged, "it was already resent as "+resend.ID
+			case resend.Next != "":
+				result.Note, result.Warns = result.Note+". "+resend.Next, true
+			}
+			return result, err
+		},
+	}
+}
+
+// BulkResendMissed is for a filter that was made for reading, and so may match more than should be texted.
+func BulkResendMissed() Bulk {
+	action := BulkResend(Correction{})
+	action.Needs = "closed, not erased and not resent yet, for a customer who has had neither the text nor an email, has not opted out and whose text was not canceled, unless the filter names that state or reason"
+	action.applies = missed
+	return action
+}
+
+// BulkResolveSent is for one notice, as a message belongs to one.
+func BulkResolveSent(messageID string, force bool) Bulk {
+	return Bulk{
+		Name: "resolve", Past: "resolved", Needs: "in doubt, or closed as absent", atOnce: 1,
+		applies: func(_ *lifecycle.Chain, e *lifecycle.Entry, _ ledger.Filter) bool { return e.MayResolveSent() == nil },
+		do: func(ctx context.Context, a Actions, r Request) (Result, error) {
+			return resolved(a.ResolveSent(ctx, r, messageID, force))
+		},
+	}
+}
+
+// BulkResolveAbsent runs few at once, because each one reads the gateway's log.
+func BulkResolveAbsent(force bool) Bulk {
+	return Bulk{
+		Name: "resolve", Past: "resolved", Needs: "unconfirmed, past the settle time and, if it is an email, named by its id",
+		states: []notice.State{notice.Unconfirmed}, applies: mayBeAbsent, atOnce: 4,
+		do: func(ctx context.Context, a Actions, r Request) (Result, error) {
+			result, err := resolved(a.ResolveAbsent(ctx, r, force))
+			if result.MessageID != "" {
+				result.Outcome, result.Note = FoundSent, "it is not absent: its message is "+result.MessageID
+			}
+			return result, err
+		},
+	}
+}
+
+func resolved(record ledger.Record, err error) (Result, error) {
+	if record.State.InDoubt() {
+		return Result{Outcome: InDoubt, State: record.State, Note: "it changed meanwhile"}, err
+	}
+	return Result{Outcome: Done, State: record.State, MessageID: record.MessageID, Note: "it is " + explain.Standing(record.State, record.Reason)}, err
+}
