@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"os"
 	"os/user"
 	"strconv"
@@ -19,9 +20,18 @@ type environment []string
 // installation is what a command works on.
 type installation struct {
 	settings config.Config
-	ledger   *ledger.Ledger
+	// ledger is nil if the command can do without DATABASE_URL, and it is not set.
+	ledger *ledger.Ledger
 	// routes is empty unless the command asked for the gateway.
 	routes routing.Table
+}
+
+// configuredBrands are those of these settings, which a running service may lack.
+func (on installation) configuredBrands() (brands []ledger.Brand) {
+	for _, one := range on.settings.Brands {
+		brands = append(brands, ledger.Brand{Name: one.Name, Routes: one.Routes})
+	}
+	return brands
 }
 
 type action func(cmd *cobra.Command, args []string, on installation) error
@@ -47,12 +57,27 @@ func (env environment) with(needs config.Need, act action) func(*cobra.Command, 
 				return err
 			}
 		}
-		if on.ledger, err = service.OpenLedger(cmd.Context(), on.settings); err != nil {
-			return err
+		if on.settings.DatabaseURL != "" {
+			if on.ledger, err = service.OpenLedger(cmd.Context(), on.settings); err != nil {
+				return err
+			}
+			defer on.ledger.Pool().Close()
 		}
-		defer on.ledger.Pool().Close()
 		return act(cmd, args, on)
 	}
+}
+
+// withInput reads a file, or standard input for "-".
+func withInput(cmd *cobra.Command, path string, read func(io.Reader) error) error {
+	if path == "-" {
+		return read(cmd.InOrStdin())
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return read(file)
 }
 
 // operatorName names who ran the command, for a notice's history.

@@ -70,12 +70,19 @@ func collect(cmd *cobra.Command, into url.Values, usages map[string]string) {
 	for name, usage := range usages {
 		cmd.Flags().Func(name, usage, func(typed string) error {
 			into.Add(name, typed)
-			if _, valid := names.Read(typed); name == "brand" && !valid {
-				return errors.New("is not a brand's name")
+			if _, err := brandName(typed); name == "brand" {
+				return err
 			}
 			return filled(new(string))(typed)
 		})
 	}
+}
+
+func brandName(typed string) (string, error) {
+	if brand, valid := names.Read(typed); valid {
+		return brand, nil
+	}
+	return "", errors.New("is not a brand's name")
 }
 
 // spanFlags are the filters that a report has too.

@@ -1,18 +1,17 @@
 package main
 
 import (
-	"context"
+	"cmp"
 	"errors"
-	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sendonce/sendonce/internal/customer"
-	"github.com/sendonce/sendonce/internal/names"
+	"github.com/sendonce/sendonce/internal/ops/optouts"
 	"github.com/sendonce/sendonce/internal/optout"
-	"github.com/sendonce/sendonce/internal/parse"
 )
 
 func optoutCommand(env environment) *cobra.Command {
@@ -62,131 +61,80 @@ Importing a file again is safe, but a row with no date undoes a START that came 
 	return cmd
 }
 
-// optOutScope is what the flags of an optout command say.
-type optOutScope struct {
-	store   customer.Store
-	country string
-	named   []string
-	all     bool
-	// known holds the brands of the running service and of these settings.
-	known []string
-}
-
-func withOptOutFlags(env environment, act func(cmd *cobra.Command, argument string, scope optOutScope) error, cmd *cobra.Command) *cobra.Command {
-	var scope optOutScope
-	cmd.Flags().StringVar(&scope.country, "country", "", "the ISO 3166 `code` with which a national number is read")
-	cmd.Flags().BoolVar(&scope.all, "all-brands", false, "for every brand, whatever a file's rows say; lift then ends each brand's own too")
+func withOptOutFlags(env environment, act func(cmd *cobra.Command, argument string, scope optouts.Scope) error, cmd *cobra.Command) *cobra.Command {
+	var scope optouts.Scope
+	addCountryFlag(cmd, &scope.Country)
+	cmd.Flags().BoolVar(&scope.All, "all-brands", false, "for every brand, whatever a file's rows say; lift then ends each brand's own too")
 	cmd.Flags().Func("brand", "for this `brand` alone; repeat it for several", func(typed string) error {
-		brand, valid := names.Read(typed)
-		if scope.named = append(scope.named, brand); !valid {
-			return errors.New("is not a brand's name")
-		}
-		return nil
+		brand, err := brandName(typed)
+		scope.Named = append(scope.Named, brand)
+		return err
 	})
-	cmd.RunE = env.withLedger(func(cmd *cobra.Command, args []string, on installation) (err error) {
-		if scope.all && len(scope.named) > 0 {
+	cmd.RunE = env.withLedger(func(cmd *cobra.Command, args []string, on installation) error {
+		if scope.All && len(scope.Named) > 0 {
 			return errors.New("give either --brand or --all-brands")
 		}
-		if scope.known, err = on.knownBrands(cmd.Context()); err != nil {
+		published, err := on.ledger.Brands(cmd.Context())
+		if err != nil {
 			return err
 		}
-		scope.store = customer.Of(on.ledger)
+		for _, brand := range append(published, on.configuredBrands()...) {
+			scope.Known = append(scope.Known, brand.Name)
+		}
+		scope.Store, scope.By, scope.Known = customer.Of(on.ledger), operatorName(), slices.Compact(slices.Sorted(slices.Values(scope.Known)))
 		return act(cmd, args[0], scope)
 	})
 	return addJSONFlag(cmd)
 }
 
-func (on installation) knownBrands(ctx context.Context) (known []string, err error) {
-	published, err := on.ledger.Brands(ctx)
-	for _, brand := range published {
-		known = append(known, brand.Name)
-	}
-	for _, brand := range on.settings.Brands {
-		known = append(known, brand.Name)
-	}
-	slices.Sort(known)
-	return slices.Compact(known), err
-}
-
-// brands is empty for every brand. It refuses a name that is not known, because an opt-out of a misspelt brand would stop nothing.
-func (s optOutScope) brands() ([]string, error) {
-	if s.all {
-		return nil, nil
-	}
-	for _, brand := range s.named {
-		if !slices.Contains(s.known, brand) {
-			return nil, fmt.Errorf("there is no brand %q; choose from %s", brand, strings.Join(s.known, ", "))
-		}
-	}
-	return s.named, nil
-}
-
-// optOutReport is where a number stands after a command.
-type optOutReport struct {
-	Phone string `json:"phone"`
-	// OptedOut and OptOuts are about the brands that the command was for.
-	OptedOut bool            `json:"opted_out"`
-	OptOuts  []optout.OptOut `json:"opt_outs"`
-	// Changed counts the opt-outs that were added or lifted, and Stopped the notices that were closed.
-	Changed int `json:"changed"`
-	Stopped int `json:"stopped"`
-}
-
-func addOptOut(cmd *cobra.Command, typed string, scope optOutScope) error {
-	phone, brands, err := scope.read(typed)
+func addOptOut(cmd *cobra.Command, typed string, scope optouts.Scope) error {
+	now, err := scope.Add(cmd.Context(), typed)
 	if err != nil {
 		return err
 	}
-	if err := canExist(phone); err != nil {
-		return err
+	summary := "Added " + counted(now.Changed, "opt-out") + " for " + scopeWords(scope.Named)
+	if now.Stopped > 0 {
+		summary += ", and closed " + counted(now.Stopped, "pending notice")
 	}
-	added, err := scope.store.AddOptOut(cmd.Context(), phone, operatorName(), brands...)
-	if err != nil {
-		return err
-	}
-	summary := "Added " + counted(added.Added, "opt-out") + " for " + scopeWords(brands)
-	if added.Stopped > 0 {
-		summary += ", and closed " + counted(added.Stopped, "pending notice")
-	}
-	return optOutReport{Phone: phone, Changed: added.Added, Stopped: added.Stopped}.report(cmd, scope, brands, summary+".")
+	return reportOptOuts(cmd, now, scope.Named, summary+".")
 }
 
-func liftOptOut(cmd *cobra.Command, typed string, scope optOutScope) error {
-	phone, brands, err := scope.read(typed)
+func liftOptOut(cmd *cobra.Command, typed string, scope optouts.Scope) error {
+	now, err := scope.Lift(cmd.Context(), typed)
 	if err != nil {
 		return err
 	}
-	lifts := [][]string{brands}
-	if scope.all {
-		lifts = append(lifts, scope.known)
+	summary := "Lifted " + counted(now.Changed, "opt-out")
+	if now.Changed > 0 {
+		summary += ", of " + scopeWords(now.Freed)
 	}
-	var freed []string
-	for _, brands := range lifts {
-		more, err := scope.store.LiftOptOut(cmd.Context(), customer.Lift{Number: phone, By: operatorName(), Brands: brands})
-		if err != nil {
+	return reportOptOuts(cmd, now, scope.Named, summary+".")
+}
+
+func checkOptOut(cmd *cobra.Command, typed string, scope optouts.Scope) error {
+	now, err := scope.Check(cmd.Context(), typed)
+	if err != nil {
+		return err
+	}
+	return reportOptOuts(cmd, now, scope.Named, "")
+}
+
+func importOptOuts(cmd *cobra.Command, path string, scope optouts.Scope) error {
+	return withInput(cmd, path, func(input io.Reader) error {
+		done, err := scope.Import(cmd.Context(), input)
+		switch {
+		case done == nil:
 			return err
+		case err != nil:
+		case done.Refused > 0 && !done.Took() && !done.Headed:
+			err = errors.New("no row could be read; if the file has a header, name the column of numbers phone")
+		case done.Refused > 0:
+			err = errors.New(counted(done.Refused, "row") + " could not be read; mend the file, and import it again")
+		case !done.Took():
+			cmd.PrintErrln("The file holds no number.")
 		}
-		freed = append(freed, more...)
-	}
-	summary := "Lifted " + counted(len(freed), "opt-out")
-	if len(freed) > 0 {
-		summary += ", of " + scopeWords(freed)
-	}
-	return optOutReport{Phone: phone, Changed: len(freed)}.report(cmd, scope, brands, summary+".")
-}
-
-func checkOptOut(cmd *cobra.Command, typed string, scope optOutScope) error {
-	phone, brands, err := scope.read(typed)
-	if err != nil {
-		return err
-	}
-	return optOutReport{Phone: phone}.report(cmd, scope, brands, "")
-}
-
-func (s optOutScope) read(typed string) (phone string, brands []string, err error) {
-	phone, phoneErr := parse.Flags.Phone(typed, s.country)
-	brands, err = s.brands()
-	return phone, brands, errors.Join(phoneErr, err)
+		return errors.Join(report(cmd, done, func(p *page) { printImport(p, *done) }), err)
+	})
 }
 
 func scopeWords(brands []string) string {
@@ -199,38 +147,48 @@ func scopeWords(brands []string) string {
 	return "the brands " + strings.Join(brands, ", ")
 }
 
-// report reads the number's opt-outs of those brands, or of all, and prints them.
-func (r optOutReport) report(cmd *cobra.Command, scope optOutScope, brands []string, summary string) error {
-	history, err := scope.store.History(cmd.Context(), r.Phone)
-	if err != nil {
-		return err
-	}
-	asked := brands
-	if len(asked) == 0 {
-		asked = history.Brands(scope.known)
-	}
-	r.OptOuts = history.OptOuts(r.Phone, asked)
-	r.OptedOut = len(r.OptOuts) > 0
-	return report(cmd, r, func(p *page) {
+func reportOptOuts(cmd *cobra.Command, now optouts.Standing, brands []string, summary string) error {
+	return report(cmd, now, func(p *page) {
 		if summary != "" {
 			p.row(summary)
 		}
-		for _, one := range r.OptOuts {
-			p.row(r.Phone + " is opted out of the brand " + one.Brand + " since " + stamp(&one.Since) + ": " + one.Why() + ".")
+		for _, one := range now.OptOuts {
+			p.row(now.Phone + " is opted out " + sinceWhen(one) + ".")
 		}
-		switch {
-		case r.OptedOut:
-		case len(brands) == 0:
-			p.row(r.Phone + " is not opted out of any brand.")
-		default:
-			p.row(r.Phone + " is not opted out of " + strings.Join(brands, " or ") + ".")
+		if !now.OptedOut {
+			p.row(now.Phone + " is not opted out of " + cmp.Or(strings.Join(brands, " or "), "any brand") + ".")
 		}
-		if others := slices.DeleteFunc(slices.Clone(scope.known), func(b string) bool { return slices.Contains(asked, b) }); summary != "" && len(others) > 0 {
-			p.row(untouched(others))
+		if summary != "" && len(now.Others) > 0 {
+			p.row(untouched(now.Others))
 		}
 	})
 }
 
+func sinceWhen(one optout.OptOut) string {
+	return "of the brand " + one.Brand + " since " + stamp(&one.Since) + ": " + one.Why()
+}
+
 func untouched(brands []string) string {
 	return "Nothing changed for " + strings.Join(brands, ", ") + "; --all-brands takes in every brand."
+}
+
+func printImport(p *page, r optouts.Imported) {
+	for _, row := range r.Refusals {
+		p.row("line " + number(row.Line) + ": " + row.Problem)
+	}
+	p.row("Added " + counted(r.Added, "opt-out") + "; " + number(r.Already) + " stood already. Closed " + counted(r.Stopped, "pending notice") + ".")
+	if r.Outdated > 0 {
+		p.row("Left out " + counted(r.Outdated, "opt-out") + " that a START or an operator has lifted since.")
+	}
+	if r.Undated > 0 {
+		p.row("Took today for " + counted(r.Undated, "date") + " that could not be read for certain, the first on line " + number(r.FirstUndated) + ". Write a date as 2026-03-01.")
+	}
+	if len(r.Unread) > 0 {
+		p.row("Every row counted as an opt-out. These columns were not read: " + strings.Join(r.Unread, ", ") + ".")
+	}
+	if len(r.OtherBrands) > 0 {
+		p.row(untouched(r.OtherBrands))
+	} else if r.Added+r.Already > 0 {
+		p.row("A row that names no brand holds for every brand.")
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ops/doctor"
+	"github.com/sendonce/sendonce/internal/ops/optouts"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -25,9 +26,9 @@ func TestOptOutAddsChecksAndLifts(t *testing.T) {
 	require.Contains(t, added, "Added 1 opt-out for the brand default, and closed 1 pending notice.")
 	require.Contains(t, added, "Nothing changed for acme")
 	require.Equal(t, notice.OptedOut, shop.Get(waiting.ID).Reason)
-	require.False(t, decoded[optOutReport](t, sh.ok("optout", "check", waiting.To, "--brand", "Acme", "--json")).OptedOut)
+	require.False(t, decoded[optouts.Standing](t, sh.ok("optout", "check", waiting.To, "--brand", "Acme", "--json")).OptedOut)
 	require.Contains(t, sh.ok("optout", "add", waiting.To), "Added 1 opt-out for every brand.")
-	require.Len(t, decoded[optOutReport](t, sh.ok("optout", "check", waiting.To, "--json")).OptOuts, 2)
+	require.Len(t, decoded[optouts.Standing](t, sh.ok("optout", "check", waiting.To, "--json")).OptOuts, 2)
 	sh.ok("forget", waiting.To)
 	require.Contains(t, sh.ok("optout", "lift", waiting.To), "Lifted 2 opt-outs, of the brands acme, default.")
 	sh.ok("optout", "add", waiting.To, "--brand", "acme")
@@ -46,12 +47,12 @@ func TestOptOutImportsWhatOtherSystemsExport(t *testing.T) {
 	sh := databaseShell(t, shop.DatabaseURL)
 	shop.Offer(servicetest.Notice(1))
 
-	bare := decoded[importReport](t, sh.typing("+1 202 555 0101\r\n\r\n202-555-0102\n+12025550101").ok("optout", "import", "-", "--country", "US", "--json"))
+	bare := decoded[optouts.Imported](t, sh.typing("+1 202 555 0101\r\n\r\n202-555-0102\n+12025550101").ok("optout", "import", "-", "--country", "US", "--json"))
 	require.Equal(t, customer.OptOutsAdded{Added: 2, Already: 1, Stopped: 1}, bare.OptOutsAdded)
 
 	const sheet = "\ufeffUnsubscribed customers\r\n\r\nName;Phone Number;Country;Date;Brand\r\n" +
 		"A;07400 123456;GB;2024-03-01 14:30:00;\r\nB;1.20256E+10;US;;\r\nC;+12025550103;United States;1/3/24;default\r\nD;+12025550104;;;acne\r\nE;;;;\r\n"
-	done := decoded[importReport](t, sh.typing(sheet).fails("3 rows could not be read", "optout", "import", "-", "--json").stdout)
+	done := decoded[optouts.Imported](t, sh.typing(sheet).fails("3 rows could not be read", "optout", "import", "-", "--json").stdout)
 	require.Equal(t, []int{2, 1, 5, 7, 8}, []int{done.Added, done.Undated, done.Refusals[0].Line, done.Refusals[1].Line, done.Refusals[2].Line})
 	require.Contains(t, done.Refusals[0].Problem, "spreadsheet")
 	require.Equal(t, []string{"name"}, done.Unread)
@@ -80,27 +81,6 @@ func TestOptOutImportGuessesNothing(t *testing.T) {
 	today := "phone,date\n+12025550103," + time.Now().UTC().Format(time.DateOnly)
 	require.Contains(t, sh.typing("phone,date\n+12025550103,2024-03-01").ok("optout", "import", "-"), "Left out 1 opt-out")
 	require.Contains(t, sh.typing(today).ok("optout", "import", "-"), "Added 1 opt-out;")
-}
-
-func TestOptOutDates(t *testing.T) {
-	t.Parallel()
-	day := time.Date(2024, time.March, 14, 0, 0, 0, 0, time.UTC)
-	for _, typed := range []string{
-		"2024-03-14", "2024/03/14", "14.03.2024", "14/03/2024", "3/14/2024 2:30 PM", "14 Mar 2024", "March 14, 2024", "2024-03-14T14:30:00",
-	} {
-		since, slack, readable := readOptOutDate(typed)
-		require.True(t, readable, typed)
-		require.Equal(t, day, since, typed)
-		require.Equal(t, daySlack, slack, typed)
-	}
-	since, slack, _ := readOptOutDate("2024-03-14 02:00:00+02:00")
-	require.True(t, since.Equal(day))
-	require.Zero(t, slack)
-	for _, typed := range []string{"01/03/2024", "45365", "3d", "soon"} {
-		since, _, readable := readOptOutDate(typed)
-		require.False(t, readable, typed)
-		require.Zero(t, since, typed)
-	}
 }
 
 func TestDoctorSaysWhetherRepliesReachUs(t *testing.T) {

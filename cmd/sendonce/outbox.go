@@ -1,50 +1,31 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"io"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 )
 
-// outboxPatience keeps an order database that hangs from holding back what the ledger has to say.
-const outboxPatience = 30 * time.Second
-
-type outboxCounts struct{ outbox.Summary }
-
-func (c outboxCounts) String() string {
-	return counted(c.Waiting, "row") + " waiting, " + number(c.Stuck) + " stuck"
+func outboxWords(box outbox.Summary) string {
+	return counted(box.Waiting, "row") + " waiting, " + number(box.Stuck) + " stuck"
 }
 
-func (on installation) openOutbox(ctx context.Context) (*outbox.Outbox, error) {
-	if on.settings.OutboxURL == "" {
-		return nil, errors.New("SENDONCE_OUTBOX_URL is required: the database that holds the outbox table")
-	}
-	return outbox.Open(ctx, on.settings.OutboxURL, on.ledger, on.settings.PollOnly)
-}
-
-// countOutbox returns nil when the outbox is off.
-func (on installation) countOutbox(ctx context.Context) (*outboxCounts, error) {
-	if on.settings.OutboxURL == "" {
-		return nil, nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, outboxPatience)
-	defer cancel()
-	box, err := on.openOutbox(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer box.Close()
-	summary, err := box.Summary(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return &outboxCounts{summary}, nil
+func (env environment) withOutbox(act func(*cobra.Command, *outbox.Outbox) error) func(*cobra.Command, []string) error {
+	return env.withLedger(func(cmd *cobra.Command, _ []string, on installation) error {
+		if on.settings.OutboxURL == "" {
+			return errors.New("SENDONCE_OUTBOX_URL is required: the database that holds the outbox table")
+		}
+		box, err := outbox.Open(cmd.Context(), on.settings.OutboxURL, on.ledger, on.settings.PollOnly)
+		if err != nil {
+			return err
+		}
+		defer box.Close()
+		return act(cmd, box)
+	})
 }
 
 func outboxCommand(env environment) *cobra.Command {
@@ -60,7 +41,7 @@ A stuck row stays as it is, and holds up no other. Mend its payload and run
   sendonce outbox retry
   sendonce outbox schema | psql "$SENDONCE_OUTBOX_URL"`,
 		Args: cobra.NoArgs,
-		RunE: env.withLedger(func(cmd *cobra.Command, _ []string, on installation) error { return listOutbox(cmd, on, int(limit)) }),
+		RunE: env.withOutbox(func(cmd *cobra.Command, box *outbox.Outbox) error { return listOutbox(cmd, box, int(limit)) }),
 	})
 	cmd.Flags().Var(&limit, "limit", "list at most this many rows")
 	cmd.AddCommand(addJSONFlag(&cobra.Command{
@@ -68,7 +49,7 @@ A stuck row stays as it is, and holds up no other. Mend its payload and run
 		Short:   "Offer the stuck rows again",
 		Example: `  sendonce outbox retry`,
 		Args:    cobra.NoArgs,
-		RunE:    env.withLedger(retryOutbox),
+		RunE:    env.withOutbox(retryOutbox),
 	}), &cobra.Command{
 		Use:     "schema",
 		Short:   "Print the SQL that creates the outbox table",
@@ -82,12 +63,7 @@ A stuck row stays as it is, and holds up no other. Mend its payload and run
 	return cmd
 }
 
-func listOutbox(cmd *cobra.Command, on installation, limit int) error {
-	box, err := on.openOutbox(cmd.Context())
-	if err != nil {
-		return err
-	}
-	defer box.Close()
+func listOutbox(cmd *cobra.Command, box *outbox.Outbox, limit int) error {
 	summary, err := box.Summary(cmd.Context())
 	if err != nil {
 		return err
@@ -97,11 +73,11 @@ func listOutbox(cmd *cobra.Command, on installation, limit int) error {
 		return err
 	}
 	listed := struct {
-		outboxCounts
+		outbox.Summary
 		Rows []outbox.Row `json:"rows"`
-	}{outboxCounts{summary}, append([]outbox.Row{}, stuck...)}
+	}{summary, append([]outbox.Row{}, stuck...)}
 	return report(cmd, listed, func(p *page) {
-		p.row(listed.String() + ".")
+		p.row(outboxWords(summary) + ".")
 		if len(listed.Rows) == 0 {
 			return
 		}
@@ -121,12 +97,7 @@ func listOutbox(cmd *cobra.Command, on installation, limit int) error {
 	})
 }
 
-func retryOutbox(cmd *cobra.Command, _ []string, on installation) error {
-	box, err := on.openOutbox(cmd.Context())
-	if err != nil {
-		return err
-	}
-	defer box.Close()
+func retryOutbox(cmd *cobra.Command, box *outbox.Outbox) error {
 	retried, err := box.Retry(cmd.Context())
 	if err != nil {
 		return err

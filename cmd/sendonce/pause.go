@@ -54,11 +54,7 @@ func withPauseFlags(env environment, paused bool, cmd *cobra.Command) *cobra.Com
 			scope = ledger.Pause{Kind: ledger.PauseRoute, Name: route}
 		}
 		scope.Name, scope.By = strings.ToLower(strings.TrimSpace(scope.Name)), operatorName()
-		var configured []ledger.Brand
-		for _, one := range on.settings.Brands {
-			configured = append(configured, ledger.Brand{Name: one.Name, Routes: one.Routes})
-		}
-		if err := (operator.Actions{Ledger: on.ledger}).SetPaused(cmd.Context(), scope, paused, configured...); err != nil {
+		if err := (operator.Actions{Ledger: on.ledger}).SetPaused(cmd.Context(), scope, paused, on.configuredBrands()...); err != nil {
 			return err
 		}
 		lines, err := pauseReport(cmd.Context(), on.ledger, scope, paused)

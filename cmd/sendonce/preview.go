@@ -8,10 +8,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/unicode/runenames"
 
 	"github.com/sendonce/sendonce/config"
-	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/ops/preview"
 	"github.com/sendonce/sendonce/internal/segments"
 	"github.com/sendonce/sendonce/internal/templates"
 	"github.com/sendonce/sendonce/notice"
@@ -51,17 +50,17 @@ It sends nothing, and needs no database.`,
 			}
 			set := templates.Open(settings.Templates)
 			if asMail {
-				mail, err := previewMail(set, n)
+				mail, err := preview.OfMail(set, n)
 				if err != nil {
 					return err
 				}
-				return report(cmd, mail, mail.print)
+				return report(cmd, mail, func(p *page) { printMail(p, mail) })
 			}
-			text, err := previewText(set, n)
+			text, err := preview.OfText(set, n)
 			if err != nil {
 				return err
 			}
-			return report(cmd, text, text.print)
+			return report(cmd, text, func(p *page) { printText(p, text) })
 		},
 	})
 	flags := cmd.Flags()
@@ -76,61 +75,13 @@ It sends nothing, and needs no database.`,
 	return cmd
 }
 
-type textPreview struct {
-	// File is empty for a plain text.
-	File       string            `json:"file,omitempty"`
-	Text       string            `json:"text"`
-	Characters int               `json:"characters"`
-	Encoding   segments.Encoding `json:"encoding"`
-	Segments   int               `json:"segments"`
-	Dearer     []dearCharacter   `json:"dearer"`
-	// SegmentsWithout is the count if plain letters stood in for the dearer characters.
-	SegmentsWithout int `json:"segments_without"`
-
-	room int
-}
-
-type dearCharacter struct {
-	Character string `json:"character"`
-	Code      string `json:"code"`
-	Name      string `json:"name"`
-}
-
-func requestOf(n notice.Notice) templates.Request {
-	return templates.Request{Brand: n.Brand, Name: n.Template, Locale: n.Locale, Data: string(n.Data)}
-}
-
-func previewText(set *templates.Set, n notice.Notice) (v textPreview, err error) {
-	if v.Text = n.Text; n.Template != "" {
-		if v.Text, err = set.Text(requestOf(n)); err != nil {
-			return v, err
-		}
-	}
-	size := segments.Measure(v.Text)
-	dearer, without := segments.Dearer(v.Text)
-	v.Characters, v.Encoding, v.Segments, v.room = utf8.RuneCountInString(v.Text), size.Encoding, size.Segments, size.Room
-	v.Dearer, v.SegmentsWithout = make([]dearCharacter, len(dearer)), without.Segments
-	for i, r := range dearer {
-		v.Dearer[i] = dearCharacter{string(r), fmt.Sprintf("%U", r), characterName(r)}
-	}
-	v.File, err = set.Find(requestOf(n), false)
-	return v, err
-}
-
-func characterName(r rune) string {
-	if r == '\t' {
-		return "tab" // Unicode calls it only a control.
-	}
-	return strings.ToLower(strings.Trim(runenames.Name(r), "<>"))
-}
-
-func (v textPreview) print(p *page) {
+func printText(p *page, v preview.Text) {
 	printLines(p, v.Text)
 	p.row()
 	p.field("File", v.File)
 	p.field("Encoding", string(v.Encoding))
 	p.field("Characters", number(v.Characters))
-	p.field("Segments", fmt.Sprintf("%d, with room for %s", v.Segments, counted(v.room, "more character")))
+	p.field("Segments", fmt.Sprintf("%d, with room for %s", v.Segments, counted(v.Room, "more character")))
 	if len(v.Dearer) == 0 {
 		return
 	}
@@ -151,28 +102,7 @@ func (v textPreview) print(p *page) {
 	}
 }
 
-type mailPreview struct {
-	// File is the text's where there is no email template.
-	File    string `json:"file,omitempty"`
-	Subject string `json:"subject"`
-	Body    string `json:"body"`
-}
-
-func previewMail(set *templates.Set, n notice.Notice) (v mailPreview, err error) {
-	if v.Subject, v.Body, err = set.Mail(requestOf(n)); err != nil {
-		return v, err
-	}
-	if v.Body != "" {
-		v.File, err = set.Find(requestOf(n), true)
-		return v, err
-	}
-	text, err := previewText(set, n)
-	mail := lifecycle.Entry{State: notice.Pending, ByEmail: true, Text: text.Text}
-	mail.WordMail(lifecycle.Mail{})
-	return mailPreview{File: text.File, Subject: mail.Mail.Subject, Body: text.Text}, err
-}
-
-func (v mailPreview) print(p *page) {
+func printMail(p *page, v preview.Mail) {
 	p.row("Subject: " + v.Subject)
 	p.row()
 	printLines(p, v.Body)

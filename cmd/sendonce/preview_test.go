@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/internal/ops/doctor"
+	"github.com/sendonce/sendonce/internal/ops/preview"
 )
 
 func templateFolder(t *testing.T, files map[string]string) shell {
@@ -46,12 +47,12 @@ func TestPreviewOfATemplate(t *testing.T) {
 		"shipped.liquid": "Order {{ order }}\n", "acme/shipped.fr.liquid": "Commande {{ order }}", "acme/shipped.email.liquid": "Subject: Acme {{ order }}\nHello",
 	})
 	const data = `{"order": 9400111899223197428490}`
-	text := decoded[textPreview](t, sh.ok("preview", "--template", "shipped", "--data", data, "--brand", "Acme", "--locale", "fr_CA", "--json"))
+	text := decoded[preview.Text](t, sh.ok("preview", "--template", "shipped", "--data", data, "--brand", "Acme", "--locale", "fr_CA", "--json"))
 	require.Equal(t, "Commande 9400111899223197428490", text.Text)
 	require.Equal(t, "acme/shipped.fr.liquid", text.File)
 
-	require.Equal(t, mailPreview{"acme/shipped.email.liquid", "Acme 9400111899223197428490", "Hello"},
-		decoded[mailPreview](t, sh.ok("preview", "shipped", "--data", data, "--brand", "acme", "--mail", "--json")))
+	require.Equal(t, preview.Mail{"acme/shipped.email.liquid", "Acme 9400111899223197428490", "Hello"},
+		decoded[preview.Mail](t, sh.ok("preview", "shipped", "--data", data, "--brand", "acme", "--mail", "--json")))
 	require.Contains(t, sh.ok("preview", "shipped", "--data", `{"order": 7}`, "--mail"), "Subject: Order 7\n\nOrder 7\n")
 
 	sh.fails("needs order, which is missing or empty", "preview", "shipped")

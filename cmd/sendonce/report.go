@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"io"
 	"maps"
 	"net/url"
 	"slices"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/parse"
+	"github.com/sendonce/sendonce/internal/table"
 )
 
 func reportCommand(env environment) *cobra.Command {
@@ -49,11 +51,11 @@ covers the last 30 days. Days are in UTC, and no row adds up two currencies.`,
 		if totals.Incomplete && !wantsJSON(cmd) {
 			cmd.PrintErrln("These totals are not complete: `sendonce serve` has yet to count some notices that an earlier build sent.")
 		}
-		table := reportTable{totals, query.By, query.Brands}
+		laid := reportTable{totals, query.By, query.Brands}
 		if *asCSV {
-			return table.writeCSV(cmd.OutOrStdout())
+			return laid.writeCSV(cmd.OutOrStdout())
 		}
-		return report(cmd, totals, table.print)
+		return report(cmd, totals, laid.print)
 	})
 	return cmd
 }
@@ -128,4 +130,18 @@ func (t reportTable) summary() string {
 		summary += ". The price of " + counted(unpriced, "text") + " is not known, and is left out"
 	}
 	return summary + "."
+}
+
+func (t reportTable) writeCSV(to io.Writer) error {
+	records := [][]string{t.header()}
+	for _, row := range t.Rows {
+		cells := t.cells(row)
+		for i, dimension := range t.by {
+			if dimension != ledger.ByDay {
+				cells[i] = table.AsText(cells[i])
+			}
+		}
+		records = append(records, cells)
+	}
+	return table.Write(to, records)
 }

@@ -40,12 +40,3 @@ func TestReportForPeopleProgramsAndSpreadsheets(t *testing.T) {
 	sh.fails("a date (2026-03-01)", "report", "--since", "March")
 	sh.fails("is not a brand's name", "report", "--brand", "")
 }
-
-func TestANameStaysTextInASpreadsheet(t *testing.T) {
-	for _, name := range []string{"007", "1e5", "3-4", "2026-03-01", "may-26", "1-march", "true", "5pm", "=1+1", "+1", "-1", "@a"} {
-		require.Equal(t, "'"+name, asText(name))
-	}
-	for _, name := range []string{"acme", "may", "7eleven", "market-1", "route-2", "US"} {
-		require.Equal(t, name, asText(name))
-	}
-}

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/sendonce/sendonce/internal/ops/operator"
 	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/internal/service"
-	"github.com/sendonce/sendonce/notice"
 )
 
 func resolveCommand(env environment) *cobra.Command {
@@ -63,16 +61,8 @@ id. Read the mail provider's log first. That needs no gateway settings.` + bulkH
 
 // routesToResolve asks for the gateway's settings, unless every id is a mail's.
 func (env environment) routesToResolve(ctx context.Context, store *ledger.Ledger, ids []string) (routing.Table, error) {
-	onlyMails := len(ids) > 0
-	for i := 0; onlyMails && i < len(ids); i++ {
-		record, err := store.Get(ctx, strings.TrimSpace(ids[i]))
-		if err != nil && !errors.Is(err, ledger.ErrNotFound) {
-			return routing.Table{}, err
-		}
-		onlyMails = record.Channel == notice.Email
-	}
-	if onlyMails {
-		return routing.Table{}, nil
+	if onlyMails, err := (operator.Actions{Ledger: store}).OnlyMails(ctx, ids); onlyMails || err != nil {
+		return routing.Table{}, err
 	}
 	settings, err := config.Load(env, config.NeedDatabase|config.NeedGateway)
 	if err != nil {

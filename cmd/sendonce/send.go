@@ -13,11 +13,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/sendonce/sendonce/enqueue"
+	"github.com/sendonce/sendonce/internal/edge/dryrun"
 	"github.com/sendonce/sendonce/internal/edge/noticefile"
 	"github.com/sendonce/sendonce/internal/intake"
 	"github.com/sendonce/sendonce/internal/ops/explain"
 	"github.com/sendonce/sendonce/internal/table"
+	"github.com/sendonce/sendonce/internal/templates"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -51,18 +52,10 @@ then non-zero. It is safe to run again: an id is never sent twice.`,
   sendonce send notices.jsonl`,
 		Args: given.check,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 && len(noticeFlags(cmd)) > 0 {
-				return given.sendOne(cmd, env)
+			if given.dryRun {
+				return env.with(0, given.send)(cmd, args)
 			}
-			if len(args) == 0 || args[0] == "-" {
-				return given.sendAll(cmd, env, cmd.InOrStdin())
-			}
-			file, err := os.Open(args[0])
-			if err != nil {
-				return err
-			}
-			defer file.Close()
-			return given.sendAll(cmd, env, file)
+			return env.withLedger(given.send)(cmd, args)
 		},
 	})
 	flags, one := cmd.Flags(), &given.notice
@@ -75,7 +68,7 @@ then non-zero. It is safe to run again: an id is never sent twice.`,
 	flags.StringVar(&one.Template, "template", "", "the `name` of the template that makes the text, in place of --text")
 	flags.StringVar((*string)(&one.Data), "data", "", "the template's data, as a JSON `object`")
 	flags.StringVar(&one.Locale, "locale", "", "the template's language, as a `tag` such as fr-CA")
-	flags.StringVar(&one.Country, "country", "", "read a phone number with no + as of the country with this `code`, such as US")
+	addCountryFlag(cmd, &one.Country)
 	flags.StringVar(&one.Brand, "brand", "", "the `brand` that sends it, if not the default")
 	flags.StringVar(&one.Order, "order", "", "the order's `number` as the customer knows it, for search")
 	flags.StringVar((*string)(&one.OccurredAt), "occurred-at", "", "when the order shipped, as an RFC 3339 `time` such as 2026-03-01T14:30:00Z")
@@ -158,60 +151,58 @@ func isTerminal(input io.Reader) bool {
 	return err == nil && info.Mode()&os.ModeCharDevice != 0
 }
 
-func (f *sendFlags) sendAll(cmd *cobra.Command, env environment, input io.Reader) error {
-	options := noticefile.Options{Defaults: f.notice, Headings: f.headings}
-	if f.dryRun {
-		return env.withDryRun(cmd, func(d *dryRun) error { return sendFile(cmd, d.offer, input, options, true) })
+func (f *sendFlags) send(cmd *cobra.Command, args []string, on installation) error {
+	offer, err := f.offerer(cmd, on)
+	switch {
+	case err != nil:
+		return err
+	case len(args) == 0 && len(noticeFlags(cmd)) > 0:
+		return f.sendOne(cmd, offer, on)
 	}
-	return env.withLedger(func(cmd *cobra.Command, _ []string, on installation) error {
-		return sendFile(cmd, func(ctx context.Context, offers []intake.Offer) ([]intake.Result, error) {
-			return on.ledger.Offer(ctx, offers, busyPatience)
-		}, input, options, false)
-	})(cmd, nil)
+	return withInput(cmd, append(args, "-")[0], func(input io.Reader) error { return f.sendFile(cmd, offer, input) })
 }
 
-func (f *sendFlags) sendOne(cmd *cobra.Command, env environment) error {
-	offers := []intake.Offer{intake.Check(f.notice)}
-	if f.dryRun {
-		return env.withDryRun(cmd, func(d *dryRun) error {
-			result, err := onlyResult(d.offer(cmd.Context(), offers))
-			if err != nil {
-				return err
-			}
-			return report(cmd, dryResult{true, result.ID, result.Status}, func(p *page) {
-				p.row(fmt.Sprintf("Dry run, so nothing is stored. %s would be %s.", result.ID, result.Status))
-			})
+func (f *sendFlags) offerer(cmd *cobra.Command, on installation) (noticefile.Offerer, error) {
+	if !f.dryRun {
+		return func(ctx context.Context, offers []intake.Offer) ([]intake.Result, error) {
+			return on.ledger.Offer(ctx, offers, busyPatience)
+		}, nil
+	}
+	if on.ledger == nil {
+		cmd.PrintErrln("note: DATABASE_URL is not set, so an id that is already stored counts as new")
+	}
+	dry, err := dryrun.New(cmd.Context(), on.ledger, templates.Open(on.settings.Templates), func() {
+		cmd.PrintErrln("note: SENDONCE_TEMPLATES is not set, so the templates are not tried")
+	})
+	return dry.Offer, err
+}
+
+func (f *sendFlags) sendOne(cmd *cobra.Command, offer noticefile.Offerer, on installation) error {
+	results, err := offer(cmd.Context(), []intake.Offer{intake.Check(f.notice)})
+	if err != nil {
+		return err
+	}
+	result := results[0]
+	switch {
+	case result.Problem != "":
+		return errors.New(result.Problem)
+	case f.dryRun:
+		return report(cmd, dryResult{true, result.ID, result.Status}, func(p *page) {
+			p.row(fmt.Sprintf("Dry run, so nothing is stored. %s would be %s.", result.ID, result.Status))
 		})
 	}
-	return env.withLedger(func(cmd *cobra.Command, _ []string, on installation) error {
-		result, err := onlyResult(on.ledger.Offer(cmd.Context(), offers, busyPatience))
-		if err != nil {
-			return err
-		}
-		record, err := on.explained(cmd.Context(), result.ID)
-		if err != nil {
-			return fmt.Errorf("the notice is stored, but could not be read back: %w", err)
-		}
-		record.Status = enqueue.Status(result.Status)
-		return report(cmd, record, func(p *page) {
-			p.row(fmt.Sprintf("%s: %s; it is %s.", record.ID, result.Status, explain.Standing(record.State, record.Reason)))
-		})
-	})(cmd, nil)
+	record, err := on.explained(cmd.Context(), result.ID)
+	if err != nil {
+		return fmt.Errorf("the notice is stored, but could not be read back: %w", err)
+	}
+	record.Status = result.Status
+	return report(cmd, record, func(p *page) {
+		p.row(fmt.Sprintf("%s: %s; it is %s.", record.ID, result.Status, explain.Standing(record.State, record.Reason)))
+	})
 }
 
 type dryResult struct {
 	DryRun bool          `json:"dry_run"`
 	ID     string        `json:"id"`
 	Status intake.Status `json:"status"`
-}
-
-// onlyResult makes an error of the problem of a lone offer.
-func onlyResult(results []intake.Result, err error) (intake.Result, error) {
-	switch {
-	case err != nil:
-		return intake.Result{}, err
-	case results[0].Problem != "":
-		return intake.Result{}, errors.New(results[0].Problem)
-	}
-	return results[0], nil
 }

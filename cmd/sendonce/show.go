@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sendonce/sendonce/enqueue"
 	"github.com/sendonce/sendonce/internal/customer"
+	"github.com/sendonce/sendonce/internal/intake"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/ops/explain"
 	"github.com/sendonce/sendonce/internal/optout"
@@ -20,7 +20,7 @@ const erased = "(erased)"
 
 type explainedNotice struct {
 	// Status is set by send alone.
-	Status enqueue.Status `json:"status,omitempty"`
+	Status intake.Status `json:"status,omitempty"`
 	ledger.Record
 	ForCustomer string `json:"for_customer"`
 	Next        string `json:"next"`
@@ -120,7 +120,7 @@ func (n explainedNotice) printMessage(p *page) {
 	p.field("To", to)
 	p.field("Email", email)
 	if n.OptOut != nil {
-		p.field("Opted out", "of the brand "+n.OptOut.Brand+" since "+stamp(&n.OptOut.Since)+": "+n.OptOut.Why())
+		p.field("Opted out", sinceWhen(*n.OptOut))
 	}
 	p.field("Template", n.Template)
 	p.field("Locale", n.Locale)

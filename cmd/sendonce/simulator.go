@@ -1,26 +1,14 @@
 package main
 
 import (
-	"context"
-	"errors"
-	"fmt"
-	"net"
-	"net/http"
-	"time"
-
 	"github.com/spf13/cobra"
 
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 )
 
-const maxSimulatedAccounts = 100
-
 func simulatorCommand() *cobra.Command {
-	var addr, smtpAddr, inboundURL string
-	var account int
-	var trouble simulatorTrouble
-	var prices simulatorPrices
+	var run simulator.Standalone
 	cmd := &cobra.Command{
 		Use:   "simulator",
 		Short: "Run a stand-in for Twilio, Bird and a mail server",
@@ -34,62 +22,45 @@ numbers that provoke faults. The flags add trouble that lasts.`,
   sendonce simulator --account 2 --addr 127.0.0.1:8082`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if account < 1 || account > maxSimulatedAccounts {
-				return fmt.Errorf("--account must be from 1 to %d", maxSimulatedAccounts)
-			}
-			options := simulator.Account(account)
-			options.Latency = trouble.options.Latency
-			if err := prices.apply(&options); err != nil {
-				return err
-			}
-			if err := simulator.CheckInboundURL(inboundURL); inboundURL != "" && err != nil {
-				return fmt.Errorf("--inbound-url: %w", err)
-			}
-			box, err := mailbox.Listen(smtpAddr, mailbox.Options{})
-			if err != nil {
-				return fmt.Errorf("--smtp-addr: %w", err)
-			}
-			defer box.Close()
-			options.Mailbox = box
-			fake := simulator.New(options)
-			defer fake.Close()
-			fake.SetInboundURL(inboundURL)
-			if err := trouble.apply(fake); err != nil {
-				return err
-			}
-			listener, err := new(net.ListenConfig).Listen(cmd.Context(), "tcp", addr)
-			if err != nil {
-				return fmt.Errorf("--addr: %w", err)
-			}
-			defer listener.Close()
-			if err := printPage(cmd.OutOrStdout(), func(p *page) { describeSimulator(p, localURL(listener.Addr()), box.URL(), account, trouble.rcs) }); err != nil {
-				return err
-			}
-			server := &http.Server{Handler: fake, ReadHeaderTimeout: 10 * time.Second}
-			context.AfterFunc(cmd.Context(), func() {
-				fake.Close()
-				_ = server.Close() // Serve reports what matters.
+			return run.Serve(cmd.Context(), func(url, smtpURL string) error {
+				return printPage(cmd.OutOrStdout(), func(p *page) { describeSimulator(p, url, smtpURL, run.Account, run.Trouble.RCS) })
 			})
-			if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-				return err
-			}
-			return nil
 		},
 	}
-	cmd.Flags().StringVar(&addr, "addr", "127.0.0.1:8081", "`host:port` to listen on; port 0 picks a free one")
-	cmd.Flags().IntVar(&account, "account", 1, "play account number `N`, which has its own credentials and sender")
-	cmd.Flags().StringVar(&smtpAddr, "smtp-addr", "127.0.0.1:0", "`host:port` on which the mailbox takes email; port 0 picks a free one")
-	cmd.Flags().StringVar(&inboundURL, "inbound-url", "", "post replies to this `URL` (default: /twilio/inbound beside the last status callback)")
-	prices.addFlags(cmd)
-	trouble.addFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&run.Addr, "addr", "127.0.0.1:8081", "`host:port` to listen on; port 0 picks a free one")
+	flags.IntVar(&run.Account, "account", 1, "play account number `N`, which has its own credentials and sender")
+	flags.StringVar(&run.SMTPAddr, "smtp-addr", "127.0.0.1:0", "`host:port` on which the mailbox takes email; port 0 picks a free one")
+	flags.StringVar(&run.InboundURL, "inbound-url", "", "post replies to this `URL` (default: /twilio/inbound beside the last status callback)")
+	flags.StringVar(&run.Price, "price", simulator.SegmentPrice, "charge this `amount` for each segment")
+	flags.StringVar(&run.Currency, "currency", simulator.Currency, "charge in the currency with this `code`")
+	flags.DurationVar(&run.PriceLag, "price-lag", 0, "price each message this long after it was sent")
+	flags.DurationVar(&run.Latency, "latency", 0, "delay every reply by this long")
+	addTroubleFlags(cmd, &run.Trouble)
 	return cmd
 }
 
-func localURL(addr net.Addr) string {
-	if tcp, ok := addr.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
-		return "http://127.0.0.1:" + number(tcp.Port)
-	}
-	return "http://" + addr.String()
+func addTroubleFlags(cmd *cobra.Command, t *simulator.Trouble) {
+	flags := cmd.Flags()
+	flags.UintVar(&t.Spoil, "spoil", 0, "give one post in `N` a random fault, such as a lost reply")
+	flags.StringVar(&t.Down, "down", "", "drop every request for `part/period`, such as 5s/10s")
+	flags.UintVar(&t.RateLimit, "rate-limit", 0, "answer 429 beyond `N` posts a second")
+	flags.UintVar(&t.OverflowAbove, "overflow-above", 0, "accept, then fail with 30001, beyond `N` messages a second")
+	flags.StringArrayVar(&t.Refusals, "refuse", nil,
+		"refuse posts with `error[:prefix]`: Twilio's code or Bird's name, for all numbers or those with the prefix; repeatable")
+	flags.BoolVar(&t.NoCallbacks, "no-callbacks", false, "send no status callbacks")
+	flags.DurationVar(&t.QueueTime, "queue-time", 0, "keep messages queued for this long, or until their ValidityPeriod ends")
+	flags.StringVar(&t.QueuedRows, "queued-rows", "", "sort Twilio's lists by date_sent, with queued messages `first|last`")
+	flags.DurationVar(&t.ListLag, "list-lag", 0, "keep every message out of lists for this long")
+	flags.StringVar(&t.Disorder, "list-disorder", "", "list one message in N later than newer ones: `N/lag`, such as 10/5m")
+	flags.UintVar(&t.FailList, "fail-list", 0, "answer list request number `N` with 502, once")
+	flags.BoolVar(&t.Redact, "redact", false, "log every text as empty")
+	flags.BoolVar(&t.RewriteNumbers, "rewrite-numbers", false, "log +52, +54 and +55 numbers in their other form")
+	flags.BoolVar(&t.RCS, "rcs", false, "send a messaging service's texts by RCS, logged as to rcs:+1…, and print its SID")
+	flags.DurationVar(&t.PurgeAfter, "purge-after", 0, "delete messages from the log at this age")
+	flags.UintVar(&t.History, "history", 0, "start each log with `N` old messages, a minute apart, up to 30 days ago")
+	flags.UintVar(&t.Others, "other-app", 0, "start each log with `N` messages from another sender, a second apart, up to now")
+	flags.BoolVar(&t.NoWorkspace, "forbid-workspace", false, "answer Bird's GET /v1/workspace with 403")
 }
 
 func describeSimulator(p *page, url, smtpURL string, account int, rcs bool) {

@@ -16,15 +16,15 @@ import (
 
 func TestTheSimulatorsFlagsReachTheGateway(t *testing.T) {
 	t.Parallel()
-	var trouble simulatorTrouble
+	var trouble simulator.Trouble
 	cmd := &cobra.Command{}
-	trouble.addFlags(cmd)
+	addTroubleFlags(cmd, &trouble)
 	require.NoError(t, cmd.ParseFlags([]string{"--refuse", "21606:+44", "--rewrite-numbers", "--history", "3", "--other-app", "2", "--fail-list", "1"}))
-	sim := simulator.New(trouble.options)
+	sim := simulator.New(simulator.Options{})
 	server := httptest.NewServer(sim)
 	defer server.Close()
 	defer sim.Close()
-	require.NoError(t, trouble.apply(sim))
+	require.NoError(t, trouble.Apply(sim))
 	client, err := twilio.New(twilio.Config{AccountSID: simulator.AccountSID, AuthToken: simulator.AuthToken, From: simulator.From, BaseURL: server.URL})
 	require.NoError(t, err)
 
@@ -48,12 +48,12 @@ func TestTheSimulatorsFlagsReachTheGateway(t *testing.T) {
 
 func TestTheSimulatorsRCSFlagReachesAMessagingService(t *testing.T) {
 	t.Parallel()
-	var trouble simulatorTrouble
+	var trouble simulator.Trouble
 	cmd := &cobra.Command{}
-	trouble.addFlags(cmd)
+	addTroubleFlags(cmd, &trouble)
 	require.NoError(t, cmd.ParseFlags([]string{"--rcs"}))
-	sim, url := simtest.Start(t, trouble.options)
-	require.NoError(t, trouble.apply(sim))
+	sim, url := simtest.Start(t, simulator.Options{})
+	require.NoError(t, trouble.Apply(sim))
 	client, err := twilio.New(twilio.Config{
 		AccountSID: simulator.AccountSID, AuthToken: simulator.AuthToken, MessagingServiceSID: simulator.MessagingServiceSID, BaseURL: url,
 	})

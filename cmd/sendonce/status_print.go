@@ -18,7 +18,7 @@ func (s statusReport) print(p *page) {
 	if s.OutboxError != "" {
 		p.row("Outbox", "cannot be read: "+s.OutboxError)
 	} else if s.Outbox != nil {
-		p.row("Outbox", s.Outbox.String())
+		p.row("Outbox", outboxWords(*s.Outbox))
 	}
 	s.printUntold(p)
 	s.printSending(p)

@@ -13,15 +13,12 @@ import (
 // Phone returns a number in E.164. Only flags have a country.
 func (s Source) Phone(typed, country string) (string, error) {
 	if s == Query {
-		if strings.HasPrefix(typed, " ") {
-			if whole, err := notice.ParsePhone(typed, ""); err == nil {
-				return whole, nil
-			}
-			typed = "+" + strings.TrimLeft(typed, " +")
-		}
 		country = ""
 	}
 	number, err := notice.ParsePhone(typed, country)
+	if rest, cut := strings.CutPrefix(typed, " "); s == Query && cut && err != nil {
+		number, err = notice.ParsePhone("+"+rest, "")
+	}
 	switch wrong, refused := errors.AsType[*notice.FieldError](err); {
 	case !refused:
 		return number, err

@@ -31,7 +31,7 @@ func (c Content) word(offer intake.Offer) intake.Offer {
 	if offer.Notice.Template == "" {
 		return offer
 	}
-	request := templates.Request{Brand: offer.Brand(), Name: offer.Notice.Template, Locale: offer.Notice.Locale, Data: string(offer.Notice.Data)}
+	request := templates.For(offer.Notice)
 	var made intake.Rendered
 	var err error
 	if byEmail {

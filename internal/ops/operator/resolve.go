@@ -139,6 +139,19 @@ func (a Actions) checkMessage(ctx context.Context, r Request, read *lifecycle.En
 	return message.Receipt, ""
 }
 
+// OnlyMails reports whether there are ids, and each is a mail's. To resolve those needs no routes.
+func (a Actions) OnlyMails(ctx context.Context, ids []string) (bool, error) {
+	for _, id := range ids {
+		switch record, err := a.Ledger.Get(ctx, strings.TrimSpace(id)); {
+		case err != nil && !errors.Is(err, ledger.ErrNotFound):
+			return false, err
+		case record.Channel != notice.Email:
+			return false, nil
+		}
+	}
+	return len(ids) > 0, nil
+}
+
 // finderOf returns a reader of the log of the account that posted the notice, if we have its credentials.
 func (a Actions) finderOf(ctx context.Context, read *lifecycle.Entry) (lookup.Finder, bool) {
 	poster := a.Routes.Poster(read)

@@ -1,4 +1,5 @@
-package main
+// Package dryrun answers offers as the ledger would, and stores nothing.
+package dryrun
 
 import (
 	"cmp"
@@ -6,19 +7,14 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/spf13/cobra"
-
-	"github.com/sendonce/sendonce/config"
 	"github.com/sendonce/sendonce/internal/intake"
 	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/internal/service"
 	"github.com/sendonce/sendonce/internal/templates"
 	"github.com/sendonce/sendonce/notice"
 )
 
-// dryRun answers offers as the ledger would, and only reads it.
-type dryRun struct {
-	// ledger is nil without DATABASE_URL, and templates without SENDONCE_TEMPLATES.
+// Run remembers what it was offered, so that a file's own repeats and conflicts show.
+type Run struct {
 	ledger    *ledger.Ledger
 	templates *templates.Set
 	// brands are those of the running service. They are unknown, and empty, until one has started.
@@ -26,37 +22,25 @@ type dryRun struct {
 	// rules are the service's too, and nil until one has started.
 	rules *ledger.Rules
 	// known holds the notices that are stored, or would be by now, by id.
-	known map[string]notice.Notice
-	// noteUnchecked says, once, that the templates are not tried.
-	noteUnchecked func()
+	known   map[string]notice.Notice
+	untried func()
 }
 
-// withDryRun needs no setting, so that a file can be checked where it is made.
-func (env environment) withDryRun(cmd *cobra.Command, act func(*dryRun) error) error {
-	settings, err := config.Load(env, 0)
-	if err != nil {
-		return err
+// New needs neither a ledger nor templates, so that a file can be checked where it is made.
+// It calls untried at the first template that it cannot try.
+func New(ctx context.Context, book *ledger.Ledger, set *templates.Set, untried func()) (d *Run, err error) {
+	d = &Run{ledger: book, templates: set, known: map[string]notice.Notice{}, untried: sync.OnceFunc(untried)}
+	if book == nil {
+		return d, nil
 	}
-	d := &dryRun{templates: templates.Open(settings.Templates), known: map[string]notice.Notice{}}
-	d.noteUnchecked = sync.OnceFunc(func() { cmd.PrintErrln("note: SENDONCE_TEMPLATES is not set, so the templates are not tried") })
-	if settings.DatabaseURL == "" {
-		cmd.PrintErrln("note: DATABASE_URL is not set, so an id that is already stored counts as new")
-		return act(d)
+	if d.brands, err = book.Brands(ctx); err == nil {
+		d.rules, err = book.Rules(ctx)
 	}
-	if d.ledger, err = service.OpenLedger(cmd.Context(), settings); err != nil {
-		return err
-	}
-	defer d.ledger.Pool().Close()
-	if d.brands, err = d.ledger.Brands(cmd.Context()); err != nil {
-		return err
-	}
-	if d.rules, err = d.ledger.Rules(cmd.Context()); err != nil {
-		return err
-	}
-	return act(d)
+	return d, err
 }
 
-func (d *dryRun) offer(ctx context.Context, offers []intake.Offer) ([]intake.Result, error) {
+// Offer gives a created notice a problem if it would wait for the settings.
+func (d *Run) Offer(ctx context.Context, offers []intake.Offer) ([]intake.Result, error) {
 	if err := d.readStored(ctx, offers); err != nil {
 		return nil, err
 	}
@@ -81,7 +65,7 @@ func (d *dryRun) offer(ctx context.Context, offers []intake.Offer) ([]intake.Res
 	return results, nil
 }
 
-func (d *dryRun) readStored(ctx context.Context, offers []intake.Offer) error {
+func (d *Run) readStored(ctx context.Context, offers []intake.Offer) error {
 	var ids []string
 	for _, offer := range offers {
 		if offer.HasValidID() {
@@ -99,7 +83,7 @@ func (d *dryRun) readStored(ctx context.Context, offers []intake.Offer) error {
 }
 
 // lack says what a new notice would wait for, if anything.
-func (d *dryRun) lack(n notice.Notice) string {
+func (d *Run) lack(n notice.Notice) string {
 	const waits = "would wait as unconfigured: "
 	switch {
 	case len(d.brands) > 0 && !slices.ContainsFunc(d.brands, func(b ledger.Brand) bool { return b.Name == n.Brand }):
@@ -107,17 +91,16 @@ func (d *dryRun) lack(n notice.Notice) string {
 	case n.Template == "":
 		return ""
 	case d.templates == nil:
-		d.noteUnchecked()
+		d.untried()
 		return ""
 	}
-	request := templates.Request{Brand: n.Brand, Name: n.Template, Locale: n.Locale, Data: string(n.Data)}
 	var mail string
 	var textErr, mailErr error
 	if n.Email != "" {
-		_, mail, mailErr = d.templates.Mail(request)
+		_, mail, mailErr = d.templates.Mail(templates.For(n))
 	}
 	if n.To != "" || mail == "" && mailErr == nil {
-		_, textErr = d.templates.Text(request)
+		_, textErr = d.templates.Text(templates.For(n))
 	}
 	if err := cmp.Or(textErr, mailErr); err != nil {
 		return waits + err.Error()

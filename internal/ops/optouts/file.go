@@ -1,4 +1,4 @@
-package main
+package optouts
 
 import (
 	"cmp"
@@ -25,15 +25,15 @@ var (
 	dateHeadings = []string{"since", "opted_out_at", "opt_out_date", "opted_out_on", "unsubscribed_at", "date"}
 )
 
-// optOutFile is another system's list of opt-outs. It says which cell of a row holds what; a column that the file lacks is -1.
-type optOutFile struct {
+// file is another system's list of opt-outs. It says which cell of a row holds what; a column that the file lacks is -1.
+type file struct {
 	*table.Reader
-	scope                       optOutScope
+	scope                       Scope
 	phone, country, brand, date int
 }
 
-func openOptOuts(input io.Reader, scope optOutScope) (*optOutFile, error) {
-	if _, known := phone.Region(scope.country); !known {
+func open(input io.Reader, scope Scope) (*file, error) {
+	if _, known := phone.Region(scope.Country); !known {
 		return nil, errors.New("--country must be an ISO 3166 code, such as US")
 	}
 	reader, err := table.NewReader(input, func(columns []string) bool { return findHeading(columns, phoneHeadings...) >= 0 })
@@ -41,7 +41,7 @@ func openOptOuts(input io.Reader, scope optOutScope) (*optOutFile, error) {
 		return nil, err
 	}
 	columns := reader.Columns
-	f := &optOutFile{
+	f := &file{
 		Reader: reader, scope: scope, phone: findHeading(columns, phoneHeadings...), date: findHeading(columns, dateHeadings...),
 		country: findHeading(columns, "country"), brand: findHeading(columns, "brand"),
 	}
@@ -66,7 +66,7 @@ func findHeading(columns []string, headings ...string) int {
 	return -1
 }
 
-func (f *optOutFile) unreadColumns() (unread []string) {
+func (f *file) unreadColumns() (unread []string) {
 	for i, name := range f.Columns {
 		if name != "" && !slices.Contains([]int{f.phone, f.country, f.brand, f.date}, i) {
 			unread = append(unread, name)
@@ -83,7 +83,7 @@ func cellOf(row table.Row, column int) string {
 }
 
 // read returns a row's number in E.164, and the brands that it is for.
-func (f *optOutFile) read(row table.Row) (number string, brands []string, err error) {
+func (f *file) read(row table.Row) (number string, brands []string, err error) {
 	if row.Problem != "" {
 		return "", nil, errors.New(row.Problem)
 	}
@@ -96,14 +96,14 @@ func (f *optOutFile) read(row table.Row) (number string, brands []string, err er
 	scope := f.scope
 	if brand := cellOf(row, f.brand); brand != "" {
 		name, _ := names.Read(brand)
-		scope.named = []string{cmp.Or(name, shorten(brand, names.MaxLength))}
+		scope.Named = []string{cmp.Or(name, fmt.Sprintf("%.*s", names.MaxLength, brand))}
 	}
 	brands, err = scope.brands()
 	return number, brands, err
 }
 
 // readNumber takes the first cell where the file has no header.
-func (f *optOutFile) readNumber(row table.Row) (string, error) {
+func (f *file) readNumber(row table.Row) (string, error) {
 	if f.Columns == nil && slices.ContainsFunc(row.Cells[1:], f.isNumber) {
 		return "", errors.New("has a phone number after its first cell; put one number on each line, or give its column the heading phone")
 	}
@@ -111,7 +111,7 @@ func (f *optOutFile) readNumber(row table.Row) (string, error) {
 	if damage := table.Damage(typed); damage != "" {
 		return "", errors.New("the phone number " + damage)
 	}
-	number, err := parse.Flags.Phone(typed, cmp.Or(country, f.scope.country))
+	number, err := parse.Flags.Phone(typed, cmp.Or(country, f.scope.Country))
 	if err == nil || country == "" {
 		return number, err
 	}
@@ -122,9 +122,9 @@ func (f *optOutFile) readNumber(row table.Row) (string, error) {
 	return "", errors.New(strings.ReplaceAll(err.Error(), "--country", "the country"))
 }
 
-func (f *optOutFile) isNumber(cell string) bool {
-	_, err := parse.Flags.Phone(cell, f.scope.country)
-	_, _, isDate := readOptOutDate(cell)
+func (f *file) isNumber(cell string) bool {
+	_, err := parse.Flags.Phone(cell, f.scope.Country)
+	_, _, isDate := readDate(cell)
 	return err == nil && !isDate
 }
 
@@ -139,9 +139,9 @@ var (
 	timeOfDay = regexp.MustCompile(`[ T,]+\d{1,2}:\d\d.*$`)
 )
 
-// readOptOutDate returns the zero time for an empty cell, and for one that is not readable, such as 01/03/2024, which may be two days.
+// readDate returns the zero time for an empty cell, and for one that is not readable, such as 01/03/2024, which may be two days.
 // A time of day with no offset could be hours out, so only its day is kept.
-func readOptOutDate(typed string) (since time.Time, slack time.Duration, readable bool) {
+func readDate(typed string) (since time.Time, slack time.Duration, readable bool) {
 	day := timeOfDay.ReplaceAllString(typed, "")
 	if day != typed {
 		if exact, err := parse.Flags.Time(typed, time.Now()); err == nil {

@@ -1,0 +1,78 @@
+package noticefile
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"sync/atomic"
+
+	"github.com/sendonce/sendonce/internal/intake"
+)
+
+// keptProblems bounds the memory that a file of bad lines can take.
+const keptProblems = 1000
+
+// Offerer answers offers in their order: the ledger does, or a dry run.
+type Offerer func(context.Context, []intake.Offer) ([]intake.Result, error)
+
+// Sent says what became of a file so far.
+type Sent struct {
+	Created  int `json:"created"`
+	Repeated int `json:"repeated"`
+	Refused  int `json:"refused"`
+	// Unconfigured counts those among Created that a dry run finds would wait for the settings.
+	Unconfigured int       `json:"unconfigured,omitempty"`
+	Problems     []Problem `json:"problems"`
+	// Last is the last entry that was answered, or zero.
+	Last Place `json:"-"`
+}
+
+type Problem struct {
+	Place
+	ID      string `json:"id,omitempty"`
+	Problem string `json:"problem"`
+}
+
+// Send offers a file's notices. After each batch it calls tell with the totals, and with all of that batch's problems.
+// It calls tell and options.Unused in the caller's goroutine.
+func Send(ctx context.Context, input io.Reader, options Options, offer Offerer, tell func(Sent, []Problem)) (Sent, error) {
+	sent, tellUnused := Sent{Problems: []Problem{}}, options.Unused
+	var unused atomic.Pointer[[]string]
+	options.Unused = func(columns []string) { unused.Store(&columns) }
+	err := Batches(ctx, input, options, func(entries []Entry) error {
+		if columns := unused.Swap(nil); columns != nil && tellUnused != nil {
+			tellUnused(*columns)
+		}
+		offers := make([]intake.Offer, len(entries))
+		for i, entry := range entries {
+			offers[i] = entry.Offer
+		}
+		results, err := offer(ctx, offers)
+		if err != nil {
+			return err
+		}
+		var problems []Problem
+		for i, result := range results {
+			if sent.count(entries[i].Place, result); result.Problem != "" {
+				problems = append(problems, Problem{sent.Last, fmt.Sprintf("%.128s", result.ID), result.Problem})
+			}
+		}
+		sent.Problems = append(sent.Problems, problems[:min(len(problems), keptProblems-len(sent.Problems))]...)
+		tell(sent, problems)
+		return nil
+	})
+	return sent, err
+}
+
+func (s *Sent) count(place Place, result intake.Result) {
+	switch s.Last = place; result.Status {
+	case intake.Created:
+		if s.Created++; result.Problem != "" {
+			s.Unconfigured++
+		}
+	case intake.Repeated:
+		s.Repeated++
+	default:
+		s.Refused++
+	}
+}

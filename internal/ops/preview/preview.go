@@ -1,0 +1,80 @@
+// Package preview words a notice as its customer would get it, and says what makes a text dear.
+package preview
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/runenames"
+
+	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/segments"
+	"github.com/sendonce/sendonce/internal/templates"
+	"github.com/sendonce/sendonce/notice"
+)
+
+type Text struct {
+	// File is empty for a plain text.
+	File       string            `json:"file,omitempty"`
+	Text       string            `json:"text"`
+	Characters int               `json:"characters"`
+	Encoding   segments.Encoding `json:"encoding"`
+	Segments   int               `json:"segments"`
+	Dearer     []Character       `json:"dearer"`
+	// SegmentsWithout is the count if plain letters stood in for the dearer characters.
+	SegmentsWithout int `json:"segments_without"`
+	// Room is how many more characters the last segment holds.
+	Room int `json:"-"`
+}
+
+type Character struct {
+	Character string `json:"character"`
+	Code      string `json:"code"`
+	Name      string `json:"name"`
+}
+
+func OfText(set *templates.Set, n notice.Notice) (v Text, err error) {
+	if v.Text = n.Text; n.Template != "" {
+		if v.Text, err = set.Text(templates.For(n)); err != nil {
+			return v, err
+		}
+	}
+	size := segments.Measure(v.Text)
+	dearer, without := segments.Dearer(v.Text)
+	v.Characters, v.Encoding, v.Segments, v.Room = utf8.RuneCountInString(v.Text), size.Encoding, size.Segments, size.Room
+	v.Dearer, v.SegmentsWithout = make([]Character, len(dearer)), without.Segments
+	for i, r := range dearer {
+		v.Dearer[i] = Character{string(r), fmt.Sprintf("%U", r), characterName(r)}
+	}
+	v.File, err = set.Find(templates.For(n), false)
+	return v, err
+}
+
+func characterName(r rune) string {
+	if r == '\t' {
+		return "tab" // Unicode calls it only a control.
+	}
+	return strings.ToLower(strings.Trim(runenames.Name(r), "<>"))
+}
+
+type Mail struct {
+	// File is the text's where there is no email template.
+	File    string `json:"file,omitempty"`
+	Subject string `json:"subject"`
+	Body    string `json:"body"`
+}
+
+func OfMail(set *templates.Set, n notice.Notice) (v Mail, err error) {
+	if v.Subject, v.Body, err = set.Mail(templates.For(n)); err != nil {
+		return v, err
+	}
+	if v.Body != "" {
+		v.File, err = set.Find(templates.For(n), true)
+		return v, err
+	}
+	text, err := OfText(set, n)
+	mail := lifecycle.Entry{State: notice.Pending, ByEmail: true, Text: text.Text}
+	mail.WordMail(lifecycle.Mail{})
+	return Mail{File: text.File, Subject: mail.Mail.Subject, Body: text.Text}, err
+}
