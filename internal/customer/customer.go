@@ -53,8 +53,9 @@ type change struct {
 	stopped []string
 }
 
-// A key that was deleted while no opt-out needed it is made anew.
+// A key that was deleted while no opt-out needed it is made anew. A process that freezes or loses its host must not keep every STOP out.
 const beginChange = `BEGIN ISOLATION LEVEL READ COMMITTED;` + postgres.Durable + `;` + ledger.ByKey + `; SET LOCAL lock_timeout = '10s';
+	SET LOCAL idle_in_transaction_session_timeout = '30s';
 	SELECT pg_advisory_xact_lock('sendonce.opt_out_word'::regclass::oid::integer, 0);
 	INSERT INTO sendonce.opt_out_key (sole) SELECT true WHERE NOT EXISTS (SELECT FROM sendonce.opt_out_key)`
 

@@ -59,12 +59,17 @@ func (s Store) Hear(ctx context.Context, account gateway.Contract, replies ...He
 	if err != nil || len(replies) == 0 {
 		return err
 	}
+	// Reading long texts takes time, in which no other STOP should wait.
+	readings := make([]optout.Reading, len(replies))
+	for i, reply := range replies {
+		readings[i] = s.Reader.Read(reply.Reply)
+	}
 	_, err = s.change(ctx, "", func(c *change) error {
 		var kept []understood
 		var ids, fresh []string
 		batch := &pgx.Batch{}
-		for _, reply := range replies {
-			audience, reading := c.uses.Audience(account, reply.Reply), s.Reader.Read(reply.Reply)
+		for i, reply := range replies {
+			audience, reading := c.uses.Audience(account, reply.Reply), readings[i]
 			if len(audience.Uses) == 0 && !reply.pushed() {
 				continue
 			}

@@ -273,6 +273,32 @@ func TestImportKeepsDatesAndLaterStarts(t *testing.T) {
 	require.Equal(t, map[string]int64{"default": 1}, counts)
 }
 
+func TestAnImportIsKeptBesideAnOptOutOfAnotherScope(t *testing.T) {
+	b, ctx := newStore(t), t.Context()
+	_, err := b.AddOptOut(ctx, ann, "admin")
+	require.NoError(t, err)
+	_, err = b.ImportOptOuts(ctx, []customer.NewOptOut{{Number: ann, Brands: []string{"acme"}}}, "admin")
+	require.NoError(t, err)
+	_, err = b.LiftOptOut(ctx, customer.Lift{Number: ann, By: "admin"})
+	require.NoError(t, err)
+	found, err := b.OptOuts(ctx, ann, "acme")
+	require.NoError(t, err)
+	require.Len(t, found, 1)
+}
+
+func TestAStartToARetiredSenderIsNotCalledAnOptIn(t *testing.T) {
+	b, moved := newStore(t), optout.SenderOf(account)
+	moved.From = "+12025550101"
+	require.NoError(t, b.Remember(t.Context(), optout.Uses{{Sender: moved, Brand: "default", Route: "default"}}, true))
+	_, err := b.AddOptOut(t.Context(), ann, "admin")
+	require.NoError(t, err)
+	b.hear(reply("SM1", ann, "START"))
+	stored, err := b.Reply(t.Context(), "SM1")
+	require.NoError(t, err)
+	require.True(t, b.optedOut(ann))
+	require.Equal(t, customer.StillOptedOut, stored.Mark)
+}
+
 func TestRepliesAreBoundedPagedAndErased(t *testing.T) {
 	b, ctx := newStore(t), t.Context()
 	old := logged(reply("SM1", "+12025550143", "STOP"), time.Now().Add(-2*time.Hour), 0)

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/optout"
 )
@@ -20,12 +22,17 @@ func (s Store) Uses(ctx context.Context) (uses optout.Uses, err error) {
 const (
 	givenUses = `WITH given AS (SELECT * FROM jsonb_populate_recordset(NULL::sendonce.sender, $1::text::jsonb)) `
 	// During a rolling rename, the replica that still has the old brand must not free the new one from its opt-outs.
-	addUses = givenUses + `INSERT INTO sendonce.sender AS s TABLE given ON CONFLICT ON CONSTRAINT sender_pkey
+	addUses = givenUses + `INSERT INTO sendonce.sender AS s (brand, route, gateway, account, "from", service)
+		SELECT brand, route, gateway, account, "from", service FROM given ON CONFLICT ON CONSTRAINT sender_pkey
 		DO UPDATE SET retired = false, orphaned = s.orphaned AND EXISTS (SELECT FROM ` + ledger.WorkingReplicas + ` r WHERE NOT r.brands ? s.brand)`
 	// A lost brand's rows keep saying which senders it had last.
 	retireUses = givenUses + `UPDATE sendonce.sender s SET orphaned = s.brand NOT IN (SELECT brand FROM given),
 			retired = s.retired OR s.brand IN (SELECT brand FROM given)
 		WHERE (brand, route, gateway, account, "from", service) NOT IN (SELECT brand, route, gateway, account, "from", service FROM given)`
+	// A shop puts an old name back to let its waiting notices go, and that must not free the new name.
+	inherit = `UPDATE sendonce.sender s SET inherits = inherits || (
+			SELECT jsonb_object_agg(lost, (SELECT coalesce(max(seq), 0) FROM sendonce.opt_out_word)) FROM unnest($2::text[]) lost WHERE s.brand = ANY($1) OR s.inherits ? lost)
+		WHERE cardinality($2::text[]) > 0 AND (brand = ANY($1) OR inherits ?| $2)`
 )
 
 // Remember records the senders that a replica's settings give each brand, before it posts through them. A replica that
@@ -36,8 +43,8 @@ func (s Store) Remember(ctx context.Context, current optout.Uses, working bool) 
 	var unbound bool
 	err := s.pool.QueryRow(ctx, `SELECT `+allUses+`,
 		EXISTS (SELECT FROM sendonce.opt_out_word WHERE unbound) OR EXISTS (SELECT FROM sendonce.reply WHERE unread)`).Scan(&known, &unbound)
-	added := slices.ContainsFunc(current, func(u optout.Use) bool { return !slices.Contains(known, u) })
-	ended := slices.ContainsFunc(known, func(u optout.Use) bool { return u.Current() && !slices.Contains(current, u) })
+	added := slices.ContainsFunc(current, func(u optout.Use) bool { return !known.Has(u) })
+	ended := slices.ContainsFunc(known, func(u optout.Use) bool { return u.Current() && !current.Has(u) })
 	if err != nil || !added && (!working || !ended && !unbound) {
 		return err
 	}
@@ -46,11 +53,14 @@ func (s Store) Remember(ctx context.Context, current optout.Uses, working bool) 
 		return err
 	}
 	if _, err = s.change(ctx, "", func(c *change) error {
-		if _, err := c.Exec(ctx, addUses, string(encoded)); err != nil || !working {
-			return err
+		fresh, lost := c.uses.Succession(current)
+		batch := &pgx.Batch{}
+		batch.Queue(addUses, string(encoded))
+		batch.Queue(inherit, fresh, lost)
+		if working {
+			batch.Queue(retireUses, string(encoded))
 		}
-		_, err := c.Exec(ctx, retireUses, string(encoded))
-		return err
+		return c.SendBatch(ctx, batch).Close()
 	}); err != nil || !working || !unbound {
 		return err
 	}

@@ -73,8 +73,9 @@ func NewReader(stopWords []string) Reader {
 		politely := func(names ...string) *regexp.Regexp {
 			return exactly(courtesies + "(?:" + anyOf(names...) + courtesies + ")+")
 		}
+		sections["request"] = []string{anyOf("lead") + "?" + courtesies + anyOf("unmistakable", "phrase")}
 		return vocabulary{
-			whole: politely("unmistakable", "phrase", "word"), sentence: politely("unmistakable", "phrase"), opening: exactly(courtesies + anyOf("unmistakable")),
+			whole: politely("request", "word"), sentence: politely("request"), opening: exactly(courtesies + anyOf("unmistakable")),
 			place: exactly(anyOf("place")), hint: exactly(anyOf("unmistakable", "phrase", "word", "hint")), start: politely("start"),
 		}
 	})}
@@ -97,7 +98,7 @@ func (r Reader) Read(reply gateway.Reply) Reading {
 	case reply.Keyword == gateway.KeywordStop || slices.Contains(gatewayStops, bare):
 		return Reading{Keyword: gateway.KeywordStop, Obeyed: true}
 	case reply.Keyword == gateway.KeywordStart || slices.Contains(gatewayStarts, bare):
-		return Reading{Keyword: gateway.KeywordStart, Obeyed: true, Yes: bare == "yes"}
+		return Reading{Keyword: gateway.KeywordStart, Obeyed: true, Yes: slices.Equal(split(bare), []string{"yes"})}
 	case r.words == nil:
 		r = shipped
 	}

@@ -26,6 +26,13 @@ func TestRepliesAreReadAsPeopleTypeThem(t *testing.T) {
 			"Stop merci", "STOP SVP", "Arrêtez", "Désabonner", "Ne m'envoyez plus de SMS, merci",
 			"Stopp bitte", "Abmelden", "Keine SMS mehr", "Bitte keine Nachrichten mehr!", "Stop grazie", "Basta", "Non scrivetemi più",
 			"SAIR", "Não quero mais receber mensagens", "Pare de me mandar SMS", "Afmelden aub", "Geen berichten meer", "Uitschrijven graag",
+			"Can you stop texting me?", "I don't want these texts", "I do not want any more messages from you", "Could you please remove me from your list",
+			"No more please", "Lose my number", "Why are you texting me? STOP IT", "STOPPP", "For the last time stop texting me",
+			"Ya no quiero recibir mensajes", "Borren mi número", "Dejen de molestar", "Cancelar suscripción",
+			"Je ne souhaite plus recevoir de SMS", "Merci de me désinscrire", "Je souhaite me désabonner", "Supprimez mon numéro",
+			"Bitte keine SMS mehr schicken", "Ich möchte keine SMS mehr erhalten", "Hören Sie auf, mir zu schreiben", "Bitte löschen Sie meine Nummer",
+			"Non voglio più ricevere messaggi", "Smettetela di mandarmi messaggi", "Cancellate il mio numero", "Annulla iscrizione",
+			"Remova meu número", "Cancelar inscrição", "Stuur mij geen berichten meer", "Meld me af", "Verwijder mijn nummer",
 		},
 		{Keyword: start, Obeyed: true}:            {"START", "Unstop "},
 		{Keyword: start, Obeyed: true, Yes: true}: {"Yes"},
@@ -33,10 +40,12 @@ func TestRepliesAreReadAsPeopleTypeThem(t *testing.T) {
 		{PossibleStop: true}: {
 			"Can I cancel?", "cancel my order", "don't stop", "Doy de baja el pedido?", "We have got to STOP at the depot", "Leave it at the bus stop",
 			"stop by at 5", "Stop at the gate", "please stop in after six", "Please don't stop texting me", "wrong number", "the end", "Ring twice, stop outside",
-			"I no longer need it, cancel", "Don't text me before nine",
+			"I no longer need it, cancel", "Don't text me before nine", "Can you cancel?", "Can you stop by at 5?", "Could you stop the delivery?",
+			"Quiero cancelar", "Laissez-le à l'arrêt de bus", "how do I unsubscribe?", "stpo", "Don't send me anything else",
 		},
 		{}: {
 			"", "👍", "help", "thanks", "ok", "no", "no thanks", "Yes please", "nonstop", "weekend", "Stopped raining", "When does it start?", "Fine", "Gracias",
+			"I don't want this parcel", "Déjalo en la portería", "Bitte beim Nachbarn abgeben", "Bij de buren afgeven aub",
 			"Liked “Your order has shipped. STOP to opt out”", "A aimé « Votre colis est parti. STOP au 36111 »",
 		},
 	} {
@@ -45,6 +54,7 @@ func TestRepliesAreReadAsPeopleTypeThem(t *testing.T) {
 		}
 	}
 	assert.Equal(t, optout.Reading{Keyword: stop, Obeyed: true}, optout.Reader{}.Read(gateway.Reply{Text: "PAUSA", Keyword: stop}))
+	assert.True(t, optout.Reader{}.Read(gateway.Reply{Text: "Yes!", Keyword: start}).Yes)
 	assert.Zero(t, optout.Reader{}.Read(gateway.Reply{Text: "HELP", Keyword: gateway.KeywordHelp}))
 }
 

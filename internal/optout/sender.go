@@ -44,6 +44,9 @@ type Use struct {
 	// Retired is set once the brand has stopped using it. Orphaned is set once the settings have lost the brand.
 	Retired  bool `json:"retired"`
 	Orphaned bool `json:"orphaned"`
+	// Inherits has the brands that were lost when this one first came, and so may be its old names. Their stops
+	// hold for it even if they come back, up to the Seq at which they were last lost.
+	Inherits map[string]int64 `json:"inherits,omitempty"`
 }
 
 // Current reports whether the settings have this use now.
@@ -51,6 +54,24 @@ func (u Use) Current() bool { return !u.Retired && !u.Orphaned }
 
 // Uses is the ledger's memory of its senders.
 type Uses []Use
+
+// Has reports whether the use is among them, and current.
+func (uses Uses) Has(use Use) bool {
+	return slices.ContainsFunc(uses, func(u Use) bool {
+		return u.Current() && u.Sender == use.Sender && u.Brand == use.Brand && u.Route == use.Route
+	})
+}
+
+// Succession returns the brands that those settings are the first to have, and the ones that they lack or that were lost until now.
+func (uses Uses) Succession(settings Uses) (fresh, lost []string) {
+	known, given := uses.brands(func(Use) bool { return true }), settings.Brands()
+	fresh = settings.brands(func(u Use) bool { return !slices.Contains(known, u.Brand) })
+	return fresh, uses.brands(func(u Use) bool { return u.Brand != "" && (u.Orphaned || !slices.Contains(given, u.Brand)) })
+}
+
+func (uses Uses) hasHeirOf(brand string) bool {
+	return slices.ContainsFunc(uses, func(u Use) bool { _, inherits := u.Inherits[brand]; return inherits })
+}
 
 // Brands returns those that the settings have, by name.
 func (uses Uses) Brands() []string { return uses.brands(func(u Use) bool { return !u.Orphaned }) }
@@ -86,13 +107,14 @@ type Audience struct {
 	// Unsure is set if they only may have the sender: they are pools of numbers, and the reply names no pool.
 	Unsure bool
 
-	to Sender
+	to  Sender
+	all Uses
 }
 
 // Audience returns whom a reply to that account was written to.
 func (uses Uses) Audience(account gateway.Contract, reply gateway.Reply) Audience {
 	account.Sender = reply.To
-	audience := Audience{to: SenderOf(account)}
+	audience := Audience{to: SenderOf(account), all: uses}
 	var pools Uses
 	for _, use := range uses {
 		switch mayReceive := use.SameAccount(audience.to) && use.Address().Receives(reply); {
@@ -124,9 +146,11 @@ func (a Audience) Word(reading Reading) Word {
 	word.Senders, word.Brands = a.Uses.Senders(func(Use) bool { return true }), a.Uses.brands(Use.Current)
 	switch {
 	case word.Stops:
-		// A lost brand whose last sender is still in use has only been renamed, so this STOP is not to it.
+		// A lost brand whose last sender is still in use has only been renamed, so this STOP is not to it, unless its new name has other senders.
 		inUse := len(word.Brands) > 0
-		word.Brands = a.Uses.brands(func(u Use) bool { return !u.Orphaned || u.Retired || !inUse })
+		word.Brands = a.Uses.brands(func(u Use) bool {
+			return !u.Orphaned || u.Retired || !inUse || a.all.hasHeirOf(u.Brand) && !a.Uses.hasHeirOf(u.Brand)
+		})
 	case a.Unsure && len(word.Senders) > 1:
 		word.Senders, word.Brands = nil, nil
 	}

@@ -26,7 +26,11 @@ func (h History) forAll(stop Word) bool {
 
 func (h History) concerns(stop Word, brand string) bool {
 	return stop.Stops && (slices.Contains(stop.Brands, brand) || h.forAll(stop) ||
-		slices.ContainsFunc(h.Uses, func(u Use) bool { return u.Brand == brand && u.among(stop.Senders) }))
+		slices.ContainsFunc(h.Uses, func(u Use) bool { return u.Brand == brand && (u.among(stop.Senders) || h.inherited(stop, u)) }))
+}
+
+func (h History) inherited(stop Word, heir Use) bool {
+	return slices.ContainsFunc(stop.Brands, func(old string) bool { return stop.Seq <= heir.Inherits[old] && !h.lifted(stop, old) })
 }
 
 // Stops returns those that stand against the brand.
@@ -136,9 +140,17 @@ func (h History) LastStop() int64 {
 	return 0
 }
 
-// Outlives reports whether an earlier stop still stands against a brand that the START was for.
+// Outlives reports whether an earlier stop still stands against a brand that the START was for. One to a sender
+// that no brand has now was for those that once had it, or else for any.
 func (h History) Outlives(start Word) bool {
-	return slices.ContainsFunc(start.Brands, func(brand string) bool { return slices.ContainsFunc(h.Stops(brand), start.follows) })
+	brands := start.Brands
+	if len(brands) == 0 {
+		brands = h.Uses.brands(func(u Use) bool { return !u.Orphaned && u.among(start.Senders) })
+	}
+	if len(brands) == 0 {
+		brands = h.Uses.Brands()
+	}
+	return slices.ContainsFunc(brands, func(brand string) bool { return slices.ContainsFunc(h.Stops(brand), start.follows) })
 }
 
 // With returns the history with one more word, to which it gives the next Seq.
@@ -165,7 +177,7 @@ type Weight int
 const (
 	// New stops a brand that could text before.
 	New Weight = iota
-	// Backing stands beside a STOP, and outlasts a "Yes".
+	// Backing stands beside a STOP or an opt-out of another scope, and may outlast it.
 	Backing
 	// Repeat has been entered before.
 	Repeat
@@ -181,25 +193,25 @@ func (h History) Weigh(stop *Word, known []string) Weight {
 	}
 	for _, brand := range brands {
 		if !after.lifted(*stop, brand) {
-			weight = min(weight, h.weigh(brand))
+			weight = min(weight, h.weigh(*stop, brand))
 		}
 	}
 	// Brands that are yet to come make no news of a stop that a START has outdated for those there are.
 	if len(stop.Brands) == 0 && !after.lifted(*stop, anyBrand) && weight != Outdated {
-		weight = min(weight, max(h.weigh(anyBrand), Backing))
+		weight = min(weight, max(h.weigh(*stop, anyBrand), Backing))
 	}
 	return weight
 }
 
-func (h History) weigh(brand string) Weight {
+func (h History) weigh(added Word, brand string) Weight {
 	weight := New
 	for _, stop := range h.Stops(brand) {
-		switch stop.Source {
-		case ByOperator, ByImport:
+		switch sameScope := slices.Equal(stop.Brands, added.Brands); {
+		case stop.Source == ByGateway:
+		case stop.Source != ByReply && sameScope:
 			return Repeat
-		case ByReply:
+		default:
 			weight = Backing
-		case ByGateway:
 		}
 	}
 	return weight

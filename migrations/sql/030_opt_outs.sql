@@ -8,6 +8,7 @@ CREATE TABLE sendonce.sender (
     service  text    NOT NULL,
     retired  boolean NOT NULL DEFAULT false, -- the brand no longer uses it
     orphaned boolean NOT NULL DEFAULT false, -- the settings no longer have the brand
+    inherits jsonb   NOT NULL DEFAULT '{}',  -- the brands that it may be a new name for, each with the last word that it takes over
     PRIMARY KEY (brand, route, gateway, account, "from", service)
 );
 

@@ -92,6 +92,30 @@ func TestAStopOutlivesARenameAndHoldsForANewBrandOnItsSender(t *testing.T) {
 	s.requireTextedBy(entered, map[string]bool{"zenith": false, "bolt": true})
 }
 
+func TestARenamedBrandKeepsItsOptOutsWhenTheOldNameComesBack(t *testing.T) {
+	s := start(t, options{})
+	s.restartWith("acme", oldSender, "bolt", otherSender)
+	replied, entered, later := servicetest.Phone(1), servicetest.Phone(2), servicetest.Phone(3)
+	s.inbound(simulator.Inbound{From: replied, To: oldSender, Body: politeStop})
+	s.restartWith("apex", newSender, "bolt", otherSender)
+	_, err := customer.Of(s.Ledger).AddOptOut(t.Context(), entered, "test", "acme")
+	require.NoError(t, err)
+
+	s.restartWith("apex", newSender, "bolt", otherSender, "acme", oldSender)
+	s.inbound(simulator.Inbound{From: later, To: oldSender, Body: politeStop})
+	s.requireTextedBy(replied, map[string]bool{"acme": false, "apex": false, "bolt": true})
+	s.requireTextedBy(entered, map[string]bool{"acme": false, "apex": false, "bolt": true})
+	s.requireTextedBy(later, map[string]bool{"acme": false, "apex": true})
+}
+
+func TestAStopFollowsARenamedBrandThatLeftASharedSender(t *testing.T) {
+	s := start(t, options{})
+	s.restartWith("acme", oldSender, "bolt", oldSender)
+	s.restartWith("apex", newSender, "bolt", oldSender)
+	s.inbound(simulator.Inbound{From: first.To, To: oldSender, Body: politeStop})
+	s.requireTextedBy(first.To, map[string]bool{"apex": false, "bolt": false})
+}
+
 func TestALearntOptOutStandsWhenItsRouteGetsANewNumber(t *testing.T) {
 	s := start(t, options{})
 	s.restartWith("acme", oldSender)
