@@ -81,7 +81,7 @@ func TestAForgottenMailThatProvesUnsentIsCanceled(t *testing.T) {
 	attempt := b.BeginMail("a")
 	require.NoError(t, b.Exec(`UPDATE sendonce.notice SET deadline = now()`))
 	b.Apply("a", (*lifecycle.Entry).GiveUpOnMail)
-	forgotten, err := b.customers.ForgetAddress(t.Context(), ledgertest.Address, "test")
+	forgotten, err := b.ForgetAddress(t.Context(), ledgertest.Address, "test")
 	require.NoError(t, err)
 	require.Equal(t, 1, forgotten.Erased)
 

@@ -41,7 +41,7 @@ func TestRepliesAreReadAsPeopleTypeThem(t *testing.T) {
 			"Can I cancel?", "cancel my order", "don't stop", "Doy de baja el pedido?", "We have got to STOP at the depot", "Leave it at the bus stop",
 			"stop by at 5", "Stop at the gate", "please stop in after six", "Please don't stop texting me", "wrong number", "the end", "Ring twice, stop outside",
 			"I no longer need it, cancel", "Don't text me before nine", "Can you cancel?", "Can you stop by at 5?", "Could you stop the delivery?",
-			"Quiero cancelar", "Laissez-le à l'arrêt de bus", "how do I unsubscribe?", "stpo", "Don't send me anything else",
+			"Quiero cancelar", "Laissez-le à l'arrêt de bus", "how do I unsubscribe?", "sotp", "Don't send me anything else",
 		},
 		{}: {
 			"", "👍", "help", "thanks", "ok", "no", "no thanks", "Yes please", "nonstop", "weekend", "Stopped raining", "When does it start?", "Fine", "Gracias",

@@ -24,6 +24,16 @@ func (h History) forAll(stop Word) bool {
 	})
 }
 
+// sparesNone reports whether the stop holds for every brand, and no lift has exempted one.
+func (h History) sparesNone(stop Word) bool {
+	return h.forAll(stop) && !h.lifted(stop, DefaultBrand) && !slices.ContainsFunc(h.Words, func(lift Word) bool {
+		return slices.ContainsFunc(lift.Brands, func(brand string) bool { return lift.lifts(stop, brand) })
+	})
+}
+
+// HoldsForAll reports whether a stop stands that is not some brands' alone, though it may exempt some.
+func (h History) HoldsForAll() bool { return len(h.Stops(anyBrand)) > 0 }
+
 func (h History) concerns(stop Word, brand string) bool {
 	return stop.Stops && (slices.Contains(stop.Brands, brand) || h.forAll(stop) ||
 		slices.ContainsFunc(h.Uses, func(u Use) bool { return u.Brand == brand && (u.among(stop.Senders) || h.inherited(stop, u)) }))
@@ -93,7 +103,7 @@ func (h History) Standing(phone, brand string) (s Standing) {
 	first := slices.MinFunc(stops, func(a, b Word) int { return cmp.Or(a.Since.Compare(b.Since), cmp.Compare(a.Seq, b.Seq)) })
 	s.OptOut = &OptOut{
 		Phone: phone, Brand: brand, Since: first.Since.UTC(), Source: first.Source, By: first.Author, Route: first.Route,
-		AllBrands: slices.ContainsFunc(stops, h.forAll), Asked: len(s.AskedRoutes) > 0,
+		AllBrands: slices.ContainsFunc(stops, h.sparesNone), Asked: len(s.AskedRoutes) > 0,
 	}
 	return s
 }

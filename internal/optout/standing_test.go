@@ -61,6 +61,9 @@ func TestWhichBrandsAreStopped(t *testing.T) {
 		}
 		stopped := slices.DeleteFunc(slices.Clone(all), func(brand string) bool { return !history.Standing("", brand).Stands() })
 		assert.ElementsMatch(t, test.stopped, stopped, name)
+		for _, optOut := range history.OptOuts("", all) {
+			assert.Equal(t, len(stopped) == len(all), optOut.AllBrands, name)
+		}
 	}
 }
 

@@ -54,20 +54,14 @@ func (who phoneFacts) Standing(brand string) optout.Standing {
 
 // Banners are the opt-outs to show. One that holds for every brand, and that none is exempt from, is shown once.
 func (who phoneFacts) Banners() []optout.OptOut {
-	if len(who.OptOuts) == len(who.Brands) && !slices.ContainsFunc(who.OptOuts, func(o optout.OptOut) bool { return !o.AllBrands }) {
-		return who.OptOuts[:min(1, len(who.OptOuts))]
+	if i := slices.IndexFunc(who.OptOuts, func(o optout.OptOut) bool { return o.AllBrands }); i >= 0 {
+		return who.OptOuts[i : i+1]
 	}
-	banners := slices.Clone(who.OptOuts)
-	for i := range banners {
-		banners[i].AllBrands = false
-	}
-	return banners
+	return who.OptOuts
 }
 
 // HoldsForAll reports whether an opt-out stands that is not one brand's alone.
-func (who phoneFacts) HoldsForAll() bool {
-	return slices.ContainsFunc(who.OptOuts, func(o optout.OptOut) bool { return o.AllBrands })
-}
+func (who phoneFacts) HoldsForAll() bool { return who.history.HoldsForAll() }
 
 // readNumber reads a number in an address. A + that was not escaped there arrives as a space.
 func readNumber(typed string) (string, error) {
