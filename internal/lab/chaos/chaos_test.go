@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"flag"
+	"fmt"
 	"math/rand/v2"
 	"os/exec"
 	"path/filepath"
@@ -47,26 +48,26 @@ const (
 )
 
 // failover is the run in which a brand goes by Twilio, and by Bird while Twilio is down.
-const (
-	failover                = "failover"
-	mainSender, spareSender = "+18005550191", "+18005550192"
-)
+const failover = "failover"
 
 // run is one chaos run on one gateway.
 type run struct {
 	t        *testing.T
 	seed     uint64
 	protocol simulator.Protocol
-	// brand is empty unless the run has a spare route.
-	brand string
+	// spare gives the brand a second route, on Bird.
+	spare bool
 	// autoResends is zero where operators mend by hand.
 	autoResends int
 	sim         *simulator.Simulator
+	simURL      string
 	mailbox     *mailbox.Mailbox
 	postgres    *privatepg.Server
 	pool        *pgxpool.Pool
 	replicas    [3]*replica
 	weather     *weather
+	// published is what a replica starts with now, and adopted what the shop goes by.
+	published, adopted atomic.Pointer[settings]
 	// replying counts the customers whose STOP and next order are still to come.
 	replying   sync.WaitGroup
 	faultsOver atomic.Bool
@@ -76,8 +77,10 @@ type run struct {
 	fired  map[string]int
 	// canceled holds the offers of which an operator has tried to cancel a notice.
 	canceled map[string]bool
-	// stopped holds, for each phone whose STOP was heard, when the last text may be created.
-	stopped map[string]time.Time
+	// stopped holds each phone's opt-outs that sendonce has stored.
+	stopped map[string][]Stop
+	// used holds the senders that each name of the brand has had while it was the present one.
+	used map[string][]sender
 }
 
 func TestChaos(t *testing.T) {
@@ -102,13 +105,13 @@ func TestChaos(t *testing.T) {
 				t.Logf("to repeat: go test -tags chaos ./internal/lab/chaos -run Chaos -v -gateway %s -mend %s -notices %d -seed %d", gateway, mend, *noticesFlag, seed)
 				r := &run{
 					t: t, seed: seed, protocol: simulator.Protocol(gateway),
-					fired: map[string]int{}, canceled: map[string]bool{}, stopped: map[string]time.Time{},
+					fired: map[string]int{}, canceled: map[string]bool{}, stopped: map[string][]Stop{}, used: map[string][]sender{},
 				}
 				if mend == "rule" {
 					r.autoResends = 3
 				}
 				if gateway == failover {
-					r.protocol, r.brand = simulator.Twilio, "acme"
+					r.protocol, r.spare = simulator.Twilio, true
 				}
 				r.start(binary)
 				began := time.Now()
@@ -132,12 +135,11 @@ func (r *run) start(binary string) {
 	require.NoError(r.t, err)
 	r.t.Cleanup(r.pool.Close)
 
-	var simURL string
-	r.sim, simURL = simtest.Start(r.t, simulator.Options{})
+	r.sim, r.simURL = simtest.Start(r.t, simulator.Options{})
 	r.sim.SetRefusal(landlines, landline)
 	r.mailbox = mailtest.Start(r.t, mailbox.Options{})
 	r.weather = newWeather(r.seed, r.protocol)
-	r.startReplicas(binary, simURL)
+	r.startReplicas(binary)
 }
 
 // storm offers the notices while everything breaks, and lasts until most have gone out.
@@ -158,8 +160,11 @@ func (r *run) storm(notices int) {
 		for range min(len(r.unfired()), 1) * offerers {
 			extras++
 			extra, random := order{Notice: shipped("extra", extras), sendAfter: time.Second}, r.random(extras)
-			if extras%4 == 0 {
+			switch {
+			case extras%4 == 0:
 				extra.To, extra.Email = "", address(extra.ID)
+			case extras%16 == 1:
+				extra.To, extra.stops = fmt.Sprintf("%s%03d", stoppers, extras%1000), true
 			}
 			offering.Go(func() { r.offer(extra, random) })
 		}

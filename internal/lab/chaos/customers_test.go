@@ -3,9 +3,9 @@
 package chaos
 
 import (
-	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"slices"
 	"time"
 
@@ -13,7 +13,6 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
-	"github.com/sendonce/sendonce/internal/optout"
 )
 
 // Britain keeps a thousand landlines and a thousand mobile numbers for fiction.
@@ -22,20 +21,80 @@ const landlines, stoppers = "+442079460", "+447700900"
 // stopGrace is the longest that an attempt which began before a STOP was heard can take to create its message.
 const stopGrace = attemptTimeout + longestFreeze + late
 
-// stop has the customer reply STOP while their text may be on its way. Once sendonce has heard it, they order again.
+// stop has the customer opt out while their text may be on its way. Once sendonce has stored that, they order again,
+// and once more when the brand has a new name.
 func (r *run) stop(o order, random *rand.Rand) {
-	// The gateway obeys only the first of these, so the others put sendonce alone on trial.
-	in := simulator.Inbound{
-		From: o.To, Body: []string{"STOP", "Stop please", "opt out"}[random.IntN(3)],
-		Protocol: r.protocol, To: simulator.From, Lost: true,
+	sleep(r.t.Context(), between(random, 0, attemptTimeout))
+	var stored bool
+	kind := random.IntN(5)
+	switch kind {
+	case 0:
+		stored = r.enterOptOut("opt_out_of_all", o.To, random)
+	case 1:
+		stored = r.enterOptOut("opt_out_of_brand", o.To+"?brand="+o.Brand, random)
+	default:
+		stored = r.replyStop(o, random)
 	}
-	if r.brand != "" {
-		if in.To = mainSender; random.IntN(3) == 0 {
-			in.Protocol, in.To = simulator.Bird, spareSender
+	if !stored {
+		r.t.Errorf("%s: its customer's opt-out was never stored", o.ID)
+		return
+	}
+	// The brand's other names may stand beside this one now, as brands of their own. Any later name replaces it.
+	stop, known := Stop{After: time.Now().Add(stopGrace)}, r.published.Load().names
+	if kind != 0 {
+		stop.Spares = slices.DeleteFunc(slices.Clone(known), func(name string) bool { return name == o.Brand })
+	}
+	r.mu.Lock()
+	r.stopped[o.To] = append(r.stopped[o.To], stop)
+	r.mu.Unlock()
+
+	r.orderAgain("after-", o, random)
+	// Some come while the replicas disagree about the name, and the rest once the old one is back.
+	for patient := random.IntN(3) > 0; ; time.Sleep(100 * time.Millisecond) {
+		over, now := r.faultsOver.Load(), r.adopted.Load()
+		if !slices.Contains(known, now.brand()) && (!patient || !now.alone && r.rolledOut(now)) {
+			o.Brand = now.brand()
+			break
+		}
+		if over {
+			return
 		}
 	}
-	sleep(r.t.Context(), between(random, 0, attemptTimeout))
-	reply, err := r.sim.Reply(in)
+	r.orderAgain("renamed-", o, random)
+	r.count("order_under_new_name")
+}
+
+func (r *run) orderAgain(prefix string, o order, random *rand.Rand) {
+	next := order{Notice: o.Notice, afterStop: true}
+	next.ID, next.Text = prefix+o.ID, fmt.Sprintf("Your %s%s has shipped.", prefix, o.ID)
+	if next.Email != "" {
+		next.Email = address(next.ID)
+	}
+	r.offer(next, random)
+}
+
+// enterOptOut asks until a replica confirms it, as support would.
+func (r *run) enterOptOut(name, path string, random *rand.Rand) bool {
+	return r.outlast(100*time.Millisecond, func() bool {
+		status, _ := r.call(http.MethodPut, "/v1/opt-outs/"+path, nil, random)
+		if status == http.StatusOK {
+			r.count(name)
+		}
+		return status == http.StatusOK
+	})
+}
+
+// replyStop writes to any sender that the order's brand has had, and reports whether sendonce heard it.
+func (r *run) replyStop(o order, random *rand.Rand) bool {
+	r.mu.Lock()
+	to := r.used[o.Brand][random.IntN(len(r.used[o.Brand]))]
+	r.mu.Unlock()
+	if !slices.Contains(r.senders(r.adopted.Load().generation), to) {
+		r.count("stop_to_retired")
+	}
+	// The gateway obeys only the first of these, so the others put sendonce alone on trial.
+	body := []string{"STOP", "Stop please", "No más mensajes"}[random.IntN(3)]
+	reply, err := r.sim.Reply(simulator.Inbound{From: o.To, Body: body, Protocol: to.protocol, To: to.number, Lost: true})
 	if err != nil {
 		r.t.Error(err)
 	}
@@ -45,43 +104,31 @@ func (r *run) stop(o order, random *rand.Rand) {
 		status, err := r.sim.Webhook(reply.ID)
 		acknowledged = acknowledged || err == nil && status/100 == 2
 	}
-	switch {
-	case acknowledged:
+	if acknowledged {
 		r.count("stop_by_webhook")
-	case r.awaitOptOut(o.To):
-		r.count("stop_by_log")
-	default:
-		r.t.Errorf("%s: its customer's STOP was never heard", o.ID)
-		return
+		return true
 	}
-	r.mu.Lock()
-	r.stopped[o.To] = cmp.Or(r.stopped[o.To], time.Now().Add(stopGrace))
-	r.mu.Unlock()
-
-	next := order{Notice: o.Notice, afterStop: true}
-	next.ID, next.Text = "after-"+o.ID, fmt.Sprintf("More of your %s has shipped.", o.ID)
-	if next.Email != "" {
-		next.Email = address(next.ID)
-	}
-	r.offer(next, random)
+	store := customer.Of(ledger.New(r.pool, lifecycle.Timing{}))
+	return r.outlast(time.Second, func() bool {
+		_, err := store.Reply(r.t.Context(), reply.ID)
+		if err == nil {
+			r.count("stop_by_log")
+		}
+		return err == nil
+	})
 }
 
-// awaitOptOut reports whether the ledger came to hold the opt-out of a reply. While the faults last,
-// every read of the log may fail, so its patience runs only from their end.
-func (r *run) awaitOptOut(phone string) bool {
-	store := customer.Of(ledger.New(r.pool, lifecycle.Timing{}))
-	for giveUp := time.Now().Add(patience); time.Now().Before(giveUp) && sleep(r.t.Context(), time.Second); {
+// outlast reports whether a try succeeded. While the faults last, every one may fail, so its patience runs only from their end.
+func (r *run) outlast(pause time.Duration, try func() bool) bool {
+	for giveUp := time.Now().Add(patience); time.Now().Before(giveUp) && sleep(r.t.Context(), pause); {
+		if try() {
+			return true
+		}
 		if !r.faultsOver.Load() {
 			giveUp = time.Now().Add(patience)
-		}
-		// An error means that Postgres is down.
-		if found, err := store.OptOuts(r.t.Context(), phone, cmp.Or(r.brand, lifecycle.Default)); err == nil && slices.ContainsFunc(found, byReply) {
-			return true
 		}
 	}
 	return false
 }
-
-func byReply(o optout.OptOut) bool { return o.Source == optout.ByReply }
 
 func address(noticeID string) string { return noticeID + "@customer.example" }

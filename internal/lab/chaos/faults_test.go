@@ -47,6 +47,7 @@ func (r *run) faults() []fault {
 		{6 * time.Second, r.freeze},
 		{12 * time.Second, r.crashPostgres},
 		{25 * time.Second, r.outage},
+		{8 * time.Second, r.reconfigure},
 		{500 * time.Millisecond, r.spoilMail},
 		{15 * time.Second, r.mailOutage},
 		{100 * time.Millisecond, func(ctx context.Context, random *rand.Rand) { r.meddle(ctx, random, jobs) }},
@@ -143,6 +144,7 @@ func (r *run) unfired() []string {
 		"sigkill", "sigstop", "postgres_crash", "outage", "job_retried", "job_deleted", "live_job_retried", "live_job_deleted",
 		"offer_http", "offer_tx", "offer_unanswered", "offer_twice", "twin", "cancel",
 		"template", landline.Name, "stop_by_log", "mail_outage",
+		"sender_changed", "brand_renamed", "old_name_back", "stop_to_retired", "opt_out_of_brand", "opt_out_of_all", "order_under_new_name",
 	), func(name string) bool { return counts[name] > 0 })
 }
 

@@ -1,7 +1,7 @@
 // Package chaos holds the chaos run, and the judge that decides it.
 //
 // The run starts three replicas of the real binary, breaks the gateway, the mail server, the processes,
-// Postgres and River's jobs, and then waits in calm until every notice has closed. What gets lost on the way is
+// Postgres and River's jobs, changes the senders and the brand's name, and then waits in calm until every notice has closed. What gets lost on the way is
 // made good by automatic resends (-mend rule) or by operators who act in the storm (-mend hand):
 //
 //	go test -tags chaos ./internal/lab/chaos -run Chaos -v
@@ -35,14 +35,22 @@ type Offer struct {
 	AfterStop bool
 }
 
+// Stop is an opt-out that sendonce has stored.
+type Stop struct {
+	// After is when the last text may be created.
+	After time.Time
+	// Spares lists the brands for which it need not hold.
+	Spares []string
+}
+
 // Evidence is all that a finished run knows. Only Answers comes from sendonce, and is on trial.
 type Evidence struct {
 	Offers   []Offer
 	Answers  map[string]ledger.Record
 	Messages []simulator.Message
 	Mails    []mailbox.Mail
-	// Stopped holds the phones that replied STOP, each with the time after which it may get no text.
-	Stopped map[string]time.Time
+	// Stopped holds the phones that replied STOP, or were opted out by hand.
+	Stopped map[string][]Stop
 	// OptedOut holds the phones for which some post was refused as opted out.
 	OptedOut map[string]bool
 	// Refused and Voided hold the ids of the offers of which some post met a refusal,
@@ -50,7 +58,7 @@ type Evidence struct {
 	Refused, Voided map[string]bool
 	// KeysHonoured is set for a gateway on which a request that vanished must be made good.
 	KeysHonoured bool
-	// Senders are the brand's own, if the run has one.
+	// Senders are all that the brand has had.
 	Senders []string
 	// AutoResends is the setting of the run.
 	AutoResends int
@@ -165,7 +173,10 @@ func (v *Verdict) count(e Evidence, offer Offer, c recipient) {
 		if text.Status != "undelivered" {
 			reached++
 		}
-		if limit, stopped := e.Stopped[offer.To]; offer.AfterStop || stopped && text.CreatedAt.After(limit) {
+		forbids := func(stop Stop) bool {
+			return text.CreatedAt.After(stop.After) && !slices.Contains(stop.Spares, offer.Brand)
+		}
+		if offer.AfterStop || slices.ContainsFunc(e.Stopped[offer.To], forbids) {
 			v.AfterStop = append(v.AfterStop, Finding{noticeOf(text), "it was sent after the customer's STOP"})
 		}
 	}

@@ -88,8 +88,14 @@ func TestJudge(t *testing.T) {
 		"ordered after a STOP":           {func(e *Evidence) { e.Offers[1].AfterStop = true }, counts{afterStop: 1}},
 		"sent long after a STOP": {
 			func(e *Evidence) {
-				e.Stopped, e.Messages[1].CreatedAt = map[string]time.Time{to: time.Unix(1, 0)}, time.Unix(2, 0)
+				e.Stopped, e.Messages[1].CreatedAt = map[string][]Stop{to: {{After: time.Unix(1, 0)}}}, time.Unix(2, 0)
 			}, counts{afterStop: 1},
+		},
+		"sent by a brand that the STOP spares": {
+			func(e *Evidence) {
+				e.Stopped = map[string][]Stop{to: {{After: time.Unix(1, 0), Spares: []string{"bolt"}}}}
+				e.Offers[1].Brand, e.Messages[1].CreatedAt = "bolt", time.Unix(2, 0)
+			}, counts{},
 		},
 		"an unfounded opt-out": {func(e *Evidence) { notSent(e, notice.OptedOut) }, counts{lies: 1}},
 		"a canary":             {func(e *Evidence) { e.Messages = append(e.Messages, text("m3", ledger.CanaryOwner+"-1")) }, counts{}},

@@ -53,7 +53,7 @@ func (r *run) pick(ctx context.Context, condition string, random *rand.Rand) (id
 }
 
 func (r *run) act(name, path, body string, random *rand.Rand) {
-	switch status, _ := r.post("/v1/notices/"+path, []byte(body), random); status {
+	switch status, _ := r.call(http.MethodPost, "/v1/notices/"+path, []byte(body), random); status {
 	case http.StatusOK, http.StatusCreated:
 		r.count(name + "_done")
 	case http.StatusConflict:

@@ -22,8 +22,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
-	"github.com/sendonce/sendonce/internal/lab/servicetest"
-	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/internal/names"
 )
 
 const apiToken = "chaos-api-token"
@@ -35,28 +34,32 @@ var client = &http.Client{Timeout: time.Second, Transport: &http.Transport{MaxId
 type replica struct {
 	url, logPath string
 	// serving is nil until the present process answers.
-	serving atomic.Pointer[os.Process]
+	serving atomic.Pointer[process]
 }
 
-func (r *run) startReplicas(binary, simURL string) {
+// process is one life of a replica.
+type process struct {
+	*os.Process
+	settings *settings
+	// retiring is set once it has been asked to stop.
+	retiring atomic.Bool
+}
+
+func (r *run) startReplicas(binary string) {
 	templates := r.t.TempDir()
 	require.NoError(r.t, os.WriteFile(filepath.Join(templates, "shipped.liquid"), []byte("Your order {{ order }} has shipped.\n"), 0o600))
 	// Nothing is inherited, so no real gateway, database or pager can be reached.
 	environ := []string{
-		"DATABASE_URL=" + r.postgres.URL(), "SENDONCE_API_TOKEN=" + apiToken, "SENDONCE_GATEWAY=" + string(r.protocol),
-		"TWILIO_ACCOUNT_SID=" + simulator.AccountSID, "TWILIO_AUTH_TOKEN=" + simulator.AuthToken,
-		"TWILIO_FROM=" + simulator.From, "TWILIO_BASE_URL=" + simURL,
-		"BIRD_API_KEY=" + simulator.BirdKey, "BIRD_FROM=" + simulator.BirdFrom, "BIRD_BASE_URL=" + simURL,
+		"DATABASE_URL=" + r.postgres.URL(), "SENDONCE_API_TOKEN=" + apiToken,
 		"SENDONCE_ATTEMPT_TIMEOUT=" + attemptTimeout.String(), "SENDONCE_SETTLE=" + settle.String(), "SENDONCE_RECONCILE_EVERY=1s",
 		fmt.Sprint("SENDONCE_AUTO_RESENDS=", r.autoResends), "SENDONCE_CANARY_TO=+18005550199",
 		"SENDONCE_TEMPLATES=" + templates, "SENDONCE_SMTP_URL=" + r.mailbox.URL(), "SENDONCE_EMAIL_FROM=" + mailbox.From,
 	}
-	if r.brand != "" {
-		account, file := servicetest.Account{URL: simURL}, filepath.Join(r.t.TempDir(), "sendonce.yml")
-		require.NoError(r.t, os.WriteFile(file, fmt.Appendf(nil, "routes:\n  main: {%s}\n  spare: {%s}\nbrands:\n  %s: {routes: [main, spare]}\n",
-			account.Twilio(mainSender), account.Bird(spareSender), r.brand), 0o600))
-		environ = append(environ, "SENDONCE_CONFIG="+file)
+	first := settings{names: []string{names.Default}}
+	if r.spare {
+		first.names = []string{"acme"}
 	}
+	r.adopt(r.publish(first))
 	migrate := exec.Command(binary, "migrate")
 	migrate.Env = environ
 	output, err := migrate.CombinedOutput()
@@ -72,7 +75,7 @@ func (r *run) startReplicas(binary, simURL string) {
 		own := slices.Concat(environ, []string{"SENDONCE_ADDR=" + addr, "SENDONCE_PUBLIC_URL=" + p.url})
 		running.Go(func() {
 			for r.t.Context().Err() == nil {
-				if err := p.serve(r.t.Context(), binary, own); err != nil {
+				if err := p.serve(r.t.Context(), binary, own, r.published.Load()); err != nil {
 					r.t.Errorf("replica %d: %v\n%s", i, err, strings.Join(p.logLines(""), "\n"))
 				}
 				sleep(r.t.Context(), 300*time.Millisecond)
@@ -85,15 +88,15 @@ func (r *run) startReplicas(binary, simURL string) {
 }
 
 // serve runs one process to its end. It may fail to start while Postgres is
-// down, but once it serves, only our SIGKILL may end it.
-func (p *replica) serve(ctx context.Context, binary string, environ []string) error {
+// down, but once it serves, only our signals may end it.
+func (p *replica) serve(ctx context.Context, binary string, environ []string, s *settings) error {
 	log, err := os.OpenFile(p.logPath, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
 	}
 	defer log.Close()
 	cmd := exec.CommandContext(ctx, binary, "serve")
-	cmd.Env, cmd.Stdout, cmd.Stderr = environ, log, log
+	cmd.Env, cmd.Stdout, cmd.Stderr = slices.Concat(environ, s.environ), log, log
 	if err := cmd.Start(); err != nil {
 		if ctx.Err() != nil {
 			return nil //nolint:nilerr // The run is over.
@@ -108,10 +111,11 @@ func (p *replica) serve(ctx context.Context, binary string, environ []string) er
 	for sleep(alive, 50*time.Millisecond) {
 		if response, err := client.Get(p.url + "/healthz"); err == nil {
 			response.Body.Close()
-			p.serving.Store(cmd.Process)
+			serving := &process{Process: cmd.Process, settings: s}
+			p.serving.Store(serving)
 			<-alive.Done()
 			p.serving.Store(nil)
-			if cmd.ProcessState.Sys().(syscall.WaitStatus).Signal() != syscall.SIGKILL {
+			if !serving.retiring.Load() && cmd.ProcessState.Sys().(syscall.WaitStatus).Signal() != syscall.SIGKILL {
 				return fmt.Errorf("it ended by itself: %s", cmd.ProcessState)
 			}
 		}

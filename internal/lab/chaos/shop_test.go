@@ -4,6 +4,7 @@ package chaos
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -25,7 +26,7 @@ const offerers = 64
 type order struct {
 	notice.Notice
 	twice, cancel bool
-	// stops makes its customer reply STOP, and afterStop marks that customer's next order.
+	// stops makes its customer opt out, and afterStop marks that customer's next orders.
 	stops, afterStop bool
 	// data, if set, is offered with the template in place of the text, which is what they must come to.
 	data                 string
@@ -78,7 +79,7 @@ func (r *run) offerAll(notices int, span time.Duration) {
 			o.To, o.Email = fmt.Sprintf("%s%03d", landlines, n%1000), address(o.ID)
 		case kind < 23:
 			o.To, o.Email = "", address(o.ID)
-		case kind < 25:
+		case kind < 26:
 			o.To, o.stops = fmt.Sprintf("%s%03d", stoppers, n%1000), true
 		}
 		previous = o
@@ -91,7 +92,7 @@ func (r *run) offerAll(notices int, span time.Duration) {
 
 func (r *run) offer(o order, random *rand.Rand) {
 	from := func(d time.Duration) notice.Time { return notice.Time(time.Now().Add(d).Format(time.RFC3339Nano)) }
-	o.Brand = r.brand
+	o.Brand = cmp.Or(o.Brand, r.adopted.Load().brand())
 	if o.sendAfter > 0 {
 		o.SendAfter = from(o.sendAfter)
 	}
@@ -115,7 +116,7 @@ func (r *run) offer(o order, random *rand.Rand) {
 	}
 	if o.cancel {
 		// Whether it comes in time, or gets through at all, is left to chance.
-		if status, _ := r.post("/v1/notices/"+o.ID+"/cancel", nil, random); status/100 == 2 {
+		if status, _ := r.call(http.MethodPost, "/v1/notices/"+o.ID+"/cancel", nil, random); status/100 == 2 {
 			r.count("cancel")
 		}
 	}
@@ -162,22 +163,23 @@ func (r *run) byHTTP(n notice.Notice, random *rand.Rand) (enqueue.Status, error)
 	if err != nil {
 		return "", err
 	}
-	switch status, err := r.post("/v1/notices", body, random); {
+	switch status, err := r.call(http.MethodPost, "/v1/notices", body, random); {
 	case err != nil:
 		return "", err
 	case status == http.StatusCreated:
 		return enqueue.Created, nil
 	case status == http.StatusOK:
 		return enqueue.Repeated, nil
-	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests:
+	// Once the brand has been renamed, a replica may lack either name.
+	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests, status == http.StatusUnprocessableEntity && len(r.published.Load().names) > 1:
 		return "", fmt.Errorf("HTTP %d", status)
 	default:
 		return enqueue.Status(http.StatusText(status)), nil
 	}
 }
 
-func (r *run) post(path string, body []byte, random *rand.Rand) (status int, err error) {
-	request, err := http.NewRequest(http.MethodPost, r.replicas[random.IntN(len(r.replicas))].url+path, bytes.NewReader(body))
+func (r *run) call(method, path string, body []byte, random *rand.Rand) (status int, err error) {
+	request, err := http.NewRequest(method, r.replicas[random.IntN(len(r.replicas))].url+path, bytes.NewReader(body))
 	if err != nil {
 		return 0, err
 	}

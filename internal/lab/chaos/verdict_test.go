@@ -37,8 +37,10 @@ func (r *run) judge(took time.Duration) {
 	e.Messages = slices.DeleteFunc(r.sim.Messages(), func(m simulator.Message) bool { return m.Injected })
 	e.Mails, e.Stopped = r.mailbox.Mails(), r.stopped
 	e.Refused, e.Voided, e.OptedOut = r.weather.met(r.sim, r.offers)
-	if r.brand != "" {
-		e.Senders = []string{mainSender, spareSender}
+	for generation := range r.published.Load().generation + 1 {
+		for _, from := range r.senders(generation) {
+			e.Senders = append(e.Senders, from.number)
+		}
 	}
 	v := Judge(e)
 
@@ -52,8 +54,8 @@ func (r *run) judge(took time.Duration) {
 		len(v.Twice), len(v.AfterStop), len(v.False), len(v.Lost), len(v.Missed), v.Absent, len(v.Untold), strings.Join(fired, " "))
 	r.checkAlarms(store, v)
 	r.checkPrices(e)
-	if r.brand != "" {
-		bySpare := len(slices.DeleteFunc(slices.Clone(e.Messages), func(m simulator.Message) bool { return m.From != spareSender }))
+	if r.spare {
+		bySpare := len(slices.DeleteFunc(slices.Clone(e.Messages), func(m simulator.Message) bool { return m.Protocol != simulator.Bird }))
 		r.t.Logf("%d of %d texts went by the spare", bySpare, len(e.Messages))
 		assert.True(r.t, bySpare > 0 && bySpare < len(e.Messages), "both routes must have carried texts")
 	}
