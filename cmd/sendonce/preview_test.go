@@ -51,7 +51,7 @@ func TestPreviewOfATemplate(t *testing.T) {
 	require.Equal(t, "Commande 9400111899223197428490", text.Text)
 	require.Equal(t, "acme/shipped.fr.liquid", text.File)
 
-	require.Equal(t, preview.Mail{"acme/shipped.email.liquid", "Acme 9400111899223197428490", "Hello"},
+	require.Equal(t, preview.Mail{File: "acme/shipped.email.liquid", Subject: "Acme 9400111899223197428490", Body: "Hello"},
 		decoded[preview.Mail](t, sh.ok("preview", "shipped", "--data", data, "--brand", "acme", "--mail", "--json")))
 	require.Contains(t, sh.ok("preview", "shipped", "--data", `{"order": 7}`, "--mail"), "Subject: Order 7\n\nOrder 7\n")
 
