@@ -15,7 +15,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/mailbox/mailtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
-	wiring "github.com/sendonce/sendonce/internal/service"
+	"github.com/sendonce/sendonce/internal/setup"
 	"github.com/sendonce/sendonce/notice"
 	"github.com/sendonce/sendonce/service"
 )
@@ -41,7 +41,7 @@ func TestAProgramWithItsOwnGatewayHasTemplatesRepliesAndMail(t *testing.T) {
 				"SENDONCE_TEMPLATES=" + folder, "SENDONCE_SMTP_URL=" + box.URL(), "SENDONCE_EMAIL_FROM=" + mailbox.From,
 				"SENDONCE_RECONCILE_EVERY=1s",
 			}, 0))
-			texts := must(service.Start(t.Context(), shop.Pool, settings, service.Options{Gateway: must(wiring.NewGateway(shop.Settings()))}))
+			texts := must(service.Start(t.Context(), shop.Pool, settings, service.Options{Gateway: must(setup.NewGateway(shop.Settings()))}))
 			defer func() { require.NoError(t, texts.Stop(context.Background())) }()
 			mux.Handle("/", texts.Handler())
 

@@ -13,7 +13,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	wiring "github.com/sendonce/sendonce/internal/service"
+	"github.com/sendonce/sendonce/internal/setup"
 	"github.com/sendonce/sendonce/service"
 )
 
@@ -28,7 +28,7 @@ brands:
   acme: {routes: [bird]}
   zenith: {routes: [default, bird]}`), 0o600))
 	environ := []string{"SENDONCE_CONFIG=" + path, "SENDONCE_API_TOKEN=" + servicetest.APIToken, "SENDONCE_ATTEMPT_TIMEOUT=1m"}
-	pool, own := pgtest.Pool(t, shop.DatabaseURL), service.Options{Gateway: must(wiring.NewGateway(shop.Settings()))}
+	pool, own := pgtest.Pool(t, shop.DatabaseURL), service.Options{Gateway: must(setup.NewGateway(shop.Settings()))}
 
 	_, err := service.Start(ctx, pool, must(config.Load(environ, 0)), own)
 	require.ErrorContains(t, err, "line 3: routes.bird.api_key reads ${KEY}")

@@ -20,7 +20,7 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
-	wiring "github.com/sendonce/sendonce/internal/service"
+	"github.com/sendonce/sendonce/internal/setup"
 	"github.com/sendonce/sendonce/migrations"
 	"github.com/sendonce/sendonce/service"
 )
@@ -60,7 +60,7 @@ func TestItSendsThroughTheShopsGatewayAndLeavesTheShopsPoolAlone(t *testing.T) {
 
 	core, logs := observer.New(zap.WarnLevel)
 	settings := must(config.Load([]string{"SENDONCE_API_TOKEN=" + servicetest.APIToken}, 0))
-	texts, err := service.Start(ctx, pool, settings, service.Options{Log: zap.New(core), Gateway: nameless{must(wiring.NewGateway(shop.Settings()))}})
+	texts, err := service.Start(ctx, pool, settings, service.Options{Log: zap.New(core), Gateway: nameless{must(setup.NewGateway(shop.Settings()))}})
 	require.NoError(t, err)
 	require.Equal(t, 1, logs.FilterMessageSnippet("workspace is unknown").Len())
 	require.Equal(t, http.StatusCreated, status(texts.Handler(), http.MethodPost, "/v1/notices", strings.NewReader(offer)))

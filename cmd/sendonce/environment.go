@@ -11,7 +11,7 @@ import (
 	"github.com/sendonce/sendonce/config"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/routing"
-	"github.com/sendonce/sendonce/internal/service"
+	"github.com/sendonce/sendonce/internal/setup"
 )
 
 // environment is in the form of os.Environ.
@@ -53,12 +53,12 @@ func (env environment) with(needs config.Need, act action) func(*cobra.Command, 
 			return err
 		}
 		if needs&config.NeedGateway != 0 {
-			if on.routes, err = service.NewRoutes(on.settings, nil); err != nil {
+			if on.routes, err = setup.NewRoutes(on.settings, nil); err != nil {
 				return err
 			}
 		}
 		if on.settings.DatabaseURL != "" {
-			if on.ledger, err = service.OpenLedger(cmd.Context(), on.settings); err != nil {
+			if on.ledger, err = setup.OpenLedger(cmd.Context(), on.settings); err != nil {
 				return err
 			}
 			defer on.ledger.Pool().Close()

@@ -10,7 +10,7 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/ops/operator"
 	"github.com/sendonce/sendonce/internal/routing"
-	"github.com/sendonce/sendonce/internal/service"
+	"github.com/sendonce/sendonce/internal/setup"
 )
 
 func resolveCommand(env environment) *cobra.Command {
@@ -68,5 +68,5 @@ func (env environment) routesToResolve(ctx context.Context, store *ledger.Ledger
 	if err != nil {
 		return routing.Table{}, err
 	}
-	return service.NewRoutes(settings, nil)
+	return setup.NewRoutes(settings, nil)
 }

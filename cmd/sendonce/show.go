@@ -13,7 +13,7 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/ops/explain"
 	"github.com/sendonce/sendonce/internal/optout"
-	"github.com/sendonce/sendonce/internal/service"
+	"github.com/sendonce/sendonce/internal/setup"
 )
 
 const erased = "(erased)"
@@ -34,7 +34,7 @@ type explainedNotice struct {
 }
 
 func (on installation) explained(ctx context.Context, id string) (explainedNotice, error) {
-	story, err := explain.Read(ctx, on.ledger, id, service.Rules(on.settings))
+	story, err := explain.Read(ctx, on.ledger, id, setup.Rules(on.settings))
 	if err != nil {
 		return explainedNotice{}, err
 	}

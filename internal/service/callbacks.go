@@ -5,8 +5,8 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/edge/callback"
+	"github.com/sendonce/sendonce/internal/edge/channel"
 	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/internal/monitor/channel"
 )
 
 func (s *Service) addCallbacks(context.Context) error {

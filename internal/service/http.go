@@ -12,8 +12,8 @@ import (
 	"go.uber.org/zap"
 )
 
-// Serve serves handler in the background, until Shutdown.
-func Serve(listener net.Listener, handler http.Handler, log *zap.Logger) *http.Server {
+// serve serves handler in the background, until shutdown.
+func serve(listener net.Listener, handler http.Handler, log *zap.Logger) *http.Server {
 	// The timeouts keep a slow or silent client from holding a connection for good.
 	server := &http.Server{
 		Handler:           handler,
@@ -32,8 +32,8 @@ func Serve(listener net.Listener, handler http.Handler, log *zap.Logger) *http.S
 	return server
 }
 
-// Shutdown lets the requests in flight finish, and cuts them off if ctx ends first.
-func Shutdown(ctx context.Context, server *http.Server) error {
+// shutdown lets the requests in flight finish, and cuts them off if ctx ends first.
+func shutdown(ctx context.Context, server *http.Server) error {
 	if err := server.Shutdown(ctx); err != nil {
 		return errors.Join(err, server.Close())
 	}

@@ -2,34 +2,29 @@ package service
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"sync"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgxpool"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
-	"github.com/sendonce/sendonce/config"
-	"github.com/sendonce/sendonce/internal/customer"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/postgres"
-	"github.com/sendonce/sendonce/migrations"
+	"github.com/sendonce/sendonce/internal/setup"
 )
 
 // identifyTimeout is short, because a gateway that is down must not hold up the start.
 const identifyTimeout = 3 * time.Second
 
 func (s *Service) open(ctx context.Context) (err error) {
-	if s.routes, err = NewRoutes(s.settings, s.own); err != nil {
+	if s.routes, err = setup.NewRoutes(s.settings, s.own); err != nil {
 		return err
 	}
 	if s.theirs != nil {
-		s.ledger, err = openLedgerBeside(ctx, s.theirs, s.settings)
+		s.ledger, err = setup.OpenLedgerBeside(ctx, s.theirs, s.settings)
 	} else {
-		s.ledger, err = OpenLedger(ctx, s.settings)
+		s.ledger, err = setup.OpenLedger(ctx, s.settings)
 	}
 	if err != nil {
 		return err
@@ -54,36 +49,6 @@ func (s *Service) identify(ctx context.Context) error {
 	}
 	asking.Wait()
 	return nil
-}
-
-// OpenLedger connects, and refuses a database that is unsupported or needs migrating. The caller closes its Pool.
-func OpenLedger(ctx context.Context, settings config.Config) (*ledger.Ledger, error) {
-	pool, err := postgres.Open(ctx, settings.DatabaseURL, postgres.Options{Pooled: settings.PollOnly})
-	if err != nil {
-		return nil, fmt.Errorf("DATABASE_URL: %w", err)
-	}
-	return checkedLedger(ctx, pool, settings)
-}
-
-func openLedgerBeside(ctx context.Context, theirs *pgxpool.Pool, settings config.Config) (*ledger.Ledger, error) {
-	pool, err := postgres.OpenBeside(ctx, theirs, postgres.Options{Pooled: settings.PollOnly})
-	if err != nil {
-		return nil, err
-	}
-	return checkedLedger(ctx, pool, settings)
-}
-
-func checkedLedger(ctx context.Context, pool *pgxpool.Pool, settings config.Config) (*ledger.Ledger, error) {
-	book := ledger.New(pool, timing(settings))
-	err := migrations.Check(ctx, pool)
-	if err == nil {
-		err = customer.Of(book).CheckKey(ctx)
-	}
-	if err != nil {
-		pool.Close()
-		return nil, err
-	}
-	return book, nil
 }
 
 // NewLogger writes one JSON object a line. It never samples, because each line is about another notice.

@@ -1,22 +1,19 @@
 package service
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"go.uber.org/zap"
 
-	"github.com/sendonce/sendonce/config"
 	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/setup"
 )
 
 // publish tells the ledger of this replica's settings, for as long as it runs.
 func (s *Service) publish(ctx context.Context) error {
-	replica := ledger.Replica{ID: s.id, Working: !s.noWork, Features: WebhookFeatures(s.settings), Rules: s.rules()}
+	replica := ledger.Replica{ID: s.id, Working: !s.noWork, Features: setup.WebhookFeatures(s.settings), Rules: s.rules()}
 	if replica.Working {
 		if replica.Queues = s.queues; s.settings.Rate > 0 {
 			replica.Features = append(replica.Features, ledger.FeatureRate)
@@ -58,28 +55,11 @@ func (s *Service) retire(ctx context.Context) {
 
 // rules is Rules with this replica's brands and routes.
 func (s *Service) rules() ledger.Rules {
-	rules := Rules(s.settings)
+	rules := setup.Rules(s.settings)
 	rules.Brands, rules.Routes = s.routes.RouteNames(), map[string]ledger.RouteRules{}
 	for _, route := range s.routes.Routes {
 		contract := route.Gateway.Contract()
 		rules.Routes[route.Name] = ledger.RouteRules{Gateway: contract.Name, Account: contract.Account, KeyLifetime: contract.KeyLifetime, Countries: route.Countries}
 	}
 	return rules
-}
-
-// Rules picks the settings on which a promise to a customer depends.
-func Rules(settings config.Config) ledger.Rules {
-	return ledger.Rules{
-		QuietHours: settings.QuietHours, TimeZone: settings.TimeZone, Countries: settings.Countries, OnlyTo: settings.OnlyTo,
-		ExpireAfter: settings.ExpireAfter, Settle: settings.Settle, AutoResends: settings.AutoResends, Mailing: mailingBrands(settings),
-	}
-}
-
-func mailingBrands(settings config.Config) (names []string) {
-	for _, brand := range append([]config.Brand{{Name: lifecycle.Default}}, settings.Brands...) {
-		if settings.SMTPURL != "" && cmp.Or(brand.EmailFrom, settings.EmailFrom) != "" && !slices.Contains(names, brand.Name) {
-			names = append(names, brand.Name)
-		}
-	}
-	return names
 }

@@ -1,5 +1,5 @@
 // Package service wires the parts into the running program. The public package of the same name
-// is its face, for `sendonce serve` and for a shop's own program. The demo and the tests start it directly.
+// is its face for a shop's own program. `sendonce serve`, the demo and the tests start it directly.
 package service
 
 import (
@@ -100,7 +100,7 @@ func Start(ctx context.Context, settings config.Config, options Options) (*Servi
 		s.background.Go(func() { task(s.running) })
 	}
 	if s.listener != nil {
-		s.server = Serve(s.listener, s.Handler(), s.log)
+		s.server = serve(s.listener, s.Handler(), s.log)
 	}
 	return s, nil
 }
@@ -121,7 +121,7 @@ func (s *Service) Stop(ctx context.Context) error {
 		err = s.river.Stop(ctx)
 	}
 	if s.server != nil {
-		err = errors.Join(err, Shutdown(ctx, s.server))
+		err = errors.Join(err, shutdown(ctx, s.server))
 	}
 	if err = errors.Join(err, s.requests.close(ctx)); err != nil {
 		go s.release() // It waits for the connections that are still in use.
@@ -129,12 +129,6 @@ func (s *Service) Stop(ctx context.Context) error {
 	}
 	s.release()
 	return nil
-}
-
-// StopLimit is long enough for Stop. A lookup or a mail is the longest call in flight,
-// and the minute is for recording it on a slow database.
-func StopLimit(settings config.Config) time.Duration {
-	return max(timing(settings).LookupTimeout(), mailTimeout(settings)) + time.Minute
 }
 
 func (s *Service) release() {

@@ -3,9 +3,9 @@ package service
 import (
 	"context"
 
+	"github.com/sendonce/sendonce/internal/edge/channel"
 	"github.com/sendonce/sendonce/internal/edge/shopify"
 	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/internal/monitor/channel"
 )
 
 // addShopify claims its path even when no brand has a secret, so that a caller is told why.

@@ -6,29 +6,14 @@ import (
 
 	"github.com/riverqueue/river"
 
-	"github.com/sendonce/sendonce/config"
+	"github.com/sendonce/sendonce/internal/edge/channel"
 	"github.com/sendonce/sendonce/internal/edge/webhook"
 	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/internal/monitor/channel"
+	"github.com/sendonce/sendonce/internal/setup"
 )
 
-// WebhookFeatures lists the kinds of event that the settings ask for.
-func WebhookFeatures(settings config.Config) (features []ledger.Feature) {
-	if settings.WebhookURL == "" {
-		return nil
-	}
-	if len(settings.WebhookEvents) == 0 {
-		return []ledger.Feature{ledger.FeatureWebhooks}
-	}
-	byEvent := map[string]ledger.Feature{"notice": ledger.FeatureWebhooks, "outbox": ledger.FeatureOutboxWebhooks, "reply": ledger.FeatureReplyWebhooks}
-	for _, event := range settings.WebhookEvents {
-		features = append(features, byEvent[event])
-	}
-	return features
-}
-
 func (s *Service) addWebhooks(ctx context.Context, jobs *river.Config) error {
-	on, features := s.settings.WebhookURL != "", WebhookFeatures(s.settings)
+	on, features := s.settings.WebhookURL != "", setup.WebhookFeatures(s.settings)
 	hooks := webhook.Config{
 		URL: s.settings.WebhookURL, Secrets: []string{s.settings.WebhookSecret},
 		Notices: slices.Contains(features, ledger.FeatureWebhooks), Outbox: slices.Contains(features, ledger.FeatureOutboxWebhooks),

@@ -6,24 +6,12 @@ import (
 
 	"github.com/riverqueue/river"
 
-	"github.com/sendonce/sendonce/config"
-	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/ops/operator"
 	"github.com/sendonce/sendonce/internal/policy"
+	"github.com/sendonce/sendonce/internal/setup"
 	"github.com/sendonce/sendonce/reconcile"
 	"github.com/sendonce/sendonce/worker"
 )
-
-func timing(settings config.Config) lifecycle.Timing {
-	return lifecycle.Timing{
-		Attempts:       settings.Attempts,
-		AttemptTimeout: settings.AttemptTimeout,
-		ReconcileEvery: settings.ReconcileEvery,
-		Settle:         settings.Settle,
-		ExpireAfter:    settings.ExpireAfter,
-		AutoResends:    settings.AutoResends,
-	}
-}
 
 func (s *Service) newActions() operator.Actions {
 	return operator.Actions{Ledger: s.ledger, Routes: s.routes}
@@ -35,7 +23,7 @@ func (s *Service) addWork(jobs *river.Config) error {
 	if err != nil {
 		return err
 	}
-	mail, err := NewMail(s.settings)
+	mail, err := setup.NewMail(s.settings)
 	if err != nil {
 		return err
 	}

@@ -13,9 +13,9 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/edge/channel"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
-	"github.com/sendonce/sendonce/internal/monitor/channel"
 	"github.com/sendonce/sendonce/internal/routing"
 )
 

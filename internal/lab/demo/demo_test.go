@@ -19,7 +19,7 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/internal/service"
+	"github.com/sendonce/sendonce/internal/setup"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -60,7 +60,7 @@ func TestASecondTextIsAnError(t *testing.T) {
 	s := &stage{protocol: simulator.Twilio, out: &out}
 	t.Cleanup(func() { require.NoError(t, s.stop()) })
 	require.NoError(t, s.start(t.Context()))
-	behindItsBack, err := service.NewGateway(s.settings)
+	behindItsBack, err := setup.NewGateway(s.settings)
 	require.NoError(t, err)
 	_, err = behindItsBack.SendOnce(t.Context(), gateway.Message{Key: gateway.Key("extra"), To: faultScenes[0].phone, Text: "Again.", ValidFor: time.Hour}, nil)
 	require.NoError(t, err)

@@ -12,7 +12,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/lab/simulator/simtest"
 	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/internal/service"
+	"github.com/sendonce/sendonce/internal/setup"
 )
 
 // Account is a simulated gateway account, for the routes of a file.
@@ -67,7 +67,7 @@ func (s *Shop) Messages() []simulator.Message {
 // PublishBrands has the ledger know those brands and their routes, as if a replica that works no queue had them.
 func (s *Shop) PublishBrands(brands map[string][]string) {
 	s.tb.Helper()
-	rules := service.Rules(s.Settings())
+	rules := setup.Rules(s.Settings())
 	rules.Brands = brands
 	require.NoError(s.tb, s.Ledger.Publish(s.tb.Context(), ledger.Replica{ID: "brands", Working: true, Rules: rules}))
 }

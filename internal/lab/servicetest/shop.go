@@ -24,6 +24,7 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/ops/operator"
 	"github.com/sendonce/sendonce/internal/service"
+	"github.com/sendonce/sendonce/internal/setup"
 )
 
 // The credentials of every Shop.
@@ -116,7 +117,7 @@ func New(tb testing.TB, options Options) *Shop {
 	direct := s.Settings()
 	direct.DatabaseURL = s.DatabaseURL
 	var err error
-	s.Ledger, err = service.OpenLedger(tb.Context(), direct)
+	s.Ledger, err = setup.OpenLedger(tb.Context(), direct)
 	require.NoError(tb, err)
 	s.Pool = s.Ledger.Pool()
 	tb.Cleanup(s.Pool.Close)
@@ -147,7 +148,7 @@ func (s *Shop) Settings() config.Config {
 
 // Actions acts as an operator would.
 func (s *Shop) Actions() operator.Actions {
-	routes, err := service.NewRoutes(s.Settings(), nil)
+	routes, err := setup.NewRoutes(s.Settings(), nil)
 	require.NoError(s.tb, err)
 	return operator.Actions{Ledger: s.Ledger, Routes: routes}
 }
@@ -198,7 +199,7 @@ func (s *Shop) stop(running *service.Service) {
 }
 
 func (s *Shop) newGateway() gateway.Gateway {
-	adapter, err := service.NewGateway(s.Settings())
+	adapter, err := setup.NewGateway(s.Settings())
 	require.NoError(s.tb, err)
 	return adapter
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
-	"github.com/sendonce/sendonce/internal/service"
+	"github.com/sendonce/sendonce/internal/setup"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -172,7 +172,7 @@ func TestACallbackForASecondMessagePages(t *testing.T) {
 	shop.Await("shipped-1", notice.Delivered)
 	require.Empty(t, names(shop))
 
-	adapter, err := service.NewGateway(shop.Settings())
+	adapter, err := setup.NewGateway(shop.Settings())
 	require.NoError(t, err)
 	_, err = adapter.SendOnce(t.Context(), gateway.Message{Key: gateway.Key("shipped-1"), To: servicetest.Phone(1), Text: servicetest.Notice(1).Text}, nil)
 	require.NoError(t, err)

@@ -11,7 +11,7 @@ import (
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
 	"github.com/sendonce/sendonce/internal/postgres"
-	"github.com/sendonce/sendonce/internal/service"
+	"github.com/sendonce/sendonce/internal/setup"
 	"github.com/sendonce/sendonce/migrations"
 )
 
@@ -68,7 +68,7 @@ func (e *exam) checkSchema(ctx context.Context) Check {
 		return skipped("needs the database")
 	}
 	var err error
-	switch e.ledger, err = service.OpenLedger(ctx, e.settings); {
+	switch e.ledger, err = setup.OpenLedger(ctx, e.settings); {
 	case errors.Is(err, migrations.ErrNeeded):
 		return fail("missing or out of date", "run `sendonce migrate`")
 	case errors.Is(err, customer.ErrKeyLost):

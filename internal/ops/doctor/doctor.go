@@ -15,7 +15,7 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
 	"github.com/sendonce/sendonce/internal/routing"
-	"github.com/sendonce/sendonce/internal/service"
+	"github.com/sendonce/sendonce/internal/setup"
 )
 
 // patience bounds each check, so that one which hangs does not hide the others.
@@ -131,7 +131,7 @@ func (e *exam) checkSettings(context.Context) Check {
 	// Each part is checked if its own settings can be read.
 	var err error
 	if e.settings, err = config.Load(e.environ, config.NeedGateway); err == nil {
-		if e.routes, err = service.NewRoutes(e.settings, nil); err != nil {
+		if e.routes, err = setup.NewRoutes(e.settings, nil); err != nil {
 			e.routes = routing.Table{}
 			return fail(err.Error(), "see docs/settings.md")
 		}

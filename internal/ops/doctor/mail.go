@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/internal/service"
+	"github.com/sendonce/sendonce/internal/setup"
 )
 
 // checkMail signs in to the mail server, and names no sender or recipient.
@@ -15,7 +15,7 @@ func (e *exam) checkMail(ctx context.Context) Check {
 	if e.partial {
 		return skipped("needs the settings")
 	}
-	client, err := service.NewMail(e.settings)
+	client, err := setup.NewMail(e.settings)
 	if err != nil {
 		return fail(err.Error(), "see docs/email.md")
 	} else if client == nil {

@@ -11,7 +11,7 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/edge/webhook"
 	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/internal/service"
+	"github.com/sendonce/sendonce/internal/setup"
 )
 
 // routingKey is the shape of an integration's key and of an orchestration's. A REST API key is shorter.
@@ -71,7 +71,7 @@ func (e *exam) webhooksAreOff(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	on, err := e.ledger.Features(ctx)
-	return slices.ContainsFunc(service.WebhookFeatures(e.settings), func(wanted ledger.Feature) bool { return !slices.Contains(on, wanted) }), err
+	return slices.ContainsFunc(setup.WebhookFeatures(e.settings), func(wanted ledger.Feature) bool { return !slices.Contains(on, wanted) }), err
 }
 
 func (e *exam) checkResends(context.Context) Check {

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/config"
-	"github.com/sendonce/sendonce/internal/service"
+	"github.com/sendonce/sendonce/internal/setup"
 )
 
 func TestSettingsThatWouldFailUnseen(t *testing.T) {
@@ -40,7 +40,7 @@ func TestSettingsThatWouldFailUnseen(t *testing.T) {
 		twilio := []string{"TWILIO_ACCOUNT_SID=AC1", "TWILIO_AUTH_TOKEN=token", "TWILIO_FROM=+12025550100"}
 		e.settings, err = config.Load(slices.Concat(twilio, strings.Fields(c.environ)), config.NeedGateway)
 		require.NoError(t, err)
-		e.gateway, err = service.NewGateway(e.settings)
+		e.gateway, err = setup.NewGateway(e.settings)
 		require.NoError(t, err)
 		got := c.check(&e, ended)
 		require.Equal(t, c.want, got.Verdict, c.environ)

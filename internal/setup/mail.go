@@ -1,7 +1,8 @@
-package service
+package setup
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/sendonce/sendonce/config"
@@ -23,13 +24,22 @@ func NewMail(settings config.Config) (*mail.Client, error) {
 			senders[brand.Name] = from
 		}
 	}
-	return mail.New(mail.Config{URL: settings.SMTPURL, Timeout: mailTimeout(settings), From: senders})
+	return mail.New(mail.Config{URL: settings.SMTPURL, Timeout: MailTimeout(settings), From: senders})
 }
 
-// mailTimeout is zero where email is not set up.
-func mailTimeout(settings config.Config) time.Duration {
+// MailTimeout is zero where email is not set up.
+func MailTimeout(settings config.Config) time.Duration {
 	if settings.SMTPURL == "" {
 		return 0
 	}
 	return cmp.Or(settings.SMTPTimeout, fallbackMailTimeout)
+}
+
+func mailingBrands(settings config.Config) (names []string) {
+	for _, brand := range append([]config.Brand{{Name: lifecycle.Default}}, settings.Brands...) {
+		if settings.SMTPURL != "" && cmp.Or(brand.EmailFrom, settings.EmailFrom) != "" && !slices.Contains(names, brand.Name) {
+			names = append(names, brand.Name)
+		}
+	}
+	return names
 }

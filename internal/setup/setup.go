@@ -1,0 +1,81 @@
+// Package setup makes from the settings the parts that the service, the commands and the doctor all need. It runs nothing.
+package setup
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/sendonce/sendonce/config"
+	"github.com/sendonce/sendonce/internal/customer"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/postgres"
+	"github.com/sendonce/sendonce/migrations"
+)
+
+// OpenLedger connects, and refuses a database that is unsupported or needs migrating. The caller closes its Pool.
+func OpenLedger(ctx context.Context, settings config.Config) (*ledger.Ledger, error) {
+	pool, err := postgres.Open(ctx, settings.DatabaseURL, postgres.Options{Pooled: settings.PollOnly})
+	if err != nil {
+		return nil, fmt.Errorf("DATABASE_URL: %w", err)
+	}
+	return checkedLedger(ctx, pool, settings)
+}
+
+// OpenLedgerBeside is OpenLedger for the database of another program's pool.
+func OpenLedgerBeside(ctx context.Context, theirs *pgxpool.Pool, settings config.Config) (*ledger.Ledger, error) {
+	pool, err := postgres.OpenBeside(ctx, theirs, postgres.Options{Pooled: settings.PollOnly})
+	if err != nil {
+		return nil, err
+	}
+	return checkedLedger(ctx, pool, settings)
+}
+
+func checkedLedger(ctx context.Context, pool *pgxpool.Pool, settings config.Config) (*ledger.Ledger, error) {
+	book := ledger.New(pool, timing(settings))
+	err := migrations.Check(ctx, pool)
+	if err == nil {
+		err = customer.Of(book).CheckKey(ctx)
+	}
+	if err != nil {
+		pool.Close()
+		return nil, err
+	}
+	return book, nil
+}
+
+func timing(settings config.Config) lifecycle.Timing {
+	return lifecycle.Timing{
+		Attempts:       settings.Attempts,
+		AttemptTimeout: settings.AttemptTimeout,
+		ReconcileEvery: settings.ReconcileEvery,
+		Settle:         settings.Settle,
+		ExpireAfter:    settings.ExpireAfter,
+		AutoResends:    settings.AutoResends,
+	}
+}
+
+// Rules picks the settings on which a promise to a customer depends.
+func Rules(settings config.Config) ledger.Rules {
+	return ledger.Rules{
+		QuietHours: settings.QuietHours, TimeZone: settings.TimeZone, Countries: settings.Countries, OnlyTo: settings.OnlyTo,
+		ExpireAfter: settings.ExpireAfter, Settle: settings.Settle, AutoResends: settings.AutoResends, Mailing: mailingBrands(settings),
+	}
+}
+
+// WebhookFeatures lists the kinds of event that the settings ask for.
+func WebhookFeatures(settings config.Config) (features []ledger.Feature) {
+	if settings.WebhookURL == "" {
+		return nil
+	}
+	if len(settings.WebhookEvents) == 0 {
+		return []ledger.Feature{ledger.FeatureWebhooks}
+	}
+	byEvent := map[string]ledger.Feature{"notice": ledger.FeatureWebhooks, "outbox": ledger.FeatureOutboxWebhooks, "reply": ledger.FeatureReplyWebhooks}
+	for _, event := range settings.WebhookEvents {
+		features = append(features, byEvent[event])
+	}
+	return features
+}
