@@ -17,7 +17,8 @@ func TestDoctorSignsInToTheMailServerAndSendsNothing(t *testing.T) {
 	box := shop.AddMailbox(mailbox.Options{User: "shop", Password: "mail-password", Security: mailbox.StartTLS})
 	// This fires if doctor so much as names a sender.
 	box.Inject(mailbox.Fault{At: mailbox.AtSender, Code: 550})
-	sh := shellAt(t, shop)
+	// No service runs, so each check of its public URL would wait out its time.
+	sh := shellAt(t, shop).setting("SENDONCE_PUBLIC_URL=")
 
 	require.Regexp(t, `ok +email +signed in to \S+ over TLS, and sent nothing`, sh.run("doctor").stdout)
 	require.Zero(t, box.Faulted())
