@@ -15,7 +15,7 @@ linters:
     - unparam
 
   settings:
-    # Imports point down: cmd > service > worker, reconcile, api > ledger > lifecycle > gateway > notice.
+    # Imports point down. docs/architecture.md lists the layers.
     depguard:
       rules:
         notice:
@@ -86,9 +86,6 @@ linters:
         ledger:
           files: ["${base-path}/internal/ledger/**", "!$test"]
           deny:
-            - { pkg: github.com/sendonce/sendonce/worker, desc: the ledger lies below its callers }
-            - { pkg: github.com/sendonce/sendonce/reconcile, desc: the ledger lies below its callers }
-            - { pkg: github.com/sendonce/sendonce/internal/edge/api, desc: the ledger lies below its callers }
             - { pkg: github.com/sendonce/sendonce/gateway/, desc: the ledger knows no provider }
         jobs:
           files: ["${base-path}/worker/**", "${base-path}/reconcile/**", "!$test"]
@@ -99,18 +96,27 @@ linters:
           deny:
             - { pkg: github.com/sendonce/sendonce/gateway, desc: a fake that shares code with its client shares its mistakes }
             - { pkg: github.com/sendonce/sendonce/notice, desc: a fake that shares code with its client shares its mistakes }
+        # Each of these four names a layer, and spares it and the layers above it.
         service:
-          files:
-            - "$all"
-            - "!$test"
-            - "!${base-path}/cmd/**"
-            - "!${base-path}/service/**"
-            - "!${base-path}/examples/**"
-            - "!${base-path}/internal/lab/**"
-            - "!${base-path}/internal/ops/doctor/**"
+          files: ["$all", "!$test", "!${base-path}/{cmd,examples,service}/**", "!${base-path}/internal/{lab,service}/**"]
           deny:
             - { pkg: github.com/sendonce/sendonce/service, desc: the service lies above its parts }
             - { pkg: github.com/sendonce/sendonce/internal/service, desc: the service lies above its parts }
+            - { pkg: github.com/sendonce/sendonce/worker, desc: only the service runs jobs }
+            - { pkg: github.com/sendonce/sendonce/reconcile, desc: only the service runs jobs }
+        ops:
+          files: ["$all", "!$test", "!${base-path}/{cmd,examples,service}/**", "!${base-path}/internal/{lab,service,ops}/**"]
+          deny:
+            - { pkg: github.com/sendonce/sendonce/internal/ops/, desc: ops lies just below the service }
+            - { pkg: github.com/sendonce/sendonce/internal/setup, desc: what lies lower is handed its parts }
+        monitor:
+          files: ["$all", "!$test", "!${base-path}/{cmd,examples,service}/**", "!${base-path}/internal/{lab,service,ops,monitor}/**"]
+          deny:
+            - { pkg: github.com/sendonce/sendonce/internal/monitor/, desc: monitor lies above what it watches }
+        edge:
+          files: ["$all", "!$test", "!${base-path}/{cmd,examples,service}/**", "!${base-path}/internal/{lab,service,ops,monitor,edge}/**"]
+          deny:
+            - { pkg: github.com/sendonce/sendonce/internal/edge/, desc: the doors lie above what they share }
         lab:
           files:
             - "$all"

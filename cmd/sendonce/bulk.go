@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sendonce/sendonce/internal/ops/operator"
+	"github.com/sendonce/sendonce/internal/operator"
 )
 
 func runBulk(cmd *cobra.Command, actions operator.Actions, act operator.Bulk, steps []operator.Step) error {

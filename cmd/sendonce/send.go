@@ -15,8 +15,8 @@ import (
 
 	"github.com/sendonce/sendonce/internal/edge/dryrun"
 	"github.com/sendonce/sendonce/internal/edge/noticefile"
+	"github.com/sendonce/sendonce/internal/explain"
 	"github.com/sendonce/sendonce/internal/intake"
-	"github.com/sendonce/sendonce/internal/ops/explain"
 	"github.com/sendonce/sendonce/internal/table"
 	"github.com/sendonce/sendonce/internal/templates"
 	"github.com/sendonce/sendonce/notice"

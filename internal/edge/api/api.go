@@ -17,7 +17,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/sendonce/sendonce/config"
-	"github.com/sendonce/sendonce/internal/ops/operator"
+	"github.com/sendonce/sendonce/internal/operator"
 )
 
 // requestTimeout turns a database that hangs into a 503. Every request is safe to repeat.

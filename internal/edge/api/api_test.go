@@ -17,7 +17,7 @@ import (
 	"github.com/sendonce/sendonce/internal/edge/api"
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
-	"github.com/sendonce/sendonce/internal/ops/operator"
+	"github.com/sendonce/sendonce/internal/operator"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/openapi.json")

@@ -10,7 +10,7 @@ import (
 	"github.com/sendonce/sendonce/config"
 	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/internal/ops/operator"
+	"github.com/sendonce/sendonce/internal/operator"
 )
 
 func replyRoutes() []route {

@@ -20,7 +20,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/internal/ops/operator"
+	"github.com/sendonce/sendonce/internal/operator"
 	"github.com/sendonce/sendonce/internal/postgres"
 	"github.com/sendonce/sendonce/migrations"
 	"github.com/sendonce/sendonce/notice"

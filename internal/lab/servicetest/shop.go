@@ -22,7 +22,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/simulator/simtest"
 	"github.com/sendonce/sendonce/internal/lab/wake"
 	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/internal/ops/operator"
+	"github.com/sendonce/sendonce/internal/operator"
 	"github.com/sendonce/sendonce/internal/service"
 	"github.com/sendonce/sendonce/internal/setup"
 )

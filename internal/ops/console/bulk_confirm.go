@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sendonce/sendonce/internal/explain"
 	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/internal/ops/explain"
-	"github.com/sendonce/sendonce/internal/ops/operator"
+	"github.com/sendonce/sendonce/internal/operator"
 	"github.com/sendonce/sendonce/notice"
 )
 

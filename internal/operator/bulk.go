@@ -3,9 +3,9 @@ package operator
 import (
 	"context"
 
+	"github.com/sendonce/sendonce/internal/explain"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
-	"github.com/sendonce/sendonce/internal/ops/explain"
 	"github.com/sendonce/sendonce/notice"
 )
 
