@@ -51,7 +51,7 @@ An email is resent as an email, unless --new-to gives a number to text.` + bulkH
 	cmd.Flags().Func(newToFlag, "send it to this `phone` instead", filled(&correction.To))
 	cmd.Flags().Func("new-text", "send this `text` instead", filled(&correction.Text))
 	choice := addChoiceFlags(cmd)
-	cmd.PreRunE = func(cmd *cobra.Command, ids []string) (err error) {
+	cmd.Args = func(cmd *cobra.Command, ids []string) (err error) {
 		switch {
 		case len(ids) > 0 && cmd.Flags().Changed("to"):
 			return errors.New("--to chooses notices; to correct a number, write --" + newToFlag)

@@ -106,6 +106,7 @@ func TestAnActionRefusesAFlagThatItWouldIgnore(t *testing.T) {
 	}
 	sh.fails("--country is not a filter", "cancel", "shipped-0", "--country", "DE")
 	sh.fails("to correct a number, write --new-to", "resend", "shipped-0", "--to", "+12025550143")
+	sh.fails("to correct a number, write --new-to", "resend", "shipped-0", "--to", "202 555 0143")
 	sh.fails("take one id", "resend", "--state", "not_sent", "--new-text", "Hello")
 	sh.fails("must not be empty", "resend", "shipped-0", "--new-to", "")
 	require.EqualValues(t, 2, shop.Status().Counts[notice.Pending])
