@@ -2,7 +2,6 @@ package setup
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/sendonce/sendonce/config"
@@ -18,13 +17,7 @@ func NewMail(settings config.Config) (*mail.Client, error) {
 	if settings.SMTPURL == "" {
 		return nil, nil
 	}
-	senders := map[string]string{}
-	for _, brand := range append([]config.Brand{{Name: lifecycle.Default}}, settings.Brands...) {
-		if from := cmp.Or(brand.EmailFrom, settings.EmailFrom); from != "" {
-			senders[brand.Name] = from
-		}
-	}
-	return mail.New(mail.Config{URL: settings.SMTPURL, Timeout: MailTimeout(settings), From: senders})
+	return mail.New(mail.Config{URL: settings.SMTPURL, Timeout: MailTimeout(settings), From: mailSenders(settings)})
 }
 
 // MailTimeout is zero where email is not set up.
@@ -35,11 +28,13 @@ func MailTimeout(settings config.Config) time.Duration {
 	return cmp.Or(settings.SMTPTimeout, fallbackMailTimeout)
 }
 
-func mailingBrands(settings config.Config) (names []string) {
+// mailSenders holds the address of each brand that can mail.
+func mailSenders(settings config.Config) map[string]string {
+	senders := map[string]string{}
 	for _, brand := range append([]config.Brand{{Name: lifecycle.Default}}, settings.Brands...) {
-		if settings.SMTPURL != "" && cmp.Or(brand.EmailFrom, settings.EmailFrom) != "" && !slices.Contains(names, brand.Name) {
-			names = append(names, brand.Name)
+		if from := cmp.Or(brand.EmailFrom, settings.EmailFrom); from != "" && settings.SMTPURL != "" {
+			senders[brand.Name] = from
 		}
 	}
-	return names
+	return senders
 }

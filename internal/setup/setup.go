@@ -4,6 +4,8 @@ package setup
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -61,7 +63,7 @@ func timing(settings config.Config) lifecycle.Timing {
 func Rules(settings config.Config) ledger.Rules {
 	return ledger.Rules{
 		QuietHours: settings.QuietHours, TimeZone: settings.TimeZone, Countries: settings.Countries, OnlyTo: settings.OnlyTo,
-		ExpireAfter: settings.ExpireAfter, Settle: settings.Settle, AutoResends: settings.AutoResends, Mailing: mailingBrands(settings),
+		ExpireAfter: settings.ExpireAfter, Settle: settings.Settle, AutoResends: settings.AutoResends, Mailing: slices.Sorted(maps.Keys(mailSenders(settings))),
 	}
 }
 

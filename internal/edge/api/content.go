@@ -2,6 +2,7 @@ package api
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/sendonce/sendonce/internal/intake"
 	"github.com/sendonce/sendonce/internal/templates"
@@ -12,7 +13,7 @@ import (
 type Content struct {
 	Templates *templates.Set
 	// Mailing holds the brands that have a mail server and an address to send from.
-	Mailing map[string]bool
+	Mailing []string
 }
 
 var errNoMail = &notice.FieldError{Field: "email", Problem: "cannot be used without to, because email is not set up; " +
@@ -22,7 +23,7 @@ var errNoMail = &notice.FieldError{Field: "email", Problem: "cannot be used with
 // could only wait for the settings is kept from being stored; if it is stored already, it is still a repeat.
 func (c Content) word(offer intake.Offer) intake.Offer {
 	byEmail := offer.Notice.To == ""
-	if byEmail && !c.Mailing[offer.Brand()] {
+	if byEmail && !slices.Contains(c.Mailing, offer.Brand()) {
 		if offer.LeavesOut("to") {
 			return offer.OnlyAsRepeat(offer.WithoutMail())
 		}

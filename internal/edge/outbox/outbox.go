@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/sendonce/sendonce/internal/ledger"
@@ -57,20 +56,9 @@ type Row struct {
 var payloadBytes = fmt.Sprintf(`convert_to(coalesce(substr(payload, 1, %d), ''), getdatabaseencoding())`, notice.MaxJSONBytes+2)
 
 // Stuck returns the oldest rows that have a problem.
-func (o *Outbox) Stuck(ctx context.Context, limit int) (stuck []Row, err error) {
-	err = o.eachTable(ctx, func(in table) error {
-		rows, _ := o.pool.Query(ctx, `SELECT id, created_at, problem, `+payloadBytes+`
-			FROM `+string(in)+` WHERE problem IS NOT NULL ORDER BY id LIMIT $1`, limit-len(stuck))
-		stuck, err = pgx.AppendRows(stuck, rows, func(from pgx.CollectableRow) (Row, error) {
-			row := Row{Table: string(in)}
-			var payload []byte
-			err := from.Scan(&row.ID, &row.CreatedAt, &row.Problem, &payload)
-			row.CreatedAt, row.Payload = row.CreatedAt.UTC(), string(payload)
-			return row, err
-		})
-		return explain(err)
-	})
-	return stuck, err
+func (o *Outbox) Stuck(ctx context.Context, limit int) ([]Row, error) {
+	stuck, _, err := o.Find(ctx, Search{Stuck: true, Limit: limit})
+	return stuck[:min(len(stuck), limit)], err
 }
 
 // Retry makes every row that has a problem wait again, and returns how many there were.

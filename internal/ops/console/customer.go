@@ -9,7 +9,7 @@ import (
 	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/optout"
-	"github.com/sendonce/sendonce/notice"
+	"github.com/sendonce/sendonce/internal/parse"
 )
 
 const repliesShown = 10
@@ -63,12 +63,8 @@ func (who phoneFacts) Banners() []optout.OptOut {
 // HoldsForAll reports whether an opt-out stands that is not one brand's alone.
 func (who phoneFacts) HoldsForAll() bool { return who.history.HoldsForAll() }
 
-// readNumber reads a number in an address. A + that was not escaped there arrives as a space.
 func readNumber(typed string) (string, error) {
-	if typed = strings.Map(visible, typed); strings.HasPrefix(typed, " ") {
-		typed = "+" + strings.TrimLeft(typed, " +")
-	}
-	number, err := notice.ParsePhone(typed, "")
+	number, err := parse.Query.Phone(strings.Map(visible, typed), "")
 	if err != nil {
 		return "", errBadNumber
 	}

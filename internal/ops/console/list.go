@@ -34,8 +34,8 @@ func (c *console) list(w http.ResponseWriter, r *http.Request) error {
 	if page.brandChoice, err = c.readBrandChoice(r); err != nil {
 		return err
 	}
-	if number, unreadable := readNumber(f.To); unreadable == nil {
-		who, err := c.readCustomer(r, number)
+	if f.To != "" {
+		who, err := c.readCustomer(r, f.To)
 		if err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/internal/ops/status"
 	"github.com/sendonce/sendonce/internal/postgres"
 	"github.com/sendonce/sendonce/internal/setup"
 	"github.com/sendonce/sendonce/migrations"
@@ -129,12 +130,7 @@ func (e *exam) checkOutbox(ctx context.Context) Check {
 	} else if err != nil {
 		return fail(err.Error(), mend)
 	}
-	box, err := outbox.Open(ctx, e.settings.OutboxURL, e.ledger, e.settings.PollOnly)
-	if err != nil {
-		return fail(err.Error(), mend)
-	}
-	defer box.Close()
-	summary, err := box.Summary(ctx)
+	summary, err := status.Outbox(ctx, e.ledger, e.settings)
 	if err != nil {
 		return fail(err.Error(), mend)
 	}
@@ -154,13 +150,13 @@ func (e *exam) checkAlarms(ctx context.Context) Check {
 	if e.ledger == nil || e.partial {
 		return skipped("needs the settings and the schema")
 	}
-	status, err := e.ledger.Status(ctx)
+	read, err := e.ledger.Status(ctx)
 	if err != nil {
 		return fail(err.Error(), "connect as the role that ran `sendonce migrate`")
 	}
 	var firing string
-	alarms := alarm.Evaluate(status, alarm.Thresholds{PageCount: e.settings.PageCount, PageAge: e.settings.PageAge})
-	for _, a := range append(alarms, alarm.EvaluateOutbox(status.Now, e.outbox)...) {
+	alarms := alarm.Evaluate(read, alarm.Thresholds{PageCount: e.settings.PageCount, PageAge: e.settings.PageAge})
+	for _, a := range append(alarms, alarm.EvaluateOutbox(read.Now, e.outbox)...) {
 		firing += a.Summary + " "
 	}
 	if firing != "" {
