@@ -50,6 +50,8 @@ linters:
             - errors$
             - fmt$
             - github.com/sendonce/sendonce/internal/optout$
+            - github.com/sendonce/sendonce/internal/policy$
+            - github.com/sendonce/sendonce/internal/segments$
             - maps$
             - math
             - regexp$

@@ -37,8 +37,8 @@ func TestGoAndSQLReadABrandAlike(t *testing.T) {
 			}
 			require.Equal(t, enqueue.Created, offer(n), "%s: %q", door, typed)
 			var brand, stored string
-			require.NoError(t, tx.QueryRow(t.Context(), `SELECT coalesce('_' || brand, ''), queue
-				FROM sendonce.notice n JOIN sendonce.river_job j ON j.id = n.job_id WHERE n.id = $1`, n.ID).Scan(&brand, &stored))
+			require.NoError(t, tx.QueryRow(t.Context(), `SELECT coalesce('_' || nullif(brand, 'default'), ''), queue
+				FROM sendonce.entry n JOIN sendonce.river_job j ON j.id = n.job_id WHERE n.id = $1`, n.ID).Scan(&brand, &stored))
 			require.Equal(t, queue, stored)
 			require.Equal(t, queue, "send"+brand)
 		}
@@ -50,8 +50,7 @@ func TestGoAndSQLReadABrandAlike(t *testing.T) {
 				n.Brand = brand
 				require.Equal(t, want, offer(n), "%s: %q", door, brand)
 			}
-			_, err := tx.Exec(t.Context(), `UPDATE sendonce.notice
-				SET state = 'not_sent', reason = 'canceled', closed_at = now(), recipient = NULL, body = NULL WHERE id = $1`, door)
+			_, err := tx.Exec(t.Context(), `UPDATE sendonce.notice SET recipient = NULL, body = NULL WHERE id = $1`, door)
 			require.NoError(t, err)
 		}
 	}

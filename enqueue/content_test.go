@@ -26,7 +26,7 @@ func storedContent(t *testing.T, tx pgx.Tx, id string) (n notice.Notice, queue s
 	t.Helper()
 	require.NoError(t, tx.QueryRow(t.Context(), `SELECT coalesce(brand, 'default'), coalesce(recipient, ''), coalesce(body, ''), coalesce(template, ''),
 			coalesce(data::text, ''), coalesce(locale, ''), coalesce(email, ''), queue
-		FROM sendonce.notice n JOIN sendonce.river_job j ON j.id = n.job_id WHERE n.id = $1`, id).
+		FROM sendonce.entry n JOIN sendonce.river_job j ON j.id = n.job_id WHERE n.id = $1`, id).
 		Scan(&n.Brand, &n.To, &n.Text, &n.Template, (*string)(&n.Data), &n.Locale, &n.Email, &queue))
 	return n, queue
 }
@@ -47,13 +47,13 @@ func TestGoAndSQLStoreTheSameContent(t *testing.T) {
 		fields, queue string
 		want          notice.Notice
 	}{
-		{to + `"template": " shipped ", "text": "", "data": {"n": 9400111899223197428490, "p": 19.90, "q": 1.50e1, "r": -0}`, "send_default",
+		{to + `"template": " shipped ", "text": "", "data": {"n": 9400111899223197428490, "p": 19.90, "q": 1.50e1, "r": -0}`, "send",
 			notice.Notice{To: "+12025550142", Template: "shipped", Data: `{"n": 9400111899223197428490, "p": 19.90, "q": 15.0, "r": 0}`}},
 		{to + template + `"data": null, "locale": " fr_ca ", "brand": "Acme"`, "send_acme", notice.Notice{To: "+12025550142", Template: "shipped", Locale: "fr-CA"}},
-		{to + template + `"locale": "ZH-hant-tw"`, "send_default", notice.Notice{To: "+12025550142", Template: "shipped", Locale: "zh-Hant-TW"}},
-		{to + template + `"locale": "en_en"`, "send_default", notice.Notice{To: "+12025550142", Template: "shipped", Locale: "en-EN"}},
-		{to + template + `"locale": "XX-ch-1996"`, "send_default", notice.Notice{To: "+12025550142", Template: "shipped", Locale: "xx-CH-1996"}},
-		{to + template + `"locale": "es_419.UTF-8"`, "send_default", notice.Notice{To: "+12025550142", Template: "shipped", Locale: "es-419"}},
+		{to + template + `"locale": "ZH-hant-tw"`, "send", notice.Notice{To: "+12025550142", Template: "shipped", Locale: "zh-Hant-TW"}},
+		{to + template + `"locale": "en_en"`, "send", notice.Notice{To: "+12025550142", Template: "shipped", Locale: "en-EN"}},
+		{to + template + `"locale": "XX-ch-1996"`, "send", notice.Notice{To: "+12025550142", Template: "shipped", Locale: "xx-CH-1996"}},
+		{to + template + `"locale": "es_419.UTF-8"`, "send", notice.Notice{To: "+12025550142", Template: "shipped", Locale: "es-419"}},
 		{to + text + `"email": " O'Hara+shop@Example.com\n", "data": {}, "template": ""`, "send", notice.Notice{To: "+12025550142", Text: "Hi", Email: "O'Hara+shop@Example.com"}},
 		{to + text + `"email": "", "locale": null`, "send", notice.Notice{To: "+12025550142", Text: "Hi"}},
 		{text + `"email": "jörg@müller.example"`, "mail", notice.Notice{Text: "Hi", Email: "jörg@müller.example"}},
@@ -146,7 +146,7 @@ func TestARepeatComparesTheTemplateAndDataAsOffered(t *testing.T) {
 	for _, stage := range []string{
 		`SELECT`,
 		`UPDATE sendonce.notice SET body = 'Rendered' WHERE id = 'a'`,
-		`UPDATE sendonce.notice SET state = 'not_sent', reason = 'canceled', closed_at = now(), recipient = NULL, email = NULL, body = NULL, data = NULL`,
+		`UPDATE sendonce.notice SET recipient = NULL, email = NULL, body = NULL, data = NULL`,
 	} {
 		_, err := tx.Exec(t.Context(), stage)
 		require.NoError(t, err)

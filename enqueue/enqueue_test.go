@@ -47,7 +47,7 @@ func requireStored(t *testing.T, pool *pgxpool.Pool, want int) {
 	t.Helper()
 	var rows, paired int
 	require.NoError(t, pool.QueryRow(t.Context(), `SELECT count(*), count(*) FILTER (WHERE j.args ->> 'notice_id' = n.id)
-		FROM sendonce.notice n FULL JOIN sendonce.river_job j ON j.id = n.job_id`).Scan(&rows, &paired))
+		FROM sendonce.entry n FULL JOIN sendonce.river_job j ON j.id = n.job_id`).Scan(&rows, &paired))
 	require.Equal(t, [2]int{want, want}, [2]int{rows, paired})
 }
 

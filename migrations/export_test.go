@@ -34,5 +34,5 @@ func upBefore(ctx context.Context, url, end string, chosen fstest.MapFS, patienc
 		return err
 	}
 	defer pool.Close()
-	return migrator{pool: pool, files: chosen, patience: patience}.up(ctx)
+	return migrator{pool: pool, files: chosen, patience: patience, progress: func(_, _ int64) {}}.up(ctx)
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // A file's place in name order is its version. A released file is never edited.
-// Each runs in one transaction, except one that builds an index concurrently: see concurrentIndex.
+// Each runs in one transaction, except those that build an index concurrently or move the notices: see concurrentIndex and moveFile.
 //
 //go:embed sql/*.sql
 var files embed.FS
@@ -35,14 +35,19 @@ var ErrNewer = errors.New("the database has been migrated by a newer build of se
 // Any number of callers may run it at once: they take turns. For a newer schema it returns ErrNewer.
 //
 // Shipments go on meanwhile. Up waits only briefly for a table's lock, and tries again for up to five minutes.
-// It refuses a database that is not UTF-8, or is older than Postgres 14.
+// It refuses a database that is not UTF-8, or is older than Postgres 15.
 func Up(ctx context.Context, databaseURL string) error {
+	return UpWithProgress(ctx, databaseURL, func(_, _ int64) {})
+}
+
+// UpWithProgress is Up for a caller that shows how far a long migration has come. One that is interrupted goes on from there.
+func UpWithProgress(ctx context.Context, databaseURL string, progress Progress) error {
 	pool, err := postgres.Open(ctx, databaseURL, postgres.Options{Migrating: true})
 	if err != nil {
 		return err
 	}
 	defer pool.Close()
-	return migrator{pool: pool, files: files, patience: 5 * time.Minute}.up(ctx)
+	return migrator{pool: pool, files: files, patience: 5 * time.Minute, progress: progress}.up(ctx)
 }
 
 type migrator struct {
@@ -50,6 +55,7 @@ type migrator struct {
 	files fs.FS
 	// patience is how long one step is tried while a table stays locked.
 	patience time.Duration
+	progress Progress
 }
 
 func (m migrator) up(ctx context.Context) error {
@@ -106,22 +112,24 @@ func (m migrator) applyAfter(ctx context.Context, applied int, names []string) e
 		if err != nil {
 			return err
 		}
-		if err := m.retrying(ctx, func() error { return m.apply(ctx, version, string(script)) }); err != nil {
+		if err := m.retrying(ctx, func() error { return m.apply(ctx, version, names[version-1], string(script)) }); err != nil {
 			return fmt.Errorf("apply %s: %w", names[version-1], err)
 		}
 	}
 	return nil
 }
 
-func (m migrator) apply(ctx context.Context, version int, script string) error {
-	index, concurrent := concurrentIndex(script)
-	if concurrent {
-		if err := m.buildIndex(ctx, index, script); err != nil {
-			return err
-		}
+func (m migrator) apply(ctx context.Context, version int, name, script string) (err error) {
+	if index, concurrent := concurrentIndex(script); concurrent {
+		script, err = "", m.buildIndex(ctx, index, script)
+	} else if name == moveFile {
+		script, err = "", m.moveNotices(ctx, script)
+	}
+	if err != nil {
+		return err
 	}
 	return m.transact(ctx, func(tx pgx.Tx) error {
-		if !concurrent {
+		if script != "" {
 			if _, err := tx.Exec(ctx, outwaitVacuum+";"+script); err != nil {
 				return err
 			}

@@ -62,7 +62,7 @@ func TestEveryTableCanBeChangedUnderAPublicationForAllTables(t *testing.T) {
 	rows, _ := pool.Query(t.Context(), `SELECT tablename FROM pg_tables WHERE schemaname = 'sendonce'`)
 	tables, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	require.NoError(t, err)
-	require.Subset(t, tables, []string{"tally", "river_job"})
+	require.Subset(t, tables, []string{"total_change", "river_job"})
 	for _, table := range tables {
 		_, err := pool.Exec(t.Context(), `DELETE FROM sendonce.`+table)
 		require.NoError(t, err, "give %s a primary key, or REPLICA IDENTITY FULL", table)

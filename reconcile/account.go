@@ -11,7 +11,6 @@ import (
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/routing"
-	"github.com/sendonce/sendonce/notice"
 )
 
 // account is the part of the reconciler that reads one log. Each has its own pace, so that one that is down delays no other.
@@ -71,8 +70,8 @@ func (a *account) pass(ctx context.Context, until time.Time) error {
 	parts.Go(func() error { return a.learnOutcomes(ctx, until) })
 	parts.Go(func() error { return a.readReplies(ctx, until) })
 	parts.Go(func() error {
-		return errors.Join(a.visitDue(ctx, until, notice.Undelivered, a.polls, (*account).reviewFailure),
-			a.visitDue(ctx, until, notice.NotSent, a.polls, (*account).recheck))
+		return errors.Join(a.followUp(ctx, until, lifecycle.Review, (*account).reviewFailure),
+			a.followUp(ctx, until, lifecycle.Recheck, (*account).recheck))
 	})
 	return parts.Wait()
 }

@@ -14,9 +14,6 @@ import (
 
 // decide looks for the evidence that ends one unconfirmed notice's doubt.
 func (a *account) decide(ctx context.Context, read *lifecycle.Entry) error {
-	if read.ByEmail {
-		return a.change(ctx, read, (*lifecycle.Entry).LeaveMailInDoubt)
-	}
 	if !read.PostedWith(a.finder.Gateway.Contract()) {
 		return a.stillUnknown(ctx, read, lifecycle.AwaitAccount, "it was posted with another gateway account, which alone can look it up")
 	}
@@ -127,7 +124,7 @@ func (a *account) newRound(ctx context.Context, read *lifecycle.Entry) error {
 	if err != nil || entry.State != notice.Sending {
 		return unlessLocked(err)
 	}
-	return a.Ledger.NewJob(ctx, entry, ledger.RetryQueueOf(entry), 0)
+	return a.Ledger.NewJob(ctx, entry, ledger.RetryQueue, 0)
 }
 
 func (a *account) stillUnknown(ctx context.Context, read *lifecycle.Entry, awaiting lifecycle.Awaiting, why string) error {

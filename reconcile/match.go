@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
-	"github.com/sendonce/sendonce/notice"
 )
 
 // matchBatch bounds the notices in doubt that one scan holds in memory.
@@ -18,9 +17,12 @@ func (a *account) decideDoubts(ctx context.Context, until time.Time) error {
 	if !hadTurn {
 		return nil
 	}
-	return errors.Join(err, a.visitDue(ctx, a.afterPages(until), notice.Unconfirmed, a.lookups, func(reader *account, ctx context.Context, read *lifecycle.Entry) error {
+	lookUp := func(reader *account, ctx context.Context, read *lifecycle.Entry) error {
 		a.matchPages.budget.ReadSingly()
 		return reader.decide(ctx, read)
+	}
+	return errors.Join(err, a.visitClaimed(ctx, a.afterPages(until), a.lookups, lookUp, func(limit int, lease time.Duration) ([]*lifecycle.Entry, error) {
+		return a.Ledger.ClaimUnconfirmed(ctx, a.claims, limit, lease)
 	}))
 }
 

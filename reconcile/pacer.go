@@ -11,7 +11,6 @@ import (
 
 	"github.com/sendonce/sendonce/internal/flow"
 	"github.com/sendonce/sendonce/internal/lifecycle"
-	"github.com/sendonce/sendonce/notice"
 )
 
 type visitor func(*account, context.Context, *lifecycle.Entry) error
@@ -19,10 +18,10 @@ type visitor func(*account, context.Context, *lifecycle.Entry) error
 // claimer takes the next few notices for that long. It returns none when none is left.
 type claimer func(limit int, lease time.Duration) ([]*lifecycle.Entry, error)
 
-// visitDue calls visit for the notices in that state that are due, until none is left or time is up.
-func (a *account) visitDue(ctx context.Context, until time.Time, state notice.State, pace *pacer, visit visitor) error {
-	return a.visitClaimed(ctx, until, pace, visit, func(limit int, lease time.Duration) ([]*lifecycle.Entry, error) {
-		return a.Ledger.ClaimDue(ctx, state, a.claims, limit, lease)
+// followUp calls visit for the closed notices that are due for the task, until none is left or time is up.
+func (a *account) followUp(ctx context.Context, until time.Time, task lifecycle.Task, visit visitor) error {
+	return a.visitClaimed(ctx, until, a.polls, visit, func(limit int, lease time.Duration) ([]*lifecycle.Entry, error) {
+		return a.Ledger.ClaimFollowUps(ctx, task, a.claims, limit, lease)
 	})
 }
 

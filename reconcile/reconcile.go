@@ -94,9 +94,9 @@ func (r *reconciler) Work(ctx context.Context, _ *river.Job[args]) error {
 		parts.Go(func() error { return a.pass(ctx, until) })
 	}
 	parts.Go(func() error {
-		return errors.Join(r.Ledger.EmptyOldLanes(ctx), r.sweepPending(ctx, until), r.endQuietWaits(ctx, until), r.Ledger.CompactTally(ctx), r.eraseOld(ctx, until))
+		return errors.Join(r.Ledger.EmptyOldLanes(ctx), r.sweepPending(ctx, until), r.endQuietWaits(ctx, until), r.Ledger.CompactTotals(ctx), r.eraseOld(ctx, until))
 	})
-	parts.Go(func() error { return errors.Join(r.tendReplies(ctx, until), r.tendBill(ctx, until)) })
+	parts.Go(func() error { return r.tendReplies(ctx, until) })
 	err := errors.Join(overdueErr, parts.Wait())
 	if err == nil {
 		err = r.Ledger.ReportPass(ctx)

@@ -71,7 +71,7 @@ func (s *sender) finish(ctx context.Context, job *river.Job[args], entry *lifecy
 	case entry.State != notice.Sending:
 		return ended(ctx, entry)
 	}
-	if err := s.ledger.RouteJob(ctx, job.ID, ledger.RetryQueueOf(entry), entry.AttemptsLeft()); err != nil {
+	if err := s.ledger.RouteJob(ctx, job.ID, ledger.RetryQueue, entry.AttemptsLeft()); err != nil {
 		return s.ledgerDown(ctx, job, err)
 	}
 	job.MaxAttempts, job.ScheduledAt = job.Attempt+entry.AttemptsLeft(), time.Now().Add(entry.RetryIn(failure))

@@ -35,13 +35,8 @@ func addQueues(queues map[string]river.QueueConfig, config Config) {
 		}
 	}
 	// Each route's slots bound its notices in doubt, so one route cannot fill these.
-	retries := river.QueueConfig{MaxWorkers: min(config.Concurrency*len(config.Routes.Routes), river.QueueNumWorkersMax), FetchPollInterval: poll}
-	queues[ledger.RetryQueue] = retries
-	if config.Routes.OnlyDefault() && config.Templates == nil {
-		retries.FetchPollInterval = idlePoll
-	}
-	queues[ledger.RoutedRetryQueue] = retries
-	// These two are worked even where they are not set up, so that a notice on them can say what it lacks.
+	queues[ledger.RetryQueue] = river.QueueConfig{MaxWorkers: min(config.Concurrency*len(config.Routes.Routes), river.QueueNumWorkersMax), FetchPollInterval: poll}
+	// This is worked even where mail is not set up, so that a notice on it can say what it lacks.
 	mails := river.QueueConfig{MaxWorkers: min(mailConcurrency, config.Concurrency), FetchPollInterval: poll}
 	if config.Mail == nil {
 		mails.FetchPollInterval = idlePoll
@@ -52,12 +47,6 @@ func addQueues(queues map[string]river.QueueConfig, config Config) {
 		if config.Mail != nil {
 			queues[ledger.OwnQueue(ledger.MailQueue, config.Replica)] = river.QueueConfig{MaxWorkers: passedMails, FetchPollInterval: idlePoll}
 		}
-	}
-	if templated, known := queues[ledger.SendQueue]; known {
-		if config.Templates == nil {
-			templated.FetchPollInterval = idlePoll
-		}
-		queues[ledger.TemplateQueue] = templated
 	}
 }
 

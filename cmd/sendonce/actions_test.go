@@ -22,7 +22,7 @@ func leaveUnconfirmed(t *testing.T, shop *servicetest.Shop, id string) {
 		return err
 	})
 	require.NoError(t, err)
-	shop.Exec(`UPDATE sendonce.notice SET first_post_at = now() - interval '1 hour', last_post_at = now() - interval '1 hour' WHERE id = '` + id + `'`)
+	shop.Exec(`UPDATE lab.entry SET first_post_at = now() - interval '1 hour', last_post_at = now() - interval '1 hour' WHERE id = '` + id + `'`)
 }
 
 // onRead runs a function when the prompt reads its answer.
@@ -156,7 +156,7 @@ func TestResolve(t *testing.T) {
 	for _, n := range notices[:4] {
 		leaveUnconfirmed(t, shop, n.ID)
 	}
-	shop.Exec(`UPDATE sendonce.notice SET last_post_at = now() WHERE id = 'shipped-3'`)
+	shop.Exec(`UPDATE lab.entry SET last_post_at = now() WHERE id = 'shipped-3'`)
 	byHand := shop.Sim.Inject(simulator.Message{To: notices[0].To, Body: "Rewritten"})
 	byLookup := shop.Sim.Inject(simulator.Message{To: notices[1].To, Body: notices[1].Text})
 

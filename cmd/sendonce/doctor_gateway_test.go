@@ -21,7 +21,7 @@ func TestDoctorAndAuditTellAPurgedLogFromOneThatLagsOrIsAnotherAccounts(t *testi
 		}
 		shop.Stop()
 		age := func(by string) {
-			shop.Exec(`UPDATE sendonce.notice SET first_post_at = now() - interval '` + by + `', closed_at = now() - interval '` + by + `'`)
+			shop.Exec(`UPDATE lab.entry SET first_post_at = now() - interval '` + by + `', closed_at = now() - interval '` + by + `'`)
 		}
 		age("10 minutes")
 		sh := shellAt(t, shop).setting("SENDONCE_SETTLE=30m")

@@ -138,7 +138,7 @@ func TestANumberThatCannotExistIsRefusedUnlessItIsStored(t *testing.T) {
 	} {
 		id := fmt.Sprint("old-", i)
 		shop.Offer(notice.Notice{ID: id, To: "+12025550100", Brand: "acme", Template: "shipped", Data: `{"order": 1}`})
-		shop.Exec(`UPDATE sendonce.notice SET recipient = '` + c.stored + `' WHERE id = '` + id + `'`)
+		shop.Exec(`UPDATE lab.entry SET recipient = '` + c.stored + `' WHERE id = '` + id + `'`)
 		for name, offer := range doors {
 			assert.Contains(t, offer(contacts("new", c.typed, c.country, "")), "to: ", "%s by %s", c.typed, name)
 			if name == "flags" || name == "sql" && c.country != "" {

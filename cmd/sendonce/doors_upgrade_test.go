@@ -14,7 +14,7 @@ import (
 // storeAsReleased stores a notice under a number that today's doors would read otherwise.
 func storeAsReleased(shop *servicetest.Shop, id, stored string) {
 	shop.Offer(notice.Notice{ID: id, To: "+12025550100", Text: "Shipped"})
-	shop.Exec(`UPDATE sendonce.notice SET recipient = '` + stored + `' WHERE id = '` + id + `'`)
+	shop.Exec(`UPDATE lab.entry SET recipient = '` + stored + `' WHERE id = '` + id + `'`)
 }
 
 // misread holds what the first release stored for a typed number.

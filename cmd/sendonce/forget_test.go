@@ -48,7 +48,7 @@ func TestForgetTakesAnAddress(t *testing.T) {
 	require.Len(t, box.To(address), 2)
 }
 
-func TestRetentionErasesMailsAndKeepsLittle(t *testing.T) {
+func TestRetentionErasesMailsToo(t *testing.T) {
 	t.Parallel()
 	shop := servicetest.New(t, servicetest.Options{})
 	box := shop.AddMailbox(mailbox.Options{})
@@ -71,9 +71,6 @@ func TestRetentionErasesMailsAndKeepsLittle(t *testing.T) {
 	require.Zero(t, traces(shop, "example.com|Parcel|2025550142"))
 
 	history := shop.Get("texted").History
-	require.Len(t, history, 3, "the arrival, the outcome and the erasure")
-	require.Equal(t, delivery[len(delivery)-1], history[1])
-	require.Equal(t, "Its number and text were erased.", history[2].Note)
-	require.Equal(t, notice.Delivered, history[2].State)
-	require.Len(t, shop.Get("doubted").History, 4, "a notice whose customer may be untold keeps every line")
+	require.Equal(t, delivery, history[:len(history)-1])
+	require.Equal(t, "Its number and text were erased.", history[len(history)-1].Note)
 }

@@ -26,7 +26,7 @@ func TestListFilters(t *testing.T) {
 	require.Equal(t, []string{"shipped-10", "shipped-11"}, ids("--prefix", "shipped-1"))
 	require.Equal(t, []string{"shipped-9"}, ids("--to", "202.555.0109", "--country", "US"))
 	require.Equal(t, []string{"shipped-11"}, ids("--order", "#11"))
-	shop.Exec(`UPDATE sendonce.notice SET brand = 'acme' WHERE id <> 'shipped-9'`)
+	shop.Exec(`UPDATE lab.entry SET brand = 'acme' WHERE id <> 'shipped-9'`)
 	require.Equal(t, []string{"shipped-11", "shipped-10"}, ids("--brand", "acme"))
 	require.Equal(t, []string{"shipped-11", "shipped-10"}, ids("--brand", "acme", "--brand", "other"))
 	require.Equal(t, []string{"shipped-9"}, ids("--brand", "default"))

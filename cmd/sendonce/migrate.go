@@ -3,8 +3,10 @@ package main
 import (
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/time/rate"
 
 	"github.com/sendonce/sendonce/config"
 	"github.com/sendonce/sendonce/internal/edge/outbox"
@@ -19,7 +21,8 @@ func migrateCommand(env environment) *cobra.Command {
 and stop every replica first: the older build cannot use the new schema, and there
 is no way back. It is safe to run again, and from several places at once. The shop's
 offers by Go, SQL and outbox go on meanwhile: it waits only briefly for a table's
-lock, and tries again for up to five minutes.`,
+lock, and tries again for up to five minutes. A long step shows its progress, and
+goes on from there if it is interrupted.`,
 		Example: `  DATABASE_URL=postgres://localhost/shop sendonce migrate`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -30,7 +33,10 @@ lock, and tries again for up to five minutes.`,
 			if err := checkOutbox(cmd, settings); err != nil {
 				return err
 			}
-			if err := migrations.Up(cmd.Context(), settings.DatabaseURL); err != nil {
+			everySecond := rate.Sometimes{Interval: time.Second}
+			if err := migrations.UpWithProgress(cmd.Context(), settings.DatabaseURL, func(moved, total int64) {
+				everySecond.Do(func() { cmd.PrintErrf("Moved %d of about %d notices.\n", moved, total) })
+			}); err != nil {
 				return err
 			}
 			return printPage(cmd.OutOrStdout(), func(p *page) { p.row("The schema is up to date.") })

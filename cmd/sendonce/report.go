@@ -48,9 +48,6 @@ covers the last 30 days. Days are in UTC, and no row adds up two currencies.`,
 		if err != nil {
 			return err
 		}
-		if totals.Incomplete && !wantsJSON(cmd) {
-			cmd.PrintErrln("These totals are not complete: `sendonce serve` has yet to count some notices that an earlier build sent.")
-		}
 		laid := reportTable{totals, query.By, query.Brands}
 		if *asCSV {
 			return laid.writeCSV(cmd.OutOrStdout())

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/ledger"
 )
@@ -14,10 +15,10 @@ func TestReportForPeopleProgramsAndSpreadsheets(t *testing.T) {
 	shop := servicetest.New(t, servicetest.Options{})
 	sh := databaseShell(t, shop.DatabaseURL)
 	require.Contains(t, sh.ok("report"), "No notice that arrived since")
-	shop.Exec(`INSERT INTO sendonce.bill VALUES
+	shop.Exec(pgtest.InsertCosts(`VALUES
 		('2026-03-01', '007', 'US', 'main', 'USD', 2, 2, 0, 3, 0.02370), ('2026-03-01', '007', 'US', 'email', '', 1, 0, 0, 0, 0),
 		('2026-03-02', 'acme', 'FR', 'spare', 'EUR', 1, 0, 1, 1, 0.07), ('2026-03-31', 'zenith', 'US', 'main', '', 1, 1, 0, 1, 0),
-		('2026-04-01', 'acme', 'US', 'main', 'USD', 1, 1, 0, 1, 0.0079)`)
+		('2026-04-01', 'acme', 'US', 'main', 'USD', 1, 1, 0, 1, 0.0079)`))
 	march := func(more ...string) string {
 		return sh.ok(append([]string{"report", "--since", "2026-03-01", "--until", "2026-04-01"}, more...)...)
 	}

@@ -22,7 +22,7 @@ func TestForgetCancelsAMailThatIsMadeWhileItWorks(t *testing.T) {
 	}
 	lock, err := b.Pool().Begin(ctx)
 	require.NoError(t, err)
-	_, err = lock.Exec(ctx, `SELECT FROM sendonce.notice WHERE id = 'locked' FOR UPDATE`)
+	_, err = lock.Exec(ctx, `SELECT FROM sendonce.open JOIN sendonce.notice USING (seq) WHERE id = 'locked' FOR UPDATE`)
 	require.NoError(t, err)
 
 	var forgetting errgroup.Group
@@ -79,7 +79,7 @@ func TestAForgottenMailThatProvesUnsentIsCanceled(t *testing.T) {
 	b := newStore(t)
 	b.AddWithAddress("a", "")
 	attempt := b.BeginMail("a")
-	require.NoError(t, b.Exec(`UPDATE sendonce.notice SET deadline = now()`))
+	require.NoError(t, b.Exec(`UPDATE lab.entry SET deadline = now()`))
 	b.Apply("a", (*lifecycle.Entry).GiveUpOnMail)
 	forgotten, err := b.ForgetAddress(t.Context(), ledgertest.Address, "test")
 	require.NoError(t, err)

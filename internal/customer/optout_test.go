@@ -129,7 +129,7 @@ func TestStopFailsAnAttemptThatWaitsForItsLockedRow(t *testing.T) {
 	require.NoError(t, err)
 	lock, err := b.Pool().Begin(ctx)
 	require.NoError(t, err)
-	_, err = lock.Exec(ctx, `SELECT FROM sendonce.notice FOR UPDATE`)
+	_, err = lock.Exec(ctx, `SELECT FROM sendonce.open FOR UPDATE`)
 	require.NoError(t, err)
 	b.hear(reply("SM1", ann, "STOP"))
 

@@ -68,7 +68,7 @@ func expiresIn(d time.Duration) func(*entry) { return func(e *entry) { e.Expires
 func sendIn(d time.Duration) func(*entry)    { return func(e *entry) { e.SendAfter = now.Add(d) } }
 func paused(e *entry)                        { e.Paused = true }
 func superseded(e *entry)                    { e.Superseded = true }
-func proved(e *entry)                        { e.Absence, e.Backoffs = lifecycle.Proved, 1 }
+func proved(e *entry)                        { e.Absence = lifecycle.Proved }
 func otherNumber(e *entry)                   { e.To = "+12025550143" }
 
 var (

@@ -53,7 +53,7 @@ type Timeline struct{ Occurred, Arrived, Closed time.Time }
 
 // Timelines returns the timeline of each of those notices.
 func (l *Ledger) Timelines(ctx context.Context, ids []string) (map[string]Timeline, error) {
-	rows, _ := l.pool.Query(ctx, `SELECT id, coalesce(occurred_at, ''), created_at, closed_at FROM sendonce.notice WHERE id = ANY($1)`, ids)
+	rows, _ := l.pool.Query(ctx, `SELECT id, coalesce(occurred_at, ''), created_at, closed_at FROM sendonce.notice LEFT JOIN sendonce.outcome USING (seq) WHERE id = ANY($1)`, ids)
 	timelines := map[string]Timeline{}
 	var id, occurredAt string
 	var times Timeline
@@ -70,7 +70,7 @@ func (l *Ledger) Timelines(ctx context.Context, ids []string) (map[string]Timeli
 
 // PendingMails returns the ids of the mails that have yet to go, oldest first.
 func (l *Ledger) PendingMails(ctx context.Context) ([]string, error) {
-	rows, _ := l.pool.Query(ctx, `SELECT id FROM sendonce.notice WHERE state = 'pending' AND by_email ORDER BY seq`)
+	rows, _ := l.pool.Query(ctx, `SELECT id FROM sendonce.pending WHERE channel = 'email' ORDER BY seq`)
 	return pgx.CollectRows(rows, pgx.RowTo[string])
 }
 
@@ -82,9 +82,8 @@ type UsedSender struct {
 
 // SendersSince returns the senders that posted through the account, of the notices that are in doubt or have closed since that time.
 func (l *Ledger) SendersSince(ctx context.Context, account gateway.Contract, since time.Time) ([]UsedSender, error) {
-	const senders = `SELECT coalesce(sender_from, ''), coalesce(sender_service, ''), coalesce(brand, 'default'), coalesce(route, 'default') FROM sendonce.notice
-		WHERE gateway = $1 AND account = $2 AND (sender_from <> '' OR sender_service <> '')`
-	rows, _ := l.pool.Query(ctx, senders+` AND closed_at >= $3 AND recipient IS NOT NULL UNION `+senders+` AND state IN ('sending', 'unconfirmed')`,
+	const senders, ofAccount = `SELECT sender_from, sender_service, brand, route FROM `, ` WHERE gateway = $1 AND account = $2 AND (sender_from <> '' OR sender_service <> '')`
+	rows, _ := l.pool.Query(ctx, senders+`sendonce.closed`+ofAccount+` AND closed_at >= $3 AND NOT erased UNION `+senders+`sendonce.in_doubt`+ofAccount,
 		account.Name, account.Account, since)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[UsedSender])
 }
@@ -96,8 +95,8 @@ type KnownMessage struct {
 }
 
 // A message that is only accepted must be a little old, as the gateway may not serve it at once.
-const knownMessages = `SELECT message_id, first_post_at FROM sendonce.notice
-	WHERE closed_at >= $3 AND recipient IS NOT NULL AND first_post_at >= $3 AND message_id IS NOT NULL AND gateway = $1 AND account = $2
+const knownMessages = `SELECT message_id, first_post_at FROM sendonce.closed
+	WHERE closed_at >= $3 AND NOT erased AND first_post_at >= $3 AND message_id IS NOT NULL AND gateway = $1 AND account = $2
 		AND (state <> 'accepted' OR closed_at < now() - $4::interval) ORDER BY closed_at`
 
 // OldestMessages returns the first few messages that were posted through the account since that time.

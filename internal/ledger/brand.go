@@ -12,7 +12,7 @@ func (l *Ledger) RequireBrand(ctx context.Context, id string, brands []string) e
 		return ErrNotFound
 	}
 	var found bool
-	err := l.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM sendonce.notice n WHERE n.id = $1 AND `+brandOf+` = ANY($2))`, id, brands).Scan(&found)
+	err := l.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM sendonce.notice n WHERE n.id = $1 AND n.brand = ANY($2))`, id, brands).Scan(&found)
 	if err == nil && !found {
 		return ErrNotFound
 	}

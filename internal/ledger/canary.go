@@ -38,7 +38,7 @@ func (c Canary) Text() string {
 	return CanaryText + strings.TrimPrefix(c.ID, CanaryOwner+"-") + ". No reply is needed."
 }
 
-const canaryColumns = `id, recipient, posted_at, coalesce(message_id, '')`
+const canaryColumns = `id, recipient, posted_at, coalesce(message, '')`
 
 // Canaries returns the last few canaries that the account has posted since then to numbers with that prefix, newest first.
 func (l *Ledger) Canaries(ctx context.Context, contract gateway.Contract, prefix string, since time.Time) ([]Canary, error) {
@@ -71,6 +71,6 @@ func (l *Ledger) ClaimCanary(ctx context.Context, contract gateway.Contract, to 
 
 // NoteCanaryMessage stores a canary's receipt, so that no audit takes its message for a stray one.
 func (l *Ledger) NoteCanaryMessage(ctx context.Context, id, messageID string) error {
-	_, err := l.pool.Exec(ctx, `UPDATE sendonce.canary SET message_id = $2 WHERE id = $1 AND message_id IS NULL`, postgres.Clean(id), postgres.Clean(messageID))
+	_, err := l.pool.Exec(ctx, `UPDATE sendonce.canary SET message = $2 WHERE id = $1 AND message IS NULL`, postgres.Clean(id), postgres.Clean(messageID))
 	return err
 }

@@ -17,42 +17,47 @@ import (
 // inChain selects the notice @original and its successors. No id from outside holds a tilde.
 const inChain = `(n.id = @original OR n.id > (@original || '~') AND n.id < (@original || '~' || chr(127)))`
 
-const chainSQL = `SELECT ` + entryColumns + ` FROM sendonce.notice n WHERE ` + inChain + ` ORDER BY length(n.id), n.id`
+const (
+	wholeChain = `FROM sendonce.entry n WHERE ` + inChain + ` ORDER BY length(n.id), n.id`
+	chainSeqs  = `seq = ANY(ARRAY(SELECT seq FROM sendonce.notice n WHERE ` + inChain + `))`
+)
 
 const suspendedSQL = `SELECT EXISTS (
-	SELECT FROM sendonce.incident i JOIN sendonce.notice overturned ON overturned.id = i.notice_id
+	SELECT FROM sendonce.incident i, LATERAL (SELECT * FROM sendonce.entry WHERE id = i.notice_id OFFSET 0) overturned
 	WHERE i.kind = 'overturned' AND i.at > now() - @suspension::interval AND overturned.account <> ''
-		AND EXISTS (SELECT FROM sendonce.notice n WHERE ` + inChain + ` AND n.gateway = overturned.gateway
-			AND (n.account = overturned.account OR n.workspace = overturned.workspace)))`
+		AND EXISTS (SELECT FROM sendonce.entry n WHERE ` + inChain + ` AND n.gateway = overturned.gateway
+			AND (n.account = overturned.account OR n.workspace = nullif(overturned.workspace, '')) OFFSET 0))`
 
-const addSuccessorSQL = `WITH added AS (
-	INSERT INTO sendonce.notice (seq, job_id, id, resend_of, recipient, body, occurred_at, time_zone, order_number, brand,
-		template, data, locale, email, by_email, subject, mail_body, send_after, expires_at, fresh_from, ready_at, reason, detail, code, fault, auto_resend, route, tries)
-	SELECT nextval('sendonce.notice_seq'), ` + nextJobID + `, resent_as, id, nullif(@to, ''), nullif(@text, ''), occurred_at, time_zone, order_number, brand,
-		nullif(@template, ''), CASE WHEN @template <> '' THEN data END, locale, email, nullif(@by_email, false), nullif(@subject, ''), nullif(@mail_body, ''), send_after, @expires_at, @fresh_from, @ready_at, @reason, @detail, nullif(@code, ''), nullif(@fault, ''), nullif(@auto_resend::smallint, 0), nullif(@route, 'default'), @tries
-	FROM sendonce.notice WHERE id = @predecessor
-	RETURNING id, job_id, ready_at, brand, template, by_email
-) ` + insertAddedJobs
+const addSuccessorSQL = `WITH content AS (
+	INSERT INTO sendonce.notice (seq, id, resend_of, channel, brand, recipient, email, body, template, data, locale, subject, mail_body,
+		order_number, occurred_at, time_zone, send_after, expires_at, fresh_from, auto_resend)
+	SELECT nextval('sendonce.notice_seq'), @id, id, @channel, brand, nullif(@to, ''), email, nullif(@text, ''), nullif(@template, ''), CASE WHEN @template <> '' THEN data END, locale,
+		nullif(@subject, ''), nullif(@mail_body, ''), order_number, occurred_at, time_zone, send_after, @expires_at, @fresh_from, nullif(@auto_resend::smallint, 0)
+	FROM sendonce.notice WHERE id = @predecessor RETURNING seq, id, channel, brand
+), opened AS (
+	INSERT INTO sendonce.open (seq, job_id, channel, brand, ready_at, reason, detail, code, fault, poster, holds)
+	SELECT seq, ` + nextJobID + `, channel, brand, @ready_at, @reason, nullif(@detail, ''), nullif(@code, ''), nullif(@fault, ''), nullif(@poster::bigint, 0), @holds
+	FROM content RETURNING job_id, ready_at
+), added AS (SELECT * FROM content, opened) ` + insertAddedJobs
 
 // Chain reads the notice with its predecessors and successors, or returns ErrNotFound.
 func (l *Ledger) Chain(ctx context.Context, id string) (*lifecycle.Chain, error) {
-	return l.readChain(ctx, l.pool.SendBatch, &pgx.Batch{}, id, "")
+	return l.readChain(ctx, l.pool.SendBatch, byKey(), id)
 }
 
-func (l *Ledger) readChain(ctx context.Context, send func(context.Context, *pgx.Batch) pgx.BatchResults, batch *pgx.Batch, id, lock string) (*lifecycle.Chain, error) {
+func (l *Ledger) readChain(ctx context.Context, send func(context.Context, *pgx.Batch) pgx.BatchResults, batch *pgx.Batch, id string) (*lifecycle.Chain, error) {
 	if !postgres.Storable(id) {
 		return nil, ErrNotFound
 	}
 	var chain lifecycle.Chain
 	args := pgx.NamedArgs{"original": lifecycle.OriginalID(id), "suspension": lifecycle.Suspension}
-	batch.Queue(chainSQL+lock, args).Query(func(rows pgx.Rows) (err error) {
-		chain.Notices, err = l.collectEntries(rows)
-		return err
-	})
-	batch.Queue(`SELECT n.id FROM sendonce.notice n `+joinJob+` WHERE `+inChain+` AND `+jobCanceled, args).Query(func(rows pgx.Rows) error {
+	l.queueEntries(batch, &chain.Notices, wholeChain, args)
+	batch.Queue(`SELECT n.id FROM sendonce.entry n `+joinJob+` WHERE `+inChain+` AND `+jobCanceled, args).Query(func(rows pgx.Rows) error {
 		canceled, err := pgx.CollectRows(rows, pgx.RowTo[string])
-		for _, e := range chain.Notices {
-			e.Unwanted = e.Unwanted || slices.Contains(canceled, e.ID)
+		for _, id := range canceled {
+			if e := chain.Find(id); e != nil {
+				e.NoteJobCanceled()
+			}
 		}
 		return err
 	})
@@ -105,40 +110,52 @@ func (l *Ledger) changeInChain(ctx context.Context, id string, change func(*life
 func (l *Ledger) lockChain(ctx context.Context, tx pgx.Tx, id string) (*lifecycle.Chain, error) {
 	batch := durably()
 	batch.Queue(`SELECT pg_advisory_xact_lock('sendonce.notice'::regclass::oid::integer, hashtext($1))`, lifecycle.OriginalID(id))
-	chain, err := l.readChain(ctx, tx.SendBatch, batch, id, ` FOR NO KEY UPDATE OF n NOWAIT`)
-	if err == nil && chain.Last().ResentAs != "" {
-		return nil, ErrLocked // The first release takes no such lock, and has just added a successor.
+	batch.Queue(ByKey)
+	// A notice only moves from the first table to the second, so in this order it cannot slip between them.
+	for _, table := range []string{"open", "outcome"} {
+		batch.Queue(`SELECT FROM sendonce.`+table+` WHERE `+chainSeqs+` FOR UPDATE NOWAIT`, pgx.NamedArgs{"original": lifecycle.OriginalID(postgres.Clean(id))})
 	}
-	return chain, err
+	return l.readChain(ctx, tx.SendBatch, batch, id)
 }
 
 func (l *Ledger) storeChain(ctx context.Context, tx pgx.Tx, chain *lifecycle.Chain) error {
 	var calls []*save
 	for _, e := range chain.Notices {
-		if e.Unsaved.Any {
-			calls = append(calls, &save{entry: e})
+		if e.Unsaved.Any && e != chain.Added {
+			calls = append(calls, newSave(e))
 		}
 	}
 	if len(calls) == 0 {
 		return nil
 	}
-	batch := &pgx.Batch{}
-	batch.Queue(ByKey)
-	stored := queueSaves(batch, calls)
-	if next := chain.Added; next != nil {
-		batch.Queue(addSuccessorSQL, pgx.NamedArgs{
-			"predecessor": chain.Notices[len(chain.Notices)-2].ID, "to": next.To, "text": next.Text,
-			"template": next.Template, "by_email": next.ByEmail, "subject": next.Mail.Subject, "mail_body": next.Mail.Body,
-			"expires_at": nullable(next.ExpiresAt), "fresh_from": next.FreshFrom, "ready_at": next.ReadyAt, "reason": next.Reason,
-			"detail": postgres.Clean(next.Detail), "code": postgres.Clean(next.Code), "fault": postgres.Clean(string(next.Fault)), "auto_resend": next.AutoResend,
-			"route": cmp.Or(next.Route, lifecycle.Default), "tries": next.Backoffs, "attempts": l.timing.Attempts,
-		})
-		batch.Queue(notifyQueues, []string{PendingQueueOf(next)})
+	sortBySeq(calls)
+	guards, effects := &pgx.Batch{}, &pgx.Batch{}
+	w := newWriting(guards, calls, false)
+	if err := tx.SendBatch(ctx, guards).Close(); err != nil {
+		return err
 	}
-	if err := tx.SendBatch(ctx, batch).Close(); err != nil {
+	if slices.ContainsFunc(calls, func(call *save) bool { return !call.won }) {
+		return ErrLocked
+	}
+	if w.queueEffects(effects); chain.Added != nil {
+		l.queueSuccessor(effects, chain.Added)
+	}
+	if err := tx.SendBatch(ctx, effects).Close(); err != nil {
 		return err
 	}
 	// The entries are dropped if the commit then fails.
-	stored()
+	w.committed()
 	return nil
+}
+
+func (l *Ledger) queueSuccessor(batch *pgx.Batch, next *lifecycle.Entry) {
+	queuePosters(batch, []*save{{entry: next}})
+	batch.Queue(addSuccessorSQL, pgx.NamedArgs{
+		"id": next.ID, "predecessor": next.ResendOf, "channel": channelOf(next), "to": next.To, "text": next.Text,
+		"template": next.Template, "subject": next.Mail.Subject, "mail_body": next.Mail.Body,
+		"expires_at": nullable(next.ExpiresAt), "fresh_from": next.FreshFrom, "ready_at": next.ReadyAt, "reason": next.Reason,
+		"detail": postgres.Clean(next.Detail), "code": postgres.Clean(next.Code), "fault": postgres.Clean(string(next.Fault)), "auto_resend": next.AutoResend,
+		"poster": posterOf(next).ID, "holds": next.Holds, "attempts": l.timing.Attempts,
+	})
+	batch.Queue(notifyQueues, []string{PendingQueueOf(next)})
 }

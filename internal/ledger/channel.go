@@ -54,9 +54,9 @@ func (l *Ledger) ReportChannel(ctx context.Context, channel Channel, report Chan
 
 // A route was owed a callback if it sent a text since its last good one, and shortly before the last refusal.
 const channelsSQL = `SELECT c.name, c.failures, c.cause, c.since, c.worked_at, sent.owed IS NOT NULL FROM sendonce.channel c LEFT JOIN LATERAL (
-		SELECT true FROM sendonce.notice n
+		SELECT true FROM sendonce.closed n
 		WHERE c.name <> $1 AND n.closed_at > greatest(c.worked_at, c.failed_at - interval '1 hour') AND n.closed_at < c.failed_at + interval '1 minute'
-			AND n.recipient IS NOT NULL AND n.message_id IS NOT NULL AND $2 || coalesce(n.route, 'default') = c.name
+			AND NOT n.erased AND n.message_id IS NOT NULL AND $2 || n.route = c.name
 		ORDER BY n.closed_at DESC LIMIT 1) AS sent (owed) ON true
 	WHERE c.failed_at > now() - $3::interval ORDER BY 6, c.failures`
 

@@ -3,30 +3,49 @@ package ledger
 import (
 	"context"
 	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 )
 
-// erase takes all that is personal from a notice n. The digest goes too, since a phone number is easy to guess from one.
-// The row stays for good, so where the customer was told, its history keeps only the last line and what a person or a deadline did.
-const erase = `UPDATE sendonce.notice n SET recipient = NULL, body = NULL, twin = NULL, time_zone = NULL,
-	email = NULL, data = NULL, locale = NULL, subject = NULL, mail_body = NULL, erased_at = now(), version = version + 1,
-	history = CASE WHEN state IN ('accepted', 'delivered')
-		THEN regexp_replace(history, '^(?![^\n]*("by":|"reason":"(canceled|expired|absent)"))[^\n]*\n(?=.)', '', 'gn') ELSE history END`
+// eraseSQL takes all that is personal from the closed notices and the unconfirmed mails whose seqs two queries select. Such a mail will never close, and needs no lookup.
+// The rows stay for good, so where the customer was told, the history loses its waits and retries.
+func eraseSQL(closed, mails string) string {
+	return `WITH closed AS (
+		UPDATE sendonce.outcome SET erased = true, version = version + 1 WHERE seq = ANY(ARRAY(` + closed + `)) AND NOT erased RETURNING seq, state
+	), mails AS (
+		UPDATE sendonce.open n SET version = version + 1 WHERE seq = ANY(ARRAY(` + mails + `)) AND ` + mailInDoubt + ` RETURNING seq
+	), thinned AS (
+		DELETE FROM sendonce.event WHERE seq = ANY(ARRAY(SELECT seq FROM closed WHERE state IN ('accepted', 'delivered')))
+			AND lines !~ '"by":|"reason":"(canceled|expired|absent)"|"state":"(accepted|delivered)"'
+	) UPDATE sendonce.notice SET recipient = NULL, body = NULL, time_zone = NULL, email = NULL, data = NULL, locale = NULL, subject = NULL, mail_body = NULL, erased_at = now()
+	WHERE seq = ANY(ARRAY(SELECT seq FROM closed UNION ALL SELECT seq FROM mails))`
+}
 
-// mailInDoubt holds for a notice n that will never close, and needs no lookup.
-const mailInDoubt = `n.state = 'unconfirmed' AND n.by_email`
+const (
+	mailInDoubt = `n.state = 'unconfirmed' AND n.channel = 'email'`
+	// erasable holds for an entry n that no longer needs its number, address or text.
+	erasable = `(n.closed_at IS NOT NULL OR ` + mailInDoubt + `)`
+)
 
-// erasable holds for a notice n that no longer needs its number, address or text.
-const erasable = `(n.closed_at IS NOT NULL OR ` + mailInDoubt + `)`
+var eraseOldSQL = eraseSQL(`SELECT seq FROM sendonce.outcome WHERE closed_at < now() - $1::interval AND NOT erased ORDER BY closed_at LIMIT $2 FOR UPDATE SKIP LOCKED`,
+	`SELECT seq FROM sendonce.open WHERE seq = ANY(ARRAY(
+		SELECT seq FROM sendonce.in_doubt n WHERE `+mailInDoubt+` AND email IS NOT NULL AND last_post_at < now() - $1::interval LIMIT $2)) FOR UPDATE SKIP LOCKED`)
 
 // EraseOld takes what is personal from notices that closed longer ago than retain, up to limit of each kind.
 // They keep their id, outcome and message id, so a late offer of the same id still sends nothing.
-func (l *Ledger) EraseOld(ctx context.Context, retain time.Duration, limit int) (int, error) {
-	// Each kind has its own index.
-	const first = ` LIMIT $2 FOR UPDATE SKIP LOCKED)`
-	tag, err := l.pool.Exec(ctx, erase+` WHERE id = ANY(
-		ARRAY(SELECT id FROM sendonce.notice WHERE closed_at < now() - $1::interval AND recipient IS NOT NULL ORDER BY closed_at`+first+` ||
-		ARRAY(SELECT id FROM sendonce.notice WHERE closed_at < now() - $1::interval AND recipient IS NULL AND email IS NOT NULL ORDER BY closed_at`+first+` ||
-		ARRAY(SELECT id FROM sendonce.notice n WHERE `+mailInDoubt+` AND email IS NOT NULL AND last_post_at < now() - $1::interval`+first+`)`,
-		retain, limit)
-	return int(tag.RowsAffected()), err
+func (l *Ledger) EraseOld(ctx context.Context, retain time.Duration, limit int) (erased int, err error) {
+	batch := byKey()
+	queueErase(batch, &erased, eraseOldSQL, retain, limit)
+	if err := l.send(ctx, batch); err != nil {
+		return 0, err
+	}
+	return erased, nil
+}
+
+func queueErase(batch *pgx.Batch, erased *int, sql string, args ...any) {
+	batch.Queue(sql, args...).Exec(func(tag pgconn.CommandTag) error {
+		*erased = int(tag.RowsAffected())
+		return nil
+	})
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/phone"
 	"github.com/sendonce/sendonce/internal/postgres"
 	"github.com/sendonce/sendonce/notice"
@@ -49,13 +48,10 @@ const idHoldsOrder = `order_number IS NULL AND strpos(id, (@numbers::text[])[1])
 	SELECT FROM translate('-' || lower(split_part(id, '~', 1)) || '-', '._:', '---') AS tokens
 	WHERE strpos(tokens || regexp_replace(tokens, '-[a-z]+(?=[0-9])', '-', 'g'), '-' || translate(sendonce.order_key(@order), '._: ', '----') || '-') > 0)`
 
-// Each branch has its own index: notice_by_order, notice_by_id_number and notice_by_state.
+// Each has its own index: notice_by_order and notice_by_id_number.
 const (
-	idsWithOrder = `SELECT id FROM sendonce.notice WHERE order_number IS NOT NULL AND sendonce.order_key(order_number) = sendonce.order_key(@order)`
-
-	idsHoldingOrder = `SELECT id FROM sendonce.notice
-		WHERE closed_at IS NOT NULL AND array_remove(regexp_split_to_array(id, '[^0-9]+'), '') @> @numbers::text[] AND ` + idHoldsOrder + `
-		UNION ALL SELECT id FROM sendonce.notice WHERE state IN ('pending', 'sending', 'unconfirmed') AND ` + idHoldsOrder
+	seqsWithOrder    = `SELECT seq FROM sendonce.notice WHERE order_number IS NOT NULL AND sendonce.order_key(order_number) = sendonce.order_key(@order)`
+	seqsHoldingOrder = `SELECT seq FROM sendonce.notice WHERE array_remove(regexp_split_to_array(id, '[^0-9]+'), '') @> @numbers::text[] AND ` + idHoldsOrder
 )
 
 // hasEmail is worded so that notice_by_email serves it.
@@ -74,28 +70,38 @@ func (f Filter) states() []notice.State {
 	})
 }
 
-// conditions returns the filter as SQL about a notice n. No notice meets two of them. Unless the filter
-// is keyed there is one for each state, as the indexes that serve it differ by state.
-func (f Filter) conditions() ([]string, pgx.NamedArgs) {
+// part selects some of the notices n that meet a filter. No notice is in two parts.
+type part struct {
+	from, where string
+	// seq is the column that gives them in order of arrival.
+	seq string
+	// states is set on the last part if the totals can count all the closed notices that meet the filter, which are in those states.
+	states []notice.State
+	// bounded is set if its rows do not grow with the past.
+	bounded bool
+}
+
+// parts returns the filter as SQL. Unless it is keyed, each part starts from the table or index that finds its states fastest.
+func (f Filter) parts() ([]part, pgx.NamedArgs) {
 	numbers := digitRuns.FindAllString(f.Order, -1)
 	args := pgx.NamedArgs{
 		"ids": slices.DeleteFunc(slices.Clone(f.IDs), func(id string) bool { return !postgres.Storable(id) }), "prefix": f.Prefix, "reason": f.Reason,
 		"brands": f.Brands, "to": phone.Spellings(f.To), "email": f.Email,
 		"order": f.Order, "numbers": numbers, "since": f.Since, "until": f.Until, "untold_since": f.UntoldSince,
 	}
-	var byState []string
-	for _, state := range f.states() {
-		byState = append(byState, f.inState(state))
-	}
-	if len(byState) == 0 || !postgres.Storable(f.Prefix+string(f.Reason)+f.To+f.Email+f.Order+strings.Join(f.Brands, "")) {
-		return []string{"false"}, args
+	if len(f.states()) == 0 || !postgres.Storable(f.Prefix+string(f.Reason)+f.To+f.Email+f.Order+strings.Join(f.Brands, "")) {
+		return []part{{from: `sendonce.notice n`, where: `false`, seq: `n.seq`}}, args
 	}
 	if !f.keyed() {
-		return byState, args
+		return f.partsByState(), args
 	}
-	orderIDs := idsWithOrder
+	orderSeqs := seqsWithOrder
 	if len(numbers) > 0 {
-		orderIDs += ` UNION ALL ` + idsHoldingOrder
+		orderSeqs += ` UNION ALL ` + seqsHoldingOrder
+	}
+	var byState []string
+	for _, state := range f.states() {
+		byState = append(byState, `n.state = '`+string(state)+`' AND `+f.otherwise(state))
 	}
 	var all postgres.Conjunction
 	all.Add(len(f.IDs) > 0, `n.id = ANY(@ids)`)
@@ -103,33 +109,59 @@ func (f Filter) conditions() ([]string, pgx.NamedArgs) {
 	all.Add(f.Prefix != "", `n.id >= @prefix AND n.id < (@prefix || chr(127))`)
 	all.Add(f.To != "", `n.recipient = ANY(@to)`)
 	all.Add(f.Email != "", hasEmail)
-	all.Add(f.Order != "", `n.id = ANY(ARRAY(`+orderIDs+`))`)
+	all.Add(f.Order != "", `n.seq = ANY(ARRAY(`+orderSeqs+`))`)
 	all.Add(true, `(`+strings.Join(byState, " OR ")+`)`)
-	return []string{all.String()}, args
+	return []part{{from: `sendonce.entry n`, where: all.String(), seq: `n.seq`}}, args
 }
 
-func (f Filter) inState(state notice.State) string {
-	reason := `n.reason`
+func (f Filter) partsByState() (parts []part) {
+	onlyUntold := !f.UntoldSince.IsZero()
+	closed := slices.DeleteFunc(f.states(), func(state notice.State) bool { return !state.Closed() })
+	add := func(from, condition string, state notice.State) {
+		parts = append(parts, part{from: from, where: condition + ` AND ` + f.otherwise(state), seq: `n.seq`, bounded: onlyUntold || !state.Closed()})
+	}
+	for _, state := range f.states() {
+		is := ` = '` + string(state) + `'`
+		switch {
+		case state == notice.Pending:
+			add(`sendonce.pending n`, `true`, state)
+		case state.InDoubt():
+			add(`sendonce.in_doubt n`, `n.state`+is, state)
+		case f.State == "" && f.Reason == "" && !onlyUntold:
+			if state == closed[0] {
+				add(`sendonce.closed n`, `true`, state)
+			}
+		case state == notice.Delivered:
+			add(`sendonce.closed n`, `n.state`+is, state)
+		case state == notice.Accepted:
+			add(`sendonce.follow_up f JOIN sendonce.closed n ON n.seq = ANY(ARRAY[f.seq])`, `n.listed_as IS NULL AND n.state`+is, state)
+			parts[len(parts)-1].seq = `f.seq`
+			fallthrough
+		default:
+			add(`sendonce.closed n`, `n.listed_as`+is, state)
+		}
+	}
+	if len(closed) > 0 && !onlyUntold && len(f.Brands) == 0 && f.Since.IsZero() && f.Until.IsZero() {
+		parts[len(parts)-1].states = closed
+	}
+	return parts
+}
+
+// otherwise is what the filter asks of a notice n in that state, beside its keys and its state.
+func (f Filter) otherwise(state notice.State) string {
+	reason, onlyUntold := `n.reason`, !f.UntoldSince.IsZero()
 	if state == notice.Pending {
 		reason = shownReason
 	}
-	timed, onlyUntold := !f.Since.IsZero() || !f.Until.IsZero(), !f.UntoldSince.IsZero()
-	all := postgres.Conjunction{`n.state = '` + string(state) + `'`}
+	all := postgres.Conjunction{`true`}
 	all.Add(f.Reason != "" || f.NoReason, reason+` = @reason`)
-	switch {
-	case len(f.Brands) == 0:
-	case !state.Closed() || slices.Contains(f.Brands, lifecycle.Default):
-		all.Add(true, brandOf+` = ANY(@brands)`)
-	case len(f.Brands) == 1:
-		// Only under a plain equality does notice_by_brand give its rows in order.
-		all.Add(true, `n.closed_at IS NOT NULL AND n.brand = (@brands::text[])[1]`)
-	default:
-		all.Add(true, `n.closed_at IS NOT NULL AND n.brand = ANY(@brands)`)
-	}
-	all.Add(timed && state.Closed(), `n.closed_at IS NOT NULL`) // It lets notice_by_arrival serve.
+	// Only under a plain equality does notice_by_brand give its rows in order.
+	all.Add(len(f.Brands) == 1, `n.brand = (@brands::text[])[1]`)
+	all.Add(len(f.Brands) > 1, `n.brand = ANY(@brands)`)
 	all.Add(!f.Since.IsZero(), `n.created_at >= @since`)
 	all.Add(!f.Until.IsZero(), `n.created_at < @until`)
-	all.Add(onlyUntold && state.Closed(), `n.closed_at > @untold_since AND `+untold)
-	all.Add(onlyUntold && !state.Closed(), stillUntold)
+	all.Add(onlyUntold && state.Closed(), `n.closed_at > @untold_since AND (`+untoldByLast+` OR `+untoldByEarlier+`)`)
+	all.Add(onlyUntold && state.InDoubt(), inDoubtUntold)
+	all.Add(onlyUntold && state == notice.Pending, pendingUntold)
 	return all.String()
 }

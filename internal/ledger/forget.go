@@ -58,8 +58,8 @@ func (l *Ledger) forget(ctx context.Context, customer string, args pgx.NamedArgs
 
 		var erased int
 		batch := durably()
-		batch.Queue(`WITH erased AS (`+erase+` WHERE `+customer+` AND `+erasable+` RETURNING 1) SELECT count(*) FROM erased`, args).
-			QueryRow(func(row pgx.Row) error { return row.Scan(&erased) })
+		theirs := `SELECT seq FROM sendonce.notice n WHERE ` + customer
+		queueErase(batch, &erased, eraseSQL(theirs, theirs), args)
 		batch.Queue(`SELECT id FROM sendonce.notice n WHERE `+customer+` ORDER BY seq`, args).Query(func(rows pgx.Rows) (err error) {
 			result.Left, err = pgx.CollectRows(rows, pgx.RowTo[string])
 			return err
@@ -76,7 +76,7 @@ func (l *Ledger) forget(ctx context.Context, customer string, args pgx.NamedArgs
 // It lists them until none is new, because one that fails meanwhile gets a resend or a mail.
 func (l *Ledger) cancelOpen(ctx context.Context, customer string, args pgx.NamedArgs, by string, stopped map[string]bool) (canceled int, err error) {
 	for {
-		rows, _ := l.pool.Query(ctx, `SELECT id FROM sendonce.notice n WHERE `+customer+` AND `+erasable+` IS NOT TRUE ORDER BY seq`, args)
+		rows, _ := l.pool.Query(ctx, `SELECT id FROM sendonce.entry n WHERE `+customer+` AND `+erasable+` IS NOT TRUE ORDER BY seq`, args)
 		open, err := pgx.CollectRows(rows, pgx.RowTo[string])
 		if open = slices.DeleteFunc(open, func(id string) bool { return stopped[id] }); err != nil || len(open) == 0 {
 			return canceled, err

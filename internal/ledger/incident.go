@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/postgres"
 )
 
@@ -17,22 +18,23 @@ type Incidents struct {
 	NoticeIDs []string `json:"notice_ids,omitempty"`
 }
 
+const addIncidentSQL = `INSERT INTO sendonce.incident (kind, message_id, notice_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`
+
 // NoteSecondMessage records that a notice has a message besides the one that it owns, which pages.
 // Noting the same message again changes nothing.
 func (l *Ledger) NoteSecondMessage(ctx context.Context, noticeID, messageID string) error {
 	batch := durably()
-	batch.Queue(`INSERT INTO sendonce.incident (kind, message_id, notice_id) VALUES ('second_message', $1, $2) ON CONFLICT DO NOTHING`,
-		messageID, noticeID)
+	batch.Queue(addIncidentSQL, lifecycle.SecondMessage, messageID, noticeID)
 	return l.send(ctx, batch)
 }
 
 func (s *Status) readIncidents(batch *pgx.Batch) {
 	// A resend made after the late receipt was someone's choice, and no incident. Nor is a mail a second text.
 	s.SecondTexts.read(batch, `i.kind = 'second_message' OR EXISTS (
-		SELECT FROM sendonce.notice n WHERE n.id = i.notice_id AND n.state IN ('accepted', 'delivered') AND n.by_email IS NULL
-			AND EXISTS (`+chainTexts+` AND o.created_at <= i.at AND o.by_email IS NULL) OFFSET 0)`)
+		SELECT FROM sendonce.entry n WHERE n.id = i.notice_id AND n.state IN ('accepted', 'delivered') AND n.channel = 'sms'
+			AND EXISTS (`+chainTexts+` AND o.created_at <= i.at AND o.channel = 'sms') OFFSET 0)`)
 	// A mail that did go says nothing about a gateway's log.
-	s.Overturned.read(batch, `i.kind = 'overturned' AND NOT EXISTS (SELECT FROM sendonce.notice n WHERE n.id = i.notice_id AND n.by_email OFFSET 0)`)
+	s.Overturned.read(batch, `i.kind = 'overturned' AND NOT EXISTS (SELECT FROM sendonce.notice n WHERE n.id = i.notice_id AND n.channel = 'email' OFFSET 0)`)
 }
 
 // read counts each chain once, as it is one customer.

@@ -18,11 +18,7 @@ const (
 
 	SendQueue = "send"
 	// RetryQueue holds the jobs of notices in doubt, which must not wait behind a backlog or a breaker.
-	RetryQueue = "retry"
-	// RoutedRetryQueue is RetryQueue for the brands and routes that the first release must keep away from.
-	RoutedRetryQueue = "retry_routed"
-	// TemplateQueue is SendQueue for notices with a template, which the first release must keep away from too.
-	TemplateQueue  = "send_default"
+	RetryQueue     = "retry"
 	MailQueue      = "mail"
 	ReconcileQueue = "reconcile"
 	WebhookQueue   = "webhook"
@@ -50,11 +46,11 @@ const resumeSendQueueSQL = `WITH resumed AS (
 // Pieces about a notice n and its job j. River marks a job that an operator canceled, never one that canceled itself.
 const (
 	joinJob     = `LEFT JOIN LATERAL (SELECT * FROM sendonce.river_job WHERE id = n.job_id OFFSET 0) j ON true`
-	jobCanceled = `coalesce(j.metadata ? 'cancel_attempted_at', n.job_canceled)`
+	jobCanceled = `coalesce(j.metadata ? 'cancel_attempted_at', n.job_canceled, false)`
 	jobStuck    = `j.state = 'running' AND j.attempted_at < now() - @stuck_after::interval`
 	jobless     = `(j.id IS NULL OR j.state IN ('cancelled', 'completed', 'discarded', 'pending') OR ` + jobStuck + `)`
 
-	noticesOfStuckJobs = `sendonce.river_job j, LATERAL (SELECT * FROM sendonce.notice WHERE id = j.args ->> 'notice_id' OFFSET 0) n
+	noticesOfStuckJobs = `sendonce.river_job j, LATERAL (SELECT * FROM sendonce.entry WHERE id = j.args ->> 'notice_id' OFFSET 0) n
 		WHERE ` + jobStuck + ` AND n.job_id = j.id`
 )
 
@@ -63,21 +59,14 @@ const (
 	nextJobID = `nextval('sendonce.river_job_id_seq')`
 
 	insertAddedJobs = `INSERT INTO sendonce.river_job (id, kind, queue, args, max_attempts, scheduled_at, state)
-		SELECT job_id, '` + SendKind + `', sendonce.notice_queue(brand, template, by_email), jsonb_build_object('notice_id', id), @attempts, ready_at,
+		SELECT job_id, '` + SendKind + `', sendonce.notice_queue(brand, channel), jsonb_build_object('notice_id', id), @attempts, ready_at,
 			CASE WHEN ready_at > now() + interval '5 seconds' THEN 'scheduled' ELSE 'available' END::sendonce.river_job_state
 		FROM added`
 
 	runWokenJobs = `UPDATE sendonce.river_job SET state = 'available', scheduled_at = now()
 		WHERE id = ANY(ARRAY(SELECT job_id FROM woken)) AND state IN ('scheduled', 'available')`
 
-	announceSaved = `INSERT INTO sendonce.river_job (kind, queue, args)
-		SELECT '` + WebhookKind + `', '` + WebhookQueue + `', jsonb_strip_nulls(jsonb_build_object(
-			'notice_id', id, 'sequence', version, 'at', now(), 'state', state, 'reason', nullif(reason, ''), 'detail', nullif(detail, ''),
-			'brand', coalesce(brand, 'default'), 'route', CASE WHEN first_post_at IS NOT NULL OR message_id IS NOT NULL THEN coalesce(route, 'default') END,
-			'channel', CASE WHEN by_email THEN 'email' ELSE 'sms' END, 'segments', segments, 'price', price::text, 'currency', currency,
-			'code', code, 'order', order_number, 'message_id', message_id, 'resend_of', resend_of, 'resent_as', resent_as))
-		FROM saved
-		WHERE state <> was_state AND state NOT IN ('pending', 'sending') AND EXISTS (SELECT FROM sendonce.feature WHERE name = 'webhooks')`
+	announceOutcomesSQL = `INSERT INTO sendonce.river_job (kind, queue, args) SELECT '` + WebhookKind + `', '` + WebhookQueue + `', jsonb_array_elements($1::text::jsonb)`
 
 	announceHeard = `INSERT INTO sendonce.river_job (kind, queue, args)
 		SELECT '` + ReplyWebhookKind + `', '` + ReplyWebhookQueue + `', jsonb_build_object('reply_id', id) FROM heard
@@ -127,17 +116,17 @@ func (l *Ledger) RouteJob(ctx context.Context, jobID int64, queue string, attemp
 func (l *Ledger) NewJob(ctx context.Context, read *lifecycle.Entry, queue string, delay time.Duration) error {
 	_, err := l.pool.Exec(ctx, `
 		WITH woken AS (
-			UPDATE sendonce.notice SET job_id = `+nextJobID+`, version = version + 1, tries = tries + 1
-			WHERE id = (SELECT id FROM sendonce.notice WHERE id = $1 AND version = $2 FOR NO KEY UPDATE SKIP LOCKED)
-			RETURNING id, job_id, greatest(ready_at, now() + $4::interval) AS scheduled_at
+			UPDATE sendonce.open SET job_id = `+nextJobID+`, version = version + 1, new_jobs = new_jobs + 1
+			WHERE seq = (SELECT seq FROM sendonce.open WHERE seq = $1 AND version = $2 FOR UPDATE SKIP LOCKED)
+			RETURNING job_id, greatest(ready_at, now() + $4::interval) AS scheduled_at
 		), closed AS (
 			UPDATE sendonce.river_job SET state = 'cancelled', finalized_at = now(), errors = errors || jsonb_build_object(
 				'at', now(), 'attempt', attempt, 'error', $7 || ': this job ran too long, so the reconciler gave the notice a new one')
 			WHERE id = $5 AND state = 'running' AND EXISTS (SELECT FROM woken)
 		)
 		INSERT INTO sendonce.river_job (id, kind, queue, args, max_attempts, scheduled_at)
-		SELECT job_id, '`+SendKind+`', $3, jsonb_build_object('notice_id', id), $6, scheduled_at FROM woken`,
-		read.ID, read.Version, queue, delay, read.JobID, l.timing.Attempts, read.State)
+		SELECT job_id, '`+SendKind+`', $3, jsonb_build_object('notice_id', $8::text), $6, scheduled_at FROM woken`,
+		read.Seq, read.Version, queue, delay, read.JobID, l.timing.Attempts, read.State, read.ID)
 	return err
 }
 

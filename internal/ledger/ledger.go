@@ -1,6 +1,6 @@
 // Package ledger is the truth about every notice, and holds the SQL that reads or changes it.
 //
-// Package lifecycle decides each change. It is stored by one statement that is guarded by the version
+// Package lifecycle decides each change. It is stored in one transaction that is guarded by the version
 // that was read, so of two racing changes one wins and the other is decided again on fresh facts.
 package ledger
 
@@ -104,12 +104,37 @@ func (l *Ledger) Cancel(ctx context.Context, id, by string) (canceled *lifecycle
 	return canceled, err
 }
 
-// ByKey makes a statement that names its rows reach them through the primary key,
-// whatever the statistics say, and lets it keep its plan. It waits only briefly
-// for an open transaction that has written the same unique value.
-const ByKey = `SELECT set_config('enable_seqscan', 'off', true), set_config('enable_hashjoin', 'off', true),
-	set_config('enable_mergejoin', 'off', true), set_config('enable_bitmapscan', 'off', true), set_config('jit', 'off', true),
-	set_config('plan_cache_mode', 'force_generic_plan', true), set_config('lock_timeout', '1s', true)`
+// These settings make a statement reach its rows through an index, whatever the statistics say.
+const (
+	planByIndex = `set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true), set_config('jit', 'off', true)`
+	// planByKey is for statements that name their rows, and lets them keep their plans.
+	planByKey = planByIndex + `, set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true),
+		set_config('plan_cache_mode', 'force_generic_plan', true)`
+
+	// ByKey also waits only briefly for an open transaction that has written the same unique value.
+	ByKey = `SELECT concat(` + planByKey + `, set_config('lock_timeout', '1s', true))`
+)
+
+// byKey starts a batch whose statements name their rows.
+func byKey() *pgx.Batch {
+	batch := &pgx.Batch{}
+	batch.Queue(ByKey)
+	return batch
+}
+
+// collect runs one query with those planner settings.
+func collect[Row any](ctx context.Context, l *Ledger, settings string, scan pgx.RowToFunc[Row], sql string, args ...any) (found []Row, err error) {
+	batch := &pgx.Batch{}
+	batch.Queue(`SELECT concat(` + settings + `)`)
+	batch.Queue(sql, args...).Query(func(rows pgx.Rows) (err error) {
+		found, err = pgx.CollectRows(rows, scan)
+		return err
+	})
+	if err := l.send(ctx, batch); err != nil {
+		return nil, err
+	}
+	return found, nil
+}
 
 // durably starts a batch that runs as one transaction in one round trip, with a synchronous commit.
 func durably() *pgx.Batch {

@@ -43,7 +43,7 @@ func TestLateProofClearsItsOwnAttemptAndNoOther(t *testing.T) {
 	canceled := b.Begin("canceled", ledgertest.Keyed)
 	_, err := b.Cancel(t.Context(), "canceled", "operator")
 	require.NoError(t, err)
-	require.NoError(t, b.Exec(`UPDATE sendonce.notice SET state = 'unconfirmed', deadline = now()`))
+	require.NoError(t, b.Exec(`UPDATE lab.entry SET state = 'unconfirmed', deadline = now()`))
 
 	require.Equal(t, notice.Pending, b.Fail("alone", alone, ledgertest.Held).State)
 	require.Equal(t, notice.Unconfirmed, b.Fail("second", second, ledgertest.Held).State)
@@ -136,7 +136,7 @@ func TestALongDoubtPagesDuringItsRoundsAndTheyBackOff(t *testing.T) {
 	b := newStore(t)
 	b.Add("a", "One.")
 	b.Begin("a", ledgertest.Keyed)
-	require.NoError(t, b.Exec(`UPDATE sendonce.notice SET first_post_at = now() - interval '1 hour', last_post_at = now() - interval '4 minutes'`))
+	require.NoError(t, b.Exec(`UPDATE lab.entry SET first_post_at = now() - interval '1 hour', last_post_at = now() - interval '4 minutes'`))
 
 	status, err := b.Status(t.Context())
 	require.NoError(t, err)
@@ -144,23 +144,28 @@ func TestALongDoubtPagesDuringItsRoundsAndTheyBackOff(t *testing.T) {
 	require.Equal(t, "a", status.OldestUnconfirmedID)
 	require.Zero(t, status.Counts[notice.Unconfirmed])
 	require.False(t, b.Apply("a", func(*lifecycle.Entry) {}).RoundIsDue())
-	require.NoError(t, b.Exec(`UPDATE sendonce.notice SET last_post_at = now() - interval '6 minutes'`))
+	require.NoError(t, b.Exec(`UPDATE lab.entry SET last_post_at = now() - interval '6 minutes'`))
 	require.True(t, b.Apply("a", func(*lifecycle.Entry) {}).RoundIsDue())
 }
 
 func TestConstraintsRefuseImpossibleRows(t *testing.T) {
 	b := newStore(t)
-	b.Add("a", "Shipped.")
+	for _, id := range []string{"a", "begun", "sent"} {
+		b.Add(id, id)
+	}
+	b.Begin("begun", ledgertest.Unkeyed)
+	require.NoError(t, b.Receive("sent", "SM1", notice.Accepted))
 	for change, constraint := range map[string]string{
-		`state = 'failed', closed_at = now()`:   "reason_fits_state",
-		`state = 'not_sent', closed_at = now()`: "reason_fits_state",
-		`doubts = '{1}'`:                        "doubt_fits_state",
-		`state = 'unconfirmed'`:                 "doubt_fits_state",
-		`state = 'accepted', closed_at = now()`: "message_fits_state",
-		`message_id = 'SM1'`:                    "message_fits_state",
-		`body = NULL`:                           "open_notice_is_whole",
+		`state = 'failed' WHERE id = 'a'`:      "open_fits_state",
+		`state = 'accepted' WHERE id = 'a'`:    "open_fits_state",
+		`state = 'unconfirmed' WHERE id = 'a'`: "open_fits_state",
+		`body = NULL WHERE id = 'a'`:           "notice_is_whole_or_erased",
+		`doubts = '{}' WHERE id = 'begun'`:     "doubt_has_an_attempt",
+		`state = 'pending' WHERE id = 'begun'`: "open_fits_state",
+		`message_id = NULL WHERE id = 'sent'`:  "outcome_fits_state",
+		`state = 'not_sent' WHERE id = 'sent'`: "outcome_fits_state",
 	} {
-		require.ErrorContains(t, b.Exec(`UPDATE sendonce.notice SET `+change), constraint, change)
+		require.ErrorContains(t, b.Exec(`UPDATE lab.entry SET `+change), constraint, change)
 	}
 }
 
@@ -186,8 +191,8 @@ func TestPollsAreBoundedAndLookupsBackOff(t *testing.T) {
 
 	polls := 0
 	for range 10 {
-		require.NoError(t, b.Exec(`UPDATE sendonce.notice SET due_at = now() WHERE state = 'accepted' AND due_at IS NOT NULL`))
-		due, err := b.ClaimDue(t.Context(), notice.Accepted, ledger.Accounts{}, 10, time.Minute)
+		require.NoError(t, b.Exec(`UPDATE lab.entry SET due_at = now() WHERE state = 'accepted' AND due_at IS NOT NULL`))
+		due, err := b.ClaimPolls(t.Context(), []string{"SM1"}, time.Minute)
 		require.NoError(t, err)
 		polls += len(due)
 		b.Apply("accepted", (*lifecycle.Entry).Polled)
@@ -195,13 +200,13 @@ func TestPollsAreBoundedAndLookupsBackOff(t *testing.T) {
 	}
 	require.Equal(t, 7, polls, "six for the status, and one more for a price that has not come")
 	var wait time.Duration
-	require.NoError(t, b.Pool().QueryRow(t.Context(), `SELECT due_at - now() FROM sendonce.notice WHERE id = 'unconfirmed'`).Scan(&wait))
+	require.NoError(t, b.Pool().QueryRow(t.Context(), `SELECT due_at - now() FROM sendonce.entry WHERE id = 'unconfirmed'`).Scan(&wait))
 	require.InDelta(t, 40, wait.Seconds(), 5, "the pass after it is due makes four intervals")
 }
 
 func TestAReadErrorIsNeverAnEmptyResult(t *testing.T) {
 	b := newStore(t)
-	require.NoError(t, b.Exec(`ALTER TABLE sendonce.notice RENAME TO gone`))
+	require.NoError(t, b.Exec(`ALTER SCHEMA sendonce RENAME TO gone`))
 	ctx := t.Context()
 	_, statusErr := b.Status(ctx)
 	_, listErr := b.List(ctx, ledger.Filter{}, 10, "")
@@ -221,7 +226,7 @@ func TestATwinDoesNotWaitForATransactionThatHasChangedTheNoticeAheadOfIt(t *test
 	tx, err := b.Pool().Begin(t.Context())
 	require.NoError(t, err)
 	defer func() { _ = tx.Rollback(t.Context()) }()
-	_, err = tx.Exec(t.Context(), `UPDATE sendonce.notice SET tries = 1, due_at = now() WHERE id = 'a'`)
+	_, err = tx.Exec(t.Context(), `UPDATE lab.entry SET holds = 1, due_at = now() WHERE id = 'a'`)
 	require.NoError(t, err)
 
 	_, err = b.TryBegin("twin", ledgertest.Unkeyed)

@@ -39,32 +39,44 @@ func (l *Ledger) ListBefore(ctx context.Context, filter Filter, limit int, curso
 	return page, err
 }
 
+// planForFilter plans for the values given, as the best index depends on them.
+const planForFilter = `set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true), set_config('plan_cache_mode', 'force_custom_plan', true)`
+
 func (l *Ledger) list(ctx context.Context, filter Filter, limit int, cursor string, backwards bool) (Page, error) {
 	limit = min(max(limit, 1), MaxPage)
-	conditions, args := filter.conditions()
+	parts, args := filter.parts()
 	args["limit"] = limit + 1
-	key, position, descending := `n.seq`, `@after_seq`, !backwards
+	position, descending := `@after_seq`, !backwards
 	if filter.Prefix != "" {
-		key, position, descending = `n.id`, `@after_id`, backwards
+		position, descending = `@after_id`, backwards
 	}
-	first, beyond := ` ORDER BY `+key+` LIMIT @limit`, ` AND `+key+` > `+position
+	first, beyond := ` ORDER BY place LIMIT @limit`, ` > `+position
 	if descending {
-		first, beyond = ` ORDER BY `+key+` DESC LIMIT @limit`, ` AND `+key+` < `+position
+		first, beyond = ` ORDER BY place DESC LIMIT @limit`, ` < `+position
 	}
-	if cursor == "" {
-		beyond = ""
-	} else {
+	if cursor != "" {
 		seq, id, err := readCursor(cursor)
 		if err != nil {
 			return Page{}, err
 		}
 		args["after_seq"], args["after_id"] = seq, id
 	}
-	for i, condition := range conditions {
-		conditions[i] = `(SELECT * FROM sendonce.notice n WHERE ` + condition + beyond + first + `)`
+	queries := make([]string, len(parts))
+	for i, part := range parts {
+		place := part.seq
+		if filter.Prefix != "" {
+			place = `n.id`
+		}
+		if cursor != "" {
+			part.where += ` AND ` + place + beyond
+		}
+		queries[i] = `(SELECT n.seq, ` + place + ` AS place FROM ` + part.from + ` WHERE ` + part.where + first + `)`
 	}
-	rows, _ := l.pool.Query(ctx, `SELECT `+recordColumns+`, '' FROM (`+strings.Join(conditions, " UNION ALL ")+`) n`+first, args)
-	records, err := pgx.CollectRows(rows, l.scanRecord)
+	var records []Record
+	batch := &pgx.Batch{}
+	batch.Queue(`SELECT ` + planForFilter)
+	l.queueRecords(batch, &records, false, atSeqs(`SELECT seq FROM (`+strings.Join(queries, " UNION ALL ")+`) parts`+first), args)
+	err := l.send(ctx, batch)
 	if err != nil || len(records) <= limit {
 		return Page{Notices: records}, err
 	}
@@ -73,7 +85,7 @@ func (l *Ledger) list(ctx context.Context, filter Filter, limit int, cursor stri
 
 // Cursor is the notice's place in any list.
 func (r Record) Cursor() string {
-	return base64.RawURLEncoding.EncodeToString([]byte(strconv.FormatInt(r.seq, 10) + " " + r.ID))
+	return base64.RawURLEncoding.EncodeToString([]byte(strconv.FormatInt(r.Entry.Seq, 10) + " " + r.ID))
 }
 
 func readCursor(cursor string) (int64, string, error) {
@@ -122,25 +134,27 @@ func (l *Ledger) Total(ctx context.Context, filter Filter) (Total, error) {
 }
 
 func (l *Ledger) total(ctx context.Context, filter Filter, most int64) (Total, error) {
-	conditions, args := filter.conditions()
-	states := filter.states()
-	byState := !filter.keyed() && conditions[0] != "false"
-	onlyUntold := !filter.UntoldSince.IsZero()
-	tallied := byState && !onlyUntold && len(filter.Brands) == 0 && filter.Since.IsZero() && filter.Until.IsZero()
+	parts, args := filter.parts()
 	args["most"], args["any_reason"] = most, filter.Reason == "" && !filter.NoReason
-	for i, condition := range conditions {
-		switch from := ` FROM sendonce.notice n WHERE ` + condition; {
-		case tallied && states[i].Closed():
-			conditions[i] = `SELECT coalesce(sum(notices), 0), false FROM sendonce.tally
-				WHERE state = '` + string(states[i]) + `' AND (@any_reason OR reason = @reason)`
-		case byState && (onlyUntold || !states[i].Closed()):
-			conditions[i] = `SELECT count(*), false` + from
-		default:
-			conditions[i] = `SELECT count(*), count(*) = @most FROM (SELECT` + from + ` LIMIT @most) counted`
+	var counts []string
+	totaled := parts[len(parts)-1].states
+	if args["totaled"] = totaled; totaled != nil {
+		counts = append(counts, `SELECT coalesce(sum(notices), 0), false FROM sendonce.total_by_period WHERE state = ANY(@totaled::text[]) AND (@any_reason OR reason = @reason)`)
+	}
+	for _, part := range parts {
+		switch from := ` FROM ` + part.from + ` WHERE ` + part.where; {
+		case part.bounded:
+			counts = append(counts, `SELECT count(*), false`+from)
+		case totaled == nil:
+			counts = append(counts, `SELECT count(*), count(*) = @most FROM (SELECT`+from+` LIMIT @most) counted`)
 		}
 	}
-	rows, _ := l.pool.Query(ctx, `SELECT sum(notices)::bigint, bool_or(cut) FROM (`+strings.Join(conditions, " UNION ALL ")+`) parts (notices, cut)`, args)
-	return pgx.CollectOneRow(rows, pgx.RowToStructByPos[Total])
+	total, err := collect(ctx, l, planForFilter, pgx.RowToStructByPos[Total],
+		`SELECT sum(notices)::bigint, bool_or(cut) FROM (`+strings.Join(counts, " UNION ALL ")+`) parts (notices, cut)`, args)
+	if err != nil {
+		return Total{}, err
+	}
+	return total[0], nil
 }
 
 // Recipients returns those of the numbers that some notice is to.

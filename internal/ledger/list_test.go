@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -54,15 +55,15 @@ func TestListFiltersAndPages(t *testing.T) {
 	require.ErrorIs(t, err, ledger.ErrBadCursor)
 }
 
-func TestCompactingTheTallyKeepsTheCounts(t *testing.T) {
+func TestCompactingTheTotalsKeepsTheCounts(t *testing.T) {
 	b := newStore(t)
 	for _, id := range []string{"a", "b", "c"} {
 		b.Add(id, id)
 		require.NoError(t, b.Receive(id, "SM"+id, notice.Accepted))
 		require.NoError(t, b.Receive(id, "SM"+id, notice.Delivered))
 	}
-	require.NoError(t, b.Exec(`INSERT INTO sendonce.tally SELECT now() - n * interval '2 days', 'not_sent', 'absent', 10 FROM generate_series(1, 4) n`))
-	require.NoError(t, b.CompactTally(t.Context()))
+	require.NoError(t, b.Exec(pgtest.InsertCounts(`SELECT now() - n * interval '2 days', 'not_sent', 'absent', 10 FROM generate_series(1, 4) n`)))
+	require.NoError(t, b.CompactTotals(t.Context()))
 
 	status, err := b.Status(t.Context())
 	require.NoError(t, err)
@@ -77,7 +78,7 @@ func TestCompactingTheTallyKeepsTheCounts(t *testing.T) {
 	require.Len(t, day, 24)
 	require.EqualValues(t, 3, day[22].Delivered+day[23].Delivered)
 	var lines int
-	require.NoError(t, b.Pool().QueryRow(t.Context(), `SELECT count(*) FROM sendonce.tally`).Scan(&lines))
+	require.NoError(t, b.Pool().QueryRow(t.Context(), `SELECT count(*) FROM sendonce.total_by_period`).Scan(&lines))
 	require.LessOrEqual(t, lines, 3)
 }
 

@@ -2,6 +2,8 @@ package ledger
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
@@ -11,48 +13,85 @@ import (
 	"github.com/sendonce/sendonce/internal/postgres"
 )
 
-// entryColumns are what scanEntry scans. The first release changes rows without knowing the later
-// columns, so some of those are read only where they still fit the row.
-const entryColumns = `n.id, n.recipient, n.body, n.time_zone, n.version, n.job_id, n.state, n.reason, n.message_id, n.detail,
-	n.code, n.fault, n.unwanted IS TRUE,
-	n.send_after, n.expires_at, n.fresh_from, n.ready_at, n.due_at, n.tries,
-	n.attempts, n.spent, n.attempt, n.deadline, n.doubts, n.first_post_at, n.last_post_at, n.key_void, n.twin, n.gateway, n.account,
-	CASE WHEN n.sender_at = n.first_post_at THEN n.workspace END,
-	CASE WHEN n.sender_at = n.first_post_at THEN n.sender_from END, CASE WHEN n.sender_at = n.first_post_at THEN n.sender_service END,
-	CASE WHEN n.state = 'unconfirmed' THEN n.awaiting END,
-	CASE WHEN n.state = 'not_sent' THEN coalesce(n.absence, CASE n.reason WHEN 'absent' THEN 'declared' END) END,
-	n.reason = 'absent' AND n.history ~ '"reason":"(canceled|expired)"',
-	n.resent_as, coalesce(n.auto_resend, 0), n.reason = 'canceled' AND n.superseded IS TRUE,
-	n.order_number, n.template, n.data::text, n.locale, n.email, n.by_email IS TRUE, n.subject, n.mail_body,
-	coalesce(n.segments, 0), n.price::text, n.currency, ` + optOutsOf + `,
-	` + brandOf + `, coalesce(n.route, 'default'), ` + pausedRoutes + `,
-	` + noticePaused + ` OR n.state IN ('sending', 'unconfirmed') AND coalesce(n.route, 'default') = ANY(` + pausedRoutes + `), now()`
+// entryColumns are what scanEntry scans, of a row n of sendonce.entry.
+const entryColumns = `n.seq, n.id, n.recipient, n.body, n.time_zone, n.brand, n.order_number, n.template, n.data::text, n.locale, n.email, n.channel = 'email', n.subject, n.mail_body,
+	n.created_at, n.send_after, n.expires_at, n.fresh_from, n.resend_of, coalesce(n.auto_resend, 0),
+	n.version, n.job_id, n.state, n.reason, n.detail, n.code, n.fault, n.attempts, n.superseded, n.first_post_at, n.last_post_at, n.due_at,
+	n.ready_at, n.held_at, coalesce(n.holds, 0), coalesce(n.new_jobs, 0),
+	n.twin, n.attempt, n.deadline, coalesce(n.spent, 0), coalesce(n.lookups, 0), n.key_void IS TRUE, n.doubts, n.awaiting,
+	n.closed_at, n.message_id, n.resent_as, n.absence, n.unwanted IS TRUE, n.stopped_in_doubt IS TRUE, coalesce(n.segments, 0), n.price::text, n.currency, n.country,
+	n.task, coalesce(n.done, 0), n.route, n.gateway, n.account, n.workspace, n.sender_from, n.sender_service, ` + optOutsOf
+
+// reading is what a batch of entries shares, and so is read once for all of them.
+type reading struct {
+	timing *lifecycle.Timing
+	now    time.Time
+	// paused is all sending. routedBrands are those whose every route is paused.
+	paused                                   bool
+	pausedBrands, pausedRoutes, routedBrands []string
+}
+
+const readingSQL = `SELECT now(), ` + pausedAt + ` IS NOT NULL, ` + pausedBrands + `, routes, CASE WHEN routes <> '{}' THEN
+	ARRAY(SELECT name FROM sendonce.brand WHERE brand.routes <@ paused.routes) END FROM (SELECT ` + pausedRoutes + ` OFFSET 0) AS paused (routes)`
+
+// queueReading must come before the statements whose rows it scans.
+func (l *Ledger) queueReading(batch *pgx.Batch) *reading {
+	r := &reading{timing: &l.timing}
+	batch.Queue(readingSQL).QueryRow(func(row pgx.Row) error {
+		return row.Scan(&r.now, &r.paused, &r.pausedBrands, &r.pausedRoutes, &r.routedBrands)
+	})
+	return r
+}
 
 // scanEntry reads entryColumns, and any further columns into more.
-func (l *Ledger) scanEntry(row pgx.Row, more ...any) (*lifecycle.Entry, error) {
-	e := &lifecycle.Entry{Timing: &l.timing}
+func (r *reading) scanEntry(row pgx.Row, more ...any) (*lifecycle.Entry, error) {
+	e := &lifecycle.Entry{Timing: r.timing, PausedRoutes: r.pausedRoutes}
 	var history *optout.History
+	text, instant := postgres.Text, postgres.Instant
 	err := row.Scan(append([]any{
-		&e.ID, postgres.Text(&e.To), postgres.Text(&e.Text), postgres.Text(&e.TimeZone), &e.Version, &e.JobID, (*string)(&e.State), (*string)(&e.Reason), postgres.Text(&e.MessageID), &e.Detail,
-		postgres.Text(&e.Code), (*zeronull.Text)(&e.Fault), &e.Unwanted,
-		postgres.Instant(&e.SendAfter), postgres.Instant(&e.ExpiresAt), &e.FreshFrom, &e.ReadyAt, postgres.Instant(&e.DueAt), &e.Backoffs,
-		&e.Attempts, &e.Spent, (*zeronull.Int8)(&e.Current), postgres.Instant(&e.Deadline), &e.Doubts, postgres.Instant(&e.FirstPost), postgres.Instant(&e.LastPost),
-		&e.KeyVoid, &e.Twin, &e.Gateway, &e.Account, postgres.Text(&e.Workspace), postgres.Text(&e.Sender.From), postgres.Text(&e.Sender.Service),
-		(*zeronull.Text)(&e.Awaiting), (*zeronull.Text)(&e.Absence), &e.StoppedInDoubt,
-		postgres.Text(&e.ResentAs), &e.AutoResend, &e.Superseded,
-		postgres.Text(&e.Order), postgres.Text(&e.Template), postgres.Text(&e.Data), postgres.Text(&e.Locale), postgres.Text(&e.Email), &e.ByEmail, postgres.Text(&e.Mail.Subject), postgres.Text(&e.Mail.Body),
-		&e.Cost.Segments, postgres.Text(&e.Cost.Price), postgres.Text(&e.Cost.Currency), &history,
-		&e.Brand, &e.Route, &e.PausedRoutes, &e.Paused, &e.Now,
+		&e.Seq, &e.ID, text(&e.To), text(&e.Text), text(&e.TimeZone), &e.Brand, text(&e.Order), text(&e.Template), text(&e.Data), text(&e.Locale),
+		text(&e.Email), &e.ByEmail, text(&e.Mail.Subject), text(&e.Mail.Body),
+		&e.CreatedAt, instant(&e.SendAfter), instant(&e.ExpiresAt), &e.FreshFrom, text(&e.ResendOf), &e.AutoResend,
+		&e.Version, &e.JobID, (*string)(&e.State), (*string)(&e.Reason), text(&e.Detail), text(&e.Code), (*zeronull.Text)(&e.Fault), &e.Attempts, &e.Superseded,
+		instant(&e.FirstPost), instant(&e.LastPost), instant(&e.DueAt), instant(&e.ReadyAt), instant(&e.HeldAt), &e.Holds, &e.NewJobs,
+		&e.Twin, (*zeronull.Int8)(&e.Current), instant(&e.Deadline), &e.Spent, &e.Lookups, &e.KeyVoid, &e.Doubts, (*zeronull.Text)(&e.Awaiting),
+		instant(&e.ClosedAt), text(&e.MessageID), text(&e.ResentAs), (*zeronull.Text)(&e.Absence), &e.Unwanted, &e.StoppedInDoubt,
+		&e.Cost.Segments, text(&e.Cost.Price), text(&e.Cost.Currency), text(&e.Cost.Country),
+		(*zeronull.Text)(&e.FollowUp.Task), &e.FollowUp.Done, &e.Route, text(&e.Gateway), text(&e.Account), text(&e.Workspace), text(&e.Sender.From), text(&e.Sender.Service), &history,
 	}, more...)...)
 	if history != nil {
 		e.OptOuts = history.Standing(e.To, e.Brand)
 	}
-	e.Synced(e.Now)
+	e.Paused = r.paused || slices.Contains(r.pausedBrands, e.Brand) || !e.ByEmail && slices.Contains(r.routedBrands, e.Brand) ||
+		e.State.InDoubt() && slices.Contains(r.pausedRoutes, e.Route)
+	e.Synced(r.now)
 	return e, err
 }
 
-func (l *Ledger) collectEntries(rows pgx.Rows) ([]*lifecycle.Entry, error) {
-	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (*lifecycle.Entry, error) { return l.scanEntry(row) })
+// queueEntries adds the read of the entries n that the clauses select, from FROM on.
+func (l *Ledger) queueEntries(batch *pgx.Batch, into *[]*lifecycle.Entry, clauses string, args ...any) {
+	r := l.queueReading(batch)
+	batch.Queue(`SELECT `+entryColumns+` `+clauses, args...).Query(func(rows pgx.Rows) (err error) {
+		*into, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (*lifecycle.Entry, error) { return r.scanEntry(row) })
+		return err
+	})
+}
+
+// where is the clauses for the entries n that meet a condition, which an index of sendonce.notice must serve.
+func where(condition string) string { return `FROM sendonce.entry n WHERE ` + condition }
+
+// atSeqs is the clauses for the entries n whose seqs a query selects, in its order.
+func atSeqs(query string) string {
+	return `FROM unnest(ARRAY(` + query + `)) WITH ORDINALITY AS wanted (seq, place) JOIN sendonce.entry n ON n.seq = ANY(ARRAY[wanted.seq]) ORDER BY place`
+}
+
+func (l *Ledger) entries(ctx context.Context, clauses string, args ...any) (entries []*lifecycle.Entry, err error) {
+	batch := byKey()
+	l.queueEntries(batch, &entries, clauses, args...)
+	if err := l.send(ctx, batch); err != nil {
+		return nil, err
+	}
+	return entries, nil
 }
 
 type load struct {
@@ -78,15 +117,7 @@ func (l *Ledger) loadAll(ctx context.Context, calls []*load) {
 	for i, call := range calls {
 		ids[i] = call.id
 	}
-	var entries []*lifecycle.Entry
-	batch := &pgx.Batch{}
-	batch.Queue(ByKey)
-	batch.Queue(`SELECT `+entryColumns+` FROM sendonce.notice n WHERE n.id = ANY($1)`, ids).Query(func(rows pgx.Rows) (err error) {
-		entries, err = l.collectEntries(rows)
-		return err
-	})
-	err := l.send(ctx, batch)
-
+	entries, err := l.entries(ctx, where(`n.id = ANY($1)`), ids)
 	byID := make(map[string]*lifecycle.Entry, len(entries))
 	for _, entry := range entries {
 		byID[entry.ID] = entry
@@ -102,9 +133,4 @@ func (l *Ledger) loadAll(ctx context.Context, calls []*load) {
 			call.entry = &own
 		}
 	}
-}
-
-func (l *Ledger) entries(ctx context.Context, sql string, args pgx.NamedArgs) ([]*lifecycle.Entry, error) {
-	rows, _ := l.pool.Query(ctx, sql, args) // CollectRows reports the error.
-	return l.collectEntries(rows)
 }

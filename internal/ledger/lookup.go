@@ -10,7 +10,6 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lifecycle"
-	"github.com/sendonce/sendonce/notice"
 )
 
 // Query describes the notice's message to a gateway's lookup.
@@ -36,8 +35,8 @@ func (l *Ledger) Query(e *lifecycle.Entry) gateway.Query {
 
 // Owners maps those of the message ids that the ledger knows to their notices' ids, or to CanaryOwner.
 func (l *Ledger) Owners(ctx context.Context, messageIDs []string) (map[string]string, error) {
-	rows, _ := l.pool.Query(ctx, `SELECT message_id, id FROM sendonce.notice WHERE message_id = ANY($1)
-		UNION ALL SELECT message_id, '`+CanaryOwner+`' FROM sendonce.canary WHERE message_id = ANY($1)`, messageIDs)
+	rows, _ := l.pool.Query(ctx, `SELECT message_id, id FROM sendonce.outcome c, LATERAL (SELECT id FROM sendonce.notice WHERE seq = c.seq OFFSET 0) n WHERE message_id = ANY($1)
+		UNION ALL SELECT message, '`+CanaryOwner+`' FROM sendonce.canary WHERE message = ANY($1)`, messageIDs)
 	owners := map[string]string{}
 	var messageID, id string
 	_, err := pgx.ForEachRow(rows, []any{&messageID, &id}, func() error {
@@ -49,8 +48,7 @@ func (l *Ledger) Owners(ctx context.Context, messageIDs []string) (map[string]st
 
 // ToRecipients reads every notice that still holds one of those numbers, oldest first.
 func (l *Ledger) ToRecipients(ctx context.Context, numbers []string) ([]*lifecycle.Entry, error) {
-	return l.entries(ctx, `SELECT `+entryColumns+` FROM sendonce.notice n WHERE n.recipient = ANY(@numbers) ORDER BY n.seq`,
-		pgx.NamedArgs{"numbers": numbers})
+	return l.entries(ctx, where(`n.recipient = ANY($1) ORDER BY n.seq`), numbers)
 }
 
 // NearerTwins returns the twins of e that were posted, have no message, and were posted
@@ -63,9 +61,7 @@ func (l *Ledger) NearerTwins(ctx context.Context, e *lifecycle.Entry, contract g
 		// A log that gives whole seconds has cut off half a second on average.
 		createdAt = createdAt.Add(time.Second / 2)
 	}
-	twins, err := l.entries(ctx, `SELECT `+entryColumns+` FROM sendonce.notice n
-		WHERE n.recipient = ANY(@numbers) AND n.message_id IS NULL AND n.last_post_at IS NOT NULL AND n.id <> @id`,
-		pgx.NamedArgs{"numbers": contract.Forms(e.To), "id": e.ID})
+	twins, err := l.entries(ctx, where(`n.recipient = ANY($1) AND n.message_id IS NULL AND n.last_post_at IS NOT NULL AND n.id <> $2`), contract.Forms(e.To), e.ID)
 	twins = slices.DeleteFunc(twins, func(twin *lifecycle.Entry) bool {
 		return twin.MayResolveSent() != nil || !twin.PostedWith(contract) || twin.DistanceTo(createdAt) >= e.DistanceTo(createdAt) ||
 			gateway.Fingerprint(twin.Text) != gateway.Fingerprint(e.Text)
@@ -76,7 +72,7 @@ func (l *Ledger) NearerTwins(ctx context.Context, e *lifecycle.Entry, contract g
 
 // TwinDoubtAge says for how long a twin of e has been in doubt, if one is.
 func (l *Ledger) TwinDoubtAge(ctx context.Context, e *lifecycle.Entry) (age time.Duration, inDoubt bool, err error) {
-	err = l.pool.QueryRow(ctx, `SELECT now() - first_post_at FROM sendonce.notice WHERE twin = $1 AND state IN ('sending', 'unconfirmed')`, e.TwinDigest()).Scan(&age)
+	err = l.pool.QueryRow(ctx, `SELECT now() - first_post_at FROM sendonce.doubt WHERE twin = $1`, e.TwinDigest()).Scan(&age)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return 0, false, nil
 	}
@@ -86,16 +82,15 @@ func (l *Ledger) TwinDoubtAge(ctx context.Context, e *lifecycle.Entry) (age time
 // sentOnAccount selects, from the first few thousand notices that closed in that span and order, those that have a message on one
 // account and can still be looked up. The cap keeps a silent account from reading all that a busy one has sent.
 func sentOnAccount(span, order string) string {
-	return `SELECT ` + entryColumns + ` FROM (SELECT * FROM sendonce.notice WHERE recipient IS NOT NULL AND closed_at ` + span + `
-		ORDER BY closed_at ` + order + ` LIMIT 5000) n
-		WHERE n.message_id IS NOT NULL AND n.gateway = @gateway AND (n.account = @account OR n.workspace = @workspace)`
+	return `SELECT seq FROM (SELECT * FROM sendonce.closed WHERE NOT erased AND closed_at ` + span + ` ORDER BY closed_at ` + order + ` LIMIT 5000) n
+		WHERE n.message_id IS NOT NULL AND n.gateway = @gateway AND (n.account = @account OR n.workspace = nullif(@workspace, ''))`
 }
 
 // Controls returns a few notices with a message that was begun late enough to be a control for e.
 func (l *Ledger) Controls(ctx context.Context, e *lifecycle.Entry, contract gateway.Contract) ([]*lifecycle.Entry, error) {
 	const later = ` AND n.first_post_at >= @after AND left(n.recipient, length(@prefix)) = @prefix`
 	// The oldest are the likeliest to be listed; the newest gets past a few that never will be.
-	return l.entries(ctx, `(`+sentOnAccount(`>= @after`, `ASC`)+later+` LIMIT 3) UNION ALL (`+sentOnAccount(`>= @after`, `DESC`)+later+` LIMIT 1)`, pgx.NamedArgs{
+	return l.entries(ctx, atSeqs(`(`+sentOnAccount(`>= @after`, `ASC`)+later+` LIMIT 3) UNION ALL (`+sentOnAccount(`>= @after`, `DESC`)+later+` LIMIT 1)`), pgx.NamedArgs{
 		"after": e.ControlAfter(), "gateway": contract.Name, "account": contract.Account, "workspace": contract.Workspace, "prefix": contract.ControlPrefix(e.To),
 	})
 }
@@ -105,51 +100,9 @@ func (l *Ledger) Controls(ctx context.Context, e *lifecycle.Entry, contract gate
 func (l *Ledger) Witnesses(ctx context.Context, e *lifecycle.Entry, contract gateway.Contract) ([]*lifecycle.Entry, error) {
 	const earlier = ` AND n.first_post_at BETWEEN @since AND @post LIMIT 4`
 	// Most got their receipt at once, but in an outage all of them may have got it after that post.
-	return l.entries(ctx, `(`+sentOnAccount(`BETWEEN @since AND @post`, `DESC`)+earlier+`)
-		UNION ALL (`+sentOnAccount(`BETWEEN @post AND @until`, `ASC`)+earlier+`) LIMIT 4`, pgx.NamedArgs{
+	return l.entries(ctx, atSeqs(`(`+sentOnAccount(`BETWEEN @since AND @post`, `DESC`)+earlier+`)
+		UNION ALL (`+sentOnAccount(`BETWEEN @post AND @until`, `ASC`)+earlier+`) LIMIT 4`), pgx.NamedArgs{
 		"since": e.LastPost.Add(-l.timing.Settle), "post": e.LastPost, "until": e.SettlesAt(),
 		"gateway": contract.Name, "account": contract.Account, "workspace": contract.Workspace,
 	})
-}
-
-// Accounts selects notices by the account that posted them. The zero value selects all.
-type Accounts struct {
-	// Names holds what AccountName returns.
-	Names []string
-	// Only selects those accounts. Without it, all others are selected.
-	Only bool
-}
-
-const ofAccounts = `coalesce(gateway || ' ' || account = ANY(@names), false) = @only`
-
-// AccountName tells an account from those of every gateway.
-func AccountName(contract gateway.Contract) string { return contract.Name + " " + contract.Account }
-
-// ClaimDue returns up to limit notices in that state that are due for a look, and puts
-// their next look off by the lease, so that passes which overlap share the work. It leaves a look for a price to ClaimPolls.
-func (l *Ledger) ClaimDue(ctx context.Context, state notice.State, from Accounts, limit int, lease time.Duration) ([]*lifecycle.Entry, error) {
-	return l.claim(ctx, `state = @state AND state <> 'sending' AND (state <> 'undelivered' OR tries = 0) AND `+ofAccounts+` ORDER BY due_at LIMIT @limit`,
-		pgx.NamedArgs{"state": state, "names": from.Names, "only": from.Only, "limit": limit, "lease": lease})
-}
-
-// DueUnconfirmed reads up to limit unconfirmed texts that are due for a lookup. It claims none.
-func (l *Ledger) DueUnconfirmed(ctx context.Context, from Accounts, limit int) ([]*lifecycle.Entry, error) {
-	return l.entries(ctx, `SELECT `+entryColumns+` FROM sendonce.notice n
-		WHERE state = 'unconfirmed' AND due_at <= now() AND by_email IS NOT TRUE AND `+ofAccounts+` ORDER BY due_at LIMIT @limit`,
-		pgx.NamedArgs{"names": from.Names, "only": from.Only, "limit": limit})
-}
-
-func (l *Ledger) claim(ctx context.Context, which string, args pgx.NamedArgs) (due []*lifecycle.Entry, err error) {
-	batch := &pgx.Batch{}
-	batch.Queue(`UPDATE sendonce.notice n SET due_at = now() + @lease::interval WHERE n.id = ANY(ARRAY(
-		SELECT id FROM sendonce.notice WHERE due_at <= now() AND `+which+` FOR UPDATE SKIP LOCKED))
-		RETURNING `+entryColumns, args,
-	).Query(func(rows pgx.Rows) (err error) {
-		due, err = l.collectEntries(rows)
-		return err
-	})
-	if err := l.send(ctx, batch); err != nil {
-		return nil, err
-	}
-	return due, nil
 }

@@ -28,37 +28,27 @@ type Message struct {
 // maxMessages is enough to judge by, and keeps a read cheap during an incident.
 const maxMessages = 500
 
-const selectMessages = `SELECT id, coalesce(recipient, ''), state, coalesce(fault, ''), detail, closed_at, now()
-	FROM sendonce.notice WHERE message_id IS NOT NULL AND `
+const selectMessages = `SELECT id, coalesce(recipient, ''), state, coalesce(fault, ''), coalesce(detail, ''), closed_at, now()
+	FROM sendonce.closed WHERE message_id IS NOT NULL AND `
 
 // Messages returns those of the notices that have a message.
 func (l *Ledger) Messages(ctx context.Context, noticeIDs []string) ([]Message, error) {
-	return l.messages(ctx, `id = ANY($1)`, noticeIDs)
+	return l.messages(ctx, `seq = ANY(ARRAY(SELECT seq FROM sendonce.notice WHERE id = ANY($1)))`, noticeIDs)
 }
 
 // DroppedMessages returns, newest first, the route's messages that were accepted within that
-// time and then failed for a fault of our rate or our sender. The index notice_dropped holds only these.
+// time and then failed for a fault of our rate or our sender. The index outcome_dropped holds only these.
 func (l *Ledger) DroppedMessages(ctx context.Context, route string, within time.Duration) ([]Message, error) {
-	return l.messages(ctx, `state = 'undelivered' AND fault IN ('rate', 'sender') AND closed_at > now() - $1::interval
-		AND coalesce(route, 'default') = $2 ORDER BY closed_at DESC LIMIT $3`, within, route, maxMessages)
+	return l.messages(ctx, `listed_as = 'undelivered' AND fault IN ('rate', 'sender') AND closed_at > now() - $1::interval
+		AND route = $2 ORDER BY closed_at DESC LIMIT $3`, within, route, maxMessages)
 }
 
 // MessagesBetween returns the route's first messages that were accepted in that span, to numbers that start with prefix.
 func (l *Ledger) MessagesBetween(ctx context.Context, route string, prefix string, from, to time.Time) ([]Message, error) {
-	return l.messages(ctx, `closed_at BETWEEN $1 AND $2 AND recipient IS NOT NULL AND left(recipient, length($3)) = $3
-		AND coalesce(route, 'default') = $4 ORDER BY closed_at LIMIT $5`, from, to, prefix, route, maxMessages)
+	return l.messages(ctx, `closed_at BETWEEN $1 AND $2 AND NOT erased AND left(recipient, length($3)) = $3
+		AND route = $4 ORDER BY closed_at LIMIT $5`, from, to, prefix, route, maxMessages)
 }
 
-func (l *Ledger) messages(ctx context.Context, where string, args ...any) (messages []Message, err error) {
-	batch := &pgx.Batch{}
-	// A plan that was made while the table was small must not go on scanning it.
-	batch.Queue(`SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true), set_config('jit', 'off', true)`)
-	batch.Queue(selectMessages+where, args...).Query(func(rows pgx.Rows) error {
-		messages, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Message])
-		return err
-	})
-	if err := l.send(ctx, batch); err != nil {
-		return nil, err
-	}
-	return messages, nil
+func (l *Ledger) messages(ctx context.Context, condition string, args ...any) ([]Message, error) {
+	return collect(ctx, l, planByKey, pgx.RowToStructByPos[Message], selectMessages+condition, args...)
 }

@@ -65,7 +65,7 @@ func (l *Ledger) storeOffers(ctx context.Context, offers []intake.Offer) ([]inta
 		}
 		var queues []string
 		for i, result := range some {
-			queue := QueueOf(offers[i].Brand(), offers[i].Notice.Template != "", offers[i].Notice.To == "")
+			queue := queueOf(offers[i].Brand(), offers[i].Notice.To == "")
 			if result.Status == intake.Created && !slices.Contains(queues, queue) {
 				queues = append(queues, queue)
 			}

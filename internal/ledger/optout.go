@@ -28,13 +28,12 @@ func WordsOf(number string) string {
 
 // optOutsOf is the optout.History of a notice n. For most it is NULL, at the cost of two digests and two probes of an index.
 const optOutsOf = `(SELECT json_build_object('words', json_agg(w ORDER BY w.seq),
-		'uses', (SELECT json_agg(s) FROM sendonce.sender s WHERE s.brand = ` + brandOf + ` OR s.orphaned))
+		'uses', (SELECT json_agg(s) FROM sendonce.sender s WHERE s.brand = n.brand OR s.orphaned))
 	FROM sendonce.opt_out_word w WHERE w.digest = ANY(sendonce.number_digests(` + DigestKey + `, n.recipient)) HAVING count(*) > 0)`
 
 // LastPosted selects the id and brand of the last notice that @routes of @brands posted to one of @forms, before @logged_at if that is given.
-const LastPosted = `SELECT n.id, ` + brandOf + ` AS brand FROM sendonce.notice n
-	WHERE n.recipient = ANY(@forms) AND coalesce(n.route, 'default') = ANY(@routes) AND ` + brandOf + ` = ANY(@brands)
-		AND (n.message_id IS NOT NULL OR cardinality(n.doubts) > 0)
+const LastPosted = `SELECT n.id, n.brand FROM sendonce.entry n
+	WHERE n.recipient = ANY(@forms) AND n.route = ANY(@routes) AND n.brand = ANY(@brands) AND (n.message_id IS NOT NULL OR n.twin IS NOT NULL)
 		AND coalesce(n.first_post_at, n.created_at) < coalesce(@logged_at::timestamptz + interval '1 second', 'infinity')
 	ORDER BY coalesce(n.first_post_at, n.created_at) DESC LIMIT 1`
 
@@ -53,7 +52,7 @@ func QueueWords(batch *pgx.Batch, words ...optout.PhoneWord) {
 	}
 }
 
-// queueRefusals adds what the changes have shown of the gateways' own opt-outs. That is true even of a change that loses its race.
+// queueRefusals adds what the changes have shown of the gateways' own opt-outs.
 func queueRefusals(batch *pgx.Batch, calls []*save) {
 	for _, call := range calls {
 		e := call.entry
@@ -76,11 +75,11 @@ func jsonOf(sender optout.Sender) string {
 // The new version fails an attempt that read its notice before this commit, and would begin after it.
 // The job is woken in case this process dies before it has closed the notice.
 const interruptSQL = `WITH interrupted AS (
-		UPDATE sendonce.notice SET version = version + 1 WHERE id = ANY(ARRAY(
-			SELECT id FROM sendonce.notice n WHERE n.recipient = ANY($1) AND n.closed_at IS NULL AND n.by_email IS NULL FOR NO KEY UPDATE SKIP LOCKED))
-		RETURNING id, job_id, state
+		UPDATE sendonce.open SET version = version + 1 WHERE seq = ANY(ARRAY(SELECT seq FROM sendonce.open
+			WHERE seq = ANY(ARRAY(SELECT seq FROM sendonce.notice WHERE recipient = ANY($1) AND channel = 'sms')) FOR UPDATE SKIP LOCKED))
+		RETURNING seq, job_id, state
 	), woken AS (SELECT * FROM interrupted WHERE state = 'pending'), jobs AS (` + runWokenJobs + `)
-	SELECT id FROM woken`
+	SELECT id FROM sendonce.notice WHERE seq = ANY(ARRAY(SELECT seq FROM woken))`
 
 // Interrupt has every open text to those phones read its opt-outs again, once tx has committed. It returns the pending ones.
 func Interrupt(ctx context.Context, tx pgx.Tx, numbers []string) ([]string, error) {

@@ -11,7 +11,7 @@ import (
 // maxQueueName is River's limit.
 const maxQueueName = 64
 
-// BrandQueue returns the queue of a brand's pending notices. The SQL function send_queue gives the same.
+// BrandQueue returns the queue of a brand's pending texts.
 func BrandQueue(brand string) string {
 	if brand == lifecycle.Default || brand == "" {
 		return SendQueue
@@ -19,20 +19,16 @@ func BrandQueue(brand string) string {
 	return SendQueue + "_" + brand
 }
 
-// QueueOf returns the queue of a pending notice. The SQL function notice_queue gives the same.
-func QueueOf(brand string, hasTemplate, byEmail bool) string {
-	switch queue := BrandQueue(brand); {
-	case byEmail:
+// queueOf returns the queue of a pending notice. The SQL function notice_queue gives the same.
+func queueOf(brand string, byEmail bool) string {
+	if byEmail {
 		return MailQueue
-	case queue == SendQueue && hasTemplate:
-		return TemplateQueue
-	default:
-		return queue
 	}
+	return BrandQueue(brand)
 }
 
-// PendingQueueOf is QueueOf for a notice that has been read.
-func PendingQueueOf(e *lifecycle.Entry) string { return QueueOf(e.Brand, e.Template != "", e.ByEmail) }
+// PendingQueueOf returns the queue of a notice that is pending.
+func PendingQueueOf(e *lifecycle.Entry) string { return queueOf(e.Brand, e.ByEmail) }
 
 // LaneQueue returns the queue of those of a brand's pending notices that have that choice of routes.
 func LaneQueue(brand string, routes []string) string {
@@ -41,12 +37,4 @@ func LaneQueue(brand string, routes []string) string {
 		return fmt.Sprintf("%s|%.6x", BrandQueue(brand), sha256.Sum256([]byte(name)))
 	}
 	return name
-}
-
-// RetryQueueOf returns the queue of a notice in doubt.
-func RetryQueueOf(e *lifecycle.Entry) string {
-	if e.Brand == lifecycle.Default && e.Route == lifecycle.Default && e.Template == "" {
-		return RetryQueue
-	}
-	return RoutedRetryQueue
 }

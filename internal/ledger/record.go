@@ -9,7 +9,6 @@ import (
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/postgres"
-	"github.com/sendonce/sendonce/internal/segments"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -65,46 +64,50 @@ type Record struct {
 	ReadyAt time.Time `json:"-"`
 	// LastPost is nil if nothing was ever in doubt.
 	LastPost *time.Time `json:"-"`
-	seq      int64
-	erasedAt time.Time
 }
 
-const recordColumns = entryColumns + `, ` + shownReason + `, n.occurred_at, n.created_at, n.closed_at, n.resend_of, n.seq, n.erased_at`
+const recordColumns = entryColumns + `, ` + shownReason + `, n.occurred_at`
 
-// scanRecord reads recordColumns and the history.
-func (l *Ledger) scanRecord(row pgx.CollectableRow) (r Record, err error) {
-	var history string
-	var closedAt time.Time
-	e, err := l.scanEntry(row, &r.Reason, postgres.Text(&r.OccurredAt), &r.CreatedAt, postgres.Instant(&closedAt), postgres.Text(&r.ResendOf), &r.seq, postgres.Instant(&r.erasedAt), &history)
-	if err != nil {
-		return r, err
+// queueRecords is queueEntries for records.
+func (l *Ledger) queueRecords(batch *pgx.Batch, into *[]Record, withHistory bool, clauses string, args ...any) {
+	reading, columns := l.queueReading(batch), recordColumns
+	if withHistory {
+		columns += `, ` + historyColumns
 	}
+	batch.Queue(`SELECT `+columns+` `+clauses, args...).Query(func(rows pgx.Rows) (err error) {
+		*into, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (r Record, err error) {
+			var history storedHistory
+			more := []any{&r.Reason, postgres.Text(&r.OccurredAt)}
+			if withHistory {
+				more = append(more, history.targets()...)
+			}
+			e, err := reading.scanEntry(row, more...)
+			if err != nil {
+				return r, err
+			}
+			if r.fill(e); withHistory {
+				r.History, err = history.events(r)
+			}
+			return r, err
+		})
+		return err
+	})
+}
+
+func (r *Record) fill(e *lifecycle.Entry) {
 	r.Entry, r.ID, r.To, r.Text, r.TimeZone = e, e.ID, e.To, e.Words(), e.TimeZone
 	r.Order, r.Template, r.Data, r.Locale = e.Order, e.Template, json.RawMessage(e.Data), e.Locale
-	r.Email, r.Subject, r.Channel = e.Email, e.Mail.Subject, notice.SMS
-	if e.ByEmail {
-		r.Channel = notice.Email
-	}
-	r.Segments, r.Price, r.Currency = segmentsOf(e), e.Cost.Price, e.Cost.Currency
+	r.Email, r.Subject, r.Channel = e.Email, e.Mail.Subject, channelOf(e)
+	r.Segments, r.Price, r.Currency = e.Segments(), e.Cost.Price, e.Cost.Currency
 	r.State, r.Detail, r.Code, r.MessageID, r.Attempts = e.State, e.Detail, e.Code, e.MessageID, e.Attempts
-	r.Sequence, r.ResentAs, r.JobID, r.CreatedAt, r.ReadyAt = e.Version, e.ResentAs, e.JobID, r.CreatedAt.UTC(), e.ReadyAt.UTC()
-	r.SendAfter, r.ExpiresAt, r.ClosedAt, r.LastPost = optional(e.SendAfter), optional(e.ExpiresAt), optional(closedAt), optional(e.LastPost)
+	r.Sequence, r.ResendOf, r.ResentAs, r.JobID, r.CreatedAt, r.ReadyAt = e.Version, e.ResendOf, e.ResentAs, e.JobID, e.CreatedAt.UTC(), e.ReadyAt.UTC()
+	r.SendAfter, r.ExpiresAt, r.ClosedAt, r.LastPost = optional(e.SendAfter), optional(e.ExpiresAt), optional(e.ClosedAt), optional(e.LastPost)
 	if r.Brand = e.Brand; e.State != notice.Pending && (e.Attempts > 0 || e.MessageID != "") {
 		r.Route = e.Route
 	}
 	if r.Reason == notice.WaitUnconfigured && e.Reason != r.Reason {
 		r.Detail = "the brand " + e.Brand + " is not in the settings"
 	}
-	r.History, err = readHistory(history)
-	return r, err
-}
-
-// segmentsOf is zero for a mail, and for a text that is not known.
-func segmentsOf(e *lifecycle.Entry) int {
-	if e.Cost.Segments > 0 || e.ByEmail || e.Text == "" {
-		return e.Cost.Segments
-	}
-	return segments.Count(e.Text)
 }
 
 func optional(t time.Time) *time.Time {
@@ -120,18 +123,13 @@ func (l *Ledger) Get(ctx context.Context, id string) (Record, error) {
 		return Record{}, ErrNotFound
 	}
 	var found []Record
-	batch := &pgx.Batch{}
-	batch.Queue(ByKey)
-	batch.Queue(`SELECT `+recordColumns+`, n.history FROM sendonce.notice n WHERE n.id = $1`, id).Query(func(rows pgx.Rows) (err error) {
-		found, err = pgx.CollectRows(rows, l.scanRecord)
-		return err
-	})
+	batch := byKey()
+	l.queueRecords(batch, &found, true, where(`n.id = $1`), id)
 	if err := l.send(ctx, batch); err != nil {
 		return Record{}, err
 	}
 	if len(found) == 0 {
 		return Record{}, ErrNotFound
 	}
-	found[0].completeHistory()
 	return found[0], nil
 }

@@ -65,8 +65,8 @@ type Report struct {
 	Since time.Time   `json:"since"`
 	Until *time.Time  `json:"until,omitempty"`
 	Rows  []ReportRow `json:"rows"`
-	// Incomplete is set while notices of that time, which an earlier build sent, still wait to be counted.
-	Incomplete bool `json:"incomplete" doc:"True while the service is still counting notices of this time that an earlier build sent."`
+	// Incomplete stays for the clients that read it.
+	Incomplete bool `json:"incomplete" doc:"Always false."`
 }
 
 // ReportRow is one group in one currency. A dimension that was not asked for is empty.
@@ -99,7 +99,7 @@ var reportSQL string
 
 const day = 24 * time.Hour
 
-// Report reads whole days from the bill, so its time does not grow with the number of notices.
+// Report reads whole days from the totals, so its time does not grow with the number of notices.
 // Only a day that Since or Until cuts in two is read from the notices themselves.
 func (l *Ledger) Report(ctx context.Context, query ReportQuery) (Report, error) {
 	report := Report{Since: query.Since.UTC(), Until: optional(query.Until)}
@@ -121,25 +121,19 @@ func (l *Ledger) Report(ctx context.Context, query ReportQuery) (Report, error) 
 			return err
 		}
 		rows, _ := tx.Query(ctx, reportSQL, args)
-		if report.Rows, err = pgx.CollectRows(rows, pgx.RowToStructByPos[ReportRow]); err != nil {
-			return err
-		}
-		rows, _ = tx.Query(ctx, `SELECT true FROM sendonce.notice n WHERE message_id IS NOT NULL AND country IS NULL
-			AND created_at >= @since AND created_at < @until AND (@all OR `+brandOf+` = ANY(@brands)) ORDER BY created_at LIMIT 1`, args)
-		uncounted, err := pgx.CollectRows(rows, pgx.RowTo[bool])
-		report.Incomplete = len(uncounted) > 0
+		report.Rows, err = pgx.CollectRows(rows, pgx.RowToStructByPos[ReportRow])
 		return err
 	})
 	return report, err
 }
 
-// wholeDays returns the midnights between which the bill can answer. That takes in a day which is cut where no notice is cut off.
+// wholeDays returns the midnights between which the totals can answer. That takes in a day which is cut where no notice is cut off.
 func wholeDays(ctx context.Context, tx pgx.Tx, since, until time.Time) (first, end time.Time, err error) {
 	first, end = since.Truncate(day), until.Add(day-time.Nanosecond).Truncate(day)
 	var before, after bool
 	err = tx.QueryRow(ctx, `SELECT
-		(SELECT min(created_at) FROM sendonce.notice WHERE closed_at IS NOT NULL AND created_at >= $1 AND created_at < $2) IS NOT NULL,
-		(SELECT min(created_at) FROM sendonce.notice WHERE closed_at IS NOT NULL AND created_at >= $3 AND created_at < $4) IS NOT NULL`,
+		(SELECT min(created_at) FROM sendonce.notice WHERE created_at >= $1 AND created_at < $2) IS NOT NULL,
+		(SELECT min(created_at) FROM sendonce.notice WHERE created_at >= $3 AND created_at < $4) IS NOT NULL`,
 		first, since, until, end).Scan(&before, &after)
 	if before {
 		first = first.Add(day)

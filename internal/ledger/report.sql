@@ -1,17 +1,15 @@
--- Whole days come from the bill and its totals, and the parts of days at either end from the notices.
+-- Whole days come from the totals, and the parts of days at either end from the notices.
 WITH line AS (
-    SELECT day, brand, country, route, currency, notices, delivered, undelivered, segments, price
-    FROM (TABLE sendonce.bill_total UNION ALL TABLE sendonce.bill) AS whole
+    SELECT day, brand, country, route, currency, state, notices, segments, price FROM sendonce.total_by_day
     WHERE day >= (@first_day::timestamptz AT TIME ZONE 'UTC')::date AND day < (@end_day::timestamptz AT TIME ZONE 'UTC')::date
     UNION ALL
-    SELECT (created_at AT TIME ZONE 'UTC')::date, coalesce(brand, 'default') COLLATE "default", country, coalesce(route, 'default'), coalesce(currency, ''),
-        count(*), count(*) FILTER (WHERE state = 'delivered'), count(*) FILTER (WHERE state = 'undelivered'),
-        coalesce(sum(segments), 0), coalesce(sum(price), 0)
-    FROM sendonce.notice
-    WHERE closed_at IS NOT NULL AND country IS NOT NULL AND (
+    SELECT (created_at AT TIME ZONE 'UTC')::date, brand, coalesce(country, '') COLLATE "C", route COLLATE "C", coalesce(currency, '') COLLATE "C", state,
+        count(*), coalesce(sum(segments), 0), coalesce(sum(price), 0)
+    FROM sendonce.closed
+    WHERE message_id IS NOT NULL AND id IS NOT NULL AND (
         created_at >= @since AND created_at < least(@until, @first_day::timestamptz)
         OR created_at >= greatest(@since, @end_day::timestamptz) AND created_at < @until)
-    GROUP BY 1, 2, 3, 4, 5
+    GROUP BY 1, 2, 3, 4, 5, 6
 ), by_currency AS (
     SELECT CASE WHEN 'day' = ANY(@by::text[]) THEN day END AS day,
         CASE WHEN 'brand' = ANY(@by::text[]) THEN brand ELSE '' END COLLATE "C" AS brand,
@@ -20,7 +18,8 @@ WITH line AS (
         CASE WHEN 'route' = ANY(@by::text[]) THEN route ELSE '' END COLLATE "C" AS route,
         nullif(currency, '') COLLATE "C" AS currency,
         sum(notices) AS notices, coalesce(sum(notices) FILTER (WHERE route = @mail), 0) AS emails,
-        sum(delivered) AS delivered, sum(undelivered) AS undelivered, sum(segments) AS segments, sum(price) AS price
+        coalesce(sum(notices) FILTER (WHERE state = 'delivered'), 0) AS delivered, coalesce(sum(notices) FILTER (WHERE state = 'undelivered'), 0) AS undelivered,
+        sum(segments) AS segments, sum(price) AS price
     FROM line WHERE @all OR brand = ANY(@brands)
     GROUP BY 1, 2, 3, 4, 5 HAVING sum(notices) <> 0
 ), folded AS (

@@ -10,16 +10,15 @@ import (
 
 // Pieces about the brand of a notice n.
 const (
-	brandOf      = `coalesce(n.brand, 'default')`
 	pausedBrands = `ARRAY(SELECT name FROM sendonce.pause WHERE kind = 'brand')`
 	pausedRoutes = `ARRAY(SELECT name FROM sendonce.pause WHERE kind = 'route')`
 	heldRoutes   = `ARRAY(SELECT coalesce(route, 'default') FROM sendonce.heartbeat WHERE ` + liveHold + `)`
 
-	brandUnknown = brandOf + ` <> ALL(ARRAY(SELECT name FROM sendonce.brand))`
+	brandUnknown = `n.brand <> ALL(ARRAY(SELECT name FROM sendonce.brand))`
 	// A text is held up only if every route of its brand is. A mail takes none of them.
-	noticePaused = `(` + pausedAt + ` IS NOT NULL OR ` + brandOf + ` = ANY(` + pausedBrands + `)
-		OR n.by_email IS NULL AND ` + brandOf + ` = ANY(ARRAY(SELECT name FROM sendonce.brand WHERE routes <@ ` + pausedRoutes + `)))`
-	brandHeld = brandOf + ` = ANY(ARRAY(SELECT name FROM sendonce.brand WHERE routes <@ (` + pausedRoutes + ` || ` + heldRoutes + `)))`
+	noticePaused = `(` + pausedAt + ` IS NOT NULL OR n.brand = ANY(` + pausedBrands + `)
+		OR n.channel = 'sms' AND n.brand = ANY(ARRAY(SELECT name FROM sendonce.brand WHERE routes <@ ` + pausedRoutes + `)))`
+	brandHeld = `n.brand = ANY(ARRAY(SELECT name FROM sendonce.brand WHERE routes <@ (` + pausedRoutes + ` || ` + heldRoutes + `)))`
 )
 
 // shownReason adds the waits that concern a whole backlog. Storing them on each notice
@@ -30,7 +29,7 @@ const shownReason = `CASE
 	WHEN n.ready_at > now() OR n.reason = 'unconfigured' THEN n.reason
 	WHEN ` + noticePaused + ` THEN 'paused'
 	WHEN n.reason IN ('held', 'twin') THEN n.reason
-	WHEN n.by_email THEN CASE WHEN '` + lifecycle.MailRoute + `' = ANY(` + heldRoutes + `) THEN 'held' ELSE '' END
+	WHEN n.channel = 'email' THEN CASE WHEN '` + lifecycle.MailRoute + `' = ANY(` + heldRoutes + `) THEN 'held' ELSE '' END
 	WHEN ` + brandHeld + ` THEN 'held'
 	WHEN EXISTS (SELECT FROM sendonce.feature WHERE name = 'rate') THEN 'rate'
 	ELSE '' END`

@@ -5,13 +5,15 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgerrcode"
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/postgres"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -19,9 +21,35 @@ import (
 // It waits in Go, so that it holds up neither a connection nor the others in its batch.
 const lockPatience = 2 * time.Second
 
+// save is one change on its way to the database.
 type save struct {
 	entry *lifecycle.Entry
 	err   error
+
+	version int64
+	// stock and lines are its history. It has one or the other.
+	stock []byte
+	lines string
+
+	// won is set once the guard has passed. The change is then stored, if its transaction commits.
+	won bool
+	// written is set if the guard's own statement has written the notice's state.
+	written bool
+	// hadStock is the stock lines that were stored before it.
+	hadStock []byte
+	// jobCanceled is what the stored row says of a cancel in River UI, which changes no version.
+	jobCanceled bool
+}
+
+func newSave(entry *lifecycle.Entry) *save {
+	s := &save{entry: entry, version: entry.NextVersion()}
+	s.stock, s.lines = encodeHistory(entry.Unsaved.Events)
+	return s
+}
+
+// begins reports whether the change puts a pending notice in doubt.
+func (s *save) begins() bool {
+	return s.entry.Unsaved.Was.State == notice.Pending && s.entry.State == notice.Sending
 }
 
 // Save commits what has changed in entry, or returns ErrStale if another writer came first.
@@ -32,14 +60,14 @@ func (l *Ledger) Save(ctx context.Context, entry *lifecycle.Entry) error {
 	}
 	posting := entry.Unsaved.Posting
 	err := whileLocked(func() error {
-		call := &save{entry: entry}
+		call := newSave(entry)
 		if err := l.saves.do(ctx, call); err != nil {
 			return err
 		}
 		if !errors.Is(call.err, ErrStale) {
 			return call.err
 		}
-		return l.whyPassedOver(ctx, entry)
+		return l.whyPassedOver(ctx, call)
 	})
 	if err == nil && posting {
 		l.posted.remember(entry)
@@ -47,14 +75,15 @@ func (l *Ledger) Save(ctx context.Context, entry *lifecycle.Entry) error {
 	return err
 }
 
-// whyPassedOver tells apart the rows that the statement leaves out: a changed one, a locked one, and the twin of a notice in doubt.
-func (l *Ledger) whyPassedOver(ctx context.Context, entry *lifecycle.Entry) error {
+// whyPassedOver tells apart the notices that a guard leaves out: a changed one, a locked one, and the twin of one in doubt.
+func (l *Ledger) whyPassedOver(ctx context.Context, call *save) error {
+	entry := call.entry
 	stored, err := l.Load(ctx, entry.ID)
 	// An opt-out cannot give a locked row a new version, and must still stop the post that waits for it.
 	if err != nil || stored.Version != entry.Version || entry.Unsaved.Posting && !entry.ByEmail && !stored.OptOuts.Allows(entry.Poster()) {
 		return cmp.Or(err, ErrStale)
 	}
-	if entry.Unsaved.WasState == notice.Pending && entry.State == notice.Sending && !entry.ByEmail {
+	if call.begins() {
 		if _, inDoubt, err := l.TwinDoubtAge(ctx, entry); err != nil || inDoubt {
 			return cmp.Or(err, ErrTwinInDoubt)
 		}
@@ -73,41 +102,127 @@ func whileLocked(write func() error) error {
 	}
 }
 
+// saveAll tries the short statements first. They take no lock beforehand, so if they meet one, the batch goes the general way.
 func (l *Ledger) saveAll(ctx context.Context, calls []*save) {
-	// Replicas that write unique values in the same order do not deadlock.
-	slices.SortFunc(calls, func(a, b *save) int { return strings.Compare(a.entry.ID, b.entry.ID) })
-	batch := durably()
-	batch.Queue(ByKey)
-	committed := queueSaves(batch, calls)
-	err := l.send(ctx, batch)
-	if err == nil {
-		committed()
-		return
-	}
-	refusal := refusedRow(err)
-	if refusal != nil && len(calls) > 1 {
-		// One row has undone the statement for all. Halving finds it.
-		l.saveAll(ctx, calls[:len(calls)/2])
-		l.saveAll(ctx, calls[len(calls)/2:])
-		return
-	}
-	if refusal != nil {
-		err = refusal
-	}
-	for _, call := range calls {
-		call.err = err
+	sortBySeq(calls)
+	if err := l.commit(ctx, calls, true); refusedRow(err) != nil {
+		l.saveCarefully(ctx, calls)
 	}
 }
 
-// refusedRow returns what one row did wrong, if that is why the statement rolled back.
+// sortBySeq keeps replicas from deadlocking, as they then write rows in the same order.
+func sortBySeq(calls []*save) {
+	slices.SortStableFunc(calls, func(a, b *save) int { return cmp.Compare(a.entry.Seq, b.entry.Seq) })
+}
+
+func (l *Ledger) saveCarefully(ctx context.Context, calls []*save) {
+	switch refusal := refusedRow(l.commit(ctx, calls, false)); {
+	case refusal == nil:
+	case len(calls) == 1:
+		calls[0].err = refusal
+	default:
+		// One row has undone the transaction for all. Halving finds it.
+		l.saveCarefully(ctx, calls[:len(calls)/2])
+		l.saveCarefully(ctx, calls[len(calls)/2:])
+	}
+}
+
+// commit stores the calls in one transaction, and gives each its result.
+func (l *Ledger) commit(ctx context.Context, calls []*save, short bool) error {
+	err := l.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
+		guards, effects := &pgx.Batch{}, &pgx.Batch{}
+		guards.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
+		w := newWriting(guards, calls, short)
+		err := conn.SendBatch(ctx, guards).Close()
+		if err == nil {
+			w.queueEffects(effects)
+			effects.Queue(`COMMIT`)
+			err = conn.SendBatch(ctx, effects).Close()
+		}
+		if err != nil {
+			_, _ = conn.Exec(ctx, `ROLLBACK`) // The pool closes a connection that is left in a transaction.
+			return err
+		}
+		w.committed()
+		return nil
+	})
+	for i := 0; err != nil && i < len(calls); i++ {
+		calls[i].err = err
+	}
+	return err
+}
+
+// writing is the two round trips of a transaction that stores changes. The first holds each against the version that it
+// was decided on. The second writes the effects of those that have won.
+type writing struct {
+	calls    []*save
+	now      time.Time
+	webhooks bool
+}
+
+// The idle timeout frees the rows of a replica that freezes between the round trips.
+const writingSQL = `SELECT now(), EXISTS (SELECT FROM sendonce.feature WHERE name = '` + string(FeatureWebhooks) + `'),
+	concat(set_config('lock_timeout', $1, true), set_config('idle_in_transaction_session_timeout', '10s', true), ` + postgres.DurableSetting + `, ` + planByKey + `)`
+
+func newWriting(guards *pgx.Batch, calls []*save, short bool) *writing {
+	w := &writing{calls: calls}
+	// The longer wait is for an open transaction that has written the same unique value.
+	lockWait := "1s"
+	if short {
+		lockWait = "20ms"
+	}
+	guards.Queue(writingSQL, lockWait).QueryRow(func(row pgx.Row) error { return row.Scan(&w.now, &w.webhooks, nil) })
+
+	var begins, accepts, advances, others []*save
+	seqs, twins := make(map[int64]bool, len(calls)), map[string]bool{}
+	for _, call := range calls {
+		call.won, call.written = false, false
+		// Of two changes to one notice, or two twins, the second would lose. It is passed over here, so that it fails no statement.
+		if seqs[call.entry.Seq] || call.begins() && twins[string(call.entry.Twin)] {
+			continue
+		}
+		if seqs[call.entry.Seq] = true; call.begins() {
+			twins[string(call.entry.Twin)] = true
+		}
+		switch {
+		case !short || call.lines != "":
+			others = append(others, call)
+		case call.begins():
+			begins = append(begins, call)
+		case call.accepts():
+			accepts = append(accepts, call)
+		case call.advances():
+			advances = append(advances, call)
+		default:
+			others = append(others, call)
+		}
+	}
+	queueAdvances(guards, advances)
+	queueAccepts(guards, accepts)
+	queueBegins(guards, begins)
+	queueClaims(guards, others)
+	return w
+}
+
+// committed syncs each entry that was stored, and gives the others ErrStale.
+func (w *writing) committed() {
+	for _, call := range w.calls {
+		if call.err = ErrStale; call.won {
+			call.err = nil
+			call.entry.Saved(call.version, w.now)
+		}
+	}
+}
+
+// refusedRow returns what one row did wrong, if that is why the transaction rolled back.
 func refusedRow(err error) error {
 	failure, ok := errors.AsType[*pgconn.PgError](err)
 	switch {
 	case !ok:
 		return nil
-	case failure.ConstraintName == "notice_one_twin_in_doubt":
+	case failure.ConstraintName == "doubt_pkey":
 		return ErrTwinInDoubt
-	case failure.ConstraintName == "notice_one_per_message":
+	case failure.ConstraintName == "one_notice_per_message":
 		return lifecycle.ErrMessageTaken
 	case pgerrcode.IsIntegrityConstraintViolation(failure.Code), pgerrcode.IsDataException(failure.Code),
 		pgerrcode.IsProgramLimitExceeded(failure.Code), pgerrcode.IsPLpgSQLError(failure.Code),

@@ -11,7 +11,7 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-// RecentWindow is how far back Status.Recent reaches, give or take the tally's five minutes.
+// RecentWindow is how far back Status.Recent reaches, give or take the totals' five minutes.
 const RecentWindow = 30 * time.Minute
 
 // Status is the whole ledger at a glance. Counts are of notices, never of jobs.
@@ -123,25 +123,25 @@ type UnreadableJob struct {
 }
 
 // unconfirmedNotices leaves out mails. No lookup can end their doubt, so they must count towards no page.
-const unconfirmedNotices = `sendonce.notice, LATERAL (SELECT first_post_at < now() - interval '5 minutes') AS doubt (long)
-	WHERE state IN ('sending', 'unconfirmed') AND (state = 'unconfirmed' OR long) AND by_email IS NULL`
+const unconfirmedNotices = `sendonce.in_doubt, LATERAL (SELECT first_post_at < now() - interval '5 minutes') AS doubt (long)
+	WHERE (state = 'unconfirmed' OR long) AND channel = 'sms'`
 
 const statusSQL = `SELECT now(),
-	(SELECT created_at FROM sendonce.notice WHERE state = 'pending' ORDER BY seq LIMIT 1),
+	(SELECT created_at FROM sendonce.pending ORDER BY seq LIMIT 1),
 	sending.total, sending.oldest, unconfirmed.total, unconfirmed.long, unconfirmed.oldest, unconfirmed.oldest_id,
-	(SELECT closed_at FROM sendonce.notice
-		WHERE closed_at > now() - interval '1 hour' AND recipient IS NOT NULL AND by_email IS NULL AND reason NOT IN ('expired', 'canceled', 'absent')
+	(SELECT closed_at FROM sendonce.closed
+		WHERE closed_at > now() - interval '1 hour' AND NOT erased AND channel = 'sms' AND reason NOT IN ('expired', 'canceled', 'absent')
 		ORDER BY closed_at DESC LIMIT 1),
 	` + pausedAt + `, (SELECT made_by FROM sendonce.pause WHERE kind = ''),
 	(SELECT seen_at FROM sendonce.heartbeat WHERE name = 'reconciler'),
 	` + setAsideCount + `
 FROM
-	(SELECT count(*) AS total, min(first_post_at) AS oldest FROM sendonce.notice WHERE state = 'sending') sending,
+	(SELECT count(*) AS total, min(first_post_at) AS oldest FROM sendonce.in_doubt WHERE state = 'sending') sending,
 	(SELECT count(*) FILTER (WHERE state = 'unconfirmed') AS total, count(*) FILTER (WHERE long) AS long,
 		min(first_post_at) AS oldest, (array_agg(id ORDER BY first_post_at))[1] AS oldest_id
 		FROM ` + unconfirmedNotices + `) unconfirmed`
 
-// Status reads the open notices, the last day's failed ones and the tally, so its cost does not grow with the past.
+// Status reads the open notices, the last day's failed ones and the totals, so its cost does not grow with the past.
 func (l *Ledger) Status(ctx context.Context) (Status, error) {
 	s := Status{
 		Counts: zeros(true), NotSent: map[notice.Reason]int64{}, Recent: zeros(true), LastDay: zeros(true),
@@ -155,7 +155,7 @@ func (l *Ledger) Status(ctx context.Context) (Status, error) {
 
 	batch := &pgx.Batch{}
 	// Stale statistics must not turn a count of the few open notices into a scan of all.
-	batch.Queue(`SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true), set_config('jit', 'off', true)`)
+	batch.Queue(`SELECT ` + planByIndex + `, set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true)`)
 	table := s.readBrands(batch)
 	s.readOpen(batch)
 	batch.Queue(statusSQL).QueryRow(func(row pgx.Row) error {
@@ -166,7 +166,7 @@ func (l *Ledger) Status(ctx context.Context) (Status, error) {
 		s.Counts[notice.Sending], s.Counts[notice.Unconfirmed] = sending, unconfirmed+s.Mail.Open[notice.Unconfirmed]
 		return err
 	})
-	batch.Queue(tallySQL, RecentWindow, Day).Query(s.addTally)
+	batch.Queue(totalsSQL, RecentWindow, Day).Query(s.addTotals)
 	s.readUntold(batch)
 	s.readIncidents(batch)
 	s.Mail.readUnconfirmed(batch)
@@ -201,15 +201,14 @@ func (l *Ledger) Status(ctx context.Context) (Status, error) {
 	return s, nil
 }
 
-// A line of the first release has no time, so the end of its period stands in.
-const tallySQL = `SELECT state, reason, coalesce(brand, 'default'), coalesce(route, 'default'), sum(notices)::bigint,
+const totalsSQL = `SELECT state, reason, brand, route, sum(notices)::bigint,
 		coalesce(sum(notices) FILTER (WHERE period > now() - $1::interval), 0)::bigint,
 		coalesce(sum(notices) FILTER (WHERE period > now() - $2::interval), 0)::bigint,
-		max(coalesce(last_at, period + interval '5 minutes')) FILTER (
+		max(last_at) FILTER (
 			WHERE period > now() - interval '1 hour' AND notices > 0 AND reason NOT IN ('expired', 'canceled', 'absent'))
-	FROM sendonce.tally GROUP BY 1, 2, 3, 4`
+	FROM sendonce.total_by_period GROUP BY 1, 2, 3, 4`
 
-func (s *Status) addTally(rows pgx.Rows) error {
+func (s *Status) addTotals(rows pgx.Rows) error {
 	var state notice.State
 	var reason notice.Reason
 	var brandName, route string
@@ -230,7 +229,7 @@ func (s *Status) addTally(rows pgx.Rows) error {
 		}
 		mailed := route == lifecycle.MailRoute
 		if mailed {
-			s.Mail.addTally(state, lastDay, progress)
+			s.Mail.addTotals(state, lastDay, progress)
 		}
 		if brand := s.Brand(brandName); brand != nil {
 			brand.LastDay[state] += lastDay

@@ -88,7 +88,7 @@ func zeros(closed bool) map[notice.State]int64 {
 	return counts
 }
 
-// findProgress is given the whole ledger's progress, which is exact where the first release's tally is not.
+// findProgress is given the whole ledger's progress, which a brand's cannot pass.
 func (b *BrandStatus) findProgress(table routing.Table, overall *time.Time) {
 	if b.Awaited = b.Routes; b.OldestDue != nil && table.SplitsByCountry(b.Name) {
 		b.Awaited = routing.Names(table.Serving(b.Name, b.oldestDueTo))

@@ -14,17 +14,13 @@ type DayCost struct {
 	Currency string `json:"currency"`
 }
 
-const (
-	billLines = `(SELECT day, brand, route, currency, notices, price FROM sendonce.bill_total
-		UNION ALL SELECT day, brand, route, currency, notices, price FROM sendonce.bill) line`
-	todayInUTC = `(now() AT TIME ZONE 'UTC')::date`
-)
+const todayInUTC = `(now() AT TIME ZONE 'UTC')::date`
 
 func (s *Status) readCost(batch *pgx.Batch) {
-	batch.Queue(`SELECT coalesce(sum(notices), 0)::bigint FROM `+billLines+`
+	batch.Queue(`SELECT coalesce(sum(notices), 0)::bigint FROM sendonce.total_by_day
 		WHERE day >= `+todayInUTC+` - 1 AND currency = '' AND route <> $1`, lifecycle.MailRoute).
 		QueryRow(func(row pgx.Row) error { return row.Scan(&s.Unpriced) })
-	batch.Queue(`SELECT brand, trim_scale(sum(price))::text, currency FROM ` + billLines + `
+	batch.Queue(`SELECT brand, trim_scale(sum(price))::text, currency FROM sendonce.total_by_day
 		WHERE day = ` + todayInUTC + ` AND currency <> '' GROUP BY brand, currency ORDER BY brand, currency`).Query(func(rows pgx.Rows) (err error) {
 		s.CostToday, err = pgx.CollectRows(rows, pgx.RowToStructByPos[DayCost])
 		return err

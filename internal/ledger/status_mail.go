@@ -40,10 +40,9 @@ type MailWait struct {
 // Due counts the mails whose time has come, but for those that wait for a setting.
 func (m MailStatus) Due() int64 { return m.Untried.Count + m.Refused.Count + m.Deferred.Count }
 
-// readUnconfirmed leaves out a mail whose customer has since been sent another.
 func (m *MailStatus) readUnconfirmed(batch *pgx.Batch) {
-	batch.Queue(`SELECT count(*), max(last_post_at), (array_agg(id ORDER BY last_post_at DESC, id))[:20] FROM sendonce.notice
-		WHERE state = 'unconfirmed' AND by_email AND resent_as IS NULL AND last_post_at > now() - $1::interval`, Day).QueryRow(func(row pgx.Row) error {
+	batch.Queue(`SELECT count(*), max(last_post_at), (array_agg(id ORDER BY last_post_at DESC, id))[:20] FROM sendonce.in_doubt n
+		WHERE `+mailInDoubt+` AND last_post_at > now() - $1::interval`, Day).QueryRow(func(row pgx.Row) error {
 		return row.Scan(&m.Unconfirmed.Count, postgres.Instant(&m.Unconfirmed.Latest), &m.Unconfirmed.NoticeIDs)
 	})
 }
@@ -54,8 +53,8 @@ func (m *MailStatus) readWaits(ctx context.Context, tx pgx.Tx) error {
 		return nil
 	}
 	rows, _ := tx.Query(ctx, `SELECT n.reason = 'held', n.reason = 'held' AND n.fault IS NOT DISTINCT FROM 'sender', count(*), min(n.ready_at), `+
-		latestDetail("coalesce(n.held_at, n.ready_at)")+` FROM sendonce.notice n
-		WHERE n.state = 'pending' AND n.by_email AND n.ready_at <= now() AND n.reason <> 'unconfigured' AND NOT `+brandUnknown+` GROUP BY 1, 2`)
+		latestDetail("coalesce(n.held_at, n.ready_at)")+` FROM sendonce.pending n
+		WHERE n.channel = 'email' AND n.ready_at <= now() AND n.reason <> 'unconfigured' AND NOT `+brandUnknown+` GROUP BY 1, 2`)
 	var held, refused bool
 	var wait MailWait
 	_, err := pgx.ForEachRow(rows, []any{&held, &refused, &wait.Count, &wait.Since, &wait.Cause}, func() error {
@@ -85,7 +84,7 @@ func (m *MailStatus) takeHold(oldestFirst []Hold) []Hold {
 	return onTexts
 }
 
-func (m *MailStatus) addTally(state notice.State, lastDay int64, progress time.Time) {
+func (m *MailStatus) addTotals(state notice.State, lastDay int64, progress time.Time) {
 	m.LastDay[state] += lastDay
 	if !progress.IsZero() && (m.LastProgress == nil || progress.After(*m.LastProgress)) {
 		m.LastProgress = &progress

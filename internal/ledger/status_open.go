@@ -29,22 +29,22 @@ func (l Lack) Words() string {
 	return l.Detail
 }
 
-const pendingSQL = `SELECT brand, lack, total, mails, arrived, due, oldest_due, due_texts, oldest_due_text,
-		(SELECT coalesce(n.recipient, '') FROM sendonce.notice n WHERE lack IS NULL AND n.state = 'pending' AND n.ready_at = oldest_due_text
-			AND ` + brandOf + ` = pending.brand AND n.reason <> 'unconfigured' AND n.by_email IS NULL LIMIT 1)
-	FROM (SELECT ` + brandOf + ` AS brand, CASE WHEN n.reason = 'unconfigured' THEN n.detail END AS lack,
-			count(*) AS total, count(n.by_email) AS mails, min(n.created_at) AS arrived, count(*) FILTER (WHERE n.ready_at <= now()) AS due,
+// Arrays compare by their first element, so the least of these pairs names the text that has been due the longest.
+const pendingSQL = `SELECT brand, lack, total, mails, (SELECT created_at FROM sendonce.notice WHERE seq = first), due, oldest_due, due_texts, oldest_due_text,
+		(SELECT recipient FROM sendonce.notice WHERE seq = oldest_pair[2]::bigint)
+	FROM (SELECT n.brand, CASE WHEN n.reason = 'unconfigured' THEN coalesce(n.detail, '') END AS lack,
+			count(*) AS total, count(*) FILTER (WHERE n.channel = 'email') AS mails, min(n.seq) AS first, count(*) FILTER (WHERE n.ready_at <= now()) AS due,
 			min(n.ready_at) FILTER (WHERE n.ready_at <= now()) AS oldest_due,
-			count(*) FILTER (WHERE n.ready_at <= now() AND n.by_email IS NULL) AS due_texts,
-			min(n.ready_at) FILTER (WHERE n.ready_at <= now() AND n.by_email IS NULL) AS oldest_due_text
-		FROM sendonce.notice n WHERE n.state = 'pending' GROUP BY 1, 2) pending
+			count(*) FILTER (WHERE n.ready_at <= now() AND n.channel = 'sms') AS due_texts,
+			min(n.ready_at) FILTER (WHERE n.ready_at <= now() AND n.channel = 'sms') AS oldest_due_text,
+			min(ARRAY[date_part('epoch', n.ready_at), n.seq]) FILTER (WHERE n.channel = 'sms') AS oldest_pair
+		FROM sendonce.pending n GROUP BY 1, 2) pending
 	ORDER BY total DESC, brand, lack`
 
 // readOpen counts the open notices: in all, by brand and by route.
 func (s *Status) readOpen(batch *pgx.Batch) {
 	batch.Queue(pendingSQL).Query(s.addPending)
-	batch.Queue(`SELECT ` + brandOf + `, coalesce(n.route, 'default'), n.state, count(*) FROM sendonce.notice n
-		WHERE n.state IN ('sending', 'unconfirmed') GROUP BY 1, 2, 3 ORDER BY 2`).Query(func(rows pgx.Rows) error {
+	batch.Queue(`SELECT brand, route, state, count(*) FROM sendonce.in_doubt GROUP BY 1, 2, 3 ORDER BY 2`).Query(func(rows pgx.Rows) error {
 		var brandName, routeName string
 		var state notice.State
 		var count int64

@@ -59,14 +59,10 @@ func (l *Ledger) Story(ctx context.Context, id string) (Story, error) {
 	}
 	var story Story
 	args := pgx.NamedArgs{"original": lifecycle.OriginalID(id), "suspension": lifecycle.Suspension}
-	batch := &pgx.Batch{}
-	batch.Queue(`SELECT `+recordColumns+`, n.history FROM sendonce.notice n WHERE `+inChain+` ORDER BY length(n.id), n.id`, args).
-		Query(func(rows pgx.Rows) (err error) {
-			story.Records, err = pgx.CollectRows(rows, l.scanRecord)
-			return err
-		})
+	batch := byKey()
+	l.queueRecords(batch, &story.Records, true, wholeChain, args)
 	batch.Queue(suspendedSQL+`, `+publishedRules+`, `+routeHolds+`,
-		EXISTS (SELECT FROM sendonce.notice n WHERE n.id = @original AND `+brandOf+` = ANY(`+pausedBrands+`))`, args).
+		EXISTS (SELECT FROM sendonce.notice n WHERE n.id = @original AND n.brand = ANY(`+pausedBrands+`))`, args).
 		QueryRow(func(row pgx.Row) error {
 			var published []Rules
 			err := row.Scan(&story.Suspended, &published, &story.Holds, &story.BrandPaused)
@@ -78,9 +74,6 @@ func (l *Ledger) Story(ctx context.Context, id string) (Story, error) {
 	}
 	if !slices.ContainsFunc(story.Records, func(r Record) bool { return r.ID == id }) {
 		return Story{}, ErrNotFound
-	}
-	for i := range story.Records {
-		story.Records[i].completeHistory()
 	}
 	return story, nil
 }

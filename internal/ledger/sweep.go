@@ -24,7 +24,7 @@ const strayColumns = `n.id, n.job_id, ` + jobCanceled + ` AS canceled, ` + joble
 // notices whose job has been running for too long.
 func (l *Ledger) Overdue(ctx context.Context, limit int) ([]Stray, error) {
 	rows, _ := l.pool.Query(ctx, `
-		(SELECT `+strayColumns+` FROM sendonce.notice n `+joinJob+`
+		(SELECT `+strayColumns+` FROM sendonce.in_doubt n `+joinJob+`
 			WHERE n.state = 'sending' AND n.due_at <= now() LIMIT @limit)
 		UNION ALL
 		(SELECT `+strayColumns+` FROM `+noticesOfStuckJobs+` AND n.state = 'pending' LIMIT @limit)`,
@@ -34,7 +34,7 @@ func (l *Ledger) Overdue(ctx context.Context, limit int) ([]Stray, error) {
 
 // JobCanceled reports whether an operator cancelled the notice's job in River UI.
 func (l *Ledger) JobCanceled(ctx context.Context, id string) (canceled bool, err error) {
-	err = l.pool.QueryRow(ctx, `SELECT `+jobCanceled+` FROM sendonce.notice n `+joinJob+` WHERE n.id = $1`, id).Scan(&canceled)
+	err = l.pool.QueryRow(ctx, `SELECT `+jobCanceled+` FROM sendonce.entry n `+joinJob+` WHERE n.id = $1`, id).Scan(&canceled)
 	return canceled, err
 }
 
@@ -49,9 +49,8 @@ type Scan struct {
 // expired or have no live job, with where to go on: zero once the walk is complete.
 func (l *Ledger) ScanPending(ctx context.Context, scan Scan) (strays []Stray, next int64, err error) {
 	args := pgx.NamedArgs{"after": scan.After, "limit": scan.Limit, "stuck_after": l.timing.StuckAfter(), "expire_after": l.timing.ExpireAfter}
-	const page = `FROM sendonce.notice WHERE state = 'pending' AND seq > @after ORDER BY seq`
-	batch := &pgx.Batch{}
-	batch.Queue(ByKey)
+	const page = `FROM sendonce.pending WHERE seq > @after ORDER BY seq`
+	batch := byKey()
 	// The end is read first. Notices only leave meanwhile, so the page reaches at least that far.
 	batch.Queue(`SELECT coalesce((SELECT seq `+page+` OFFSET @limit::integer - 1 LIMIT 1), 0)`, args).
 		QueryRow(func(row pgx.Row) error { return row.Scan(&next) })
@@ -78,8 +77,8 @@ type QuietWait struct {
 // QuietWaits lists the waits for quiet hours that have not ended.
 func (l *Ledger) QuietWaits(ctx context.Context) ([]QuietWait, error) {
 	rows, _ := l.pool.Query(ctx, `SELECT zone, ready_at, array_agg(sample) FROM (
-			SELECT coalesce(time_zone, '') AS zone, ready_at, coalesce(min(recipient), '') AS sample FROM sendonce.notice
-			WHERE state = 'pending' AND ready_at > now() AND reason = 'quiet_hours'
+			SELECT coalesce(time_zone, '') AS zone, ready_at, coalesce(min(recipient), '') AS sample FROM sendonce.pending
+			WHERE ready_at > now() AND reason = 'quiet_hours'
 			GROUP BY 1, 2, CASE WHEN time_zone IS NULL THEN left(recipient, 5) END
 		) areas GROUP BY 1, 2`)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[QuietWait])
@@ -88,9 +87,10 @@ func (l *Ledger) QuietWaits(ctx context.Context) ([]QuietWait, error) {
 // EndWait makes up to limit notices of that group due now, and returns how many. Their jobs apply the rules afresh.
 func (l *Ledger) EndWait(ctx context.Context, wait QuietWait, limit int) (woken int, err error) {
 	err = l.pool.QueryRow(ctx, `WITH woken AS (
-			UPDATE sendonce.notice SET ready_at = now(), version = version + 1 WHERE id = ANY(ARRAY(
-				SELECT id FROM sendonce.notice WHERE state = 'pending' AND ready_at = $2 AND reason = 'quiet_hours' AND coalesce(time_zone, '') = $1
-				LIMIT $3 FOR NO KEY UPDATE SKIP LOCKED))
+			UPDATE sendonce.open SET ready_at = now(), version = version + 1 WHERE seq = ANY(ARRAY(
+				SELECT seq FROM sendonce.open o WHERE state = 'pending' AND ready_at = $2 AND reason = 'quiet_hours'
+					AND (SELECT coalesce(time_zone, '') FROM sendonce.notice WHERE seq = o.seq) = $1
+				LIMIT $3 FOR UPDATE SKIP LOCKED))
 			RETURNING job_id
 		), jobs AS (`+runWokenJobs+`)
 		SELECT count(*) FROM woken`, wait.TimeZone, wait.Until, limit).Scan(&woken)
@@ -99,6 +99,6 @@ func (l *Ledger) EndWait(ctx context.Context, wait QuietWait, limit int) (woken 
 
 // WakeUnconfigured has every notice that lacks a setting tried at once. A process calls it as it starts, with settings that may be new.
 func (l *Ledger) WakeUnconfigured(ctx context.Context) error {
-	_, err := l.pool.Exec(ctx, `WITH woken AS (SELECT job_id FROM sendonce.notice WHERE state = 'pending' AND reason = 'unconfigured') `+runWokenJobs)
+	_, err := l.pool.Exec(ctx, `WITH woken AS (SELECT job_id FROM sendonce.pending WHERE reason = 'unconfigured') `+runWokenJobs)
 	return err
 }

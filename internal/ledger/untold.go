@@ -48,7 +48,7 @@ type Held struct {
 
 // Doubts counts the unconfirmed notices that wait for the same thing.
 type Doubts struct {
-	// Awaiting is empty before a first lookup, and after an older build's.
+	// Awaiting is empty before a first lookup.
 	Awaiting lifecycle.Awaiting `json:"awaiting"`
 	Count    int64              `json:"count"`
 	// Long counts those first posted over five minutes ago, and Oldest is the earliest first post.
@@ -56,51 +56,47 @@ type Doubts struct {
 	Oldest time.Time `json:"oldest"`
 }
 
-// chainOfN is the notices o of n's chain. No id holds a character above the tilde, and OFFSET 0 keeps the scans on the primary key.
-const chainOfN = `(
-	SELECT o.id, o.state, o.recipient, o.by_email, o.created_at FROM sendonce.notice o
-	WHERE o.id = split_part(n.id, '~', 1)
-	UNION ALL
-	SELECT o.id, o.state, o.recipient, o.by_email, o.created_at FROM sendonce.notice o
-	WHERE o.id > split_part(n.id, '~', 1) || '~' AND o.id < split_part(n.id, '~', 1) || chr(127)
-	OFFSET 0) o`
+// chainOfN is the closed notices o of the chain of n, whose content is own. No id holds a character above the tilde, and OFFSET 0 keeps each scan on its key.
+const chainOfN = `(SELECT id, recipient FROM sendonce.notice WHERE seq = n.seq OFFSET 0) own, LATERAL (
+	SELECT link.*, (SELECT state FROM sendonce.outcome WHERE seq = link.seq) FROM (
+		SELECT seq, recipient, channel, created_at FROM sendonce.notice WHERE id = split_part(own.id, '~', 1)
+		UNION ALL
+		SELECT seq, recipient, channel, created_at FROM sendonce.notice WHERE id > split_part(own.id, '~', 1) || '~' AND id < split_part(own.id, '~', 1) || chr(127)
+	) link OFFSET 0) o`
 
 // chainTexts selects the other notices of n's chain whose text reached, or is on its way to, the same number, and its mails that went.
 // An erased number is taken to be the same, and so is that of a superseded notice, which gave way to such a text.
 const chainTexts = `SELECT FROM ` + chainOfN + `
-	WHERE o.id <> n.id AND o.state IN ('accepted', 'delivered') AND (coalesce(o.recipient = n.recipient, true) OR o.by_email OR n.superseded)`
+	WHERE o.seq <> n.seq AND o.state IN ('accepted', 'delivered') AND (coalesce(o.recipient = own.recipient, true) OR o.channel = 'email' OR n.superseded)`
 
 // endsUntold holds for a chain's last notice n if it is closed, and the customer has neither a text nor a mail.
-const endsUntold = `n.state IN ('not_sent', 'undelivered') AND n.resent_as IS NULL
-	AND (n.resend_of IS NULL OR NOT EXISTS (` + chainTexts + `))`
+const endsUntold = `n.listed_as IN ('not_sent', 'undelivered') AND n.resent_as IS NULL AND (n.resend_of IS NULL OR NOT EXISTS (` + chainTexts + `))`
 
 // A chain counts by its lifecycle.Chain.Outcome: the last notice or, if that was superseded, the text that has since failed.
 const (
-	untoldByLast    = endsUntold + ` AND n.superseded IS NOT TRUE`
-	untoldByEarlier = `n.id = ANY(ARRAY(
-		SELECT (SELECT o.id FROM ` + chainOfN + ` WHERE o.state = 'undelivered' ORDER BY o.created_at DESC LIMIT 1)
-		FROM sendonce.notice n WHERE n.closed_at > @untold_since AND n.superseded AND ` + endsUntold + `))`
-
-	// untold holds for the one closed notice n that stands for a customer who has had nothing since @untold_since, and has nothing to come.
-	untold = `(` + untoldByLast + ` OR ` + untoldByEarlier + `)`
+	untoldByLast    = endsUntold + ` AND NOT n.superseded`
+	untoldByEarlier = `n.seq = ANY(ARRAY(
+		SELECT (SELECT o.seq FROM ` + chainOfN + ` WHERE o.state = 'undelivered' ORDER BY o.seq DESC LIMIT 1)
+		FROM sendonce.closed n WHERE n.closed_at > @untold_since AND n.superseded AND ` + endsUntold + `))`
 )
 
-// stillUntold holds for an open notice n whose customer is counted. A mail stays unconfirmed for good,
+// These hold for an open notice n whose customer is counted. A mail stays unconfirmed for good,
 // so it leaves the count after a Day, as a closed notice does.
-const stillUntold = `(n.superseded IS NOT TRUE OR NOT EXISTS (` + chainTexts + `)) AND (n.by_email AND n.state = 'unconfirmed'
-	AND (n.resent_as IS NOT NULL OR n.last_post_at < now() - interval '24 hours')) IS NOT TRUE`
+const (
+	pendingUntold = `(NOT n.superseded OR NOT EXISTS (` + chainTexts + `))`
+	inDoubtUntold = pendingUntold + ` AND NOT (` + mailInDoubt + ` AND n.last_post_at < now() - interval '24 hours')`
+)
 
 // readUntold counts by customer: only a chain's last notice can be open, and only one counts when it is closed.
 func (s *Status) readUntold(batch *pgx.Batch) {
-	batch.Queue(`SELECT n.state, ` + shownReason + `, count(*) FROM sendonce.notice n
-		WHERE n.state IN ('pending', 'sending', 'unconfirmed') AND ` + stillUntold + `
-		GROUP BY 1, 2 ORDER BY 1, 2`).Query(func(rows pgx.Rows) (err error) {
+	batch.Queue(`SELECT n.state, ` + shownReason + `, count(*) FROM sendonce.pending n WHERE ` + pendingUntold + ` GROUP BY 1, 2
+		UNION ALL SELECT n.state, n.reason, count(*) FROM sendonce.in_doubt n WHERE ` + inDoubtUntold + ` GROUP BY 1, 2 ORDER BY 1, 2`).Query(func(rows pgx.Rows) (err error) {
 		s.Untold, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Group])
 		return err
 	})
 	// Here and below, a row with no brand is the sum of all brands. The union lets each kind use its own index.
-	const closed = `SELECT n.state, n.reason, n.fault, n.brand, n.closed_at, n.detail FROM sendonce.notice n WHERE n.closed_at > @untold_since AND `
-	batch.Queue(strings.ReplaceAll(`SELECT n.state, n.reason, coalesce(n.fault, ''), `+brandOf+`, count(*), count(*) FILTER (WHERE n.closed_at > now() - $2::interval), `+
+	const closed = `SELECT n.state, n.reason, n.fault, n.brand, n.closed_at, n.detail FROM sendonce.closed n WHERE n.closed_at > @untold_since AND `
+	batch.Queue(strings.ReplaceAll(`SELECT n.state, n.reason, coalesce(n.fault, ''), n.brand, count(*), count(*) FILTER (WHERE n.closed_at > now() - $2::interval), `+
 		latestDetail("n.closed_at")+` FROM (`+closed+untoldByLast+` UNION ALL `+closed+untoldByEarlier+`) n
 		GROUP BY 1, 2, 3, ROLLUP (4) ORDER BY 1, 2, 3`, "@untold_since", "now() - $1::interval"), Day, RecentWindow).Query(func(rows pgx.Rows) error {
 		var f Failure
@@ -118,10 +114,10 @@ func (s *Status) readUntold(batch *pgx.Batch) {
 	})
 	// A notice keeps its last refusal until its next turn, which behind a backlog can be long after the fault was mended.
 	// An open breaker posts nothing, so a refusal from before it opened still stands.
-	batch.Queue(`SELECT coalesce(n.fault, ''), `+brandOf+`, coalesce(n.route, 'default'), count(*), min(n.ready_at), `+
-		latestDetail("coalesce(n.held_at, n.ready_at)")+`, max(n.tries) <= $1
-		FROM sendonce.notice n WHERE n.state = 'pending' AND n.reason = 'held' AND n.by_email IS NULL
-			AND (n.held_at IS NULL OR n.held_at > now() - interval '5 minutes' OR coalesce(n.route, 'default') = ANY(`+heldRoutes+`))
+	batch.Queue(`SELECT coalesce(n.fault, ''), n.brand, n.route, count(*), min(n.ready_at), `+
+		latestDetail("coalesce(n.held_at, n.ready_at)")+`, max(n.holds) <= $1
+		FROM sendonce.pending n WHERE n.reason = 'held' AND n.channel = 'sms'
+			AND (n.held_at IS NULL OR n.held_at > now() - interval '5 minutes' OR n.route = ANY(`+heldRoutes+`))
 		GROUP BY GROUPING SETS ((1), (1, 2, 3)) ORDER BY 4 DESC, 1, 3`, lifecycle.HoldsBeforeSpare).Query(s.addHeld)
 	batch.Queue(`SELECT coalesce(awaiting, ''), count(*), count(*) FILTER (WHERE long), min(first_post_at)
 		FROM ` + unconfirmedNotices + ` GROUP BY 1 ORDER BY 2 DESC, 1`).Query(func(rows pgx.Rows) (err error) {
@@ -148,7 +144,7 @@ func (s *Status) addHeld(rows pgx.Rows) error {
 
 // latestDetail is an aggregate that needs no sort: arrays compare by their first element, here a time of fixed width.
 func latestDetail(at string) string {
-	return `(max(ARRAY[floor(extract(epoch FROM ` + at + `))::text, n.detail] COLLATE "C"))[2]`
+	return `(max(ARRAY[floor(extract(epoch FROM ` + at + `))::text, coalesce(n.detail, '')] COLLATE "C"))[2]`
 }
 
 // GroupFailures adds up the failures that differ only in their fault. They must be in the order of Status.Failures.

@@ -45,10 +45,10 @@ type Posts struct {
 	LastPost  time.Time
 	// KeyVoid is set after an answer that the idempotency key does not cover.
 	KeyVoid bool
-	// Twin is the digest that the notice shares with others of the same number and fingerprint.
+	// Twin is the digest that a notice in doubt shares with others of the same number and fingerprint.
 	Twin []byte
 
-	// These made the posts. Workspace and Sender are empty where the first release made them.
+	// These made the posts. Workspace and Sender may be empty for a notice from an earlier release.
 	Gateway   string
 	Account   string
 	Workspace string
@@ -96,6 +96,9 @@ func (e *Entry) MayRepost(contract gateway.Contract) bool {
 // TwinDigest is what Twin will be once the notice is posted. Stored digests depend on it, so it must never change.
 func (e *Entry) TwinDigest() []byte {
 	digest := sha256.Sum256([]byte(e.To + " " + gateway.Fingerprint(e.Text)))
+	if e.ByEmail {
+		digest = sha256.Sum256([]byte(e.ID)) // No lookup can mistake one mail for another, so it has no twins.
+	}
 	return digest[:16]
 }
 
@@ -175,8 +178,8 @@ func (e *Entry) Fail(attempt Attempt, failure *gateway.Error, retry bool) {
 		e.note("", "Not sent: "+e.Detail+".")
 	case len(e.Doubts) == 0:
 		e.become(notice.Pending, notice.WaitHeld, cause)
-		e.FirstPost, e.LastPost = time.Time{}, time.Time{}
-		e.Backoffs++
+		e.FirstPost, e.LastPost, e.HeldAt = time.Time{}, time.Time{}, e.Clock()
+		e.Holds++
 		e.note("", "Nothing was sent, so it waits: "+cause.Detail+".")
 	case reason != "" || e.State == notice.Unconfirmed || (current && (!retry || e.ByEmail || e.AttemptsLeft() == 0)):
 		e.handToReconciler(reason, cause)
@@ -204,7 +207,7 @@ func (e *Entry) RetryIn(failure *gateway.Error) time.Duration {
 	if failure.Class != gateway.Held {
 		return 0
 	}
-	holds, limit := e.Backoffs, maxHeldWait
+	holds, limit := e.Holds, maxHeldWait
 	switch {
 	case e.State.InDoubt():
 		holds = e.Spent - 1

@@ -117,7 +117,7 @@ func (c *Chain) Confirm(confirmed Facts) error {
 // AffectsChain reports whether the unsaved change can cancel or make a successor.
 // The ledger then makes the change again on the whole chain, and calls Follow.
 func (e *Entry) AffectsChain() bool {
-	if !e.State.Closed() || e.State == e.Unsaved.WasState && !e.Unsaved.Reviewed {
+	if !e.State.Closed() || e.State == e.Unsaved.Was.State && !e.Unsaved.Reviewed {
 		return false
 	}
 	return e.ResentAs != "" || e.Superseded || e.Timing.AutoResends > 0 && e.deservesResend() || e.deservesMail()
@@ -131,7 +131,7 @@ func (c *Chain) Follow(changed *Entry) {
 		c.supersedeAfter(changed)
 	default:
 		// The ledger learns of an overturned absence only when this change is stored.
-		c.Suspended = c.Suspended || changed.Unsaved.WasState == notice.NotSent && changed.MessageID != ""
+		c.Suspended = c.Suspended || changed.Unsaved.Was.State == notice.NotSent && changed.MessageID != ""
 		c.followIfDue()
 	}
 }

@@ -1,6 +1,10 @@
 package lifecycle
 
-import "github.com/sendonce/sendonce/gateway"
+import (
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/policy"
+	"github.com/sendonce/sendonce/internal/segments"
+)
 
 // Cost is what the notice's message costs. Each part is zero while it is unknown.
 type Cost struct {
@@ -8,6 +12,8 @@ type Cost struct {
 	// Price is an exact decimal, in Currency.
 	Price    string
 	Currency string
+	// Country is the recipient's, which sets the price.
+	Country string
 }
 
 // maxSegments is far more than the longest text takes.
@@ -29,3 +35,14 @@ func (e *Entry) takeCost(receipt gateway.Receipt) {
 		e.ForgoPrice()
 	}
 }
+
+// Segments is the gateway's count, or else our own. It is zero for a mail, and for a text that is not known.
+func (e *Entry) Segments() int {
+	if e.Cost.Segments > 0 || e.ByEmail || e.Text == "" {
+		return e.Cost.Segments
+	}
+	return segments.Count(e.Text)
+}
+
+// measure keeps a new message's size and country, because its share of the totals outlives its text and number.
+func (e *Entry) measure() { e.Cost.Segments, e.Cost.Country = e.Segments(), policy.Country(e.To) }

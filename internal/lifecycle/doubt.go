@@ -84,11 +84,13 @@ func (e *Entry) ScheduleRecheck() {
 	if e.State != notice.NotSent {
 		return
 	}
-	e.DueAt, e.Unsaved.Any = time.Time{}, true
-	if e.Backoffs < maxRechecks && e.MayRecheck() {
-		e.DueAt = e.Clock().Add(e.Timing.Settle << (2 * e.Backoffs))
+	done := 0
+	if e.FollowUp.Task == Recheck {
+		done = e.FollowUp.Done + 1
 	}
-	e.Backoffs++
+	if e.endFollowUp(); done < maxRechecks && e.MayRecheck() {
+		e.followUp(Recheck, done, e.Timing.Settle<<(2*done))
+	}
 }
 
 // MayRecheck reports whether the notice is an absent text, on anybody's word, that a lookup could still find.
@@ -101,14 +103,14 @@ func (e *Entry) StillUnknown(awaiting Awaiting, why string) {
 	}
 	every, now := e.Timing.ReconcileEvery, e.Clock()
 	if awaiting == AwaitCanary && e.Awaiting != AwaitCanary {
-		e.Backoffs = 0
+		e.Lookups = 0
 	}
 	// A pass must find it due before the fourth interval is over.
-	delay := backoff(every/2, e.Backoffs, 3*every)
+	delay := backoff(every/2, e.Lookups, 3*every)
 	if now.Sub(e.SettlesAt()) > max(10*e.Timing.Settle, time.Hour) && awaiting != AwaitCanary {
 		delay = 40 * every
 	}
-	e.Backoffs++
+	e.Lookups++
 	e.Awaiting, e.DueAt, e.Unsaved.Any = awaiting, now.Add(delay), true
 	if settles := e.SettlesAt(); settles.After(e.Now) && settles.Before(e.DueAt) {
 		e.DueAt = settles

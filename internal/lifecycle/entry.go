@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
@@ -8,8 +9,10 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-// Entry is a notice as it was read. Only the ledger sets its fields; all other code calls its methods.
+// Entry is a notice as it was read. The ledger fills it in; after that only this package sets its fields.
 type Entry struct {
+	// Seq is its place in the order of arrival.
+	Seq      int64
 	ID       string
 	To       string
 	Text     string
@@ -41,8 +44,11 @@ type Entry struct {
 	// ReadyAt is when a pending notice's wait ends, and DueAt when the reconciler looks at any other.
 	ReadyAt time.Time
 	DueAt   time.Time
-	// Backoffs counts the waits in the present state. Each is longer than the last.
-	Backoffs int
+	// CreatedAt is its arrival, ClosedAt when it first reached an outcome, and HeldAt when a gateway last held it back.
+	CreatedAt, ClosedAt, HeldAt time.Time
+	// Holds counts a pending notice's holds, NewJobs the jobs that it has lost, and Lookups an unconfirmed one's. Each makes the next wait longer.
+	Holds, NewJobs, Lookups int
+	FollowUp                FollowUp
 
 	Posts
 	// Awaiting is what an unconfirmed notice's last lookup left it waiting for.
@@ -55,8 +61,8 @@ type Entry struct {
 	// Unwanted marks a notice that was canceled, where its reason does not show that. No rule resends it.
 	Unwanted bool
 
-	// ResentAs names the successor.
-	ResentAs string
+	// ResendOf names the predecessor, and ResentAs the successor.
+	ResendOf, ResentAs string
 	// AutoResend is 1 on a first automatic resend, 2 on the next, and 0 on any other notice.
 	AutoResend int
 	// Superseded marks a successor that was canceled because an earlier message went out after all.
@@ -74,6 +80,23 @@ type Entry struct {
 	seenAt time.Time // The local time at Now.
 }
 
+// FollowUp is what the reconciler does for a closed notice at its DueAt.
+type FollowUp struct {
+	Task Task
+	// Done counts the polls or rechecks so far.
+	Done int
+}
+
+// Task is a kind of follow-up.
+type Task string
+
+// The tasks.
+const (
+	Poll    Task = "poll"    // Ask for its status, or its price.
+	Review  Task = "review"  // Decide on its successor under the reconciler's settings.
+	Recheck Task = "recheck" // Look an absent one up again.
+)
+
 // Cause is why a notice waits, was refused or did not arrive.
 type Cause struct {
 	// Detail is for people. No code decides on it.
@@ -83,28 +106,85 @@ type Cause struct {
 	Fault gateway.Fault
 }
 
-// Change is what has happened to an Entry since it was read.
+// Change is what has happened to an Entry since it was read, with the effects that the ledger stores in the same commit.
 type Change struct {
-	// Any is set if the row must be written.
-	Any       bool
-	WasState  notice.State
-	WasReason notice.Reason
+	// Any is set if the notice must be written.
+	Any bool
+	Was Stored
 	// Posting is set if a post begins, whose time Postgres then stamps.
 	Posting bool
 	// Rendered is set if the notice has been given its text, or its mail's wording.
 	Rendered bool
 	// Reviewed is set if the reconciler has confirmed an earlier closure, which may now get its successor.
 	Reviewed bool
+
+	Events []Event
+	// Incident is evidence that an assumption failed.
+	Incident Incident
 	// Learnt is an opt-out that the gateway has shown. OutlivedRefusal is set if a sender that once refused the number has taken this text.
 	Learnt          *optout.PhoneWord
 	OutlivedRefusal bool
-	Events          []Event
 }
 
-// Synced marks the entry as equal to its row at that time of Postgres's.
+// Stored is the part of a stored notice that a change must undo or replace.
+type Stored struct {
+	State    notice.State
+	Reason   notice.Reason
+	Route    string
+	Twin     []byte
+	Cost     Cost
+	DueAt    time.Time
+	FollowUp FollowUp
+}
+
+// Incident is a kind of evidence that an assumption failed.
+type Incident string
+
+// The incidents.
+const (
+	SecondMessage Incident = "second_message" // One notice has two messages.
+	Overturned    Incident = "overturned"     // A notice that was closed as not sent has a message after all.
+	LateDelivery  Incident = "late_delivery"  // A notice that was resent because it was undelivered has arrived after all.
+)
+
+// AsStored is the notice as Unsaved.Was will have it once it has been stored.
+func (e *Entry) AsStored() Stored {
+	return Stored{e.State, e.Reason, e.Route, e.Twin, e.Cost, e.DueAt, e.FollowUp}
+}
+
+// Announces reports whether the change is an outcome, of which the shop's webhook hears.
+func (e *Entry) Announces() bool {
+	return e.State != e.Unsaved.Was.State && e.State != notice.Pending && e.State != notice.Sending
+}
+
+// NextVersion is what storing the change makes of Version. That is a webhook's sequence, and a restored backup would count
+// the same ones again, so an outcome lifts it to the clock. Microseconds stay below 2^53, which every JSON parser reads exactly.
+func (e *Entry) NextVersion() int64 {
+	if e.Announces() {
+		return max(e.Version+1, e.Clock().UnixMicro())
+	}
+	return e.Version + 1
+}
+
+// Saved marks the change as stored under that version, at that time of Postgres's.
+func (e *Entry) Saved(version int64, now time.Time) {
+	e.FirstPost, e.LastPost = e.PostTimes(now)
+	e.Version = version
+	e.Synced(now)
+}
+
+// PostTimes returns FirstPost and LastPost as they are stored at that time.
+func (e *Entry) PostTimes(now time.Time) (first, last time.Time) {
+	if e.Unsaved.Posting {
+		return cmp.Or(e.FirstPost, now), now
+	}
+	return e.FirstPost, e.LastPost
+}
+
+// Synced marks the entry as equal to its rows at that time of Postgres's.
 func (e *Entry) Synced(now time.Time) {
 	e.Now, e.seenAt = now, time.Now()
-	e.Unsaved = Change{WasState: e.State, WasReason: e.Reason}
+	e.Unsaved = Change{Was: e.AsStored()}
 }
 
 // Clock carries Postgres's time forward from the last read or write. It is never ahead of Postgres.
@@ -117,13 +197,31 @@ func (e *Entry) Erased() bool { return e.To == "" && e.Email == "" }
 func (e *Entry) become(state notice.State, reason notice.Reason, cause Cause) {
 	// A held notice goes to sending and back, and must keep its backoff meanwhile.
 	if state != e.State && state != notice.Sending && state != notice.Pending {
-		e.Backoffs = 0
+		e.Holds, e.NewJobs = 0, 0
 	}
 	if state != e.State {
-		e.Awaiting, e.Absence = "", ""
+		e.Awaiting, e.Absence, e.Lookups = "", "", 0
+	}
+	// A follow-up outlasts a later status, so that a delivery need not write it again.
+	if !state.InDoubt() && e.FollowUp.Task != Poll {
+		e.DueAt, e.FollowUp = time.Time{}, FollowUp{}
+	}
+	if state.Closed() && e.ClosedAt.IsZero() {
+		e.ClosedAt = e.Clock().Truncate(time.Microsecond)
 	}
 	e.State, e.Reason, e.Cause, e.Unsaved.Any = state, reason, cause, true
 	if !state.InDoubt() {
-		e.Doubts, e.Current, e.Deadline, e.DueAt = nil, 0, time.Time{}, time.Time{}
+		e.Doubts, e.Twin, e.Current, e.Deadline = nil, nil, 0, time.Time{}
+	}
+}
+
+// followUp has the reconciler do that after the wait.
+func (e *Entry) followUp(task Task, done int, wait time.Duration) {
+	e.FollowUp, e.DueAt, e.Unsaved.Any = FollowUp{task, done}, e.Clock().Add(wait), true
+}
+
+func (e *Entry) endFollowUp() {
+	if e.FollowUp.Task != "" {
+		e.FollowUp, e.DueAt, e.Unsaved.Any = FollowUp{}, time.Time{}, true
 	}
 }

@@ -59,7 +59,7 @@ func (e *Entry) BeginMail(jobID int64) (Attempt, error) {
 	if !e.ByEmail || e.State != notice.Pending || e.MailUnworded() {
 		return Attempt{}, Refusal("no attempt may begin")
 	}
-	e.Route, e.Posts = MailRoute, Posts{Attempts: e.Attempts, Gateway: MailGateway}
+	e.Route, e.Posts = MailRoute, Posts{Attempts: e.Attempts, Twin: e.TwinDigest(), Gateway: MailGateway}
 	attempt := Attempt{ID: newAttemptID(), Posts: true, Mail: true}
 	e.start(attempt, jobID, e.mailLease())
 	return attempt, nil
@@ -92,13 +92,6 @@ func (e *Entry) AcceptMail(receipt gateway.Receipt) error {
 func (e *Entry) GiveUpOnMail() {
 	if e.ByEmail {
 		e.giveUp("its attempt's outcome was never recorded")
-	}
-}
-
-// LeaveMailInDoubt ends the reconciler's interest in a mail that the first release handed to it.
-func (e *Entry) LeaveMailInDoubt() {
-	if e.ByEmail && e.State == notice.Unconfirmed {
-		e.handToReconciler(e.Reason, e.Cause)
 	}
 }
 

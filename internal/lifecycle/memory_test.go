@@ -58,7 +58,7 @@ func (m *memory) change(id string, change func(*lifecycle.Entry)) *lifecycle.Ent
 	change(entry)
 	m.chain.Follow(entry)
 	for _, e := range m.chain.Notices {
-		was := e.Unsaved.WasState
+		was := e.Unsaved.Was.State
 		require.True(m.t, e.State == was || lifecycle.MayFollow(was, e.State), "%s may not follow %s", e.State, was)
 		if e.Unsaved.Posting {
 			e.FirstPost, e.LastPost = cmp.Or(e.FirstPost, m.now), m.now

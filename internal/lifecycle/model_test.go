@@ -179,9 +179,7 @@ func (m *model) callback(t *rapid.T) {
 
 // startLookup reads the notice as the reconciler would, and notes whether the log held a message.
 func (m *model) startLookup(*rapid.T) {
-	if read := m.read(m.chain.Last().ID); read.ByEmail {
-		m.change(read.ID, (*lifecycle.Entry).LeaveMailInDoubt)
-	} else if read.State == notice.Unconfirmed {
+	if read := m.read(m.chain.Last().ID); !read.ByEmail && read.State == notice.Unconfirmed {
 		m.lookups = append(m.lookups, lookup{read, m.truth(read.ID).messages > 0})
 	}
 }

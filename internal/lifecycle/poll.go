@@ -25,49 +25,36 @@ func (t Timing) pollWait(nth int) time.Duration {
 	return wait
 }
 
-// awaitsOnlyPrice reports whether the notice has its last status, and is due for its price.
-// Backoffs is then the number of the coming poll. An undelivered notice that is due with none awaits ReviewFailure.
-func (e *Entry) awaitsOnlyPrice() bool {
-	return (e.State == notice.Delivered || e.State == notice.Undelivered) && e.Backoffs > 0 && !e.DueAt.IsZero()
-}
+func (e *Entry) pollDelay() time.Duration { return e.Timing.pollWait(e.FollowUp.Done + 1) }
 
-// nextPoll numbers the coming poll, from one.
-func (e *Entry) nextPoll() int {
-	if e.State == notice.Accepted {
-		return e.Backoffs + 1
+// awaitPolls keeps a text due until it has its last status and its price. No callback brings a price.
+func (e *Entry) awaitPolls(statusFrom Source) {
+	switch {
+	case e.ByEmail || e.State != notice.Accepted && e.Cost.Price != "":
+		e.endFollowUp()
+	case statusFrom == FromPoll:
+		e.followUp(Poll, 1, e.Timing.pollWait(2)) // That poll would have shown a price.
+	case e.FollowUp != FollowUp{Task: Poll}:
+		e.followUp(Poll, 0, e.Timing.FirstPoll())
 	}
-	return e.Backoffs
-}
-
-func (e *Entry) pollDelay() time.Duration { return e.Timing.pollWait(e.nextPoll()) }
-
-// awaitPrice keeps a text that has its last status due until it has a price too. No callback brings one.
-func (e *Entry) awaitPrice(statusFrom Source) {
-	if e.DueAt = (time.Time{}); e.ByEmail || e.Cost.Price != "" {
-		return
-	}
-	if e.Backoffs = 1; statusFrom == FromPoll {
-		e.Backoffs++ // That poll would have shown a price.
-	}
-	e.DueAt = e.Clock().Add(e.pollDelay())
 }
 
 // ForgoPrice ends the polls of a notice that is due for nothing but its price.
 func (e *Entry) ForgoPrice() {
-	if e.awaitsOnlyPrice() {
-		e.DueAt, e.Unsaved.Any = time.Time{}, true
+	if e.FollowUp.Task == Poll && e.State != notice.Accepted {
+		e.endFollowUp()
 	}
 }
 
 // Polled counts a poll that left the status or the price unknown, and schedules the next, if any is left.
 func (e *Entry) Polled() {
-	if e.State != notice.Accepted && !e.awaitsOnlyPrice() {
+	if e.FollowUp.Task != Poll {
 		return
 	}
-	e.Backoffs++
-	e.DueAt, e.Unsaved.Any = time.Time{}, true
-	if next := e.nextPoll(); next <= maxStatusPolls || next <= maxPricePolls && e.Cost.Price == "" {
-		e.DueAt = e.Clock().Add(e.pollDelay())
+	if done := e.FollowUp.Done + 1; done < maxStatusPolls || done < maxPricePolls && e.Cost.Price == "" {
+		e.followUp(Poll, done, e.Timing.pollWait(done+1))
+	} else {
+		e.endFollowUp()
 	}
 }
 
@@ -77,7 +64,7 @@ func (e *Entry) AdoptPolled(receipt gateway.Receipt) {
 	was := e.State
 	// A receipt that does not fit tells nothing, and still uses up a poll.
 	_ = e.Adopt(Evidence{Receipt: receipt, Source: FromPoll})
-	if e.State == was && !e.DueAt.IsZero() && e.DueAt.Sub(e.Clock()) <= e.pollDelay()/2 {
+	if e.State == was && e.DueAt.Sub(e.Clock()) <= e.pollDelay()/2 {
 		e.Polled()
 	}
 }

@@ -65,19 +65,25 @@ func (e *Entry) Adopt(evidence Evidence) error {
 		return nil
 	}
 	e.Unwanted = e.Unwanted || e.Reason == notice.Canceled && !e.Superseded
+	if e.State == notice.NotSent {
+		e.Unsaved.Incident = Overturned
+	} else if e.State == notice.Undelivered && e.ResentAs != "" {
+		e.Unsaved.Incident = LateDelivery
+	}
+	if e.MessageID == "" {
+		e.measure()
+	}
 	e.MessageID, e.Superseded = receipt.MessageID, false
 	e.weighReceipt(receipt)
 	by := ", by " + string(evidence.Source)
 	switch receipt.State {
 	case notice.Accepted:
 		e.become(notice.Accepted, "", Cause{})
-		if !e.ByEmail {
-			e.DueAt = e.Clock().Add(e.pollDelay())
-		}
+		e.awaitPolls(evidence.Source)
 		e.note(evidence.By, "Accepted"+by+".")
 	case notice.Delivered:
 		e.become(notice.Delivered, "", Cause{})
-		e.awaitPrice(evidence.Source)
+		e.awaitPolls(evidence.Source)
 		e.note(evidence.By, "Delivered"+by+".")
 	default:
 		e.become(notice.Undelivered, "", Cause{Detail: receipt.Detail, Code: receipt.Code, Fault: receipt.Fault})
@@ -86,9 +92,9 @@ func (e *Entry) Adopt(evidence Evidence) error {
 		}
 		if e.droppedForOurFault() {
 			// This process may lack the setting for automatic resends. If so, the reconciler decides.
-			e.DueAt = e.Clock()
+			e.followUp(Review, 0, 0)
 		} else {
-			e.awaitPrice(evidence.Source)
+			e.awaitPolls(evidence.Source)
 		}
 		e.note(evidence.By, "Undelivered"+by+": "+receipt.Detail+".")
 	}
@@ -109,7 +115,7 @@ func (e *Entry) ReviewFailure() {
 
 // endReview leaves an undelivered notice due only for its price.
 func (e *Entry) endReview() {
-	if e.Unsaved.Any = true; e.Backoffs == 0 {
-		e.awaitPrice("")
+	if e.Unsaved.Any = true; e.FollowUp.Task == Review {
+		e.awaitPolls("")
 	}
 }

@@ -130,7 +130,7 @@ func (c *Chain) resendByRule(failed *Entry, resends int) {
 
 // leaveRouteOf starts a resend as if the route that dropped that text kept holding it, so that it prefers the next one.
 func (e *Entry) leaveRouteOf(dropped *Entry) {
-	e.Route, e.Backoffs = dropped.Route, HoldsBeforeSpare
+	e.Route, e.Holds = dropped.Route, HoldsBeforeSpare
 	if e.Reason == "" {
 		// There may be no other route, and a full queue needs time to drain.
 		e.Reason, e.Cause = notice.WaitHeld, dropped.Cause
@@ -142,9 +142,9 @@ func (e *Entry) leaveRouteOf(dropped *Entry) {
 // or has dropped the text before it. A route that is only at its rate limit is not left.
 func (e *Entry) LeavesItsRoute() bool {
 	if e.Attempts == 0 {
-		return e.Backoffs >= HoldsBeforeSpare && e.AutoResend > 0
+		return e.Holds >= HoldsBeforeSpare && e.AutoResend > 0
 	}
-	return e.Backoffs >= HoldsBeforeSpare && e.Reason == notice.WaitHeld && e.Fault != gateway.FaultRate
+	return e.Holds >= HoldsBeforeSpare && e.Reason == notice.WaitHeld && e.Fault != gateway.FaultRate
 }
 
 func (c *Chain) lastUndelivered() *Entry {
@@ -160,7 +160,7 @@ func (c *Chain) lastUndelivered() *Entry {
 func (c *Chain) add() *Entry {
 	last := c.Last()
 	next := &Entry{
-		ID: fmt.Sprint(OriginalID(last.ID), "~", len(c.Notices)+1), State: notice.Pending, Timing: last.Timing,
+		ID: fmt.Sprint(OriginalID(last.ID), "~", len(c.Notices)+1), State: notice.Pending, Timing: last.Timing, ResendOf: last.ID,
 		To: last.To, Text: last.Text, TimeZone: last.TimeZone, Brand: last.Brand, Order: last.Order,
 		Wording: last.Wording, Email: last.Email, ByEmail: last.ByEmail, Mail: last.Mail,
 		SendAfter: last.SendAfter, ExpiresAt: last.ExpiresAt, FreshFrom: last.FreshFrom, ReadyAt: last.Now,
@@ -182,9 +182,9 @@ func (e *Entry) WaitOutSuspension(chain *Chain) time.Duration {
 	if e.State != notice.Pending || e.AutoResend == 0 || !chain.Suspended {
 		return 0
 	}
-	if e.Reason != notice.WaitHeld || e.Backoffs == 0 || e.Fault != "" {
+	if e.Reason != notice.WaitHeld || e.Holds == 0 || e.Fault != "" {
 		e.become(notice.Pending, notice.WaitHeld, Cause{Detail: suspended})
-		e.Backoffs++
+		e.Holds++
 		e.note("", "Waiting: "+suspended+".")
 	}
 	e.ReadyAt, e.Unsaved.Any = e.Clock().Add(suspendedWait), true

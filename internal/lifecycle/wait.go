@@ -98,8 +98,11 @@ func (e *Entry) StopIfUnwanted(jobCanceled bool) {
 
 // JobBackoff is how long a replacement job should wait, so that a job which dies at once cannot spin.
 func (e *Entry) JobBackoff() time.Duration {
-	if e.Backoffs == 0 {
+	if e.NewJobs == 0 {
 		return 0
 	}
-	return backoff(time.Second, e.Backoffs-1, min(2*e.Timing.ReconcileEvery, maxHeldWait))
+	return backoff(time.Second, e.NewJobs-1, min(2*e.Timing.ReconcileEvery, maxHeldWait))
 }
+
+// NoteJobCanceled keeps any rule from following a notice whose job an operator has canceled in River UI.
+func (e *Entry) NoteJobCanceled() { e.Unwanted = true }

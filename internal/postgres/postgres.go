@@ -18,7 +18,10 @@ const Schema = "sendonce"
 
 // Durable makes the present transaction's commit synchronous, whatever the server's
 // default. It keeps a stronger setting, and works behind a transaction pooler.
-const Durable = `SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') IN ('off', 'local')`
+const Durable = `SELECT ` + DurableSetting
+
+// DurableSetting is Durable as an expression.
+const DurableSetting = `CASE WHEN current_setting('synchronous_commit') IN ('off', 'local') THEN set_config('synchronous_commit', 'on', true) END`
 
 // Writes are batched, so sends in flight need no connection each.
 // The URL's pool_max_conns overrides this.

@@ -305,6 +305,8 @@ BEGIN
     IF current_setting('application_name') = 'sendonce' AND session_user = current_user THEN
         RAISE 'a connection named sendonce is taken for an older build, which must be stopped; give a shop''s another application_name';
     END IF;
+    -- A migration that replaces the ledger's tables holds this lock. Waiting for it here means calling the functions that fit them.
+    LOCK TABLE sendonce.river_job IN ROW EXCLUSIVE MODE;
     IF jsonb_typeof(notices) IS DISTINCT FROM 'array' THEN
         notices := jsonb_build_array(notices);
     END IF;
@@ -323,7 +325,7 @@ DECLARE
     half CONSTANT integer := jsonb_array_length(notices) / 2;
 BEGIN
     -- A migration's lock on a table is waited for, because it says nothing about any id.
-    LOCK TABLE sendonce.notice, sendonce.river_job IN ROW EXCLUSIVE MODE;
+    LOCK TABLE sendonce.river_job, sendonce.notice IN ROW EXCLUSIVE MODE;
     PERFORM set_config('lock_timeout', '1ms', true);
     BEGIN
         RETURN QUERY SELECT * FROM sendonce.store(notices);

@@ -93,7 +93,7 @@ func TestAnyTokenThatResendsIsToldThatTheAbsenceWasNeverProved(t *testing.T) {
 	n := branded(1, "acme")
 	c.Offer(n)
 	c.LeaveInDoubt(n, false, &gateway.Error{Class: gateway.Unknown, Detail: "it timed out"})
-	c.Exec(`UPDATE sendonce.notice SET account = 'retired', first_post_at = now() - interval '1 hour', last_post_at = now() - interval '1 hour'`)
+	c.Exec(`UPDATE lab.entry SET account = 'retired', first_post_at = now() - interval '1 hour', last_post_at = now() - interval '1 hour'`)
 	c.as("act").post("/v1/notices/shipped-1/resolve", `{"absent": true, "force": true}`).record(200)
 	require.Equal(t, 200, c.as("acme").call(http.MethodPut, "/v1/opt-outs/"+n.To+"?brand=acme", nil).status)
 

@@ -31,7 +31,7 @@ func TestAnIDThatAnOpenTransactionHoldsIsHeldUpAlone(t *testing.T) {
 	open := c.begin()
 	_, err := enqueue.Tx(t.Context(), open, held)
 	require.NoError(t, err)
-	_, err = open.Exec(t.Context(), `UPDATE sendonce.notice SET detail = 'edited' WHERE id = $1`, locked.ID)
+	_, err = open.Exec(t.Context(), `UPDATE lab.entry SET detail = 'edited' WHERE id = $1`, locked.ID)
 	require.NoError(t, err)
 
 	// More requests than the pool has connections. Each ends while the transaction is still open.

@@ -157,7 +157,8 @@ func TestNeitherATwinNorARefusalShowsAnotherBrandsNotice(t *testing.T) {
 	lost := &gateway.Error{Class: gateway.Unknown, Detail: "no reply"}
 	c.LeaveInDoubt(theirs, true, lost)
 	c.LeaveInDoubt(ours, false, lost)
-	c.Exec(`UPDATE sendonce.notice SET reason = 'twin', history = '{"state":"pending","reason":"twin","note":"The same text is in doubt."}' || E'\n' WHERE id = 'second'`)
+	c.Exec(`UPDATE lab.entry SET reason = 'twin' WHERE id = 'second';
+		INSERT INTO sendonce.event SELECT seq, 0, 0, '{"state":"pending","reason":"twin","note":"The same text is in doubt."}' FROM sendonce.notice WHERE id = 'second'`)
 	for _, path := range []string{"/v1/notices/second", "/v1/notices?id=second"} {
 		require.Contains(t, string(c.get(path).body), "twin")
 		require.NotRegexp(t, "twin|same text|identical", string(acme.get(path).body))

@@ -183,8 +183,7 @@ func (r *run) storm(notices int) {
 // calm waits until nothing is open, but for the mails that stay in doubt for good. The canary is the control for the last doubts.
 func (r *run) calm() {
 	r.await("the ledger is drained", func() (open int) {
-		if r.pool.QueryRow(r.t.Context(), `SELECT count(*) FROM sendonce.notice
-			WHERE state IN ('pending', 'sending') OR state = 'unconfirmed' AND by_email IS NOT TRUE`).Scan(&open) != nil {
+		if r.pool.QueryRow(r.t.Context(), `SELECT count(*) FROM sendonce.open WHERE state <> 'unconfirmed' OR channel = 'sms'`).Scan(&open) != nil {
 			return 1 << 30 // The pool still holds connections from before the last crash.
 		}
 		return open

@@ -48,7 +48,8 @@ func (r *run) cancelInDoubt(ctx context.Context, random *rand.Rand) {
 
 // pick returns one of the first few texts that meet the condition, or nothing if there is none or Postgres is down.
 func (r *run) pick(ctx context.Context, condition string, random *rand.Rand) (id, phone string) {
-	_ = r.pool.QueryRow(ctx, `SELECT id, recipient FROM sendonce.notice WHERE by_email IS NOT TRUE AND `+condition+` OFFSET $1 LIMIT 1`, random.IntN(3)).Scan(&id, &phone)
+	_ = r.pool.QueryRow(ctx, `SELECT id, recipient FROM sendonce.entry WHERE channel = 'sms' AND seq IN (SELECT seq FROM sendonce.doubt UNION SELECT seq FROM sendonce.outcome WHERE listed_as = 'not_sent')
+		 AND `+condition+` OFFSET $1 LIMIT 1`, random.IntN(3)).Scan(&id, &phone)
 	return id, phone
 }
 

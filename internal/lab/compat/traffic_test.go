@@ -79,7 +79,7 @@ func (u *upgrade) offerInOutbox(payload string) error {
 
 func (u *upgrade) requireOneTextEach() {
 	shipped := u.shipped.Load()
-	u.eventually("every notice has its message", func() bool { return u.count(`SELECT count(message_id) FROM sendonce.notice`) == shipped })
+	u.eventually("every notice has its message", func() bool { return u.count(`SELECT count(message_id) FROM sendonce.outcome`) == shipped })
 	for number := range shipped {
 		require.Len(u.t, u.sim.Texts(numbered(number).To), 1, "the texts for notice %d", number)
 	}

@@ -85,7 +85,7 @@ func upgradeWithoutStopping(t *testing.T, released, present string) {
 	replacement.stop()
 }
 
-const countAttempts = `SELECT sum(attempts) FROM sendonce.notice`
+const countAttempts = `SELECT sum(attempts) FROM sendonce.entry`
 
 // publicURL is where Twilio would call back. Nothing listens there, so the test brings each callback itself.
 const publicURL = "http://127.0.0.1:1"

@@ -2,15 +2,21 @@ package pgtest
 
 import (
 	"context"
+	_ "embed"
+	"errors"
 	"sync"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/migrations"
 )
 
 const migratedTemplate = "migrated"
+
+//go:embed lab.sql
+var labSchema string
 
 // Migrating once and copying the result is much faster than migrating for each test.
 var migrateTemplate = sync.OnceValue(func() error {
@@ -20,7 +26,15 @@ var migrateTemplate = sync.OnceValue(func() error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	return migrations.Up(ctx, url)
+	if err := migrations.Up(ctx, url); err != nil {
+		return err
+	}
+	conn, err := pgx.Connect(ctx, url)
+	if err != nil {
+		return err
+	}
+	_, err = conn.Exec(ctx, labSchema)
+	return errors.Join(err, conn.Close(ctx))
 })
 
 // Migrated returns the URL of a new database with the current schema and no

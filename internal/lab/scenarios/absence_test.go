@@ -84,7 +84,7 @@ func TestOneCanaryIsTheControlForManyAndIsNoNotice(t *testing.T) {
 			for _, n := range servicetest.Notices(0, 20) {
 				s.leaveUnconfirmed(n, false)
 			}
-			s.Exec(`UPDATE sendonce.notice SET key_void = true, last_post_at = last_post_at - interval '2 seconds'`)
+			s.Exec(`UPDATE lab.entry SET key_void = true, last_post_at = last_post_at - interval '2 seconds'`)
 			s.Start()
 			s.AddReplica()
 
@@ -99,7 +99,7 @@ func TestACanaryThatFailsIsSentAtMostTwiceInASettleTime(t *testing.T) {
 	s := newShop(t, options{Env: env{"SENDONCE_CANARY_TO": canary, "SENDONCE_SETTLE": "30m"}})
 	s.Sim.SetRefusal(canary, simulator.Refuse(simulator.CodeInvalidNumber))
 	s.leaveUnconfirmed(first, false)
-	s.Exec(`UPDATE sendonce.notice SET first_post_at = now() - interval '1 hour', last_post_at = now() - interval '1 hour'`)
+	s.Exec(`UPDATE lab.entry SET first_post_at = now() - interval '1 hour', last_post_at = now() - interval '1 hour'`)
 	s.Start()
 
 	s.awaitDetail(first.ID, "the canary keeps failing")
@@ -115,11 +115,11 @@ func TestAMatchGoesToTheTwinWhosePostIsNearest(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newShop(t, options{Env: env{"SENDONCE_PUBLIC_URL": "", "SENDONCE_SETTLE": "30m"}, Unverified: true})
 			s.leaveUnconfirmed(first, false)
-			s.Exec(`UPDATE sendonce.notice SET first_post_at = now() - interval '1 hour', last_post_at = now() - interval '1 hour'`)
+			s.Exec(`UPDATE lab.entry SET first_post_at = now() - interval '1 hour', last_post_at = now() - interval '1 hour'`)
 			_, err := s.Actions().ResolveAbsent(t.Context(), ask(first.ID), false)
 			require.NoError(t, err)
 			// Close enough for the resend's lookup to reach back to it.
-			s.Exec(`UPDATE sendonce.notice SET first_post_at = now() - interval '2 minutes', last_post_at = now() - interval '2 minutes'`)
+			s.Exec(`UPDATE lab.entry SET first_post_at = now() - interval '2 minutes', last_post_at = now() - interval '2 minutes'`)
 			owner := "shipped-0~2"
 			if firstWasSent {
 				owner = first.ID
@@ -132,7 +132,7 @@ func TestAMatchGoesToTheTwinWhosePostIsNearest(t *testing.T) {
 
 			require.Equal(t, s.AwaitSent(owner).MessageID, s.Sim.Messages()[0].ID)
 			s.AwaitPasses(2)
-			require.Equal(t, 1, s.Count(`SELECT count(message_id) FROM sendonce.notice`))
+			require.Equal(t, 1, s.Count(`SELECT count(message_id) FROM sendonce.entry`))
 		})
 	}
 }

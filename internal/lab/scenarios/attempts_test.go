@@ -221,7 +221,7 @@ func TestNothingIsPostedUnlessTheBeginningCommitsInTime(t *testing.T) {
 			s.Exec(`CREATE SEQUENCE begins;
 				CREATE FUNCTION trouble() RETURNS trigger LANGUAGE plpgsql AS $$
 				BEGIN IF nextval('begins') = 1 THEN ` + trouble + `; END IF; RETURN NULL; END $$;
-				CREATE CONSTRAINT TRIGGER trouble AFTER UPDATE ON sendonce.notice DEFERRABLE INITIALLY DEFERRED
+				CREATE CONSTRAINT TRIGGER trouble AFTER UPDATE ON sendonce.open DEFERRABLE INITIALLY DEFERRED
 				FOR EACH ROW WHEN (NEW.state = 'sending') EXECUTE FUNCTION trouble()`)
 			s.Sim.SetFaults(func(simulator.Request) simulator.Fault {
 				assert.Greater(t, s.Count(`SELECT last_value FROM begins`), 1, "the troubled attempt was posted")
@@ -238,7 +238,7 @@ func TestNothingIsPostedUnlessTheBeginningCommitsInTime(t *testing.T) {
 func TestIdenticalParcelsEachGetTheirOwnText(t *testing.T) {
 	s := start(t, options{Env: noCallbacks})
 	s.Sim.SetFaults(func(simulator.Request) simulator.Fault {
-		assert.Equal(t, 1, s.Count(`SELECT count(*) FROM sendonce.notice WHERE state IN ('sending', 'unconfirmed')`), "twins are in doubt at once")
+		assert.Equal(t, 1, s.Count(`SELECT count(*) FROM sendonce.entry WHERE state IN ('sending', 'unconfirmed')`), "twins are in doubt at once")
 		return simulator.Reset(true)
 	})
 	parcels := servicetest.Notices(0, 3)

@@ -36,7 +36,7 @@ func (s *shop) sendWithoutPolls(notices []notice.Notice) {
 
 // pollNow brings every poll forward.
 func (s *shop) pollNow() {
-	s.Exec(`UPDATE sendonce.notice SET due_at = now() WHERE due_at IS NOT NULL`)
+	s.Exec(`UPDATE lab.entry SET due_at = now() WHERE due_at IS NOT NULL`)
 }
 
 // total is the report's one row.
@@ -89,7 +89,7 @@ func TestAPriceComesLate(t *testing.T) {
 			s.awaitPriced(2)
 			require.Equal(t, ledger.ReportRow{Notices: 2, Delivered: 1, Undelivered: 1, Segments: 3, Price: "0.0237", Currency: "USD"}, s.total())
 			require.Regexp(t, `^0\.01580*$`, s.Get(long.ID).Price)
-			require.Zero(t, s.Count(`SELECT count(due_at) FROM sendonce.notice`), "nothing is left to ask for")
+			require.Zero(t, s.Count(`SELECT count(due_at) FROM sendonce.entry`), "nothing is left to ask for")
 			require.LessOrEqual(t, reads.Load(), int64(4))
 		})
 	}
@@ -103,7 +103,7 @@ func TestAGatewayThatKnowsNoPricesIsNotAskedForThem(t *testing.T) {
 	s.Await(first.ID, notice.Delivered)
 	before := reads.Load()
 	s.pollNow()
-	s.Until("it is due no more", func() bool { return s.Count(`SELECT count(due_at) FROM sendonce.notice`) == 0 })
+	s.Until("it is due no more", func() bool { return s.Count(`SELECT count(due_at) FROM sendonce.entry`) == 0 })
 	require.Equal(t, before, reads.Load())
 }
 

@@ -52,8 +52,7 @@ func TestCommitsAreSynchronousWhateverTheServersDefault(t *testing.T) {
 	s.Exec(`CREATE TABLE commits (mode text);
 		CREATE FUNCTION note_mode() RETURNS trigger LANGUAGE plpgsql AS $$
 		BEGIN INSERT INTO commits VALUES (current_setting('synchronous_commit')); RETURN NULL; END $$;
-		CREATE CONSTRAINT TRIGGER note_mode AFTER UPDATE ON sendonce.notice DEFERRABLE INITIALLY DEFERRED
-		FOR EACH ROW WHEN (NEW.state <> OLD.state) EXECUTE FUNCTION note_mode()`)
+		CREATE CONSTRAINT TRIGGER note_mode AFTER UPDATE OR DELETE ON sendonce.open DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION note_mode()`)
 	s.Start()
 	s.Offer(first)
 	s.Await(first.ID, notice.Delivered)

@@ -58,7 +58,7 @@ func TestAnOrderThatRollsBackSendsNothing(t *testing.T) {
 func TestTwentyRunsWithNoOutcomeRecordedSendOneText(t *testing.T) {
 	s := start(t, options{})
 	s.Exec(`CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'no'; END $$;
-		CREATE TRIGGER refuse BEFORE UPDATE ON sendonce.notice FOR EACH ROW
+		CREATE TRIGGER refuse BEFORE INSERT ON sendonce.outcome FOR EACH ROW
 		WHEN (NEW.message_id IS NOT NULL) EXECUTE FUNCTION refuse()`)
 	s.Offer(first)
 	s.AwaitPosts(first.To, 1)
@@ -66,7 +66,7 @@ func TestTwentyRunsWithNoOutcomeRecordedSendOneText(t *testing.T) {
 	s.Await(first.ID, notice.Unconfirmed)
 	s.addJobs(first.ID, 20)
 
-	s.Exec(`DROP TRIGGER refuse ON sendonce.notice`)
+	s.Exec(`DROP TRIGGER refuse ON sendonce.outcome`)
 	s.AwaitSent(first.ID)
 	s.awaitJobsEnded()
 	s.requireTexts(first.To, 1)

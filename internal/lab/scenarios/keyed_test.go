@@ -91,7 +91,7 @@ func TestANoticeInDoubtIsNotPostedOnceItsKeyMayExpire(t *testing.T) {
 	s.Sim.SetListHidden(true)
 	s.Offer(first)
 	s.dieMidCall(first, true)
-	s.Exec(`UPDATE sendonce.notice SET first_post_at = now() - interval '170 minutes', attempt = NULL`)
+	s.Exec(`UPDATE lab.entry SET first_post_at = now() - interval '170 minutes', attempt = NULL`)
 	s.addJobs(first.ID, 1)
 	s.Sim.ExpireKeys()
 	s.Start()
@@ -112,7 +112,7 @@ func TestOnAKeyedGatewayAStopWhileInDoubtForbidsFurtherPosts(t *testing.T) {
 			_, err := s.riverUI().JobCancel(s.t.Context(), s.Get(first.ID).JobID)
 			require.NoError(s.t, err)
 		},
-		"expiry": func(s *shop) { s.Exec(`UPDATE sendonce.notice SET expires_at = now(), version = version + 1`) },
+		"expiry": func(s *shop) { s.Exec(`UPDATE lab.entry SET expires_at = now(), version = version + 1`) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := start(t, options{Env: env{"SENDONCE_GATEWAY": "bird", "SENDONCE_ATTEMPT_TIMEOUT": "5s"}})

@@ -59,7 +59,7 @@ func TestTheMailOfAProcessThatDiedIsNotRepeated(t *testing.T) {
 	s.awaitCount(notice.Unconfirmed, 2)
 	s.requireMails(0, withJob, withoutJob)
 	require.Zero(t, s.box.Connections())
-	require.Equal(t, 2, s.Count(`SELECT count(*) FROM sendonce.notice WHERE state = 'unconfirmed' AND due_at IS NULL`))
+	require.Equal(t, 2, s.Count(`SELECT count(*) FROM sendonce.entry WHERE state = 'unconfirmed' AND due_at IS NULL`))
 }
 
 func TestAStopWaitsForTheLastReplyAndForNothingBeforeIt(t *testing.T) {

@@ -34,7 +34,7 @@ func TestADailyCapHoldsMailAndIsNotAskedByEachOne(t *testing.T) {
 	s.Offer(mails...)
 
 	s.awaitAllHeld(mails)
-	require.Positive(t, s.Count(`SELECT count(*) FROM sendonce.notice WHERE attempts = 0`), "each mail asked the server by itself")
+	require.Positive(t, s.Count(`SELECT count(*) FROM sendonce.entry WHERE attempts = 0`), "each mail asked the server by itself")
 	require.Contains(t, s.Status().Mail.Refused.Cause, "550 5.4.5")
 
 	s.box.Heal()

@@ -41,7 +41,8 @@ func newMailShop(t *testing.T, o options) mailShop {
 			require.NotRegexp(t, `home\.example|mail-password`, fmt.Sprint(line.Message, line.ContextMap()))
 		}
 		var stored int
-		require.NoError(t, s.Pool.QueryRow(context.Background(), `SELECT (SELECT count(*) FROM sendonce.notice WHERE history || detail LIKE '%home.example%')
+		require.NoError(t, s.Pool.QueryRow(context.Background(), `SELECT (SELECT count(*) FROM sendonce.entry WHERE detail LIKE '%home.example%')
+			+ (SELECT count(*) FROM sendonce.event WHERE lines LIKE '%home.example%')
 			+ (SELECT count(*) FROM sendonce.river_job j WHERE j::text LIKE '%home.example%')`).Scan(&stored))
 		require.Zero(t, stored, "an address is kept where erasure does not reach")
 	})

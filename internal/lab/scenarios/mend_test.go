@@ -43,7 +43,7 @@ func TestOneOrderAtNightIsToldOnceAndWakesNobody(t *testing.T) {
 
 	s.Until("the resend has its receipt", func() bool {
 		require.Empty(t, s.alarms(alarm.Page))
-		return s.Count(`SELECT count(message_id) FROM sendonce.notice`) == 1
+		return s.Count(`SELECT count(message_id) FROM sendonce.entry`) == 1
 	})
 	original, resend := s.Get(first.ID), s.Get("shipped-0~2")
 	require.Equal(t, []string{"absent", resend.ID}, []string{string(original.Reason), original.ResentAs})
@@ -128,7 +128,7 @@ func TestASuspensionAlsoHoldsTheResendsThatAreNotYetPosted(t *testing.T) {
 		s.leaveUnconfirmed(n, true)
 	}
 	require.NoError(t, s.Ledger.SetPaused(t.Context(), true))
-	s.Exec(`UPDATE sendonce.notice SET last_post_at = last_post_at - interval '2 seconds'`)
+	s.Exec(`UPDATE lab.entry SET last_post_at = last_post_at - interval '2 seconds'`)
 	s.Sim.Inject(simulator.Message{To: canary, From: simulator.OtherFrom, Body: "812244 is the code for signing in"})
 	s.Start()
 	s.awaitCount(notice.Pending, 2)

@@ -71,7 +71,7 @@ func TestResolvingAsAbsentLooksFirst(t *testing.T) {
 	s.Offer(sent, vanished)
 	s.dieMidCall(sent, true)
 	s.dieMidCall(vanished, false)
-	s.Exec(`UPDATE sendonce.notice SET state = 'unconfirmed', attempt = NULL, last_post_at = now() - interval '1 minute'`)
+	s.Exec(`UPDATE lab.entry SET state = 'unconfirmed', attempt = NULL, last_post_at = now() - interval '1 minute'`)
 
 	record, err := s.Actions().ResolveAbsent(t.Context(), ask(sent.ID), false)
 	require.NoError(t, err)

@@ -31,7 +31,7 @@ func TestATotalOutageCostsAtMostTheConcurrency(t *testing.T) {
 	lost := s.Sim.PostCount()
 	require.LessOrEqual(t, lost, concurrency)
 	require.Equal(t, notice.WaitHeld, s.Get(servicetest.Notice(backlog-1).ID).Reason)
-	require.Equal(t, lost, s.Count(`SELECT count(*) FROM sendonce.notice WHERE version > 1`), "waiting notices were written")
+	require.Equal(t, lost, s.Count(`SELECT count(*) FROM sendonce.entry WHERE version > 1`), "waiting notices were written")
 	require.Less(t, s.Count(`SELECT count(*) FROM sendonce.river_job WHERE kind = 'send_notice' AND attempted_at IS NOT NULL`), backlog/5,
 		"the backlog was snoozed round")
 
@@ -104,7 +104,7 @@ func TestHoldsOfSingleMessagesNeverOpenTheBreaker(t *testing.T) {
 	})})
 	s.Offer(servicetest.Notices(0, 150)...)
 
-	s.Until("each was tried", func() bool { return s.Count(`SELECT count(*) FROM sendonce.notice WHERE reason = 'held'`) == 150 })
+	s.Until("each was tried", func() bool { return s.Count(`SELECT count(*) FROM sendonce.entry WHERE reason = 'held'`) == 150 })
 	require.Empty(t, s.Logs.FilterMessageSnippet("breaker").All())
 }
 

@@ -16,7 +16,8 @@ import (
 // refuseChangeTo has Postgres refuse to put a notice in that state, until the function refuse is dropped.
 func (s *shop) refuseChangeTo(state notice.State) {
 	s.Exec(`CREATE OR REPLACE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'no room for %', NEW.state; END $$;
-		CREATE TRIGGER refuse_` + string(state) + ` BEFORE UPDATE ON sendonce.notice FOR EACH ROW
+		CREATE TRIGGER refuse_` + string(state) + ` BEFORE INSERT ON sendonce.outcome FOR EACH ROW WHEN (NEW.state = '` + string(state) + `') EXECUTE FUNCTION refuse();
+		CREATE TRIGGER refuse_change_` + string(state) + ` BEFORE UPDATE ON sendonce.outcome FOR EACH ROW
 		WHEN (NEW.state <> OLD.state AND NEW.state = '` + string(state) + `') EXECUTE FUNCTION refuse()`)
 }
 
@@ -30,7 +31,7 @@ func (s *shop) requireFailedPass(parts ...string) {
 	blamed := func() int { return s.Logs.FilterMessageSnippet("gateway").FilterFieldKey("error").Len() }
 	s.Until("a pass fails", func() bool { return s.Count(query) > 0 || blamed() > 0 })
 	require.Zero(s.t, blamed(), "the gateway was blamed")
-	require.Zero(s.t, s.Count(`SELECT count(*) FROM sendonce.notice WHERE awaiting = 'log'`))
+	require.Zero(s.t, s.Count(`SELECT count(*) FROM sendonce.entry WHERE awaiting = 'log'`))
 }
 
 func TestAWriteThatTheLedgerRefusesFailsThePass(t *testing.T) {

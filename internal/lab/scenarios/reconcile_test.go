@@ -183,7 +183,7 @@ func TestLookupsAreBoundedAndBackOffWhenThrottled(t *testing.T) {
 	for _, n := range notices {
 		s.dieMidCall(n, true)
 	}
-	s.Exec(`UPDATE sendonce.notice SET state = 'unconfirmed', due_at = now(), attempt = NULL`)
+	s.Exec(`UPDATE lab.entry SET state = 'unconfirmed', due_at = now(), attempt = NULL`)
 
 	var mu sync.Mutex
 	var reading, most int

@@ -110,7 +110,7 @@ func TestWhatOneReplicaLacksAnotherSends(t *testing.T) {
 
 	s.Offer(fromTemplate(n, "nobodys", ""))
 	s.Until("what no replica can serve is put off", func() bool {
-		return s.Count(`SELECT count(*) FROM sendonce.river_job WHERE queue = 'send_default' AND scheduled_at > now() + interval '5 minutes'`) == 1
+		return s.Count(`SELECT count(*) FROM sendonce.river_job WHERE queue = 'send' AND scheduled_at > now() + interval '5 minutes'`) == 1
 	})
 }
 

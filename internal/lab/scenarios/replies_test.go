@@ -216,7 +216,7 @@ func TestALateRefusalStandsUntilItsSenderDeliversAText(t *testing.T) {
 
 			require.NoError(t, s.Sim.SetStatus(s.Get(queued.ID).MessageID, "delivered", 0))
 			// By now its polls have backed off.
-			s.Exec(`UPDATE sendonce.notice SET due_at = now() WHERE state = 'accepted'`)
+			s.Exec(`UPDATE lab.entry SET due_at = now() WHERE state = 'accepted'`)
 			require.Equal(t, "spare", s.AwaitSent(waiting.ID).Route)
 		})
 	}

@@ -18,8 +18,8 @@ func (s *shop) leaveUnconfirmed(n notice.Notice, posted bool) {
 	s.t.Helper()
 	s.Offer(n)
 	s.LeaveInDoubt(n, posted, &gateway.Error{Class: gateway.Unknown, Detail: "it timed out"})
-	s.Exec(`UPDATE sendonce.notice SET first_post_at = first_post_at - interval '3 seconds', last_post_at = last_post_at - interval '3 seconds',
-		sender_at = sender_at - interval '3 seconds' WHERE id = '` + n.ID + `'`)
+	s.Exec(`UPDATE lab.entry SET first_post_at = first_post_at - interval '3 seconds', last_post_at = last_post_at - interval '3 seconds'
+		WHERE id = '` + n.ID + `'`)
 }
 
 func requireObjection(t *testing.T, err error, part string) {
@@ -86,7 +86,7 @@ func TestAStopInDoubtSurvivesAsTheReasonAndIsNeverResent(t *testing.T) {
 	require.NoError(t, err)
 	_, err = s.riverUI().JobCancel(t.Context(), s.Get(inRiverUI.ID).JobID)
 	require.NoError(t, err)
-	s.Exec(`UPDATE sendonce.notice SET expires_at = now() WHERE id = '` + expired.ID + `'`)
+	s.Exec(`UPDATE lab.entry SET expires_at = now() WHERE id = '` + expired.ID + `'`)
 	s.Start()
 
 	for id, reason := range map[string]notice.Reason{canceled.ID: notice.Canceled, inRiverUI.ID: notice.Canceled, expired.ID: notice.Expired} {

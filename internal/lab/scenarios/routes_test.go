@@ -62,7 +62,7 @@ func TestFailoverMovesOnlyWhatIsProvenUnsentAndReturns(t *testing.T) {
 	s.Start()
 
 	s.Until("acme's backlog has gone", func() bool {
-		return s.Count(`SELECT count(*) FROM sendonce.notice WHERE brand = 'acme' AND state = 'pending'`) == 0
+		return s.Count(`SELECT count(*) FROM sendonce.entry WHERE brand = 'acme' AND state = 'pending'`) == 0
 	})
 	bySpare := spare.PostCount()
 	t.Logf("%d went by the spare, %s after the first post", bySpare, time.Since(s.Sim.Posts(bolt[0].To)[0].ArrivedAt).Round(time.Second))
@@ -132,7 +132,7 @@ func TestAnUnknownBrandWaitsPagesAndGoesOnceItIsConfigured(t *testing.T) {
 	record := s.Get(first.ID)
 	require.Equal(t, notice.WaitUnconfigured, record.Reason)
 	require.Contains(t, record.Detail, "acme")
-	s.Exec(`UPDATE sendonce.notice SET ready_at = now() - interval '10 minutes', created_at = now() - interval '10 minutes'`)
+	s.Exec(`UPDATE lab.entry SET ready_at = now() - interval '10 minutes', created_at = now() - interval '10 minutes'`)
 	require.Contains(t, strings.Join(s.alarms(alarm.Page), " "), "Unconfigured")
 
 	s.Stop()

@@ -163,7 +163,7 @@ func TestAClosedNoticeLosesItsNumberAndTextButNotItsMemory(t *testing.T) {
 	require.Equal(t, messageID, s.Get(first.ID).MessageID)
 	require.Zero(t, s.Count(`SELECT count(*) FROM (SELECT n::text FROM sendonce.notice n UNION ALL SELECT j::text FROM sendonce.river_job j) row (text)
 		WHERE text LIKE '%2025550100%' OR text LIKE '%has shipped%'`))
-	require.Zero(t, s.Count(`SELECT count(twin) FROM sendonce.notice`))
+	require.Zero(t, s.Count(`SELECT count(twin) FROM sendonce.entry`))
 	s.offerAgain(first)
 	s.requireTexts(first.To, 1)
 }

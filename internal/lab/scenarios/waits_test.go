@@ -76,11 +76,11 @@ func TestALockedRowHoldsUpItsOwnNoticeAlone(t *testing.T) {
 	const locked, free = 3, 100
 	s := newShop(t, options{Env: env{"SENDONCE_ATTEMPT_TIMEOUT": "5s"}})
 	s.Offer(servicetest.Notices(0, locked)...)
-	s.Exec(`UPDATE sendonce.notice SET expires_at = now() WHERE id = 'shipped-1'; DELETE FROM sendonce.river_job WHERE args ->> 'notice_id' = 'shipped-2'`)
+	s.Exec(`UPDATE lab.entry SET expires_at = now() WHERE id = 'shipped-1'; DELETE FROM sendonce.river_job WHERE args ->> 'notice_id' = 'shipped-2'`)
 	tx, err := s.Pool.Begin(t.Context())
 	require.NoError(t, err)
 	defer func() { _ = tx.Rollback(t.Context()) }()
-	_, err = tx.Exec(t.Context(), `SELECT FROM sendonce.notice FOR UPDATE`)
+	_, err = tx.Exec(t.Context(), `SELECT FROM sendonce.open FOR UPDATE`)
 	require.NoError(t, err)
 	s.Start()
 	s.Offer(servicetest.Notices(locked, free)...)

@@ -15,10 +15,9 @@ import (
 func (s *Shop) watchDatabase() {
 	s.Exec(`
 		CREATE FUNCTION public.announce() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NOTIFY changed; RETURN NULL; END $$;
-		CREATE TRIGGER announce AFTER INSERT OR UPDATE ON sendonce.notice EXECUTE FUNCTION public.announce();
 		CREATE TRIGGER announce AFTER INSERT OR UPDATE ON sendonce.river_job EXECUTE FUNCTION public.announce();
 		DO $$ DECLARE name text; BEGIN
-			FOR name IN SELECT tablename FROM pg_tables WHERE schemaname = 'sendonce' AND tablename ~ '^(heartbeat|repl|opt_?out|bill)' LOOP
+			FOR name IN SELECT tablename FROM pg_tables WHERE schemaname = 'sendonce' AND tablename ~ '^(notice|open|doubt|outcome|follow_up|heartbeat|repl|opt_?out)' LOOP
 				EXECUTE format('CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON sendonce.%I EXECUTE FUNCTION public.announce()', name);
 			END LOOP;
 		END $$`)

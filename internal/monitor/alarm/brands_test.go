@@ -54,7 +54,7 @@ func pages(shop *servicetest.Shop) (summaries string) {
 	return summaries
 }
 
-const ageThePending = `UPDATE sendonce.notice SET ready_at = now() - interval '11 minutes', created_at = now() - interval '11 minutes' WHERE state = 'pending'`
+const ageThePending = `UPDATE lab.entry SET ready_at = now() - interval '11 minutes', created_at = now() - interval '11 minutes' WHERE state = 'pending'`
 
 func TestAStallPagesBesideOtherBrandsAndCountriesThatFlow(t *testing.T) {
 	duty := pagertest.Start(t)
@@ -87,7 +87,7 @@ func TestARefusedRoutePagesOnlyForTheBrandWithNoSpare(t *testing.T) {
 	shop.Stop()
 	hold := func(brand string, n int) {
 		offer(shop, brand, servicetest.Notice(n))
-		shop.Exec(`UPDATE sendonce.notice SET reason = 'held', fault = 'sender', route = 'main', detail = 'code 21606', tries = 1,
+		shop.Exec(`UPDATE lab.entry SET reason = 'held', fault = 'sender', route = 'main', detail = 'code 21606', holds = 1,
 			ready_at = now() - interval '2 minutes' WHERE state = 'pending'`)
 	}
 	require.NoError(t, shop.Ledger.ReportHold(t.Context(), "replica", "main", "code 21606"))
@@ -114,7 +114,7 @@ func TestASmallBrandsFailuresPageBesideALargeOne(t *testing.T) {
 		counts := shop.Status().Counts
 		return counts[notice.Delivered] == 30 && counts[notice.Undelivered] == 10
 	})
-	require.NoError(t, shop.Ledger.CompactTally(t.Context()))
+	require.NoError(t, shop.Ledger.CompactTotals(t.Context()))
 	require.Regexp(t, `^SendonceMostlyUndelivered Brand bolt: 10 of the 10 .*--brand bolt\n$`, pages(shop))
 	status := shop.Status()
 	require.EqualValues(t, 30, status.Brand("acme").LastDay[notice.Delivered])

@@ -150,7 +150,7 @@ func (j *judge) whyStalled(brand ledger.BrandStatus) (cause, next string) {
 		}
 	}
 	for _, queue := range j.PausedQueues {
-		if own, _, _ := strings.Cut(queue.Name, "|"); own == ledger.BrandQueue(brand.Name) || own == ledger.QueueOf(brand.Name, true, false) {
+		if own, _, _ := strings.Cut(queue.Name, "|"); own == ledger.BrandQueue(brand.Name) {
 			return "The queue " + queue.Name + " is paused in River UI.", "sendonce status"
 		}
 	}

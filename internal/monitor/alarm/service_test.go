@@ -40,9 +40,8 @@ func await(shop *servicetest.Shop, name string) {
 func withClosed(t *testing.T, rows string) *servicetest.Shop {
 	t.Parallel()
 	shop := servicetest.New(t, servicetest.Options{Unverified: true})
-	shop.Exec(`INSERT INTO sendonce.notice (seq, job_id, fresh_from, ready_at, closed_at, body, id, recipient, state, reason, resend_of, resent_as, message_id)
-		SELECT nextval('sendonce.notice_seq'), 0, now(), now(), now(), 'Hi', *, CASE WHEN state <> 'not_sent' THEN 'SM' || id END
-		FROM (VALUES ` + rows + `) AS row (id, recipient, state, reason, resend_of, resent_as)`)
+	shop.Exec(pgtest.InsertClosed(`SELECT id, recipient, 'Hi', state, reason, resend_of, resent_as, now()
+		FROM (VALUES ` + rows + `) AS row (id, recipient, state, reason, resend_of, resent_as)`))
 	return shop
 }
 
@@ -56,8 +55,8 @@ func TestTheUntoldAreCountedByCustomer(t *testing.T) {
 		('stopped', '+1', 'delivered', '', NULL, 'stopped~2'), ('stopped~2', '+2', 'not_sent', 'canceled', 'stopped', NULL),
 		('failed', '+1', 'undelivered', '', NULL, 'failed~2'), ('failed~2', '+1', 'not_sent', 'canceled', 'failed', NULL),
 		('mistyped', '+1', 'delivered', '', NULL, 'mistyped~2'), ('mistyped~2', '+2', 'undelivered', '', 'mistyped', NULL)`)
-	shop.Exec(`UPDATE sendonce.notice SET closed_at = now() - interval '25 hours' WHERE id = 'old';
-		UPDATE sendonce.notice SET superseded = true WHERE id IN ('stopped~2', 'failed~2')`)
+	shop.Exec(`UPDATE lab.entry SET closed_at = now() - interval '25 hours' WHERE id = 'old';
+		UPDATE lab.entry SET superseded = true WHERE id IN ('stopped~2', 'failed~2')`)
 	shop.Offer(servicetest.Notices(0, 2)...)
 	require.NoError(t, shop.Ledger.SetPaused(t.Context(), true))
 
@@ -112,11 +111,11 @@ func TestOneNoticeHeldForAWrongTokenPagesWithTheCause(t *testing.T) {
 	shop.Stop()
 	require.Contains(t, alarms(shop)[0].Summary, "20003")
 
-	shop.Exec(`UPDATE sendonce.notice SET ready_at = now() - interval '1 minute'`)
+	shop.Exec(`UPDATE lab.entry SET ready_at = now() - interval '1 minute'`)
 	require.Equal(t, []string{alarm.SenderRefused}, names(shop))
 	require.Contains(t, alarms(shop)[0].Summary, "20003")
 
-	shop.Exec(`UPDATE sendonce.notice SET held_at = held_at - interval '6 minutes'`)
+	shop.Exec(`UPDATE lab.entry SET held_at = held_at - interval '6 minutes'`)
 	require.Empty(t, names(shop), "an old refusal says nothing of the present")
 	require.NoError(t, shop.Ledger.ReportHold(t.Context(), "replica", "default", "the probe was refused"))
 	require.Equal(t, []string{alarm.SenderRefused}, names(shop), "unless the breaker has allowed no post since")
@@ -161,7 +160,7 @@ func TestRefusedCallbacksWarnUnlessTheyAreAStrangers(t *testing.T) {
 		postStrayCallback(t, shop)
 		return shop.Status().Callbacks.Failures > 0
 	})
-	shop.Exec(`UPDATE sendonce.channel SET worked_at = worked_at - interval '1 hour'; UPDATE sendonce.notice SET closed_at = closed_at - interval '1 hour'`)
+	shop.Exec(`UPDATE sendonce.channel SET worked_at = worked_at - interval '1 hour'; UPDATE lab.entry SET closed_at = closed_at - interval '1 hour'`)
 	require.Empty(t, names(shop))
 }
 
@@ -192,7 +191,7 @@ func TestAVanishedOrderAtNightOnlyWarns(t *testing.T) {
 	}
 	shop.Until("it waits for a control", func() bool { return awaits(lifecycle.AwaitControl) })
 	shop.Stop()
-	shop.Exec(`UPDATE sendonce.notice SET first_post_at = now() - interval '11 hours'`)
+	shop.Exec(`UPDATE lab.entry SET first_post_at = now() - interval '11 hours'`)
 	require.Equal(t, []string{alarm.UnconfirmedWaiting}, names(shop))
 
 	shop.Options.Env["SENDONCE_CANARY_TO"] = "+12025550099"

@@ -99,12 +99,12 @@ func TestFailedQueryIsAFailedScrape(t *testing.T) {
 	t.Parallel()
 	shop := servicetest.Start(t, servicetest.Options{NoWork: true})
 	shop.Offer(servicetest.Notices(1, 3)...)
-	shop.Exec(`ALTER TABLE sendonce.tally RENAME TO mislaid`)
+	shop.Exec(`ALTER TABLE sendonce.pause RENAME TO mislaid`)
 	status, body := get(t, shop.URL)
 	require.Equal(t, http.StatusServiceUnavailable, status)
 	require.NotContains(t, body, "sendonce_")
 
-	shop.Exec(`ALTER TABLE sendonce.mislaid RENAME TO tally`)
+	shop.Exec(`ALTER TABLE sendonce.mislaid RENAME TO pause`)
 	_, body = get(t, shop.URL)
 	requireLines(t, body, `sendonce_open_notices{state="pending"} 3`, `sendonce_due_notices 3`)
 }

@@ -27,7 +27,7 @@ func TestForgottenPauseIsOneIncidentThatResolvesAcrossARestart(t *testing.T) {
 	require.NoError(t, shop.Ledger.SetPaused(t.Context(), true))
 	waiting := servicetest.Notice(1)
 	shop.Offer(waiting)
-	shop.Exec(`UPDATE sendonce.notice SET ready_at = now() - interval '11 minutes'`)
+	shop.Exec(`UPDATE lab.entry SET ready_at = now() - interval '11 minutes'`)
 	duty.Until("both replicas have paged", func() bool { return duty.Posts() >= started+2 })
 	require.Len(t, duty.Incidents(), 1)
 	require.Regexp(t, `1 notice due.*paused.* Next: sendonce resume$`, duty.Open()[0].Summary)

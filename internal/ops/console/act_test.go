@@ -34,7 +34,7 @@ func TestCancelThenResendSendsOneText(t *testing.T) {
 	admin.post("/notices/shipped-1/cancel", "").says(t, http.StatusOK, "Your text was not sent, because we canceled it.", "by admin (console)")
 
 	admin.get("/notices/shipped-1/resend").says(t, http.StatusOK, "Resend it", "It will wait for its send_after time")
-	shop.Exec(`UPDATE sendonce.notice SET send_after = NULL, version = version + 1`)
+	shop.Exec(`UPDATE lab.entry SET send_after = NULL, version = version + 1`)
 	for range 2 {
 		resend := admin.post("/notices/shipped-1/resend", "")
 		resend.says(t, http.StatusOK, "Its one resend is shipped-1~2", "A resend: shipped-1~2")
@@ -80,9 +80,9 @@ func TestResolveTakesAMessageIDOrTheOperatorsWord(t *testing.T) {
 
 	require.NotContains(t, admin.get("/notices/shipped-2/resolve").html, `name="absent"`)
 	admin.post("/notices/shipped-2/resolve", "absent=true").says(t, http.StatusOK, "could still become a text")
-	shop.Exec(`UPDATE sendonce.notice SET version = version + 1, first_post_at = first_post_at - interval '1 hour',
+	shop.Exec(`UPDATE lab.entry SET version = version + 1, first_post_at = first_post_at - interval '1 hour',
 		last_post_at = last_post_at - interval '1 hour', due_at = now() + interval '1 hour' WHERE id = 'shipped-2';
-		UPDATE sendonce.notice SET first_post_at = first_post_at - interval '2 hours', last_post_at = last_post_at - interval '2 hours',
+		UPDATE lab.entry SET first_post_at = first_post_at - interval '2 hours', last_post_at = last_post_at - interval '2 hours',
 		version = version + 1 WHERE id = 'shipped-1'`)
 	require.Contains(t, admin.get("/notices/shipped-2/resolve").html, `name="absent"`)
 	admin.post("/notices/shipped-2/resolve", "absent=true").says(t, http.StatusOK, "Resolved as not sent", "by admin (console)")
@@ -95,7 +95,7 @@ func TestAnObjectionCanBeOverruled(t *testing.T) {
 	n := servicetest.Notice(1)
 	shop.Offer(n)
 	shop.LeaveInDoubt(n, false, &gateway.Error{Class: gateway.Unknown, Detail: "timeout"})
-	shop.Exec(`UPDATE sendonce.notice SET account = 'retired', first_post_at = now() - interval '1 hour', last_post_at = now() - interval '1 hour'`)
+	shop.Exec(`UPDATE lab.entry SET account = 'retired', first_post_at = now() - interval '1 hour', last_post_at = now() - interval '1 hour'`)
 	admin := asAdmin(t, shop)
 
 	objected := admin.post("/notices/shipped-1/resolve", "absent=true")
@@ -172,7 +172,7 @@ func TestABrandIsListedAndPausedByItself(t *testing.T) {
 	shop.Offer(servicetest.Notices(1, 3)...)
 	brands := map[string][]string{"default": {"default"}, "acme": {"main", "spare"}}
 	shop.PublishBrands(brands)
-	shop.Exec(`UPDATE sendonce.notice SET brand = 'acme' WHERE id <> 'shipped-1'`)
+	shop.Exec(`UPDATE lab.entry SET brand = 'acme' WHERE id <> 'shipped-1'`)
 	require.NoError(t, shop.Ledger.ReportHold(t.Context(), "replica", "main", "the credentials were refused"))
 	admin := asAdmin(t, shop)
 	require.Equal(t, []string{"shipped-3", "shipped-2"}, admin.get("/notices?brand=acme").listed())

@@ -10,18 +10,19 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
+	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/notice"
 )
 
-// rememberBills adds a month of ordinary trade that only the bill remembers.
+// rememberBills adds a month of ordinary trade that only the totals remember.
 func rememberBills(shop *servicetest.Shop) {
-	shop.Exec(`INSERT INTO sendonce.bill (day, brand, country, route, currency, notices, delivered, undelivered, segments, price)
+	shop.Exec(pgtest.InsertCosts(`
 		SELECT (now() AT TIME ZONE 'UTC')::date - age, 'default', 'US', 'default', 'USD', texts, texts * (0.95 - age * 7 % 5 * 0.006), texts * 0.015, texts + texts / 9, (texts + texts / 9) * 0.0079
 		FROM generate_series(0, 29) age, LATERAL (SELECT CASE WHEN age % 7 IN (2, 3) THEN 1400 ELSE 3600 END + age * 379 % 900 AS texts) day
-		UNION ALL SELECT (now() AT TIME ZONE 'UTC')::date, 'default', 'US', 'default', '', 212, 150, 0, 230, 0`)
+		UNION ALL SELECT (now() AT TIME ZONE 'UTC')::date, 'default', 'US', 'default', '', 212, 150, 0, 230, 0`))
 }
 
 func TestRepliesMailAndCostInChromium(t *testing.T) {

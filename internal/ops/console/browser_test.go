@@ -9,6 +9,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/notice"
@@ -21,15 +22,15 @@ const (
 	scheduled   = "shipped-20424-1"
 )
 
-// rememberTrade adds a day of ordinary trade that only the tally remembers.
+// rememberTrade adds a day of ordinary trade that only the totals remember.
 func rememberTrade(shop *servicetest.Shop) {
-	shop.Exec(`INSERT INTO sendonce.tally (period, state, reason, notices)
+	shop.Exec(pgtest.InsertCounts(`
 		SELECT now() - hours * interval '1 hour', state, reason,
 			share * (30 + 420 * exp(-power((hours - 6) / 4.2, 2)) + 170 * exp(-power((hours - 22) / 2.6, 2))) * (0.85 + hours * 7 % 5 * 0.06)
 		FROM generate_series(0, 23) hours,
-			(VALUES ('delivered', '', 1), ('accepted', '', 0.05), ('undelivered', '', 0.014), ('not_sent', 'opted_out', 0.007)) AS kinds (state, reason, share);
-		INSERT INTO sendonce.tally VALUES ('epoch', 'delivered', '', 178204), ('epoch', 'accepted', '', 8630),
-			('epoch', 'undelivered', '', 2311), ('epoch', 'not_sent', 'opted_out', 1187)`)
+			(VALUES ('delivered', '', 1), ('accepted', '', 0.05), ('undelivered', '', 0.014), ('not_sent', 'opted_out', 0.007)) AS kinds (state, reason, share)`))
+	shop.Exec(pgtest.InsertCounts(`VALUES ('epoch', 'delivered', '', 178204), ('epoch', 'accepted', '', 8630),
+			('epoch', 'undelivered', '', 2311), ('epoch', 'not_sent', 'opted_out', 1187)`))
 }
 
 // busyShop has one notice of each kind.
@@ -149,7 +150,7 @@ func TestInChromium(t *testing.T) {
 	}
 	shop.Offer(awkward)
 	require.NoError(t, shop.Ledger.SetPaused(t.Context(), true))
-	shop.Exec(`UPDATE sendonce.notice SET first_post_at = now() - interval '52 minutes', version = version + 1 WHERE state = 'unconfirmed'`)
+	shop.Exec(`UPDATE lab.entry SET first_post_at = now() - interval '52 minutes', version = version + 1 WHERE state = 'unconfirmed'`)
 
 	shop.PublishBrands(map[string][]string{"default": {"default"}, "outlet": {"main", "spare"}})
 	require.NoError(t, shop.Ledger.ReportHold(t.Context(), "replica", "main", "the credentials were refused"))

@@ -82,10 +82,9 @@ type costPage struct {
 	Span  int
 	Total spending
 	// Days has those on which something was sent, newest first.
-	Days       []costDay
-	Costs      []dayChart
-	Delivery   dayChart
-	Incomplete bool
+	Days     []costDay
+	Costs    []dayChart
+	Delivery dayChart
 }
 
 func (costPage) Spans() []int { return costSpans }
@@ -120,7 +119,7 @@ func (c *console) cost(w http.ResponseWriter, r *http.Request) (err error) {
 	for _, currency := range page.Total.currencies() {
 		page.Costs = append(page.Costs, costChart(days, currency))
 	}
-	page.Delivery, page.Incomplete = deliveryChart(days), report.Incomplete
+	page.Delivery = deliveryChart(days)
 	page.Days = slices.DeleteFunc(days, func(d costDay) bool { return d.Texts+d.Emails == 0 })
 	slices.Reverse(page.Days)
 	page.frame = frameFor(w, r, "Cost", "cost")

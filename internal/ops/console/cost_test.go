@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/ledger"
 )
@@ -16,11 +17,11 @@ func TestCostKeepsCurrenciesApartAndCountsTheUnpriced(t *testing.T) {
 	shop := servicetest.Start(t, servicetest.Options{NoWork: true})
 	support := asSupport(t, shop)
 	support.get("/cost").says(t, http.StatusOK, "No text or email has been counted")
-	shop.Exec(`INSERT INTO sendonce.bill (day, brand, country, route, currency, notices, delivered, undelivered, segments, price)
+	shop.Exec(pgtest.InsertCosts(`
 		SELECT (now() AT TIME ZONE 'UTC')::date - age, brand, 'US', route, currency, notices, delivered, 0, segments, price FROM (VALUES
 			(0, 'default', 'default', 'USD', 1000, 1000, 1000, 0.1), (1, 'default', 'default', 'USD', 1000, 1000, 2000, 0.2001),
 			(1, 'acme', 'spare', 'EUR', 997, 997, 997, 7), (2, 'outlet', 'default', '', 3, 2, 3, 0), (2, 'default', 'email', '', 5, 0, 0, 0),
-			(40, 'default', 'default', 'USD', 1, 1, 1, 100)) AS rows (age, brand, route, currency, notices, delivered, segments, price)`)
+			(40, 'default', 'default', 'USD', 1, 1, 1, 100)) AS rows (age, brand, route, currency, notices, delivered, segments, price)`))
 
 	month := support.get("/cost")
 	month.says(t, http.StatusOK, "7.00 EUR 0.3001 USD Without the unpriced", "Unpriced 3 ", "3,000 In 4,000 segments, and 5 emails", "Delivered 99.9%", "Cost in EUR", "Cost in USD")

@@ -112,7 +112,7 @@ func TestWhatCannotBeReadIsNotShownAsNothing(t *testing.T) {
 	shop.Offer(n)
 	admin := asAdmin(t, shop)
 	for table, paths := range map[string][]string{
-		"reply": {"/replies", "/notices/" + n.ID, numberPage(n.To), "/search?q=2025550177"}, "opt_out_word": {numberPage(n.To), "/search?q=2025550177"}, "bill": {"/cost"}, "shopify_skip": {"/"},
+		"reply": {"/replies", "/notices/" + n.ID, numberPage(n.To), "/search?q=2025550177"}, "opt_out_word": {numberPage(n.To), "/search?q=2025550177"}, "total_by_day": {"/cost"}, "shopify_skip": {"/"},
 	} {
 		shop.Exec(`ALTER TABLE sendonce.` + table + ` RENAME TO gone`)
 		for _, path := range paths {

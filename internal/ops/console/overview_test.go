@@ -32,7 +32,7 @@ func TestOverviewSaysWhatWaitsAndWhy(t *testing.T) {
 	admin.post("/notices/shipped-1/cancel", "").says(t, http.StatusOK)
 	require.NoError(t, shop.Ledger.SetPaused(t.Context(), true))
 	require.NoError(t, shop.Ledger.ReportHold(t.Context(), "replica", "default", "the credentials were refused"))
-	shop.Exec(`UPDATE sendonce.notice SET ready_at = now() - interval '1 hour' WHERE id = 'shipped-2'`)
+	shop.Exec(`UPDATE lab.entry SET ready_at = now() - interval '1 hour' WHERE id = 'shipped-2'`)
 	shop.Exec(`INSERT INTO sendonce.river_job (kind, args, max_attempts, state, metadata) VALUES ('x', '{}', 1, 'pending', '{"problem": "no notice id"}')`)
 	shop.Exec(`INSERT INTO sendonce.river_queue (name, paused_at) VALUES ('webhook', now())`)
 
@@ -55,7 +55,7 @@ func TestEachCountLinksToJustThatMany(t *testing.T) {
 		shop.Offer(n)
 		shop.Await(n.ID, notice.Undelivered)
 	}
-	shop.Exec(`UPDATE sendonce.notice SET closed_at = now() - interval '2 days', version = version + 1 WHERE id = 'shipped-2'`)
+	shop.Exec(`UPDATE lab.entry SET closed_at = now() - interval '2 days', version = version + 1 WHERE id = 'shipped-2'`)
 	admin.post("/notices/shipped-1/resend", "")
 	shop.Await("shipped-1~2", notice.Delivered)
 
@@ -115,7 +115,7 @@ func TestADatabaseErrorIsNeverAnEmptyPage(t *testing.T) {
 	t.Parallel()
 	shop := servicetest.Start(t, servicetest.Options{NoWork: true, ExpectErrors: true, Unverified: true})
 	shop.Offer(servicetest.Notice(1))
-	shop.Exec(`ALTER TABLE sendonce.notice RENAME TO gone`)
+	shop.Exec(`ALTER SCHEMA sendonce RENAME TO gone`)
 	admin := asAdmin(t, shop)
 	for _, path := range []string{"/", "/notices", "/notices/shipped-1", "/notices/shipped-1/cancel", "/search?q=%2B12025550101"} {
 		admin.get(path).says(t, http.StatusServiceUnavailable, "The ledger could not be read")

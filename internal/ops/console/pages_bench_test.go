@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 )
 
@@ -17,10 +18,8 @@ var closedNotices = flag.Int("closed", 100_000, "how many closed notices Benchma
 // BenchmarkPages shows that no page's cost grows with the past: run it with several values of -closed.
 func BenchmarkPages(b *testing.B) {
 	shop := servicetest.Start(b, servicetest.Options{NoWork: true, Unverified: true})
-	shop.Exec(fmt.Sprintf(`INSERT INTO sendonce.notice (seq, job_id, id, state, message_id, recipient, body, fresh_from, ready_at, closed_at, created_at)
-		SELECT n, n, 'shipped-' || n || '-1', 'delivered', 'SM' || n, '+1202' || 5000000 + n %% 600000, 'Your order has shipped.', now(), now(), now(), now() - (%[1]d - n) * interval '1 second'
-		FROM generate_series(1, %[1]d) n;
-		ANALYZE sendonce.notice`, *closedNotices))
+	shop.Exec(pgtest.InsertClosed(fmt.Sprintf(`SELECT 'shipped-' || n || '-1', '+1202' || 5000000 + n %% 600000, 'Your order has shipped.', 'delivered', '', NULL, NULL,
+		now() - (%[1]d - n) * interval '1 second' FROM generate_series(1, %[1]d) n`, *closedNotices)) + `; ANALYZE`)
 	hoursAgo := func(n time.Duration) string { return time.Now().Add(-n * time.Hour).UTC().Format(time.RFC3339) }
 	support := asSupport(b, shop)
 	for name, path := range map[string]string{

@@ -131,7 +131,7 @@ func TestPagesHoldEachNoticeOnce(t *testing.T) {
 	require.Equal(t, first.listed(), back.listed())
 	require.NotContains(t, back.text, "Previous page")
 
-	shop.Exec(`UPDATE sendonce.notice SET created_at = '2020-03-01 14:30Z' WHERE id IN ('shipped-7', 'shipped-8')`)
+	shop.Exec(`UPDATE lab.entry SET created_at = '2020-03-01 14:30Z' WHERE id IN ('shipped-7', 'shipped-8')`)
 	asAdmin(t, shop).post("/notices/shipped-8/cancel", "")
 	require.Equal(t, []string{"shipped-8", "shipped-7"}, support.get("/notices?state=&reason=&since=2020-03-01T14:30&until=2020-03-01T14:31").listed())
 	require.Equal(t, []string{"shipped-8"}, support.get("/notices?reason=canceled&until=2021-01-01").listed())

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
@@ -36,22 +37,14 @@ func (b store) report(query ledger.ReportQuery) ledger.Report {
 func (b store) requireTotal(want ...row) {
 	b.T.Helper()
 	require.Equal(b.T, want, b.report(ledger.ReportQuery{}).Rows)
-	require.NoError(b.T, b.CompactBill(b.T.Context()))
+	require.NoError(b.T, b.CompactTotals(b.T.Context()))
 	require.Equal(b.T, want, b.report(ledger.ReportQuery{}).Rows)
 }
 
-func (b store) countEarlier() int {
-	b.T.Helper()
-	counted, err := b.CountEarlier(b.T.Context(), 1000)
-	require.NoError(b.T, err)
-	return counted
-}
-
-// earlierNotices writes delivered notices as a build would that knows no bill. The nth arrived n steps ago.
+// earlierNotices writes delivered notices, of which the nth arrived n steps ago.
 func earlierNotices(count int, step time.Duration) string {
-	return fmt.Sprintf(`INSERT INTO sendonce.notice (seq, job_id, id, state, message_id, recipient, body, created_at, fresh_from, ready_at, closed_at)
-		SELECT n, n, 'old-' || n, 'delivered', 'SMold-' || n, '+447400' || lpad((n %% 1000000)::text, 6, '0'), repeat('x', 161), at, at, at, at
-		FROM generate_series(1, %d) AS n, LATERAL (SELECT now() - n * interval '%d microseconds') AS arrival (at)`, count, step.Microseconds())
+	return pgtest.InsertClosed(fmt.Sprintf(`SELECT 'old-' || n, '+1202555' || lpad(n::text, 4, '0'), 'Hi', 'delivered', '', NULL, NULL, now() - n * interval '%d microseconds'
+		FROM generate_series(1, %d) AS n`, step.Microseconds(), count))
 }
 
 func TestALatePriceAndACorrectedCountMoveTheTotalsOnce(t *testing.T) {
@@ -70,7 +63,7 @@ func TestALatePriceAndACorrectedCountMoveTheTotalsOnce(t *testing.T) {
 	}
 
 	var lines int
-	require.NoError(t, b.Pool().QueryRow(t.Context(), `SELECT count(*) FROM (TABLE sendonce.bill UNION ALL TABLE sendonce.bill_total) AS kept`).Scan(&lines))
+	require.NoError(t, b.Pool().QueryRow(t.Context(), `SELECT count(*) FROM sendonce.total_by_day`).Scan(&lines))
 	require.Equal(t, 1, lines)
 }
 
@@ -103,13 +96,12 @@ func TestAMessageWithNoCountryIsBilledInItsOwnCommit(t *testing.T) {
 func TestTotalsOutliveTheRetentionTime(t *testing.T) {
 	b := newStore(t)
 	require.NoError(t, b.Exec(earlierNotices(2, 48*time.Hour)))
-	b.countEarlier()
 	b.poll("old-1", priced("old-1", "0.05", "GBP"))
 	erased, err := b.EraseOld(t.Context(), time.Hour, 10)
 	require.NoError(t, err)
 	require.Equal(t, 2, erased)
 
-	want := []row{{Country: "GB", Notices: 2, Delivered: 2, Segments: 4, Unpriced: 1, Price: "0.05", Currency: "GBP"}}
+	want := []row{{Country: "US", Notices: 2, Delivered: 2, Segments: 2, Unpriced: 1, Price: "0.05", Currency: "GBP"}}
 	require.Equal(t, want, b.report(ledger.ReportQuery{By: []ledger.Dimension{ledger.ByCountry}}).Rows)
 }
 
@@ -137,7 +129,7 @@ func TestTotalsOutliveErasureAndALatePriceStillJoinsThem(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, 1, forgotten.Erased)
 
-	require.NoError(t, b.Exec(`UPDATE sendonce.notice SET due_at = now() WHERE due_at IS NOT NULL`))
+	require.NoError(t, b.Exec(`UPDATE lab.entry SET due_at = now() WHERE due_at IS NOT NULL`))
 	due, err := b.ClaimPolls(t.Context(), []string{"SMa"}, time.Second)
 	require.NoError(t, err)
 	require.Len(t, due, 1)
@@ -155,8 +147,8 @@ func TestAPriceIsAskedForABoundedNumberOfTimesOverMoreThanADay(t *testing.T) {
 		polls, waited := 0, time.Duration(0)
 		for e := b.Apply(id, func(*lifecycle.Entry) {}); !e.DueAt.IsZero(); polls++ {
 			waited += e.DueAt.Sub(e.Now)
-			require.NoError(t, b.Exec(`UPDATE sendonce.notice SET due_at = now() WHERE due_at IS NOT NULL`))
-			reviews, err := b.ClaimDue(t.Context(), notice.Undelivered, ledger.Accounts{}, 10, time.Second)
+			require.NoError(t, b.Exec(`UPDATE lab.entry SET due_at = now() WHERE due_at IS NOT NULL`))
+			reviews, err := b.ClaimFollowUps(t.Context(), lifecycle.Review, ledger.Accounts{}, 10, time.Second)
 			require.NoError(t, err)
 			require.Empty(t, reviews, "a look for a price must not lead to a resend")
 			e = b.poll(id, gateway.Receipt{MessageID: "SM" + id, State: state})
@@ -166,11 +158,10 @@ func TestAPriceIsAskedForABoundedNumberOfTimesOverMoreThanADay(t *testing.T) {
 	}
 }
 
-func TestEarlierNoticesAreCountedOnceWhateverRacesWithThat(t *testing.T) {
+func TestAPriceIsCountedOnceWhateverRacesWithIt(t *testing.T) {
 	const count = 200
 	b := newStore(t)
 	require.NoError(t, b.Exec(earlierNotices(count, time.Second)))
-	require.True(t, b.report(ledger.ReportQuery{}).Incomplete)
 
 	var racers errgroup.Group
 	for n := 1; n <= count; n++ {
@@ -180,36 +171,16 @@ func TestEarlierNoticesAreCountedOnceWhateverRacesWithThat(t *testing.T) {
 				_, err := b.Change(t.Context(), id, func(e *lifecycle.Entry) error { e.AdoptPolled(priced(id, "0.05", "GBP")); return nil })
 				return err
 			}
-			if n%4 == 1 {
-				return b.CompactBill(t.Context())
-			}
-			_, err := b.CountEarlier(t.Context(), 7)
-			return err
+			return b.CompactTotals(t.Context())
 		})
 	}
 	require.NoError(t, racers.Wait())
-	b.countEarlier()
-	require.Zero(t, b.countEarlier())
-	b.requireTotal(row{Notices: count, Delivered: count, Segments: 2 * count, Unpriced: count / 2, Price: "5", Currency: "GBP"})
-	require.False(t, b.report(ledger.ReportQuery{}).Incomplete)
-}
-
-func TestAnUpgradeAsksOnlyForRecentPricesAndCountsWhatWasErased(t *testing.T) {
-	b := newStore(t)
-	require.NoError(t, b.Exec(earlierNotices(3, 48*time.Hour)+`; UPDATE sendonce.notice SET recipient = NULL, body = NULL WHERE id = 'old-3'`))
-	require.Equal(t, 3, b.countEarlier())
-	require.Equal(t, []row{{Country: "GB", Notices: 2, Delivered: 2, Segments: 4, Unpriced: 2}, {Country: "ZZ", Notices: 1, Delivered: 1, Unpriced: 1}},
-		b.report(ledger.ReportQuery{By: []ledger.Dimension{ledger.ByCountry}}).Rows)
-	polls, err := b.Polls(t.Context(), ledger.Accounts{}, 0, 10)
-	require.NoError(t, err)
-	require.Len(t, polls, 1)
-	require.Equal(t, "SMold-1", polls[0].MessageID)
+	b.requireTotal(row{Notices: count, Delivered: count, Segments: count, Unpriced: count / 2, Price: "5", Currency: "GBP"})
 }
 
 func TestAReportMeetsItsBoundsExactly(t *testing.T) {
 	b := newStore(t)
 	require.NoError(t, b.Exec(earlierNotices(200, 5*time.Hour)))
-	b.countEarlier()
 	notices := func(report ledger.Report) (sum int64) {
 		for _, r := range report.Rows {
 			sum += r.Notices

@@ -37,17 +37,7 @@ func TestTheReportCountsWhatTheFirstReleaseSent(t *testing.T) {
 	for _, message := range was.Messages {
 		shop.Sim.Inject(message)
 	}
-	allTime := ledger.ReportQuery{Since: time.Unix(0, 0)}
-	before, err := shop.Ledger.Report(t.Context(), allTime)
+	report, err := shop.Ledger.Report(t.Context(), ledger.ReportQuery{Since: time.Unix(0, 0)})
 	require.NoError(t, err)
-	require.True(t, before.Incomplete)
-
-	for range 2 {
-		_, err = shop.Ledger.CountEarlier(t.Context(), 1000)
-		require.NoError(t, err)
-		after, err := shop.Ledger.Report(t.Context(), allTime)
-		require.NoError(t, err)
-		require.Equal(t, []ledger.ReportRow{want}, after.Rows)
-		require.False(t, after.Incomplete)
-	}
+	require.Equal(t, []ledger.ReportRow{want}, report.Rows)
 }
