@@ -83,11 +83,11 @@ func ended(ctx context.Context, entry *lifecycle.Entry) error {
 	// The job's page keeps these words while the notice moves on, so they speak of the past and advise nothing.
 	latest := " Retrying this job sends nothing. The notice may have changed since: see /notices/" + entry.ID + " in the console, or `sendonce show " + entry.ID + "`."
 	switch {
-	case entry.State == notice.Unconfirmed && entry.ByEmail:
+	case entry.State == notice.Unconfirmed && entry.ByEmail():
 		return cancelJob(ctx, "unconfirmed: when this job ended the mail might have gone out, so it is not repeated ("+entry.Detail+")."+latest)
 	case entry.State == notice.Unconfirmed:
 		return cancelJob(ctx, "unconfirmed: when this job ended the text might have gone out, and the reconciler took over ("+entry.Detail+")."+latest)
-	case entry.State == notice.NotSent && entry.ByEmail:
+	case entry.State == notice.NotSent && entry.ByEmail():
 		return cancelJob(ctx, "not_sent ("+string(entry.Reason)+"): when this job ended no mail had gone out ("+entry.Detail+")."+latest)
 	case entry.State == notice.NotSent:
 		return cancelJob(ctx, "not_sent ("+string(entry.Reason)+"): when this job ended no text had gone out ("+entry.Detail+")."+latest)

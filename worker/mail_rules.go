@@ -35,7 +35,7 @@ func (s *sender) screenMail(ctx context.Context, job *river.Job[args]) (*lifecyc
 		err = s.unread(ctx, job, err)
 	case entry.State.Closed() || entry.State == notice.Unconfirmed:
 		err = ended(ctx, entry)
-	case !entry.ByEmail:
+	case !entry.ByEmail():
 		err = s.move(ctx, job, ledger.PendingQueueOf(entry), 0, "It is a text, and goes to that queue.")
 	case entry.State == notice.Sending:
 		err = snooze(ctx, lifecycle.MailRenewal, "sending: another job's attempt is in flight.")
@@ -54,7 +54,7 @@ func (s *sender) screenMail(ctx context.Context, job *river.Job[args]) (*lifecyc
 // applyMailRules stops a mail that may not go, and words one that may. It returns how long that one must wait for its send_after.
 // Quiet hours, opt-outs and the list of countries are about phones, and do not apply.
 func (s *sender) applyMailRules(e *lifecycle.Entry) time.Duration {
-	if e.GiveUpOnMail(); !e.ByEmail || e.State != notice.Pending {
+	if e.GiveUpOnMail(); !e.ByEmail() || e.State != notice.Pending {
 		return 0
 	}
 	if detail, blocked := s.rules.BlockedMail(e.Email); blocked {

@@ -14,7 +14,7 @@ import (
 // applyRules stops a text that may not be posted. For a pending one it returns how long it must wait or,
 // if it is due, the routes that serve it. There are none while the settings lack what it needs.
 func (s *sender) applyRules(e *lifecycle.Entry) (time.Duration, []*routing.Route) {
-	if e.ByEmail || e.State.Closed() || e.State == notice.Unconfirmed {
+	if e.ByEmail() || e.State.Closed() || e.State == notice.Unconfirmed {
 		return 0, nil
 	}
 	if detail, blocked := s.rules.Blocked(e.To); blocked {

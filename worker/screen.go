@@ -40,7 +40,7 @@ func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.E
 		err = s.unread(ctx, job, err)
 	case entry.State.Closed() || entry.State == notice.Unconfirmed:
 		err = ended(ctx, entry)
-	case entry.ByEmail:
+	case entry.ByEmail():
 		err = s.move(ctx, job, ledger.MailQueue, 0, "It is a mail, and goes to that queue.")
 	case entry.InFlight():
 		err = snooze(ctx, s.timeout/2, "sending: another job's attempt is in flight.")

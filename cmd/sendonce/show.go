@@ -111,7 +111,7 @@ func (n explainedNotice) printMessage(p *page) {
 	to, email, text := n.To, n.Email, cmp.Or(n.Text, "(not yet worded from its template)")
 	switch {
 	case !n.Entry.Erased():
-	case n.Entry.ByEmail:
+	case n.Entry.ByEmail():
 		email, text = erased, erased
 	default:
 		to, text = erased, erased

@@ -49,16 +49,16 @@ func (s Story) Tell(reader Reader) Answer {
 		answer = t.reached(s.Find(reached.ID), last)
 	case last.Entry.Superseded && last.State.Closed():
 		answer = t.about(s.Find(s.Chain.Outcome().ID), "Your text")
-	case len(s.Records) > 1 && s.Records[len(s.Records)-2].Entry.ByEmail == last.Entry.ByEmail:
+	case len(s.Records) > 1 && s.Records[len(s.Records)-2].Entry.Channel == last.Entry.Channel:
 		answer = t.inFull(last, "The resend of your "+noun(last))
 	default:
 		answer = t.inFull(last, "Your "+noun(last))
 	}
 	switch earlier := slices.IndexFunc(s.Records, func(r ledger.Record) bool { return wentOut(r) && r.To != last.To && !r.Entry.Erased() }); {
-	case last.Entry.Erased(), last.Entry.Superseded && answer.About.Entry.ByEmail:
-	case earlier >= 0 && s.Records[earlier].Entry.ByEmail:
+	case last.Entry.Erased(), last.Entry.Superseded && answer.About.Entry.ByEmail():
+	case earlier >= 0 && s.Records[earlier].Entry.ByEmail():
 		answer.ForCustomer += " We also sent it by email."
-	case earlier >= 0 && answer.About.Entry.ByEmail:
+	case earlier >= 0 && answer.About.Entry.ByEmail():
 		answer.ForCustomer += " An earlier text went to another number."
 	case earlier >= 0:
 		answer.ForCustomer += " An earlier one went to another number."
@@ -77,7 +77,7 @@ type teller struct {
 func (t teller) about(r ledger.Record, subject string) Answer {
 	var predicate, next string
 	switch {
-	case r.Entry.ByEmail:
+	case r.Entry.ByEmail():
 		predicate, next = t.mail(r)
 	case r.State == notice.Pending:
 		predicate, next = t.pending(r)
@@ -96,14 +96,14 @@ func (t teller) about(r ledger.Record, subject string) Answer {
 // inFull is about, but starts with what became of the text if the notice is a mail in its place.
 func (t teller) inFull(r ledger.Record, subject string) Answer {
 	text, replaced := t.textBefore(r)
-	if !r.Entry.ByEmail || !replaced {
+	if !r.Entry.ByEmail() || !replaced {
 		return t.about(r, subject)
 	}
 	return t.about(r, "Your text "+t.failed(text)+" The email that replaces the text")
 }
 
 func noun(r ledger.Record) string {
-	if r.Entry.ByEmail {
+	if r.Entry.ByEmail() {
 		return "email"
 	}
 	return "text"
@@ -113,18 +113,18 @@ func noun(r ledger.Record) string {
 func (t teller) reached(sent, last ledger.Record) Answer {
 	answer := t.inFull(sent, "Your "+noun(sent))
 	has := "The customer has the text, from " + sent.ID + "."
-	if sent.Entry.ByEmail {
+	if sent.Entry.ByEmail() {
 		has = "The mail server has the email, from " + sent.ID + "."
 	} else if sent.State == notice.Accepted {
 		has = "The gateway has the text, from " + sent.ID + "."
 	}
 	also := func(byEmail bool) bool {
 		return slices.ContainsFunc(t.Records, func(r ledger.Record) bool {
-			return r.ID != sent.ID && wentOut(r) && r.Entry.ByEmail == byEmail && (r.To == sent.To || r.Entry.Erased() || sent.Entry.Erased())
+			return r.ID != sent.ID && wentOut(r) && r.Entry.ByEmail() == byEmail && (r.To == sent.To || r.Entry.Erased() || sent.Entry.Erased())
 		})
 	}
 	switch {
-	case also(sent.Entry.ByEmail):
+	case also(sent.Entry.ByEmail()):
 		answer.ForCustomer += " We sent it more than once, so you may have it twice."
 	case also(true):
 		answer.ForCustomer += " We also sent it by email."
@@ -132,7 +132,7 @@ func (t teller) reached(sent, last ledger.Record) Answer {
 		answer.ForCustomer += " We also sent it as a text."
 	}
 	copied, successor := "Another copy", "resend "+last.ID
-	if last.Entry.ByEmail != sent.Entry.ByEmail {
+	if last.Entry.Channel != sent.Entry.Channel {
 		copied, successor = "A copy by "+noun(last), noun(last)+" "+last.ID
 	}
 	switch {

@@ -89,7 +89,7 @@ func (t teller) afterFailedMail(r ledger.Record) string {
 func (s Story) textBefore(mail ledger.Record) (ledger.Record, bool) {
 	place := slices.IndexFunc(s.Records, func(r ledger.Record) bool { return r.ID == mail.ID })
 	for _, r := range slices.Backward(s.Records[:place]) {
-		if !r.Entry.ByEmail && !r.Entry.Superseded {
+		if !r.Entry.ByEmail() && !r.Entry.Superseded {
 			return r, !wentOut(r)
 		}
 	}
@@ -102,7 +102,7 @@ func (t teller) fallback(e *lifecycle.Entry, failsAt time.Time) (goes bool, next
 		return false, ""
 	}
 	mail := *e
-	mail.ByEmail = true
+	mail.Channel = notice.Email
 	const none = " No email will follow, because "
 	told := slices.ContainsFunc(t.Records, func(r ledger.Record) bool { return r.ID != e.ID && wentOut(r) && r.To == e.To })
 	switch f := t.forecast(&mail, failsAt); {

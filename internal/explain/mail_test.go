@@ -17,7 +17,7 @@ import (
 const number = "+12025550142"
 
 func addressed(e *entry)   { e.Email = "Customer@example.com" }
-func byEmail(e *entry)     { e.Email, e.ByEmail = "Customer@example.com", true }
+func byEmail(e *entry)     { e.Email, e.Channel = "Customer@example.com", notice.Email }
 func emailOnly(e *entry)   { byEmail(e); e.To = "" }
 func neverPosted(e *entry) { e.Posts = lifecycle.Posts{} }
 func unrendered(e *entry)  { e.Text, e.Template, e.Detail = "", "shipped", "the data lacks order" }

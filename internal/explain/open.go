@@ -125,7 +125,7 @@ func (t teller) lack(r ledger.Record) string {
 	switch f := t.forecast(e, time.Time{}); {
 	case t.lacksBrand(e):
 		return "Its brand, " + e.Brand + ", is not in the settings. " + t.advise("add the brand to SENDONCE_CONFIG and restart the service")
-	case f.unrouted && e.ByEmail:
+	case f.unrouted && e.ByEmail():
 		return "It waits, because " + noMailing + ". " + t.advise(setUpMail)
 	case f.unrouted:
 		return "Its brand has no route for its country. " + t.advise("add one to SENDONCE_CONFIG and restart the service")

@@ -57,7 +57,7 @@ func (t teller) afterOptOut(e *lifecycle.Entry) string {
 // OptOutWarning says what the opt-outs will do to a resend. It is empty if they leave it alone.
 func OptOutWarning(resend *lifecycle.Entry) string {
 	switch {
-	case resend.ByEmail || !resend.OptOuts.Stands():
+	case !resend.Traits().ToPhone || !resend.OptOuts.Stands():
 		return ""
 	case len(resend.OptOuts.AskedRoutes) == 0:
 		return "It will not go as a text, because the number is opted out."

@@ -37,7 +37,7 @@ func (s Story) PreviewResend(correction lifecycle.Correction, optOuts optout.Sta
 	next.Paused, next.PausedRoutes, next.OptOuts = last.Paused, last.PausedRoutes, optOuts
 	p := Preview{Resend: next}
 	switch reached := trial.Reached(next); {
-	case reached == nil || reached.ByEmail:
+	case reached == nil || reached.ByEmail():
 		p.warn(trial.Mailed(), "An email has already gone to this customer, so they may be told twice.")
 	case reached.State == notice.Delivered:
 		p.warn(true, "A text has already arrived at this number, so the customer will have it twice.")
@@ -74,7 +74,7 @@ func (s Story) warnOfRules(p *Preview) {
 		p.warn(true, "It will not be sent: it expires at "+utc(next.Expiry())+", and may not be posted until "+utc(f.at)+".")
 	case s.lacksBrand(next):
 		p.warn(true, "It will wait, because its brand is not in the settings.")
-	case f.unrouted && next.ByEmail:
+	case f.unrouted && next.ByEmail():
 		p.warn(true, "It will wait, because "+noMailing+".")
 	case f.unrouted:
 		p.warn(true, "It will wait, because its brand has no route for its country.")

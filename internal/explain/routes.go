@@ -12,7 +12,7 @@ const allPaused = "sending is paused"
 
 // serving names the brand's routes that take texts to e's number, if the routes are known. A mail takes none.
 func (s Story) serving(e *lifecycle.Entry) (routes []string, known bool) {
-	if e.ByEmail {
+	if e.ByEmail() {
 		return nil, false
 	}
 	for _, name := range s.rules.Brands[e.Brand] {
@@ -64,7 +64,7 @@ func (s Story) spare(e *lifecycle.Entry) string {
 
 // hold says why e's first route is held back, if every route that it can take is.
 func (s Story) hold(e *lifecycle.Entry) string {
-	if e.ByEmail {
+	if e.ByEmail() {
 		return s.holds[lifecycle.MailRoute]
 	}
 	routes := s.unpaused(e)

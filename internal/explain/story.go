@@ -82,7 +82,7 @@ func Price(r ledger.Record) string {
 	switch {
 	case r.Price != "":
 		return r.Price + " " + r.Currency
-	case r.MessageID != "" && !r.Entry.ByEmail:
+	case r.MessageID != "" && !r.Entry.ByEmail():
 		return "not known"
 	}
 	return ""
@@ -111,7 +111,7 @@ func (f forecast) possible() bool {
 // forecast applies the worker's rules to a post of e that is not made before that time.
 func (s Story) forecast(e *lifecycle.Entry, notBefore time.Time) forecast {
 	f := forecast{at: slices.MaxFunc([]time.Time{e.Now, e.SendAfter, notBefore}, time.Time.Compare)}
-	if e.ByEmail {
+	if e.ByEmail() {
 		f.blocked, _ = s.policy.BlockedMail(e.Email)
 		f.expires, f.unrouted = !f.at.Before(e.Expiry()), s.lacksBrand(e) || !slices.Contains(s.rules.Mailing, e.Brand)
 		return f

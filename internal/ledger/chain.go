@@ -151,7 +151,7 @@ func (l *Ledger) storeChain(ctx context.Context, tx pgx.Tx, chain *lifecycle.Cha
 func (l *Ledger) queueSuccessor(batch *pgx.Batch, next *lifecycle.Entry) {
 	queuePosters(batch, []*save{{entry: next}})
 	batch.Queue(addSuccessorSQL, pgx.NamedArgs{
-		"id": next.ID, "predecessor": next.ResendOf, "channel": channelOf(next), "to": next.To, "text": next.Text,
+		"id": next.ID, "predecessor": next.ResendOf, "channel": next.Channel, "to": next.To, "text": next.Text,
 		"template": next.Template, "subject": next.Mail.Subject, "mail_body": next.Mail.Body,
 		"expires_at": nullable(next.ExpiresAt), "fresh_from": next.FreshFrom, "ready_at": next.ReadyAt, "reason": next.Reason,
 		"detail": postgres.Clean(next.Detail), "code": postgres.Clean(next.Code), "fault": postgres.Clean(string(next.Fault)), "auto_resend": next.AutoResend,

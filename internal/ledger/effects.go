@@ -139,7 +139,7 @@ type Outcome struct {
 
 func outcomeOf(e *lifecycle.Entry, version int64, now time.Time) Outcome {
 	outcome := Outcome{
-		NoticeID: e.ID, Sequence: version, At: now, State: e.State, Reason: e.Reason, Detail: postgres.Clean(e.Detail), Brand: e.Brand, Channel: channelOf(e),
+		NoticeID: e.ID, Sequence: version, At: now, State: e.State, Reason: e.Reason, Detail: postgres.Clean(e.Detail), Brand: e.Brand, Channel: e.Channel,
 		Segments: e.Cost.Segments, Price: e.Cost.Price, Currency: e.Cost.Currency, Code: postgres.Clean(e.Code), Order: e.Order,
 		MessageID: e.MessageID, ResendOf: e.ResendOf, ResentAs: e.ResentAs,
 	}

@@ -19,7 +19,7 @@ const (
 	SendQueue = "send"
 	// RetryQueue holds the jobs of notices in doubt, which must not wait behind a backlog or a breaker.
 	RetryQueue     = "retry"
-	MailQueue      = "mail"
+	MailQueue      = lifecycle.MailQueue
 	ReconcileQueue = "reconcile"
 	WebhookQueue   = "webhook"
 )

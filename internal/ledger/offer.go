@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/internal/intake"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 )
 
 const (
@@ -65,7 +66,7 @@ func (l *Ledger) storeOffers(ctx context.Context, offers []intake.Offer) ([]inta
 		}
 		var queues []string
 		for i, result := range some {
-			queue := queueOf(offers[i].Brand(), offers[i].Notice.To == "")
+			queue := queueOf(offers[i].Brand(), lifecycle.ChannelOf(offers[i].Notice))
 			if result.Status == intake.Created && !slices.Contains(queues, queue) {
 				queues = append(queues, queue)
 			}

@@ -39,7 +39,7 @@ type postedNotice struct {
 
 func (p *postedNotices) remember(e *lifecycle.Entry) {
 	copies := p.copies.Load()
-	if copies != nil && !e.ByEmail && len(e.Text)+len(e.Data)+len(e.Mail.Body) <= maxPostedBytes {
+	if copies != nil && e.Traits().HasReports && len(e.Text)+len(e.Data)+len(e.Mail.Body) <= maxPostedBytes {
 		copies.Add(e.ID, &postedNotice{at: time.Now(), entry: *e})
 	}
 }

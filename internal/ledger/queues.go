@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/notice"
 )
 
 // maxQueueName is River's limit.
@@ -20,15 +21,15 @@ func BrandQueue(brand string) string {
 }
 
 // queueOf returns the queue of a pending notice. The SQL function notice_queue gives the same.
-func queueOf(brand string, byEmail bool) string {
-	if byEmail {
-		return MailQueue
+func queueOf(brand string, channel notice.Channel) string {
+	if own := lifecycle.TraitsOf(channel).Queue; own != "" {
+		return own
 	}
 	return BrandQueue(brand)
 }
 
 // PendingQueueOf returns the queue of a notice that is pending.
-func PendingQueueOf(e *lifecycle.Entry) string { return queueOf(e.Brand, e.ByEmail) }
+func PendingQueueOf(e *lifecycle.Entry) string { return queueOf(e.Brand, e.Channel) }
 
 // LaneQueue returns the queue of those of a brand's pending notices that have that choice of routes.
 func LaneQueue(brand string, routes []string) string {

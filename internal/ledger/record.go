@@ -97,7 +97,7 @@ func (l *Ledger) queueRecords(batch *pgx.Batch, into *[]Record, withHistory bool
 func (r *Record) fill(e *lifecycle.Entry) {
 	r.Entry, r.ID, r.To, r.Text, r.TimeZone = e, e.ID, e.To, e.Words(), e.TimeZone
 	r.Order, r.Template, r.Data, r.Locale = e.Order, e.Template, json.RawMessage(e.Data), e.Locale
-	r.Email, r.Subject, r.Channel = e.Email, e.Mail.Subject, channelOf(e)
+	r.Email, r.Subject, r.Channel = e.Email, e.Mail.Subject, e.Channel
 	r.Segments, r.Price, r.Currency = e.Segments(), e.Cost.Price, e.Cost.Currency
 	r.State, r.Detail, r.Code, r.MessageID, r.Attempts = e.State, e.Detail, e.Code, e.MessageID, e.Attempts
 	r.Sequence, r.ResendOf, r.ResentAs, r.JobID, r.CreatedAt, r.ReadyAt = e.Version, e.ResendOf, e.ResentAs, e.JobID, e.CreatedAt.UTC(), e.ReadyAt.UTC()

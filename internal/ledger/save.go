@@ -80,7 +80,7 @@ func (l *Ledger) whyPassedOver(ctx context.Context, call *save) error {
 	entry := call.entry
 	stored, err := l.Load(ctx, entry.ID)
 	// An opt-out cannot give a locked row a new version, and must still stop the post that waits for it.
-	if err != nil || stored.Version != entry.Version || entry.Unsaved.Posting && !entry.ByEmail && !stored.OptOuts.Allows(entry.Poster()) {
+	if err != nil || stored.Version != entry.Version || entry.Unsaved.Posting && entry.Traits().ToPhone && !stored.OptOuts.Allows(entry.Poster()) {
 		return cmp.Or(err, ErrStale)
 	}
 	if call.begins() {

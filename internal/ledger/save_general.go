@@ -127,7 +127,7 @@ func (s *save) stateRow() stateRow {
 
 func (s *save) openRow() openRow {
 	e := s.entry
-	row := openRow{s.stateRow(), e.ReadyAt, e.HeldAt, e.Holds, e.NewJobs, s.jobCanceled, channelOf(e), e.Brand, ""}
+	row := openRow{s.stateRow(), e.ReadyAt, e.HeldAt, e.Holds, e.NewJobs, s.jobCanceled, e.Channel, e.Brand, ""}
 	if e.State.InDoubt() {
 		row.Twin = bytea(e.Twin)
 	}
@@ -135,13 +135,6 @@ func (s *save) openRow() openRow {
 }
 
 func bytea(b []byte) string { return `\x` + hex.EncodeToString(b) }
-
-func channelOf(e *lifecycle.Entry) notice.Channel {
-	if e.ByEmail {
-		return notice.Email
-	}
-	return notice.SMS
-}
 
 // An open row is updated and not replaced, so that a cancel in River UI which waits for it still finds it.
 const (

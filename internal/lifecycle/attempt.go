@@ -96,8 +96,8 @@ func (e *Entry) MayRepost(contract gateway.Contract) bool {
 // TwinDigest is what Twin will be once the notice is posted. Stored digests depend on it, so it must never change.
 func (e *Entry) TwinDigest() []byte {
 	digest := sha256.Sum256([]byte(e.To + " " + gateway.Fingerprint(e.Text)))
-	if e.ByEmail {
-		digest = sha256.Sum256([]byte(e.ID)) // No lookup can mistake one mail for another, so it has no twins.
+	if !e.Traits().HasTwins {
+		digest = sha256.Sum256([]byte(e.ID))
 	}
 	return digest[:16]
 }
@@ -113,7 +113,7 @@ func (e *Entry) Take(route string) {
 // A notice already in doubt is posted again only if repost is set and that is safe.
 func (e *Entry) Begin(contract gateway.Contract, jobID int64, repost bool) (Attempt, error) {
 	fresh := e.State == notice.Pending
-	if e.ByEmail || e.Unrendered() || !fresh && (e.State != notice.Sending || e.Current != 0 || e.AttemptsLeft() == 0 || !e.PostedWith(contract)) {
+	if e.ByEmail() || e.Unrendered() || !fresh && (e.State != notice.Sending || e.Current != 0 || e.AttemptsLeft() == 0 || !e.PostedWith(contract)) {
 		return Attempt{}, Refusal("no attempt may begin")
 	}
 	attempt := Attempt{ID: newAttemptID(), Posts: fresh || (repost && e.MayRepost(contract)), Doubt: e.Doubt(), to: e.To, route: e.Route, sender: optout.SenderOf(contract)}
@@ -123,8 +123,7 @@ func (e *Entry) Begin(contract gateway.Contract, jobID int64, repost bool) (Atte
 			Gateway: contract.Name, Account: contract.Account, Workspace: contract.Workspace, Sender: contract.Sender,
 		}
 	}
-	// The commit and the call each get one timeout.
-	e.start(attempt, jobID, 2*e.Timing.AttemptTimeout)
+	e.start(attempt, jobID, e.lease())
 	return attempt, nil
 }
 
@@ -172,16 +171,16 @@ func (e *Entry) Fail(attempt Attempt, failure *gateway.Error, retry bool) {
 	case len(e.Doubts) == 0 && reason != "":
 		e.become(notice.NotSent, reason, cause)
 		e.note("", "Not sent: "+cause.Detail+".")
-	case len(e.Doubts) == 0 && e.ByEmail && e.Erased():
-		// A mail can be erased while in doubt, and then has no address to be tried again.
-		e.become(notice.NotSent, notice.Canceled, Cause{Detail: "its address was erased before it could be sent"})
+	case len(e.Doubts) == 0 && !e.Traits().HasLog && e.Erased():
+		// With no log, a notice can be erased while in doubt, and then cannot be tried again.
+		e.become(notice.NotSent, notice.Canceled, Cause{Detail: "its " + e.Traits().Contact + " was erased before it could be sent"})
 		e.note("", "Not sent: "+e.Detail+".")
 	case len(e.Doubts) == 0:
 		e.become(notice.Pending, notice.WaitHeld, cause)
 		e.FirstPost, e.LastPost, e.HeldAt = time.Time{}, time.Time{}, e.Clock()
 		e.Holds++
 		e.note("", "Nothing was sent, so it waits: "+cause.Detail+".")
-	case reason != "" || e.State == notice.Unconfirmed || (current && (!retry || e.ByEmail || e.AttemptsLeft() == 0)):
+	case reason != "" || e.State == notice.Unconfirmed || (current && (!retry || !e.Traits().HasLog || e.AttemptsLeft() == 0)):
 		e.handToReconciler(reason, cause)
 		e.note("", "No receipt: "+failure.Detail+". "+e.afterDoubt())
 	default:
@@ -250,13 +249,13 @@ func (e *Entry) giveUp(why string) {
 func (e *Entry) handToReconciler(reason notice.Reason, cause Cause) {
 	e.become(notice.Unconfirmed, reason, cause)
 	e.DueAt = e.Clock()
-	if e.ByEmail {
+	if !e.Traits().HasLog {
 		e.Awaiting, e.DueAt = AwaitMail, time.Time{}
 	}
 }
 
 func (e *Entry) afterDoubt() string {
-	if e.ByEmail {
+	if !e.Traits().HasLog {
 		return "The email may have gone, so it is not repeated."
 	}
 	return "The reconciler will look for it."

@@ -41,7 +41,7 @@ func (c *Chain) Last() *Entry { return c.Notices[len(c.Notices)-1] }
 func (c *Chain) Reached(e *Entry) *Entry {
 	for _, state := range []notice.State{notice.Delivered, notice.Accepted} {
 		for _, n := range c.Notices {
-			if n.State == state && (samePhone(n, e) || e.Superseded && n.ByEmail) {
+			if n.State == state && (samePhone(n, e) || e.Superseded && n.ByEmail()) {
 				return n
 			}
 		}
@@ -81,7 +81,7 @@ func (c *Chain) Unproved(e *Entry) *Entry {
 
 // sameCustomer reports whether the earlier notice's message would tell the customer whom the later one is for.
 // An address is never corrected, but a text to a number that was went to someone else.
-func sameCustomer(earlier, later *Entry) bool { return earlier.ByEmail || samePhone(earlier, later) }
+func sameCustomer(earlier, later *Entry) bool { return earlier.ByEmail() || samePhone(earlier, later) }
 
 // samePhone takes an erased number to be the same, since that can only prevent a text.
 func samePhone(a, b *Entry) bool { return a.To == b.To || a.Erased() || b.Erased() }

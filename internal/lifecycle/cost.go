@@ -38,7 +38,7 @@ func (e *Entry) takeCost(receipt gateway.Receipt) {
 
 // Segments is the gateway's count, or else our own. It is zero for a mail, and for a text that is not known.
 func (e *Entry) Segments() int {
-	if e.Cost.Segments > 0 || e.ByEmail || e.Text == "" {
+	if e.Cost.Segments > 0 || !e.Traits().HasReports || e.Text == "" {
 		return e.Cost.Segments
 	}
 	return segments.Count(e.Text)

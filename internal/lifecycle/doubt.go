@@ -61,10 +61,7 @@ func (e *Entry) CloseAbsent(read *Entry, absence Absence, by, note string) {
 	if !e.unchangedSince(read) || !read.Settled() {
 		return
 	}
-	reason, cause := notice.Absent, Cause{Detail: "the request never became a message at the gateway"}
-	if e.ByEmail {
-		cause.Detail = "the mail never reached the mail server"
-	}
+	reason, cause := notice.Absent, Cause{Detail: e.Traits().neverArrived}
 	switch e.Reason {
 	case "":
 	case notice.Canceled, notice.Expired:
@@ -94,7 +91,7 @@ func (e *Entry) ScheduleRecheck() {
 }
 
 // MayRecheck reports whether the notice is an absent text, on anybody's word, that a lookup could still find.
-func (e *Entry) MayRecheck() bool { return e.Absence != "" && !e.ByEmail && !e.Erased() }
+func (e *Entry) MayRecheck() bool { return e.Absence != "" && e.Traits().HasLog && !e.Erased() }
 
 // StillUnknown records a lookup that left the doubt open, and backs the next one off.
 func (e *Entry) StillUnknown(awaiting Awaiting, why string) {

@@ -20,9 +20,9 @@ type Entry struct {
 	Brand    string
 	Order    string
 	Wording
-	// Email is the customer's address, and ByEmail is set if this notice goes there.
+	// Email is the customer's address. Channel says whether this notice goes there, or to the number.
 	Email   string
-	ByEmail bool
+	Channel notice.Channel
 	Mail    Mail
 	OptOuts optout.Standing
 	Cost    Cost

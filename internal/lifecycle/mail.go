@@ -9,12 +9,6 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-// A mail's attempt stores these as its route and its gateway.
-const (
-	MailRoute   = "email"
-	MailGateway = "smtp"
-)
-
 // MailRenewal is how often a mail's attempt shows that its process is alive. The attempt may take minutes,
 // and with a deadline that far off, the mail of a process that died would be shown as sending for as long.
 const MailRenewal = 2 * time.Second
@@ -31,7 +25,7 @@ type Mail struct {
 
 // MailUnworded reports whether the notice goes by email and still needs its subject.
 func (e *Entry) MailUnworded() bool {
-	return e.ByEmail && e.State == notice.Pending && e.Mail.Subject == ""
+	return e.Traits().HasSubject && e.State == notice.Pending && e.Mail.Subject == ""
 }
 
 // WordMail is Render for a mail. An empty body stands for the notice's text, and an empty subject for the body's opening words.
@@ -48,7 +42,7 @@ func (e *Entry) Words() string { return cmp.Or(e.Mail.Body, e.Text) }
 // HoldMail says why a mail waits for its server. No attempt has begun, and it writes nothing while the cause stays the same.
 func (e *Entry) HoldMail(failure *gateway.Error) {
 	cause := Cause{Detail: failure.Detail, Code: failure.Code, Fault: failure.Fault}
-	if e.ByEmail && e.State == notice.Pending && (e.Reason != notice.WaitHeld || e.Cause != cause) {
+	if e.ByEmail() && e.State == notice.Pending && (e.Reason != notice.WaitHeld || e.Cause != cause) {
 		e.become(notice.Pending, notice.WaitHeld, cause)
 		e.note("", "Nothing was sent, so it waits: "+cause.Detail+".")
 	}
@@ -56,24 +50,21 @@ func (e *Entry) HoldMail(failure *gateway.Error) {
 
 // BeginMail starts a mail's attempt. SMTP has no lookup and no key, so a mail in doubt never gets another.
 func (e *Entry) BeginMail(jobID int64) (Attempt, error) {
-	if !e.ByEmail || e.State != notice.Pending || e.MailUnworded() {
+	if !e.ByEmail() || e.State != notice.Pending || e.MailUnworded() {
 		return Attempt{}, Refusal("no attempt may begin")
 	}
 	e.Route, e.Posts = MailRoute, Posts{Attempts: e.Attempts, Twin: e.TwinDigest(), Gateway: MailGateway}
 	attempt := Attempt{ID: newAttemptID(), Posts: true, Mail: true}
-	e.start(attempt, jobID, e.mailLease())
+	e.start(attempt, jobID, e.lease())
 	return attempt, nil
 }
-
-// mailLease outlasts a renewal that comes late and commits slowly.
-func (e *Entry) mailLease() time.Duration { return 2 * (MailRenewal + e.Timing.AttemptTimeout) }
 
 // RenewMail puts off the deadline of a mail's attempt that still waits for its server.
 func (e *Entry) RenewMail(attempt Attempt) {
 	if !attempt.Mail || e.Current != attempt.ID {
 		return
 	}
-	e.Deadline, e.Unsaved.Any = e.Clock().Add(e.mailLease()), true
+	e.Deadline, e.Unsaved.Any = e.Clock().Add(e.lease()), true
 	if e.State == notice.Sending {
 		e.DueAt = e.Deadline.Add(retryGrace)
 	}
@@ -90,7 +81,7 @@ func (e *Entry) AcceptMail(receipt gateway.Receipt) error {
 
 // GiveUpOnMail leaves in doubt for good a mail whose attempt has stopped showing signs of life.
 func (e *Entry) GiveUpOnMail() {
-	if e.ByEmail {
+	if e.ByEmail() {
 		e.giveUp("its attempt's outcome was never recorded")
 	}
 }
@@ -99,17 +90,17 @@ func (e *Entry) GiveUpOnMail() {
 func (e *Entry) deservesMail() bool {
 	failed := e.State == notice.Undelivered || e.BlockedByCountry() ||
 		e.State == notice.NotSent && (e.Reason == notice.Rejected || e.Reason == notice.OptedOut || e.Reason == notice.Absent)
-	return failed && e.Email != "" && !e.ByEmail && !e.StoppedInDoubt
+	return failed && e.Email != "" && !e.ByEmail() && !e.StoppedInDoubt
 }
 
 // Mailed reports whether the customer has had a mail. No rule sends a second, even if a text to a corrected number then fails.
 func (c *Chain) Mailed() bool {
-	return slices.ContainsFunc(c.Notices, func(e *Entry) bool { return e.ByEmail && e.MessageID != "" })
+	return slices.ContainsFunc(c.Notices, func(e *Entry) bool { return e.ByEmail() && e.MessageID != "" })
 }
 
 // followByMail gives the last notice a mail as its successor.
 func (c *Chain) followByMail() {
 	last, next := c.Last(), c.add()
-	next.ByEmail = true
+	next.Channel = notice.Email
 	last.note("", "No text can arrive, so it goes by email as "+next.ID+".")
 }

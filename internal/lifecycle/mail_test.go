@@ -53,7 +53,7 @@ func (m *memory) refuse(id string, failure *gateway.Error) {
 func (m *memory) story() string {
 	facts := strings.Split(string(m.chain.Facts()), "-")
 	for i, e := range m.chain.Notices {
-		if facts[i] = strings.TrimSuffix(facts[i], "."); e.ByEmail {
+		if facts[i] = strings.TrimSuffix(facts[i], "."); e.ByEmail() {
 			facts[i] = "@" + facts[i]
 		}
 	}
@@ -112,7 +112,7 @@ func TestWhenAMailFollowsAText(t *testing.T) {
 			m.chain.Last().Email = address
 			c.play(m)
 			require.Equal(t, c.want, m.story())
-			if last := m.chain.Last(); last.ByEmail {
+			if last := m.chain.Last(); last.ByEmail() {
 				require.Equal(t, m.chain.Notices[0].Expiry(), last.Expiry())
 			}
 		})
@@ -121,7 +121,7 @@ func TestWhenAMailFollowsAText(t *testing.T) {
 
 func TestAMailStaysSendingOnlyWhileItsAttemptIsRenewed(t *testing.T) {
 	m := newMemory(t)
-	m.chain.Last().Email, m.chain.Last().ByEmail = address, true
+	m.chain.Last().Email, m.chain.Last().Channel = address, notice.Email
 	attempt, err := m.beginMail("a")
 	require.NoError(t, err)
 	for range 1000 {
@@ -155,7 +155,7 @@ func TestAMailWithNoTemplateTakesItsSubjectFromTheText(t *testing.T) {
 		strings.Repeat("発", 100):                                            strings.Repeat("発", 72) + "...",
 		"https://t.example/1":                                               "Your order",
 	} {
-		e := &lifecycle.Entry{State: notice.Pending, ByEmail: true, Text: text}
+		e := &lifecycle.Entry{State: notice.Pending, Channel: notice.Email, Text: text}
 		e.WordMail(lifecycle.Mail{})
 		require.Equal(t, lifecycle.Mail{Subject: subject}, e.Mail)
 	}

@@ -75,7 +75,7 @@ func (w *truth) learn(state notice.State) {
 
 func (m *model) begin(t *rapid.T) {
 	id := m.chain.Last().ID
-	if m.chain.Last().ByEmail {
+	if m.chain.Last().ByEmail() {
 		m.postMail(t, id)
 		return
 	}
@@ -163,7 +163,7 @@ func (m *model) record(t *rapid.T) {
 func (m *model) callback(t *rapid.T) {
 	id := rapid.SampledFrom(m.chain.Notices).Draw(t, "notice").ID
 	w := m.truth(id)
-	if w.messages == 0 || m.chain.Find(id).ByEmail {
+	if w.messages == 0 || m.chain.Find(id).ByEmail() {
 		return
 	}
 	status := receipt(id, rapid.SampledFrom([]notice.State{notice.Accepted, notice.Undelivered, notice.Delivered}).Draw(t, "status"))
@@ -179,7 +179,7 @@ func (m *model) callback(t *rapid.T) {
 
 // startLookup reads the notice as the reconciler would, and notes whether the log held a message.
 func (m *model) startLookup(*rapid.T) {
-	if read := m.read(m.chain.Last().ID); !read.ByEmail && read.State == notice.Unconfirmed {
+	if read := m.read(m.chain.Last().ID); !read.ByEmail() && read.State == notice.Unconfirmed {
 		m.lookups = append(m.lookups, lookup{read, m.truth(read.ID).messages > 0})
 	}
 }
@@ -228,7 +228,7 @@ func (m *model) check(t *rapid.T) {
 	texts, mails := 0, 0
 	for i, e := range m.chain.Notices {
 		w := m.truth(e.ID)
-		if e.ByEmail {
+		if e.ByEmail() {
 			mails += w.messages
 			require.Equal(t, m.chain.Last(), e, "a mail has a successor")
 			require.True(t, e.State == notice.Sending || e.DueAt.IsZero(), "the reconciler would look a mail up")
@@ -265,7 +265,7 @@ func (m *model) check(t *rapid.T) {
 		require.Equal(t, timing.AutoResends, last.AutoResend, "the customer is untold, with resends left")
 	}
 	if failed := last.State == notice.Undelivered || last.State == notice.NotSent; failed && last.Email != "" && m.canceled == 0 {
-		require.True(t, last.ByEmail, "the customer is untold, and has an address")
+		require.True(t, last.ByEmail(), "the customer is untold, and has an address")
 	}
 }
 
@@ -278,7 +278,7 @@ func TestAnyOrderOfEventsKeepsThePromises(t *testing.T) {
 		case "both":
 			first.Email = address
 		case "address":
-			first.To, first.Email, first.ByEmail = "", address, true
+			first.To, first.Email, first.Channel = "", address, notice.Email
 		}
 		// Only a gateway that loses nearly everything spends all the resends.
 		m.fates = []string{"vanish", "held", "lost reply", "reply", "overflow", "refused", "5xx"}[:rapid.IntRange(1, 7).Draw(t, "fates")]
@@ -295,7 +295,7 @@ func TestAnyOrderOfEventsKeepsThePromises(t *testing.T) {
 		}
 		last := m.chain.Last()
 		reached[string(last.State)], reached[string(last.Reason)], reached[fmt.Sprint(last.AutoResend, " resends")] = true, true, true
-		if last.ByEmail {
+		if last.ByEmail() {
 			reached[fmt.Sprint("a mail ", last.State)], reached[fmt.Sprint("a mail as notice ", len(m.chain.Notices))] = true, true
 			reached["a mail superseded"] = reached["a mail superseded"] || last.Superseded
 		}

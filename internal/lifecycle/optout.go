@@ -11,7 +11,7 @@ import (
 
 // HonourOptOuts stops a text that none of those senders may post, and reports whether the notice may go on.
 func (e *Entry) HonourOptOuts(senders ...optout.Sender) bool {
-	if e.ByEmail || !e.OptOuts.Stands() || slices.ContainsFunc(senders, e.OptOuts.Allows) {
+	if !e.Traits().ToPhone || !e.OptOuts.Stands() || slices.ContainsFunc(senders, e.OptOuts.Allows) {
 		return true
 	}
 	e.Stop(notice.OptedOut, "the customer has opted out of texts", "")
@@ -20,7 +20,7 @@ func (e *Entry) HonourOptOuts(senders ...optout.Sender) bool {
 
 // StopIfOptedOut closes a pending text that no sender may post. One in doubt is left to its job, as its receipt may be on the way.
 func (e *Entry) StopIfOptedOut(by string) {
-	if e.State == notice.Pending && !e.ByEmail && e.OptOuts.Total {
+	if e.State == notice.Pending && e.Traits().ToPhone && e.OptOuts.Total {
 		e.Stop(notice.OptedOut, "the customer has opted out of texts", by)
 	}
 }

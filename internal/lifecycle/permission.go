@@ -41,7 +41,7 @@ func (e *Entry) Cancel(by string) error {
 // Cancel cancels the notice or, if a rule has followed it with a resend or a mail, that successor. The order service knows only the id that it offered.
 // It returns the notice that it canceled.
 func (c *Chain) Cancel(e *Entry, by string) (*Entry, error) {
-	if last := c.Last(); (last.AutoResend > 0 || last.ByEmail && !e.ByEmail) && (last.MayCancel() == nil || last.Reason == notice.Canceled) {
+	if last := c.Last(); (last.AutoResend > 0 || last.ByEmail() && !e.ByEmail()) && (last.MayCancel() == nil || last.Reason == notice.Canceled) {
 		e = last
 	}
 	return e, e.Cancel(by)
@@ -52,14 +52,12 @@ func (e *Entry) MayResend() error {
 	switch {
 	case e.ResentAs != "":
 		return Refusal("it was already resent as " + e.ResentAs)
-	case e.ByEmail && e.State == notice.Unconfirmed && !e.Erased():
+	case e.ByEmail() && e.State == notice.Unconfirmed && !e.Erased():
 		return Refusal("the email may have gone out, and a resend could send it twice; resolve it first")
 	case !e.State.Closed() && !e.Erased():
 		return Refusal("it is still " + string(e.State) + ", and a resend could text the customer twice; wait, or cancel or resolve it first")
-	case e.Erased() && e.ByEmail:
-		return Refusal("its address and text have been erased; offer a new notice")
 	case e.Erased():
-		return Refusal("its number and text have been erased; offer a new notice")
+		return Refusal("its " + e.Traits().Contact + " and text have been erased; offer a new notice")
 	}
 	return nil
 }
@@ -79,7 +77,7 @@ func (e *Entry) MayResolveAbsent() error {
 		return e.notInDoubt()
 	case e.State == notice.Sending:
 		return Refusal("it is still sending; wait until its attempts are over")
-	case !e.Settled() && e.ByEmail:
+	case !e.Settled() && e.ByEmail():
 		return Refusal("the email could still show up in your provider's log until " + e.SettlesAt().UTC().Format(time.RFC3339) + "; resolve it after that")
 	case !e.Settled():
 		return Refusal("its last post could still become a text until " + e.SettlesAt().UTC().Format(time.RFC3339) + "; resolve it after that")

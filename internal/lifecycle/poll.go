@@ -30,7 +30,7 @@ func (e *Entry) pollDelay() time.Duration { return e.Timing.pollWait(e.FollowUp.
 // awaitPolls keeps a text due until it has its last status and its price. No callback brings a price.
 func (e *Entry) awaitPolls(statusFrom Source) {
 	switch {
-	case e.ByEmail || e.State != notice.Accepted && e.Cost.Price != "":
+	case !e.Traits().HasReports || e.State != notice.Accepted && e.Cost.Price != "":
 		e.endFollowUp()
 	case statusFrom == FromPoll:
 		e.followUp(Poll, 1, e.Timing.pollWait(2)) // That poll would have shown a price.

@@ -53,7 +53,7 @@ func (e *Entry) Adopt(evidence Evidence) error {
 	switch {
 	case !usable(receipt.MessageID) || !slices.Contains(receiptStates, receipt.State):
 		return fmt.Errorf("%w: it has no usable message id or state", ErrBadReceipt)
-	case e.ByEmail && slices.Contains(gatewaySources, evidence.Source):
+	case !e.Traits().HasLog && slices.Contains(gatewaySources, evidence.Source):
 		// After a restore, a text that the ledger has forgotten can have had this notice's id.
 		return fmt.Errorf("%w: it is a text's, and the notice is a mail", ErrBadReceipt)
 	case evidence.Doubt != 0 && !slices.Contains(e.Doubts, evidence.Doubt):

@@ -25,7 +25,7 @@ type Correction struct{ To, Text string }
 func (c *Chain) Resend(e *Entry, correction Correction, confirmed Facts, by string) (*Entry, error) {
 	from := c.ResendFrom(e)
 	if next := c.Find(from.ResentAs); next != nil {
-		otherNumber := correction.To != "" && (correction.To != next.To || next.ByEmail)
+		otherNumber := correction.To != "" && (correction.To != next.To || next.ByEmail())
 		if !next.Erased() && (otherNumber || cmp.Or(correction.Text, next.Words()) != next.Words()) {
 			return nil, Refusal("it was already resent as " + next.ID + " with another number or text; correct that notice instead")
 		}
@@ -36,10 +36,10 @@ func (c *Chain) Resend(e *Entry, correction Correction, confirmed Facts, by stri
 	}
 	next := c.add()
 	next.To, next.Text = cmp.Or(correction.To, e.To), cmp.Or(correction.Text, e.Text)
-	next.ByEmail, next.Mail = e.ByEmail, e.Mail
+	next.Channel, next.Mail = e.Channel, e.Mail
 	if correction.To != "" {
 		// A corrected number means that the successor goes as a text.
-		next.ByEmail, next.Mail = false, Mail{}
+		next.Channel, next.Mail = notice.SMS, Mail{}
 	}
 	if correction.Text != "" {
 		// Otherwise a mail that follows would be worded from the template again.
@@ -59,7 +59,7 @@ func (c *Chain) Resend(e *Entry, correction Correction, confirmed Facts, by stri
 
 func corrected(before, after *Entry) string {
 	switch number, text := before.To != after.To, before.Text != after.Text; {
-	case before.ByEmail && !after.ByEmail:
+	case before.ByEmail() && !after.ByEmail():
 		return ", as a text"
 	case number && text:
 		return ", with a corrected number and text"
@@ -162,7 +162,7 @@ func (c *Chain) add() *Entry {
 	next := &Entry{
 		ID: fmt.Sprint(OriginalID(last.ID), "~", len(c.Notices)+1), State: notice.Pending, Timing: last.Timing, ResendOf: last.ID,
 		To: last.To, Text: last.Text, TimeZone: last.TimeZone, Brand: last.Brand, Order: last.Order,
-		Wording: last.Wording, Email: last.Email, ByEmail: last.ByEmail, Mail: last.Mail,
+		Wording: last.Wording, Email: last.Email, Channel: last.Channel, Mail: last.Mail,
 		SendAfter: last.SendAfter, ExpiresAt: last.ExpiresAt, FreshFrom: last.FreshFrom, ReadyAt: last.Now,
 	}
 	if next.SendAfter.After(next.ReadyAt) {

@@ -15,7 +15,7 @@ import (
 
 // mayBeAbsent keeps a filter from closing mails, as no lookup would catch one that did go out.
 func mayBeAbsent(_ *lifecycle.Chain, e *lifecycle.Entry, filter ledger.Filter) bool {
-	return e.MayResolveAbsent() == nil && (!e.ByEmail || len(filter.IDs) > 0)
+	return e.MayResolveAbsent() == nil && (e.Traits().HasLog || len(filter.IDs) > 0)
 }
 
 // worthResending keeps a filter from texting those who have the text already, or whose text someone had stopped.
@@ -117,14 +117,14 @@ func stepOf(r ledger.Record, chain *lifecycle.Chain) Step {
 		Brand: r.Brand, To: r.To, TimeZone: r.TimeZone, CreatedAt: r.CreatedAt, Paused: r.Entry.Paused, OptedOut: optedOut(r.Entry),
 		Unworded: r.Entry.Words() == "", Unproved: r.State.Closed() && chain.Unproved(r.Entry) != nil,
 	}
-	if r.Entry.ByEmail {
+	if r.Entry.ByEmail() {
 		step.MailTo = r.Email
 	}
 	return step
 }
 
 func optedOut(e *lifecycle.Entry) bool {
-	return !e.ByEmail && e.OptOuts.Stands()
+	return e.Traits().ToPhone && e.OptOuts.Stands()
 }
 
 // chainOf spares the read for a notice that stands alone, as most do.

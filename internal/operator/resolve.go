@@ -53,7 +53,7 @@ func (a Actions) ResolveSent(ctx context.Context, r Request, messageID string, f
 		return ledger.Record{}, err
 	}
 	read := chain.Find(r.ID)
-	if !read.ByEmail && !textIDPattern.MatchString(messageID) {
+	if !read.ByEmail() && !textIDPattern.MatchString(messageID) {
 		return ledger.Record{}, ErrBadMessageID
 	}
 	if read.MessageID == messageID {
@@ -97,7 +97,7 @@ const notThisOne = Objection("the gateway's log does not show that message to be
 // checkMessage returns the best receipt that there is for the message, and anything that speaks against its being this notice's.
 func (a Actions) checkMessage(ctx context.Context, r Request, read *lifecycle.Entry, messageID string) (gateway.Receipt, Objection) {
 	word := gateway.Receipt{MessageID: messageID, State: notice.Accepted}
-	if read.ByEmail {
+	if !read.Traits().HasLog {
 		return word, ""
 	}
 	finder, readable := a.finderOf(ctx, read)

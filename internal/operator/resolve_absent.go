@@ -52,7 +52,7 @@ func (a Actions) ResolveAbsent(ctx context.Context, r Request, force bool) (ledg
 
 // checkAbsence returns the notice's message if the log has it, or else anything that speaks against its absence.
 func (a Actions) checkAbsence(ctx context.Context, r Request, read *lifecycle.Entry) (gateway.Receipt, Objection) {
-	if read.ByEmail {
+	if !read.Traits().HasLog {
 		return gateway.Receipt{}, ""
 	}
 	finder, readable := a.finderOf(ctx, read)

@@ -98,7 +98,7 @@ func (a *auditor) recipientsOf(ctx context.Context, messages []gateway.Logged) (
 	byHandset := map[string][]*lifecycle.Entry{}
 	for _, entry := range entries {
 		// A mail keeps the number and the text of the notice that it follows, but no gateway's message is its own.
-		if handset := a.handset(entry.To); !entry.ByEmail {
+		if handset := a.handset(entry.To); entry.Traits().HasLog {
 			byHandset[handset] = append(byHandset[handset], entry)
 		}
 	}

@@ -128,7 +128,7 @@ func (c *console) resolve(w http.ResponseWriter, r *http.Request) (err error) {
 		return refuse(w, r, noticeURL(r.PathValue("id"))+"/resolve?"+claim.Encode(), err)
 	case record.MessageID == "":
 		return c.acted(w, r, "resolve", record.ID, "Resolved as not sent.")
-	case record.Entry.ByEmail:
+	case record.Entry.ByEmail():
 		return c.acted(w, r, "resolve", record.ID, "Resolved: the mail server took the email, as message "+record.MessageID+".")
 	case absent:
 		return c.acted(w, r, "resolve", record.ID, "Not closed as absent: the gateway’s log has it after all, as message "+record.MessageID+".")

@@ -76,20 +76,20 @@ func (p noticePage) OffersResend() bool {
 // OffersCancel leaves out a mail in doubt, which is never posted again anyway.
 func (p noticePage) OffersCancel() bool {
 	last := p.Story.Last().Entry
-	return last.MayCancel() == nil && (!last.ByEmail || last.State != notice.Unconfirmed)
+	return last.MayCancel() == nil && (!last.ByEmail() || last.State != notice.Unconfirmed)
 }
 
 // FollowedByMail reports whether the notice is a text whose successor is a mail.
 func (p noticePage) FollowedByMail() bool {
-	return p.Notice.ResentAs != "" && !p.Notice.Entry.ByEmail && p.Story.Find(p.Notice.ResentAs).Entry.ByEmail
+	return p.Notice.ResentAs != "" && !p.Notice.Entry.ByEmail() && p.Story.Find(p.Notice.ResentAs).Entry.ByEmail()
 }
 
 // CauseLabel says whose word the detail of the answer's notice is.
 func (p noticePage) CauseLabel() string {
 	switch about := p.Answer.About; {
-	case about.Entry.Fault == "", about.Entry.ByEmail && about.Code == "":
+	case about.Entry.Fault == "", about.Entry.ByEmail() && about.Code == "":
 		return "Why"
-	case about.Entry.ByEmail:
+	case about.Entry.ByEmail():
 		return "What the mail server said"
 	case about.State == notice.Undelivered && about.Entry.Fault == gateway.FaultCarrier:
 		return "The carrier’s reason"
@@ -102,7 +102,7 @@ func (p noticePage) Role(place int) string {
 	switch e := p.Story.Records[place].Entry; {
 	case place == 0:
 		return "The original"
-	case e.ByEmail && !p.Story.Records[place-1].Entry.ByEmail:
+	case e.ByEmail() && !p.Story.Records[place-1].Entry.ByEmail():
 		return "An email in its place"
 	case e.AutoResend > 0:
 		return "An automatic resend"

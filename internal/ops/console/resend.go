@@ -104,7 +104,7 @@ func (c *console) askCorrection(w http.ResponseWriter, r *http.Request) error {
 
 // textedNumber is empty for a mail, so that any number typed for a mail's resend, even its own, asks for a text.
 func textedNumber(r ledger.Record) string {
-	if r.Entry.ByEmail {
+	if r.Entry.ByEmail() {
 		return ""
 	}
 	return r.To
@@ -131,7 +131,7 @@ func (c *console) checkCorrection(w http.ResponseWriter, r *http.Request) error 
 	if invalid, ok := errors.AsType[*notice.FieldError](err); ok {
 		err = lifecycle.Refusal(cmp.Or(map[string]string{"text": "the text"}[invalid.Field], "the number") + " " + invalid.Problem)
 	}
-	if blank && original.Entry.ByEmail {
+	if blank && original.Entry.ByEmail() {
 		err = lifecycle.Refusal("a resend needs a text")
 	} else if blank {
 		err = lifecycle.Refusal("a resend needs both a number and a text")
