@@ -89,6 +89,14 @@ linters:
           files: ["${base-path}/internal/ledger/**", "!$test"]
           deny:
             - { pkg: github.com/sendonce/sendonce/gateway/, desc: the ledger knows no provider }
+            - { pkg: github.com/sendonce/sendonce/internal/report, desc: reports lie above the ledger }
+        installation:
+          files: ["${base-path}/internal/installation/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/sendonce/sendonce/internal/postgres$
+          deny:
+            - { pkg: github.com/sendonce/sendonce/, desc: the installation lies beneath the ledger and knows no notice }
         jobs:
           files: ["${base-path}/worker/**", "${base-path}/reconcile/**", "!$test"]
           deny:

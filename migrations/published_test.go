@@ -5,9 +5,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/migrations"
 )
 
@@ -23,17 +25,17 @@ func TestTheReleasesPausesAndPublishedSettingsSurvive(t *testing.T) {
 	require.NoError(t, migrations.Up(ctx, url))
 
 	store := ledger.New(pgtest.Pool(t, url), lifecycle.Timing{})
-	status, err := store.Status(ctx)
+	status, err := report.Of(store).Status(ctx)
 	require.NoError(t, err)
 	require.NotNil(t, status.PausedAt)
 	require.Equal(t, "2026-03-01", status.PausedAt.UTC().Format("2006-01-02"))
 	require.Empty(t, status.PausedQueues, "the pause is no longer River's to forget")
-	require.Equal(t, ledger.RoutePaused, status.Route("spare").Health)
+	require.Equal(t, report.RoutePaused, status.Route("spare").Health)
 	require.Equal(t, []string{"spare", "main"}, status.Brand("acme").Routes)
-	features, err := store.Features(ctx)
+	features, err := installation.Of(store).Features(ctx)
 	require.NoError(t, err)
-	require.Equal(t, []ledger.Feature{ledger.FeatureWebhooks}, features)
-	rules, err := store.Rules(ctx)
+	require.Equal(t, []installation.Feature{installation.FeatureWebhooks}, features)
+	rules, err := installation.Of(store).Rules(ctx)
 	require.NoError(t, err)
 	require.Equal(t, "21:00-08:00", rules.QuietHours)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/customer"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/policy"
@@ -99,7 +100,7 @@ func (r *reconciler) Work(ctx context.Context, _ *river.Job[args]) error {
 	parts.Go(func() error { return r.tendReplies(ctx, until) })
 	err := errors.Join(overdueErr, parts.Wait())
 	if err == nil {
-		err = r.Ledger.ReportPass(ctx)
+		err = installation.Of(r.Ledger).ReportPass(ctx)
 	}
 	if err == nil || r.running.Err() != nil {
 		return nil

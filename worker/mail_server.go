@@ -8,6 +8,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/mail"
 )
@@ -95,7 +96,7 @@ func (m *mailServer) probe(outage *mailOutage) {
 func (m *mailServer) reportHold(cause string) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(m.running), ledgerTimeout)
 	defer cancel()
-	if err := m.config.Ledger.ReportHold(ctx, m.process, lifecycle.MailRoute, cause); err != nil && m.running.Err() == nil {
+	if err := installation.Of(m.config.Ledger).ReportHold(ctx, m.process, lifecycle.MailRoute, cause); err != nil && m.running.Err() == nil {
 		m.config.Log.Warn("the hold on mail could not be stored", zap.Error(err))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/sendonce/sendonce/internal/flow"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/segments"
 )
 
@@ -27,7 +28,7 @@ func (g *gate) enterAtRate(ctx context.Context, text string, w waiter) (*permit,
 	}
 	deadline, _ := ctx.Deadline()
 	span := time.Duration(float64(segments.Count(text)) / g.via.Rate * float64(time.Second))
-	wait, booked, err := g.config.Ledger.ReserveRate(ctx, g.via.Name, span, time.Until(deadline)-bookingMargin)
+	wait, booked, err := installation.Of(g.config.Ledger).ReserveRate(ctx, g.via.Name, span, time.Until(deadline)-bookingMargin)
 	if err != nil && ctx.Err() == nil {
 		g.config.Log.Warn("the route's rate could not be read, so nothing is posted", zap.Error(err))
 	}

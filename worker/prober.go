@@ -8,6 +8,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/flow"
+	"github.com/sendonce/sendonce/internal/installation"
 )
 
 const (
@@ -87,7 +88,7 @@ func (p *prober) storeHold(ctx context.Context, cause string) {
 	}
 	storing, cancel := context.WithTimeout(context.WithoutCancel(ctx), ledgerTimeout)
 	defer cancel()
-	err := p.config.Ledger.ReportHold(storing, p.process, p.gate.via.Name, cause)
+	err := installation.Of(p.config.Ledger).ReportHold(storing, p.process, p.gate.via.Name, cause)
 	if err == nil {
 		p.storedHold, p.storedAt = cause, time.Now()
 	} else if ctx.Err() == nil && !p.failing {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/routing"
@@ -43,9 +44,9 @@ func addQueues(queues map[string]river.QueueConfig, config Config) {
 	}
 	queues[ledger.MailQueue] = mails
 	if config.Replica != "" {
-		queues[ledger.OwnQueue(ledger.RetryQueue, config.Replica)] = river.QueueConfig{MaxWorkers: config.Concurrency, FetchPollInterval: idlePoll}
+		queues[installation.OwnQueue(ledger.RetryQueue, config.Replica)] = river.QueueConfig{MaxWorkers: config.Concurrency, FetchPollInterval: idlePoll}
 		if config.Mail != nil {
-			queues[ledger.OwnQueue(ledger.MailQueue, config.Replica)] = river.QueueConfig{MaxWorkers: passedMails, FetchPollInterval: idlePoll}
+			queues[installation.OwnQueue(ledger.MailQueue, config.Replica)] = river.QueueConfig{MaxWorkers: passedMails, FetchPollInterval: idlePoll}
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/routing"
@@ -67,7 +68,7 @@ func (s *sender) passOn(ctx context.Context, job *river.Job[args], entry *lifecy
 	if s.passedHere(job, shared) {
 		after = job.Queue
 	}
-	switch next, err := s.ledger.NextOwnQueue(ctx, shared, s.replica, after); {
+	switch next, err := installation.Of(s.ledger).NextOwnQueue(ctx, shared, s.replica, after); {
 	case err != nil:
 		return s.ledgerDown(ctx, job, err)
 	case next != "":
@@ -78,7 +79,7 @@ func (s *sender) passOn(ctx context.Context, job *river.Job[args], entry *lifecy
 
 // passedHere reports whether the job is on this replica's own part of that queue.
 func (s *sender) passedHere(job *river.Job[args], shared string) bool {
-	return job.Queue == ledger.OwnQueue(shared, s.replica)
+	return job.Queue == installation.OwnQueue(shared, s.replica)
 }
 
 // openGates returns the gates of those of a pending notice's routes that are not paused and do not hold its country.

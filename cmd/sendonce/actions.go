@@ -27,7 +27,7 @@ resend or an email has followed the notice, that is what is canceled.` + bulkHel
   sendonce cancel --prefix promo- --since 2h --confirm 20000`,
 	}
 	choice := addChoiceFlags(cmd)
-	cmd.RunE = env.withLedger(func(cmd *cobra.Command, ids []string, on installation) error {
+	cmd.RunE = env.withLedger(func(cmd *cobra.Command, ids []string, on site) error {
 		return choice.run(cmd, ids, operator.Actions{Ledger: on.ledger}, operator.BulkCancel())
 	})
 	return cmd
@@ -63,7 +63,7 @@ An email is resent as an email, unless --new-to gives a number to text.` + bulkH
 		_, invalid := correction.Read()
 		return cmp.Or(err, invalid)
 	}
-	cmd.RunE = env.withLedger(func(cmd *cobra.Command, ids []string, on installation) error {
+	cmd.RunE = env.withLedger(func(cmd *cobra.Command, ids []string, on site) error {
 		return choice.run(cmd, ids, operator.Actions{Ledger: on.ledger}, operator.BulkResend(correction))
 	})
 	return cmd

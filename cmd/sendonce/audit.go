@@ -54,7 +54,7 @@ you have read the steps in docs/audit.md.`,
 			}
 			return nil
 		},
-		RunE: env.withGateway(func(cmd *cobra.Command, _ []string, on installation) error {
+		RunE: env.withGateway(func(cmd *cobra.Command, _ []string, on site) error {
 			options.CanaryTo = on.settings.CanaryTo
 			show := progress(cmd)
 			options.Progress = func(r audit.Report) {
@@ -64,7 +64,7 @@ you have read the steps in docs/audit.md.`,
 			if err != nil {
 				return err
 			}
-			if err := report(cmd, found, func(p *page) { printAudit(p, found) }); err != nil {
+			if err := answer(cmd, found, func(p *page) { printAudit(p, found) }); err != nil {
 				return err
 			}
 			problems := auditProblems(found, options.Fix)

@@ -19,7 +19,7 @@ func runBulk(cmd *cobra.Command, actions operator.Actions, act operator.Bulk, st
 			ran.Results[i].Note = string(objection) + "; if you are sure all the same, add --force"
 		}
 	}
-	err := report(cmd, ran, func(p *page) { printBulk(p, ran, act.Past) })
+	err := answer(cmd, ran, func(p *page) { printBulk(p, ran, act.Past) })
 	switch refused := ran.Counts[operator.Declined]; {
 	case failure != nil:
 		return fmt.Errorf("stopped with %s unfinished: %w", counted(ran.Counts[operator.Unfinished], "notice"), failure)

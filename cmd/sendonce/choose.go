@@ -68,7 +68,7 @@ func (c *choice) run(cmd *cobra.Command, ids []string, actions operator.Actions,
 		shown := shownPlan(planned)
 		describe := func(p *page) { shown.print(p, act) }
 		if c.dryRun {
-			return report(cmd, shown, describe)
+			return answer(cmd, shown, describe)
 		}
 		if err := printPage(cmd.ErrOrStderr(), describe); err != nil {
 			return err

@@ -23,7 +23,7 @@ It exits non-zero if a check fails. A warning does not count.`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			checks := doctor.Run(cmd.Context(), env)
-			err := report(cmd, map[string][]doctor.Check{"checks": checks}, func(p *page) {
+			err := answer(cmd, map[string][]doctor.Check{"checks": checks}, func(p *page) {
 				for _, check := range checks {
 					if check.Mend != "" {
 						check.Detail = strings.TrimSuffix(check.Detail, ".") + ". To mend it: " + check.Mend + "."

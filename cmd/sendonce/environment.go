@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sendonce/sendonce/config"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/internal/setup"
@@ -17,8 +18,8 @@ import (
 // environment is in the form of os.Environ.
 type environment []string
 
-// installation is what a command works on.
-type installation struct {
+// site is what a command works on.
+type site struct {
 	settings config.Config
 	// ledger is nil if the command can do without DATABASE_URL, and it is not set.
 	ledger *ledger.Ledger
@@ -27,14 +28,14 @@ type installation struct {
 }
 
 // configuredBrands are those of these settings, which a running service may lack.
-func (on installation) configuredBrands() (brands []ledger.Brand) {
+func (on site) configuredBrands() (brands []installation.Brand) {
 	for _, one := range on.settings.Brands {
-		brands = append(brands, ledger.Brand{Name: one.Name, Routes: one.Routes})
+		brands = append(brands, installation.Brand{Name: one.Name, Routes: one.Routes})
 	}
 	return brands
 }
 
-type action func(cmd *cobra.Command, args []string, on installation) error
+type action func(cmd *cobra.Command, args []string, on site) error
 
 // withLedger runs act with the database's settings alone.
 func (env environment) withLedger(act action) func(*cobra.Command, []string) error {
@@ -48,7 +49,7 @@ func (env environment) withGateway(act action) func(*cobra.Command, []string) er
 
 func (env environment) with(needs config.Need, act action) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) (err error) {
-		var on installation
+		var on site
 		if on.settings, err = config.Load(env, needs); err != nil {
 			return err
 		}

@@ -34,7 +34,7 @@ the outbox and the gateway's own log are not changed.`,
   sendonce forget "(202) 555-0142" --country US
   sendonce forget customer@example.com`,
 		Args: oneArgument("phone number or email address, in quotes if it has spaces"),
-		RunE: env.withLedger(func(cmd *cobra.Command, args []string, on installation) error {
+		RunE: env.withLedger(func(cmd *cobra.Command, args []string, on site) error {
 			forgotten, err := customer.Of(on.ledger).ForgetTyped(cmd.Context(), args[0], country, operatorName())
 			if err != nil {
 				return err
@@ -50,7 +50,7 @@ the outbox and the gateway's own log are not changed.`,
 			if len(done.Left) > 0 {
 				unfinished = errors.Join(errors.New("the "+done.Kind+" is still held by "+counted(len(done.Left), "open notice")+"; run this again later"), unfinished)
 			}
-			return errors.Join(report(cmd, done, done.print), unfinished)
+			return errors.Join(answer(cmd, done, done.print), unfinished)
 		}),
 	})
 	addCountryFlag(cmd, &country)

@@ -29,7 +29,7 @@ func listCommand(env environment) *cobra.Command {
 	})
 	filter, limit := addFilterFlags(cmd), positive(50)
 	cmd.Flags().Var(&limit, "limit", "list at most this many")
-	cmd.RunE = env.withLedger(func(cmd *cobra.Command, _ []string, on installation) error {
+	cmd.RunE = env.withLedger(func(cmd *cobra.Command, _ []string, on site) error {
 		list := noticeList{Notices: []ledger.Record{}, More: true}
 		for cursor := ""; list.More && len(list.Notices) < int(limit); {
 			next, err := on.ledger.List(cmd.Context(), *filter, int(limit)-len(list.Notices), cursor)
@@ -38,7 +38,7 @@ func listCommand(env environment) *cobra.Command {
 			}
 			list.Notices, list.More, cursor = append(list.Notices, next.Notices...), next.NextCursor != "", next.NextCursor
 		}
-		if err := report(cmd, list, list.print); err != nil {
+		if err := answer(cmd, list, list.print); err != nil {
 			return err
 		}
 		if list.More && !wantsJSON(cmd) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -71,7 +72,7 @@ func TestStatusSaysWhatHoldsSendingBack(t *testing.T) {
 	sh := databaseShell(t, shop.DatabaseURL)
 	shop.Offer(servicetest.Notices(0, 3)...)
 	sh.ok("pause")
-	require.NoError(t, shop.Ledger.ReportHold(t.Context(), "replica", "default", "the credentials are wrong"))
+	require.NoError(t, installation.Of(shop.Ledger).ReportHold(t.Context(), "replica", "default", "the credentials are wrong"))
 	shop.Exec(`UPDATE sendonce.heartbeat SET seen_at = now() - interval '1 hour' WHERE name = 'reconciler';
 		UPDATE sendonce.river_job SET state = 'pending', metadata = '{"problem": "it has no notice id"}' WHERE id = 1`)
 	shown := sh.ok("status")

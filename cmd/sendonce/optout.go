@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sendonce/sendonce/internal/customer"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ops/optouts"
 	"github.com/sendonce/sendonce/internal/optout"
 )
@@ -70,11 +71,11 @@ func withOptOutFlags(env environment, act func(cmd *cobra.Command, argument stri
 		scope.Named = append(scope.Named, brand)
 		return err
 	})
-	cmd.RunE = env.withLedger(func(cmd *cobra.Command, args []string, on installation) error {
+	cmd.RunE = env.withLedger(func(cmd *cobra.Command, args []string, on site) error {
 		if scope.All && len(scope.Named) > 0 {
 			return errors.New("give either --brand or --all-brands")
 		}
-		published, err := on.ledger.Brands(cmd.Context())
+		published, err := installation.Of(on.ledger).Brands(cmd.Context())
 		if err != nil {
 			return err
 		}
@@ -133,7 +134,7 @@ func importOptOuts(cmd *cobra.Command, path string, scope optouts.Scope) error {
 		case !done.Took():
 			cmd.PrintErrln("The file holds no number.")
 		}
-		return errors.Join(report(cmd, done, func(p *page) { printImport(p, *done) }), err)
+		return errors.Join(answer(cmd, done, func(p *page) { printImport(p, *done) }), err)
 	})
 }
 
@@ -148,7 +149,7 @@ func scopeWords(brands []string) string {
 }
 
 func reportOptOuts(cmd *cobra.Command, now optouts.Standing, brands []string, summary string) error {
-	return report(cmd, now, func(p *page) {
+	return answer(cmd, now, func(p *page) {
 		if summary != "" {
 			p.row(summary)
 		}

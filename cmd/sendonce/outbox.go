@@ -15,7 +15,7 @@ func outboxWords(box outbox.Summary) string {
 }
 
 func (env environment) withOutbox(act func(*cobra.Command, *outbox.Outbox) error) func(*cobra.Command, []string) error {
-	return env.withLedger(func(cmd *cobra.Command, _ []string, on installation) error {
+	return env.withLedger(func(cmd *cobra.Command, _ []string, on site) error {
 		if on.settings.OutboxURL == "" {
 			return errors.New("SENDONCE_OUTBOX_URL is required: the database that holds the outbox table")
 		}
@@ -76,7 +76,7 @@ func listOutbox(cmd *cobra.Command, box *outbox.Outbox, limit int) error {
 		outbox.Summary
 		Rows []outbox.Row `json:"rows"`
 	}{summary, append([]outbox.Row{}, stuck...)}
-	return report(cmd, listed, func(p *page) {
+	return answer(cmd, listed, func(p *page) {
 		p.row(outboxWords(summary) + ".")
 		if len(listed.Rows) == 0 {
 			return
@@ -102,7 +102,7 @@ func retryOutbox(cmd *cobra.Command, box *outbox.Outbox) error {
 	if err != nil {
 		return err
 	}
-	return report(cmd, map[string]int64{"retried": retried}, func(p *page) {
+	return answer(cmd, map[string]int64{"retried": retried}, func(p *page) {
 		p.row("`sendonce serve` will read " + counted(retried, "row") + " again.")
 	})
 }

@@ -25,8 +25,8 @@ func wantsJSON(cmd *cobra.Command) bool {
 	return asJSON
 }
 
-// report prints value as JSON if --json is set, and otherwise what forPeople writes.
-func report[Value any](cmd *cobra.Command, value Value, forPeople func(*page)) error {
+// answer prints value as JSON if --json is set, and otherwise what forPeople writes.
+func answer[Value any](cmd *cobra.Command, value Value, forPeople func(*page)) error {
 	if !wantsJSON(cmd) {
 		return printPage(cmd.OutOrStdout(), forPeople)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/operator"
 )
@@ -43,15 +44,15 @@ func withPauseFlags(env environment, paused bool, cmd *cobra.Command) *cobra.Com
 	cmd.Flags().Func("brand", "only the brand with this `name`", filled(&brand))
 	cmd.Flags().Func("route", "only the route with this `name`", filled(&route))
 	takeOnce(cmd, "brand", "route")
-	cmd.RunE = env.withLedger(func(cmd *cobra.Command, _ []string, on installation) error {
-		var scope ledger.Pause
+	cmd.RunE = env.withLedger(func(cmd *cobra.Command, _ []string, on site) error {
+		var scope installation.Pause
 		switch {
 		case brand != "" && route != "":
 			return errors.New("give either --brand or --route")
 		case brand != "":
-			scope = ledger.Pause{Kind: ledger.PauseBrand, Name: brand}
+			scope = installation.Pause{Kind: installation.PauseBrand, Name: brand}
 		case route != "":
-			scope = ledger.Pause{Kind: ledger.PauseRoute, Name: route}
+			scope = installation.Pause{Kind: installation.PauseRoute, Name: route}
 		}
 		scope.Name, scope.By = strings.ToLower(strings.TrimSpace(scope.Name)), operatorName()
 		if err := (operator.Actions{Ledger: on.ledger}).SetPaused(cmd.Context(), scope, paused, on.configuredBrands()...); err != nil {
@@ -66,13 +67,13 @@ func withPauseFlags(env environment, paused bool, cmd *cobra.Command) *cobra.Com
 	return cmd
 }
 
-func pauseReport(ctx context.Context, store *ledger.Ledger, scope ledger.Pause, paused bool) ([]string, error) {
+func pauseReport(ctx context.Context, store *ledger.Ledger, scope installation.Pause, paused bool) ([]string, error) {
 	subject, resume := describePause(scope)
 	if paused {
 		return []string{fmt.Sprintf("%s is paused. `%s` starts it again.", subject, resume)}, nil
 	}
 	lines := []string{subject + " is resumed."}
-	left, err := store.Pauses(ctx)
+	left, err := installation.Of(store).Pauses(ctx)
 	for _, pause := range left {
 		subject, resume := describePause(pause)
 		lines = append(lines, fmt.Sprintf("%s is still paused: `%s`.", subject, resume))
@@ -80,7 +81,7 @@ func pauseReport(ctx context.Context, store *ledger.Ledger, scope ledger.Pause, 
 	return lines, err
 }
 
-func describePause(scope ledger.Pause) (subject, resume string) {
+func describePause(scope installation.Pause) (subject, resume string) {
 	if scope.Kind == "" {
 		return "Sending", "sendonce resume"
 	}

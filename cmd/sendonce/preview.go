@@ -54,13 +54,13 @@ It sends nothing, and needs no database.`,
 				if err != nil {
 					return err
 				}
-				return report(cmd, mail, func(p *page) { printMail(p, mail) })
+				return answer(cmd, mail, func(p *page) { printMail(p, mail) })
 			}
 			text, err := preview.OfText(set, n)
 			if err != nil {
 				return err
 			}
-			return report(cmd, text, func(p *page) { printText(p, text) })
+			return answer(cmd, text, func(p *page) { printText(p, text) })
 		},
 	})
 	flags := cmd.Flags()

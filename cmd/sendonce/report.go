@@ -12,8 +12,8 @@ import (
 	"github.com/shopspring/decimal"
 	"github.com/spf13/cobra"
 
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/parse"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/internal/table"
 )
 
@@ -28,10 +28,10 @@ covers the last 30 days. Days are in UTC, and no row adds up two currencies.`,
   sendonce report --by brand,country --since 2026-03-01 --until 2026-04-01 --csv > march.csv`,
 		Args: cobra.NoArgs,
 	})
-	var query ledger.ReportQuery
+	var query report.Query
 	typed := url.Values{}
 	collect(cmd, typed, spanFlags)
-	cmd.Flags().Func("by", "group by any of these `names`, with commas between: "+parse.Choices(ledger.Dimensions()), func(by string) error {
+	cmd.Flags().Func("by", "group by any of these `names`, with commas between: "+parse.Choices(report.Dimensions()), func(by string) error {
 		typed.Add("by", by)
 		return nil
 	})
@@ -43,8 +43,8 @@ covers the last 30 days. Days are in UTC, and no row adds up two currencies.`,
 		query, err = parse.Flags.Report(typed)
 		return err
 	}
-	cmd.RunE = env.withLedger(func(cmd *cobra.Command, _ []string, on installation) error {
-		totals, err := on.ledger.Report(cmd.Context(), query)
+	cmd.RunE = env.withLedger(func(cmd *cobra.Command, _ []string, on site) error {
+		totals, err := report.Of(on.ledger).Report(cmd.Context(), query)
 		if err != nil {
 			return err
 		}
@@ -52,15 +52,15 @@ covers the last 30 days. Days are in UTC, and no row adds up two currencies.`,
 		if *asCSV {
 			return laid.writeCSV(cmd.OutOrStdout())
 		}
-		return report(cmd, totals, laid.print)
+		return answer(cmd, totals, laid.print)
 	})
 	return cmd
 }
 
 // reportTable lays a report out in columns.
 type reportTable struct {
-	ledger.Report
-	by     []ledger.Dimension
+	report.Report
+	by     []report.Dimension
 	brands []string
 }
 
@@ -72,7 +72,7 @@ func (t reportTable) header() (cells []string) {
 }
 
 // cells leaves an unknown price empty, so that nothing takes it for zero.
-func (t reportTable) cells(row ledger.ReportRow) (cells []string) {
+func (t reportTable) cells(row report.ReportRow) (cells []string) {
 	for _, dimension := range t.by {
 		cells = append(cells, row.Value(dimension))
 	}
@@ -134,7 +134,7 @@ func (t reportTable) writeCSV(to io.Writer) error {
 	for _, row := range t.Rows {
 		cells := t.cells(row)
 		for i, dimension := range t.by {
-			if dimension != ledger.ByDay {
+			if dimension != report.ByDay {
 				cells[i] = table.AsText(cells[i])
 			}
 		}

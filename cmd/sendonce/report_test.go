@@ -7,7 +7,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/report"
 )
 
 func TestReportForPeopleProgramsAndSpreadsheets(t *testing.T) {
@@ -28,8 +28,8 @@ func TestReportForPeopleProgramsAndSpreadsheets(t *testing.T) {
 		"2026-03-02,acme,1,0,0,1,1,0,0.07,EUR\r\n"+
 		"2026-03-31,zenith,1,0,1,0,1,1,,\r\n", march("--by", "Brand, day", "--csv"))
 	require.Contains(t, march("--by", "route"), "In all, 5 notices for 0.07 EUR and 0.0237 USD. The price of 1 text is not known")
-	require.Equal(t, []ledger.ReportRow{{Country: "FR", Route: "spare", Notices: 1, Undelivered: 1, Segments: 1, Price: "0.07", Currency: "EUR"}},
-		decoded[ledger.Report](t, march("--brand", "Acme", "--by", "route", "--by", "country", "--json")).Rows)
+	require.Equal(t, []report.ReportRow{{Country: "FR", Route: "spare", Notices: 1, Undelivered: 1, Segments: 1, Price: "0.07", Currency: "EUR"}},
+		decoded[report.Report](t, march("--brand", "Acme", "--by", "route", "--by", "country", "--json")).Rows)
 
 	require.Contains(t, march("--brand", "acmee"), "No notice of the brand acmee that arrived")
 	require.Contains(t, march("--brand", "acme", "--brand", "zenith"), "Notices of the brand acme or zenith that arrived")

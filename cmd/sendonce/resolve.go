@@ -45,7 +45,7 @@ id. Read the mail provider's log first. That needs no gateway settings.` + bulkH
 	cmd.Flags().BoolVar(&absent, "absent", false, "no message exists")
 	cmd.Flags().BoolVar(&force, "force", false, "go ahead even if the gateway's log cannot be read or speaks against it")
 	choice := addChoiceFlags(cmd)
-	cmd.RunE = env.withLedger(func(cmd *cobra.Command, ids []string, on installation) error {
+	cmd.RunE = env.withLedger(func(cmd *cobra.Command, ids []string, on site) error {
 		routes, err := env.routesToResolve(cmd.Context(), on.ledger, ids)
 		if err != nil {
 			return err

@@ -151,7 +151,7 @@ func isTerminal(input io.Reader) bool {
 	return err == nil && info.Mode()&os.ModeCharDevice != 0
 }
 
-func (f *sendFlags) send(cmd *cobra.Command, args []string, on installation) error {
+func (f *sendFlags) send(cmd *cobra.Command, args []string, on site) error {
 	offer, err := f.offerer(cmd, on)
 	switch {
 	case err != nil:
@@ -162,7 +162,7 @@ func (f *sendFlags) send(cmd *cobra.Command, args []string, on installation) err
 	return withInput(cmd, append(args, "-")[0], func(input io.Reader) error { return f.sendFile(cmd, offer, input) })
 }
 
-func (f *sendFlags) offerer(cmd *cobra.Command, on installation) (noticefile.Offerer, error) {
+func (f *sendFlags) offerer(cmd *cobra.Command, on site) (noticefile.Offerer, error) {
 	if !f.dryRun {
 		return func(ctx context.Context, offers []intake.Offer) ([]intake.Result, error) {
 			return on.ledger.Offer(ctx, offers, busyPatience)
@@ -177,7 +177,7 @@ func (f *sendFlags) offerer(cmd *cobra.Command, on installation) (noticefile.Off
 	return dry.Offer, err
 }
 
-func (f *sendFlags) sendOne(cmd *cobra.Command, offer noticefile.Offerer, on installation) error {
+func (f *sendFlags) sendOne(cmd *cobra.Command, offer noticefile.Offerer, on site) error {
 	results, err := offer(cmd.Context(), []intake.Offer{intake.Check(f.notice)})
 	if err != nil {
 		return err
@@ -187,7 +187,7 @@ func (f *sendFlags) sendOne(cmd *cobra.Command, offer noticefile.Offerer, on ins
 	case result.Problem != "":
 		return errors.New(result.Problem)
 	case f.dryRun:
-		return report(cmd, dryResult{true, result.ID, result.Status}, func(p *page) {
+		return answer(cmd, dryResult{true, result.ID, result.Status}, func(p *page) {
 			p.row(fmt.Sprintf("Dry run, so nothing is stored. %s would be %s.", result.ID, result.Status))
 		})
 	}
@@ -196,7 +196,7 @@ func (f *sendFlags) sendOne(cmd *cobra.Command, offer noticefile.Offerer, on ins
 		return fmt.Errorf("the notice is stored, but could not be read back: %w", err)
 	}
 	record.Status = result.Status
-	return report(cmd, record, func(p *page) {
+	return answer(cmd, record, func(p *page) {
 		p.row(fmt.Sprintf("%s: %s; it is %s.", record.ID, result.Status, explain.Standing(record.State, record.Reason)))
 	})
 }

@@ -42,7 +42,7 @@ func (f *sendFlags) sendFile(cmd *cobra.Command, offer noticefile.Offerer, input
 		return err
 	}
 	shown := sendReport{f.dryRun, sent}
-	printErr := report(cmd, shown, func(p *page) { p.row(shown.String() + ".") })
+	printErr := answer(cmd, shown, func(p *page) { p.row(shown.String() + ".") })
 	switch {
 	case err != nil:
 		return fmt.Errorf("stopped after %s, and it is safe to run again: %w", sent.Last, err)

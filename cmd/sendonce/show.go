@@ -33,7 +33,7 @@ type explainedNotice struct {
 	story explain.Story
 }
 
-func (on installation) explained(ctx context.Context, id string) (explainedNotice, error) {
+func (on site) explained(ctx context.Context, id string) (explainedNotice, error) {
 	story, err := explain.Read(ctx, on.ledger, id, setup.Rules(on.settings))
 	if err != nil {
 		return explainedNotice{}, err
@@ -57,7 +57,7 @@ func showCommand(env environment) *cobra.Command {
 		Short:   "Show one notice, what to tell the customer, its history and their replies",
 		Example: `  sendonce show shipped-1042-1`,
 		Args:    oneArgument("notice id"),
-		RunE: env.withLedger(func(cmd *cobra.Command, args []string, on installation) error {
+		RunE: env.withLedger(func(cmd *cobra.Command, args []string, on site) error {
 			shown, err := on.explained(cmd.Context(), strings.TrimSpace(args[0]))
 			if err == nil {
 				err = shown.readReplies(cmd.Context(), on.ledger)
@@ -65,7 +65,7 @@ func showCommand(env environment) *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
-			return report(cmd, shown, shown.print)
+			return answer(cmd, shown, shown.print)
 		}),
 	})
 }

@@ -28,12 +28,12 @@ while an alarm pages. A warning never fails it.`,
   sendonce status --json | jq .counts.unconfirmed
   sendonce status --check`,
 		Args: cobra.NoArgs,
-		RunE: env.withLedger(func(cmd *cobra.Command, _ []string, on installation) error {
+		RunE: env.withLedger(func(cmd *cobra.Command, _ []string, on site) error {
 			read, err := status.Read(cmd.Context(), on.ledger, on.settings)
 			if err != nil {
 				return err
 			}
-			if err := report(cmd, read, statusReport(read).print); err != nil {
+			if err := answer(cmd, read, statusReport(read).print); err != nil {
 				return err
 			}
 			if read.OutboxError != "" {

@@ -4,8 +4,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -98,7 +100,7 @@ func (s statusReport) printMail(p *page) {
 	if mail.Hold != nil {
 		p.row("Mail", "held for "+age(s.Now, mail.Hold.Since)+": "+mail.Hold.Cause)
 	}
-	for _, held := range []ledger.MailWait{mail.Refused, mail.Deferred} {
+	for _, held := range []report.MailWait{mail.Refused, mail.Deferred} {
 		if held.Count > 0 {
 			p.row("Mail", counted(held.Count, "mail")+" held: "+held.Cause)
 		}
@@ -173,7 +175,7 @@ func (s statusReport) printRoutes(p *page) {
 	}
 }
 
-func (s statusReport) printTrouble(p *page, channel, verb string, trouble ledger.Trouble) {
+func (s statusReport) printTrouble(p *page, channel, verb string, trouble installation.Trouble) {
 	if trouble.Failures > 0 {
 		p.row(channel, number(trouble.Failures)+" "+verb+" in a row, for "+age(s.Now, trouble.Since)+": "+trouble.Cause)
 	}

@@ -5,8 +5,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
 )
 
@@ -14,8 +14,8 @@ func TestStatusShowsWarningsAndChecksOnlyPages(t *testing.T) {
 	t.Parallel()
 	shop := servicetest.New(t, servicetest.Options{})
 	sh := databaseShell(t, shop.DatabaseURL)
-	require.NoError(t, shop.Ledger.ReportChannel(t.Context(), ledger.Webhooks, ledger.ChannelReport{Failures: 7, Cause: "the receiver answered 500"}))
-	require.NoError(t, shop.Ledger.ReportChannel(t.Context(), ledger.CallbacksOf("default"), ledger.ChannelReport{Failures: 2, Cause: "the signature is wrong"}))
+	require.NoError(t, installation.Of(shop.Ledger).ReportChannel(t.Context(), installation.Webhooks, installation.ChannelReport{Failures: 7, Cause: "the receiver answered 500"}))
+	require.NoError(t, installation.Of(shop.Ledger).ReportChannel(t.Context(), installation.CallbacksOf("default"), installation.ChannelReport{Failures: 2, Cause: "the signature is wrong"}))
 	shop.Exec(`UPDATE sendonce.channel SET since = now() - interval '1 hour';
 		INSERT INTO sendonce.river_queue (name, paused_at, updated_at) VALUES ('retry', now(), now())`)
 	shown := sh.ok("status", "--check")

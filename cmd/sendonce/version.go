@@ -56,7 +56,7 @@ func versionCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			b := thisBuild()
-			return report(cmd, b, func(p *page) { p.row(b.String()) })
+			return answer(cmd, b, func(p *page) { p.row(b.String()) })
 		},
 	})
 }

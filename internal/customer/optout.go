@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/optout"
@@ -31,7 +32,7 @@ func (s Store) OptOuts(ctx context.Context, number string, brands ...string) ([]
 
 // Brands returns the service's brands, and any other that the history has an opt-out of.
 func (s Store) Brands(ctx context.Context, history optout.History) ([]string, error) {
-	published, err := s.ledger.Brands(ctx)
+	published, err := installation.Of(s.ledger).Brands(ctx)
 	var names []string
 	for _, brand := range published {
 		names = append(names, brand.Name)

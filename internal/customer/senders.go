@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/optout"
 )
 
@@ -24,7 +24,7 @@ const (
 	// During a rolling rename, the replica that still has the old brand must not free the new one from its opt-outs.
 	addUses = givenUses + `INSERT INTO sendonce.sender AS s (brand, route, gateway, account, "from", service)
 		SELECT brand, route, gateway, account, "from", service FROM given ON CONFLICT ON CONSTRAINT sender_pkey
-		DO UPDATE SET retired = false, orphaned = s.orphaned AND EXISTS (SELECT FROM ` + ledger.WorkingReplicas + ` r WHERE NOT r.brands ? s.brand)`
+		DO UPDATE SET retired = false, orphaned = s.orphaned AND EXISTS (SELECT FROM ` + installation.LiveReplicas + ` r WHERE r.working AND NOT r.brands ? s.brand)`
 	// A lost brand's rows keep saying which senders it had last.
 	retireUses = givenUses + `UPDATE sendonce.sender s SET orphaned = s.brand NOT IN (SELECT brand FROM given),
 			retired = s.retired OR s.brand IN (SELECT brand FROM given)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/explain"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/optout"
@@ -20,7 +21,7 @@ var now = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
 
 type (
 	entry = lifecycle.Entry
-	rules = ledger.Rules
+	rules = installation.Rules
 )
 
 func row(state notice.State, reason notice.Reason, changes ...func(*entry)) ledger.Record {
@@ -75,7 +76,7 @@ var (
 	quiet   = rules{QuietHours: "21:00-08:00", TimeZone: "America/New_York"}
 	onlyGB  = rules{Countries: []string{"GB"}}
 	resends = rules{AutoResends: 1}
-	bird    = rules{Routes: map[string]ledger.RouteRules{"main": {Gateway: "any", Account: "ours", KeyLifetime: 3 * time.Hour}}}
+	bird    = rules{Routes: map[string]installation.RouteRules{"main": {Gateway: "any", Account: "ours", KeyLifetime: 3 * time.Hour}}}
 )
 
 func TestEveryStateAndReasonUnderEverySetting(t *testing.T) {
@@ -128,7 +129,7 @@ func TestSentences(t *testing.T) {
 	quietBird := bird
 	quietBird.QuietHours, quietBird.TimeZone = quiet.QuietHours, quiet.TimeZone
 	// The second route serves the customer, and the third does not.
-	routed := rules{Brands: map[string][]string{"acme": {"main", "spare", "uk"}}, Routes: map[string]ledger.RouteRules{"uk": {Countries: []string{"GB"}}}}
+	routed := rules{Brands: map[string][]string{"acme": {"main", "spare", "uk"}}, Routes: map[string]installation.RouteRules{"uk": {Countries: []string{"GB"}}}}
 	onlyUK := rules{Brands: map[string][]string{"acme": {"uk"}}, Routes: routed.Routes}
 	routesPaused := func(names ...string) func(*entry) { return func(e *entry) { e.PausedRoutes = names } }
 	refused := func(e *entry) { e.Attempts, e.Fault = 1, gateway.FaultSender }

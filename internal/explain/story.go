@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/policy"
@@ -21,12 +22,12 @@ type Story struct {
 	holds       map[string]string
 	brandPaused bool
 	policy      policy.Rules
-	rules       ledger.Rules
+	rules       installation.Rules
 }
 
 // Read reads the story that the notice is part of. It goes by the rules that the service runs under,
 // and by the caller's own only if the service has never started.
-func Read(ctx context.Context, store *ledger.Ledger, id string, own ledger.Rules) (Story, error) {
+func Read(ctx context.Context, store *ledger.Ledger, id string, own installation.Rules) (Story, error) {
 	read, err := store.Story(ctx, id)
 	if err != nil {
 		return Story{}, err
@@ -35,7 +36,7 @@ func Read(ctx context.Context, store *ledger.Ledger, id string, own ledger.Rules
 }
 
 // New puts what the ledger read under those rules.
-func New(read ledger.Story, rules ledger.Rules) (Story, error) {
+func New(read ledger.Story, rules installation.Rules) (Story, error) {
 	limits, err := Policy(rules)
 	if err != nil {
 		return Story{}, err
@@ -53,7 +54,7 @@ func New(read ledger.Story, rules ledger.Rules) (Story, error) {
 }
 
 // Policy reads the allow-lists and the quiet hours among the rules.
-func Policy(rules ledger.Rules) (policy.Rules, error) {
+func Policy(rules installation.Rules) (policy.Rules, error) {
 	limits, err := policy.New(rules.QuietHours, rules.TimeZone, rules.Countries, rules.OnlyTo)
 	if err != nil {
 		return policy.Rules{}, fmt.Errorf("the service's stored rules: %w", err)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/postgres"
 )
 
@@ -22,17 +23,11 @@ const (
 	ReplyWebhookQueue = "reply_webhook"
 )
 
-// FeatureReplyWebhooks makes AnnounceReplies write its jobs.
-const FeatureReplyWebhooks Feature = "reply_webhooks"
-
 // AnnounceReplies writes a webhook job for each new reply, in the commit that stores it.
 func AnnounceReplies(ctx context.Context, tx pgx.Tx, ids []string) error {
 	_, err := tx.Exec(ctx, `WITH heard AS (SELECT unnest($1::text[]) AS id) `+announceHeard, ids)
 	return err
 }
-
-// FeatureOutboxWebhooks makes AnnounceRefusedRows write its jobs.
-const FeatureOutboxWebhooks Feature = "outbox_webhooks"
 
 // RefusedRow is an outbox row that was refused, and the args of its webhook's job.
 type RefusedRow struct {
@@ -60,8 +55,8 @@ func (l *Ledger) AnnounceRefusedRows(ctx context.Context, rows []RefusedRow) err
 		}
 		args[i] = string(encoded)
 	}
-	batch := durably()
-	batch.Queue(insertIfFeatureSQL, OutboxWebhookKind, OutboxWebhookQueue, args, FeatureOutboxWebhooks)
+	batch := postgres.Durably()
+	batch.Queue(insertIfFeatureSQL, OutboxWebhookKind, OutboxWebhookQueue, args, installation.FeatureOutboxWebhooks)
 	return l.send(ctx, batch)
 }
 

@@ -26,7 +26,7 @@ const (
 
 // SetAside remembers that an operator found those messages to be no notice's. The ids must differ.
 func (l *Ledger) SetAside(ctx context.Context, messageIDs []string, how Aside, by string) error {
-	batch := durably()
+	batch := postgres.Durably()
 	batch.Queue(`INSERT INTO sendonce.set_aside AS s (message_id, by_name, operator) SELECT unnest($1::text[]), $2, $3
 		ON CONFLICT (message_id) DO UPDATE SET by_name = true, operator = excluded.operator, at = now() WHERE excluded.by_name AND NOT s.by_name`,
 		messageIDs, how == AsideByName, by)

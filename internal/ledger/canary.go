@@ -51,7 +51,7 @@ func (l *Ledger) Canaries(ctx context.Context, contract gateway.Contract, prefix
 // ClaimCanary records a canary that the caller then posts. It returns none if one has gone to
 // that number since the time given, or if the account has had its share for this settle time.
 func (l *Ledger) ClaimCanary(ctx context.Context, contract gateway.Contract, to string, since time.Time) (claimed []Canary, err error) {
-	batch := durably()
+	batch := postgres.Durably()
 	// Many notices, in several replicas, ask at the same moment.
 	batch.Queue(`SELECT pg_advisory_xact_lock('sendonce.canary'::regclass::oid::integer, 0)`)
 	batch.Queue(`INSERT INTO sendonce.canary (id, gateway, account, recipient, posted_at) SELECT $1, $2, $3, $4, clock_timestamp()

@@ -108,7 +108,7 @@ func (l *Ledger) changeInChain(ctx context.Context, id string, change func(*life
 // lockChain waits for our own short transactions on the chain, but not for anyone else's hold on its rows.
 // It waits in a statement of its own, so that the next one sees a successor that has just committed.
 func (l *Ledger) lockChain(ctx context.Context, tx pgx.Tx, id string) (*lifecycle.Chain, error) {
-	batch := durably()
+	batch := postgres.Durably()
 	batch.Queue(`SELECT pg_advisory_xact_lock('sendonce.notice'::regclass::oid::integer, hashtext($1))`, lifecycle.OriginalID(id))
 	batch.Queue(ByKey)
 	// A notice only moves from the first table to the second, so in this order it cannot slip between them.

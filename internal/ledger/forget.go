@@ -57,7 +57,7 @@ func (l *Ledger) forget(ctx context.Context, customer string, args pgx.NamedArgs
 		}
 
 		var erased int
-		batch := durably()
+		batch := postgres.Durably()
 		theirs := `SELECT seq FROM sendonce.notice n WHERE ` + customer
 		queueErase(batch, &erased, eraseSQL(theirs, theirs), args)
 		batch.Queue(`SELECT id FROM sendonce.notice n WHERE `+customer+` ORDER BY seq`, args).Query(func(rows pgx.Rows) (err error) {

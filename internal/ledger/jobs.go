@@ -7,6 +7,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/postgres"
 )
@@ -28,7 +31,7 @@ const (
 func (l *Ledger) EmptyOldLanes(ctx context.Context) error {
 	_, err := l.pool.Exec(ctx, `UPDATE sendonce.river_job SET queue = split_part(queue, '|', 1) WHERE id = ANY(ARRAY(
 		SELECT id FROM sendonce.river_job WHERE state IN ('available', 'retryable', 'scheduled')
-			AND queue = ANY(ARRAY(SELECT name FROM sendonce.river_queue WHERE name LIKE '%|%' EXCEPT `+liveQueues+`))
+			AND queue = ANY(ARRAY(SELECT name FROM sendonce.river_queue WHERE name LIKE '%|%' EXCEPT SELECT unnest(queues) FROM `+installation.LiveReplicas+` r))
 		LIMIT 50000 FOR NO KEY UPDATE SKIP LOCKED))`)
 	return err
 }
@@ -38,10 +41,6 @@ const setAside = `state = 'pending' AND metadata ? 'problem'`
 
 // pausedAt is since when all sending is paused: in the ledger, or by a pause of the send queue in River UI.
 const pausedAt = `least((SELECT since FROM sendonce.pause WHERE kind = ''), (SELECT paused_at FROM sendonce.river_queue WHERE name = '` + SendQueue + `'))`
-
-const resumeSendQueueSQL = `WITH resumed AS (
-		UPDATE sendonce.river_queue SET paused_at = NULL, updated_at = now() WHERE name = '` + SendQueue + `' AND paused_at IS NOT NULL RETURNING name)
-	SELECT pg_notify('sendonce.river_control', json_build_object('action', 'resume', 'queue', name)::text) FROM resumed`
 
 // Pieces about a notice n and its job j. River marks a job that an operator canceled, never one that canceled itself.
 const (
@@ -70,12 +69,10 @@ const (
 
 	announceHeard = `INSERT INTO sendonce.river_job (kind, queue, args)
 		SELECT '` + ReplyWebhookKind + `', '` + ReplyWebhookQueue + `', jsonb_build_object('reply_id', id) FROM heard
-		WHERE EXISTS (SELECT FROM sendonce.feature WHERE name = '` + string(FeatureReplyWebhooks) + `')`
+		WHERE EXISTS (SELECT FROM sendonce.feature WHERE name = '` + string(installation.FeatureReplyWebhooks) + `')`
 
 	notifyQueues = `SELECT pg_notify('sendonce.river_insert', json_build_object('queue', queue)::text) FROM unnest($1::text[]) AS queue`
 )
-
-const pausedQueuesSQL = `SELECT name, paused_at FROM sendonce.river_queue WHERE paused_at IS NOT NULL ORDER BY name`
 
 // insertIfFeatureSQL writes a job of kind $1 on queue $2 for each of the args $3, if the feature $4 is on
 // and no such job is there yet. The index on args leaves send jobs out.
@@ -95,11 +92,39 @@ const (
 		SELECT pg_notify('sendonce.river_control', json_build_object('action', 'resume', 'queue', name)::text) FROM resumed`
 )
 
-// These count and list the jobs that were set aside.
-const (
-	setAsideCount = `(SELECT count(*) FROM sendonce.river_job WHERE ` + setAside + `)`
-	setAsideSQL   = `SELECT id, metadata ->> 'problem' FROM sendonce.river_job WHERE ` + setAside + ` ORDER BY id + 0 LIMIT 20`
-)
+// PausedQueue is a River queue whose jobs are not worked.
+type PausedQueue struct {
+	Name  string    `json:"name"`
+	Since time.Time `json:"since"`
+}
+
+// UnreadableJob is a River job that this build cannot read.
+type UnreadableJob struct {
+	JobID   int64  `json:"job_id"`
+	Problem string `json:"problem"`
+}
+
+// Idle is what keeps River from working jobs. Its fields mean the same as in the status report.
+type Idle struct {
+	PausedAt       *time.Time
+	PausedQueues   []PausedQueue
+	UnreadableJobs int64
+	Unreadable     []UnreadableJob
+}
+
+// QueueIdle adds the read of Idle to a batch.
+func QueueIdle(batch *pgx.Batch, into *Idle) {
+	batch.Queue(`SELECT ` + pausedAt + `, (SELECT count(*) FROM sendonce.river_job WHERE ` + setAside + `)`).
+		QueryRow(func(row pgx.Row) error { return row.Scan(&into.PausedAt, &into.UnreadableJobs) })
+	batch.Queue(`SELECT name, paused_at FROM sendonce.river_queue WHERE paused_at IS NOT NULL ORDER BY name`).Query(func(rows pgx.Rows) (err error) {
+		into.PausedQueues, err = pgx.CollectRows(rows, pgx.RowToStructByPos[PausedQueue])
+		return err
+	})
+	batch.Queue(`SELECT id, metadata ->> 'problem' FROM sendonce.river_job WHERE ` + setAside + ` ORDER BY id + 0 LIMIT 20`).Query(func(rows pgx.Rows) (err error) {
+		into.Unreadable, err = pgx.CollectRows(rows, pgx.RowToStructByPos[UnreadableJob])
+		return err
+	})
+}
 
 // RouteJob moves a running job to the queue on which it should run next,
 // and makes River allow it that many more attempts.

@@ -12,7 +12,6 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
-	"github.com/sendonce/sendonce/internal/postgres"
 )
 
 // Why a read or a change did not happen.
@@ -134,13 +133,6 @@ func collect[Row any](ctx context.Context, l *Ledger, settings string, scan pgx.
 		return nil, err
 	}
 	return found, nil
-}
-
-// durably starts a batch that runs as one transaction in one round trip, with a synchronous commit.
-func durably() *pgx.Batch {
-	batch := &pgx.Batch{}
-	batch.Queue(postgres.Durable)
-	return batch
 }
 
 // send runs a batch. What its callbacks saw holds only if send returns nil, because the commit comes last.

@@ -17,6 +17,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/ledgertest"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -70,7 +71,7 @@ func TestOneRefusedRowDoesNotFailThoseBatchedWithIt(t *testing.T) {
 	}
 	require.NoError(t, begins.Wait())
 
-	status, err := b.Status(t.Context())
+	status, err := report.Of(b.Ledger).Status(t.Context())
 	require.NoError(t, err)
 	require.EqualValues(t, notices-twins+1, status.Counts[notice.Sending])
 	require.NoError(t, errors.Join(errs[twins:]...))
@@ -138,7 +139,7 @@ func TestALongDoubtPagesDuringItsRoundsAndTheyBackOff(t *testing.T) {
 	b.Begin("a", ledgertest.Keyed)
 	require.NoError(t, b.Exec(`UPDATE lab.entry SET first_post_at = now() - interval '1 hour', last_post_at = now() - interval '4 minutes'`))
 
-	status, err := b.Status(t.Context())
+	status, err := report.Of(b.Ledger).Status(t.Context())
 	require.NoError(t, err)
 	require.EqualValues(t, 1, status.LongUnconfirmed)
 	require.Equal(t, "a", status.OldestUnconfirmedID)
@@ -208,7 +209,7 @@ func TestAReadErrorIsNeverAnEmptyResult(t *testing.T) {
 	b := newStore(t)
 	require.NoError(t, b.Exec(`ALTER SCHEMA sendonce RENAME TO gone`))
 	ctx := t.Context()
-	_, statusErr := b.Status(ctx)
+	_, statusErr := report.Of(b.Ledger).Status(ctx)
 	_, listErr := b.List(ctx, ledger.Filter{}, 10, "")
 	_, getErr := b.Get(ctx, "a")
 	_, loadErr := b.Load(ctx, "a")

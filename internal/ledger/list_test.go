@@ -8,6 +8,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -65,7 +66,7 @@ func TestCompactingTheTotalsKeepsTheCounts(t *testing.T) {
 	require.NoError(t, b.Exec(pgtest.InsertCounts(`SELECT now() - n * interval '2 days', 'not_sent', 'absent', 10 FROM generate_series(1, 4) n`)))
 	require.NoError(t, b.CompactTotals(t.Context()))
 
-	status, err := b.Status(t.Context())
+	status, err := report.Of(b.Ledger).Status(t.Context())
 	require.NoError(t, err)
 	require.EqualValues(t, 3, status.Counts[notice.Delivered])
 	require.EqualValues(t, 3, status.Recent[notice.Delivered])
@@ -73,7 +74,7 @@ func TestCompactingTheTotalsKeepsTheCounts(t *testing.T) {
 	require.EqualValues(t, 40, status.NotSent[notice.Absent])
 	require.Zero(t, status.RecentAbsent)
 
-	day, err := b.LastDay(t.Context())
+	day, err := report.Of(b.Ledger).LastDay(t.Context())
 	require.NoError(t, err)
 	require.Len(t, day, 24)
 	require.EqualValues(t, 3, day[22].Delivered+day[23].Delivered)

@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/postgres"
 	"github.com/sendonce/sendonce/notice"
@@ -161,7 +162,7 @@ type writing struct {
 }
 
 // The idle timeout frees the rows of a replica that freezes between the round trips.
-const writingSQL = `SELECT now(), EXISTS (SELECT FROM sendonce.feature WHERE name = '` + string(FeatureWebhooks) + `'),
+const writingSQL = `SELECT now(), EXISTS (SELECT FROM sendonce.feature WHERE name = '` + string(installation.FeatureWebhooks) + `'),
 	concat(set_config('lock_timeout', $1, true), set_config('idle_in_transaction_session_timeout', '10s', true), ` + postgres.DurableSetting + `, ` + planByKey + `)`
 
 func newWriting(guards *pgx.Batch, calls []*save, short bool) *writing {

@@ -6,27 +6,27 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 )
 
 // SetPaused pauses or resumes a brand, a route or, with no kind, all sending. It refuses a name that is neither
 // in the running service's settings nor among those given, because a misspelt pause would stop nothing.
-func (a Actions) SetPaused(ctx context.Context, scope ledger.Pause, paused bool, configured ...ledger.Brand) error {
+func (a Actions) SetPaused(ctx context.Context, scope installation.Pause, paused bool, configured ...installation.Brand) error {
 	if scope.Kind == "" {
-		return a.Ledger.SwitchPause(ctx, scope, paused)
+		return installation.Of(a.Ledger).SwitchPause(ctx, scope, paused)
 	}
-	brands, err := a.Ledger.Brands(ctx)
+	brands, err := installation.Of(a.Ledger).Brands(ctx)
 	if err != nil {
 		return err
 	}
-	pauses, err := a.Ledger.Pauses(ctx)
+	pauses, err := installation.Of(a.Ledger).Pauses(ctx)
 	if err != nil {
 		return err
 	}
 	var known []string
 	for _, brand := range slices.Concat(brands, configured) {
-		if scope.Kind == ledger.PauseBrand {
+		if scope.Kind == installation.PauseBrand {
 			known = append(known, brand.Name)
 		} else {
 			known = append(known, brand.Routes...)
@@ -40,5 +40,5 @@ func (a Actions) SetPaused(ctx context.Context, scope ledger.Pause, paused bool,
 	if slices.Sort(known); !slices.Contains(known, scope.Name) {
 		return lifecycle.Refusal(fmt.Sprintf("there is no %s %q; choose from %s", scope.Kind, scope.Name, strings.Join(slices.Compact(known), ", ")))
 	}
-	return a.Ledger.SwitchPause(ctx, scope, paused)
+	return installation.Of(a.Ledger).SwitchPause(ctx, scope, paused)
 }

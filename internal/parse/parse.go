@@ -11,6 +11,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/names"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -74,11 +75,11 @@ func (s Source) Filter(values url.Values) (ledger.Filter, error) {
 }
 
 // Report reads the values that say what a report covers.
-func (s Source) Report(values url.Values) (query ledger.ReportQuery, err error) {
+func (s Source) Report(values url.Values) (query report.Query, err error) {
 	r := &reading{Source: s, values: values}
 	query.Since, query.Until = r.span(", which is left out: for one day, give the next as " + string(s) + "until")
 	if values.Has("by") && (s == Flags || strings.Join(values["by"], "") != "") {
-		if query.By, err = ledger.ReadDimensions(values["by"]...); err != nil {
+		if query.By, err = report.ReadDimensions(values["by"]...); err != nil {
 			r.refuse("by", err.Error())
 		}
 	}

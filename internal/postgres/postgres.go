@@ -23,6 +23,13 @@ const Durable = `SELECT ` + DurableSetting
 // DurableSetting is Durable as an expression.
 const DurableSetting = `CASE WHEN current_setting('synchronous_commit') IN ('off', 'local') THEN set_config('synchronous_commit', 'on', true) END`
 
+// Durably starts a batch that runs as one transaction in one round trip, with a synchronous commit.
+func Durably() *pgx.Batch {
+	batch := &pgx.Batch{}
+	batch.Queue(Durable)
+	return batch
+}
+
 // Writes are batched, so sends in flight need no connection each.
 // The URL's pool_max_conns overrides this.
 const defaultMaxConns = 12

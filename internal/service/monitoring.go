@@ -6,9 +6,11 @@ import (
 	"net/url"
 
 	"github.com/sendonce/sendonce/internal/edge/outbox"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
 	"github.com/sendonce/sendonce/internal/monitor/metrics"
 	"github.com/sendonce/sendonce/internal/monitor/pager"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/internal/routing"
 )
 
@@ -19,7 +21,7 @@ func (s *Service) addMonitoring(ctx context.Context) error {
 		readOutbox = s.outbox.Summary
 	}
 	scrapes := metrics.New(metrics.Config{
-		Token: s.settings.MetricsToken, Thresholds: limits, Ledger: s.ledger.Status, Outbox: readOutbox, Log: s.log,
+		Token: s.settings.MetricsToken, Thresholds: limits, Ledger: report.Of(s.ledger).Status, Outbox: readOutbox, Log: s.log,
 		OptOuts: s.customers().OptOutCounts, Writable: s.writable, Routes: routing.Names(s.routes.Routes),
 	})
 	s.observeAttempt, s.observeRoute = scrapes.ObserveAttempt, scrapes.ObserveRoute
@@ -30,15 +32,15 @@ func (s *Service) addMonitoring(ctx context.Context) error {
 		return nil
 	}
 	// Read now, because the page for an unreachable database needs it.
-	installation, err := s.ledger.Installation(ctx)
+	name, err := installation.Of(s.ledger).Name(ctx)
 	if err != nil {
 		return fmt.Errorf("start the pager: %w", err)
 	}
 	pages := pager.New(pager.Config{
 		EventsURL: s.settings.PagerDutyEventsURL, RoutingKey: s.settings.PagerDutyRoutingKey,
 		// The address tells production from a staging copy of its database.
-		Installation: installation + " " + s.settings.PublicURL, Source: s.pageSource(), Warnings: s.settings.PageWarnings,
-		Thresholds: limits, Ledger: s.ledger.Status, Writable: s.writable, Outbox: readOutbox, Log: s.log,
+		Installation: name + " " + s.settings.PublicURL, Source: s.pageSource(), Warnings: s.settings.PageWarnings,
+		Thresholds: limits, Ledger: report.Of(s.ledger).Status, Writable: s.writable, Outbox: readOutbox, Log: s.log,
 	})
 	s.run(func(ctx context.Context) { pages.Run(ctx, s.settings.ReconcileEvery) })
 	return nil

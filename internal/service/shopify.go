@@ -6,7 +6,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/edge/channel"
 	"github.com/sendonce/sendonce/internal/edge/shopify"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/installation"
 )
 
 // addShopify claims its path even when no brand has a secret, so that a caller is told why.
@@ -14,7 +14,7 @@ func (s *Service) addShopify(context.Context) error {
 	handler := shopify.Handler{Shops: map[string]shopify.Shop{}, Ledger: s.ledger, Log: s.log}
 	mailing := s.rules().Mailing
 	for brand, secret := range s.settings.ShopifySecrets() {
-		health := channel.NewReporter(ledger.ShopifyOf(brand), s.ledger, s.log)
+		health := channel.NewReporter(installation.ShopifyOf(brand), s.ledger, s.log)
 		s.run(health.Run)
 		handler.Shops[brand] = shopify.Shop{Secret: secret, Mails: slices.Contains(mailing, brand), Health: health}
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/edge/channel"
 	"github.com/sendonce/sendonce/internal/edge/webhook"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/setup"
 )
 
@@ -16,9 +16,9 @@ func (s *Service) addWebhooks(ctx context.Context, jobs *river.Config) error {
 	on, features := s.settings.WebhookURL != "", setup.WebhookFeatures(s.settings)
 	hooks := webhook.Config{
 		URL: s.settings.WebhookURL, Secrets: []string{s.settings.WebhookSecret},
-		Notices: slices.Contains(features, ledger.FeatureWebhooks), Outbox: slices.Contains(features, ledger.FeatureOutboxWebhooks),
-		Replies: slices.Contains(features, ledger.FeatureReplyWebhooks),
-		Ledger:  s.ledger, Health: channel.NewReporter(ledger.Webhooks, s.ledger, s.log), Log: s.log,
+		Notices: slices.Contains(features, installation.FeatureWebhooks), Outbox: slices.Contains(features, installation.FeatureOutboxWebhooks),
+		Replies: slices.Contains(features, installation.FeatureReplyWebhooks),
+		Ledger:  s.ledger, Health: channel.NewReporter(installation.Webhooks, s.ledger, s.log), Log: s.log,
 	}
 	if second := s.settings.WebhookSecondSecret; second != "" {
 		hooks.Secrets = append(hooks.Secrets, second)

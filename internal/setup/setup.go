@@ -11,6 +11,7 @@ import (
 
 	"github.com/sendonce/sendonce/config"
 	"github.com/sendonce/sendonce/internal/customer"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/postgres"
@@ -60,22 +61,22 @@ func timing(settings config.Config) lifecycle.Timing {
 }
 
 // Rules picks the settings on which a promise to a customer depends.
-func Rules(settings config.Config) ledger.Rules {
-	return ledger.Rules{
+func Rules(settings config.Config) installation.Rules {
+	return installation.Rules{
 		QuietHours: settings.QuietHours, TimeZone: settings.TimeZone, Countries: settings.Countries, OnlyTo: settings.OnlyTo,
 		ExpireAfter: settings.ExpireAfter, Settle: settings.Settle, AutoResends: settings.AutoResends, Mailing: slices.Sorted(maps.Keys(mailSenders(settings))),
 	}
 }
 
 // WebhookFeatures lists the kinds of event that the settings ask for.
-func WebhookFeatures(settings config.Config) (features []ledger.Feature) {
+func WebhookFeatures(settings config.Config) (features []installation.Feature) {
 	if settings.WebhookURL == "" {
 		return nil
 	}
 	if len(settings.WebhookEvents) == 0 {
-		return []ledger.Feature{ledger.FeatureWebhooks}
+		return []installation.Feature{installation.FeatureWebhooks}
 	}
-	byEvent := map[string]ledger.Feature{"notice": ledger.FeatureWebhooks, "outbox": ledger.FeatureOutboxWebhooks, "reply": ledger.FeatureReplyWebhooks}
+	byEvent := map[string]installation.Feature{"notice": installation.FeatureWebhooks, "outbox": installation.FeatureOutboxWebhooks, "reply": installation.FeatureReplyWebhooks}
 	for _, event := range settings.WebhookEvents {
 		features = append(features, byEvent[event])
 	}

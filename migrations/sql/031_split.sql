@@ -410,3 +410,15 @@ BEGIN
         ELSE offer ->> 'problem' END
     FROM judged ORDER BY place;
 END $$;
+
+-- Why each process holds a route back. One that does says so at least every 30 s, so an older report is a dead process's.
+CREATE VIEW sendonce.hold AS
+SELECT name, split_part(name, ':', 2) AS process, coalesce(route, 'default') AS route, detail AS cause, since, seen_at
+FROM sendonce.heartbeat WHERE name LIKE 'hold:%' AND seen_at > now() - interval '1 minute';
+
+-- A pause of the send queue in River UI pauses all sending, so the end of that pause ends it too.
+CREATE FUNCTION sendonce.resume_send_queue() RETURNS void LANGUAGE sql AS $$
+    WITH resumed AS (
+        UPDATE sendonce.river_queue SET paused_at = NULL, updated_at = now() WHERE name = 'send' AND paused_at IS NOT NULL RETURNING name)
+    SELECT pg_notify('sendonce.river_control', json_build_object('action', 'resume', 'queue', name)::text) FROM resumed
+$$;

@@ -13,6 +13,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/sendonce/sendonce/internal/explain"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/operator"
 	"github.com/sendonce/sendonce/internal/parse"
@@ -22,7 +23,7 @@ import (
 const defaultLimit = 100
 
 func get(ctx context.Context, d operator.Actions, r request) (int, ledger.Record, error) {
-	story, err := explain.Read(ctx, d.Ledger, r.id, ledger.Rules{})
+	story, err := explain.Read(ctx, d.Ledger, r.id, installation.Rules{})
 	if err != nil {
 		return 0, ledger.Record{}, err
 	}

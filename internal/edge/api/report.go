@@ -10,6 +10,7 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/operator"
 	"github.com/sendonce/sendonce/internal/parse"
+	"github.com/sendonce/sendonce/internal/report"
 )
 
 func reportRoutes() []route {
@@ -26,7 +27,7 @@ func reportRoutes() []route {
 
 func reportParameters() []*huma.Param {
 	text, dimension := &huma.Schema{Type: huma.TypeString}, &huma.Schema{Type: huma.TypeString}
-	for _, one := range ledger.Dimensions() {
+	for _, one := range report.Dimensions() {
 		dimension.Enum = append(dimension.Enum, string(one))
 	}
 	const forms = " An RFC 3339 time, or a date, which stands for its midnight in UTC."
@@ -39,20 +40,20 @@ func reportParameters() []*huma.Param {
 	}
 }
 
-func getReport(ctx context.Context, d operator.Actions, r request) (int, ledger.Report, error) {
+func getReport(ctx context.Context, d operator.Actions, r request) (int, report.Report, error) {
 	query, err := readQuery(r.query, reportParameters())
 	if err != nil {
-		return 0, ledger.Report{}, err
+		return 0, report.Report{}, err
 	}
 	asked, err := parse.Query.Report(query)
 	if err != nil {
-		return 0, ledger.Report{}, asParameter("", err)
+		return 0, report.Report{}, asParameter("", err)
 	}
 	allowed, err := r.token.narrow(ledger.Filter{Brands: asked.Brands})
 	if err != nil {
-		return 0, ledger.Report{}, err
+		return 0, report.Report{}, err
 	}
 	asked.Brands = allowed.Brands
-	report, err := d.Ledger.Report(ctx, asked)
-	return http.StatusOK, report, err
+	totals, err := report.Of(d.Ledger).Report(ctx, asked)
+	return http.StatusOK, totals, err
 }

@@ -8,6 +8,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ledger"
 )
 
@@ -19,16 +20,16 @@ const (
 
 // Reporter gathers one process's results on one channel.
 type Reporter struct {
-	channel ledger.Channel
+	channel installation.Channel
 	store   *ledger.Ledger
 	log     *zap.Logger
 
 	mu       sync.Mutex
-	unstored ledger.ChannelReport
+	unstored installation.ChannelReport
 }
 
 // NewReporter returns a reporter that stores nothing until Run.
-func NewReporter(channel ledger.Channel, store *ledger.Ledger, log *zap.Logger) *Reporter {
+func NewReporter(channel installation.Channel, store *ledger.Ledger, log *zap.Logger) *Reporter {
 	return &Reporter{channel: channel, store: store, log: log}
 }
 
@@ -36,7 +37,7 @@ func NewReporter(channel ledger.Channel, store *ledger.Ledger, log *zap.Logger) 
 func (r *Reporter) Worked() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.unstored = ledger.ChannelReport{Worked: true}
+	r.unstored = installation.ChannelReport{Worked: true}
 }
 
 // Failed counts a failure. Its cause is shown to operators, so it must hold no URL or secret.
@@ -61,21 +62,21 @@ func (r *Reporter) Run(ctx context.Context) {
 func (r *Reporter) report(ctx context.Context) {
 	r.mu.Lock()
 	report := r.unstored
-	r.unstored = ledger.ChannelReport{}
+	r.unstored = installation.ChannelReport{}
 	r.mu.Unlock()
-	if report == (ledger.ChannelReport{}) {
+	if report == (installation.ChannelReport{}) {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, reportTimeout)
 	defer cancel()
-	if err := r.store.ReportChannel(ctx, r.channel, report); err != nil {
+	if err := installation.Of(r.store).ReportChannel(ctx, r.channel, report); err != nil {
 		r.log.Debug("a channel's state could not be stored, and is kept", zap.String("channel", string(r.channel)), zap.Error(err))
 		r.keep(report)
 	}
 }
 
 // keep puts a report back before whatever has happened since.
-func (r *Reporter) keep(earlier ledger.ChannelReport) {
+func (r *Reporter) keep(earlier installation.ChannelReport) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.unstored.Worked {

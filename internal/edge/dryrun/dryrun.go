@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/intake"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/templates"
@@ -18,9 +19,9 @@ type Run struct {
 	ledger    *ledger.Ledger
 	templates *templates.Set
 	// brands are those of the running service. They are unknown, and empty, until one has started.
-	brands []ledger.Brand
+	brands []installation.Brand
 	// rules are the service's too, and nil until one has started.
-	rules *ledger.Rules
+	rules *installation.Rules
 	// known holds the notices that are stored, or would be by now, by id.
 	known   map[string]notice.Notice
 	untried func()
@@ -33,8 +34,8 @@ func New(ctx context.Context, book *ledger.Ledger, set *templates.Set, untried f
 	if book == nil {
 		return d, nil
 	}
-	if d.brands, err = book.Brands(ctx); err == nil {
-		d.rules, err = book.Rules(ctx)
+	if d.brands, err = installation.Of(book).Brands(ctx); err == nil {
+		d.rules, err = installation.Of(book).Rules(ctx)
 	}
 	return d, err
 }
@@ -86,7 +87,7 @@ func (d *Run) readStored(ctx context.Context, offers []intake.Offer) error {
 func (d *Run) lack(n notice.Notice) string {
 	const waits = "would wait as unconfigured: "
 	switch {
-	case len(d.brands) > 0 && !slices.ContainsFunc(d.brands, func(b ledger.Brand) bool { return b.Name == n.Brand }):
+	case len(d.brands) > 0 && !slices.ContainsFunc(d.brands, func(b installation.Brand) bool { return b.Name == n.Brand }):
 		return waits + "the service has no brand " + n.Brand
 	case n.Template == "":
 		return ""

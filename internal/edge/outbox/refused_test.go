@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/internal/edge/outbox"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/notice"
@@ -106,7 +107,7 @@ func TestANoticeThatPostgresRejectsBlocksNoOther(t *testing.T) {
 
 func TestARefusedRowIsAnnouncedOnceForEachProblem(t *testing.T) {
 	o := setUp(t, servicetest.Options{})
-	require.NoError(t, o.shop.Ledger.Publish(t.Context(), ledger.Replica{ID: "other", Features: []ledger.Feature{ledger.FeatureOutboxWebhooks}}))
+	require.NoError(t, installation.Of(o.shop.Ledger).Publish(t.Context(), installation.Replica{ID: "other", Features: []installation.Feature{installation.FeatureOutboxWebhooks}}))
 	events := func() []ledger.RefusedRow {
 		rows, _ := o.shop.Pool.Query(t.Context(), `SELECT args FROM sendonce.river_job WHERE kind = $1 ORDER BY args -> 'row', id`, ledger.OutboxWebhookKind)
 		events, err := pgx.CollectRows(rows, pgx.RowTo[ledger.RefusedRow])

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/phone"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -41,12 +41,12 @@ func (p Parcel) Data() notice.Data {
 // reading is the notice that a webhook makes, or else as much of it as is known and the cause.
 type reading struct {
 	notice notice.Notice
-	skip   ledger.SkipCause
+	skip   installation.SkipCause
 	// detail holds nothing personal.
 	detail string
 }
 
-func (r reading) skipped(cause ledger.SkipCause, detail string) reading {
+func (r reading) skipped(cause installation.SkipCause, detail string) reading {
 	r.skip, r.detail = cause, detail
 	return r
 }
@@ -64,15 +64,15 @@ func read(header http.Header, body []byte, brand string, mails bool) reading {
 	switch {
 	case !strings.EqualFold(cmp.Or(header.Get("X-Shopify-Topic"), topic), topic):
 		// The id of another topic's body is no fulfillment's, and its name may be a person's.
-		return reading{}.skipped(ledger.SkipTopic, "")
+		return reading{}.skipped(installation.SkipTopic, "")
 	case strings.EqualFold(header.Get("X-Shopify-Test"), "true"), f.isCanned():
-		return r.skipped(ledger.SkipTest, "")
+		return r.skipped(installation.SkipTest, "")
 	case unreadable:
-		return reading{}.skipped(ledger.SkipUnreadable, "it is not a fulfillment in JSON")
+		return reading{}.skipped(installation.SkipUnreadable, "it is not a fulfillment in JSON")
 	case !strings.EqualFold(string(f.Status), "success"):
-		return r.skipped(ledger.SkipStatus, "")
+		return r.skipped(installation.SkipStatus, "")
 	case !f.ships():
-		return r.skipped(ledger.SkipNothingToShip, "")
+		return r.skipped(installation.SkipNothingToShip, "")
 	}
 	r.notice.To = string(f.Destination.Phone)
 	// A number with its + needs no country, so one that is unknown must not spoil it.

@@ -16,6 +16,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/sendonce/sendonce/internal/edge/channel"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/intake"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/names"
@@ -121,21 +122,21 @@ func (h Handler) store(ctx context.Context, brand string, mails bool, made readi
 		// Within a brand one fulfillment is one parcel, whatever has changed since. The first webhook stands.
 		err := h.Ledger.RequireBrand(ctx, result.ID, []string{brand})
 		if errors.Is(err, ledger.ErrNotFound) {
-			return h.skip(ctx, brand, made.skipped(ledger.SkipOtherBrand, ""))
+			return h.skip(ctx, brand, made.skipped(installation.SkipOtherBrand, ""))
 		}
 		return "repeated: " + result.ID, err
 	case intake.Invalid:
 		if field, _, _ := strings.Cut(result.Problem, ": "); field == "to" || field == "email" {
-			return h.skip(ctx, brand, made.skipped(ledger.SkipNoContact, made.lack(mails)))
+			return h.skip(ctx, brand, made.skipped(installation.SkipNoContact, made.lack(mails)))
 		}
-		return h.skip(ctx, brand, made.skipped(ledger.SkipUnreadable, result.Problem))
+		return h.skip(ctx, brand, made.skipped(installation.SkipUnreadable, result.Problem))
 	default:
 		return "", errors.New(result.Problem)
 	}
 }
 
 func (h Handler) skip(ctx context.Context, brand string, made reading) (answer string, _ error) {
-	if err := h.Ledger.CountShopifySkip(ctx, brand, made.skip, made.notice.Order); err != nil {
+	if err := installation.Of(h.Ledger).CountShopifySkip(ctx, brand, made.skip, made.notice.Order); err != nil {
 		return "", err
 	}
 	level := zap.InfoLevel

@@ -16,10 +16,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/ops/doctor"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -142,26 +142,26 @@ func TestWhatIsSkippedIsAnswered200AndCountedByCause(t *testing.T) {
 	t.Parallel()
 	shop := newShop(t, examples)
 	shop.Start()
-	want := map[ledger.SkipCause]int64{}
-	skips := func(cause ledger.SkipCause, body string, headers ...string) {
+	want := map[installation.SkipCause]int64{}
+	skips := func(cause installation.SkipCause, body string, headers ...string) {
 		t.Helper()
 		require.Contains(t, post(t, shop, "default", body, headers...), "200 skipped: "+cause.Words())
 		want[cause]++
 	}
-	skips(ledger.SkipTest, parcel, "X-Shopify-Test", "true")
-	skips(ledger.SkipTest, changed(t, id, "123456", "(202) 555-0142", "555-555-SHIP", "success", "pending"))
-	skips(ledger.SkipTopic, parcel, "X-Shopify-Topic", "orders/fulfilled")
-	skips(ledger.SkipStatus, changed(t, "success", "failure"))
-	skips(ledger.SkipNothingToShip, changed(t, `"requires_shipping": true`, `"requires_shipping": false`))
-	skips(ledger.SkipNoContact, changed(t, "(202) 555-0142", "202-555-SHIP"))
-	skips(ledger.SkipNoContact, changed(t, `"destination": {`, `"destination": null, "other": {`))
+	skips(installation.SkipTest, parcel, "X-Shopify-Test", "true")
+	skips(installation.SkipTest, changed(t, id, "123456", "(202) 555-0142", "555-555-SHIP", "success", "pending"))
+	skips(installation.SkipTopic, parcel, "X-Shopify-Topic", "orders/fulfilled")
+	skips(installation.SkipStatus, changed(t, "success", "failure"))
+	skips(installation.SkipNothingToShip, changed(t, `"requires_shipping": true`, `"requires_shipping": false`))
+	skips(installation.SkipNoContact, changed(t, "(202) 555-0142", "202-555-SHIP"))
+	skips(installation.SkipNoContact, changed(t, `"destination": {`, `"destination": null, "other": {`))
 	for _, body := range []string{"", "null", "<xml/>", changed(t, id, "9.007e15"), changed(t, "USPS", strings.Repeat("x", 20_000))} {
-		skips(ledger.SkipUnreadable, body)
+		skips(installation.SkipUnreadable, body)
 	}
 
-	counted, err := shop.Ledger.ShopifySkips(t.Context())
+	counted, err := installation.Of(shop.Ledger).ShopifySkips(t.Context())
 	require.NoError(t, err)
-	got := map[ledger.SkipCause]int64{}
+	got := map[installation.SkipCause]int64{}
 	for _, skip := range counted {
 		got[skip.Cause] = skip.Count
 	}
@@ -235,7 +235,7 @@ func TestAnIDThatAnotherBrandHoldsCountsAsACustomerUntold(t *testing.T) {
 
 	skips := shop.Status().ShopifySkips
 	require.Len(t, skips, 1)
-	require.Equal(t, ledger.ShopifySkip{Brand: "acme", Cause: ledger.SkipOtherBrand, Count: 1, LastAt: skips[0].LastAt, LastOrder: "#7"}, skips[0])
+	require.Equal(t, installation.ShopifySkip{Brand: "acme", Cause: installation.SkipOtherBrand, Count: 1, LastAt: skips[0].LastAt, LastOrder: "#7"}, skips[0])
 	check := examined(t, shop)
 	require.Equal(t, doctor.Warn, check.Verdict)
 	require.Contains(t, check.Detail, "1 for an id that another brand holds (last: order #7)")

@@ -17,6 +17,7 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -82,7 +83,7 @@ func (r *run) checkPrices(e Evidence) {
 
 // checkAlarms holds that the customers who were left absent are alarmed, and that nobody is paged for a second text.
 func (r *run) checkAlarms(store *ledger.Ledger, v Verdict) {
-	status, err := store.Status(r.t.Context())
+	status, err := report.Of(store).Status(r.t.Context())
 	require.NoError(r.t, err)
 	var counted int64
 	for _, group := range status.Untold {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/report"
 )
 
 // fields is a JSON object. A later build may add to it, and must keep the rest.
@@ -43,9 +43,9 @@ type records struct {
 func readRecords(t *testing.T, shop *servicetest.Shop, notices []storedNotice) *records {
 	replies, err := customer.Of(shop.Ledger).Replies(t.Context(), customer.ReplyFilter{}, 100, "")
 	require.NoError(t, err)
-	report, err := shop.Ledger.Report(t.Context(), ledger.ReportQuery{Since: time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)})
+	totals, err := report.Of(shop.Ledger).Report(t.Context(), report.Query{Since: time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)})
 	require.NoError(t, err)
-	read := &records{Replies: asFields(t, replies.Replies...), Report: asFields(t, report.Rows...)}
+	read := &records{Replies: asFields(t, replies.Replies...), Report: asFields(t, totals.Rows...)}
 	for _, n := range notices {
 		if n.Offer.To != "" {
 			found, err := customer.Of(shop.Ledger).OptOuts(t.Context(), n.Offer.To)

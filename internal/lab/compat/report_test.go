@@ -8,14 +8,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/report"
 )
 
 func TestTheReportCountsWhatTheFirstReleaseSent(t *testing.T) {
 	t.Parallel()
 	var was stored
 	require.NoError(t, json.Unmarshal(read(t, "internal/lab/compat/testdata/stored/001_reasons.json"), &was))
-	var want ledger.ReportRow
+	var want report.ReportRow
 	for _, n := range was.Notices {
 		switch string(n.Read["state"]) {
 		case `"delivered"`:
@@ -37,7 +37,7 @@ func TestTheReportCountsWhatTheFirstReleaseSent(t *testing.T) {
 	for _, message := range was.Messages {
 		shop.Sim.Inject(message)
 	}
-	report, err := shop.Ledger.Report(t.Context(), ledger.ReportQuery{Since: time.Unix(0, 0)})
+	totals, err := report.Of(shop.Ledger).Report(t.Context(), report.Query{Since: time.Unix(0, 0)})
 	require.NoError(t, err)
-	require.Equal(t, []ledger.ReportRow{want}, report.Rows)
+	require.Equal(t, []report.ReportRow{want}, totals.Rows)
 }

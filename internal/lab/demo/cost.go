@@ -7,20 +7,20 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/report"
 )
 
 // bill is the grand total of `sendonce report`. The simulator has one currency, so it has one row.
-func (s *stage) bill(ctx context.Context) (ledger.ReportRow, error) {
-	report, err := s.service.Ledger().Report(ctx, ledger.ReportQuery{})
-	if err != nil || len(report.Rows) == 0 {
-		return ledger.ReportRow{}, err
+func (s *stage) bill(ctx context.Context) (report.ReportRow, error) {
+	totals, err := report.Of(s.service.Ledger()).Report(ctx, report.Query{})
+	if err != nil || len(totals.Rows) == 0 {
+		return report.ReportRow{}, err
 	}
-	return report.Rows[0], nil
+	return totals.Rows[0], nil
 }
 
 // tellCost fails unless the report comes to what the gateway charged for the customers' texts.
-func (s *stage) tellCost(bill ledger.ReportRow) error {
+func (s *stage) tellCost(bill report.ReportRow) error {
 	var charged decimal.Decimal
 	for _, message := range s.sim.Messages() {
 		if !message.Injected && message.To != canaryTo {

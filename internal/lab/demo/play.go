@@ -10,6 +10,7 @@ import (
 	"github.com/sendonce/sendonce/enqueue"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -67,7 +68,7 @@ func (s *stage) play(ctx context.Context, limit time.Duration) error {
 type progress struct {
 	// chains holds each scene's notice with its successors, and nothing for one that is yet to be offered.
 	chains [][]ledger.Record
-	bill   ledger.ReportRow
+	bill   report.ReportRow
 	done   bool
 }
 

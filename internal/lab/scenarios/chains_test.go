@@ -8,12 +8,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/internal/explain"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
 	"github.com/sendonce/sendonce/internal/operator"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -26,7 +28,7 @@ func (s *shop) resend(id string, correction operator.Correction) ledger.Record {
 
 func (s *shop) answer(id string) explain.Answer {
 	s.t.Helper()
-	story, err := explain.Read(s.t.Context(), s.Ledger, id, ledger.Rules{})
+	story, err := explain.Read(s.t.Context(), s.Ledger, id, installation.Rules{})
 	require.NoError(s.t, err)
 	return story.Tell(explain.Operator)
 }
@@ -60,7 +62,7 @@ func TestAMailThatIsResolvedAsSentCancelsItsResendByText(t *testing.T) {
 		require.NoError(t, err)
 	}
 	s.AwaitSent(s.resend(texted.ID, operator.Correction{To: servicetest.Phone(1)}).ID)
-	require.NoError(t, s.Ledger.SetPaused(t.Context(), true))
+	s.SetPaused(true)
 	resend := s.resend(waiting.ID, operator.Correction{To: first.To})
 
 	for _, id := range []string{waiting.ID, texted.ID} {
@@ -68,7 +70,7 @@ func TestAMailThatIsResolvedAsSentCancelsItsResendByText(t *testing.T) {
 		require.NoError(t, err)
 	}
 	require.Equal(t, notice.Canceled, s.Get(resend.ID).Reason)
-	require.NoError(t, s.Ledger.SetPaused(t.Context(), false))
+	s.SetPaused(false)
 	s.awaitJobsEnded()
 	s.requireTexts(first.To, 0)
 	s.requireMails(1, waiting, texted)
@@ -120,7 +122,7 @@ func TestAnOriginalThatFailsAfterItsResendWasCanceledCountsAsFailedAndCanBeResen
 	s.Sim.SetCallbacksOff(true)
 	s.Sim.Script(first.To, simulator.StaySent().And(simulator.ListLate(servicetest.Patience*10)))
 	s.leaveUnconfirmed(first, true)
-	require.NoError(t, s.Ledger.SetPaused(t.Context(), true))
+	s.SetPaused(true)
 	s.Sim.Inject(simulator.Message{To: canary, From: simulator.OtherFrom, Body: "812244 is the code for signing in"})
 	s.Start()
 	s.awaitCount(notice.Pending, 1)
@@ -130,8 +132,8 @@ func TestAnOriginalThatFailsAfterItsResendWasCanceledCountsAsFailedAndCanBeResen
 	require.Empty(t, s.Status().Untold)
 
 	s.callBack(message, "undelivered", 30003)
-	require.Equal(t, []ledger.Group{{State: notice.Undelivered, Count: 1}}, s.Status().Untold)
-	untold := ledger.Filter{UntoldSince: s.Status().Now.Add(-ledger.Day)}
+	require.Equal(t, []report.Group{{State: notice.Undelivered, Count: 1}}, s.Status().Untold)
+	untold := ledger.Filter{UntoldSince: s.Status().Now.Add(-report.Day)}
 	for _, filter := range []ledger.Filter{untold, {State: notice.Undelivered}, {Prefix: "shipped-"}} {
 		for _, action := range []operator.Bulk{operator.BulkResend(operator.Correction{}), operator.BulkResendMissed()} {
 			plan, err := s.Actions().Plan(t.Context(), action, filter)
@@ -141,7 +143,7 @@ func TestAnOriginalThatFailsAfterItsResendWasCanceledCountsAsFailedAndCanBeResen
 		}
 	}
 
-	require.NoError(t, s.Ledger.SetPaused(t.Context(), false))
+	s.SetPaused(false)
 	for _, id := range []string{first.ID, first.ID + "~2"} {
 		require.Equal(t, first.ID+"~3", s.resend(id, operator.Correction{}).ID)
 	}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -40,14 +40,14 @@ func (s *shop) pollNow() {
 }
 
 // total is the report's one row.
-func (s *shop) total() ledger.ReportRow {
-	report, err := s.Ledger.Report(s.t.Context(), ledger.ReportQuery{})
+func (s *shop) total() report.ReportRow {
+	totals, err := report.Of(s.Ledger).Report(s.t.Context(), report.Query{})
 	require.NoError(s.t, err)
-	if len(report.Rows) == 0 {
-		return ledger.ReportRow{}
+	if len(totals.Rows) == 0 {
+		return report.ReportRow{}
 	}
-	require.Len(s.t, report.Rows, 1)
-	return report.Rows[0]
+	require.Len(s.t, totals.Rows, 1)
+	return totals.Rows[0]
 }
 
 func (s *shop) awaitPriced(count int) {
@@ -82,12 +82,12 @@ func TestAPriceComesLate(t *testing.T) {
 			s.Offer(long, failing)
 			s.Await(failing.ID, notice.Undelivered)
 			require.Empty(t, s.Await(long.ID, notice.Delivered).Price)
-			require.Equal(t, ledger.ReportRow{Notices: 2, Delivered: 1, Undelivered: 1, Segments: 3, Unpriced: 2}, s.total())
+			require.Equal(t, report.ReportRow{Notices: 2, Delivered: 1, Undelivered: 1, Segments: 3, Unpriced: 2}, s.total())
 
 			s.Sim.SetPricesHidden(false)
 			s.pollNow()
 			s.awaitPriced(2)
-			require.Equal(t, ledger.ReportRow{Notices: 2, Delivered: 1, Undelivered: 1, Segments: 3, Price: "0.0237", Currency: "USD"}, s.total())
+			require.Equal(t, report.ReportRow{Notices: 2, Delivered: 1, Undelivered: 1, Segments: 3, Price: "0.0237", Currency: "USD"}, s.total())
 			require.Regexp(t, `^0\.01580*$`, s.Get(long.ID).Price)
 			require.Zero(t, s.Count(`SELECT count(due_at) FROM sendonce.entry`), "nothing is left to ask for")
 			require.LessOrEqual(t, reads.Load(), int64(4))
@@ -121,7 +121,7 @@ func TestOutcomesAndPricesTakeOneReadForTwentyNotices(t *testing.T) {
 				require.LessOrEqual(t, s.Sim.Reads(), count/20, "with %+v", total)
 				s.AwaitPasses(1)
 			}
-			require.Equal(t, ledger.ReportRow{Notices: count, Delivered: count, Segments: count, Price: "23.7", Currency: "USD"}, s.total())
+			require.Equal(t, report.ReportRow{Notices: count, Delivered: count, Segments: count, Price: "23.7", Currency: "USD"}, s.total())
 			t.Logf("%d reads", s.Sim.Reads())
 			require.LessOrEqual(t, s.Sim.Reads(), count/20)
 		})

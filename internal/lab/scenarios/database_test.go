@@ -22,6 +22,7 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/operator"
 	"github.com/sendonce/sendonce/internal/postgres"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/migrations"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -89,7 +90,7 @@ func TestItWorksBehindPgBouncerInTransactionMode(t *testing.T) {
 	page, err := store.List(t.Context(), ledger.Filter{}, 10, "")
 	require.NoError(t, err)
 	require.Equal(t, "shipped-0~2", page.Notices[0].ID)
-	_, err = store.Status(t.Context())
+	_, err = report.Of(store).Status(t.Context())
 	require.NoError(t, err)
 	require.Empty(t, s.Logs.FilterMessageSnippet("ledger did not answer").All())
 	require.Empty(t, s.Logs.FilterMessageSnippet("pass failed").All())

@@ -151,12 +151,12 @@ func TestOnAKeyedGatewayAPauseHoldsRepeatsToo(t *testing.T) {
 	s.Sim.Script(first.To, simulator.Reset(false).And(simulator.Fault{ReplyGate: reply}))
 	s.Offer(first)
 	s.AwaitPosts(first.To, 1)
-	require.NoError(t, s.Ledger.SetPaused(t.Context(), true))
+	s.SetPaused(true)
 	close(reply)
 
 	s.awaitDetail(first.ID, "pause")
 	require.Len(t, s.Sim.Posts(first.To), 1)
-	require.NoError(t, s.Ledger.SetPaused(t.Context(), false))
+	s.SetPaused(false)
 	s.AwaitSent(first.ID)
 	s.requireTexts(first.To, 1)
 }

@@ -12,11 +12,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/mailbox/mailtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -149,7 +149,7 @@ brands:
   paused:  {routes: [main]}`, s.FirstAccount().Twilio(simulator.Sender(2))))
 	s.box.Inject(mailbox.Fault{At: mailbox.AtSender, Address: "orders@refused.example", Code: 550})
 	s.Start()
-	require.NoError(t, s.Ledger.SetPause(t.Context(), ledger.PauseBrand, "paused", true))
+	s.SetPause(installation.PauseBrand, "paused", true)
 
 	templated := func(n notice.Notice, brand, data string) notice.Notice {
 		n.Text, n.Brand, n.Template, n.Data = "", brand, "shipped", notice.Data(data)
@@ -184,7 +184,7 @@ brands:
 
 	s.box.Heal()
 	write("acme/shipped.email.liquid", "Subject: Acme order {{ order }}\n\nIt is on its way.\n")
-	require.NoError(t, s.Ledger.SetPause(t.Context(), ledger.PauseBrand, "paused", false))
+	s.SetPause(installation.PauseBrand, "paused", false)
 	s.awaitAllSent(len(paused) + 5)
 	s.requireMails(1, append(paused, refused, acme, plain, lacking, injected)...)
 }
@@ -194,7 +194,7 @@ func TestTheShopsRulesApplyToMail(t *testing.T) {
 	s := startMail(t, options{Env: env{
 		"SENDONCE_ONLY_TO": strings.Join([]string{listed.Email, besideListed.To, later.Email, expired.Email, canceled.Email}, ","),
 	}})
-	require.NoError(t, s.Ledger.SetPaused(t.Context(), true))
+	s.SetPaused(true)
 	listed.Email = strings.ToUpper(listed.Email)
 	later.SendAfter, expired.ExpiresAt = notice.At(time.Now().Add(6*time.Second)), notice.At(time.Now().Add(2*time.Second))
 	s.Sim.Script(besideListed.To, simulator.Refuse(21211))
@@ -204,7 +204,7 @@ func TestTheShopsRulesApplyToMail(t *testing.T) {
 	s.awaitReason(expired.ID, notice.Expired)
 	require.Zero(t, s.box.Connections(), "sending is paused")
 
-	require.NoError(t, s.Ledger.SetPaused(t.Context(), false))
+	s.SetPaused(false)
 	s.Await(listed.ID, notice.Accepted)
 	s.awaitReason(unlisted.ID, notice.Blocked)
 	s.awaitReason(besideListed.ID+"~2", notice.Blocked)

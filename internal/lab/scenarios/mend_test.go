@@ -127,14 +127,14 @@ func TestASuspensionAlsoHoldsTheResendsThatAreNotYetPosted(t *testing.T) {
 		s.Sim.Script(n.To, simulator.ListLate(time.Hour))
 		s.leaveUnconfirmed(n, true)
 	}
-	require.NoError(t, s.Ledger.SetPaused(t.Context(), true))
+	s.SetPaused(true)
 	s.Exec(`UPDATE lab.entry SET last_post_at = last_post_at - interval '2 seconds'`)
 	s.Sim.Inject(simulator.Message{To: canary, From: simulator.OtherFrom, Body: "812244 is the code for signing in"})
 	s.Start()
 	s.awaitCount(notice.Pending, 2)
 
 	s.callBack(s.Sim.Texts(hidden[0].To)[0].ID, "delivered", 0)
-	require.NoError(t, s.Ledger.SetPaused(t.Context(), false))
+	s.SetPaused(false)
 	s.awaitDetail("shipped-1~2", "suspended")
 	s.requireTexts(hidden[1].To, 1)
 }

@@ -142,12 +142,12 @@ func TestALateCallbackOverturnsAbsentAndCancelsTheResend(t *testing.T) {
 	s.sendControl(first.ID)
 	s.Await(first.ID, notice.NotSent)
 
-	require.NoError(t, s.Ledger.SetPaused(t.Context(), true))
+	s.SetPaused(true)
 	resend, _, err := s.Actions().Resend(t.Context(), ask(first.ID), operator.Correction{})
 	require.NoError(t, err)
 	close(accept)
 	s.Await(first.ID, notice.Delivered)
-	require.NoError(t, s.Ledger.SetPaused(t.Context(), false))
+	s.SetPaused(false)
 
 	require.Equal(t, notice.Canceled, s.Get(resend.ID).Reason)
 	s.requireTexts(first.To, 1)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lifecycle"
@@ -16,7 +17,7 @@ import (
 
 func TestAPauseOutlastsRiversMemoryOfItsQueues(t *testing.T) {
 	s := newShop(t, options{})
-	require.NoError(t, s.Ledger.SetPaused(t.Context(), true))
+	s.SetPaused(true)
 	s.Exec(`DELETE FROM sendonce.river_queue`) // As River does, a day after a queue was last worked.
 	s.Start()
 	s.Offer(servicetest.Notice(1))
@@ -24,7 +25,7 @@ func TestAPauseOutlastsRiversMemoryOfItsQueues(t *testing.T) {
 	require.Equal(t, notice.WaitPaused, s.Get("shipped-1").Reason)
 	require.Empty(t, s.Sim.Posts(servicetest.Phone(1)))
 
-	require.NoError(t, s.Ledger.SetPaused(t.Context(), false))
+	s.SetPaused(false)
 	s.requireOnlyText(servicetest.Notice(1), servicetest.Notice(1).Text)
 }
 
@@ -39,7 +40,7 @@ func TestRiverUIsPauseOfSendHoldsEveryBrandUntilAResume(t *testing.T) {
 	s.AwaitPasses(2)
 	require.Empty(t, s.Messages())
 
-	require.NoError(t, s.Ledger.SetPaused(t.Context(), false))
+	s.SetPaused(false)
 	s.requireOnlyText(branded, branded.Text)
 	s.requireOnlyText(servicetest.Notice(2), servicetest.Notice(2).Text)
 }
@@ -67,14 +68,14 @@ func TestAReplicaWithFewerSettingsSwitchesNothingOff(t *testing.T) {
 	s.Options.Env["SENDONCE_WEBHOOK_URL"], s.Options.Env["SENDONCE_CONFIG"], s.Options.Env["SENDONCE_ONLY_TO"] = "", "", servicetest.Phone(1)
 	s.Start()
 	announced(1)
-	rules, err := s.Ledger.Rules(t.Context())
+	rules, err := installation.Of(s.Ledger).Rules(t.Context())
 	require.NoError(t, err)
 	require.Contains(t, rules.Brands, "acme")
 
 	s.Stop()
 	announced(2)
 	s.Until("the rules of the replica that has gone are out of force", func() bool {
-		rules, err := s.Ledger.Rules(t.Context())
+		rules, err := installation.Of(s.Ledger).Rules(t.Context())
 		return err == nil && len(rules.OnlyTo) == 0
 	})
 }

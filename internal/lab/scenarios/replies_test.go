@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/internal/customer"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
@@ -62,7 +63,7 @@ func TestStopClosesWhatWaitsAndStartOpensTheWay(t *testing.T) {
 	tomorrow, withEmail := servicetest.Notice(1), servicetest.Notice(2)
 	tomorrow.To, tomorrow.SendAfter = first.To, notice.Time(time.Now().Add(24*time.Hour).Format(time.RFC3339))
 	withEmail.To, withEmail.Email = first.To, "customer@example.com"
-	require.NoError(t, s.Ledger.SetPause(t.Context(), ledger.PauseRoute, "default", true))
+	s.SetPause(installation.PauseRoute, "default", true)
 	s.Offer(tomorrow, withEmail)
 	stop := s.inbound(simulator.Inbound{From: first.To, Body: politeStop, Repeats: 1})
 	for _, id := range []string{tomorrow.ID, withEmail.ID} {
@@ -70,7 +71,7 @@ func TestStopClosesWhatWaitsAndStartOpensTheWay(t *testing.T) {
 	}
 	s.AwaitSent(withEmail.ID + "~2")
 	require.Len(t, box.To(withEmail.Email), 1)
-	require.NoError(t, s.Ledger.SetPause(t.Context(), ledger.PauseRoute, "default", false))
+	s.SetPause(installation.PauseRoute, "default", false)
 
 	_, err := customer.Of(s.Ledger).Forget(t.Context(), first.To, "test")
 	require.NoError(t, err)
@@ -145,7 +146,7 @@ func TestStopReachesEveryBrandOfItsSenderAndEveryRouteOfThose(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []string{"zenith", answered.ID}, []string{page.Replies[0].Brand, page.Replies[0].NoticeID})
 
-	require.NoError(t, s.Ledger.SetPause(t.Context(), ledger.PauseRoute, "main", true))
+	s.SetPause(installation.PauseRoute, "main", true)
 	require.Equal(t, notice.OptedOut, s.parcel(1, mexican, "acme").Reason)
 	require.Equal(t, notice.OptedOut, s.parcel(2, mexican, "zenith").Reason)
 	require.Equal(t, notice.Delivered, s.parcel(3, mexican, "bolt").State)
@@ -162,13 +163,13 @@ func TestARefusalStopsTheOtherRoutesAndItsSenderIsStillAsked(t *testing.T) {
 	learnt := s.optOuts(first.To)
 	require.Equal(t, []optout.OptOut{{Phone: first.To, Brand: "acme", Since: learnt[0].Since, Source: optout.ByGateway, Route: "main", Asked: true}}, learnt)
 
-	require.NoError(t, s.Ledger.SetPause(t.Context(), ledger.PauseRoute, "main", true))
+	s.SetPause(installation.PauseRoute, "main", true)
 	waiting := servicetest.Notice(1)
 	waiting.To, waiting.Brand = first.To, "acme"
 	s.Offer(waiting)
 	require.Equal(t, "spare", s.parcel(2, servicetest.Phone(2), "acme").Route)
 	s.AwaitPasses(1)
-	require.NoError(t, s.Ledger.SetPause(t.Context(), ledger.PauseRoute, "main", false))
+	s.SetPause(installation.PauseRoute, "main", false)
 	require.Equal(t, "twilio:21610", s.Await(waiting.ID, notice.NotSent).Code)
 	require.Equal(t, learnt, s.optOuts(first.To))
 
@@ -208,7 +209,7 @@ func TestALateRefusalStandsUntilItsSenderDeliversAText(t *testing.T) {
 			s.Offer(queued)
 			s.awaitJob(queued.ID, rivertype.JobStateCompleted)
 
-			require.NoError(t, s.Ledger.SetPause(t.Context(), ledger.PauseRoute, "main", true))
+			s.SetPause(installation.PauseRoute, "main", true)
 			s.Offer(waiting)
 			require.Equal(t, "spare", s.parcel(3, servicetest.Phone(3), "acme").Route)
 			s.AwaitPasses(1)

@@ -8,9 +8,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -146,12 +146,12 @@ func TestAPauseNamesABrandOrARoute(t *testing.T) {
 	s := newShop(t, options{})
 	s.twoBrands()
 	s.Start()
-	pause := func(kind ledger.PauseKind, name string, paused bool) error {
-		return s.Actions().SetPaused(t.Context(), ledger.Pause{Kind: kind, Name: name}, paused)
+	pause := func(kind installation.PauseKind, name string, paused bool) error {
+		return s.Actions().SetPaused(t.Context(), installation.Pause{Kind: kind, Name: name}, paused)
 	}
-	requireRefused(t, pause(ledger.PauseBrand, "acne", true), "choose from acme, bolt, default")
-	require.NoError(t, pause(ledger.PauseBrand, "bolt", true))
-	require.NoError(t, pause(ledger.PauseRoute, "main", true))
+	requireRefused(t, pause(installation.PauseBrand, "acne", true), "choose from acme, bolt, default")
+	require.NoError(t, pause(installation.PauseBrand, "bolt", true))
+	require.NoError(t, pause(installation.PauseRoute, "main", true))
 	acme, bolt := branded("acme", 0, 2), branded("bolt", 2, 1)
 	s.Offer(acme[0], bolt[0], servicetest.Notice(3))
 
@@ -160,7 +160,7 @@ func TestAPauseNamesABrandOrARoute(t *testing.T) {
 	require.Equal(t, notice.WaitPaused, s.Get(bolt[0].ID).Reason)
 
 	require.NoError(t, pause("", "", true))
-	require.NoError(t, pause(ledger.PauseBrand, "bolt", false))
+	require.NoError(t, pause(installation.PauseBrand, "bolt", false))
 	s.Offer(acme[1])
 	s.requireTexts(bolt[0].To, 0)
 	require.Len(t, s.Messages(), 2)

@@ -60,7 +60,7 @@ func TestAfterFiveDaysOldNoticesExpireAndTheRestWaitForMorning(t *testing.T) {
 
 func TestNoticesExpireWhileSendingIsPaused(t *testing.T) {
 	s := newShop(t, options{})
-	require.NoError(t, s.Ledger.SetPaused(t.Context(), true))
+	s.SetPaused(true)
 	s.Start()
 	stale, fresh := servicetest.Notice(0), servicetest.Notice(1)
 	stale.ExpiresAt = notice.At(time.Now().Add(time.Second))
@@ -70,7 +70,7 @@ func TestNoticesExpireWhileSendingIsPaused(t *testing.T) {
 	require.Equal(t, notice.WaitPaused, s.Get(fresh.ID).Reason)
 	require.Zero(t, s.Sim.PostCount())
 
-	require.NoError(t, s.Ledger.SetPaused(t.Context(), false))
+	s.SetPaused(false)
 	s.AwaitSent(fresh.ID)
 	s.requireTexts(stale.To, 0)
 }
@@ -134,11 +134,11 @@ func TestTheRateKeepsTheBacklogWhereItCanBeCanceled(t *testing.T) {
 	require.Equal(t, notice.WaitRate, s.Get(notices[199].ID).Reason)
 	require.NoError(t, s.Sim.Wait(t.Context(), func() bool { return s.Sim.MessageCount() >= 13 }))
 
-	require.NoError(t, s.Ledger.SetPaused(t.Context(), true))
+	s.SetPaused(true)
 	for _, n := range notices {
 		_, _ = s.Ledger.Cancel(t.Context(), n.ID, "operator") // Those that have gone out refuse.
 	}
-	require.NoError(t, s.Ledger.SetPaused(t.Context(), false))
+	s.SetPaused(false)
 	s.awaitJobsEnded()
 
 	messages := s.Sim.Messages()

@@ -107,7 +107,7 @@ func TestAWaitingNoticeShowsItsTextAndKeepsItOverAnEdit(t *testing.T) {
 	s.Start()
 	asleep, later, paused := fromTemplate(0, "shipped", ""), fromTemplate(1, "shipped", ""), fromTemplate(2, "shipped", "")
 	later.SendAfter, paused.TimeZone = notice.At(time.Now().Add(time.Hour)), "Asia/Tokyo"
-	require.NoError(t, s.Ledger.SetPaused(t.Context(), true))
+	s.SetPaused(true)
 	s.Offer(asleep, later, paused)
 	for _, n := range []notice.Notice{asleep, later, paused} {
 		s.Until(n.ID+" has its text", func() bool { return s.Get(n.ID).Text == long })
@@ -119,7 +119,7 @@ func TestAWaitingNoticeShowsItsTextAndKeepsItOverAnEdit(t *testing.T) {
 	result, err := enqueue.Tx(t.Context(), s.Pool, paused)
 	require.NoError(t, err)
 	require.Equal(t, enqueue.Repeated, result.Status)
-	require.NoError(t, s.Ledger.SetPaused(t.Context(), false))
+	s.SetPaused(false)
 	s.requireOnlyText(paused, long)
 	s.AwaitPasses(2)
 	require.Equal(t, 1, s.Sim.PostCount())

@@ -6,7 +6,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/enqueue"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -46,9 +48,9 @@ func (s *Shop) Get(id string) ledger.Record {
 }
 
 // Status reads the ledger's counts.
-func (s *Shop) Status() ledger.Status {
+func (s *Shop) Status() report.Status {
 	s.tb.Helper()
-	status, err := s.Ledger.Status(s.tb.Context())
+	status, err := report.Of(s.Ledger).Status(s.tb.Context())
 	require.NoError(s.tb, err)
 	return status
 }
@@ -65,4 +67,13 @@ func (s *Shop) Count(sql string) (count int) {
 	s.tb.Helper()
 	require.NoError(s.tb, s.Pool.QueryRow(s.tb.Context(), sql).Scan(&count))
 	return count
+}
+
+// SetPaused begins or ends the pause of all sending.
+func (s *Shop) SetPaused(on bool) { s.SetPause("", "", on) }
+
+// SetPause begins or ends the pause of one brand or route.
+func (s *Shop) SetPause(kind installation.PauseKind, name string, on bool) {
+	s.tb.Helper()
+	require.NoError(s.tb, installation.Of(s.Ledger).SwitchPause(s.tb.Context(), installation.Pause{Kind: kind, Name: name}, on))
 }

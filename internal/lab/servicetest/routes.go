@@ -9,9 +9,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/lab/simulator/simtest"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/setup"
 )
 
@@ -69,5 +69,5 @@ func (s *Shop) PublishBrands(brands map[string][]string) {
 	s.tb.Helper()
 	rules := setup.Rules(s.Settings())
 	rules.Brands = brands
-	require.NoError(s.tb, s.Ledger.Publish(s.tb.Context(), ledger.Replica{ID: "brands", Working: true, Rules: rules}))
+	require.NoError(s.tb, installation.Of(s.Ledger).Publish(s.tb.Context(), installation.Replica{ID: "brands", Working: true, Rules: rules}))
 }

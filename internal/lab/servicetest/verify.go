@@ -11,6 +11,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -71,7 +72,7 @@ func (s *Shop) verifyPromises() {
 			assert.LessOrEqual(s.tb, len(s.mailbox.To(address)), most, "%s got a mail twice, or one that the ledger denies", address)
 		}
 	}
-	status, err := s.Ledger.Status(context.Background())
+	status, err := report.Of(s.Ledger).Status(context.Background())
 	assert.NoError(s.tb, err)
 	for state, count := range status.Counts {
 		assert.Equal(s.tb, counts[state], count, "the count of %s notices", state)

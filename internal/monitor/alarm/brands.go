@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/report"
 )
 
 // ByBrand reports whether the condition is judged for each brand by itself, because another brand's progress would hide it.
@@ -14,8 +14,8 @@ func ByBrand(name string) bool {
 }
 
 // whole treats all the notices as one brand with no name.
-func (j *judge) whole() ledger.BrandStatus {
-	all := ledger.BrandStatus{
+func (j *judge) whole() report.BrandStatus {
+	all := report.BrandStatus{
 		Due: j.Due, OldestDue: j.OldestDue, LastProgress: j.LastProgress, Recent: j.Recent, LastDay: j.LastDay, Failures: j.Failures, Held: j.Held,
 	}
 	for _, brand := range j.Brands {
@@ -24,15 +24,15 @@ func (j *judge) whole() ledger.BrandStatus {
 	return all
 }
 
-func (j *judge) brands() []ledger.BrandStatus {
+func (j *judge) brands() []report.BrandStatus {
 	if len(j.Brands) == 0 {
-		return []ledger.BrandStatus{j.whole()}
+		return []report.BrandStatus{j.whole()}
 	}
 	return j.Brands
 }
 
 // nameOf is empty where the brand need not be named.
-func (j *judge) nameOf(brand ledger.BrandStatus) string {
+func (j *judge) nameOf(brand report.BrandStatus) string {
 	if !j.Routed() {
 		return ""
 	}
@@ -47,7 +47,7 @@ func (j *judge) onRoute(route string) string {
 }
 
 // raiseFor raises an alarm about one brand's notices.
-func (j *judge) raiseFor(brand ledger.BrandStatus, name, next, summary string, notices ...Selection) {
+func (j *judge) raiseFor(brand report.BrandStatus, name, next, summary string, notices ...Selection) {
 	a := newAlarm(name, next, summary, notices...)
 	if a.Brand = j.nameOf(brand); a.Brand != "" {
 		a.Summary = "Brand " + a.Brand + ": " + a.Summary

@@ -9,11 +9,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lab/pagertest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -59,14 +60,14 @@ const ageThePending = `UPDATE lab.entry SET ready_at = now() - interval '11 minu
 func TestAStallPagesBesideOtherBrandsAndCountriesThatFlow(t *testing.T) {
 	duty := pagertest.Start(t)
 	shop, _ := branded(t, servicetest.Options{Env: servicetest.Env{"PAGERDUTY_ROUTING_KEY": pagertest.RoutingKey, "PAGERDUTY_EVENTS_URL": duty.URL}}, asGiven)
-	require.NoError(t, shop.Ledger.SetPause(t.Context(), ledger.PauseRoute, "main", true))
+	shop.SetPause(installation.PauseRoute, "main", true)
 	shop.Start()
 	shop.AwaitSent(offer(shop, "acme", servicetest.Notice(1))[0].ID)
 	shop.AwaitSent(offer(shop, "bolt", notice.Notice{ID: "british", To: "+447400123456", Text: "Shipped."})[0].ID)
 	require.Equal(t, []string{alarm.QueuePaused}, names(shop))
 
-	require.NoError(t, shop.Ledger.SetPause(t.Context(), ledger.PauseBrand, "acme", true))
-	require.NoError(t, shop.Ledger.SetPause(t.Context(), ledger.PauseBrand, "core", true))
+	shop.SetPause(installation.PauseBrand, "acme", true)
+	shop.SetPause(installation.PauseBrand, "core", true)
 	offer(shop, "acme", servicetest.Notice(2))
 	offer(shop, "bolt", servicetest.Notice(3))
 	offer(shop, "core", servicetest.Notice(4))
@@ -75,7 +76,7 @@ func TestAStallPagesBesideOtherBrandsAndCountriesThatFlow(t *testing.T) {
 		`SendonceSendingStalled Brand core: .*resume --brand core\n$`, pages(shop), "acme has just made progress")
 	duty.Until("each brand has its incident", func() bool { return len(duty.Open()) == 2 })
 
-	require.NoError(t, shop.Ledger.SetPause(t.Context(), ledger.PauseBrand, "core", false))
+	shop.SetPause(installation.PauseBrand, "core", false)
 	duty.Until("one is resolved", func() bool { return len(duty.Open()) == 1 })
 	require.Contains(t, duty.Open()[0].Summary, "Brand bolt")
 }
@@ -90,16 +91,16 @@ func TestARefusedRoutePagesOnlyForTheBrandWithNoSpare(t *testing.T) {
 		shop.Exec(`UPDATE lab.entry SET reason = 'held', fault = 'sender', route = 'main', detail = 'code 21606', holds = 1,
 			ready_at = now() - interval '2 minutes' WHERE state = 'pending'`)
 	}
-	require.NoError(t, shop.Ledger.ReportHold(t.Context(), "replica", "main", "code 21606"))
+	require.NoError(t, installation.Of(shop.Ledger).ReportHold(t.Context(), "replica", "main", "code 21606"))
 	hold("acme", 2)
 	require.Equal(t, []string{alarm.SendingHeld}, names(shop))
 	status := shop.Status()
-	require.Equal(t, ledger.RouteHeld, status.Route("main").Health)
+	require.Equal(t, report.RouteHeld, status.Route("main").Health)
 	require.Equal(t, []string{"acme", "bolt"}, status.Route("main").Brands)
 
 	hold("bolt", 3)
 	require.Regexp(t, `^SendonceSenderRefused Brand bolt: .*on the route main: code 21606.*\n$`, pages(shop), "uk is no spare for main")
-	require.NoError(t, shop.Ledger.ReportHold(t.Context(), "replica", "spare", "no answer"))
+	require.NoError(t, installation.Of(shop.Ledger).ReportHold(t.Context(), "replica", "spare", "no answer"))
 	require.Contains(t, pages(shop), "Brand acme")
 }
 

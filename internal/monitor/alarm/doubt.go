@@ -7,6 +7,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -29,7 +30,7 @@ var waits = map[lifecycle.Awaiting]wait{
 	lifecycle.AwaitAccount:    {false, "it was posted with another gateway account"},
 }
 
-func waitOf(doubts ledger.Doubts) wait {
+func waitOf(doubts report.Doubts) wait {
 	if known, ok := waits[doubts.Awaiting]; ok {
 		return known
 	}
@@ -42,11 +43,11 @@ type Doubts struct {
 	Long   int64
 	Oldest *time.Time
 
-	commonest, oldest ledger.Doubts
+	commonest, oldest report.Doubts
 }
 
 // SplitDoubts parts the unconfirmed notices that need a person from those that only wait, as for a control.
-func SplitDoubts(status ledger.Status) (stuck, waiting Doubts) {
+func SplitDoubts(status report.Status) (stuck, waiting Doubts) {
 	for _, doubts := range status.Doubts {
 		sum := &stuck
 		if waitOf(doubts).mends {
@@ -102,7 +103,7 @@ func (j *judge) whySilent() string {
 // routeNote says which routes have unconfirmed notices, and why those are held.
 func (j *judge) routeNote() string {
 	var routes []string
-	note := shares(j, "route", j.Routes, func(route ledger.RouteStatus) (string, int64) {
+	note := shares(j, "route", j.Routes, func(route report.RouteStatus) (string, int64) {
 		if route.Unconfirmed > 0 {
 			routes = append(routes, route.Name)
 		}

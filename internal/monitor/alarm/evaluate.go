@@ -5,11 +5,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/installation"
+	"github.com/sendonce/sendonce/internal/report"
 )
 
 // Evaluate returns the ledger's conditions that hold now: pages first, and causes before their effects.
-func Evaluate(status ledger.Status, limits Thresholds) []Alarm {
+func Evaluate(status report.Status, limits Thresholds) []Alarm {
 	j := &judge{Status: status, limits: limits}
 	j.sending()
 	j.mail()
@@ -28,7 +29,7 @@ func Evaluate(status ledger.Status, limits Thresholds) []Alarm {
 
 // judge collects the alarms of one status.
 type judge struct {
-	ledger.Status
+	report.Status
 	limits Thresholds
 	alarms []Alarm
 }
@@ -45,7 +46,7 @@ func (j *judge) incidents() {
 	if late := j.Overturned; late.Count > 0 {
 		j.raise(ResendsSuspended, "sendonce status", fmt.Sprintf(
 			"A late receipt overturned %s closed as not sent, so the gateway's log may hide messages. That account makes no automatic resends for another %s.",
-			count(late.Count, "notice"), span(late.Latest.Add(ledger.Day).Sub(j.Now))), Selection{IDs: late.NoticeIDs})
+			count(late.Count, "notice"), span(late.Latest.Add(report.Day).Sub(j.Now))), Selection{IDs: late.NoticeIDs})
 	}
 }
 
@@ -85,7 +86,7 @@ func (j *judge) shopify() {
 	}
 	var untold []string
 	for _, skip := range j.ShopifySkips {
-		if since := j.Now.Sub(skip.LastAt); skip.Cause.LeavesUntold() && since < ledger.Day {
+		if since := j.Now.Sub(skip.LastAt); skip.Cause.LeavesUntold() && since < report.Day {
 			untold = append(untold, fmt.Sprintf("A parcel posted to /shopify/%s %s ago was skipped for %s.", skip.Brand, span(since), skip.Cause.Words()))
 		}
 	}
@@ -96,7 +97,7 @@ func (j *judge) shopify() {
 
 // RefusedCallbacks counts the refusals since the last good callback, if they can be the gateway's own.
 // Anyone can post a callback, so a refusal means nothing while good ones arrive or none is owed.
-func RefusedCallbacks(now time.Time, callbacks ledger.Trouble, owed bool) int64 {
+func RefusedCallbacks(now time.Time, callbacks installation.Trouble, owed bool) int64 {
 	if !owed || now.Sub(callbacks.WorkedAt) < Grace {
 		return 0
 	}

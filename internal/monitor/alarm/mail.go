@@ -4,14 +4,16 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
 
 // MailStuckSince is since when mail has waited with none going out, or nil if it flows.
 // A few mails that a working server puts off, as for a full mailbox, do not count, because nobody can mend that.
-func MailStuckSince(mail ledger.MailStatus) *time.Time {
-	waits := []ledger.MailWait{mail.Untried}
+func MailStuckSince(mail report.MailStatus) *time.Time {
+	waits := []report.MailWait{mail.Untried}
 	if mail.Hold != nil || mail.Deferred.Count >= MinimumSample {
 		waits = append(waits, mail.Deferred)
 	}
@@ -55,7 +57,7 @@ func customersHave(n int64) string {
 }
 
 // mailHeld is a sentence on what holds mail back. It is empty if nothing does.
-func mailHeld(mail ledger.MailStatus) string {
+func mailHeld(mail report.MailStatus) string {
 	switch {
 	case mail.Hold != nil:
 		return "Mail is held: " + mail.Hold.Cause + "."
@@ -80,7 +82,7 @@ func (j *judge) whyMailStalled(held string) (cause, next string) {
 		}
 	}
 	for _, pause := range j.Pauses {
-		if pause.Kind == ledger.PauseBrand {
+		if pause.Kind == installation.PauseBrand {
 			return j.describePause(pause)
 		}
 	}

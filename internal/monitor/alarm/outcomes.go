@@ -8,12 +8,12 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
 
 // Failures are untold customers, by how their notices closed.
-type Failures []ledger.Failure
+type Failures []report.Failure
 
 // Total counts those of the last day.
 func (fs Failures) Total() (n int64) {
@@ -23,7 +23,7 @@ func (fs Failures) Total() (n int64) {
 	return n
 }
 
-// Recent counts those within ledger.RecentWindow.
+// Recent counts those within report.RecentWindow.
 func (fs Failures) Recent() (n int64) {
 	for _, f := range fs {
 		n += f.Recent
@@ -33,7 +33,7 @@ func (fs Failures) Recent() (n int64) {
 
 // Missed keeps those with nothing wrong with their number or text, whom a plain resend would reach.
 func (fs Failures) Missed() Failures {
-	return fs.where(func(f ledger.Failure) bool {
+	return fs.where(func(f report.Failure) bool {
 		return f.Reason == notice.Absent || f.Reason == notice.Expired || (undelivered(f) && (ours(f.Fault) || f.Fault == gateway.FaultGateway))
 	})
 }
@@ -43,14 +43,14 @@ func (fs Failures) Undelivered() Failures { return fs.where(undelivered) }
 
 // Because keeps those with one of the reasons.
 func (fs Failures) Because(reasons ...notice.Reason) Failures {
-	return fs.where(func(f ledger.Failure) bool { return slices.Contains(reasons, f.Reason) })
+	return fs.where(func(f report.Failure) bool { return slices.Contains(reasons, f.Reason) })
 }
 
-func (fs Failures) where(keep func(ledger.Failure) bool) Failures {
-	return slices.DeleteFunc(slices.Clone(fs), func(f ledger.Failure) bool { return !keep(f) })
+func (fs Failures) where(keep func(report.Failure) bool) Failures {
+	return slices.DeleteFunc(slices.Clone(fs), func(f report.Failure) bool { return !keep(f) })
 }
 
-func undelivered(f ledger.Failure) bool { return f.State == notice.Undelivered && f.Reason == "" }
+func undelivered(f report.Failure) bool { return f.State == notice.Undelivered && f.Reason == "" }
 
 func ours(fault gateway.Fault) bool {
 	return fault == gateway.FaultRate || fault == gateway.FaultValidity || fault == gateway.FaultSender
@@ -59,22 +59,22 @@ func ours(fault gateway.Fault) bool {
 // String is like "3 absent, 1 undelivered".
 func (fs Failures) String() string {
 	var parts []string
-	for _, group := range ledger.GroupFailures(fs) {
+	for _, group := range report.GroupFailures(fs) {
 		parts = append(parts, fmt.Sprintf("%d %s", group.Count, cmp.Or(string(group.Reason), string(group.State))))
 	}
 	return strings.Join(parts, ", ")
 }
 
 func (fs Failures) selections(since time.Time) (selections []Selection) {
-	for _, group := range ledger.GroupFailures(fs) {
+	for _, group := range report.GroupFailures(fs) {
 		selections = append(selections, Selection{State: group.State, Reason: group.Reason, UntoldSince: since})
 	}
 	return selections
 }
 
 // commonest goes by the recent ones first, as those show the present cause.
-func (fs Failures) commonest() ledger.Failure {
-	return slices.MaxFunc(fs, func(a, b ledger.Failure) int {
+func (fs Failures) commonest() report.Failure {
+	return slices.MaxFunc(fs, func(a, b report.Failure) int {
 		return cmp.Or(cmp.Compare(a.Recent, b.Recent), cmp.Compare(a.Count, b.Count))
 	})
 }
@@ -96,7 +96,7 @@ func (fs Failures) example() string {
 
 // outcomes judges the closed notices. It counts customers, so a resend, by hand or by rule, takes one out of every count.
 func (j *judge) outcomes() {
-	today := j.Now.Add(-ledger.Day)
+	today := j.Now.Add(-report.Day)
 	if missed := Failures(j.Failures).Missed(); missed.Total() > 0 && missed.Total() >= int64(j.limits.PageCount) {
 		j.raise(CustomersMissed, missed.listCommand(), fmt.Sprintf("%s got no text in the last day, and a resend would reach them: %s.%s",
 			count(missed.Total(), "customer"), missed, j.byBrand(Failures.Missed)), missed.selections(today)...)
@@ -116,13 +116,13 @@ func (j *judge) outcomes() {
 }
 
 func (j *judge) byBrand(keep func(Failures) Failures) string {
-	return shares(j, "brand", j.Brands, func(brand ledger.BrandStatus) (string, int64) { return brand.Name, keep(brand.Failures).Total() })
+	return shares(j, "brand", j.Brands, func(brand report.BrandStatus) (string, int64) { return brand.Name, keep(brand.Failures).Total() })
 }
 
 // failureShares holds a brand's failures against its texts that arrived.
-func (j *judge) failureShares(brand ledger.BrandStatus) {
+func (j *judge) failureShares(brand report.BrandStatus) {
 	all := Failures(brand.Failures)
-	recently, today := j.Now.Add(-ledger.RecentWindow), j.Now.Add(-ledger.Day)
+	recently, today := j.Now.Add(-report.RecentWindow), j.Now.Add(-report.Day)
 	raise := func(name string, since time.Time, failures Failures, summary string) {
 		next := failures.listCommand()
 		if brand.Name != "" {
@@ -138,7 +138,7 @@ func (j *judge) failureShares(brand ledger.BrandStatus) {
 	// Mails that go in their place must not hide that texts fail.
 	if texts := fine - brand.RecentMails; texts+lost.Recent() >= MinimumSample && lost.Recent() > texts {
 		raise(MostlyUndelivered, recently, lost, fmt.Sprintf("%d of the %d texts of the last %s were not delivered. %s%s",
-			lost.Recent(), texts+lost.Recent(), span(ledger.RecentWindow), blame(lost.commonest().Fault), lost.example()))
+			lost.Recent(), texts+lost.Recent(), span(report.RecentWindow), blame(lost.commonest().Fault), lost.example()))
 	}
 	told := brand.LastDay[notice.Accepted] + brand.LastDay[notice.Delivered]
 	if refused := all.Because(notice.Rejected, notice.Expired); refused.Total() >= MinimumSample && told == 0 {
@@ -146,10 +146,10 @@ func (j *judge) failureShares(brand ledger.BrandStatus) {
 	}
 	if rejected := all.Because(notice.Rejected); rejected.Recent() >= MinimumSample && rejected.Recent() > fine+brand.Recent[notice.Undelivered] {
 		raise(MostlyRejected, recently, rejected, fmt.Sprintf("The gateway refused %s in the last %s, more than it took.%s",
-			count(rejected.Recent(), "notice"), span(ledger.RecentWindow), rejected.example()))
+			count(rejected.Recent(), "notice"), span(report.RecentWindow), rejected.example()))
 	}
 	// An opt-out or a cancel is what someone asked for.
-	untold := all.where(func(f ledger.Failure) bool { return f.Reason != notice.OptedOut && f.Reason != notice.Canceled })
+	untold := all.where(func(f report.Failure) bool { return f.Reason != notice.OptedOut && f.Reason != notice.Canceled })
 	if j.many(untold.Total(), told) && !j.has(brand.Name, MostlyUndelivered, NothingSent) && !Has(j.alarms, CustomersMissed) {
 		raise(ManyUntold, today, untold, fmt.Sprintf("%s got no text in the last day: %s.%s", count(untold.Total(), "customer"), untold, untold.example()))
 	}

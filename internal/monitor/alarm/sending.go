@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -26,7 +28,7 @@ func (j *judge) sending() {
 }
 
 // Refusal returns the brand's longest hold for a fault of our own account or sender that no spare gets round.
-func Refusal(brand ledger.BrandStatus) (longest ledger.Held, found bool) {
+func Refusal(brand report.BrandStatus) (longest report.Held, found bool) {
 	for _, held := range brand.Held {
 		if held.Fault == gateway.FaultSender && !held.Spared && (!found || held.Since.Before(longest.Since)) {
 			longest, found = held, true
@@ -36,7 +38,7 @@ func Refusal(brand ledger.BrandStatus) (longest ledger.Held, found bool) {
 }
 
 // No retry mends our own account or sender, and it may concern one country while the rest flows.
-func (j *judge) refused(brand ledger.BrandStatus) {
+func (j *judge) refused(brand report.BrandStatus) {
 	if held, found := Refusal(brand); found && j.Now.Sub(held.Since) >= Grace {
 		j.raiseFor(brand, SenderRefused, "sendonce doctor", fmt.Sprintf("The gateway refuses our account or sender%s: %s. %s held until that is mended.",
 			j.onRoute(held.Route), held.Cause, count(held.Count, "notice")), Selection{State: notice.Pending, Reason: notice.WaitHeld})
@@ -44,7 +46,7 @@ func (j *judge) refused(brand ledger.BrandStatus) {
 }
 
 // A long wait alone is only a backlog. It is a fault when nothing moves either.
-func (j *judge) stalled(brand ledger.BrandStatus) {
+func (j *judge) stalled(brand report.BrandStatus) {
 	idle := brand.LastProgress == nil || j.Now.Sub(*brand.LastProgress) >= StallLimit
 	if waited := age(j.Now, brand.OldestDue); waited >= StallLimit && idle {
 		cause, next := j.whyStalled(brand)
@@ -73,8 +75,8 @@ func (j *judge) unconfigured() {
 }
 
 // LackingSince is when the oldest unconfigured notice arrived. There must be one.
-func LackingSince(status ledger.Status) time.Time {
-	return slices.MinFunc(status.Lacks, func(a, b ledger.Lack) int { return a.Since.Compare(b.Since) }).Since
+func LackingSince(status report.Status) time.Time {
+	return slices.MinFunc(status.Lacks, func(a, b report.Lack) int { return a.Since.Compare(b.Since) }).Since
 }
 
 // held warns of the holds that no page has named.
@@ -127,7 +129,7 @@ func (j *judge) pauses() {
 	}
 }
 
-func (j *judge) describePause(pause ledger.Pause) (sentence, next string) {
+func (j *judge) describePause(pause installation.Pause) (sentence, next string) {
 	was := fmt.Sprintf("was paused %s ago%s.", span(j.Now.Sub(pause.Since)), pause.Byline())
 	if pause.Kind == "" {
 		return "Sending " + was, "sendonce resume"
@@ -135,16 +137,16 @@ func (j *judge) describePause(pause ledger.Pause) (sentence, next string) {
 	return fmt.Sprintf("The %s %s %s", pause.Kind, pause.Name, was), fmt.Sprintf("sendonce resume --%s %s", pause.Kind, pause.Name)
 }
 
-func (j *judge) whyStalled(brand ledger.BrandStatus) (cause, next string) {
+func (j *judge) whyStalled(brand report.BrandStatus) (cause, next string) {
 	if pause, found := j.WholePause(); found {
 		return j.describePause(pause)
 	}
 	sentences, next := j.holdsOn(brand.Awaited, brand.Held), "sendonce doctor"
 	for _, pause := range j.Pauses {
-		if pause.Kind == ledger.PauseBrand && pause.Name == brand.Name {
+		if pause.Kind == installation.PauseBrand && pause.Name == brand.Name {
 			return j.describePause(pause)
 		}
-		if pause.Kind == ledger.PauseRoute && slices.Contains(brand.Awaited, pause.Name) {
+		if pause.Kind == installation.PauseRoute && slices.Contains(brand.Awaited, pause.Name) {
 			cause, next = j.describePause(pause)
 			sentences = append(sentences, cause)
 		}
@@ -161,7 +163,7 @@ func (j *judge) whyStalled(brand ledger.BrandStatus) (cause, next string) {
 }
 
 // holdsOn has a sentence for each of the routes that is held, or that holds some of those notices back. No routes stands for all.
-func (j *judge) holdsOn(routes []string, notices []ledger.Held) (sentences []string) {
+func (j *judge) holdsOn(routes []string, notices []report.Held) (sentences []string) {
 	told := map[string]bool{}
 	add := func(route, sentence string) {
 		if !told[route] && (len(routes) == 0 || slices.Contains(routes, route)) {

@@ -9,12 +9,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/internal/setup"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -58,9 +59,9 @@ func TestTheUntoldAreCountedByCustomer(t *testing.T) {
 	shop.Exec(`UPDATE lab.entry SET closed_at = now() - interval '25 hours' WHERE id = 'old';
 		UPDATE lab.entry SET superseded = true WHERE id IN ('stopped~2', 'failed~2')`)
 	shop.Offer(servicetest.Notices(0, 2)...)
-	require.NoError(t, shop.Ledger.SetPaused(t.Context(), true))
+	shop.SetPaused(true)
 
-	require.Equal(t, []ledger.Group{
+	require.Equal(t, []report.Group{
 		{State: notice.Pending, Reason: notice.WaitPaused, Count: 2},
 		{State: notice.NotSent, Reason: notice.Absent, Count: 2}, {State: notice.Undelivered, Count: 2},
 	}, shop.Status().Untold)
@@ -117,7 +118,7 @@ func TestOneNoticeHeldForAWrongTokenPagesWithTheCause(t *testing.T) {
 
 	shop.Exec(`UPDATE lab.entry SET held_at = held_at - interval '6 minutes'`)
 	require.Empty(t, names(shop), "an old refusal says nothing of the present")
-	require.NoError(t, shop.Ledger.ReportHold(t.Context(), "replica", "default", "the probe was refused"))
+	require.NoError(t, installation.Of(shop.Ledger).ReportHold(t.Context(), "replica", "default", "the probe was refused"))
 	require.Equal(t, []string{alarm.SenderRefused}, names(shop), "unless the breaker has allowed no post since")
 }
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/report"
 )
 
 var (
@@ -14,7 +14,7 @@ var (
 )
 
 // cost has no series until a price is known, because unknown is not zero.
-func (g gauges) cost(status ledger.Status) {
+func (g gauges) cost(status report.Status) {
 	g.count(unpriced, status.Unpriced)
 	for _, cost := range status.CostToday {
 		if price, err := strconv.ParseFloat(cost.Price, 64); err != nil {

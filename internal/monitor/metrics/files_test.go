@@ -15,8 +15,9 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/edge/outbox"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -40,18 +41,18 @@ func TestEveryMetricNamedIsExportedAndEveryOneExportedIsDocumented(t *testing.T)
 	t.Parallel()
 	now := new(time.Now())
 	body := scrape(t.Context(), New(Config{
-		Ledger: func(context.Context) (ledger.Status, error) {
-			return ledger.Status{
+		Ledger: func(context.Context) (report.Status, error) {
+			return report.Status{
 				OldestDue: now, OldestUnconfirmed: now, LastProgress: now,
-				Held: []ledger.Held{{Count: 1}}, Doubts: []ledger.Doubts{{Count: 1}}, Webhooks: ledger.Trouble{Failures: 1},
-				Mail: ledger.MailStatus{
-					Open: map[notice.State]int64{notice.Pending: 1}, LastDay: map[notice.State]int64{notice.Accepted: 1}, Untried: ledger.MailWait{Count: 1},
+				Held: []report.Held{{Count: 1}}, Doubts: []report.Doubts{{Count: 1}}, Webhooks: installation.Trouble{Failures: 1},
+				Mail: report.MailStatus{
+					Open: map[notice.State]int64{notice.Pending: 1}, LastDay: map[notice.State]int64{notice.Accepted: 1}, Untried: report.MailWait{Count: 1},
 				},
-				Replies:   ledger.ReplyStatus{UnreadSince: now},
-				CostToday: []ledger.DayCost{{Brand: "acme", Price: "0.0079", Currency: "USD"}},
-				Lacks:     []ledger.Lack{{Count: 1}}, Routes: []ledger.RouteStatus{{Name: "main", Brands: []string{"acme"}}},
-				Brands: []ledger.BrandStatus{{
-					Name: "acme", Shopify: ledger.Trouble{Failures: 1}, OldestDue: now, LastProgress: now, Held: []ledger.Held{{Fault: gateway.FaultSender}},
+				Replies:   report.ReplyStatus{UnreadSince: now},
+				CostToday: []report.DayCost{{Brand: "acme", Price: "0.0079", Currency: "USD"}},
+				Lacks:     []report.Lack{{Count: 1}}, Routes: []report.RouteStatus{{Name: "main", Brands: []string{"acme"}}},
+				Brands: []report.BrandStatus{{
+					Name: "acme", Shopify: installation.Trouble{Failures: 1}, OldestDue: now, LastProgress: now, Held: []report.Held{{Fault: gateway.FaultSender}},
 					Open: map[notice.State]int64{notice.Pending: 1}, LastDay: map[notice.State]int64{notice.Delivered: 1},
 				}},
 			}, nil

@@ -1,8 +1,8 @@
 package metrics
 
 import (
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/internal/report"
 )
 
 var (
@@ -15,7 +15,7 @@ var (
 	unconfirmedMails = describe("day_unconfirmed_mails", "Mails of the last day whose last reply was lost.")
 )
 
-func (g gauges) mail(status ledger.Status) {
+func (g gauges) mail(status report.Status) {
 	mail := status.Mail
 	for state, count := range mail.Open {
 		g.count(openMails, count, string(state))

@@ -18,8 +18,8 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/sendonce/sendonce/internal/edge/outbox"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/internal/signin"
 )
 
@@ -31,7 +31,7 @@ type Config struct {
 	// Token is the bearer token. With none, only a private peer that came through no proxy is answered.
 	Token      string
 	Thresholds alarm.Thresholds
-	Ledger     func(context.Context) (ledger.Status, error)
+	Ledger     func(context.Context) (report.Status, error)
 	// Writable fails while the database takes no writes. It may be nil.
 	Writable func(context.Context) error
 	// Outbox is nil when the outbox is off.

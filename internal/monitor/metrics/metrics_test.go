@@ -15,7 +15,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/sendonce/sendonce/internal/edge/outbox"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/report"
 )
 
 func scrape(ctx context.Context, m *Metrics, authorization string) *httptest.ResponseRecorder {
@@ -26,9 +26,9 @@ func scrape(ctx context.Context, m *Metrics, authorization string) *httptest.Res
 	return response
 }
 
-func threeDue(context.Context) (ledger.Status, error) { return ledger.Status{Due: 3}, nil }
+func threeDue(context.Context) (report.Status, error) { return report.Status{Due: 3}, nil }
 
-func hang[T ledger.Status | outbox.Summary](ctx context.Context) (T, error) { //nolint:unparam // It stands in for a read, so it has the same results.
+func hang[T report.Status | outbox.Summary](ctx context.Context) (T, error) { //nolint:unparam // It stands in for a read, so it has the same results.
 	<-ctx.Done()
 	return *new(T), ctx.Err()
 }
@@ -73,7 +73,7 @@ func TestToken(t *testing.T) {
 func TestHungLedgerFailsTheScrape(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		began := time.Now()
-		response := scrape(t.Context(), New(Config{Ledger: hang[ledger.Status], Log: zap.NewNop()}), "")
+		response := scrape(t.Context(), New(Config{Ledger: hang[report.Status], Log: zap.NewNop()}), "")
 		require.Equal(t, http.StatusServiceUnavailable, response.Code)
 		require.NotContains(t, response.Body.String(), "sendonce_")
 		require.Equal(t, readTimeout, time.Since(began))
@@ -94,10 +94,10 @@ func TestConcurrentScrapesShareOneReadThoughTheFirstHangsUp(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var reads atomic.Int64
 		answer := make(chan struct{})
-		m := New(Config{Log: zap.NewNop(), Ledger: func(ctx context.Context) (ledger.Status, error) {
+		m := New(Config{Log: zap.NewNop(), Ledger: func(ctx context.Context) (report.Status, error) {
 			reads.Add(1)
 			<-answer
-			return ledger.Status{Due: 3}, ctx.Err()
+			return report.Status{Due: 3}, ctx.Err()
 		}})
 		var scrapers sync.WaitGroup
 		first, hangUp := context.WithCancel(t.Context())

@@ -7,8 +7,8 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/edge/outbox"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -60,7 +60,7 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 // reading is what one scrape read.
 type reading struct {
 	unwritable bool
-	status     ledger.Status
+	status     report.Status
 	limits     alarm.Thresholds
 	outboxOn   bool
 	// outbox is nil if it could not be read.
@@ -136,8 +136,8 @@ func (r reading) collect(to chan<- prometheus.Metric) {
 
 type gauges chan<- prometheus.Metric
 
-func (g gauges) held(groups []ledger.Held) {
-	byFault := map[gateway.Fault]ledger.Held{gateway.FaultSender: {}, gateway.FaultRate: {}, otherFault: {}}
+func (g gauges) held(groups []report.Held) {
+	byFault := map[gateway.Fault]report.Held{gateway.FaultSender: {}, gateway.FaultRate: {}, otherFault: {}}
 	for _, group := range groups {
 		if _, labelled := byFault[group.Fault]; !labelled {
 			group.Fault = otherFault
@@ -156,7 +156,7 @@ func (g gauges) held(groups []ledger.Held) {
 	}
 }
 
-func (g gauges) doubts(status ledger.Status) {
+func (g gauges) doubts(status report.Status) {
 	stuck, waiting := alarm.SplitDoubts(status)
 	for kind, doubts := range map[string]alarm.Doubts{"stuck": stuck, "waiting": waiting} {
 		g.count(longDoubts, doubts.Long, kind)

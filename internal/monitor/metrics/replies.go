@@ -6,7 +6,7 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/report"
 )
 
 var (
@@ -38,7 +38,7 @@ func (m *Metrics) countOptOuts(ctx context.Context) map[string]int64 {
 	return m.optOuts.byBrand
 }
 
-func (g gauges) replies(status ledger.Status, optOuts map[string]int64) {
+func (g gauges) replies(status report.Status, optOuts map[string]int64) {
 	for _, brand := range status.Brands {
 		g.count(dayReplies, brand.Replies.Stop, brand.Name, "stop")
 		g.count(dayReplies, brand.Replies.Start, brand.Name, "start")

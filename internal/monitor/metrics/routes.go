@@ -1,8 +1,8 @@
 package metrics
 
 import (
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/internal/report"
 )
 
 // Only a name from the settings becomes a label. An unknown brand is a stranger's text.
@@ -28,7 +28,7 @@ var (
 	routeBrand     = describe("route_brand", "1 for each route that a brand lists.", "route", "brand")
 )
 
-func (g gauges) lacks(status ledger.Status) {
+func (g gauges) lacks(status report.Status) {
 	var total int64
 	for _, lack := range status.Lacks {
 		total += lack.Count
@@ -38,7 +38,7 @@ func (g gauges) lacks(status ledger.Status) {
 	}
 }
 
-func (g gauges) brand(brand ledger.BrandStatus) {
+func (g gauges) brand(brand report.BrandStatus) {
 	for state, count := range brand.Open {
 		g.count(brandOpen, count, brand.Name, string(state))
 	}
@@ -59,9 +59,9 @@ func (g gauges) brand(brand ledger.BrandStatus) {
 	}
 }
 
-func (g gauges) route(status ledger.Status, route ledger.RouteStatus) {
+func (g gauges) route(status report.Status, route report.RouteStatus) {
 	g.flag(routeHeld, route.Cause != "", route.Name)
-	g.flag(routePaused, route.Health == ledger.RoutePaused, route.Name)
+	g.flag(routePaused, route.Health == report.RoutePaused, route.Name)
 	g.count(routeDoubt, route.InDoubt, route.Name)
 	g.count(routeCallbacks, alarm.RefusedCallbacks(status.Now, route.Callbacks, route.CallbackOwed), route.Name)
 	for _, brand := range route.Brands {
@@ -70,7 +70,7 @@ func (g gauges) route(status ledger.Status, route ledger.RouteStatus) {
 }
 
 // holdingProcesses counts a process once, however many routes it holds.
-func holdingProcesses(holds []ledger.Hold) int64 {
+func holdingProcesses(holds []report.Hold) int64 {
 	processes := map[string]bool{}
 	for _, hold := range holds {
 		processes[hold.Process] = true

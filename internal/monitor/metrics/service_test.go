@@ -57,7 +57,7 @@ func TestScrapeFollowsTheLedger(t *testing.T) {
 	shop.Until("both attempts have ended", func() bool {
 		return shop.Count(`SELECT count(*) FROM sendonce.river_job WHERE queue = 'send' AND finalized_at IS NULL`) == 0
 	})
-	require.NoError(t, shop.Ledger.SetPaused(t.Context(), true))
+	shop.SetPaused(true)
 
 	_, body = get(t, shop.URL)
 	requireLines(t, body,

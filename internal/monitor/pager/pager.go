@@ -14,8 +14,8 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/sendonce/sendonce/internal/edge/outbox"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/internal/report"
 )
 
 const (
@@ -39,7 +39,7 @@ type Config struct {
 	Thresholds alarm.Thresholds
 	// Warnings sends those too.
 	Warnings bool
-	Ledger   func(context.Context) (ledger.Status, error)
+	Ledger   func(context.Context) (report.Status, error)
 	// Writable returns a postgres.ErrNoWrites while the database takes none. It may be nil.
 	Writable func(context.Context) error
 	// Outbox is nil when the outbox is off.

@@ -12,9 +12,9 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/sendonce/sendonce/internal/lab/pagertest"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
 	"github.com/sendonce/sendonce/internal/postgres"
+	"github.com/sendonce/sendonce/internal/report"
 )
 
 var errDown = errors.New("connection refused")
@@ -93,11 +93,11 @@ func TestStartAfterALongStopWaitsForTheWorkToCatchUp(t *testing.T) {
 	duty := pagertest.Start(t)
 	r := newReplica(t, duty, "production", false)
 	r.silence, r.outbox.Oldest = time.Hour, r.hourAgo()
-	r.status = ledger.Status{Due: 9, OldestDue: r.hourAgo(), Doubts: r.hourOldDoubts()}
+	r.status = report.Status{Due: 9, OldestDue: r.hourAgo(), Doubts: r.hourOldDoubts()}
 	r.run(warmUp)
 	require.Empty(t, duty.Incidents())
 
-	r.status, r.outbox.Oldest = ledger.Status{}, nil
+	r.status, r.outbox.Oldest = report.Status{}, nil
 	r.run(time.Second)
 	require.Equal(t, []string{alarm.ReconcilerSilent}, open(duty))
 }
@@ -180,9 +180,9 @@ func TestFlappingStaysFarBelowTheRateLimit(t *testing.T) {
 	for range 10 {
 		posts := duty.Posts()
 		for range 30 {
-			r.status = ledger.Status{Doubts: r.hourOldDoubts(), OldestDue: r.hourAgo()}
+			r.status = report.Status{Doubts: r.hourOldDoubts(), OldestDue: r.hourAgo()}
 			r.run(time.Second)
-			r.status = ledger.Status{}
+			r.status = report.Status{}
 			r.run(time.Second)
 		}
 		require.LessOrEqual(t, duty.Posts()-posts, 2*len(alarm.Pages())+eventsPerMinute)
@@ -194,14 +194,14 @@ func TestFlappingStaysFarBelowTheRateLimit(t *testing.T) {
 
 func TestLongCauseLeavesRoomForTheNextCommand(t *testing.T) {
 	r, duty := calm(t)
-	r.status = ledger.Status{OldestDue: r.hourAgo(), Holds: []ledger.Hold{{Cause: strings.Repeat("é", 2000)}}}
+	r.status = report.Status{OldestDue: r.hourAgo(), Holds: []report.Hold{{Cause: strings.Repeat("é", 2000)}}}
 	r.run(time.Second)
 	require.True(t, strings.HasSuffix(duty.Open()[0].Summary, "é Next: sendonce doctor"))
 }
 
 func TestWarningsGoOnlyWhereAskedAndOutlastAFlicker(t *testing.T) {
 	quiet, duty := calm(t)
-	outage := []ledger.Hold{{Cause: "no answer"}}
+	outage := []report.Hold{{Cause: "no answer"}}
 	quiet.status.Holds = outage
 	quiet.run(time.Hour)
 	require.Empty(t, duty.Incidents())
@@ -224,7 +224,7 @@ func TestWarningsGoOnlyWhereAskedAndOutlastAFlicker(t *testing.T) {
 
 func TestAnEventNamesNoNotice(t *testing.T) {
 	t.Parallel()
-	alarms := alarm.Evaluate(ledger.Status{SecondTexts: ledger.Incidents{Count: 1, NoticeIDs: []string{"shipped-1042"}}}, alarm.Thresholds{})
+	alarms := alarm.Evaluate(report.Status{SecondTexts: report.Incidents{Count: 1, NoticeIDs: []string{"shipped-1042"}}}, alarm.Thresholds{})
 	require.Contains(t, fmt.Sprint(alarms), "shipped-1042")
 	require.NotContains(t, fmt.Sprint(pagerDuty{}.trigger(alarms[0])), "shipped-1042")
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/lab/pagertest"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/internal/report"
 )
 
 // replica is a pager whose clock and readings the test sets, so that minutes take no time.
@@ -21,7 +21,7 @@ type replica struct {
 	logs  *observer.ObservedLogs
 	now   time.Time
 
-	status    ledger.Status
+	status    report.Status
 	silence   time.Duration
 	writeErr  error
 	ledgerErr error
@@ -35,7 +35,7 @@ func newReplica(t *testing.T, duty *pagertest.PagerDuty, installation string, wa
 	r.pager = New(Config{
 		EventsURL: duty.URL, RoutingKey: pagertest.RoutingKey, Installation: installation, Source: installation, Warnings: warnings,
 		Thresholds: alarm.Thresholds{PageCount: 25, PageAge: 45 * time.Minute}, Log: zap.New(core),
-		Ledger: func(context.Context) (ledger.Status, error) {
+		Ledger: func(context.Context) (report.Status, error) {
 			r.status.Now, r.status.ReconciledAt = r.now, r.now.Add(-r.silence)
 			return r.status, r.ledgerErr
 		},
@@ -60,12 +60,12 @@ func (r *replica) hourAgo() *time.Time { return new(r.now.Add(-time.Hour)) }
 func (r *replica) setStuck(count int64) {
 	r.status.Doubts = nil
 	if count > 0 {
-		r.status.Doubts = []ledger.Doubts{{Awaiting: "log", Count: count, Long: count, Oldest: r.now.Add(-10 * time.Minute)}}
+		r.status.Doubts = []report.Doubts{{Awaiting: "log", Count: count, Long: count, Oldest: r.now.Add(-10 * time.Minute)}}
 	}
 }
 
-func (r *replica) hourOldDoubts() []ledger.Doubts {
-	return []ledger.Doubts{{Count: 25, Long: 25, Oldest: *r.hourAgo()}}
+func (r *replica) hourOldDoubts() []report.Doubts {
+	return []report.Doubts{{Count: 25, Long: 25, Oldest: *r.hourAgo()}}
 }
 
 func open(duty *pagertest.PagerDuty) []string {

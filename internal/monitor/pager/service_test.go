@@ -24,7 +24,7 @@ func TestForgottenPauseIsOneIncidentThatResolvesAcrossARestart(t *testing.T) {
 	started := 2 * len(alarm.Pages())
 	duty.Until("both pagers have started", func() bool { return duty.Posts() >= started })
 
-	require.NoError(t, shop.Ledger.SetPaused(t.Context(), true))
+	shop.SetPaused(true)
 	waiting := servicetest.Notice(1)
 	shop.Offer(waiting)
 	shop.Exec(`UPDATE lab.entry SET ready_at = now() - interval '11 minutes'`)
@@ -34,7 +34,7 @@ func TestForgottenPauseIsOneIncidentThatResolvesAcrossARestart(t *testing.T) {
 
 	shop.Stop()
 	require.Len(t, duty.Open(), 1, "stopping resolves nothing")
-	require.NoError(t, shop.Ledger.SetPaused(t.Context(), false))
+	shop.SetPaused(false)
 	shop.Options.NoWork = false
 	shop.Start()
 	shop.Await(waiting.ID, notice.Delivered)

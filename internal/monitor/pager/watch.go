@@ -11,9 +11,9 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/sendonce/sendonce/internal/edge/outbox"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
 	"github.com/sendonce/sendonce/internal/postgres"
+	"github.com/sendonce/sendonce/internal/report"
 )
 
 const (
@@ -28,7 +28,7 @@ const (
 type watch struct {
 	// names are the conditions that PagerDuty hears of.
 	names      []string
-	readLedger func(context.Context) (ledger.Status, error)
+	readLedger func(context.Context) (report.Status, error)
 	writable   func(context.Context) error
 	readOutbox func(context.Context) (outbox.Summary, error)
 	limits     alarm.Thresholds
@@ -105,7 +105,7 @@ func lasted(since *time.Time, now time.Time) time.Duration {
 }
 
 // incidents lists all that may be open, among them those of a brand that has since left the settings.
-func (w *watch) incidents(status ledger.Status) []string {
+func (w *watch) incidents(status report.Status) []string {
 	others := slices.Collect(maps.Keys(w.lastSeen))
 	for _, name := range w.names {
 		if status.Routed() && alarm.ByBrand(name) {
@@ -154,7 +154,7 @@ func explainedByStop(alarms []alarm.Alarm) []string {
 	return names
 }
 
-func read[T ledger.Status | outbox.Summary](ctx context.Context, from func(context.Context) (T, error)) (T, error) {
+func read[T report.Status | outbox.Summary](ctx context.Context, from func(context.Context) (T, error)) (T, error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	return from(ctx)

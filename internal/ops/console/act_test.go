@@ -11,6 +11,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/customer"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/lifecycle"
@@ -173,7 +174,7 @@ func TestABrandIsListedAndPausedByItself(t *testing.T) {
 	brands := map[string][]string{"default": {"default"}, "acme": {"main", "spare"}}
 	shop.PublishBrands(brands)
 	shop.Exec(`UPDATE lab.entry SET brand = 'acme' WHERE id <> 'shipped-1'`)
-	require.NoError(t, shop.Ledger.ReportHold(t.Context(), "replica", "main", "the credentials were refused"))
+	require.NoError(t, installation.Of(shop.Ledger).ReportHold(t.Context(), "replica", "main", "the credentials were refused"))
 	admin := asAdmin(t, shop)
 	require.Equal(t, []string{"shipped-3", "shipped-2"}, admin.get("/notices?brand=acme").listed())
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 )
 
@@ -32,7 +33,7 @@ func (c *console) readBrandChoice(r *http.Request) (choice brandChoice, err erro
 
 // brandNames are those that a service last published, or the default if none has yet.
 func (c *console) brandNames(ctx context.Context) (names []string, err error) {
-	brands, err := c.Ledger.Brands(ctx)
+	brands, err := installation.Of(c.Ledger).Brands(ctx)
 	for _, brand := range brands {
 		names = append(names, brand.Name)
 	}

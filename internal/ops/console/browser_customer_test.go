@@ -9,11 +9,11 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -52,7 +52,7 @@ func TestRepliesMailAndCostInChromium(t *testing.T) {
 	shop.Offer(second)
 	shop.Await(second.ID+"~2", notice.Accepted)
 	require.Len(t, box.To(second.Email), 1)
-	require.NoError(t, shop.Ledger.CountShopifySkip(t.Context(), "default", ledger.SkipNoContact, "#1050"))
+	require.NoError(t, installation.Of(shop.Ledger).CountShopifySkip(t.Context(), "default", installation.SkipNoContact, "#1050"))
 	rememberBills(shop)
 
 	b := openBrowser(t, chromium, shop.URL)

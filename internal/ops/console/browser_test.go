@@ -9,6 +9,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
@@ -149,11 +150,11 @@ func TestInChromium(t *testing.T) {
 		Text: "تم شحن طلبك\n</p><img src=x><script>document.title='run'</script> &amp; \u202eenod" + strings.Repeat("w", 200),
 	}
 	shop.Offer(awkward)
-	require.NoError(t, shop.Ledger.SetPaused(t.Context(), true))
+	shop.SetPaused(true)
 	shop.Exec(`UPDATE lab.entry SET first_post_at = now() - interval '52 minutes', version = version + 1 WHERE state = 'unconfirmed'`)
 
 	shop.PublishBrands(map[string][]string{"default": {"default"}, "outlet": {"main", "spare"}})
-	require.NoError(t, shop.Ledger.ReportHold(t.Context(), "replica", "main", "the credentials were refused"))
+	require.NoError(t, installation.Of(shop.Ledger).ReportHold(t.Context(), "replica", "main", "the credentials were refused"))
 
 	b.step("a text stays text", func(t *testing.T, b browser) {
 		for path, holder := range map[string]string{"/notices": ".text div", "/notices/" + awkward.ID: ".bubble", "/notices/" + awkward.ID + "/cancel": ".bubble"} {

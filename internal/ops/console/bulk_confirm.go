@@ -10,8 +10,9 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/internal/explain"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/operator"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -20,7 +21,7 @@ type bulkPage struct {
 	Action, Needs  string
 	Filter         filter
 	Count, Skipped int64
-	Groups         []ledger.Group
+	Groups         []report.Group
 	Oldest         time.Time
 	// Steps has two words for each notice: its id and its facts.
 	Steps string
@@ -58,9 +59,9 @@ func (p *bulkPage) describe(steps []operator.Step) {
 	var words strings.Builder
 	for _, step := range steps {
 		words.WriteString(step.ID + " " + string(step.Facts) + " ")
-		i := slices.IndexFunc(p.Groups, func(g ledger.Group) bool { return g.State == step.State && g.Reason == step.Reason })
+		i := slices.IndexFunc(p.Groups, func(g report.Group) bool { return g.State == step.State && g.Reason == step.Reason })
 		if i < 0 {
-			i, p.Groups = len(p.Groups), append(p.Groups, ledger.Group{State: step.State, Reason: step.Reason})
+			i, p.Groups = len(p.Groups), append(p.Groups, report.Group{State: step.State, Reason: step.Reason})
 		}
 		p.Groups[i].Count++
 		if p.Oldest.IsZero() || step.CreatedAt.Before(p.Oldest) {
@@ -68,12 +69,12 @@ func (p *bulkPage) describe(steps []operator.Step) {
 		}
 	}
 	p.Steps = words.String()
-	slices.SortStableFunc(p.Groups, func(a, b ledger.Group) int { return cmp.Compare(b.Count, a.Count) })
+	slices.SortStableFunc(p.Groups, func(a, b report.Group) int { return cmp.Compare(b.Count, a.Count) })
 }
 
 // forecast counts the resends that the settings will stop or put off.
 func (c *console) forecast(ctx context.Context, steps []operator.Step, page *bulkPage) error {
-	stored, err := c.Ledger.Rules(ctx)
+	stored, err := installation.Of(c.Ledger).Rules(ctx)
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -54,12 +54,12 @@ const (
 	thinnestBlock percent = 0.8
 )
 
-func shares(h ledger.Hour) []share {
+func shares(h report.Hour) []share {
 	return []share{{notice.Delivered, h.Delivered}, {notice.Accepted, h.Accepted}, {notice.Undelivered, h.Undelivered}, {notice.NotSent, h.NotSent}}
 }
 
-func newChart(hours []ledger.Hour) chart {
-	c := chart{Totals: shares(ledger.Hour{})}
+func newChart(hours []report.Hour) chart {
+	c := chart{Totals: shares(report.Hour{})}
 	var busiest int64
 	for _, hour := range hours {
 		var sum int64

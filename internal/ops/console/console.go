@@ -12,6 +12,7 @@ import (
 
 	"github.com/sendonce/sendonce/config"
 	"github.com/sendonce/sendonce/internal/edge/outbox"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
 	"github.com/sendonce/sendonce/internal/operator"
@@ -48,7 +49,7 @@ type Config struct {
 	PublicURL string
 
 	// Rules are this replica's own. They serve only if the ledger holds none.
-	Rules ledger.Rules
+	Rules installation.Rules
 }
 
 type console struct{ Config }

@@ -11,11 +11,11 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/report"
 )
 
 // costSpans are the numbers of days that the page can cover.
-var costSpans = []int{7, ledger.ReportDays, 90}
+var costSpans = []int{7, report.DefaultDays, 90}
 
 // spending adds up rows of the report, and keeps their currencies apart.
 type spending struct {
@@ -24,7 +24,7 @@ type spending struct {
 	prices map[string]decimal.Decimal
 }
 
-func (s *spending) add(row ledger.ReportRow) error {
+func (s *spending) add(row report.ReportRow) error {
 	s.Texts += row.Texts()
 	s.Emails += row.Emails
 	s.Delivered += row.Delivered
@@ -91,7 +91,7 @@ func (costPage) Spans() []int { return costSpans }
 
 func (c *console) cost(w http.ResponseWriter, r *http.Request) (err error) {
 	var page costPage
-	page.Span, err = strconv.Atoi(cmp.Or(r.URL.Query().Get("days"), strconv.Itoa(ledger.ReportDays)))
+	page.Span, err = strconv.Atoi(cmp.Or(r.URL.Query().Get("days"), strconv.Itoa(report.DefaultDays)))
 	if err != nil || !slices.Contains(costSpans, page.Span) {
 		return errBadSpan
 	}
@@ -103,11 +103,11 @@ func (c *console) cost(w http.ResponseWriter, r *http.Request) (err error) {
 	for i := range days {
 		days[i].Day = end.AddDate(0, 0, i-page.Span)
 	}
-	report, err := c.Ledger.Report(r.Context(), ledger.ReportQuery{Since: days[0].Day, Until: end, By: []ledger.Dimension{ledger.ByDay}, Brands: page.chosen})
+	totals, err := report.Of(c.Ledger).Report(r.Context(), report.Query{Since: days[0].Day, Until: end, By: []report.Dimension{report.ByDay}, Brands: page.chosen})
 	if err != nil {
 		return err
 	}
-	for _, row := range report.Rows {
+	for _, row := range totals.Rows {
 		i := slices.IndexFunc(days, func(d costDay) bool { return d.Day.Format(time.DateOnly) == row.Day })
 		if i < 0 {
 			return fmt.Errorf("the report has a day that was not asked for, %s", row.Day)

@@ -7,9 +7,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
-	"github.com/sendonce/sendonce/internal/ledger"
 )
 
 func TestCostKeepsCurrenciesApartAndCountsTheUnpriced(t *testing.T) {
@@ -42,10 +42,10 @@ func TestShopifysSkippedWebhooksAreShownByCause(t *testing.T) {
 	support := asSupport(t, shop)
 	require.NotContains(t, support.get("/").text, "Shopify")
 	for range 2 {
-		require.NoError(t, shop.Ledger.CountShopifySkip(t.Context(), "default", ledger.SkipTest, ""))
+		require.NoError(t, installation.Of(shop.Ledger).CountShopifySkip(t.Context(), "default", installation.SkipTest, ""))
 	}
 	support.get("/").says(t, http.StatusOK, "2 skipped A test notification.", "Every customer of the last day has been told")
 
-	require.NoError(t, shop.Ledger.CountShopifySkip(t.Context(), "acme", ledger.SkipNoContact, "<i>#1042"))
+	require.NoError(t, installation.Of(shop.Ledger).CountShopifySkip(t.Context(), "acme", installation.SkipNoContact, "<i>#1042"))
 	support.get("/").says(t, http.StatusOK, "1 skipped acme No usable contact.", "for order <i>#1042", "A parcel from Shopify made no notice, so its customer has not been told")
 }

@@ -8,8 +8,10 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/sendonce/sendonce/internal/edge/outbox"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -17,12 +19,12 @@ const newestShown = 8
 
 type overviewPage struct {
 	frame
-	Status ledger.Status
+	Status report.Status
 	Alarms []alarm.Alarm
 	Lanes  []lane
 	Chart  chart
 	Newest []ledger.Record
-	Skips  []ledger.ShopifySkip
+	Skips  []installation.ShopifySkip
 
 	// Outbox is zero if it is off or unread.
 	Outbox       outbox.Summary
@@ -32,11 +34,11 @@ type overviewPage struct {
 func (c *console) overview(w http.ResponseWriter, r *http.Request) (err error) {
 	ctx := r.Context()
 	var page overviewPage
-	if page.Status, err = c.Ledger.Status(ctx); err != nil {
+	if page.Status, err = report.Of(c.Ledger).Status(ctx); err != nil {
 		return err
 	}
 	page.Lanes = lanesOf(page.Status)
-	hours, err := c.Ledger.LastDay(ctx)
+	hours, err := report.Of(c.Ledger).LastDay(ctx)
 	if err != nil {
 		return err
 	}
@@ -44,7 +46,7 @@ func (c *console) overview(w http.ResponseWriter, r *http.Request) (err error) {
 	if err != nil {
 		return err
 	}
-	if page.Skips, err = c.Ledger.ShopifySkips(ctx); err != nil {
+	if page.Skips, err = installation.Of(c.Ledger).ShopifySkips(ctx); err != nil {
 		return err
 	}
 	page.Alarms, page.Chart, page.Newest = alarm.Evaluate(page.Status, c.Thresholds), newChart(hours), newest.Notices
@@ -80,17 +82,17 @@ func (p overviewPage) AllTold() bool {
 
 // SkippedParcel reports whether Shopify told of a parcel in the last day for which no notice could be made.
 func (p overviewPage) SkippedParcel() bool {
-	return slices.ContainsFunc(p.Skips, func(skip ledger.ShopifySkip) bool {
-		return skip.Cause.LeavesUntold() && p.Status.Now.Sub(skip.LastAt) < ledger.Day
+	return slices.ContainsFunc(p.Skips, func(skip installation.ShopifySkip) bool {
+		return skip.Cause.LeavesUntold() && p.Status.Now.Sub(skip.LastAt) < report.Day
 	})
 }
 
 // UntoldFilter selects just the notices that Untold counts.
 func (p overviewPage) UntoldFilter() filter {
-	return filter{ledger.Filter{UntoldSince: p.Status.Now.Add(-ledger.Day)}}
+	return filter{ledger.Filter{UntoldSince: p.Status.Now.Add(-report.Day)}}
 }
 
-func (p overviewPage) GroupFilter(group ledger.Group) filter {
+func (p overviewPage) GroupFilter(group report.Group) filter {
 	f := p.UntoldFilter()
 	f.State, f.Reason, f.NoReason = group.State, group.Reason, group.Reason == ""
 	return f
@@ -108,7 +110,7 @@ func (p overviewPage) AnyMissed() bool {
 
 func (p overviewPage) Count(state notice.State) int64 { return p.Status.Counts[state] }
 
-// selected turns an alarm's selection into a filter. Among the untold, an empty reason means none, as in a ledger.Group.
+// selected turns an alarm's selection into a filter. Among the untold, an empty reason means none, as in a report.Group.
 func selected(s alarm.Selection) filter {
 	var brands []string
 	if s.Brand != "" {

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/internal/edge/outbox"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
@@ -30,8 +31,8 @@ func TestOverviewSaysWhatWaitsAndWhy(t *testing.T) {
 	notices[3].SendAfter = notice.At(time.Now().Add(time.Hour))
 	shop.Offer(notices...)
 	admin.post("/notices/shipped-1/cancel", "").says(t, http.StatusOK)
-	require.NoError(t, shop.Ledger.SetPaused(t.Context(), true))
-	require.NoError(t, shop.Ledger.ReportHold(t.Context(), "replica", "default", "the credentials were refused"))
+	shop.SetPaused(true)
+	require.NoError(t, installation.Of(shop.Ledger).ReportHold(t.Context(), "replica", "default", "the credentials were refused"))
 	shop.Exec(`UPDATE lab.entry SET ready_at = now() - interval '1 hour' WHERE id = 'shipped-2'`)
 	shop.Exec(`INSERT INTO sendonce.river_job (kind, args, max_attempts, state, metadata) VALUES ('x', '{}', 1, 'pending', '{"problem": "no notice id"}')`)
 	shop.Exec(`INSERT INTO sendonce.river_queue (name, paused_at) VALUES ('webhook', now())`)

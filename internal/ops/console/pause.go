@@ -7,15 +7,17 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
 
 // scope is what a pause is about: a brand, a route or, if it is zero, all sending.
-type scope struct{ ledger.Pause }
+type scope struct{ installation.Pause }
 
 func readScope(query url.Values) (s scope, err error) {
-	for _, kind := range []ledger.PauseKind{ledger.PauseBrand, ledger.PauseRoute} {
+	for _, kind := range []installation.PauseKind{installation.PauseBrand, installation.PauseRoute} {
 		if !query.Has(string(kind)) {
 			continue
 		}
@@ -34,8 +36,8 @@ func (s scope) String() string {
 	return "the " + string(s.Kind) + " " + s.Name
 }
 
-func (s scope) among(pauses []ledger.Pause) bool {
-	return slices.ContainsFunc(pauses, func(p ledger.Pause) bool { return p.Kind == s.Kind && p.Name == s.Name })
+func (s scope) among(pauses []installation.Pause) bool {
+	return slices.ContainsFunc(pauses, func(p installation.Pause) bool { return p.Kind == s.Kind && p.Name == s.Name })
 }
 
 type pausePage struct {
@@ -54,16 +56,16 @@ func (c *console) askPause(pause bool) handler {
 		if page.Scope, err = readScope(r.URL.Query()); err != nil {
 			return err
 		}
-		status, err := c.Ledger.Status(ctx)
+		status, err := report.Of(c.Ledger).Status(ctx)
 		if err != nil {
 			return err
 		}
-		pauses, err := c.Ledger.Pauses(ctx)
+		pauses, err := installation.Of(c.Ledger).Pauses(ctx)
 		if err != nil {
 			return err
 		}
 		page.Paused = page.Scope.among(pauses) || page.Scope.Kind == "" && status.PausedAt != nil
-		if page.Scope.Kind == ledger.PauseBrand {
+		if page.Scope.Kind == installation.PauseBrand {
 			page.PendingFilter.Brands = []string{page.Scope.Name}
 		}
 		if page.Pending, err = c.Ledger.Count(ctx, page.PendingFilter.Filter); err != nil {

@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/report"
 )
 
 // lane is a row of the overview: one brand or one route.
@@ -16,7 +17,7 @@ type lane struct {
 	// Routes are a brand's, in order of preference.
 	Routes string
 	// Route is zero for a brand.
-	Route ledger.RouteStatus
+	Route report.RouteStatus
 }
 
 // SwitchURL leads to the pause, or to its end.
@@ -26,10 +27,10 @@ func (l lane) SwitchURL() string {
 
 // lanesOf lists the routes and then the brands. It lists none for an installation with just the default of each,
 // unless one of those is paused by name.
-func lanesOf(status ledger.Status) []lane {
+func lanesOf(status report.Status) []lane {
 	pauses := status.Pauses
 	var lanes []lane
-	add := func(kind ledger.PauseKind, name string, details lane) {
+	add := func(kind installation.PauseKind, name string, details lane) {
 		if !slices.ContainsFunc(lanes, func(l lane) bool { return l.Kind == kind && l.Name == name }) {
 			details.Kind, details.Name = kind, name
 			details.Paused = details.among(pauses)
@@ -37,10 +38,10 @@ func lanesOf(status ledger.Status) []lane {
 		}
 	}
 	for _, route := range status.Routes {
-		add(ledger.PauseRoute, route.Name, lane{Route: route})
+		add(installation.PauseRoute, route.Name, lane{Route: route})
 	}
 	for _, brand := range status.Brands {
-		add(ledger.PauseBrand, brand.Name, lane{Routes: strings.Join(brand.Routes, ", then ")})
+		add(installation.PauseBrand, brand.Name, lane{Routes: strings.Join(brand.Routes, ", then ")})
 	}
 	// A pause outlasts the settings that named it.
 	for _, pause := range pauses {

@@ -12,6 +12,7 @@ import (
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
 	"github.com/sendonce/sendonce/internal/ops/status"
 	"github.com/sendonce/sendonce/internal/postgres"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/internal/setup"
 	"github.com/sendonce/sendonce/migrations"
 )
@@ -150,7 +151,7 @@ func (e *exam) checkAlarms(ctx context.Context) Check {
 	if e.ledger == nil || e.partial {
 		return skipped("needs the settings and the schema")
 	}
-	read, err := e.ledger.Status(ctx)
+	read, err := report.Of(e.ledger).Status(ctx)
 	if err != nil {
 		return fail(err.Error(), "connect as the role that ran `sendonce migrate`")
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/edge/webhook"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/setup"
 )
 
@@ -67,11 +67,11 @@ func (e *exam) webhooksAreOff(ctx context.Context) (bool, error) {
 	if e.ledger == nil {
 		return false, nil
 	}
-	if rules, err := e.ledger.Rules(ctx); err != nil || rules == nil {
+	if rules, err := installation.Of(e.ledger).Rules(ctx); err != nil || rules == nil {
 		return false, err
 	}
-	on, err := e.ledger.Features(ctx)
-	return slices.ContainsFunc(setup.WebhookFeatures(e.settings), func(wanted ledger.Feature) bool { return !slices.Contains(on, wanted) }), err
+	on, err := installation.Of(e.ledger).Features(ctx)
+	return slices.ContainsFunc(setup.WebhookFeatures(e.settings), func(wanted installation.Feature) bool { return !slices.Contains(on, wanted) }), err
 }
 
 func (e *exam) checkResends(context.Context) Check {

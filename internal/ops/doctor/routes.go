@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -52,7 +53,7 @@ func (e *exam) ifRouted(routes scope) scope {
 // checkSender goes by what the gateway has done with the sender, because only a text would try it.
 func (e *exam) checkSender(ctx context.Context) Check {
 	if e.ledger != nil {
-		status, err := e.ledger.Status(ctx)
+		status, err := report.Of(e.ledger).Status(ctx)
 		if err != nil {
 			return fail(err.Error(), "see the database's checks above")
 		}
@@ -109,7 +110,7 @@ func (e *exam) checkBrands(ctx context.Context) Check {
 	if e.ledger == nil || len(e.routes.Routes) == 0 {
 		return skipped("needs the settings and the schema")
 	}
-	status, err := e.ledger.Status(ctx)
+	status, err := report.Of(e.ledger).Status(ctx)
 	if err != nil {
 		return fail(err.Error(), "see the database's checks above")
 	}

@@ -12,7 +12,8 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/internal/edge/shopify"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/installation"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/internal/templates"
 )
 
@@ -27,14 +28,14 @@ func (e *exam) checkShopify(ctx context.Context) Check {
 	case e.ledger == nil || len(e.routes.Routes) == 0:
 		return skipped("needs the settings and the schema")
 	}
-	skips, err := e.ledger.ShopifySkips(ctx)
+	skips, err := installation.Of(e.ledger).ShopifySkips(ctx)
 	if err != nil {
 		return fail(err.Error(), "see the database's checks above")
 	}
 	worst, verdicts := ok(""), []Verdict{OK, Warn, Fail}
 	var details []string
 	for _, brand := range slices.Sorted(maps.Keys(secrets)) {
-		own := slices.DeleteFunc(slices.Clone(skips), func(skip ledger.ShopifySkip) bool { return skip.Brand != brand })
+		own := slices.DeleteFunc(slices.Clone(skips), func(skip installation.ShopifySkip) bool { return skip.Brand != brand })
 		check := cmp.Or(e.shopifySettings(brand), e.shopifyPath(ctx, brand))
 		if check.Verdict == "" {
 			check = e.shopifyWebhooks(ctx, brand, own)
@@ -97,8 +98,8 @@ func (e *exam) shopifyPath(ctx context.Context, brand string) Check {
 }
 
 // shopifyWebhooks judges what has arrived for the brand.
-func (e *exam) shopifyWebhooks(ctx context.Context, brand string, skips []ledger.ShopifySkip) Check {
-	trouble, err := e.ledger.ChannelTrouble(ctx, ledger.ShopifyOf(brand))
+func (e *exam) shopifyWebhooks(ctx context.Context, brand string, skips []installation.ShopifySkip) Check {
+	trouble, err := installation.Of(e.ledger).ChannelTrouble(ctx, installation.ShopifyOf(brand))
 	if err != nil {
 		return fail(err.Error(), "see the database's checks above")
 	}
@@ -107,7 +108,7 @@ func (e *exam) shopifyWebhooks(ctx context.Context, brand string, skips []ledger
 			"copy the key from Shopify's page of webhooks again, and check that the webhook is still listed there")
 	}
 	for _, skip := range skips {
-		if skip.Cause.LeavesUntold() && time.Since(skip.LastAt) < ledger.Day {
+		if skip.Cause.LeavesUntold() && time.Since(skip.LastAt) < report.Day {
 			return warn("within the last day a parcel's customer was not told", "see what is skipped in docs/shopify.md")
 		}
 	}
@@ -117,7 +118,7 @@ func (e *exam) shopifyWebhooks(ctx context.Context, brand string, skips []ledger
 	return ok("the last signed webhook arrived at " + trouble.WorkedAt.UTC().Format(time.RFC3339))
 }
 
-func skipCounts(skips []ledger.ShopifySkip) string {
+func skipCounts(skips []installation.ShopifySkip) string {
 	var counts []string
 	for _, skip := range skips {
 		count := fmt.Sprintf("%d for %s", skip.Count, skip.Cause.Words())

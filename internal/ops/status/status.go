@@ -9,6 +9,7 @@ import (
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -16,7 +17,7 @@ import (
 const outboxPatience = 30 * time.Second
 
 type Report struct {
-	ledger.Status
+	report.Status
 	// Waiting is the pending notices plus the outbox rows. It is nil if the outbox cannot be read.
 	Waiting *int64 `json:"waiting"`
 	// Outbox is nil when the outbox is off or cannot be read.
@@ -29,7 +30,7 @@ type Report struct {
 
 // Read fails only for the ledger. An outbox that cannot be read is in the report.
 func Read(ctx context.Context, book *ledger.Ledger, settings config.Config) (s Report, err error) {
-	if s.Status, err = book.Status(ctx); err != nil {
+	if s.Status, err = report.Of(book).Status(ctx); err != nil {
 		return s, err
 	}
 	waiting := s.Counts[notice.Pending]

@@ -1,4 +1,4 @@
-package ledger
+package report
 
 import (
 	"maps"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -31,7 +32,7 @@ type BrandStatus struct {
 	// Replies counts those of the last Day.
 	Replies ReplyCounts `json:"replies"`
 	// Shopify is the brand's webhooks that we have refused since we took one.
-	Shopify Trouble `json:"shopify"`
+	Shopify installation.Trouble `json:"shopify"`
 	// RecentMails counts the mails among Recent's accepted notices.
 	RecentMails int64     `json:"-"`
 	Failures    []Failure `json:"-"`
@@ -71,10 +72,7 @@ func (s *Status) readBrands(batch *pgx.Batch) routing.Table {
 		}
 		return rows.Err()
 	})
-	batch.Queue(pausesSQL).Query(func(rows pgx.Rows) (err error) {
-		s.Pauses, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Pause])
-		return err
-	})
+	installation.QueuePauses(batch, &s.Pauses)
 	return table
 }
 

@@ -1,4 +1,4 @@
-package ledger_test
+package report_test
 
 import (
 	"fmt"
@@ -12,10 +12,11 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
 
-type row = ledger.ReportRow
+type row = report.ReportRow
 
 func priced(id, price, currency string) gateway.Receipt {
 	return gateway.Receipt{MessageID: "SM" + id, State: notice.Delivered, Price: price, Currency: currency}
@@ -26,19 +27,19 @@ func (b store) poll(id string, receipt gateway.Receipt) *lifecycle.Entry {
 	return b.Apply(id, func(e *lifecycle.Entry) { e.AdoptPolled(receipt) })
 }
 
-func (b store) report(query ledger.ReportQuery) ledger.Report {
+func (b store) report(query report.Query) report.Report {
 	b.T.Helper()
-	report, err := b.Report(b.T.Context(), query)
+	totals, err := report.Of(b.Ledger).Report(b.T.Context(), query)
 	require.NoError(b.T, err)
-	return report
+	return totals
 }
 
 // requireTotal holds both before and after the differences are added up.
 func (b store) requireTotal(want ...row) {
 	b.T.Helper()
-	require.Equal(b.T, want, b.report(ledger.ReportQuery{}).Rows)
+	require.Equal(b.T, want, b.report(report.Query{}).Rows)
 	require.NoError(b.T, b.CompactTotals(b.T.Context()))
-	require.Equal(b.T, want, b.report(ledger.ReportQuery{}).Rows)
+	require.Equal(b.T, want, b.report(report.Query{}).Rows)
 }
 
 // earlierNotices writes delivered notices, of which the nth arrived n steps ago.
@@ -102,7 +103,7 @@ func TestTotalsOutliveTheRetentionTime(t *testing.T) {
 	require.Equal(t, 2, erased)
 
 	want := []row{{Country: "US", Notices: 2, Delivered: 2, Segments: 2, Unpriced: 1, Price: "0.05", Currency: "GBP"}}
-	require.Equal(t, want, b.report(ledger.ReportQuery{By: []ledger.Dimension{ledger.ByCountry}}).Rows)
+	require.Equal(t, want, b.report(report.Query{By: []report.Dimension{report.ByCountry}}).Rows)
 }
 
 func TestCurrenciesAreNeverAddedUpAndUnknownIsNotZero(t *testing.T) {
@@ -135,7 +136,7 @@ func TestTotalsOutliveErasureAndALatePriceStillJoinsThem(t *testing.T) {
 	require.Len(t, due, 1)
 	b.poll("a", priced("a", "0.0079", "USD"))
 	require.Equal(t, []row{{Country: "US", Notices: 1, Delivered: 1, Segments: 1, Price: "0.0079", Currency: "USD"}},
-		b.report(ledger.ReportQuery{By: []ledger.Dimension{ledger.ByCountry}}).Rows)
+		b.report(report.Query{By: []report.Dimension{report.ByCountry}}).Rows)
 }
 
 func TestAPriceIsAskedForABoundedNumberOfTimesOverMoreThanADay(t *testing.T) {
@@ -181,8 +182,8 @@ func TestAPriceIsCountedOnceWhateverRacesWithIt(t *testing.T) {
 func TestAReportMeetsItsBoundsExactly(t *testing.T) {
 	b := newStore(t)
 	require.NoError(t, b.Exec(earlierNotices(200, 5*time.Hour)))
-	notices := func(report ledger.Report) (sum int64) {
-		for _, r := range report.Rows {
+	notices := func(totals report.Report) (sum int64) {
+		for _, r := range totals.Rows {
 			sum += r.Notices
 		}
 		return sum
@@ -195,11 +196,11 @@ func TestAReportMeetsItsBoundsExactly(t *testing.T) {
 		for _, until := range bounds[i+1:] {
 			var want int64
 			require.NoError(t, b.Pool().QueryRow(t.Context(), `SELECT count(*) FROM sendonce.notice WHERE created_at >= $1 AND created_at < $2`, since, until).Scan(&want))
-			require.Equal(t, want, notices(b.report(ledger.ReportQuery{Since: since, Until: until})), "from %s to %s", since, until)
+			require.Equal(t, want, notices(b.report(report.Query{Since: since, Until: until})), "from %s to %s", since, until)
 		}
 	}
-	byDefault := b.report(ledger.ReportQuery{By: []ledger.Dimension{ledger.ByDay}})
+	byDefault := b.report(report.Query{By: []report.Dimension{report.ByDay}})
 	require.Equal(t, midnight.AddDate(0, 0, -29), byDefault.Since)
 	require.Equal(t, byDefault.Since.Format(time.DateOnly), byDefault.Rows[0].Day)
-	require.Empty(t, b.report(ledger.ReportQuery{Brands: []string{"other"}}).Rows)
+	require.Empty(t, b.report(report.Query{Brands: []string{"other"}}).Rows)
 }

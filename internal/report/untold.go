@@ -1,12 +1,12 @@
-package ledger
+package report
 
 import (
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/postgres"
 	"github.com/sendonce/sendonce/notice"
@@ -56,49 +56,16 @@ type Doubts struct {
 	Oldest time.Time `json:"oldest"`
 }
 
-// chainOfN is the closed notices o of the chain of n, whose content is own. No id holds a character above the tilde, and OFFSET 0 keeps each scan on its key.
-const chainOfN = `(SELECT id, recipient FROM sendonce.notice WHERE seq = n.seq OFFSET 0) own, LATERAL (
-	SELECT link.*, (SELECT state FROM sendonce.outcome WHERE seq = link.seq) FROM (
-		SELECT seq, recipient, channel, created_at FROM sendonce.notice WHERE id = split_part(own.id, '~', 1)
-		UNION ALL
-		SELECT seq, recipient, channel, created_at FROM sendonce.notice WHERE id > split_part(own.id, '~', 1) || '~' AND id < split_part(own.id, '~', 1) || chr(127)
-	) link OFFSET 0) o`
-
-// chainTexts selects the other notices of n's chain whose text reached, or is on its way to, the same number, and its mails that went.
-// An erased number is taken to be the same, and so is that of a superseded notice, which gave way to such a text.
-const chainTexts = `SELECT FROM ` + chainOfN + `
-	WHERE o.seq <> n.seq AND o.state IN ('accepted', 'delivered') AND (coalesce(o.recipient = own.recipient, true) OR o.channel = 'email' OR n.superseded)`
-
-// endsUntold holds for a chain's last notice n if it is closed, and the customer has neither a text nor a mail.
-const endsUntold = `n.listed_as IN ('not_sent', 'undelivered') AND n.resent_as IS NULL AND (n.resend_of IS NULL OR NOT EXISTS (` + chainTexts + `))`
-
-// A chain counts by its lifecycle.Chain.Outcome: the last notice or, if that was superseded, the text that has since failed.
-const (
-	untoldByLast    = endsUntold + ` AND NOT n.superseded`
-	untoldByEarlier = `n.seq = ANY(ARRAY(
-		SELECT (SELECT o.seq FROM ` + chainOfN + ` WHERE o.state = 'undelivered' ORDER BY o.seq DESC LIMIT 1)
-		FROM sendonce.closed n WHERE n.closed_at > @untold_since AND n.superseded AND ` + endsUntold + `))`
-)
-
-// These hold for an open notice n whose customer is counted. A mail stays unconfirmed for good,
-// so it leaves the count after a Day, as a closed notice does.
-const (
-	pendingUntold = `(NOT n.superseded OR NOT EXISTS (` + chainTexts + `))`
-	inDoubtUntold = pendingUntold + ` AND NOT (` + mailInDoubt + ` AND n.last_post_at < now() - interval '24 hours')`
-)
-
 // readUntold counts by customer: only a chain's last notice can be open, and only one counts when it is closed.
 func (s *Status) readUntold(batch *pgx.Batch) {
-	batch.Queue(`SELECT n.state, ` + shownReason + `, count(*) FROM sendonce.pending n WHERE ` + pendingUntold + ` GROUP BY 1, 2
-		UNION ALL SELECT n.state, n.reason, count(*) FROM sendonce.in_doubt n WHERE ` + inDoubtUntold + ` GROUP BY 1, 2 ORDER BY 1, 2`).Query(func(rows pgx.Rows) (err error) {
+	batch.Queue(ledger.UntoldOpen).Query(func(rows pgx.Rows) (err error) {
 		s.Untold, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Group])
 		return err
 	})
-	// Here and below, a row with no brand is the sum of all brands. The union lets each kind use its own index.
-	const closed = `SELECT n.state, n.reason, n.fault, n.brand, n.closed_at, n.detail FROM sendonce.closed n WHERE n.closed_at > @untold_since AND `
-	batch.Queue(strings.ReplaceAll(`SELECT n.state, n.reason, coalesce(n.fault, ''), n.brand, count(*), count(*) FILTER (WHERE n.closed_at > now() - $2::interval), `+
-		latestDetail("n.closed_at")+` FROM (`+closed+untoldByLast+` UNION ALL `+closed+untoldByEarlier+`) n
-		GROUP BY 1, 2, 3, ROLLUP (4) ORDER BY 1, 2, 3`, "@untold_since", "now() - $1::interval"), Day, RecentWindow).Query(func(rows pgx.Rows) error {
+	// Here and below, a row with no brand is the sum of all brands.
+	batch.Queue(`SELECT n.state, n.reason, coalesce(n.fault, ''), n.brand, count(*), count(*) FILTER (WHERE n.closed_at > now() - $2::interval), `+
+		latestDetail("n.closed_at")+` FROM (`+ledger.UntoldClosed(`now() - $1::interval`)+`) n
+		GROUP BY 1, 2, 3, ROLLUP (4) ORDER BY 1, 2, 3`, Day, RecentWindow).Query(func(rows pgx.Rows) error {
 		var f Failure
 		var name string
 		_, err := pgx.ForEachRow(rows, []any{&f.State, &f.Reason, &f.Fault, postgres.Text(&name), &f.Count, &f.Recent, &f.Detail}, func() error {
@@ -117,7 +84,7 @@ func (s *Status) readUntold(batch *pgx.Batch) {
 	batch.Queue(`SELECT coalesce(n.fault, ''), n.brand, n.route, count(*), min(n.ready_at), `+
 		latestDetail("coalesce(n.held_at, n.ready_at)")+`, max(n.holds) <= $1
 		FROM sendonce.pending n WHERE n.reason = 'held' AND n.channel = 'sms'
-			AND (n.held_at IS NULL OR n.held_at > now() - interval '5 minutes' OR n.route = ANY(`+heldRoutes+`))
+			AND (n.held_at IS NULL OR n.held_at > now() - interval '5 minutes' OR n.route = ANY(ARRAY(SELECT route FROM sendonce.hold)))
 		GROUP BY GROUPING SETS ((1), (1, 2, 3)) ORDER BY 4 DESC, 1, 3`, lifecycle.HoldsBeforeSpare).Query(s.addHeld)
 	batch.Queue(`SELECT coalesce(awaiting, ''), count(*), count(*) FILTER (WHERE long), min(first_post_at)
 		FROM ` + unconfirmedNotices + ` GROUP BY 1 ORDER BY 2 DESC, 1`).Query(func(rows pgx.Rows) (err error) {

@@ -1,4 +1,4 @@
-package ledger
+package report
 
 import (
 	"context"
@@ -6,6 +6,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/sendonce/sendonce/internal/installation"
+	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/postgres"
 	"github.com/sendonce/sendonce/notice"
@@ -36,9 +38,9 @@ type Status struct {
 	Held   []Held   `json:"held"`
 	Doubts []Doubts `json:"doubts"`
 
-	Mail         MailStatus    `json:"mail"`
-	Replies      ReplyStatus   `json:"replies"`
-	ShopifySkips []ShopifySkip `json:"shopify_skips"`
+	Mail         MailStatus                 `json:"mail"`
+	Replies      ReplyStatus                `json:"replies"`
+	ShopifySkips []installation.ShopifySkip `json:"shopify_skips"`
 	// Unpriced counts the texts that the gateway took and has not priced, of those that arrived today or yesterday in UTC.
 	Unpriced int64 `json:"unpriced"`
 	// CostToday is in order of brand and currency.
@@ -48,7 +50,7 @@ type Status struct {
 	Brands []BrandStatus `json:"brands"`
 	Routes []RouteStatus `json:"routes"`
 	// Pauses lists the brands and routes that are paused by name.
-	Pauses []Pause `json:"pauses"`
+	Pauses []installation.Pause `json:"pauses"`
 	// Lacks says what the unconfigured notices wait for, the commonest first.
 	Lacks []Lack `json:"lacks"`
 
@@ -57,9 +59,9 @@ type Status struct {
 	// Overturned counts the notices that were closed as not sent, and had a message after all.
 	Overturned Incidents `json:"overturned"`
 
-	Webhooks Trouble `json:"webhooks"`
+	Webhooks installation.Trouble `json:"webhooks"`
 	// Callbacks is that of the route with the most failures, among those that were owed a callback if any was.
-	Callbacks Trouble `json:"callbacks"`
+	Callbacks installation.Trouble `json:"callbacks"`
 	// CallbackOwed is set if the gateway took a text between the last good callback and the last refused one.
 	// Otherwise the gateway had nothing to report, and the refused requests were a stranger's.
 	CallbackOwed bool `json:"-"`
@@ -79,26 +81,26 @@ type Status struct {
 	// or an allow-list last blocked one.
 	LastProgress *time.Time `json:"last_progress"`
 
-	// PausedAt is set while all sending is paused. PausedBy is empty for a pause made in River UI, or by an earlier release.
-	PausedAt     *time.Time    `json:"paused_at"`
-	PausedBy     string        `json:"paused_by,omitempty"`
-	PausedQueues []PausedQueue `json:"paused_queues"`
+	// PausedAt is set while all sending is paused. PausedBy is empty for a pause made in River UI.
+	PausedAt     *time.Time           `json:"paused_at"`
+	PausedBy     string               `json:"paused_by,omitempty"`
+	PausedQueues []ledger.PausedQueue `json:"paused_queues"`
 	// Holds has one item for each process and each route that it holds back.
 	Holds []Hold `json:"holds"`
 	// ReconciledAt is the end of the reconciler's last pass or, before any, when the schema was made.
 	ReconciledAt time.Time `json:"reconciled_at"`
 
 	// UnreadableJobs counts the jobs that were set aside, and Unreadable names the first twenty.
-	UnreadableJobs int64           `json:"unreadable_jobs"`
-	Unreadable     []UnreadableJob `json:"unreadable"`
+	UnreadableJobs int64                  `json:"unreadable_jobs"`
+	Unreadable     []ledger.UnreadableJob `json:"unreadable"`
 }
 
 // WholePause returns the pause of all sending, if there is one.
-func (s *Status) WholePause() (pause Pause, found bool) {
+func (s *Status) WholePause() (pause installation.Pause, found bool) {
 	if s.PausedAt == nil {
-		return Pause{}, false
+		return installation.Pause{}, false
 	}
-	return Pause{Since: *s.PausedAt, By: s.PausedBy}, true
+	return installation.Pause{Since: *s.PausedAt, By: s.PausedBy}, true
 }
 
 // Hold is why one process holds sending back: its open breaker, a speed limit or a refused sender.
@@ -108,18 +110,6 @@ type Hold struct {
 	Route string    `json:"route"`
 	// Process is the same in all the holds of one process.
 	Process string `json:"-"`
-}
-
-// PausedQueue is a River queue whose jobs are not worked.
-type PausedQueue struct {
-	Name  string    `json:"name"`
-	Since time.Time `json:"since"`
-}
-
-// UnreadableJob is a River job that this build cannot read.
-type UnreadableJob struct {
-	JobID   int64  `json:"job_id"`
-	Problem string `json:"problem"`
 }
 
 // unconfirmedNotices leaves out mails. No lookup can end their doubt, so they must count towards no page.
@@ -132,9 +122,8 @@ const statusSQL = `SELECT now(),
 	(SELECT closed_at FROM sendonce.closed
 		WHERE closed_at > now() - interval '1 hour' AND NOT erased AND channel = 'sms' AND reason NOT IN ('expired', 'canceled', 'absent')
 		ORDER BY closed_at DESC LIMIT 1),
-	` + pausedAt + `, (SELECT made_by FROM sendonce.pause WHERE kind = ''),
-	(SELECT seen_at FROM sendonce.heartbeat WHERE name = 'reconciler'),
-	` + setAsideCount + `
+	(SELECT made_by FROM sendonce.pause WHERE kind = ''),
+	(SELECT seen_at FROM sendonce.heartbeat WHERE name = 'reconciler')
 FROM
 	(SELECT count(*) AS total, min(first_post_at) AS oldest FROM sendonce.in_doubt WHERE state = 'sending') sending,
 	(SELECT count(*) FILTER (WHERE state = 'unconfirmed') AS total, count(*) FILTER (WHERE long) AS long,
@@ -142,7 +131,7 @@ FROM
 		FROM ` + unconfirmedNotices + `) unconfirmed`
 
 // Status reads the open notices, the last day's failed ones and the totals, so its cost does not grow with the past.
-func (l *Ledger) Status(ctx context.Context) (Status, error) {
+func (r Reader) Status(ctx context.Context) (Status, error) {
 	s := Status{
 		Counts: zeros(true), NotSent: map[notice.Reason]int64{}, Recent: zeros(true), LastDay: zeros(true),
 		Brands: []BrandStatus{}, Routes: []RouteStatus{}, Lacks: []Lack{},
@@ -155,14 +144,14 @@ func (l *Ledger) Status(ctx context.Context) (Status, error) {
 
 	batch := &pgx.Batch{}
 	// Stale statistics must not turn a count of the few open notices into a scan of all.
-	batch.Queue(`SELECT ` + planByIndex + `, set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true)`)
+	batch.Queue(`SELECT set_config(name, 'off', true) FROM unnest('{enable_seqscan,enable_bitmapscan,enable_hashjoin,enable_mergejoin,jit}'::text[]) AS name`)
 	table := s.readBrands(batch)
 	s.readOpen(batch)
 	batch.Queue(statusSQL).QueryRow(func(row pgx.Row) error {
 		var sending, unconfirmed int64
 		err := row.Scan(&s.Now, &s.OldestPending, &sending, &s.OldestSending,
 			&unconfirmed, &s.LongUnconfirmed, &s.OldestUnconfirmed, postgres.Text(&s.OldestUnconfirmedID), &s.LastProgress,
-			&s.PausedAt, postgres.Text(&s.PausedBy), postgres.Instant(&s.ReconciledAt), &s.UnreadableJobs)
+			postgres.Text(&s.PausedBy), postgres.Instant(&s.ReconciledAt))
 		s.Counts[notice.Sending], s.Counts[notice.Unconfirmed] = sending, unconfirmed+s.Mail.Open[notice.Unconfirmed]
 		return err
 	})
@@ -171,24 +160,18 @@ func (l *Ledger) Status(ctx context.Context) (Status, error) {
 	s.readIncidents(batch)
 	s.Mail.readUnconfirmed(batch)
 	s.readReplies(batch)
-	readShopifySkips(batch, &s.ShopifySkips)
+	installation.QueueShopifySkips(batch, &s.ShopifySkips)
 	s.readCost(batch)
 	s.readChannels(batch)
-	batch.Queue(pausedQueuesSQL).Query(func(rows pgx.Rows) (err error) {
-		s.PausedQueues, err = pgx.CollectRows(rows, pgx.RowToStructByPos[PausedQueue])
-		return err
-	})
-	batch.Queue(`SELECT detail, since, coalesce(route, 'default'), split_part(name, ':', 2) FROM sendonce.heartbeat WHERE ` + liveHold + ` ORDER BY since`).Query(func(rows pgx.Rows) (err error) {
+	batch.Queue(`SELECT cause, since, route, process FROM sendonce.hold ORDER BY since`).Query(func(rows pgx.Rows) (err error) {
 		s.Holds, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Hold])
 		s.Holds = s.Mail.takeHold(s.Holds)
 		return err
 	})
-	batch.Queue(setAsideSQL).Query(func(rows pgx.Rows) (err error) {
-		s.Unreadable, err = pgx.CollectRows(rows, pgx.RowToStructByPos[UnreadableJob])
-		return err
-	})
+	var idle ledger.Idle
+	ledger.QueueIdle(batch, &idle)
 	// One snapshot, so that a notice which closes meanwhile is counted once.
-	err := pgx.BeginTxFunc(ctx, l.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
+	err := pgx.BeginTxFunc(ctx, r.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
 		if err := tx.SendBatch(ctx, batch).Close(); err != nil {
 			return err
 		}
@@ -197,6 +180,7 @@ func (l *Ledger) Status(ctx context.Context) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
+	s.PausedAt, s.PausedQueues, s.UnreadableJobs, s.Unreadable = idle.PausedAt, idle.PausedQueues, idle.UnreadableJobs, idle.Unreadable
 	s.judgeRoutes(table)
 	return s, nil
 }

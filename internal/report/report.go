@@ -1,4 +1,4 @@
-package ledger
+package report
 
 import (
 	"cmp"
@@ -45,13 +45,13 @@ func ReadDimensions(typed ...string) ([]Dimension, error) {
 	return slices.DeleteFunc(Dimensions(), func(d Dimension) bool { return !slices.Contains(words, string(d)) }), nil
 }
 
-// ReportDays is how many days a report covers when it is given no start.
-const ReportDays = 30
+// DefaultDays is how many days a report covers when it is given no start.
+const DefaultDays = 30
 
-// ReportQuery says what a report covers.
-type ReportQuery struct {
+// Query says what a report covers.
+type Query struct {
 	// Since and Until bound the time of arrival, and Until is left out. A zero Until is no bound.
-	// A zero Since is the midnight that begins the last ReportDays days.
+	// A zero Since is the midnight that begins the last DefaultDays days.
 	Since time.Time
 	Until time.Time
 	// By is empty for the grand total.
@@ -97,15 +97,16 @@ func (r ReportRow) Texts() int64 { return r.Notices - r.Emails }
 //go:embed report.sql
 var reportSQL string
 
-const day = 24 * time.Hour
-
 // Report reads whole days from the totals, so its time does not grow with the number of notices.
 // Only a day that Since or Until cuts in two is read from the notices themselves.
-func (l *Ledger) Report(ctx context.Context, query ReportQuery) (Report, error) {
-	report := Report{Since: query.Since.UTC(), Until: optional(query.Until)}
+func (r Reader) Report(ctx context.Context, query Query) (Report, error) {
+	report := Report{Since: query.Since.UTC()}
+	if !query.Until.IsZero() {
+		report.Until = new(query.Until.UTC())
+	}
 	if query.Since.IsZero() {
 		last := cmp.Or(query.Until, time.Now()).Add(-time.Nanosecond)
-		report.Since = last.UTC().Truncate(day).AddDate(0, 0, 1-ReportDays)
+		report.Since = last.UTC().Truncate(Day).AddDate(0, 0, 1-DefaultDays)
 	}
 	until := cmp.Or(query.Until, time.Date(9999, time.January, 1, 0, 0, 0, 0, time.UTC))
 	args := pgx.NamedArgs{
@@ -113,7 +114,7 @@ func (l *Ledger) Report(ctx context.Context, query ReportQuery) (Report, error) 
 		"all": len(query.Brands) == 0, "brands": slices.DeleteFunc(slices.Clone(query.Brands), func(brand string) bool { return !postgres.Storable(brand) }),
 	}
 	// One snapshot, so that a notice which is counted meanwhile is seen exactly once.
-	err := pgx.BeginTxFunc(ctx, l.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) (err error) {
+	err := pgx.BeginTxFunc(ctx, r.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) (err error) {
 		if _, err := tx.Exec(ctx, `SET LOCAL jit = off; SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL work_mem = '32MB'`); err != nil {
 			return err
 		}
@@ -129,17 +130,17 @@ func (l *Ledger) Report(ctx context.Context, query ReportQuery) (Report, error) 
 
 // wholeDays returns the midnights between which the totals can answer. That takes in a day which is cut where no notice is cut off.
 func wholeDays(ctx context.Context, tx pgx.Tx, since, until time.Time) (first, end time.Time, err error) {
-	first, end = since.Truncate(day), until.Add(day-time.Nanosecond).Truncate(day)
+	first, end = since.Truncate(Day), until.Add(Day-time.Nanosecond).Truncate(Day)
 	var before, after bool
 	err = tx.QueryRow(ctx, `SELECT
 		(SELECT min(created_at) FROM sendonce.notice WHERE created_at >= $1 AND created_at < $2) IS NOT NULL,
 		(SELECT min(created_at) FROM sendonce.notice WHERE created_at >= $3 AND created_at < $4) IS NOT NULL`,
 		first, since, until, end).Scan(&before, &after)
 	if before {
-		first = first.Add(day)
+		first = first.Add(Day)
 	}
 	if after {
-		end = end.Add(-day)
+		end = end.Add(-Day)
 	}
 	return first, end, err
 }

@@ -1,4 +1,4 @@
-package ledger
+package installation
 
 import (
 	"context"
@@ -27,25 +27,28 @@ type Pause struct {
 	By string `json:"by,omitempty"`
 }
 
-const pausesSQL = `SELECT kind, name, since, made_by FROM sendonce.pause WHERE kind <> '' ORDER BY kind, name`
-
 // Pauses lists the paused brands and routes.
-func (l *Ledger) Pauses(ctx context.Context) ([]Pause, error) {
-	rows, _ := l.pool.Query(ctx, pausesSQL)
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[Pause])
+func (s Store) Pauses(ctx context.Context) ([]Pause, error) { return read(ctx, s, QueuePauses) }
+
+// QueuePauses adds the read of Pauses to a batch.
+func QueuePauses(batch *pgx.Batch, into *[]Pause) {
+	batch.Queue(`SELECT kind, name, since, made_by FROM sendonce.pause WHERE kind <> '' ORDER BY kind, name`).Query(func(rows pgx.Rows) (err error) {
+		*into, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Pause])
+		return err
+	})
 }
 
 // SwitchPause begins or ends a pause. One that stands already keeps its time and its maker. Attempts that are under way finish.
-func (l *Ledger) SwitchPause(ctx context.Context, pause Pause, on bool) error {
-	batch := durably()
+func (s Store) SwitchPause(ctx context.Context, pause Pause, on bool) error {
+	batch := postgres.Durably()
 	if on {
 		batch.Queue(`INSERT INTO sendonce.pause (kind, name, made_by) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, pause.Kind, pause.Name, postgres.Clean(pause.By))
-		return l.send(ctx, batch)
+		return s.send(ctx, batch)
 	}
 	if batch.Queue(`DELETE FROM sendonce.pause WHERE kind = $1 AND name = $2`, pause.Kind, pause.Name); pause.Kind == "" {
-		batch.Queue(resumeSendQueueSQL)
+		batch.Queue(`SELECT sendonce.resume_send_queue()`)
 	}
-	return l.send(ctx, batch)
+	return s.send(ctx, batch)
 }
 
 // Byline is " by NAME", or empty if nobody is known to have made the pause.
@@ -54,14 +57,4 @@ func (p Pause) Byline() string {
 		return ""
 	}
 	return " by " + p.By
-}
-
-// SetPaused is SwitchPause for all sending, in nobody's name.
-func (l *Ledger) SetPaused(ctx context.Context, on bool) error {
-	return l.SwitchPause(ctx, Pause{}, on)
-}
-
-// SetPause is SwitchPause for one brand or route, in nobody's name.
-func (l *Ledger) SetPause(ctx context.Context, kind PauseKind, name string, on bool) error {
-	return l.SwitchPause(ctx, Pause{Kind: kind, Name: name}, on)
 }

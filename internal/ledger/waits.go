@@ -1,10 +1,6 @@
 package ledger
 
 import (
-	"context"
-
-	"github.com/jackc/pgx/v5"
-
 	"github.com/sendonce/sendonce/internal/lifecycle"
 )
 
@@ -12,7 +8,7 @@ import (
 const (
 	pausedBrands = `ARRAY(SELECT name FROM sendonce.pause WHERE kind = 'brand')`
 	pausedRoutes = `ARRAY(SELECT name FROM sendonce.pause WHERE kind = 'route')`
-	heldRoutes   = `ARRAY(SELECT coalesce(route, 'default') FROM sendonce.heartbeat WHERE ` + liveHold + `)`
+	heldRoutes   = `ARRAY(SELECT route FROM sendonce.hold)`
 
 	brandUnknown = `n.brand <> ALL(ARRAY(SELECT name FROM sendonce.brand))`
 	// A text is held up only if every route of its brand is. A mail takes none of them.
@@ -33,15 +29,3 @@ const shownReason = `CASE
 	WHEN ` + brandHeld + ` THEN 'held'
 	WHEN EXISTS (SELECT FROM sendonce.feature WHERE name = 'rate') THEN 'rate'
 	ELSE '' END`
-
-// Brand is a brand that the running service knows.
-type Brand struct {
-	Name   string   `json:"name"`
-	Routes []string `json:"routes"`
-}
-
-// Brands returns the brands that any replica knows, by name.
-func (l *Ledger) Brands(ctx context.Context) ([]Brand, error) {
-	rows, _ := l.pool.Query(ctx, `SELECT name, routes FROM sendonce.brand ORDER BY name`)
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[Brand])
-}

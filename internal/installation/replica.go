@@ -1,13 +1,13 @@
-package ledger
+package installation
 
 import (
 	"context"
 	"encoding/json"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/sendonce/sendonce/internal/postgres"
 )
 
 // PublishEvery is how often a replica publishes itself. One that has missed six turns has gone.
@@ -15,11 +15,8 @@ const PublishEvery = 5 * time.Second
 
 const liveReplica = `(NOT stopped AND seen_at > now() - interval '30 seconds')`
 
-// WorkingReplicas selects the rows of those that work jobs now.
-const WorkingReplicas = `(SELECT * FROM sendonce.replica WHERE working AND ` + liveReplica + `)`
-
-// liveQueues is a query for the queues that some replica works now.
-const liveQueues = `SELECT unnest(queues) AS queue FROM sendonce.replica WHERE ` + liveReplica
+// LiveReplicas selects the rows of those that run now.
+const LiveReplicas = `(SELECT * FROM sendonce.replica WHERE ` + liveReplica + `)`
 
 // Feature is something that is on for all while any replica has it on.
 type Feature string
@@ -30,6 +27,10 @@ const (
 	FeatureWebhooks Feature = "webhooks"
 	// FeatureRate makes a due notice say that it waits for the rate.
 	FeatureRate Feature = "rate"
+	// FeatureReplyWebhooks makes each new reply write a webhook job.
+	FeatureReplyWebhooks Feature = "reply_webhooks"
+	// FeatureOutboxWebhooks makes each refused outbox row write a webhook job.
+	FeatureOutboxWebhooks Feature = "outbox_webhooks"
 )
 
 // Replica is what one process publishes of its settings, so that counts and commands need only the database.
@@ -46,7 +47,7 @@ type Replica struct {
 //
 // The webhooks of one that has gone stay on for an hour, as it may be restarting. A replica that
 // started after it had gone is its successor, and ends them at once.
-func (l *Ledger) Publish(ctx context.Context, r Replica) error {
+func (s Store) Publish(ctx context.Context, r Replica) error {
 	rules, err := json.Marshal(r.Rules)
 	if err != nil {
 		return err
@@ -55,7 +56,7 @@ func (l *Ledger) Publish(ctx context.Context, r Replica) error {
 	for i, feature := range r.Features {
 		features[i] = string(feature)
 	}
-	batch := durably() // As an offer is, so that this fails or hangs whenever one would.
+	batch := postgres.Durably() // As an offer is, so that this fails or hangs whenever one would.
 	batch.Queue(`INSERT INTO sendonce.replica (id, working, queues, features, brands, rules)
 		VALUES ($1, $2, coalesce($3::text[], '{}'), $4, coalesce(nullif($5::text::jsonb -> 'brands', 'null'), '{}'), $5::text::jsonb)
 		ON CONFLICT (id) DO UPDATE SET working = excluded.working, features = excluded.features, seen_at = now()`,
@@ -69,18 +70,18 @@ func (l *Ledger) Publish(ctx context.Context, r Replica) error {
 		// Webhooks that are off will never work again, so their failures must not go on warning.
 		batch.Queue(`DELETE FROM sendonce.channel WHERE name = $1 AND NOT EXISTS (SELECT FROM sendonce.feature WHERE name LIKE '%webhooks')`, Webhooks)
 	}
-	return l.send(ctx, batch)
+	return s.send(ctx, batch)
 }
 
 // Retire says that the replica has stopped. Its settings stand until another works.
-func (l *Ledger) Retire(ctx context.Context, id string) error {
-	_, err := l.pool.Exec(ctx, `UPDATE sendonce.replica SET stopped = true, seen_at = now() WHERE id = $1`, id)
+func (s Store) Retire(ctx context.Context, id string) error {
+	_, err := s.pool.Exec(ctx, `UPDATE sendonce.replica SET stopped = true, seen_at = now() WHERE id = $1`, id)
 	return err
 }
 
 // Features lists those that are on.
-func (l *Ledger) Features(ctx context.Context) ([]Feature, error) {
-	rows, _ := l.pool.Query(ctx, `SELECT DISTINCT name FROM sendonce.feature ORDER BY name`)
+func (s Store) Features(ctx context.Context) ([]Feature, error) {
+	rows, _ := s.pool.Query(ctx, `SELECT DISTINCT name FROM sendonce.feature ORDER BY name`)
 	return pgx.CollectRows(rows, pgx.RowTo[Feature])
 }
 
@@ -89,36 +90,8 @@ func OwnQueue(shared, replica string) string { return shared + "|" + replica }
 
 // NextOwnQueue returns the first running replica's own part of the shared queue that sorts after the queue given, or "" if there is none.
 // It passes over the asking replica's.
-func (l *Ledger) NextOwnQueue(ctx context.Context, shared, asking, after string) (next string, err error) {
-	err = l.pool.QueryRow(ctx, `SELECT coalesce(min(queue COLLATE "C"), '') FROM (`+liveQueues+`) worked
+func (s Store) NextOwnQueue(ctx context.Context, shared, asking, after string) (next string, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT coalesce(min(queue COLLATE "C"), '') FROM `+LiveReplicas+` r, unnest(r.queues) AS queue
 		WHERE starts_with(queue, $1) AND queue <> $2 AND queue COLLATE "C" > $3`, OwnQueue(shared, ""), OwnQueue(shared, asking), after).Scan(&next)
 	return next, err
-}
-
-// publishedRules are in order of rank, the highest last.
-const publishedRules = `(SELECT jsonb_agg(rules ORDER BY started_at) FROM sendonce.replica
-	WHERE rules IS NOT NULL AND working = EXISTS (SELECT FROM sendonce.replica WHERE working AND rules IS NOT NULL))`
-
-// Rules returns those of the running service, or else those that it last ran with, or nil if it never has.
-func (l *Ledger) Rules(ctx context.Context) (*Rules, error) {
-	var published []Rules
-	err := l.pool.QueryRow(ctx, `SELECT `+publishedRules).Scan(&published)
-	return mergeRules(published), err
-}
-
-// mergeRules gives the last rules every brand and route that any have, since a notice reaches the replica that can serve it.
-func mergeRules(published []Rules) *Rules {
-	if len(published) == 0 {
-		return nil
-	}
-	merged := published[len(published)-1]
-	merged.Brands, merged.Routes, merged.Mailing = map[string][]string{}, map[string]RouteRules{}, nil
-	for _, rules := range published {
-		maps.Copy(merged.Brands, rules.Brands)
-		maps.Copy(merged.Routes, rules.Routes)
-		merged.Mailing = append(merged.Mailing, rules.Mailing...)
-	}
-	slices.Sort(merged.Mailing)
-	merged.Mailing = slices.Compact(merged.Mailing)
-	return &merged
 }

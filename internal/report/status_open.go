@@ -1,4 +1,4 @@
-package ledger
+package report
 
 import (
 	"fmt"

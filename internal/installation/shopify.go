@@ -1,14 +1,11 @@
-package ledger
+package installation
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-
-	"github.com/sendonce/sendonce/internal/postgres"
 )
 
 // SkipCause says why a webhook that Shopify signed made no notice.
@@ -58,43 +55,22 @@ type ShopifySkip struct {
 }
 
 // CountShopifySkip adds one webhook to the count of its cause.
-func (l *Ledger) CountShopifySkip(ctx context.Context, brand string, cause SkipCause, order string) error {
-	_, err := l.pool.Exec(ctx, `INSERT INTO sendonce.shopify_skip AS s VALUES ($1, $2, 1, now(), $3)
+func (s Store) CountShopifySkip(ctx context.Context, brand string, cause SkipCause, order string) error {
+	_, err := s.pool.Exec(ctx, `INSERT INTO sendonce.shopify_skip AS s VALUES ($1, $2, 1, now(), $3)
 		ON CONFLICT (brand, cause) DO UPDATE SET count = s.count + 1, last_at = now(), last_order = $3`, brand, cause, order)
 	return err
 }
 
 // ShopifySkips returns the counts in the order of brand and cause.
-func (l *Ledger) ShopifySkips(ctx context.Context) (skips []ShopifySkip, err error) {
-	batch := &pgx.Batch{}
-	readShopifySkips(batch, &skips)
-	err = l.send(ctx, batch)
-	return skips, err
+func (s Store) ShopifySkips(ctx context.Context) ([]ShopifySkip, error) {
+	return read(ctx, s, QueueShopifySkips)
 }
 
-func readShopifySkips(batch *pgx.Batch, into *[]ShopifySkip) {
+// QueueShopifySkips adds the read of ShopifySkips to a batch.
+func QueueShopifySkips(batch *pgx.Batch, into *[]ShopifySkip) {
 	batch.Queue(`SELECT brand, cause, count, last_at, last_order FROM sendonce.shopify_skip ORDER BY brand, cause`).
 		Query(func(rows pgx.Rows) (err error) {
 			*into, err = pgx.CollectRows(rows, pgx.RowToStructByPos[ShopifySkip])
 			return err
 		})
-}
-
-// ShopifyOf returns the channel of a brand's webhooks from Shopify. It fails when their signature is wrong.
-func ShopifyOf(brand string) Channel { return Channel("shopify:" + brand) }
-
-// ChannelTrouble returns when a channel last worked, and its failures since then if the latest was within Day.
-func (l *Ledger) ChannelTrouble(ctx context.Context, channel Channel) (Trouble, error) {
-	var trouble Trouble
-	var recent bool
-	err := l.pool.QueryRow(ctx, `SELECT failures, cause, since, worked_at, coalesce(failed_at > now() - $2::interval, false)
-		FROM sendonce.channel WHERE name = $1`, channel, Day).
-		Scan(&trouble.Failures, &trouble.Cause, postgres.Instant(&trouble.Since), postgres.Instant(&trouble.WorkedAt), &recent)
-	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
-		return Trouble{}, err
-	}
-	if !recent {
-		return Trouble{WorkedAt: trouble.WorkedAt}, nil
-	}
-	return trouble, nil
 }

@@ -1,4 +1,4 @@
-package ledger
+package report
 
 import (
 	"context"
@@ -42,7 +42,7 @@ func (m MailStatus) Due() int64 { return m.Untried.Count + m.Refused.Count + m.D
 
 func (m *MailStatus) readUnconfirmed(batch *pgx.Batch) {
 	batch.Queue(`SELECT count(*), max(last_post_at), (array_agg(id ORDER BY last_post_at DESC, id))[:20] FROM sendonce.in_doubt n
-		WHERE `+mailInDoubt+` AND last_post_at > now() - $1::interval`, Day).QueryRow(func(row pgx.Row) error {
+		WHERE state = 'unconfirmed' AND channel = 'email' AND last_post_at > now() - $1::interval`, Day).QueryRow(func(row pgx.Row) error {
 		return row.Scan(&m.Unconfirmed.Count, postgres.Instant(&m.Unconfirmed.Latest), &m.Unconfirmed.NoticeIDs)
 	})
 }
@@ -54,7 +54,7 @@ func (m *MailStatus) readWaits(ctx context.Context, tx pgx.Tx) error {
 	}
 	rows, _ := tx.Query(ctx, `SELECT n.reason = 'held', n.reason = 'held' AND n.fault IS NOT DISTINCT FROM 'sender', count(*), min(n.ready_at), `+
 		latestDetail("coalesce(n.held_at, n.ready_at)")+` FROM sendonce.pending n
-		WHERE n.channel = 'email' AND n.ready_at <= now() AND n.reason <> 'unconfigured' AND NOT `+brandUnknown+` GROUP BY 1, 2`)
+		WHERE n.channel = 'email' AND n.ready_at <= now() AND n.reason <> 'unconfigured' AND n.brand = ANY(ARRAY(SELECT name FROM sendonce.brand)) GROUP BY 1, 2`)
 	var held, refused bool
 	var wait MailWait
 	_, err := pgx.ForEachRow(rows, []any{&held, &refused, &wait.Count, &wait.Since, &wait.Cause}, func() error {

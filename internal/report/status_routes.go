@@ -1,9 +1,10 @@
-package ledger
+package report
 
 import (
 	"slices"
 	"time"
 
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/routing"
 )
@@ -32,8 +33,8 @@ type RouteStatus struct {
 	Unconfirmed int64    `json:"unconfirmed"`
 	Brands      []string `json:"brands"`
 	// Callbacks and CallbackOwed are as in Status.
-	Callbacks    Trouble `json:"callbacks"`
-	CallbackOwed bool    `json:"-"`
+	Callbacks    installation.Trouble `json:"callbacks"`
+	CallbackOwed bool                 `json:"-"`
 }
 
 // Route returns nil if there is no such route.
@@ -65,10 +66,10 @@ func (s *Status) judgeRoutes(table routing.Table) {
 		}
 	}
 	for _, pause := range s.Pauses {
-		if route := s.Route(pause.Name); route != nil && pause.Kind == PauseRoute {
+		if route := s.Route(pause.Name); route != nil && pause.Kind == installation.PauseRoute {
 			route.Health, route.Since = RoutePaused, pause.Since
 		}
-		if brand := s.Brand(pause.Name); brand != nil && pause.Kind == PauseBrand {
+		if brand := s.Brand(pause.Name); brand != nil && pause.Kind == installation.PauseBrand {
 			brand.PausedAt = &pause.Since
 		}
 	}

@@ -1,0 +1,36 @@
+// Package installation stores what is true of the whole installation, and of no one notice: its replicas and
+// their settings, its pauses, holds and rates, and how its exchanges with the outside fare.
+package installation
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+// Store is the installation's side of a ledger's database.
+type Store struct{ pool *pgxpool.Pool }
+
+// Of returns the store beside that ledger. It holds no state, so it costs nothing to make.
+func Of(book interface{ Pool() *pgxpool.Pool }) Store { return Store{book.Pool()} }
+
+// Name tells this installation from others: the database's name, and the microsecond at which its schema
+// was made. Every replica reads the same, by whatever address it connects, and so does a restored backup.
+func (s Store) Name(ctx context.Context) (name string, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT concat(current_database(), ' ',
+		(SELECT extract(epoch FROM since) FROM sendonce.heartbeat WHERE name = 'reconciler'))`).Scan(&name)
+	return name, err
+}
+
+func (s Store) send(ctx context.Context, batch *pgx.Batch) error {
+	return s.pool.SendBatch(ctx, batch).Close()
+}
+
+// read runs alone what a Queue function adds to a batch.
+func read[T any](ctx context.Context, s Store, queue func(*pgx.Batch, *T)) (found T, err error) {
+	batch := &pgx.Batch{}
+	queue(batch, &found)
+	err = s.send(ctx, batch)
+	return found, err
+}
