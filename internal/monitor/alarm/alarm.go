@@ -1,6 +1,5 @@
 // Package alarm decides which conditions need a person, and puts them in words. It does no I/O.
 // A page means that a person can do something now. What will mend by itself, or can wait for morning, warns.
-// deploy/alerts.yml states the same conditions under the same names.
 package alarm
 
 import (
@@ -20,62 +19,6 @@ const (
 	Page    Severity = "critical"
 	Warning Severity = "warning"
 )
-
-// The conditions that page.
-const (
-	DatabaseUnreachable = "SendonceDatabaseUnreachable"
-	DatabaseUnwritable  = "SendonceDatabaseUnwritable"
-	SenderRefused       = "SendonceSenderRefused"
-	Unconfigured        = "SendonceUnconfigured"
-	SendingStalled      = "SendonceSendingStalled"
-	MailStalled         = "SendonceMailStalled"
-	ReconcilerSilent    = "SendonceReconcilerSilent"
-	UnconfirmedBacklog  = "SendonceUnconfirmedBacklog"
-	UnconfirmedOld      = "SendonceUnconfirmedOld"
-	SecondText          = "SendonceSecondText"
-	MostlyUndelivered   = "SendonceMostlyUndelivered"
-	NothingSent         = "SendonceNothingSent"
-	CustomersMissed     = "SendonceCustomersMissed"
-	OutboxStalled       = "SendonceOutboxStalled"
-)
-
-// The conditions that warn.
-const (
-	SendingHeld        = "SendonceSendingHeld"
-	MailHeld           = "SendonceMailHeld"
-	MailUnconfirmed    = "SendonceMailUnconfirmed"
-	QueuePaused        = "SendonceQueuePaused"
-	UnconfirmedWaiting = "SendonceUnconfirmedWaiting"
-	ResendsSuspended   = "SendonceResendsSuspended"
-	NoticesAbsent      = "SendonceNoticesAbsent"
-	MostlyRejected     = "SendonceMostlyRejected"
-	ManyUntold         = "SendonceManyUntold"
-	WebhooksFailing    = "SendonceWebhooksFailing"
-	CallbacksRefused   = "SendonceCallbacksRefused"
-	RepliesUnread      = "SendonceRepliesUnread"
-	ShopifyRefused     = "SendonceShopifyRefused"
-	UnreadableInput    = "SendonceUnreadableInput"
-)
-
-// Pages lists every condition that pages, causes before their effects.
-func Pages() []string {
-	return []string{
-		DatabaseUnreachable, DatabaseUnwritable, SenderRefused, Unconfigured, SendingStalled, MailStalled,
-		ReconcilerSilent, UnconfirmedBacklog, UnconfirmedOld, SecondText, MostlyUndelivered, NothingSent,
-		CustomersMissed, OutboxStalled,
-	}
-}
-
-// Warnings lists every condition that warns.
-func Warnings() []string {
-	return []string{
-		SendingHeld, MailHeld, MailUnconfirmed, QueuePaused, UnconfirmedWaiting, ResendsSuspended, NoticesAbsent,
-		MostlyRejected, ManyUntold, WebhooksFailing, CallbacksRefused, RepliesUnread, ShopifyRefused, UnreadableInput,
-	}
-}
-
-// Names lists every condition, pages first.
-func Names() []string { return append(Pages(), Warnings()...) }
 
 const (
 	// StallLimit outlasts a deploy or a gateway's hiccup, and is short beside a parcel's journey.
@@ -129,11 +72,7 @@ type Selection struct {
 }
 
 func newAlarm(name, next, summary string, notices ...Selection) Alarm {
-	severity := Warning
-	if slices.Contains(Pages(), name) {
-		severity = Page
-	}
-	return Alarm{Name: name, Severity: severity, Summary: summary, Next: next, Notices: notices}
+	return Alarm{Name: name, Severity: Named(name).Severity, Summary: summary, Next: next, Notices: notices}
 }
 
 // Anchor names the alarm's section in the runbook.
@@ -151,8 +90,7 @@ func Has(alarms []Alarm, name string) bool {
 
 // Sort puts alarms in the order of Names.
 func Sort(alarms []Alarm) {
-	names := Names()
-	slices.SortStableFunc(alarms, func(a, b Alarm) int { return slices.Index(names, a.Name) - slices.Index(names, b.Name) })
+	slices.SortStableFunc(alarms, func(a, b Alarm) int { return rank(a.Name) - rank(b.Name) })
 }
 
 func count(n int64, noun string) string {

@@ -8,11 +8,6 @@ import (
 	"github.com/sendonce/sendonce/internal/report"
 )
 
-// ByBrand reports whether the condition is judged for each brand by itself, because another brand's progress would hide it.
-func ByBrand(name string) bool {
-	return slices.Contains([]string{SenderRefused, SendingStalled, MostlyUndelivered, NothingSent, MostlyRejected, ManyUntold}, name)
-}
-
 // whole treats all the notices as one brand with no name.
 func (j *judge) whole() report.BrandStatus {
 	all := report.BrandStatus{

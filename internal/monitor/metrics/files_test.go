@@ -3,10 +3,8 @@ package metrics
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"os"
 	"regexp"
-	"strings"
 	"testing"
 	"time"
 
@@ -16,12 +14,11 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/installation"
-	"github.com/sendonce/sendonce/internal/monitor/alarm"
 	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
 
-// These tests hold the rules, the dashboard and the docs to what the code exports.
+// These tests hold the dashboard and the docs to what the code exports.
 
 func file(t *testing.T, path string) string {
 	text, err := os.ReadFile("../../../" + path)
@@ -70,60 +67,4 @@ func TestEveryMetricNamedIsExportedAndEveryOneExportedIsDocumented(t *testing.T)
 	}
 	require.ElementsMatch(t, families, find(t, "(?m)^\\| `(sendonce_\\w+)", file(t, "docs/monitoring.md")))
 	require.True(t, json.Valid([]byte(file(t, "deploy/grafana.json"))))
-}
-
-func TestEveryAlertHasItsSectionInTheRunbook(t *testing.T) {
-	t.Parallel()
-	rules, sections := file(t, "deploy/alerts.yml"), find(t, `(?m)^#+ (\w+)$`, file(t, "docs/runbook.md"))
-	names := find(t, `- alert: (\w+)`, rules)
-	require.Subset(t, sections, names)
-	require.Subset(t, sections, alarm.Names())
-
-	var want []string
-	for _, name := range names {
-		want = append(want, "https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#"+strings.ToLower(name))
-		require.Equal(t, want[len(want)-1], alarm.Alarm{Name: name}.Runbook())
-	}
-	require.Equal(t, want, find(t, `runbook_url: (\S+)`, rules))
-}
-
-func TestRulesPageAndWarnAsThePagerDoes(t *testing.T) {
-	t.Parallel()
-	rules, names := map[string]string{}, map[alarm.Severity][]string{}
-	for _, rule := range strings.Split(file(t, "deploy/alerts.yml"), "- alert: ")[1:] {
-		name, _, _ := strings.Cut(rule, "\n")
-		// Prometheus sees a failed scrape, whether the service or its database is gone.
-		if name == "SendonceDown" {
-			name = alarm.DatabaseUnreachable
-		}
-		severity := alarm.Severity(find(t, `severity: (\w+)`, rule)[0])
-		rules[name], names[severity] = rule, append(names[severity], name)
-	}
-	require.Equal(t, map[alarm.Severity][]string{alarm.Page: alarm.Pages(), alarm.Warning: alarm.Warnings()}, names)
-
-	atLeast := func(d time.Duration) string { return fmt.Sprintf(">= %g\n", d.Seconds()) }
-	stall, sample := alarm.StallLimit, fmt.Sprintf(">= %d\n", alarm.MinimumSample)
-	for name, limits := range map[string][]string{
-		alarm.DatabaseUnreachable: {fmt.Sprintf("for: %gm\n", alarm.DatabaseGrace.Minutes())},
-		alarm.SenderRefused:       {atLeast(alarm.Grace)},
-		alarm.Unconfigured:        {atLeast(alarm.Grace)},
-		alarm.SendingStalled:      {atLeast(stall), fmt.Sprintf("< %g\n", stall.Seconds())},
-		alarm.MailStalled:         {atLeast(stall)},
-		alarm.ShopifyRefused:      {atLeast(alarm.Grace)},
-		alarm.ReconcilerSilent:    {atLeast(alarm.SilenceLimit)},
-		alarm.UnconfirmedBacklog:  {"sendonce_page_threshold_notices"},
-		alarm.UnconfirmedOld:      {"sendonce_page_threshold_seconds", fmt.Sprintf(", %g)", alarm.ControlLimit.Seconds())},
-		alarm.MostlyUndelivered:   {sample},
-		alarm.NothingSent:         {sample},
-		alarm.CustomersMissed:     {"sendonce_page_threshold_notices"},
-		alarm.OutboxStalled:       {atLeast(stall), fmt.Sprintf("[%gm]", stall.Minutes())},
-		alarm.MostlyRejected:      {sample},
-		alarm.ManyUntold:          {sample, fmt.Sprintf("/ %d\n", alarm.UntoldShare-1), fmt.Sprintf(", %d)", alarm.UntoldCrowd)},
-		alarm.RepliesUnread:       {atLeast(alarm.UnreadLimit)},
-		alarm.WebhooksFailing:     {atLeast(alarm.Grace)},
-	} {
-		for _, limit := range limits {
-			require.Contains(t, rules[name], limit, name)
-		}
-	}
 }

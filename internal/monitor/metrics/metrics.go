@@ -52,6 +52,8 @@ type Metrics struct {
 	latency  prometheus.Histogram
 	reads    singleflight.Group
 	optOuts  optOutCount
+	noWrites outage
+	noOutbox outage
 }
 
 // New returns metrics whose series all start at zero.
@@ -136,7 +138,7 @@ func (m *Metrics) read(ctx context.Context) (seen reading, err error) {
 		})
 	}
 	if m.config.Writable != nil {
-		beside.Go(func() { seen.unwritable = m.config.Writable(ctx) != nil })
+		beside.Go(func() { seen.writeErr = m.config.Writable(ctx) })
 	}
 	if seen.status, err = m.config.Ledger(ctx); err != nil {
 		m.config.Log.Warn("a scrape could not read the ledger", zap.Error(err))
@@ -144,5 +146,8 @@ func (m *Metrics) read(ctx context.Context) (seen reading, err error) {
 		seen.optOuts = m.countOptOuts(ctx)
 	}
 	beside.Wait()
+	if err == nil {
+		seen.alarms = m.judge(seen)
+	}
 	return seen, err
 }

@@ -67,7 +67,7 @@ func TestFaultPagesAndResolvesThroughPrometheusAndAlertmanager(t *testing.T) {
 	shop.Offer(lost)
 	shop.Await(lost.ID, notice.Unconfirmed)
 	duty.Until("someone is paged", func() bool { return len(duty.Open()) > 0 })
-	require.Regexp(t, "^"+alarm.UnconfirmedOld+": A notice has been unconfirmed for .* Next: sendonce list", duty.Open()[0].Summary)
+	require.Regexp(t, "^"+alarm.UnconfirmedOld+": We still cannot tell .* Next: sendonce list", duty.Open()[0].Summary)
 	requireDashboardQueriesRun(t, prometheus)
 
 	shop.Sim.SetRedacted(false)

@@ -59,10 +59,11 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 
 // reading is what one scrape read.
 type reading struct {
-	unwritable bool
-	status     report.Status
-	limits     alarm.Thresholds
-	outboxOn   bool
+	alarms   []alarm.Alarm
+	writeErr error
+	status   report.Status
+	limits   alarm.Thresholds
+	outboxOn bool
 	// outbox is nil if it could not be read.
 	outbox *outbox.Summary
 	// optOuts is nil if they could not be counted.
@@ -94,7 +95,7 @@ func (r reading) collect(to chan<- prometheus.Metric) {
 	out.instant(oldestDue, status.OldestDue)
 	out.count(longUnconfirmed, status.LongUnconfirmed)
 	out.instant(lastProgress, status.LastProgress)
-	out.flag(writable, !r.unwritable)
+	out.flag(writable, r.writeErr == nil)
 	out.flag(paused, status.PausedAt != nil)
 	out.count(openBreakers, holdingProcesses(status.Holds))
 	out.instant(lastPass, &status.ReconciledAt)
@@ -110,6 +111,7 @@ func (r reading) collect(to chan<- prometheus.Metric) {
 		out.instant(webhookFailing, &status.Webhooks.Since)
 	}
 	out.count(refusedCallbacks, alarm.RefusedCallbacks(status.Now, status.Callbacks, status.CallbackOwed))
+	out.alarms(r.alarms)
 	out.lacks(status)
 	out.mail(status)
 	out.replies(status, r.optOuts)

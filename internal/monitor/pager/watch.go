@@ -108,7 +108,7 @@ func lasted(since *time.Time, now time.Time) time.Duration {
 func (w *watch) incidents(status report.Status) []string {
 	others := slices.Collect(maps.Keys(w.lastSeen))
 	for _, name := range w.names {
-		if status.Routed() && alarm.ByBrand(name) {
+		if status.Routed() && alarm.Named(name).ByBrand {
 			for _, brand := range status.Brands {
 				others = append(others, incident(alarm.Alarm{Name: name, Brand: brand.Name}))
 			}
@@ -118,9 +118,10 @@ func (w *watch) incidents(status report.Status) []string {
 	return slices.Concat(w.names, slices.DeleteFunc(slices.Compact(others), func(key string) bool { return slices.Contains(w.names, key) }))
 }
 
-// flickers is true of the conditions that can vanish for a moment, as a held notice does while it is posted again.
+// flickers is true of every warning too, since nobody waits for one to be resolved.
 func flickers(name string) bool {
-	return name == alarm.SenderRefused || name == alarm.MailStalled || slices.Contains(alarm.Warnings(), name)
+	condition := alarm.Named(name)
+	return condition.Flickers || condition.Severity == alarm.Warning
 }
 
 func (w *watch) lookAtOutbox(ctx context.Context, now time.Time) []alarm.Alarm {
@@ -147,7 +148,7 @@ func (w *watch) noteFailure(ctx context.Context, since **time.Time, now time.Tim
 
 // explainedByStop names the alarms that running again may mend. Doubt is among them only if nobody was looking it up.
 func explainedByStop(alarms []alarm.Alarm) []string {
-	names := []string{alarm.Unconfigured, alarm.SendingStalled, alarm.MailStalled, alarm.ReconcilerSilent, alarm.OutboxStalled}
+	names := alarm.Where(func(c alarm.Condition) bool { return c.AfterStop })
 	if alarm.Has(alarms, alarm.ReconcilerSilent) {
 		names = append(names, alarm.UnconfirmedBacklog, alarm.UnconfirmedOld)
 	}
