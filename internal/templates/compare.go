@@ -1,13 +1,16 @@
 package templates
 
 import (
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/osteele/liquid/values"
 )
 
 // comparisons names the filter that stands for each operator.
 var comparisons = map[string]string{
-	"==": "_equal", "!=": "_unequal", "<": "_less", ">": "_greater", "<=": "_not_greater", ">=": "_not_less", "contains": "_contains",
+	"==": "_equal", "!=": "_unequal", "<>": "_unequal", "<": "_less", ">": "_greater", "<=": "_not_greater", ">=": "_not_less", "contains": "_contains",
 }
 
 func addComparisons(to filterTable) {
@@ -35,6 +38,14 @@ func equal(a, b any) bool {
 	if isBlank(a) || isBlank(b) {
 		return isBlank(a) == isBlank(b)
 	}
+	if x, isList := a.([]any); isList {
+		y, _ := b.([]any)
+		return slices.EqualFunc(x, y, equal)
+	}
+	if x, isObject := a.(map[string]any); isObject {
+		y, _ := b.(map[string]any)
+		return maps.EqualFunc(x, y, func(a, b any) bool { return equal(values.ValueOf(a).Interface(), values.ValueOf(b).Interface()) })
+	}
 	order, ok := compare(a, b)
 	return ok && order == 0
 }
@@ -56,7 +67,7 @@ func contains(whole, part any) bool {
 	text, printable := spell(part)
 	switch whole := whole.(type) {
 	case []any:
-		return slices.ContainsFunc(whole, func(item any) bool { return equal(item, part) })
+		return isTrue(part) && slices.ContainsFunc(whole, func(item any) bool { return equal(item, part) })
 	case map[string]any:
 		_, found := whole[text]
 		return found

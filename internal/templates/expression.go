@@ -6,12 +6,11 @@ import (
 	"strings"
 
 	"github.com/osteele/liquid/expressions"
-	"github.com/osteele/liquid/parser"
 )
 
 // expression is what stands in an output or a tag, with what a lack needs in order to name its cause.
 type expression struct {
-	token     parser.Token
+	token     token
 	evaluator expressions.Expression
 	// reads are the variables that it mentions, but for those that default replaces with a constant.
 	reads []variable
@@ -33,7 +32,7 @@ const (
 
 var (
 	// wordPattern finds the strings, comparisons, filters, keywords and variables of an expression.
-	wordPattern = regexp.MustCompile(`(?s)` + quoted + `|[=!<>]=|[<>]|\|\s*` + identifier + `|\)\s*(?:\[|\.[^.])|\.\.|\.` + identifier +
+	wordPattern = regexp.MustCompile(`(?s)` + quoted + `|[=!<>]=|<>|[<>]|\|\s*` + identifier + `|\)\s*(?:\[|\.[^.])|\.\.|\.` + identifier +
 		`|` + identifier + `(?::|(?:` + member + `)*)`)
 	defaulted = regexp.MustCompile(`^\s*\|\s*default:\s*["'\d]`)
 	keywords  = []string{"and", "or", "in", "true", "false", "nil", "null", "blank", "empty", "reversed"}
@@ -41,8 +40,8 @@ var (
 
 // prepare reads the source of an expression, and returns it with each comparison written as a filter: `a > b` becomes
 // `a | _greater: b`. The library's own comparisons know neither blank nor exact numbers, and are wrong without saying so.
-func (t *template) prepare(token parser.Token, source string) (*expression, string, error) {
-	e := &expression{token: token}
+func (t *template) prepare(tag token) (*expression, string, error) {
+	e, source := &expression{token: tag}, tag.args
 	var rewritten strings.Builder
 	copied := 0
 	for _, at := range wordPattern.FindAllStringIndex(source, -1) {
@@ -56,12 +55,12 @@ func (t *template) prepare(token parser.Token, source string) (*expression, stri
 		case word[0] == '|':
 			name := strings.TrimSpace(word[1:])
 			if filters[name] == nil {
-				return nil, "", faultAt(token, "there is no filter %s", name)
+				return nil, "", faultAt(tag, "there is no filter %s", name)
 			}
 			t.filters[name] = true
 		case word[0] == ')':
 			// The library would call a range's Go methods, one of which builds all its items.
-			return nil, "", faultAt(token, "brackets cannot be followed by . or [; assign the value first")
+			return nil, "", faultAt(tag, "brackets cannot be followed by . or [; assign the value first")
 		case word[0] != '.' && !strings.HasSuffix(word, ":") && !slices.Contains(keywords, word) && !defaulted.MatchString(source[at[1]:]):
 			if evaluator, err := expressions.Parse(word); err == nil {
 				e.reads = append(e.reads, variable{word, evaluator})
@@ -71,26 +70,26 @@ func (t *template) prepare(token parser.Token, source string) (*expression, stri
 	return e, rewritten.String() + source[copied:], nil
 }
 
-func (t *template) expression(token parser.Token) (*expression, error) {
-	e, source, err := t.prepare(token, token.Args)
+func (t *template) expression(tag token) (*expression, error) {
+	e, source, err := t.prepare(tag)
 	if err != nil {
 		return nil, err
 	}
 	if e.evaluator, err = expressions.Parse(source); err != nil {
-		return nil, syntaxError(token)
+		return nil, syntaxError(tag)
 	}
 	return e, nil
 }
 
 // statement parses the arguments of a tag that has a grammar of its own. The caller sets the expression's evaluator.
-func (t *template) statement(token parser.Token, selector string) (*expression, *expressions.Statement, error) {
-	e, source, err := t.prepare(token, token.Args)
+func (t *template) statement(tag token, selector string) (*expression, *expressions.Statement, error) {
+	e, source, err := t.prepare(tag)
 	if err != nil {
 		return nil, nil, err
 	}
 	statement, err := expressions.ParseStatement(selector, source)
 	if err != nil {
-		return nil, nil, syntaxError(token)
+		return nil, nil, syntaxError(tag)
 	}
 	if len(e.reads) > 0 && (statement.ValueFn != nil || statement.Expr != nil) {
 		e.reads = e.reads[1:] // The first name is the one that the tag sets.
@@ -98,6 +97,6 @@ func (t *template) statement(token parser.Token, selector string) (*expression, 
 	return e, statement, nil
 }
 
-func syntaxError(token parser.Token) error {
-	return faultAt(token, "syntax error in %s", strings.Join(strings.Fields(token.Source), " "))
+func syntaxError(tag token) error {
+	return faultAt(tag, "syntax error in %s", strings.Join(strings.Fields(tag.source), " "))
 }

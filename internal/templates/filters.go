@@ -1,6 +1,7 @@
 package templates
 
 import (
+	"encoding/base64"
 	"reflect"
 	"regexp"
 	"slices"
@@ -30,12 +31,28 @@ type filter struct {
 
 type filterTable map[string]*filter
 
+var markup = regexp.MustCompile(`(?is)<script.*?</script>|<style.*?</style>|<!--.*?-->|<.*?>`)
+
 var filters = func() filterTable {
 	table := filterTable{}
 	standard.AddStandardFilters(table)
 	// These print Go's view of a value, at any depth.
 	for _, name := range []string{"json", "inspect", "type"} {
 		delete(table, name)
+	}
+	table.AddFilter("strip_html", func(text string) string { return markup.ReplaceAllString(text, "") })
+	table.AddFilter("strip_newlines", strings.NewReplacer("\r\n", "", "\n", "").Replace)
+	table.AddFilter("newline_to_br", strings.NewReplacer("\r\n", "<br />\n", "\n", "<br />\n").Replace)
+	table.AddFilter("size", func(value any) int {
+		object, _ := value.(map[string]any)
+		return len(object) + values.Length(value)
+	})
+	for name, encoding := range map[string]*base64.Encoding{"base64": base64.StdEncoding, "base64_url_safe": base64.URLEncoding} {
+		table.AddFilter(name+"_encode", func(text string) string { return encoding.EncodeToString([]byte(text)) })
+		table.AddFilter(name+"_decode", func(text string) (string, error) {
+			decoded, err := encoding.DecodeString(text)
+			return string(decoded), err
+		})
 	}
 	table["default"].takesNil = true
 	table["replace"].growth = replaceGrowth
@@ -58,6 +75,8 @@ func (t filterTable) AddFilter(name string, function any) {
 			case name == "default" || i >= f.Type().NumIn():
 			case isNumber(arg):
 				all[i] = text
+			case f.Type().In(i).Kind() == reflect.Slice && reflect.ValueOf(arg).Kind() != reflect.Slice:
+				return nil, errNoList // The library would take an object's members in any order.
 			case !printable && f.Type().In(i).Kind() != reflect.Slice && f.Type().In(i).Kind() != reflect.Interface:
 				return nil, errNoText
 			}

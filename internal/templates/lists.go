@@ -1,6 +1,7 @@
 package templates
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -36,14 +37,37 @@ func addListFilters(to filterTable) {
 		return strings.Join(words, separator), nil
 	})
 	to["join"].growth = func(in any, args []any) int { return values.Length(in) * weight(args) }
-	to["where"] = listFilter(func(items, args []any) (any, error) {
-		return slices.DeleteFunc(items, func(item any) bool {
-			value := memberOf(item, args)
-			if len(args) < 2 {
-				return value == nil || value == false
+	for name, answer := range map[string]func(items []any, matches func(any) bool) any{
+		"where": func(items []any, matches func(any) bool) any {
+			return slices.DeleteFunc(items, func(item any) bool { return !matches(item) })
+		},
+		"reject": func(items []any, matches func(any) bool) any { return slices.DeleteFunc(items, matches) },
+		"has":    func(items []any, matches func(any) bool) any { return slices.ContainsFunc(items, matches) },
+		"find": func(items []any, matches func(any) bool) any {
+			return append([]any{nil}, items...)[1+slices.IndexFunc(items, matches)]
+		},
+		"find_index": func(items []any, matches func(any) bool) any {
+			if at := slices.IndexFunc(items, matches); at >= 0 {
+				return at
 			}
-			return !equal(value, args[1])
-		}), nil
+			return nil
+		},
+	} {
+		to[name] = listFilter(func(items, args []any) (any, error) {
+			if len(args) < 1 || len(args) > 2 {
+				return nil, errArguments
+			}
+			return answer(items, func(item any) bool {
+				value := memberOf(item, args)
+				if text, isText := item.(string); isText && contains(text, args[0]) || isNumber(item) && equal(item, args[0]) {
+					value = args[0] // As in Liquid, a string's members are its parts, and a number's is itself.
+				}
+				return len(args) == 1 && isTrue(value) || len(args) == 2 && equal(value, args[1])
+			}), nil
+		})
+	}
+	to["compact"] = listFilter(func(items, args []any) (any, error) {
+		return slices.DeleteFunc(items, func(item any) bool { return memberOf(item, args) == nil }), nil
 	})
 	to["uniq"] = listFilter(func(items, args []any) (any, error) {
 		seen := map[string]bool{}
@@ -54,41 +78,23 @@ func addListFilters(to filterTable) {
 			return repeated
 		}), nil
 	})
-	to["sort"] = sortFilter(func(text string) string { return text })
-	to["sort_natural"] = sortFilter(strings.ToLower)
-	for _, name := range []string{"where", "uniq", "sort", "sort_natural"} {
-		to[name].growth = membersWeight
-	}
-}
-
-func sortFilter(fold func(string) string) *filter {
-	return listFilter(func(items, args []any) (any, error) {
-		keys, places := make([]any, len(items)), make([]int, len(items))
-		for i, item := range items {
-			keys[i], places[i] = memberOf(item, args), i
-			if text, ok := keys[i].(string); ok {
-				keys[i] = fold(text)
-			}
-		}
-		slices.SortStableFunc(places, func(a, b int) int {
-			order, _ := compare(keys[a], keys[b])
-			return order
-		})
-		sorted := make([]any, len(items))
-		for i, place := range places {
-			sorted[i] = items[place]
-		}
-		return sorted, nil
+	to["sort"] = sortFilter(func(key any) any { return key })
+	to["sort_natural"] = sortFilter(func(key any) any {
+		text, _ := spell(key)
+		return strings.ToLower(text)
 	})
 }
 
-// membersWeight is the weight of the members by which a filter tells a list's items apart.
-func membersWeight(in any, args []any) (sum int) {
-	items, _ := in.([]any)
-	for _, item := range items {
-		sum += itemCost + weight(memberOf(item, args))
-	}
-	return sum
+func sortFilter(fold func(key any) any) *filter {
+	return listFilter(func(items, args []any) (any, error) {
+		slices.SortStableFunc(items, func(a, b any) int {
+			a, b = memberOf(a, args), memberOf(b, args)
+			order, _ := compare(fold(a), fold(b))
+			last := map[bool]int{true: 1} // What is missing comes last.
+			return cmp.Or(last[a == nil]-last[b == nil], order)
+		})
+		return items, nil
+	})
 }
 
 // memberOf returns the item's member of that name or, with no name, the item.

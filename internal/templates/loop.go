@@ -1,43 +1,37 @@
 package templates
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
 	"sync"
 
 	"github.com/osteele/liquid/expressions"
-	"github.com/osteele/liquid/parser"
 	"github.com/osteele/liquid/values"
 )
 
-// These end a loop's turn early, and never leave the loop.
-var (
-	errBreak    = errors.New("break")
-	errContinue = errors.New("continue")
-)
+// interruption is a break or a continue. It ends a loop's turn early, and never leaves the loop.
+type interruption string
+
+func (i interruption) Error() string { return string(i) }
 
 type loop struct {
 	expressions.Loop
-	items           *expression
-	body, otherwise block
-	hasElse         bool
+	items *expression
+	// clauses are the body, and perhaps an else.
+	clauses []clause
 }
 
-func (t *template) loop(node *parser.ASTBlock, inLoop bool) (step, error) {
-	items, statement, err := t.statement(node.Token, expressions.LoopStatementSelector)
+func (t *template) loop(clauses []clause) (step, error) {
+	items, statement, err := t.statement(clauses[0].token, expressions.LoopStatementSelector)
 	if err != nil {
 		return nil, err
 	}
-	items.evaluator = statement.Expr
-	l := loop{Loop: statement.Loop, items: items, hasElse: len(node.Clauses) > 0}
-	if len(node.Clauses) > 1 {
-		return nil, faultAt(node.Token, "a for loop takes only one else")
+	if items.evaluator = statement.Expr; len(clauses) > 2 {
+		return nil, faultAt(items.token, "a for loop takes only one else")
 	}
-	if l.body, err = t.compile(node.Body, true); err == nil && l.hasElse {
-		l.otherwise, err = t.compile(node.Clauses[0].Body, inLoop)
-	}
-	return l.run, err
+	return loop{statement.Loop, items, clauses}.run, nil
 }
 
 func (l loop) run(r *run) error {
@@ -45,8 +39,8 @@ func (l loop) run(r *run) error {
 	if err != nil {
 		return err
 	}
-	if len(items) == 0 {
-		return r.do(l.otherwise)
+	if len(items) == 0 && len(l.clauses) > 1 {
+		return r.do(l.clauses[1].body)
 	}
 	defer r.shadow(l.Variable)()
 	defer r.shadow("forloop")()
@@ -64,10 +58,10 @@ func (l loop) run(r *run) error {
 			"index": i + 1, "index0": i, "rindex": len(items) - i, "rindex0": len(items) - i - 1,
 			"first": i == 0, "last": i == len(items)-1, "length": len(items), "parentloop": parent,
 		}
-		switch err := r.do(l.body); {
-		case errors.Is(err, errBreak):
+		switch err := r.do(l.clauses[0].body); {
+		case errors.Is(err, interruption("break")):
 			return nil
-		case err != nil && !errors.Is(err, errContinue):
+		case err != nil && !errors.Is(err, interruption("continue")):
 			return err
 		}
 	}
@@ -77,16 +71,13 @@ func (l loop) run(r *run) error {
 // choose returns the items that the loop goes through. A missing list is a lack, unless the loop has an else for it.
 func (l loop) choose(r *run) ([]any, error) {
 	value, err := r.evaluate(l.items)
-	if err == nil {
-		value, err = r.admit(value)
-	}
 	if err != nil {
 		return nil, err
 	}
 	var items []any
 	switch value := value.(type) {
 	case nil:
-		if !l.hasElse {
+		if len(l.clauses) == 1 {
 			r.miss(l.items)
 		}
 	case []any:
@@ -95,6 +86,7 @@ func (l loop) choose(r *run) ([]any, error) {
 		for _, name := range slices.Sorted(maps.Keys(value)) {
 			items = append(items, []any{name, values.ValueOf(value[name]).Interface()})
 		}
+	case bool:
 	default:
 		items = []any{value}
 	}
@@ -122,21 +114,12 @@ func (l loop) count(r *run, evaluator expressions.Expression, otherwise int) (in
 	return max(n, 0), err
 }
 
-func (t *template) loopTag(token parser.Token) (step, error) {
-	switch token.Name {
-	case "break":
-		return func(*run) error { return errBreak }, nil
-	case "continue":
-		return func(*run) error { return errContinue }, nil
-	}
-	_, statement, err := t.statement(token, expressions.CycleStatementSelector)
+func (t *template) cycle(tag token) (step, error) {
+	_, statement, err := t.statement(tag, expressions.CycleStatementSelector)
 	if err != nil {
 		return nil, err
 	}
-	group := statement.Group
-	if group == "" {
-		group = token.Args
-	}
+	group := cmp.Or(statement.Group, tag.args)
 	return func(r *run) error {
 		turn := r.cycles[group]
 		r.cycles[group]++

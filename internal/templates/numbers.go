@@ -25,17 +25,26 @@ func isNumber(value any) bool {
 }
 
 func decimalOf(value any) (decimal.Decimal, error) {
-	if n, ok := value.(int); ok {
-		return decimal.NewFromInt(int64(n)), nil
-	}
 	text, _ := spell(value)
-	if _, literal := value.(float64); literal && !strings.Contains(text, ".") {
-		text += ".0" // Liquid divides by 100.0 otherwise than by 100.
-	}
 	if text = strings.TrimSpace(text); !numeral.MatchString(text) {
 		return decimal.Decimal{}, errNoNumber
 	}
 	return decimal.NewFromString(text)
+}
+
+// numberOf keeps a fraction one even if it comes out whole, because Liquid divides 5.0 otherwise than 5.
+func numberOf(d decimal.Decimal) any {
+	if d.Exponent() < 0 {
+		return json.Number(withPoint(d.String()))
+	}
+	return number(d.String())
+}
+
+func withPoint(digits string) string {
+	if strings.Contains(digits, ".") {
+		return digits
+	}
+	return digits + ".0"
 }
 
 // addArithmetic replaces the library's filters, which round a long number and take a word for zero.
@@ -54,7 +63,7 @@ func addArithmetic(to filterTable) {
 			case b.IsZero() && (name == "divided_by" || name == "modulo"):
 				return nil, errByZero
 			}
-			return number(work(a, b).String()), nil
+			return numberOf(work(a, b)), nil
 		}}
 	}
 	add("plus", 1, 1, d.Add)
@@ -70,7 +79,7 @@ func addArithmetic(to filterTable) {
 	})
 	add("at_least", 1, 1, func(a, b d) d { return decimal.Max(a, b) })
 	add("at_most", 1, 1, func(a, b d) d { return decimal.Min(a, b) })
-	add("round", 0, 1, func(a, places d) d { return a.Round(int32(min(max(places.IntPart(), -50), 50))) })
+	add("round", 0, 1, func(a, places d) d { return a.Round(int32(min(max(places.IntPart(), -50), -int64(a.Exponent())))) })
 	add("abs", 0, 0, func(a, _ d) d { return a.Abs() })
 	add("ceil", 0, 0, func(a, _ d) d { return a.Ceil() })
 	add("floor", 0, 0, func(a, _ d) d { return a.Floor() })
@@ -84,6 +93,6 @@ func addArithmetic(to filterTable) {
 			}
 			sum = sum.Add(term)
 		}
-		return number(sum.String()), nil
+		return numberOf(sum), nil
 	})
 }

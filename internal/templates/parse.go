@@ -1,16 +1,11 @@
 package templates
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
-	"github.com/osteele/liquid/parser"
-	"github.com/osteele/liquid/render"
-	"github.com/osteele/liquid/tags"
 	encodings "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -23,14 +18,9 @@ type template struct {
 	subject, body block
 	// filters names those that it uses.
 	filters map[string]bool
+	// tokens are those that are still to be compiled.
+	tokens []token
 }
-
-// grammar knows which tags open, divide and close a block.
-var grammar = func() parser.Config {
-	config := render.NewConfig()
-	tags.AddStandardTags(&config)
-	return config.Config
-}()
 
 // lineError is a fault at one line of a template. It quotes nothing but the template.
 type lineError struct {
@@ -40,8 +30,8 @@ type lineError struct {
 
 func (e *lineError) Error() string { return fmt.Sprintf("at line %d: %s", e.line, e.problem) }
 
-func faultAt(token parser.Token, format string, args ...any) error {
-	return &lineError{token.SourceLoc.LineNo, fmt.Sprintf(format, args...)}
+func faultAt(tag token, format string, args ...any) error {
+	return &lineError{tag.line, fmt.Sprintf(format, args...)}
 }
 
 func parse(file, source string, mail bool) *template {
@@ -52,7 +42,7 @@ func parse(file, source string, mail bool) *template {
 	return t
 }
 
-var subjectLine = regexp.MustCompile(`^(\s*)(?i:subject) *:(.*)\n?`)
+var subjectLine = regexp.MustCompile(`^(\s*)(?i:subject)\p{Zs}*:(.*)\n?`)
 
 func (t *template) parse(mail bool) error {
 	text, err := decode(t.source)
@@ -100,85 +90,10 @@ func (t *template) parsePart(text string, line int) (_ block, err error) {
 			err = &lineError{line, "a tag from there on has a number that is too large, or a sign such as a curly quote"}
 		}
 	}()
-	start := parser.SourceLoc{LineNo: line}
-	if err := checkClosed(parser.Scan(text, start, nil)); err != nil {
+	t.tokens = scan(text, line)
+	clauses, _, err := t.compile(token{}, false)
+	if err != nil {
 		return nil, err
 	}
-	root, parseErr := grammar.Parse(text, start)
-	if parseErr != nil {
-		_, problem, _ := strings.Cut(parseErr.Error(), ": ")
-		return nil, &lineError{parseErr.LineNumber(), problem}
-	}
-	sequence, ok := root.(*parser.ASTSeq)
-	if !ok {
-		return nil, errors.New("in a way that the Liquid library does not explain")
-	}
-	return t.compile(sequence.Children, false)
-}
-
-var strayBraces = regexp.MustCompile(`\{[{%]|[}%]\}`)
-
-// checkClosed finds what the library lets through: half a tag, which would be sent as it stands,
-// and a comment or raw block that swallows the rest.
-func checkClosed(tokens []parser.Token) error {
-	var open *parser.Token
-	for _, token := range tokens {
-		switch {
-		case open != nil:
-			if token.Name == "end"+open.Name {
-				open = nil
-			}
-		case token.Name == "comment" || token.Name == "raw":
-			open = &token
-		case token.Type == parser.TextTokenType:
-			if at := strayBraces.FindStringIndex(token.Source); at != nil {
-				token.SourceLoc.LineNo += strings.Count(token.Source[:at[0]], "\n")
-				return faultAt(token, "%s is not part of a whole tag on that line", token.Source[at[0]:at[1]])
-			}
-		}
-	}
-	if open != nil {
-		return faultAt(*open, "%s has no end%[1]s", open.Name)
-	}
-	return nil
-}
-
-// compile turns parsed nodes into steps.
-func (t *template) compile(nodes []parser.ASTNode, inLoop bool) (steps block, err error) {
-	trims := func(i int, direction parser.TrimDirection) bool {
-		if i < 0 || i >= len(nodes) {
-			return false
-		}
-		trim, ok := nodes[i].(*parser.ASTTrim)
-		return ok && trim.TrimDirection == direction
-	}
-	for i, node := range nodes {
-		var next step
-		switch node := node.(type) {
-		case *parser.ASTText:
-			text := node.Source
-			if trims(i-1, parser.Right) {
-				text = strings.TrimLeftFunc(text, unicode.IsSpace)
-			}
-			if trims(i+1, parser.Left) {
-				text = strings.TrimRightFunc(text, unicode.IsSpace)
-			}
-			next = literal(text)
-		case *parser.ASTRaw:
-			next = literal(strings.Join(node.Slices, ""))
-		case *parser.ASTObject:
-			next, err = t.output(node.Token)
-		case *parser.ASTTag:
-			next, err = t.tag(node.Token, inLoop)
-		case *parser.ASTBlock:
-			next, err = t.blockTag(node, inLoop)
-		default:
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-		steps = append(steps, next)
-	}
-	return steps, nil
+	return clauses[0].body, nil
 }

@@ -10,18 +10,33 @@ import (
 
 const sample = `{"order": "#1042", "name": "Secret", "none": null, "nothing": "", "space": " \t", "no": false, "zero": 0, "count": 2, "column": "3",
 	"price": 19.90, "tracking": 9400111899223197428490, "id": 9007199254740993, "code": "{{ name }} {% if %}", "day": "2026-03-01T23:30:00-08:00",
-	"huge": 9000000000000000000, "list": [], "tags": ["b", "A", "b"], "pasted": "\u200b\ufeff", "accented": "Zoë",
+	"blank": "x", "huge": 9000000000000000000, "list": [], "tags": ["b", "A", "b"], "pasted": "\u200b\ufeff", "accented": "Zoë",
 	"holes": ["a", "", null], "parcel": {"carrier": "UPS", "url": ""},
 	"items": [{"title": "Mug", "price": 10.50, "gift": true}, {"title": "Tea", "price": 9.00}, {"price": 100}]}`
 
 func TestRendering(t *testing.T) {
 	t.Parallel()
 	for source, want := range map[string]string{
-		"\ufeffOrder {{ order }}\r\nhas shipped.\r\n":                      "Order #1042\nhas shipped.",
-		"\xff\xfeH\x00\xe9\x00\r\x00\n\x00":                                "Hé",
-		"{{ code }}|{{ code | append: '' }}":                               "{{ name }} {% if %}|{{ name }} {% if %}",
-		"a \n{%- if order -%}\n b {{- count -}} \n{%- endif -%} c":         "ab2c",
-		"{% comment %}{{ x }}{% endcomment %}{% raw %}{{ x }}{% endraw %}": "{{ x }}",
+		"\ufeffOrder {{ order }}\r\nhas shipped.\r\n":                                        "Order #1042\nhas shipped.",
+		"\xff\xfeH\x00\xe9\x00\r\x00\n\x00":                                                  "Hé",
+		"{{ code }}|{{ code | append: '' }}":                                                 "{{ name }} {% if %}|{{ name }} {% if %}",
+		"a \n{%- if order -%}\n b {{- count -}} \n{%- endif -%} c":                           "ab2c",
+		"{% comment %}{{ x }}{% endcomment %}{% raw %}{{ x }}{% endraw %}":                   "{{ x }}",
+		"{{\u00a0order\u202f}}{%\u00a0if\u00a0count\u200b %}{{ '\u00a0!' }}{% endif %}":      "#1042\u00a0!",
+		"e\u0301te\u0301 {{ 'e' }}\u0300 \ufa19":                                             "été è \ufa19",
+		"{% # it's a note\n # of two lines %}{{ order\n | remove: '#'\n}}":                   "1042",
+		"{% liquid\n # it's a note\n if no\n echo 'n'\n else\n echo order\n endif %}":        "#1042",
+		"a{% comment %}{% comment %}{{ {% endcomment %} }}{% endcomment %}{% endcomment %}b": "ab",
+		"a{% if order %}\n {% assign b = 'b' %}\n{% endif %}{{ b }}":                         "ab",
+		"{% unless order %}n{% elsif count <> 1 %}y{% endunless %}":                          "y",
+		"{% case count %}{% when 2 %}a{% when 1, 2 %}b{% else %}n{% endcase %}":              "ab",
+
+		"{{ 5 | times: 1.0 | divided_by: 2 }} {{ 10 | divided_by: 2.0 }} {{ 5 | round: 2 }} {{ 5.0 | ceil }}":        "2.5 5.0 5 5",
+		"{% assign l = 'b,A,b' | split: ',' %}{% if l == tags and items == items and l != items %}y{% endif %}":      "y",
+		"{{ parcel | size }} {{ '<script>x</script><p\n>a<!-- > -->' | strip_html }}":                                "2 a",
+		"{{ items | reject: 'gift' | size }} {{ items | has: 'title', 'Tea' }} {{ items | find_index: 'price', 9 }}": "2 true 1",
+		"{% assign i = items | find: 'gift' %}{{ i.title }} {{ items | sort: 'title' | map: 'price' | last }}":       "Mug 100",
+		"{{ order | base64_encode }} {{ 'Pz8_' | base64_url_safe_decode }}":                                          "IzEwNDI= ???",
 
 		"{{ tracking }} {{ id }} {{ price }} {{ zero }} {{ no }}":                           "9400111899223197428490 9007199254740993 19.90 0 false",
 		"{{ tracking | prepend: '/' }} {{ '/' | append: tracking }}":                        "/9400111899223197428490 /9400111899223197428490",
@@ -37,13 +52,13 @@ func TestRendering(t *testing.T) {
 		"{{ day | date: '%-d %B %H:%M' }} {{ name | truncate: 4, '' | upcase }}":            "1 March 23:30 SECR",
 
 		"{{ absent | default: 'a' }}{{ nothing | upcase | default: 'b' }}{{ parcel.url | default: order }}": "ab#1042",
-		"a{{ absent | default: '' }}{{ ' ' }}b":                                                 "a b",
-		"{% if absent.deep or nothing or space or none or parcel.url %}n{% else %}y{% endif %}": "y",
-		"{% unless absent %}y{% endunless %}{% if zero and parcel.carrier %}y{% endif %}":       "yy",
-		"{% if nothing.size == 0 and list == empty and 'a > b' contains '>' %}y{% endif %}":     "y",
-		"{% case nothing %}{% when 'x' %}n{% when '' %}y{% endcase %}":                          "y",
-		"{% case count %}{% when 1, 3 %}n{% else %}y{% endcase %}":                              "y",
-		"{% capture link %}at {{ absent }}{% endcapture %}{{ link | default: 'soon' }}":         "soon",
+		"a{{ absent | default: '' }}{{ ' ' }}b":                                                               "a b",
+		"{% if absent.deep or nothing or space or none or parcel.url %}n{% else %}y{% endif %}":               "y",
+		"{% unless absent %}y{% endunless %}{% if zero and parcel.carrier %}y{% endif %}":                     "yy",
+		"{% if nothing.size == 0 and none == blank and list == empty and 'a > b' contains '>' %}y{% endif %}": "y",
+		"{% case nothing %}{% when 'x' %}n{% when '' %}y{% endcase %}":                                        "y",
+		"{% case count %}{% when 1, 3 %}n{% else %}y{% endcase %}":                                            "y",
+		"{% capture link %}at {{ absent }}{% endcapture %}{{ link | default: 'soon' }}":                       "soon",
 
 		"{% for i in items limit: 2 %}{{ i.title }} {{ i.price }}{% unless forloop.last %}, {% endunless %}{% endfor %}":   "Mug 10.50, Tea 9.00",
 		"{% for i in (1..9) offset: 1 limit: 3 reversed %}{{ i }}{% cycle 'a', 'b' %}{% endfor %}":                         "4a3b2a",
@@ -103,6 +118,7 @@ func TestPrintingWhatIsMissingIsALackThatNamesIt(t *testing.T) {
 		"{{ parcel | upcase }}":      "a list or an object where text is needed",
 		"{{ items | join }}":         "a list or an object where text is needed",
 		"\n{{ name | date: '%d' }}":  "at line 2: {{ name | date: '%d' }} has a value of the wrong kind",
+		"{{ parcel | last }}":        "not a list",
 		"{{ name | plus: 1 }}":       "not a number",
 		"{{ 1 | divided_by: zero }}": "divides by zero",
 		"{{ (1..name) | join }}":     "wrong kind",

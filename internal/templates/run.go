@@ -2,11 +2,13 @@ package templates
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/osteele/liquid/expressions"
 	"github.com/osteele/liquid/values"
+	"golang.org/x/text/unicode/norm"
 )
 
 // A run pays for each step and for each byte that it handles, which bounds its time and its memory alike.
@@ -47,6 +49,7 @@ func (t *template) render(data string) (subject, body string, err error) {
 	if r.variables, err = readData(data); err != nil {
 		return "", "", err
 	}
+	r.variables["blank"], r.variables["empty"] = "", "" // Liquid keeps these names, whatever the data holds.
 	config := expressions.NewConfig()
 	for name := range t.filters {
 		config.AddFilter(name, r.guard(name))
@@ -67,7 +70,15 @@ func (t *template) render(data string) (subject, body string, err error) {
 	case err != nil:
 		return "", "", dataLack("the template %s cannot use this data %v", t.file, err)
 	}
-	return strings.TrimSpace(subject), strings.TrimSpace(body), nil
+	return finish(subject), finish(body), nil
+}
+
+// accented leaves the rest of a text alone, because full normalization also replaces some characters of Japanese names.
+var accented = regexp.MustCompile(`\pL\pM+`)
+
+// finish joins each letter to its accents. Some editors save them apart, which takes a text out of GSM-7.
+func finish(text string) string {
+	return accented.ReplaceAllStringFunc(strings.TrimSpace(text), norm.NFC.String)
 }
 
 func (r *run) spend(cost int) error {
@@ -106,19 +117,21 @@ func (r *run) write(text string) error {
 
 // evaluate never passes on an error of the library's, because those quote values.
 func (r *run) evaluate(e *expression) (value any, err error) {
-	if err := r.spend(len(e.token.Source)); err != nil {
+	if err := r.spend(len(e.token.source)); err != nil {
 		return nil, err
 	}
-	value, err = r.try(e.evaluator)
+	if value, err = r.try(e.evaluator); err == nil {
+		value, err = r.admit(value)
+	}
 	failed, inFilter := errors.AsType[expressions.FilterError](err)
 	own, explained := errors.AsType[misuse](failed.Err)
 	switch {
 	case r.left < 0:
 		return nil, errTooCostly
 	case inFilter && explained:
-		return nil, faultAt(e.token, "%s %s", e.token.Source, own)
+		return nil, faultAt(e.token, "%s %s", e.token.source, own)
 	case err != nil:
-		return nil, faultAt(e.token, "%s has a value of the wrong kind, or a filter with the wrong arguments", e.token.Source)
+		return nil, faultAt(e.token, "%s has a value of the wrong kind, or a filter with the wrong arguments", e.token.source)
 	}
 	return value, nil
 }
@@ -189,8 +202,8 @@ func (r *run) causes(e *expression) (names []string) {
 	switch {
 	case len(names) > 0:
 		return names
-	case len(e.reads) > 0 && e.token.Name == "for":
+	case len(e.reads) > 0 && e.token.name == "for":
 		return []string{e.reads[0].path}
 	}
-	return []string{strings.Join(strings.Fields(e.token.Args), " ")}
+	return []string{strings.Join(strings.Fields(e.token.args), " ")}
 }

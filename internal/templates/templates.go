@@ -1,6 +1,6 @@
 // Package templates words texts and mails from a shop's Liquid files.
 //
-// The Liquid library parses templates, evaluates their expressions and brings most filters. The tags are run
+// The Liquid library parses and evaluates expressions, and brings most filters. The tags are read and run
 // here, because its own renderer has no bounds, and cannot tell printing an empty value from testing one.
 package templates
 

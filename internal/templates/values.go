@@ -94,6 +94,8 @@ func isBlank(value any) bool {
 	return value == nil
 }
 
+func isTrue(value any) bool { return value != nil && value != false }
+
 // isVisible is false for a zero-width space or a byte order mark too, which come with pasted values.
 func isVisible(r rune) bool { return !unicode.In(r, unicode.White_Space, unicode.Cf, unicode.Cc) }
 
@@ -105,25 +107,25 @@ func spell(value any) (text string, printable bool) {
 	case json.Number, int, bool:
 		return fmt.Sprint(value), true
 	case float64:
-		return strconv.FormatFloat(value, 'f', -1, 64), true
+		return withPoint(strconv.FormatFloat(value, 'f', -1, 64)), true
 	}
 	return "", false
 }
 
-// weight is about the bytes that a filter handles for a value. It leaves out what lies inside a list's items.
+// weight is about the bytes that a filter handles for a value. What lies inside an item is at most compared, and counts less.
 func weight(value any) (sum int) {
-	switch value := value.(type) {
+	switch value := values.ValueOf(value).Interface().(type) {
+	case map[string]any:
+		for _, member := range value {
+			sum += itemCost + weight(member)/8
+		}
+	case []any:
+		for i := 0; i < len(value) && sum <= budget; i++ {
+			text, _ := value[i].(string)
+			sum += itemCost + max(len(text), weight(value[i])/8)
+		}
 	case string:
 		return len(value)
-	case json.Number:
-		return len(value)
-	case map[string]any:
-		return len(value) * itemCost
-	case []any:
-		for _, item := range value {
-			text, _ := item.(string)
-			sum += itemCost + len(text)
-		}
 	}
 	return sum
 }
