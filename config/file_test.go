@@ -93,6 +93,10 @@ func TestAMistakeInTheFileNamesItsKeyAndLineAndNoSecret(t *testing.T) {
 		{"[NO, us]", "[USA]", "line 8: routes.main.countries is wrong at entry 1"},
 		{"[NO, us]", "[]", "line 8: routes.main.countries is empty"},
 		{"    rate", "\trate", "line 7: is indented with a tab"},
+		{"    rate", "\u00a0\u00a0  rate", "line 7: has a no-break space"},
+		{"rate: 3", "rate:\u00a03", "line 7: has a no-break space"},
+		{"rate: 3", "rate: 3\u202f# a second", "line 7: has a no-break space"},
+		{`"Acme ": {`, "\"Acme \":\u00a0{", "line 11: has a no-break space"},
 		{"[main, SPARE]", "[main, spar]", "line 11: brands.acme.routes lists spar, which is not among the routes: main, spare"},
 		{"[main, SPARE]", "[default]", "line 11: brands.acme.routes lists default, which is not among"},
 		{"[main, SPARE]", "[main, main]", "line 11: brands.acme.routes lists main twice"},
@@ -176,6 +180,15 @@ func TestRoutesShareSettingsByAnchorAndNeedNoBrand(t *testing.T) {
 brands: {acme: {routes: us}}`), config.NeedGateway)
 	require.NoError(t, err)
 	require.Equal(t, config.Twilio{AccountSID: "AC1", AuthToken: "a", From: "Acme", BaseURL: "https://api.twilio.com"}, got.Routes[1].Twilio)
+}
+
+func TestANoBreakSpaceThatKeepsTheFilesShapeWorks(t *testing.T) {
+	t.Parallel()
+	file := strings.ReplaceAll("brands: # note:~x\n  acme~: {routes: [~default],~email_from: 'Acme:~Shop <a@acme.example>'}", "~", "\u00a0")
+	got, err := config.Load(withFile(t, file, envGateway...), config.NeedGateway)
+	require.NoError(t, err)
+	require.Equal(t, "acme", got.Brands[0].Name)
+	require.Contains(t, got.Brands[0].EmailFrom, "Acme:\u00a0Shop")
 }
 
 func TestABrandHasItsOwnSenderOfMailAndShopifySecret(t *testing.T) {

@@ -33,6 +33,10 @@ func parseFile(path string) (*yaml.Node, error) {
 	if len(text) > maxFileBytes {
 		return nil, errors.New("names a file of more than 1 MiB")
 	}
+	if at := oddSpace.FindIndex(text); at != nil {
+		return nil, fmt.Errorf("line %d: has a no-break space, as pasted text often does; YAML takes only plain spaces there",
+			1+bytes.Count(text[:at[1]], []byte("\n")))
+	}
 	var root *yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var next yaml.Node
@@ -55,6 +59,8 @@ func parseFile(path string) (*yaml.Node, error) {
 var (
 	tabIndent     = regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`)
 	bareReference = regexp.MustCompile(`(?m)^[^#\n]*[\[{,]\s*(\w+:\s+)?\$\{`)
+	// YAML takes such a space for a letter. In an indent, after a colon or a dash, or before a comment, it gives the file another shape.
+	oddSpace = regexp.MustCompile(`(?m)^[ -]*[^\P{Zs} ]|^(?:[^#"'\n]|"[^"\n]*"|'[^'\n]*')*(?::[^\P{Zs} ]|[^\P{Zs} ]#)`)
 	// The parser quotes the name of an unknown anchor, which may be a secret that starts with *.
 	quotedAnchor = regexp.MustCompile(`anchor '(.*)'`)
 )
