@@ -29,10 +29,12 @@ type Config struct {
 	PublicURL string
 	LogLevel  zapcore.Level
 
-	// Gateway is "twilio" or "bird". Only that gateway's settings are checked.
+	// Gateway is a name such as "twilio" or "bird". Only that gateway's settings are checked.
 	Gateway string
 	Twilio  Twilio
 	Bird    Bird
+	// otherGateway holds, by name, the settings of a gateway that has no struct.
+	otherGateway map[string]string
 
 	// File is the path that SENDONCE_CONFIG names.
 	File string

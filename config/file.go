@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/names"
 )
 
@@ -33,7 +34,7 @@ func (c *Config) readFile(env map[string]string, needs Need) (mistakes []string,
 		c.Routes = append(c.Routes, d.route(e, c.PublicURL))
 	}
 	if gatewayOptional = len(c.Routes) > 0 && !c.meansGateway(d); gatewayOptional {
-		c.Twilio, c.Bird = Twilio{}, Bird{}
+		c.Twilio, c.Bird, c.otherGateway = Twilio{}, Bird{}, nil
 	}
 	if i := indexOf(parts["routes"], names.Default); i >= 0 && !gatewayOptional {
 		d.refuse(parts["routes"][i], "is also the name of the environment's gateway; rename it, or unset those settings")
@@ -59,17 +60,9 @@ func (c *Config) readFile(env map[string]string, needs Need) (mistakes []string,
 // meansGateway reports whether the environment is meant to describe a gateway: it does so in full,
 // or it has a part of one that is not there just for a route of the file to read.
 func (c *Config) meansGateway(d *document) bool {
-	route, _ := c.DefaultRoute()
-	return len(c.gatewayLacks(d.env)) == 0 || slices.ContainsFunc(route.settings(), func(s setting) bool {
-		return given(d.env[s.name]) && !d.referenced[s.name] && routeKey(s.name) != "base_url"
+	return len(c.gatewayLacks(d.env)) == 0 || slices.ContainsFunc(providerNamed(c.Gateway).Settings, func(s gateway.Setting) bool {
+		return given(d.env[s.Name]) && !d.referenced[s.Name] && s.Role != gateway.RoleBaseURL
 	})
-}
-
-func (r *Route) settings() []setting {
-	if r.Gateway == "bird" {
-		return r.Bird.settings()
-	}
-	return r.Twilio.settings()
 }
 
 // routeKey is a setting's name in a route: TWILIO_AUTH_TOKEN is auth_token.
@@ -97,22 +90,25 @@ func (d *document) route(e entry, publicURL string) Route {
 	if i := indexOf(entries, chosen.key); i >= 0 {
 		d.read(entries[i], chosen)
 	} else {
-		d.refuse(e, "needs the key gateway, which is twilio or bird")
+		d.refuse(e, "needs the key gateway, which is "+gatewayChoice(""))
 	}
 	if route.Gateway == "" {
 		return route // The gateway decides which keys there are.
 	}
-	fields := []field{chosen}
-	for _, s := range route.settings() {
+	provider, fields := providerNamed(route.Gateway), []field{chosen}
+	// A route's mistake shows the file's key in place of a setting's name.
+	asKeys := []string{"SENDONCE_GATEWAY", chosen.key}
+	for _, s := range route.account().settings(provider) {
 		_ = s.load("") // This sets its default, which is valid.
 		fields = append(fields, field{key: routeKey(s.name), read: s.load})
+		asKeys = append(asKeys, s.name, routeKey(s.name))
 	}
 	d.fields(e, entries, append(fields,
 		field{key: "rate", read: setting{fallback: off, read: into(&route.Rate, segmentRate)}.load},
 		field{key: "countries", list: true, read: setting{fallback: off, read: into(&route.Countries, countries)}.load},
 	))
-	for _, lack := range lacks(route.Gateway, publicURL, func(name string) bool { return indexOf(entries, routeKey(name)) >= 0 }) {
-		d.refuse(e, "is incomplete: "+gatewaySetting.ReplaceAllStringFunc(lack, routeKey))
+	for _, lack := range provider.Lacks(func(name string) bool { return indexOf(entries, routeKey(name)) >= 0 }, publicURL) {
+		d.refuse(e, "is incomplete: "+strings.NewReplacer(asKeys...).Replace(lack))
 	}
 	return route
 }

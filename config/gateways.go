@@ -1,49 +1,117 @@
 package config
 
-func (t *Twilio) settings() []setting {
-	return []setting{{
-		name: "TWILIO_ACCOUNT_SID", read: into(&t.AccountSID, alphanumeric("AC")),
-		meaning: "The account, which starts with `AC`. Required.",
-		advice:  "Change it only when no notice is in doubt, because another account cannot look those up.",
-	}, {
-		name: "TWILIO_AUTH_TOKEN", secret: true, read: into(&t.AuthToken, alphanumeric("")),
-		meaning: "The account's auth token.",
-		advice:  "sendonce sends with it, unless there is an API key, and checks Twilio's signatures with it. You can leave it out only if you have an API key and no `SENDONCE_PUBLIC_URL`. With a wrong one, notices wait as `pending`, and Twilio's callbacks are refused.",
-	}, {
-		name: "TWILIO_API_KEY", read: into(&t.APIKey, alphanumeric("SK")),
-		meaning: "An API key to send with, which starts with `SK`.",
-		advice:  "It needs `TWILIO_API_SECRET`. Let it create, read and list messages, or sendonce cannot find out what became of a text.",
-	}, {
-		name: "TWILIO_API_SECRET", secret: true, read: into(&t.APISecret, alphanumeric("")),
-		meaning: "The API key's secret.",
-		advice:  "With a wrong one, notices wait as `pending`.",
-	}, {
-		name: "TWILIO_FROM", read: into(&t.From, sender),
-		meaning: "The sender: a phone number with its `+`, a short code, or a name of up to 11 characters.",
-		advice:  "It is required unless you set a messaging service. An ordinary number sends about one segment a second, and Twilio queues the rest, so set `SENDONCE_RATE` to match.",
-	}, {
-		name: "TWILIO_MESSAGING_SERVICE_SID", read: into(&t.MessagingServiceSID, alphanumeric("MG")),
-		meaning: "A messaging service that picks the sender, which starts with `MG`.",
-		advice:  "With a wrong one, notices wait as `pending`.",
-	}, {
-		name: "TWILIO_BASE_URL", fallback: "https://api.twilio.com", read: into(&t.BaseURL, baseURL),
-		meaning: "Twilio's address. Change it for a regional host or the simulator.",
-		advice:  "Your credentials are sent there.",
-	}}
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/gateway/bird"
+	"github.com/sendonce/sendonce/gateway/twilio"
+)
+
+// providers lists the built-in gateways. The first is the default.
+var providers = []gateway.Provider{
+	twilio.Provider(),
+	bird.Provider(),
 }
 
-func (b *Bird) settings() []setting {
-	return []setting{{
-		name: "BIRD_API_KEY", secret: true, read: into(&b.APIKey, birdKey),
-		meaning: "The API key, which looks like `bk_<region>_<token>`. Required with Bird.",
-		advice:  "A new key can count as a new account, which cannot look up the notices that are in doubt. Read [Gateways](gateways.md) before you change it.",
-	}, {
-		name: "BIRD_FROM", read: into(&b.From, sender),
-		meaning: "The sender: a phone number with its `+`, a short code, or a name of up to 11 characters.",
-		advice:  "It is required with Bird. Change it only when no notice is in doubt, because Bird refuses a repeated request that differs from the first.",
-	}, {
-		name: "BIRD_BASE_URL", read: into(&b.BaseURL, baseURL),
-		meaning: "The address of the simulator or a proxy.",
-		advice:  "When it is unset, sendonce uses Bird's host for the key's region. Your key is sent there.",
-	}}
+// providerNamed returns the default for a name that it does not know, as a program's own Config may have none.
+func providerNamed(name string) gateway.Provider {
+	return providers[max(0, slices.IndexFunc(providers, func(p gateway.Provider) bool { return p.Name == name }))]
+}
+
+func gatewayName(value string) (string, error) {
+	if name := strings.ToLower(value); providerNamed(name).Name == name {
+		return name, nil
+	}
+	return "", errors.New("must be " + gatewayChoice(""))
+}
+
+// gatewayChoice is like "twilio or bird", with each name between quotes.
+func gatewayChoice(quote string) string {
+	var names []string
+	for _, p := range providers {
+		names = append(names, quote+p.Name+quote)
+	}
+	last := len(names) - 1
+	return strings.Join(names[:last], ", ") + " or " + names[last]
+}
+
+// account is where a Config or a Route keeps its gateway's settings.
+type account struct {
+	twilio *Twilio
+	bird   *Bird
+	others *map[string]string
+}
+
+func (c *Config) account() account { return account{&c.Twilio, &c.Bird, &c.otherGateway} }
+func (r *Route) account() account  { return account{&r.Twilio, &r.Bird, &r.otherGateway} }
+
+// exported finds the field of a setting that programs may read and write. A further gateway needs none.
+func (a account) exported(name string) *string {
+	return map[string]*string{
+		"TWILIO_ACCOUNT_SID": &a.twilio.AccountSID, "TWILIO_AUTH_TOKEN": &a.twilio.AuthToken,
+		"TWILIO_API_KEY": &a.twilio.APIKey, "TWILIO_API_SECRET": &a.twilio.APISecret,
+		"TWILIO_FROM": &a.twilio.From, "TWILIO_MESSAGING_SERVICE_SID": &a.twilio.MessagingServiceSID, "TWILIO_BASE_URL": &a.twilio.BaseURL,
+		"BIRD_API_KEY": &a.bird.APIKey, "BIRD_FROM": &a.bird.From, "BIRD_BASE_URL": &a.bird.BaseURL,
+	}[name]
+}
+
+func (a account) get(name string) string {
+	if field := a.exported(name); field != nil {
+		return *field
+	}
+	return (*a.others)[name]
+}
+
+// set copies the map, which copies of a Config or a Route share.
+func (a account) set(name, value string) {
+	if field := a.exported(name); field != nil {
+		*field = value
+		return
+	}
+	others := map[string]string{}
+	maps.Copy(others, *a.others)
+	others[name], *a.others = value, others
+}
+
+// settings reads the provider's settings into the account.
+func (a account) settings(p gateway.Provider) (settings []setting) {
+	for _, s := range p.Settings {
+		settings = append(settings, setting{
+			name: s.Name, fallback: s.Default, secret: s.Secret, meaning: s.Meaning, advice: s.Advice,
+			read: func(typed string) error {
+				value, err := readGatewaySetting(s, typed)
+				if err == nil {
+					a.set(s.Name, value)
+				}
+				return err
+			},
+		})
+	}
+	return settings
+}
+
+func readGatewaySetting(s gateway.Setting, typed string) (string, error) {
+	if s.Check != nil {
+		if err := s.Check(typed); err != nil {
+			return "", err
+		}
+	}
+	if s.Role == gateway.RoleFrom {
+		return sender(typed)
+	}
+	if s.Role == gateway.RoleBaseURL {
+		return baseURL(typed)
+	}
+	return oneLine(typed)
+}
+
+func (c *Config) gatewaySections() (sections []section) {
+	for _, p := range providers {
+		sections = append(sections, section{title: p.Title, gateway: p.Name, settings: c.account().settings(p)})
+	}
+	return sections
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"slices"
 	"time"
 
 	"github.com/sendonce/sendonce/internal/policy"
@@ -36,17 +37,16 @@ func into[T any](field *T, parse parser[T]) func(string) error {
 }
 
 func (c *Config) sections() []section {
-	return []section{
+	return slices.Concat([]section{
 		{title: "Database", settings: c.database()},
 		{title: "Access and logging", settings: c.listener()},
 		{title: "Sending", settings: c.sending()},
-		{title: "Twilio", gateway: "twilio", settings: c.Twilio.settings()},
-		{title: "Bird", gateway: "bird", settings: c.Bird.settings()},
+	}, c.gatewaySections(), []section{
 		{title: "Templates and Shopify", settings: []setting{c.templates(), c.shopify()}},
 		{title: "Email", settings: c.email()},
 		{title: "Who is texted, and when", settings: c.limits()},
 		{title: "Outcomes and paging", settings: c.outcomes()},
-	}
+	})
 }
 
 func (c *Config) database() []setting {
@@ -101,10 +101,10 @@ func (c *Config) sending() []setting {
 	return []setting{{
 		name: "SENDONCE_CONFIG", fallback: off, read: into(&c.File, oneLine),
 		meaning: "The path of [a YAML file](config-file.md) of routes, brands, tokens and users.",
-		advice:  "If the file has routes, the Twilio and Bird settings below are optional. Give every replica the same file: one whose file lacks a brand leaves that brand's notices to the others.",
+		advice:  "If the file has routes, the gateways' settings below are optional. Give every replica the same file: one whose file lacks a brand leaves that brand's notices to the others.",
 	}, {
-		name: "SENDONCE_GATEWAY", fallback: "twilio", read: into(&c.Gateway, gatewayName),
-		meaning: "The provider that sends the texts: `twilio` or `bird`.",
+		name: "SENDONCE_GATEWAY", fallback: providers[0].Name, read: into(&c.Gateway, gatewayName),
+		meaning: "The provider that sends the texts: " + gatewayChoice("`") + ".",
 		advice:  "Only the gateway and account that took a request can say what became of it. So switch when no notice is in doubt.",
 	}, {
 		name: "SENDONCE_ATTEMPTS", fallback: "3", read: into(&c.Attempts, whole(1, 20)),

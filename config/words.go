@@ -25,13 +25,6 @@ func boolean(value string) (bool, error) {
 	return false, errors.New("must be true or false")
 }
 
-func gatewayName(value string) (string, error) {
-	if name := strings.ToLower(value); name == "twilio" || name == "bird" {
-		return name, nil
-	}
-	return "", errors.New("must be twilio or bird")
-}
-
 func logLevel(value string) (zapcore.Level, error) {
 	level, err := zapcore.ParseLevel(strings.ToLower(value))
 	if err != nil || level > zapcore.ErrorLevel {
@@ -48,32 +41,9 @@ func oneLine(value string) (string, error) {
 	return value, nil
 }
 
-// alphanumeric is all that twilio-go accepts as a credential. The prefix catches a
-// value that was pasted under the wrong name.
-func alphanumeric(prefix string) parser[string] {
-	return func(value string) (string, error) {
-		switch {
-		case !strings.HasPrefix(value, prefix):
-			return "", errors.New("must start with " + prefix + "; copy it from the Twilio console")
-		case !alphanumericPattern.MatchString(value):
-			return "", errors.New("must hold only letters and digits; copy it from the Twilio console")
-		}
-		return value, nil
-	}
-}
-
-func birdKey(value string) (string, error) {
-	if !birdKeyPattern.MatchString(value) {
-		return "", errors.New("must read bk_<region>_<token>, such as bk_eu1_ and then the token")
-	}
-	return value, nil
-}
-
 var (
-	alphanumericPattern = regexp.MustCompile(`^[A-Za-z0-9]+$`)
-	birdKeyPattern      = regexp.MustCompile(`^bk_[a-z]{2}[0-9]+_[!-~]+$`)
-	shortCodePattern    = regexp.MustCompile(`^[0-9]{3,8}$`)
-	senderNamePattern   = regexp.MustCompile(`^[A-Za-z0-9 +_&.-]{1,11}$`)
+	shortCodePattern  = regexp.MustCompile(`^[0-9]{3,8}$`)
+	senderNamePattern = regexp.MustCompile(`^[A-Za-z0-9 +_&.-]{1,11}$`)
 	// A space separates two numbers only before a plus, since numbers hold spaces too.
 	nextNumberPattern = regexp.MustCompile(`(\d)\s+\+`)
 	// An address holds no space, so any space beside one separates it.

@@ -6,8 +6,6 @@ import (
 
 	"github.com/sendonce/sendonce/config"
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/gateway/bird"
-	"github.com/sendonce/sendonce/gateway/twilio"
 	"github.com/sendonce/sendonce/internal/routing"
 )
 
@@ -17,14 +15,14 @@ func NewRoutes(settings config.Config, own gateway.Gateway) (table routing.Table
 	if route, present := settings.DefaultRoute(); own != nil {
 		table = routing.Single(own)
 	} else if present || len(settings.Routes) == 0 {
-		if own, err = newAdapter(route, settings.PublicURL); err != nil {
+		if own, err = route.NewGateway(settings.PublicURL); err != nil {
 			return table, err
 		}
 		table = routing.Single(own)
 		table.Routes[0].As = withSender(route)
 	}
 	for _, route := range settings.Routes {
-		adapter, err := newAdapter(route, settings.PublicURL)
+		adapter, err := route.NewGateway(settings.PublicURL)
 		if err != nil {
 			return table, fmt.Errorf("route %s: %w", route.Name, err)
 		}
@@ -49,26 +47,11 @@ func NewRoutes(settings config.Config, own gateway.Gateway) (table routing.Table
 // NewGateway returns the adapter of the environment's gateway settings.
 func NewGateway(settings config.Config) (gateway.Gateway, error) {
 	route, _ := settings.DefaultRoute()
-	return newAdapter(route, settings.PublicURL)
+	return route.NewGateway(settings.PublicURL)
 }
 
 func withSender(route config.Route) func(gateway.Sender) (gateway.Gateway, error) {
 	return func(sender gateway.Sender) (gateway.Gateway, error) {
-		other := route
-		other.Twilio.From, other.Twilio.MessagingServiceSID, other.Bird.From = sender.From, sender.Service, sender.From
-		return newAdapter(other, "")
+		return route.WithSender(sender).NewGateway("")
 	}
-}
-
-// newAdapter is the only place that knows every adapter.
-func newAdapter(route config.Route, publicURL string) (gateway.Gateway, error) {
-	if route.Gateway == "bird" {
-		return bird.New(bird.Config{APIKey: route.Bird.APIKey, From: route.Bird.From, BaseURL: route.Bird.BaseURL})
-	}
-	account := route.Twilio
-	return twilio.New(twilio.Config{
-		AccountSID: account.AccountSID, AuthToken: account.AuthToken, APIKey: account.APIKey, APISecret: account.APISecret,
-		From: account.From, MessagingServiceSID: account.MessagingServiceSID,
-		BaseURL: account.BaseURL, PublicURL: publicURL,
-	})
 }
