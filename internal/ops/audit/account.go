@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/routing"
 )
@@ -15,7 +14,7 @@ import (
 type account struct {
 	routes routing.Account
 	// senders holds those that are set now, and then those that the ledger has recorded lately.
-	senders []ledger.UsedSender
+	senders []usedSender
 }
 
 // accountsOf joins the accounts that are keys to one workspace, whose log would otherwise be read twice.
@@ -41,7 +40,7 @@ func accountsOf(ctx context.Context, table routing.Table) (accounts []*account) 
 func (a *auditor) learnSenders(ctx context.Context, on *account) error {
 	for _, route := range on.routes {
 		// A route that no brand lists still has a sender of ours.
-		own := ledger.UsedSender{Route: route.Name, Sender: route.Gateway.Contract().Sender}
+		own := usedSender{Route: route.Name, Sender: route.Gateway.Contract().Sender}
 		on.senders = append(on.senders, own)
 		for brand, routes := range a.routes.Brands {
 			if own.Brand = brand; slices.Contains(routes, route) {
@@ -51,7 +50,7 @@ func (a *auditor) learnSenders(ctx context.Context, on *account) error {
 	}
 	for _, routes := range (routing.Table{Routes: on.routes}).Accounts() {
 		// A restored ledger's last posts are from before the window.
-		recorded, err := a.ledger.SendersSince(ctx, routes.Gateway().Contract(), a.options.Since.Add(-24*time.Hour))
+		recorded, err := a.sql.sendersSince(ctx, routes.Gateway().Contract(), a.options.Since.Add(-24*time.Hour))
 		if err != nil {
 			return err
 		}
@@ -62,9 +61,9 @@ func (a *auditor) learnSenders(ctx context.Context, on *account) error {
 
 // sendersOf returns those of our senders that may have sent a message.
 // A pool excludes no number, so the senders that the log names outright come before it.
-func (on *account) sendersOf(logged gateway.Sender) []ledger.UsedSender {
-	possible := slices.DeleteFunc(slices.Clone(on.senders), func(ours ledger.UsedSender) bool { return ours.Excludes(logged) })
-	named := slices.DeleteFunc(slices.Clone(possible), func(ours ledger.UsedSender) bool { return ours.Service != logged.Service })
+func (on *account) sendersOf(logged gateway.Sender) []usedSender {
+	possible := slices.DeleteFunc(slices.Clone(on.senders), func(ours usedSender) bool { return ours.Excludes(logged) })
+	named := slices.DeleteFunc(slices.Clone(possible), func(ours usedSender) bool { return ours.Service != logged.Service })
 	if len(named) > 0 {
 		return named
 	}
@@ -74,7 +73,7 @@ func (on *account) sendersOf(logged gateway.Sender) []ledger.UsedSender {
 // routeOf returns the route by which the notice's brand could have sent the message. A key is proof, whatever the sender.
 func (on *account) routeOf(message gateway.Logged, e *lifecycle.Entry) (route string, could bool) {
 	senders := on.sendersOf(message.Sender)
-	if i := slices.IndexFunc(senders, func(ours ledger.UsedSender) bool { return ours.Brand == e.Brand }); i >= 0 {
+	if i := slices.IndexFunc(senders, func(ours usedSender) bool { return ours.Brand == e.Brand }); i >= 0 {
 		return senders[i].Route, true
 	}
 	return on.routes[0].Name, carriesKey(message, e)

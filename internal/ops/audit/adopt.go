@@ -85,9 +85,9 @@ func (a *auditor) candidates(ctx context.Context, suspects []gateway.Logged) (ma
 			}
 		}
 	}
-	timelines, err := a.ledger.Timelines(ctx, slices.Collect(maps.Keys(byID)))
-	for id, timeline := range timelines {
-		byID[id].times = timeline
+	timelines, err := a.sql.timelines(ctx, slices.Collect(maps.Keys(byID)))
+	for id, times := range timelines {
+		byID[id].times = times
 	}
 	return byHandset, err
 }

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/sendonce/sendonce/internal/ledger"
 )
 
 // A token reads all-<second>-<digest>. It stands for the unmatched messages up to that second, which are the ones
@@ -75,12 +73,12 @@ func (a *auditor) explainUnmatched(ctx context.Context) error {
 	if err := a.storeAsides(ctx); err != nil {
 		return err
 	}
-	asides, err := a.ledger.Asides(ctx, unmatchedIDs(a.unmatched))
+	asides, err := a.sql.asides(ctx, unmatchedIDs(a.unmatched))
 	if err != nil {
 		return err
 	}
 	for _, message := range a.unmatched {
-		if asides[message.MessageID] != ledger.NotAside {
+		if asides[message.MessageID] != notAside {
 			a.report.SetAside++
 			continue
 		}
@@ -102,14 +100,14 @@ func (a *auditor) storeAsides(ctx context.Context) error {
 		}
 		if seen := covered(word, a.unmatched); seen == nil {
 			a.report.StaleToken = true
-		} else if err := a.ledger.SetAside(ctx, unmatchedIDs(seen), ledger.AsideInBulk, a.options.By); err != nil {
+		} else if err := a.sql.setAside(ctx, unmatchedIDs(seen), asideInBulk, a.options.By); err != nil {
 			return err
 		}
 	}
 	if len(a.named) == 0 {
 		return nil
 	}
-	return a.ledger.SetAside(ctx, slices.Collect(maps.Keys(a.named)), ledger.AsideByName, a.options.By)
+	return a.sql.setAside(ctx, slices.Collect(maps.Keys(a.named)), asideByName, a.options.By)
 }
 
 func unmatchedIDs(messages []Unmatched) []string {

@@ -37,6 +37,7 @@ type Options struct {
 
 type auditor struct {
 	ledger *ledger.Ledger
+	sql    queries
 	routes routing.Table
 	// numbers knows each form in which any of the gateways may log a number.
 	numbers gateway.Contract
@@ -60,7 +61,7 @@ func Run(ctx context.Context, store *ledger.Ledger, routes routing.Table, option
 	// A report prints whole seconds, and the time that it prints must give the same window.
 	options.Since = options.Since.Truncate(time.Second)
 	a := &auditor{
-		ledger: store, routes: routes, options: options,
+		ledger: store, sql: queries{store.Pool()}, routes: routes, options: options,
 		report:   Report{Since: options.Since.UTC(), Findings: []Finding{}, Unexplained: []Unmatched{}},
 		suspects: map[string]map[string]gateway.Logged{}, logs: map[string]*account{}, named: namedMessages(options.SetAside),
 	}
@@ -149,7 +150,7 @@ func (a *auditor) conclude(ctx context.Context) error {
 
 // listPendingMails comes last, because a receipt that was just adopted may have made or canceled a mail.
 func (a *auditor) listPendingMails(ctx context.Context) error {
-	ids, err := a.ledger.PendingMails(ctx)
+	ids, err := a.sql.pendingMails(ctx)
 	for _, id := range ids {
 		a.report.PendingMails = append(a.report.PendingMails, PendingMail{NoticeID: id, Key: gateway.Key(id)})
 	}

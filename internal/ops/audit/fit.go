@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -21,7 +20,7 @@ const (
 type candidate struct {
 	*lifecycle.Entry
 	// The time of arrival proves nothing: after a restore, a notice arrives again later than its message.
-	times ledger.Timeline
+	times timeline
 	// barred holds the ids of the messages from a sender that the notice's brand could not have used.
 	barred []string
 }

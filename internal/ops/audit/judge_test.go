@@ -10,7 +10,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -40,7 +39,7 @@ type trait func(*candidate)
 
 // offered is a notice that was offered again at noon, while sending is paused.
 func offered(id string, traits ...trait) *candidate {
-	c := &candidate{Entry: &lifecycle.Entry{ID: id, Text: shipped, State: notice.Pending, Paused: true}, times: ledger.Timeline{Arrived: hour(12)}}
+	c := &candidate{Entry: &lifecycle.Entry{ID: id, Text: shipped, State: notice.Pending, Paused: true}, times: timeline{Arrived: hour(12)}}
 	for _, apply := range traits {
 		apply(c)
 	}

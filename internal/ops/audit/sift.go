@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -19,7 +18,7 @@ func (a *auditor) sift(ctx context.Context, on *account, batch []gateway.Logged)
 	if err != nil {
 		return err
 	}
-	asides, err := a.ledger.Asides(ctx, messageIDs(unowned))
+	asides, err := a.sql.asides(ctx, messageIDs(unowned))
 	if err != nil {
 		return err
 	}
@@ -40,7 +39,7 @@ func (a *auditor) sift(ctx context.Context, on *account, batch []gateway.Logged)
 			a.report.Unmatched++
 			a.report.OtherSenders++
 		// An assignment takes back an earlier word.
-		case named, asides[id] == ledger.AsideByName && a.options.Assign[id] == "":
+		case named, asides[id] == asideByName && a.options.Assign[id] == "":
 			a.keepUnmatched(message)
 		case slices.ContainsFunc(notices, func(e *lifecycle.Entry) bool { return on.fits(message, e) }):
 			if a.suspects[handset] == nil {
