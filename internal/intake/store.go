@@ -36,9 +36,10 @@ func On(db Querier) Query {
 type Function string
 
 const (
-	// Waiting is the one that a shop is granted. It checks each notice again, and waits for a transaction that has offered the same id.
+	// Waiting is the one that a shop is granted. It cannot tell the Go package from any other caller, so it checks each notice itself.
+	// It waits for a transaction that has offered the same id.
 	Waiting Function = "sendonce.enqueue"
-	// NotWaiting is for our own doors, and answers Busy for such an id. Only it takes By and Rendered.
+	// NotWaiting is for our own doors. It checks nothing again, and answers Busy for such an id. Only it takes By and Rendered.
 	NotWaiting Function = "sendonce.offer"
 )
 

@@ -29,7 +29,7 @@ func among(ids []int64) selection { return selection{`id = ANY($2::bigint[])`, i
 // where takes as $1 the id after which to go on.
 func (s selection) where() string { return ` WHERE id > $1 AND ` + s.condition }
 
-// row is what this build makes of a row.
+// row is an outbox row, read as an offer.
 type row struct {
 	id int64
 	// version changes when someone edits the row.

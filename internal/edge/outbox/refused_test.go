@@ -75,7 +75,7 @@ func TestARefusedRowIsReadAgainOnRetryAndAtEachStart(t *testing.T) {
 	o := setUp(t, servicetest.Options{})
 	shipRefused := func(n int) {
 		o.ship(servicetest.Notice(n))
-		o.exec(`UPDATE sendonce_outbox SET problem = 'an earlier build could not read it'`)
+		o.exec(`UPDATE sendonce_outbox SET problem = 'it could not be read'`)
 	}
 	shipRefused(1)
 	o.sweep()

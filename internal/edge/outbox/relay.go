@@ -43,8 +43,8 @@ func newRelay(o *Outbox, log *zap.Logger) *relay {
 }
 
 // Relay moves rows to the ledger until ctx ends, and outlasts an outage of either database.
-// Any number of replicas may run it. It reads the refused rows once more, because this
-// build may understand what an earlier one did not.
+// Any number of replicas may run it. It reads the refused rows once more, because what
+// refused them, such as a setting, may have been mended.
 func (o *Outbox) Relay(ctx context.Context, log *zap.Logger) {
 	r := newRelay(o, log)
 	var beside sync.WaitGroup

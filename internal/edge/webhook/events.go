@@ -107,7 +107,7 @@ type outcome struct {
 
 func (outcome) Kind() string { return ledger.WebhookKind }
 
-// id must stay as the first release makes it, because either build may make a job's next attempt.
+// id must never be made another way: a stored job may have been posted already, and the receiver knows a repeat by it.
 func (o outcome) id() string { return digest(fmt.Sprintf("%s %d", o.NoticeID, o.Sequence)) }
 
 func (o outcome) body(context.Context, *ledger.Ledger, time.Time) ([]byte, error) {
@@ -117,7 +117,7 @@ func (o outcome) body(context.Context, *ledger.Ledger, time.Time) ([]byte, error
 	}
 	return json.Marshal(NoticeEvent{NoticeEventType(o.State), at.UTC(), NoticeEventData{
 		ID: o.NoticeID, Sequence: o.Sequence, State: o.State, Reason: o.Reason, Detail: o.Detail, MessageID: o.MessageID,
-		// The first release writes a job with no brand and no channel.
+		// A stored job may have no brand and no channel.
 		Brand: cmp.Or(o.Brand, lifecycle.Default), Route: o.Route,
 		Code: o.Code, Order: o.Order, ResendOf: o.ResendOf, ResentAs: o.ResentAs,
 		Channel: cmp.Or(o.Channel, notice.SMS), Segments: o.Segments, Price: o.Price, Currency: o.Currency,

@@ -128,7 +128,6 @@ func TestOutcomesAndPricesTakeOneReadForTwentyNotices(t *testing.T) {
 	}
 }
 
-// The first release fetched each message once, and knew no prices.
 func TestASmallShopOnABusyAccountPaysNoMoreThanOneReadForEachNotice(t *testing.T) {
 	const count = 12
 	t.Parallel()

@@ -100,7 +100,6 @@ func TestEvaluate(t *testing.T) {
 		"an inconclusive lookup": {inDoubt(doubts("operator", 1, time.Hour)), names{UnconfirmedOld}, "may be this one"},
 		"a purged log":           {inDoubt(doubts("purged", 1, time.Hour)), names{UnconfirmedOld}, "deleted"},
 		"another account":        {inDoubt(doubts("account", 1, time.Hour)), names{UnconfirmedOld}, "another gateway account"},
-		"a newer build's wait":   {inDoubt(doubts("novel", 1, time.Hour)), names{UnconfirmedOld}, "neither"},
 		"a night with no control": {
 			inDoubt(doubts("control", 90, ControlLimit+justUnder), doubts("canary", 90, time.Hour), doubts("settle_time", 90, time.Hour), doubts("repost", 90, time.Hour)),
 			names{UnconfirmedWaiting}, "360 notices.*no later message",
