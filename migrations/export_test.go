@@ -36,3 +36,6 @@ func upBefore(ctx context.Context, url, end string, chosen fstest.MapFS, patienc
 	defer pool.Close()
 	return migrator{pool: pool, files: chosen, patience: patience, progress: func(_, _ int64) {}}.up(ctx)
 }
+
+// MoveBatch is how many notices one commit moves.
+const MoveBatch = moveBatch

@@ -166,7 +166,9 @@ CREATE TABLE sendonce.follow_up (
     due_at timestamptz NOT NULL,
     done   smallint    NOT NULL DEFAULT 0, -- how many polls or rechecks it has had
     task   text        COLLATE "C" NOT NULL CHECK (task = ANY('{poll,review,recheck}'))
-) WITH (fillfactor = 80);
+);
+
+CREATE INDEX follow_up_by_due_at ON sendonce.follow_up (task, due_at);
 
 -- The rest of a notice's history: the lines of one change, as a JSON object each.
 CREATE TABLE sendonce.event (
@@ -240,13 +242,21 @@ CREATE VIEW sendonce.offered AS
 SELECT id, brand, recipient, email, body, template, data FROM sendonce.notice
 UNION ALL SELECT id, coalesce(brand, 'default'), recipient, email, body, template, data FROM sendonce.former_notice;
 
--- River UI runs none of our code, and keeps an operator's cancel only on the job.
--- Deleting that job before the reconciler has read it must not bring the notice back to life.
+-- A shop's snapshot can be too old to show an id in the former table, and only that table's key then refuses it. The trial row is never visible.
+CREATE FUNCTION sendonce.try_former_id() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO sendonce.former_notice (seq, id, job_id, fresh_from, ready_at, recipient, body) VALUES (NEW.seq, NEW.id, 0, now(), now(), '', '') ON CONFLICT (id) DO NOTHING;
+    DELETE FROM sendonce.former_notice WHERE id = NEW.id AND seq = NEW.seq;
+    RETURN NEW;
+END $$;
+
+CREATE TRIGGER try_former_id BEFORE INSERT ON sendonce.notice FOR EACH ROW
+WHEN (current_setting('transaction_isolation') IN ('repeatable read', 'serializable')) EXECUTE FUNCTION sendonce.try_former_id();
+
+-- Until a notice has moved, a cancel in River UI has nowhere to be kept but on its job.
 CREATE OR REPLACE FUNCTION sendonce.keep_cancel() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-    UPDATE sendonce.open SET job_canceled = true WHERE seq = (SELECT seq FROM sendonce.notice WHERE id = OLD.args ->> 'notice_id') AND job_id = OLD.id;
-    UPDATE sendonce.outcome SET unwanted = true WHERE seq = (SELECT seq FROM sendonce.notice WHERE id = OLD.args ->> 'notice_id') AND job_id = OLD.id;
-    RETURN NULL;
+    RAISE 'a canceled job cannot be deleted until `sendonce migrate` has finished';
 END $$;
 
 -- Each brand has a queue of its own, so that its backlog delays no other, and so has mail.

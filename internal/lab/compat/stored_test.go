@@ -72,6 +72,7 @@ func TestEveryStoredDatabaseOpensWholeAndDrains(t *testing.T) {
 			}
 
 			requireWhole(t, shop, was)
+			requireCounted(t, shop, was)
 			requireDrains(t, shop, was)
 		})
 	}
