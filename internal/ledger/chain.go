@@ -14,12 +14,12 @@ import (
 	"github.com/sendonce/sendonce/internal/postgres"
 )
 
-// inChain selects the notice @original and its successors. No id from outside holds a tilde.
-const inChain = `(n.id = @original OR n.id > (@original || '~') AND n.id < (@original || '~' || chr(127)))`
-
 const (
+	// chainSeqs selects the notice @original and its successors. No id from outside holds a tilde. With an OR, the whole index would be read.
+	chainSeqs = `seq = ANY(ARRAY(SELECT seq FROM sendonce.notice WHERE id = @original
+		UNION ALL SELECT seq FROM sendonce.notice WHERE id > (@original || '~') AND id < (@original || '~' || chr(127))))`
+	inChain    = `n.` + chainSeqs
 	wholeChain = `FROM sendonce.entry n WHERE ` + inChain + ` ORDER BY length(n.id), n.id`
-	chainSeqs  = `seq = ANY(ARRAY(SELECT seq FROM sendonce.notice n WHERE ` + inChain + `))`
 )
 
 const suspendedSQL = `SELECT EXISTS (

@@ -50,9 +50,10 @@ func (l *Ledger) ClaimFollowUps(ctx context.Context, task lifecycle.Task, from A
 		pgx.NamedArgs{"task": task, "within": time.Duration(0), "names": from.Names, "only": from.Only, "limit": limit, "lease": lease})
 }
 
+// claim reaches its rows by their keys. IS TRUE keeps a condition from the index that would read all that are due.
 func (l *Ledger) claim(ctx context.Context, table, which string, args pgx.NamedArgs) ([]*lifecycle.Entry, error) {
 	seqs, err := collect(ctx, l, planByKey, pgx.RowTo[int64], `UPDATE sendonce.`+table+` SET due_at = now() + @lease::interval WHERE ctid = ANY(ARRAY(
-		SELECT ctid FROM sendonce.`+table+` WHERE due_at <= now() AND `+which+` FOR UPDATE SKIP LOCKED)) RETURNING seq`, args)
+		SELECT ctid FROM sendonce.`+table+` WHERE (due_at <= now()) IS TRUE AND `+which+` FOR UPDATE SKIP LOCKED)) RETURNING seq`, args)
 	if err != nil || len(seqs) == 0 {
 		return nil, err
 	}
@@ -75,7 +76,7 @@ func (l *Ledger) Polls(ctx context.Context, from Accounts, within time.Duration,
 
 // ClaimPolls claims those of the messages whose poll is still due.
 func (l *Ledger) ClaimPolls(ctx context.Context, messageIDs []string, lease time.Duration) ([]*lifecycle.Entry, error) {
-	return l.claim(ctx, `follow_up`, `task = 'poll' AND seq = ANY(ARRAY(SELECT seq FROM sendonce.outcome WHERE message_id = ANY(@ids)))`,
+	return l.claim(ctx, `follow_up`, `(task = 'poll') IS TRUE AND seq = ANY(ARRAY(SELECT seq FROM sendonce.outcome WHERE message_id = ANY(@ids)))`,
 		pgx.NamedArgs{"ids": messageIDs, "lease": lease})
 }
 

@@ -54,13 +54,19 @@ const (
 	seqsHoldingOrder = `SELECT seq FROM sendonce.notice WHERE array_remove(regexp_split_to_array(id, '[^0-9]+'), '') @> @numbers::text[] AND ` + idHoldsOrder
 )
 
+// The tilde is the highest character that an id can hold.
+const hasPrefix = `n.id >= @prefix AND n.id < (@prefix || chr(127))`
+
 // hasEmail is worded so that notice_by_email serves it.
 const hasEmail = `n.email IS NOT NULL AND lower(n.email) = lower(@email)`
 
 var digitRuns = regexp.MustCompile(`[0-9]+`)
 
 // keyed reports whether the filter names its notices by something that has an index of its own.
-func (f Filter) keyed() bool { return len(f.IDs) > 0 || f.Prefix+f.To+f.Email+f.Order != "" }
+// A prefix can cover the whole ledger, so beside a state or a reason it is only one more condition.
+func (f Filter) keyed() bool {
+	return len(f.IDs) > 0 || f.To+f.Email+f.Order != "" || f.Prefix != "" && len(f.states()) == len(notice.States())
+}
 
 // states lists those that a matching notice can be in.
 func (f Filter) states() []notice.State {
@@ -105,8 +111,7 @@ func (f Filter) parts() ([]part, pgx.NamedArgs) {
 	}
 	var all postgres.Conjunction
 	all.Add(len(f.IDs) > 0, `n.id = ANY(@ids)`)
-	// The tilde is the highest character that an id can hold.
-	all.Add(f.Prefix != "", `n.id >= @prefix AND n.id < (@prefix || chr(127))`)
+	all.Add(f.Prefix != "", hasPrefix)
 	all.Add(f.To != "", `n.recipient = ANY(@to)`)
 	all.Add(f.Email != "", hasEmail)
 	all.Add(f.Order != "", `n.seq = ANY(ARRAY(`+orderSeqs+`))`)
@@ -118,6 +123,9 @@ func (f Filter) partsByState() (parts []part) {
 	onlyUntold := !f.UntoldSince.IsZero()
 	closed := slices.DeleteFunc(f.states(), func(state notice.State) bool { return !state.Closed() })
 	add := func(from, condition string, state notice.State) {
+		if f.Prefix != "" {
+			condition += ` AND ` + hasPrefix
+		}
 		parts = append(parts, part{from: from, where: condition + ` AND ` + f.otherwise(state), seq: `n.seq`, bounded: onlyUntold || !state.Closed()})
 	}
 	for _, state := range f.states() {
@@ -125,6 +133,9 @@ func (f Filter) partsByState() (parts []part) {
 		switch {
 		case state == notice.Pending:
 			add(`sendonce.pending n`, `true`, state)
+		case state.InDoubt() && f.Prefix != "":
+			// Without the OFFSET, the planner walks every id with the prefix to find the few in doubt.
+			add(`(SELECT * FROM sendonce.in_doubt OFFSET 0) n`, `n.state`+is, state)
 		case state.InDoubt():
 			add(`sendonce.in_doubt n`, `n.state`+is, state)
 		case f.State == "" && f.Reason == "" && !onlyUntold:
@@ -141,7 +152,7 @@ func (f Filter) partsByState() (parts []part) {
 			add(`sendonce.closed n`, `n.listed_as`+is, state)
 		}
 	}
-	if len(closed) > 0 && !onlyUntold && len(f.Brands) == 0 && f.Since.IsZero() && f.Until.IsZero() {
+	if len(closed) > 0 && !onlyUntold && f.Prefix == "" && len(f.Brands) == 0 && f.Since.IsZero() && f.Until.IsZero() {
 		parts[len(parts)-1].states = closed
 	}
 	return parts

@@ -170,7 +170,9 @@ func (w *writing) queueRows(batch *pgx.Batch, won []*save) {
 			endedDoubts = append(endedDoubts, was.Twin)
 		}
 		if e.State.InDoubt() {
-			doubts = append(doubts, doubtRow{e.Seq, first, last, e.DueAt, e.Current, e.Deadline, e.Spent, e.Lookups, e.KeyVoid, bytea(e.Twin), e.Doubts, e.Awaiting})
+			// Postgres would round these up, where the driver cuts them.
+			due, deadline := e.DueAt.Truncate(time.Microsecond), e.Deadline.Truncate(time.Microsecond)
+			doubts = append(doubts, doubtRow{e.Seq, first, last, due, e.Current, deadline, e.Spent, e.Lookups, e.KeyVoid, bytea(e.Twin), e.Doubts, e.Awaiting})
 		}
 		if !e.State.Closed() {
 			open = append(open, call.openRow())
