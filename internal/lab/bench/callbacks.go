@@ -17,7 +17,10 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 )
 
-const countDelivered = `SELECT count(*) FROM sendonce.notice WHERE state = 'delivered'`
+const (
+	countDelivered     = `SELECT count(*) FROM sendonce.outcome WHERE state = 'delivered'`
+	countBareDelivered = `SELECT count(*) FROM status WHERE status = 'delivered'`
+)
 
 // callbacks drains a backlog until each text's two signed callbacks have been stored and answered.
 func (l *lab) callbacks() { l.callbacksWithFlush(0) }
@@ -31,7 +34,7 @@ func (l *lab) callbacksWithFlush(delay time.Duration) {
 			d.offerBare()
 			d.exec(bareStatusTable)
 			d.slowFlushes(delay)
-			return d.drainWithCallbacks(l.baseline, `SELECT count(*) FROM status WHERE status = 'delivered'`)
+			return d.drainWithCallbacks(l.baseline, countBareDelivered)
 		})},
 		contender{"sendonce", l.onNewDatabase(func(d *database) float64 {
 			d.offer(backlog)

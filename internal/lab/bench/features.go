@@ -66,11 +66,11 @@ func (l *lab) erasure() {
 	d.offer(backlog)
 	d.drainWithCallbacks(l.sendonce, countDelivered)
 	// By the time of its erasure, a notice has its price and is due for nothing.
-	d.exec(`UPDATE sendonce.notice SET price = 0.0079, currency = 'USD', due_at = NULL`)
+	d.exec(`UPDATE sendonce.outcome SET price = 0.0079, currency = 'USD'; TRUNCATE sendonce.follow_up`)
 	weigh := func(when string) {
-		d.exec(`VACUUM FULL sendonce.notice`)
+		d.exec(`VACUUM FULL sendonce.notice, sendonce.outcome, sendonce.event`)
 		fmt.Printf("%s: %d bytes a notice, %d of them in indexes\n", when,
-			d.count(`SELECT pg_total_relation_size('sendonce.notice')`)/backlog, d.count(`SELECT pg_indexes_size('sendonce.notice')`)/backlog)
+			d.keptBytes(`pg_total_relation_size`)/backlog, d.keptBytes(`pg_indexes_size`)/backlog)
 	}
 	weigh("delivered")
 	get(ledger.New(d.pool, lifecycle.Timing{}).EraseOld(l.ctx, 0, backlog))

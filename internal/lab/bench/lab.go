@@ -35,6 +35,10 @@ type lab struct {
 	baseline  []string
 	databases int
 	notices   int
+	// programTime is the processor time of the contenders that have stopped.
+	programTime time.Duration
+	// past is the large ledger, once a benchmark has needed it.
+	past *database
 }
 
 func newLab(ctx context.Context) *lab {
@@ -44,20 +48,24 @@ func newLab(ctx context.Context) *lab {
 	build := exec.CommandContext(ctx, "go", "build", "-o", l.sendonce[0], "./cmd/sendonce")
 	build.Stderr = os.Stderr
 	must(build.Run())
-	l.postgres = get(privatepg.Start(ctx, privatepg.Options{
-		Durable: true, Settings: map[string]string{"shared_buffers": "2GB", "max_wal_size": "8GB"},
-	}))
+	settings := map[string]string{"shared_buffers": "2GB", "max_wal_size": "8GB"}
+	if *statements {
+		settings["shared_preload_libraries"] = "pg_stat_statements"
+	}
+	l.postgres = get(privatepg.Start(ctx, privatepg.Options{Durable: true, Settings: settings}))
 	l.admin = get(pgxpool.New(ctx, l.postgres.URL()))
 	return l
 }
 
 func (l *lab) close() {
+	if l.past != nil {
+		l.past.drop()
+	}
 	l.admin.Close()
 	must(l.postgres.Stop())
 	must(os.RemoveAll(l.dir))
 }
 
-// database is a migrated database whose tables have never held a row.
 type database struct {
 	*lab
 	name string
@@ -65,14 +73,20 @@ type database struct {
 	pool *pgxpool.Pool
 }
 
+// newDatabase is migrated, and its tables have never held a row.
 func (l *lab) newDatabase() *database {
+	d := l.emptyDatabase()
+	must(migrations.Up(l.ctx, d.url))
+	return d
+}
+
+func (l *lab) emptyDatabase() *database {
 	l.databases++
 	d := &database{lab: l, name: fmt.Sprint("bench", l.databases)}
 	get(l.admin.Exec(l.ctx, "CREATE DATABASE "+d.name))
 	address := get(url.Parse(l.postgres.URL()))
 	address.Path = d.name
 	d.url = address.String()
-	must(migrations.Up(l.ctx, d.url))
 	d.pool = get(pgxpool.New(l.ctx, d.url))
 	return d
 }
@@ -87,6 +101,11 @@ func (d *database) exec(sql string) { get(d.pool.Exec(d.ctx, sql)) }
 func (d *database) count(sql string) (count int) {
 	must(d.pool.QueryRow(d.ctx, sql).Scan(&count))
 	return count
+}
+
+// keptBytes adds up a measure of the tables in which a closed notice stays for good.
+func (d *database) keptBytes(function string) int {
+	return d.count(`SELECT sum(` + function + `('sendonce.' || name)) FROM unnest('{notice,outcome,event}'::text[]) AS name`)
 }
 
 // newNotices returns notices that no database has seen, to numbers that are spread over the index.
@@ -111,6 +130,7 @@ func (d *database) offer(count int) {
 
 type process struct {
 	*exec.Cmd
+	lab *lab
 	url string
 }
 
@@ -118,7 +138,7 @@ type process struct {
 func (d *database) start(program []string, gatewayURL string, settings ...string) process {
 	free := get(new(net.ListenConfig).Listen(d.ctx, "tcp", "127.0.0.1:0"))
 	must(free.Close())
-	p := process{Cmd: exec.CommandContext(d.ctx, program[0], program[1:]...), url: "http://" + free.Addr().String()}
+	p := process{Cmd: exec.CommandContext(d.ctx, program[0], program[1:]...), lab: d.lab, url: "http://" + free.Addr().String()}
 	p.Stderr, p.Env = os.Stderr, []string{
 		"DATABASE_URL=" + d.url, "SENDONCE_ADDR=" + free.Addr().String(), "SENDONCE_LOG_LEVEL=error",
 		"SENDONCE_API_TOKEN=" + secret, "SENDONCE_ADMIN_PASSWORD=" + secret + "-admin", "TWILIO_BASE_URL=" + gatewayURL,
@@ -135,6 +155,7 @@ func (d *database) start(program []string, gatewayURL string, settings ...string
 func (p process) stop() {
 	_ = p.Process.Signal(os.Interrupt) // Wait reports how it ended.
 	must(p.Wait())
+	p.lab.programTime += p.ProcessState.UserTime() + p.ProcessState.SystemTime()
 }
 
 func (l *lab) request(method, address string, body []byte) error {

@@ -1,7 +1,7 @@
 // Command bench measures what sendonce's safety costs, against a bare River job that calls
 // twilio-go and keeps no ledger. Run it from the repository's root, on an idle Linux machine:
 //
-//	go run ./internal/lab/bench [-rounds N] [-closed N] [-commit-delay D] [benchmark...]
+//	go run ./internal/lab/bench [-rounds N] [-closed N] [-statements] [-commit-delay D] [benchmark...]
 package main
 
 import (
@@ -18,6 +18,7 @@ import (
 var (
 	rounds      = flag.Int("rounds", 5, "interleaved rounds of each comparison")
 	closed      = flag.Int("closed", 500_000, "closed notices in the large ledger")
+	statements  = flag.Bool("statements", false, "list the costliest statements of life, large and crowded; needs pg_stat_statements")
 	commitDelay = flag.Duration("commit-delay", 20*time.Millisecond, "how long a flush takes in the commits benchmark")
 )
 
@@ -27,10 +28,10 @@ type benchmark struct {
 }
 
 var benchmarks = []benchmark{
-	{"drain", (*lab).drain}, {"callbacks", (*lab).callbacks}, {"slowdisk", (*lab).slowDisk}, {"latency", (*lab).latency}, {"intake", (*lab).intake},
+	{"life", (*lab).life}, {"drain", (*lab).drain}, {"callbacks", (*lab).callbacks}, {"slowdisk", (*lab).slowDisk}, {"latency", (*lab).latency}, {"intake", (*lab).intake},
 	{"sqldoor", (*lab).sqlDoor}, {"commits", (*lab).commits}, {"batches", (*lab).batches},
 	{"brands", (*lab).brands}, {"templates", (*lab).templates}, {"erasure", (*lab).erasure},
-	{"reconcile", (*lab).reconcile}, {"footprint", (*lab).footprint}, {"large", (*lab).large},
+	{"reconcile", (*lab).reconcile}, {"footprint", (*lab).footprint}, {"upgrade", (*lab).upgrade}, {"large", (*lab).large}, {"crowded", (*lab).crowded},
 }
 
 func main() {
@@ -89,7 +90,11 @@ func compare(unit string, contenders ...contender) {
 		}
 	}
 	for i, c := range contenders {
-		median := quantile(results[i], 0.5)
-		fmt.Printf("%-26s %8.1f %s  ratio %.2f  rounds %.1f\n", c.name, median, unit, median/quantile(results[0], 0.5), results[i])
+		printMedian(c.name, unit, results[i], results[0])
 	}
+}
+
+func printMedian(name, unit string, results, against []float64) {
+	median := quantile(results, 0.5)
+	fmt.Printf("%-26s %8.1f %s  ratio %.2f  rounds %.1f\n", name, median, unit, median/quantile(against, 0.5), results)
 }

@@ -5,17 +5,23 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"sync"
 	"time"
 
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+
 	"github.com/sendonce/sendonce/enqueue"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/internal/postgres"
 	"github.com/sendonce/sendonce/notice"
 )
 
 const (
 	backlog     = 20_000
 	concurrency = 500
+	batchSize   = 1000
 )
 
 var concurrent = fmt.Sprint("SENDONCE_CONCURRENCY=", concurrency)
@@ -35,8 +41,14 @@ func (l *lab) onNewDatabase(measure func(*database) float64) func() float64 {
 }
 
 func (d *database) offerBare() {
-	get(d.pool.Exec(d.ctx, `INSERT INTO sendonce.river_job (kind, args) SELECT 'bare', args - 'id' FROM jsonb_array_elements($1) AS args`,
-		d.newNotices(backlog)))
+	jobs := get(river.NewClient(riverpgxv5.New(d.pool), &river.Config{Schema: postgres.Schema}))
+	for notices := range slices.Chunk(d.newNotices(backlog), batchSize) {
+		batch := make([]river.InsertManyParams, len(notices))
+		for i, n := range notices {
+			batch[i].Args = bareArgs{To: n.To, Text: n.Text}
+		}
+		get(jobs.InsertMany(d.ctx, batch))
+	}
 }
 
 func (d *database) drainOurs() float64 {
@@ -46,7 +58,7 @@ func (d *database) drainOurs() float64 {
 
 func (d *database) drainOffered(settings ...string) float64 {
 	rate := d.drainToStub(d.sendonce, settings...)
-	if open := d.count(`SELECT count(*) FROM sendonce.notice WHERE state IN ('pending', 'sending', 'unconfirmed')`); open > 0 {
+	if open := d.count(`SELECT count(*) FROM sendonce.open`); open > 0 {
 		must(fmt.Errorf("%d notices were left open", open))
 	}
 	return rate
@@ -113,13 +125,13 @@ func (l *lab) waitAtP99(program []string, offer func(*database, process, notice.
 }
 
 func (l *lab) intake() {
-	const clients, batches, size = 2, 25, 1000
+	const clients, batches = 2, 25
 	compare("a second", contender{"sendonce, --no-work", l.onNewDatabase(func(d *database) float64 {
 		p := d.start(append(l.sendonce[:2:2], "--no-work"), "http://127.0.0.1:1")
 		defer p.stop()
 		bodies := make(chan []byte, clients*batches)
 		for range cap(bodies) {
-			bodies <- get(json.Marshal(map[string][]notice.Notice{"notices": l.newNotices(size)}))
+			bodies <- get(json.Marshal(map[string][]notice.Notice{"notices": l.newNotices(batchSize)}))
 		}
 		close(bodies)
 
@@ -138,6 +150,14 @@ func (l *lab) intake() {
 	})})
 }
 
+// forgetReceipts makes every notice unconfirmed, as if no answer had come.
+const forgetReceipts = `
+	INSERT INTO sendonce.open (seq, job_id, ready_at, poster, attempts, state, channel, brand, twin)
+	SELECT seq, job_id, created_at, poster, attempts, 'unconfirmed', channel, brand, int8send(seq) FROM sendonce.closed;
+	INSERT INTO sendonce.doubt (seq, first_post_at, last_post_at, due_at, spent, twin, doubts)
+	SELECT seq, first_post_at, last_post_at, now(), 1, int8send(seq), '{1}' FROM sendonce.outcome;
+	TRUNCATE sendonce.outcome, sendonce.follow_up, sendonce.total, sendonce.total_change`
+
 // reconcile lets the gateway return just after a pass has begun to fail, which is close to the worst moment.
 func (l *lab) reconcile() {
 	const doubts = 10_000
@@ -152,7 +172,7 @@ func (l *lab) reconcile() {
 	sending := d.start(l.sendonce, server.URL, concurrent)
 	l.until(func() bool { return sim.MessageCount() == doubts })
 	sending.stop()
-	d.exec(`TRUNCATE sendonce.tally; UPDATE sendonce.notice SET state = 'unconfirmed', message_id = NULL, closed_at = NULL, doubts = '{1}', due_at = now()`)
+	d.exec(forgetReceipts)
 
 	sim.SetReadHook(func(simulator.Request) simulator.ReadFault {
 		return simulator.ReadFault{Status: http.StatusTooManyRequests}
@@ -162,6 +182,6 @@ func (l *lab) reconcile() {
 	fmt.Printf("lookups during 20 s of 429s: %d\n", sim.Reads())
 	sim.SetReadHook(nil)
 	returned := time.Now()
-	l.until(func() bool { return d.count(`SELECT coalesce(sum(notices), 0) FROM sendonce.tally`) == doubts })
+	l.until(func() bool { return d.count(`SELECT count(*) FROM sendonce.outcome`) == doubts })
 	fmt.Printf("%d unconfirmed notices reconciled %.1f s after the gateway's return\n", doubts, time.Since(returned).Seconds())
 }

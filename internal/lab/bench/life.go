@@ -1,0 +1,103 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/sendonce/sendonce/notice"
+)
+
+// life weighs all that a notice costs: it is offered in a batch, it is sent, and its two callbacks are stored.
+func (l *lab) life() {
+	lives := []struct {
+		name string
+		live func(*database)
+		used [len(resources)][]float64
+	}{
+		{name: "baseline", live: func(d *database) {
+			d.exec(bareStatusTable)
+			d.offerBare()
+			d.drainWithCallbacks(l.baseline, countBareDelivered)
+		}},
+		{name: "sendonce, offered by HTTP", live: func(d *database) {
+			d.offerOverHTTP()
+			d.drainWithCallbacks(l.sendonce, countDelivered)
+		}},
+		{name: "sendonce, offered by Go", live: func(d *database) {
+			d.offer(backlog)
+			d.drainWithCallbacks(l.sendonce, countDelivered)
+		}},
+	}
+	for range *rounds {
+		for i := range lives {
+			d := l.newDatabase()
+			d.exec(`CHECKPOINT`)
+			listStatements := d.watchStatements(backlog)
+			before := d.used()
+			lives[i].live(d)
+			for r, after := range d.used() {
+				lives[i].used[r] = append(lives[i].used[r], (after-before[r])/backlog)
+			}
+			listStatements()
+			d.drop()
+		}
+	}
+	for r, unit := range resources {
+		for _, life := range lives {
+			printMedian(life.name, unit, life.used[r], lives[0].used[r])
+		}
+	}
+}
+
+func (d *database) offerOverHTTP() {
+	p := d.start(append(d.sendonce[:2:2], "--no-work"), "http://127.0.0.1:1")
+	defer p.stop()
+	for batch := range slices.Chunk(d.newNotices(backlog), batchSize) {
+		must(d.request(http.MethodPost, p.url+"/v1/notices/batch", get(json.Marshal(map[string][]notice.Notice{"notices": batch}))))
+	}
+}
+
+var resources = [...]string{"µs in Postgres", "µs in the program", "bytes of WAL"}
+
+// used is how much of each resource has gone so far. A program counts once it has stopped.
+func (d *database) used() [len(resources)]float64 {
+	var postmaster int
+	var wal float64
+	must(d.admin.QueryRow(d.ctx, `SELECT split_part(pg_read_file('postmaster.pid'), E'\n', 1)::integer, pg_current_wal_insert_lsn() - '0/0'`).Scan(&postmaster, &wal))
+	return [...]float64{familySeconds(postmaster) * 1e6, float64(d.programTime.Microseconds()), wal}
+}
+
+// familySeconds is the processor time of a process and all its children, living or not.
+func familySeconds(parent int) float64 {
+	children := func() string { return get(proc(parent, fmt.Sprintf("task/%d/children", parent))) }
+	for {
+		living := children()
+		total := get(cpuSeconds(parent))
+		for child := range strings.FieldsSeq(living) {
+			seconds, _ := cpuSeconds(get(strconv.Atoi(child))) // If it has ended, all is read again.
+			total += seconds
+		}
+		if children() == living {
+			return total
+		}
+	}
+}
+
+// watchStatements returns a function that lists the costliest statements since, if -statements is set. It divides their costs by share.
+func (d *database) watchStatements(share int) (list func()) {
+	if !*statements {
+		return func() {}
+	}
+	d.exec(`CREATE EXTENSION IF NOT EXISTS pg_stat_statements; SELECT pg_stat_statements_reset()`)
+	return func() {
+		rows, _ := d.pool.Query(d.ctx, `SELECT format('%9s µs %5s B %6s calls  %s', round(total_exec_time::numeric * 1000 / $1, 1), round(wal_bytes / $1), calls,
+			left(regexp_replace(query, '\s+', ' ', 'g'), 110)) FROM pg_stat_statements ORDER BY total_exec_time DESC LIMIT 10`, share)
+		fmt.Println(strings.Join(get(pgx.CollectRows(rows, pgx.RowTo[string])), "\n") + "\n")
+	}
+}
