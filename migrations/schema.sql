@@ -1,5 +1,5 @@
 -- The schema sendonce, without River's tables. It is for reading, and is never run.
--- Written by `go test ./migrations -run SchemaFile -update`, from the migrations 46e9d0282d05, on Postgres 15.
+-- Written by `go test ./migrations -run SchemaFile -update`, from the migrations 36624a75c0c0, on Postgres 15.
 
 CREATE SEQUENCE sendonce.notice_seq;
 
@@ -57,7 +57,8 @@ CREATE TABLE sendonce.follow_up (
     task text COLLATE "C" NOT NULL,
     CONSTRAINT follow_up_pkey PRIMARY KEY (seq),
     CONSTRAINT follow_up_task_check CHECK (task = ANY ('{poll,review,recheck}'::text[]))
-) WITH (fillfactor=80);
+);
+CREATE INDEX follow_up_by_due_at ON sendonce.follow_up USING btree (task, due_at);
 
 CREATE TABLE sendonce.forgotten (
     digest bytea NOT NULL,
@@ -114,6 +115,12 @@ CREATE TABLE sendonce.notice (
     resend_of text COLLATE "C",
     offered_by text,
     left_out text,
+    parcel text COLLATE "C",
+    withdraws boolean,
+    urgent boolean,
+    already_told boolean,
+    metadata jsonb,
+    traceparent text,
     CONSTRAINT notice_id_key UNIQUE (id),
     CONSTRAINT notice_is_whole_or_erased CHECK (
 CASE
@@ -132,6 +139,7 @@ CREATE INDEX notice_by_brand ON sendonce.notice USING btree (brand, seq) WHERE b
 CREATE INDEX notice_by_email ON sendonce.notice USING btree (lower(email)) WHERE email IS NOT NULL;
 CREATE INDEX notice_by_id_number ON sendonce.notice USING gin (array_remove(regexp_split_to_array(id, '[^0-9]+'::text), ''::text)) WITH (gin_pending_list_limit='256') WHERE order_number IS NULL;
 CREATE INDEX notice_by_order ON sendonce.notice USING btree (sendonce.order_key(order_number)) WHERE order_number IS NOT NULL;
+CREATE INDEX notice_by_parcel ON sendonce.notice USING btree (parcel) WHERE parcel IS NOT NULL;
 CREATE INDEX notice_by_recipient ON sendonce.notice USING btree (recipient) WHERE recipient IS NOT NULL;
 
 CREATE TABLE sendonce.open (
@@ -157,7 +165,7 @@ CREATE TABLE sendonce.open (
     fault text,
     CONSTRAINT open_fits_state CHECK (
 CASE state
-    WHEN 'pending'::text THEN twin IS NULL AND (reason = ANY ('{"",send_after,quiet_hours,twin,held,unconfigured}'::text[]))
+    WHEN 'pending'::text THEN twin IS NULL AND (reason = ANY ('{"",send_after,quiet_hours,twin,held,unconfigured,replaced,daily_limit,withdrawal,told_elsewhere}'::text[]))
     WHEN 'sending'::text THEN twin IS NOT NULL AND reason = ''::text
     WHEN 'unconfirmed'::text THEN twin IS NOT NULL AND (reason = ANY ('{"",rejected,opted_out,blocked,expired,canceled}'::text[]))
     ELSE false
@@ -236,7 +244,7 @@ CASE state
     WHEN 'delivered'::text THEN reason = ''::text AND listed_as IS NULL
     WHEN 'accepted'::text THEN reason = ''::text AND COALESCE(listed_as, state) = state
     WHEN 'undelivered'::text THEN (reason = ANY ('{"",opted_out}'::text[])) AND NOT listed_as IS DISTINCT FROM state
-    WHEN 'not_sent'::text THEN (reason = ANY ('{rejected,opted_out,blocked,expired,canceled,absent}'::text[])) AND NOT listed_as IS DISTINCT FROM state
+    WHEN 'not_sent'::text THEN (reason = ANY ('{rejected,opted_out,blocked,expired,canceled,absent,withdrawal,told_elsewhere,replaced,too_many}'::text[])) AND NOT listed_as IS DISTINCT FROM state
     ELSE false
 END),
     CONSTRAINT outcome_pkey PRIMARY KEY (seq)
@@ -464,6 +472,12 @@ CREATE VIEW sendonce.entry AS
     n.resend_of,
     n.offered_by,
     n.left_out,
+    n.parcel,
+    n.withdraws,
+    n.urgent,
+    n.already_told,
+    n.metadata,
+    n.traceparent,
     COALESCE(o.version, c.version) AS version,
     COALESCE(o.job_id, c.job_id) AS job_id,
     COALESCE(o.state, c.state) AS state,
@@ -602,7 +616,10 @@ CREATE VIEW sendonce.offered AS
     notice.email,
     notice.body,
     notice.template,
-    notice.data
+    notice.data,
+    notice.parcel,
+    notice.withdraws,
+    notice.already_told
    FROM sendonce.notice;
 
 CREATE VIEW sendonce.pending AS
@@ -794,6 +811,14 @@ BEGIN
     RETURN QUERY SELECT * FROM sendonce.store(to_jsonb(offers));
 END $function$;
 
+CREATE OR REPLACE FUNCTION sendonce.job_priority(urgent boolean, already_told boolean)
+ RETURNS smallint
+ LANGUAGE sql
+ IMMUTABLE PARALLEL SAFE
+AS $function$
+    SELECT CASE WHEN already_told THEN 3::smallint WHEN urgent THEN 1::smallint ELSE 2::smallint END
+$function$;
+
 CREATE OR REPLACE FUNCTION sendonce.keep_cancel()
  RETURNS trigger
  LANGUAGE plpgsql
@@ -814,6 +839,53 @@ BEGIN
     RETURN coalesce(offer ->> 'to', '') = '' AND (
         SELECT bool_or(rules -> 'mailing' ? coalesce(offer ->> 'brand', 'default')) IS NOT TRUE
         FROM sendonce.replica WHERE rules IS NOT NULL GROUP BY working ORDER BY working DESC LIMIT 1) IS TRUE;
+END $function$;
+
+CREATE OR REPLACE FUNCTION sendonce.marks_problem(offer jsonb)
+ RETURNS text
+ LANGUAGE plpgsql
+ IMMUTABLE
+AS $function$
+DECLARE
+    parcel   CONSTANT text := sendonce.trimmed(offer ->> 'parcel');
+    metadata CONSTANT jsonb := nullif(nullif(offer -> 'metadata', 'null'), '""');
+    field    text;
+BEGIN
+    FOREACH field IN ARRAY '{withdraw,already_told}'::text[] LOOP
+        IF offer -> field NOT IN ('true', 'false', 'null', '""') THEN
+            RETURN field || ': must be true or false';
+        END IF;
+    END LOOP;
+    -- What a notice that sends nothing drops must still be of the right type.
+    FOREACH field IN ARRAY '{parcel,priority}'::text[] || CASE WHEN 'true' IN (offer -> 'withdraw', offer -> 'already_told')
+            THEN '{to,country,email,text,template,locale,time_zone,send_after,expires_at}'::text[] END LOOP
+        IF jsonb_typeof(offer -> field) NOT IN ('string', 'null') THEN
+            RETURN field || ': must be a string';
+        END IF;
+    END LOOP;
+    IF length(parcel) > 128 OR parcel !~ '^[A-Za-z0-9][A-Za-z0-9._:-]*$' THEN
+        RETURN 'parcel: must be 1 to 128 of A-Z a-z 0-9 . _ : - and start with a letter or digit';
+    ELSIF lower(sendonce.trimmed(offer ->> 'priority') COLLATE "C") NOT IN ('high', 'normal') THEN
+        RETURN 'priority: must be high or normal';
+    ELSIF jsonb_typeof(metadata) <> 'object' OR metadata @? 'strict $.* ? (@.type() != "string")' THEN
+        RETURN 'metadata: must be a JSON object of strings, such as {"customer": "c-17"}';
+    -- Postgres prints a space after each colon and comma, which does not count.
+    ELSIF octet_length(metadata::text) > 1024 THEN
+        IF octet_length(metadata::text) - 2 * (SELECT count(*) FROM jsonb_object_keys(metadata)) + 1 > 1024 THEN
+            RETURN 'metadata: may take at most 1 KiB';
+        END IF;
+    END IF;
+    IF offer -> 'withdraw' IS DISTINCT FROM 'true' THEN
+        RETURN NULL;
+    ELSIF offer -> 'already_told' = 'true' THEN
+        RETURN 'withdraw: cannot go with already_told; give only one of them';
+    ELSIF parcel IS NULL THEN
+        RETURN 'parcel: is required, to say what is withdrawn';
+    ELSIF sendonce.trimmed(concat(offer ->> 'to', offer ->> 'email', offer ->> 'text', offer ->> 'template')) IS NOT NULL
+        OR offer -> 'data' NOT IN ('null', '""', '{}') OR concat(offer ->> 'send_after', offer ->> 'expires_at') <> '' THEN
+        RETURN 'withdraw: sends nothing, so it takes no to, email, text, template, data, send_after or expires_at';
+    END IF;
+    RETURN NULL;
 END $function$;
 
 CREATE OR REPLACE FUNCTION sendonce.notice_queue(brand text, channel text)
@@ -893,7 +965,7 @@ BEGIN
             offer ->> 'left_out' IN ('garbled_number', 'impossible_number', 'unclear_country') AND offer ->> 'to' = ''
             OR offer ->> 'left_out' = 'garbled_address' AND NOT offer ? 'email') IS NOT TRUE THEN
         RETURN 'a notice may hold only id, to, country, text, occurred_at, time_zone, send_after, expires_at, order, brand, '
-            'template, data, locale and email';
+            'template, data, locale, email, parcel, withdraw, priority, metadata, traceparent and already_told';
     ELSIF jsonb_typeof(offer -> 'id') IS DISTINCT FROM 'string' OR length(offer ->> 'id') > 128
         OR offer ->> 'id' !~ '^[A-Za-z0-9][A-Za-z0-9._:-]*$' THEN
         RETURN 'id: must be 1 to 128 of A-Z a-z 0-9 . _ : - and start with a letter or digit';
@@ -913,13 +985,15 @@ BEGIN
             RETURN 'time_zone: is not an IANA time zone; write it like America/New_York';
         END IF;
     END IF;
-    FOREACH field IN ARRAY '{occurred_at,send_after,expires_at}'::text[] LOOP
-        IF offer ->> field <> '' AND sendonce.read_time(offer ->> field) IS NULL THEN
-            RETURN field || ': must be an RFC 3339 time with its offset';
+    IF offer ?| '{occurred_at,send_after,expires_at}' THEN
+        FOREACH field IN ARRAY '{occurred_at,send_after,expires_at}'::text[] LOOP
+            IF offer ->> field <> '' AND sendonce.read_time(offer ->> field) IS NULL THEN
+                RETURN field || ': must be an RFC 3339 time with its offset';
+            END IF;
+        END LOOP;
+        IF sendonce.read_time(offer ->> 'expires_at') <= sendonce.read_time(offer ->> 'send_after') THEN
+            RETURN 'expires_at: must be later than send_after';
         END IF;
-    END LOOP;
-    IF sendonce.read_time(offer ->> 'expires_at') <= sendonce.read_time(offer ->> 'send_after') THEN
-        RETURN 'expires_at: must be later than send_after';
     END IF;
     IF offer ->> 'order' IS NOT NULL THEN
         field := sendonce.read_order(offer -> 'order');
@@ -962,13 +1036,37 @@ BEGIN
         concat(parts[1], initcap(parts[2] COLLATE "C"), upper(parts[3] COLLATE "C"), parts[4]) END;
 END $function$;
 
+CREATE OR REPLACE FUNCTION sendonce.read_marks(offer jsonb)
+ RETURNS jsonb
+ LANGUAGE plpgsql
+ STABLE
+AS $function$
+DECLARE
+    problem CONSTANT text := sendonce.marks_problem(offer);
+    rest    jsonb := offer - '{parcel,withdraw,priority,metadata,traceparent,already_told}'::text[];
+BEGIN
+    IF problem IS NOT NULL THEN
+        RETURN jsonb_build_object('id', offer -> 'id', 'problem', problem);
+    ELSIF 'true' IN (offer -> 'withdraw', offer -> 'already_told') THEN
+        -- It keeps no recipient or words, so the rest is checked with stand-ins for them.
+        rest := sendonce.read_offer(rest - '{country,email,left_out,template,data,locale,time_zone,send_after,expires_at}'::text[]
+            || '{"to": "+12025550142", "text": "-"}') - '{to,text}'::text[];
+    ELSE
+        rest := sendonce.read_offer(rest);
+    END IF;
+    RETURN rest || jsonb_strip_nulls(jsonb_build_object(
+        'parcel', sendonce.trimmed(offer ->> 'parcel'), 'priority', lower(sendonce.trimmed(offer ->> 'priority') COLLATE "C"),
+        'withdraw', nullif(offer -> 'withdraw' = 'true', false), 'already_told', nullif(offer -> 'already_told' = 'true', false),
+        'metadata', nullif(nullif(offer -> 'metadata', '""'), '{}'), 'traceparent', sendonce.read_traceparent(offer ->> 'traceparent')));
+END $function$;
+
 CREATE OR REPLACE FUNCTION sendonce.read_offer(offer jsonb)
  RETURNS jsonb
  LANGUAGE plpgsql
  STABLE
 AS $function$
 DECLARE
-    problem       text := sendonce.problem(offer);
+    problem       text;
     phone         text := offer ->> 'to';
     email         text := sendonce.trimmed(offer ->> 'email');
     email_problem text := sendonce.email_problem(email);
@@ -977,6 +1075,10 @@ DECLARE
     -- Set if the number may be left out.
     flaw          text;
 BEGIN
+    IF offer ?| '{parcel,withdraw,priority,metadata,traceparent,already_told}' AND jsonb_typeof(offer) = 'object' THEN
+        RETURN sendonce.read_marks(offer);
+    END IF;
+    problem := sendonce.problem(offer);
     IF phone ~ '^\+[1-9][0-9]{6,14}$' THEN
         phone := sendonce.read_phone(phone);
         IF phone LIKE '+1%' AND (length(phone) <> 12 OR substr(phone, 3, 1) IN ('0', '1')) THEN
@@ -1064,6 +1166,18 @@ EXCEPTION WHEN data_exception THEN
     RETURN NULL;
 END $function$;
 
+CREATE OR REPLACE FUNCTION sendonce.read_traceparent(written text)
+ RETURNS text
+ LANGUAGE plpgsql
+ IMMUTABLE STRICT
+AS $function$
+BEGIN
+    written := sendonce.trimmed(written);
+    RETURN CASE WHEN written ~ '^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}(-[^\n]*)?$' AND written NOT LIKE 'ff%'
+        AND (length(written) = 55 OR written NOT LIKE '00%') AND substr(written, 4, 32) <> repeat('0', 32) AND substr(written, 37, 16) <> repeat('0', 16)
+        THEN '00' || substr(written, 3, 53) END;
+END $function$;
+
 CREATE OR REPLACE FUNCTION sendonce.resume_send_queue()
  RETURNS void
  LANGUAGE sql
@@ -1101,24 +1215,30 @@ BEGIN
     ), saved AS (
         -- In order of id, so that two batches which overlap cannot deadlock.
         INSERT INTO sendonce.notice (seq, id, channel, brand, recipient, email, body, template, data, locale, subject, mail_body,
-            order_number, occurred_at, time_zone, send_after, expires_at, fresh_from, offered_by, left_out)
-        SELECT seq, id, CASE WHEN offer ->> 'to' <> '' THEN 'sms' ELSE 'email' END, coalesce(nullif(offer ->> 'brand', ''), 'default'),
-            nullif(offer ->> 'to', ''), offer ->> 'email', CASE WHEN offer ->> 'template' IS NULL THEN offer ->> 'text' ELSE offer #>> '{rendered,text}' END,
+            order_number, occurred_at, time_zone, send_after, expires_at, fresh_from, offered_by, left_out,
+            parcel, withdraws, urgent, already_told, metadata, traceparent)
+        SELECT seq, id, CASE WHEN offer ->> 'to' <> '' OR offer ->> 'email' IS NULL THEN 'sms' ELSE 'email' END, coalesce(nullif(offer ->> 'brand', ''), 'default'),
+            nullif(offer ->> 'to', ''), offer ->> 'email', CASE WHEN offer ->> 'template' IS NULL THEN nullif(offer ->> 'text', '') ELSE offer #>> '{rendered,text}' END,
             offer ->> 'template', CASE WHEN offer ->> 'template' IS NOT NULL AND jsonb_typeof(offer -> 'data') = 'object' THEN offer -> 'data' END,
             offer ->> 'locale', offer #>> '{rendered,subject}', offer #>> '{rendered,body}',
             offer ->> 'order', nullif(offer ->> 'occurred_at', ''), offer ->> 'time_zone', send_after, sendonce.read_time(offer ->> 'expires_at'),
-            greatest(send_after, coalesce(sendonce.read_time(offer ->> 'occurred_at'), now())), offer ->> 'offered_by', offer ->> 'left_out'
+            greatest(send_after, coalesce(sendonce.read_time(offer ->> 'occurred_at'), now())), offer ->> 'offered_by', offer ->> 'left_out',
+            offer ->> 'parcel', (offer -> 'withdraw')::boolean, nullif(offer ->> 'priority' = 'high', false), (offer -> 'already_told')::boolean,
+            offer -> 'metadata', offer ->> 'traceparent'
         FROM valid ORDER BY id, place
         ON CONFLICT (id) DO NOTHING
         RETURNING seq, nextval('sendonce.river_job_id_seq') AS job_id, id, brand, channel, greatest(send_after, now()) AS ready_at,
+            sendonce.job_priority(urgent, already_told) AS priority, CASE WHEN withdraws THEN 'withdrawal' WHEN already_told THEN 'told_elsewhere' END AS silence,
             -- A text that is not rendered yet gets a turn at once, so that its segments, or its lack, are known while it waits.
             CASE WHEN body IS NULL AND channel = 'sms' THEN now() ELSE greatest(send_after, now()) END AS run_at
     ), opened AS (
         INSERT INTO sendonce.open (seq, job_id, brand, channel, ready_at, reason)
-        SELECT seq, job_id, brand, channel, ready_at, CASE WHEN ready_at > now() THEN 'send_after' ELSE '' END FROM saved
+        SELECT seq, job_id, brand, channel, ready_at, CASE WHEN ready_at > now() THEN 'send_after' ELSE coalesce(silence, '') END FROM saved
     ), jobs AS (
-        INSERT INTO sendonce.river_job (id, kind, queue, args, max_attempts, scheduled_at, state)
-        SELECT job_id, 'send_notice', sendonce.notice_queue(brand, channel), jsonb_build_object('notice_id', id), 3, run_at,
+        -- No backlog or pause delays the queue retry.
+        INSERT INTO sendonce.river_job (id, kind, queue, args, max_attempts, priority, scheduled_at, state)
+        SELECT job_id, 'send_notice', CASE WHEN silence IS NULL THEN sendonce.notice_queue(brand, channel) ELSE 'retry' END,
+            jsonb_build_object('notice_id', id), 3, priority, run_at,
             CASE WHEN run_at > now() + interval '5 seconds' THEN 'scheduled' ELSE 'available' END::sendonce.river_job_state
         FROM saved
     )
@@ -1141,23 +1261,28 @@ BEGIN
         SELECT place, offer, CASE
             WHEN offer ? 'problem' THEN 'invalid'
             WHEN place IN (SELECT unnest(created)) THEN 'created'
-            -- The brand comes first, so that the answer says nothing of another brand's number or text.
-            WHEN (SELECT n.brand <> coalesce(nullif(offer ->> 'brand', ''), 'default')
-                  FROM sendonce.offered n WHERE n.id = offer ->> 'id' LIMIT 1) THEN 'other brand'
+            -- An id that was already told may have come with no brand.
+            WHEN n.already_told THEN 'repeated'
+            -- The brand comes next, so that the answer says nothing of another brand's number or text.
+            WHEN n.brand <> coalesce(nullif(offer ->> 'brand', ''), 'default') THEN 'other brand'
+            WHEN n.withdraws THEN CASE WHEN offer ? 'withdraw' AND n.parcel = offer ->> 'parcel' THEN 'repeated' ELSE 'withdrawal' END
+            WHEN n.id IS NOT NULL AND offer ? 'withdraw' THEN 'no withdrawal'
             -- The stored number is read, because the first release stored it as it was typed.
             -- A template is compared by its name and data, never by what it made, so that editing it makes no conflict.
-            WHEN (SELECT n.recipient IS NULL AND n.email IS NULL
+            WHEN n.id IS NOT NULL AND (offer ? 'already_told' OR n.recipient IS NULL AND n.email IS NULL
                     OR CASE WHEN offer ->> 'to' <> '' THEN sendonce.read_phone(n.recipient) = sendonce.read_phone(offer ->> 'to')
                         ELSE n.recipient IS NULL AND lower(n.email COLLATE "C") = lower(offer ->> 'email' COLLATE "C") END
                     AND CASE WHEN n.template IS NULL THEN n.body = offer ->> 'text'
                         ELSE n.template = offer ->> 'template' AND coalesce(n.data, '{}')
-                            = CASE jsonb_typeof(offer -> 'data') WHEN 'object' THEN offer -> 'data' ELSE '{}' END END
-                  FROM sendonce.offered n WHERE n.id = offer ->> 'id' LIMIT 1) THEN 'repeated'
+                            = CASE jsonb_typeof(offer -> 'data') WHEN 'object' THEN offer -> 'data' ELSE '{}' END END) THEN 'repeated'
             WHEN offer ->> 'left_out' IS NOT NULL AND NOT offer ? 'repeat_only' AND sendonce.lacks_mail(offer) THEN 'no mail'
             ELSE 'conflict' END AS verdict
         FROM jsonb_array_elements(notices) WITH ORDINALITY AS o (offer, place)
+        LEFT JOIN LATERAL (SELECT * FROM sendonce.offered n WHERE n.id = offer ->> 'id' LIMIT 1) n ON true
     )
-    SELECT offer ->> 'id', CASE verdict WHEN 'other brand' THEN 'conflict' WHEN 'no mail' THEN 'invalid' ELSE verdict END, CASE verdict
+    SELECT offer ->> 'id', CASE WHEN verdict IN ('other brand', 'withdrawal', 'no withdrawal') THEN 'conflict' WHEN verdict = 'no mail' THEN 'invalid' ELSE verdict END, CASE verdict
+        WHEN 'withdrawal' THEN 'id: already names a withdrawal' || CASE WHEN offer ? 'withdraw' THEN ' of another parcel' ELSE '' END
+        WHEN 'no withdrawal' THEN 'id: already names a notice that is no withdrawal; give the withdrawal an id of its own'
         WHEN 'other brand' THEN 'id: already names a notice of another brand'
         WHEN 'no mail' THEN 'to: is not one whole number that can exist; the address cannot take its place, because email is not set up'
         WHEN 'conflict' THEN 'id: already names a notice with another number'

@@ -42,6 +42,17 @@ type Notice struct {
 	Locale   string `json:"locale,omitempty"`
 	// Email is where the customer is told if no text can arrive. With it, To is optional.
 	Email string `json:"email,omitempty"`
+	// Parcel ties together the notices about one shipment. It is spelt like an ID.
+	Parcel string `json:"parcel,omitempty"`
+	// Withdraw makes this a withdrawal: it has no recipient or words, and cancels the notices of its Brand and Parcel.
+	Withdraw bool     `json:"withdraw,omitempty"`
+	Priority Priority `json:"priority,omitempty"`
+	// Metadata is an object of strings, up to 1 KiB. It reads back, is in webhooks, and is erased with the text.
+	Metadata Data `json:"metadata,omitempty"`
+	// TraceParent is W3C's. One that cannot be read is dropped.
+	TraceParent string `json:"traceparent,omitempty"`
+	// AlreadyTold records that another system has told the customer. It needs only ID, and any later offer of that ID is a repeat.
+	AlreadyTold bool `json:"already_told,omitempty"`
 }
 
 // FieldError says which field of a notice is wrong, and how to mend it.
@@ -59,6 +70,8 @@ func (e *FieldError) Error() string {
 	return e.Field + ": " + e.Problem
 }
 
+const idRule = "must be 1 to 128 of A-Z a-z 0-9 . _ : - and start with a letter or digit"
+
 var idPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:-]{0,127}$`)
 
 // Normalize checks n and returns it as it is stored: To in E.164, no Country,
@@ -66,13 +79,19 @@ var idPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:-]{0,127}$`)
 // It names a contact that cannot be read even beside a good one, by which an offer would go on.
 func (n Notice) Normalize() (Notice, error) {
 	if !idPattern.MatchString(n.ID) {
-		return n, &FieldError{"id", "must be 1 to 128 of A-Z a-z 0-9 . _ : - and start with a letter or digit"}
+		return n, &FieldError{"id", idRule}
 	}
-	to, email, err := n.recipient()
-	if err != nil {
+	if err := n.normalizeMarks(); err != nil {
 		return n, err
 	}
-	if err := n.normalizeWording(); err != nil {
+	var to, email string
+	var err error
+	if n.Withdraw || n.AlreadyTold {
+		n, err = n.silenced()
+	} else if to, email, err = n.recipient(); err == nil {
+		err = n.normalizeWording()
+	}
+	if err != nil {
 		return n, err
 	}
 	n.TimeZone = strings.TrimSpace(n.TimeZone)

@@ -59,21 +59,9 @@ func (n *Notice) readFields(object json.RawMessage) error {
 		var value json.RawMessage
 		_ = decoder.Decode(&value)
 
-		var err error
-		switch field := n.field(name); {
-		case field == nil:
-			err = &FieldError{printable(name), "is not a field of a notice"}
-		case seen[name]:
-			err = &FieldError{name, "is given twice"}
-		case name == "data":
-			err = n.Data.UnmarshalJSON(value)
-		case name == "order" && wholeNumber.Match(value):
-			*field = string(wholeNumber.FindSubmatch(value)[1])
-		case json.Unmarshal(value, field) == nil:
-		case name == "order":
-			err = &FieldError{name, "must be a string, or a whole number in digits"}
-		default:
-			err = &FieldError{name, "must be a string"}
+		var err error = &FieldError{printable(name), "is given twice"}
+		if !seen[name] {
+			err = n.readField(name, value)
 		}
 		seen[name] = true
 		if first == nil {
@@ -81,6 +69,34 @@ func (n *Notice) readFields(object json.RawMessage) error {
 		}
 	}
 	return first
+}
+
+func (n *Notice) readField(name string, value json.RawMessage) error {
+	switch field := n.field(name); {
+	case name == "withdraw":
+		return readFlag(name, value, &n.Withdraw)
+	case name == "already_told":
+		return readFlag(name, value, &n.AlreadyTold)
+	case field == nil:
+		return &FieldError{printable(name), "is not a field of a notice"}
+	case name == "data" || name == "metadata":
+		return (*Data)(field).UnmarshalJSON(value)
+	case name == "order" && wholeNumber.Match(value):
+		*field = string(wholeNumber.FindSubmatch(value)[1])
+	case json.Unmarshal(value, field) == nil, name == "traceparent":
+	case name == "order":
+		return &FieldError{name, "must be a string, or a whole number in digits"}
+	default:
+		return &FieldError{name, "must be a string"}
+	}
+	return nil
+}
+
+func readFlag(name string, value json.RawMessage, flag *bool) error {
+	if string(value) != `""` && json.Unmarshal(value, flag) != nil {
+		return &FieldError{name, "must be true or false"}
+	}
+	return nil
 }
 
 func (n *Notice) field(name string) *string {
@@ -113,6 +129,14 @@ func (n *Notice) field(name string) *string {
 		return &n.Locale
 	case "email":
 		return &n.Email
+	case "parcel":
+		return &n.Parcel
+	case "priority":
+		return (*string)(&n.Priority)
+	case "metadata":
+		return (*string)(&n.Metadata)
+	case "traceparent":
+		return &n.TraceParent
 	}
 	return nil
 }

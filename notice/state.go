@@ -47,16 +47,22 @@ const (
 	Expired  Reason = "expired"
 	Canceled Reason = "canceled"
 	Absent   Reason = "absent" // It was posted, and the gateway's log shows no message.
+
+	Withdrawal    Reason = "withdrawal"     // It is a withdrawal, which says nothing.
+	ToldElsewhere Reason = "told_elsewhere" // It was offered as already told.
+	Replaced      Reason = "replaced"       // A later notice about its parcel was posted. A Pending notice has it while that one is due.
+	TooMany       Reason = "too_many"       // The customer has had as many messages as a day allows.
 )
 
 // What a Pending notice waits for.
 const (
 	WaitSendAfter  Reason = "send_after"
 	WaitQuietHours Reason = "quiet_hours"
-	WaitTwin       Reason = "twin"   // The same text to the same number is in doubt.
-	WaitHeld       Reason = "held"   // The gateway is down, throttling, or refusing the account.
-	WaitPaused     Reason = "paused" // An operator paused sending.
-	WaitRate       Reason = "rate"   // Its turn under SENDONCE_RATE.
+	WaitTwin       Reason = "twin"        // The same text to the same number is in doubt.
+	WaitHeld       Reason = "held"        // The gateway is down, throttling, or refusing the account.
+	WaitPaused     Reason = "paused"      // An operator paused sending.
+	WaitRate       Reason = "rate"        // Its turn under SENDONCE_RATE.
+	WaitDailyLimit Reason = "daily_limit" // Its brand has sent as many messages as a day allows.
 	// WaitUnconfigured waits for settings that it needs: its brand, a route to its country,
 	// a template that can use its data, or a mail server.
 	WaitUnconfigured Reason = "unconfigured"
@@ -64,5 +70,5 @@ const (
 
 // NotSentReasons lists every reason that a NotSent notice can have.
 func NotSentReasons() []Reason {
-	return []Reason{Rejected, OptedOut, Blocked, Expired, Canceled, Absent}
+	return []Reason{Rejected, OptedOut, Blocked, Expired, Canceled, Absent, Withdrawal, ToldElsewhere, Replaced, TooMany}
 }

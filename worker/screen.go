@@ -26,6 +26,7 @@ func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.E
 	var wait time.Duration
 	var choice []*routing.Route
 	entry, err := s.ledger.Change(ctx, job.Args.NoticeID, func(e *lifecycle.Entry) error {
+		e.CloseIfSilent()
 		wait, choice = s.applyRules(e)
 		if wait > 0 || e.State != notice.Pending || e.AutoResend == 0 {
 			return nil

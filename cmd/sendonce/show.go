@@ -78,7 +78,9 @@ func (n explainedNotice) print(p *page) {
 	p.field("Tell the customer", n.ForCustomer)
 	p.field("Next", n.Next)
 	p.field("Order", n.Order)
+	p.field("Parcel", n.Parcel)
 	p.field("Brand", n.Brand)
+	p.field("Priority", string(n.Priority))
 	p.field("Route", n.Route)
 	n.printMessage(p)
 	if sent := explain.SentAt(n.Record); sent != nil {
@@ -90,6 +92,8 @@ func (n explainedNotice) print(p *page) {
 	p.field("Time zone", n.TimeZone)
 	p.field("Send after", stamp(n.SendAfter))
 	p.field("Expires at", stamp(n.ExpiresAt))
+	p.field("Metadata", string(n.Metadata))
+	p.field("Traceparent", n.TraceParent)
 	p.field("Resend of", n.ResendOf)
 	p.field("Resent as", n.ResentAs)
 	p.row()
@@ -110,6 +114,8 @@ func (n explainedNotice) print(p *page) {
 func (n explainedNotice) printMessage(p *page) {
 	to, email, text := n.To, n.Email, cmp.Or(n.Text, "(not yet worded from its template)")
 	switch {
+	case n.Entry.Silent():
+		return
 	case !n.Entry.Erased():
 	case n.Entry.ByEmail():
 		email, text = erased, erased

@@ -7,6 +7,7 @@
 //	open.go    the sentences for a notice that waits or is in doubt
 //	closed.go  the sentences for a notice that has an outcome
 //	mail.go    the sentences for a mail, and whether one will follow a text
+//	silent.go  the sentences for a withdrawal, and for a notice that was already told
 //	optout.go  why a number is opted out, and what that allows
 //	resend.go  what an operator should know before a resend
 //	clock.go   the customer's clock
@@ -45,6 +46,8 @@ func (s Story) Tell(reader Reader) Answer {
 	reached := s.Chain.Reached(last.Entry)
 	var answer Answer
 	switch {
+	case last.Entry.Silent():
+		return silent(last)
 	case reached != nil:
 		answer = t.reached(s.Find(reached.ID), last)
 	case last.Entry.Superseded && last.State.Closed():

@@ -65,6 +65,9 @@ func CheckFinal(typed notice.Notice) Offer { return check(typed, false) }
 
 func check(typed notice.Notice, mendable bool) Offer {
 	offer := normalized(typed)
+	if typed.Withdraw || typed.AlreadyTold {
+		return offer
+	}
 	region, _ := phone.Region(typed.Country) // An unknown one is refused under its own name.
 	if offer.refuses("email") {
 		offer = offer.withoutAddress(typed)
@@ -113,9 +116,12 @@ func refused(id string, err error) Offer {
 // Brand returns the offer's brand. One that was omitted is the default.
 func (o Offer) Brand() string { return cmp.Or(o.Notice.Brand, names.Default) }
 
+// Silent reports whether the offer is a withdrawal or was already told, and so has no recipient or words.
+func (o Offer) Silent() bool { return o.Notice.Withdraw || o.Notice.AlreadyTold }
+
 // Size is about the bytes that storing the offer takes.
 func (o Offer) Size() int {
-	return len(o.Notice.Text) + len(o.Notice.Data) + len(o.Rendered.Text) + len(o.Rendered.Body)
+	return len(o.Notice.Text) + len(o.Notice.Data) + len(o.Notice.Metadata) + len(o.Rendered.Text) + len(o.Rendered.Body)
 }
 
 // OnlyAsRepeat returns an offer that stores nothing. Unless it repeats a stored notice, it gets that refusal.

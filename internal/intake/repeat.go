@@ -16,10 +16,16 @@ import (
 // Repeats reports whether the offer repeats the stored notice of its id, as Store would find.
 func (o Offer) Repeats(stored notice.Notice) bool {
 	switch {
-	case stored.Brand != o.Brand(), o.Refusal != nil && len(o.misreadings()) == 0:
+	case o.Refusal != nil && len(o.misreadings()) == 0:
 		return false
-	case stored.To == "" && stored.Email == "":
-		return true // It has been erased, so nothing is left to compare.
+	case stored.AlreadyTold:
+		return true
+	case stored.Brand != o.Brand(), stored.Withdraw != o.Notice.Withdraw:
+		return false
+	case stored.Withdraw:
+		return stored.Parcel == o.Notice.Parcel
+	case o.Notice.AlreadyTold, stored.To == "" && stored.Email == "":
+		return true // One of the two has nothing to compare, or has been erased.
 	case !o.sameRecipient(stored), stored.Template != o.Notice.Template:
 		return false
 	case stored.Template == "":

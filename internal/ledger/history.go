@@ -151,7 +151,7 @@ func (h *storedHistory) arrival(r Record) (events []lifecycle.Event) {
 }
 
 func (h *storedHistory) withErasure(events []lifecycle.Event, r Record) []lifecycle.Event {
-	if h.erasedAt.IsZero() {
+	if h.erasedAt.IsZero() || r.Entry.Silent() {
 		return events
 	}
 	erasure := lifecycle.Event{At: h.erasedAt.UTC().Truncate(time.Millisecond), Note: "Its number and text were erased."}

@@ -20,7 +20,7 @@ const (
 	WebhookKind = "outcome_webhook"
 
 	SendQueue = "send"
-	// RetryQueue holds the jobs of notices in doubt, which must not wait behind a backlog or a breaker.
+	// RetryQueue holds the jobs of notices in doubt, and of silent ones, which must not wait behind a backlog or a breaker.
 	RetryQueue     = "retry"
 	MailQueue      = lifecycle.MailQueue
 	ReconcileQueue = "reconcile"
@@ -57,8 +57,8 @@ const (
 const (
 	nextJobID = `nextval('sendonce.river_job_id_seq')`
 
-	insertAddedJobs = `INSERT INTO sendonce.river_job (id, kind, queue, args, max_attempts, scheduled_at, state)
-		SELECT job_id, '` + SendKind + `', sendonce.notice_queue(brand, channel), jsonb_build_object('notice_id', id), @attempts, ready_at,
+	insertAddedJobs = `INSERT INTO sendonce.river_job (id, kind, queue, args, max_attempts, priority, scheduled_at, state)
+		SELECT job_id, '` + SendKind + `', sendonce.notice_queue(brand, channel), jsonb_build_object('notice_id', id), @attempts, sendonce.job_priority(urgent, NULL), ready_at,
 			CASE WHEN ready_at > now() + interval '5 seconds' THEN 'scheduled' ELSE 'available' END::sendonce.river_job_state
 		FROM added`
 
@@ -149,8 +149,9 @@ func (l *Ledger) NewJob(ctx context.Context, read *lifecycle.Entry, queue string
 				'at', now(), 'attempt', attempt, 'error', $7 || ': this job ran too long, so the reconciler gave the notice a new one')
 			WHERE id = $5 AND state = 'running' AND EXISTS (SELECT FROM woken)
 		)
-		INSERT INTO sendonce.river_job (id, kind, queue, args, max_attempts, scheduled_at)
-		SELECT job_id, '`+SendKind+`', $3, jsonb_build_object('notice_id', $8::text), $6, scheduled_at FROM woken`,
+		INSERT INTO sendonce.river_job (id, kind, queue, args, max_attempts, priority, scheduled_at)
+		SELECT job_id, '`+SendKind+`', $3, jsonb_build_object('notice_id', $8::text), $6,
+			(SELECT sendonce.job_priority(urgent, already_told) FROM sendonce.notice WHERE seq = $1), scheduled_at FROM woken`,
 		read.Seq, read.Version, queue, delay, read.JobID, l.timing.Attempts, read.State, read.ID)
 	return err
 }

@@ -66,7 +66,7 @@ func (l *Ledger) storeOffers(ctx context.Context, offers []intake.Offer) ([]inta
 		}
 		var queues []string
 		for i, result := range some {
-			queue := queueOf(offers[i].Brand(), lifecycle.ChannelOf(offers[i].Notice))
+			queue := queueOf(offers[i].Brand(), lifecycle.ChannelOf(offers[i].Notice), offers[i].Silent())
 			if result.Status == intake.Created && !slices.Contains(queues, queue) {
 				queues = append(queues, queue)
 			}

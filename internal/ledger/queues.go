@@ -20,8 +20,11 @@ func BrandQueue(brand string) string {
 	return SendQueue + "_" + brand
 }
 
-// queueOf returns the queue of a pending notice. The SQL function notice_queue gives the same.
-func queueOf(brand string, channel notice.Channel) string {
+// queueOf returns the queue of a pending notice. The SQL function sendonce.store gives the same.
+func queueOf(brand string, channel notice.Channel, silent bool) string {
+	if silent {
+		return RetryQueue
+	}
 	if own := lifecycle.TraitsOf(channel).Queue; own != "" {
 		return own
 	}
@@ -29,7 +32,7 @@ func queueOf(brand string, channel notice.Channel) string {
 }
 
 // PendingQueueOf returns the queue of a notice that is pending.
-func PendingQueueOf(e *lifecycle.Entry) string { return queueOf(e.Brand, e.Channel) }
+func PendingQueueOf(e *lifecycle.Entry) string { return queueOf(e.Brand, e.Channel, e.Silent()) }
 
 // LaneQueue returns the queue of those of a brand's pending notices that have that choice of routes.
 func LaneQueue(brand string, routes []string) string {

@@ -25,6 +25,14 @@ type Record struct {
 	Locale   string          `json:"locale,omitempty"`
 	Email    string          `json:"email,omitempty"`
 	Channel  notice.Channel  `json:"channel"`
+
+	Parcel      string          `json:"parcel,omitempty"`
+	Withdraw    bool            `json:"withdraw,omitempty"`
+	Priority    notice.Priority `json:"priority,omitempty"`
+	Metadata    json.RawMessage `json:"metadata,omitempty"`
+	TraceParent string          `json:"traceparent,omitempty"`
+	AlreadyTold bool            `json:"already_told,omitempty"`
+
 	// Subject is a mail's, once it has been worded.
 	Subject string `json:"subject,omitempty"`
 	// Segments is our own count until the gateway gives its own.
@@ -98,6 +106,10 @@ func (r *Record) fill(e *lifecycle.Entry) {
 	r.Entry, r.ID, r.To, r.Text, r.TimeZone = e, e.ID, e.To, e.Words(), e.TimeZone
 	r.Order, r.Template, r.Data, r.Locale = e.Order, e.Template, json.RawMessage(e.Data), e.Locale
 	r.Email, r.Subject, r.Channel = e.Email, e.Mail.Subject, e.Channel
+	r.Parcel, r.Withdraw, r.AlreadyTold, r.Metadata, r.TraceParent = e.Parcel, e.Withdraws, e.AlreadyTold, json.RawMessage(e.Metadata), e.TraceParent
+	if e.Urgent {
+		r.Priority = notice.High
+	}
 	r.Segments, r.Price, r.Currency = e.Segments(), e.Cost.Price, e.Cost.Currency
 	r.State, r.Detail, r.Code, r.MessageID, r.Attempts = e.State, e.Detail, e.Code, e.MessageID, e.Attempts
 	r.Sequence, r.ResendOf, r.ResentAs, r.JobID, r.CreatedAt, r.ReadyAt = e.Version, e.ResendOf, e.ResentAs, e.JobID, e.CreatedAt.UTC(), e.ReadyAt.UTC()
@@ -107,6 +119,14 @@ func (r *Record) fill(e *lifecycle.Entry) {
 	}
 	if r.Reason == notice.WaitUnconfigured && e.Reason != r.Reason {
 		r.Detail = "the brand " + e.Brand + " is not in the settings"
+	}
+}
+
+// Compared returns the part of the notice that another offer of its id is compared with.
+func (r Record) Compared() notice.Notice {
+	return notice.Notice{
+		Brand: r.Brand, To: r.To, Email: r.Email, Text: r.Text, Template: r.Template, Data: notice.Data(r.Data),
+		Parcel: r.Parcel, Withdraw: r.Withdraw, AlreadyTold: r.AlreadyTold,
 	}
 }
 

@@ -17,8 +17,11 @@ const chainOfN = `(SELECT id, recipient FROM sendonce.notice WHERE seq = n.seq O
 const ChainTexts = `SELECT FROM ` + chainOfN + `
 	WHERE o.seq <> n.seq AND o.state IN ('accepted', 'delivered') AND (coalesce(o.recipient = own.recipient, true) OR o.channel = 'email' OR n.superseded)`
 
+// owed holds for a notice n unless it has nothing to tell, or a later one about its parcel tells it.
+const owed = `NOT (` + Silent + ` OR n.reason = 'replaced')`
+
 // endsUntold holds for a chain's last notice n if it is closed, and the customer has neither a text nor a mail.
-const endsUntold = `n.listed_as IN ('not_sent', 'undelivered') AND n.resent_as IS NULL AND (n.resend_of IS NULL OR NOT EXISTS (` + ChainTexts + `))`
+const endsUntold = `n.listed_as IN ('not_sent', 'undelivered') AND n.resent_as IS NULL AND ` + owed + ` AND (n.resend_of IS NULL OR NOT EXISTS (` + ChainTexts + `))`
 
 // A chain counts by its lifecycle.Chain.Outcome: the last notice or, if that was superseded, the text that has since failed.
 const (
@@ -31,7 +34,7 @@ const (
 // These hold for an open notice n whose customer is counted. A mail stays unconfirmed for good,
 // so it leaves the count after a Day, as a closed notice does.
 const (
-	pendingUntold = `(NOT n.superseded OR NOT EXISTS (` + ChainTexts + `))`
+	pendingUntold = owed + ` AND (NOT n.superseded OR NOT EXISTS (` + ChainTexts + `))`
 	inDoubtUntold = pendingUntold + ` AND NOT (` + mailInDoubt + ` AND n.last_post_at < now() - interval '24 hours')`
 )
 

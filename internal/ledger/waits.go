@@ -17,14 +17,19 @@ const (
 	brandHeld = `n.brand = ANY(ARRAY(SELECT name FROM sendonce.brand WHERE routes <@ (` + pausedRoutes + ` || ` + heldRoutes + `)))`
 )
 
+// Silent holds for a withdrawal or an already-told notice n. While it is pending its row has the reason with which
+// it will close, so that counting a backlog reads no other table.
+const Silent = `n.reason IN ('withdrawal', 'told_elsewhere')`
+
 // shownReason adds the waits that concern a whole backlog. Storing them on each notice
 // would make the writes of an outage grow with the backlog.
 const shownReason = `CASE
 	WHEN n.state <> 'pending' THEN n.reason
+	WHEN ` + Silent + ` THEN ''
 	WHEN ` + brandUnknown + ` THEN 'unconfigured'
 	WHEN n.ready_at > now() OR n.reason = 'unconfigured' THEN n.reason
 	WHEN ` + noticePaused + ` THEN 'paused'
-	WHEN n.reason IN ('held', 'twin') THEN n.reason
+	WHEN n.reason IN ('held', 'twin', 'replaced', 'daily_limit') THEN n.reason
 	WHEN n.channel = 'email' THEN CASE WHEN '` + lifecycle.MailRoute + `' = ANY(` + heldRoutes + `) THEN 'held' ELSE '' END
 	WHEN ` + brandHeld + ` THEN 'held'
 	WHEN EXISTS (SELECT FROM sendonce.feature WHERE name = 'rate') THEN 'rate'

@@ -19,6 +19,13 @@ type Entry struct {
 	TimeZone string
 	Brand    string
 	Order    string
+	// Parcel ties together the notices about one shipment, and Urgent lets this one pass the backlog.
+	Parcel string
+	Urgent bool
+	// Withdraws and AlreadyTold each make it Silent.
+	Withdraws, AlreadyTold bool
+	// Metadata is the shop's own JSON object, and TraceParent its W3C trace. Either may be empty.
+	Metadata, TraceParent string
 	Wording
 	// Email is the customer's address. Channel says whether this notice goes there, or to the number.
 	Email   string
@@ -190,8 +197,8 @@ func (e *Entry) Synced(now time.Time) {
 // Clock carries Postgres's time forward from the last read or write. It is never ahead of Postgres.
 func (e *Entry) Clock() time.Time { return e.Now.Add(time.Since(e.seenAt)) }
 
-// Erased reports whether the notice has lost all that is personal. Until then it has a number or an address.
-func (e *Entry) Erased() bool { return e.To == "" && e.Email == "" }
+// Erased reports whether the notice has lost all that is personal. Until then it has a number or an address, unless it is Silent.
+func (e *Entry) Erased() bool { return e.To == "" && e.Email == "" && !e.Silent() }
 
 // become is the only way in which state changes.
 func (e *Entry) become(state notice.State, reason notice.Reason, cause Cause) {

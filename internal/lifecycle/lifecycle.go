@@ -18,6 +18,7 @@
 //	mail.go       a mail follows a text that cannot arrive, and is never repeated
 //	chain.go      a late receipt cancels either
 //	content.go    a template is rendered, once
+//	silent.go     a withdrawal, or a notice that was already told, closes with no post
 //	optout.go     an opt-out stops a text, or is learnt from a refusal
 //	cost.go       a receipt says what a message costs
 //	permission.go what an operator may do

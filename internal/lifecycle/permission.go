@@ -19,6 +19,8 @@ const ErrFactsChanged = Refusal("the notice has changed since you confirmed, so 
 // MayCancel allows a notice that could still be posted or resent by itself.
 func (e *Entry) MayCancel() error {
 	switch {
+	case e.Silent():
+		return e.silence()
 	case e.State.Closed():
 		return Refusal("it is already " + string(e.State) + ", so there is nothing to cancel")
 	case e.Reason == notice.Canceled:
@@ -50,6 +52,8 @@ func (c *Chain) Cancel(e *Entry, by string) (*Entry, error) {
 // MayResend allows a closed notice that has no successor yet.
 func (e *Entry) MayResend() error {
 	switch {
+	case e.Silent():
+		return e.silence()
 	case e.ResentAs != "":
 		return Refusal("it was already resent as " + e.ResentAs)
 	case e.ByEmail() && e.State == notice.Unconfirmed && !e.Erased():

@@ -162,6 +162,7 @@ func (c *Chain) add() *Entry {
 	next := &Entry{
 		ID: fmt.Sprint(OriginalID(last.ID), "~", len(c.Notices)+1), State: notice.Pending, Timing: last.Timing, ResendOf: last.ID,
 		To: last.To, Text: last.Text, TimeZone: last.TimeZone, Brand: last.Brand, Order: last.Order,
+		Parcel: last.Parcel, Urgent: last.Urgent, Metadata: last.Metadata, TraceParent: last.TraceParent,
 		Wording: last.Wording, Email: last.Email, Channel: last.Channel, Mail: last.Mail,
 		SendAfter: last.SendAfter, ExpiresAt: last.ExpiresAt, FreshFrom: last.FreshFrom, ReadyAt: last.Now,
 	}

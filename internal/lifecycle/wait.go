@@ -44,6 +44,8 @@ func (e *Entry) Supplied() {
 // on one in doubt. The first reason stands, but a cancel outranks the others, so that nothing resends it.
 func (e *Entry) Stop(reason notice.Reason, detail, by string) {
 	switch {
+	case e.Silent():
+		e.CloseIfSilent()
 	case e.Superseded && reason == notice.Canceled:
 		e.Superseded = false
 		e.note(by, "It will not be made again if the earlier text fails: "+detail+".")

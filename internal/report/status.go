@@ -116,11 +116,14 @@ type Hold struct {
 const unconfirmedNotices = `sendonce.in_doubt, LATERAL (SELECT first_post_at < now() - interval '5 minutes') AS doubt (long)
 	WHERE (state = 'unconfirmed' OR long) AND channel = 'sms'`
 
+// noProgress lists the reasons with which a notice closes even while nothing can be sent.
+const noProgress = `('expired', 'canceled', 'absent', 'withdrawal', 'told_elsewhere', 'replaced')`
+
 const statusSQL = `SELECT now(),
-	(SELECT created_at FROM sendonce.pending ORDER BY seq LIMIT 1),
+	(SELECT created_at FROM sendonce.pending n WHERE NOT ` + ledger.Silent + ` ORDER BY seq LIMIT 1),
 	sending.total, sending.oldest, unconfirmed.total, unconfirmed.long, unconfirmed.oldest, unconfirmed.oldest_id,
 	(SELECT closed_at FROM sendonce.closed
-		WHERE closed_at > now() - interval '1 hour' AND NOT erased AND channel = 'sms' AND reason NOT IN ('expired', 'canceled', 'absent')
+		WHERE closed_at > now() - interval '1 hour' AND NOT erased AND channel = 'sms' AND reason NOT IN ` + noProgress + `
 		ORDER BY closed_at DESC LIMIT 1),
 	(SELECT made_by FROM sendonce.pause WHERE kind = ''),
 	(SELECT seen_at FROM sendonce.heartbeat WHERE name = 'reconciler')
@@ -189,7 +192,7 @@ const totalsSQL = `SELECT state, reason, brand, route, sum(notices)::bigint,
 		coalesce(sum(notices) FILTER (WHERE period > now() - $1::interval), 0)::bigint,
 		coalesce(sum(notices) FILTER (WHERE period > now() - $2::interval), 0)::bigint,
 		max(last_at) FILTER (
-			WHERE period > now() - interval '1 hour' AND notices > 0 AND reason NOT IN ('expired', 'canceled', 'absent'))
+			WHERE period > now() - interval '1 hour' AND notices > 0 AND reason NOT IN ` + noProgress + `)
 	FROM sendonce.total_by_period GROUP BY 1, 2, 3, 4`
 
 func (s *Status) addTotals(rows pgx.Rows) error {

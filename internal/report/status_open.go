@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/postgres"
 	"github.com/sendonce/sendonce/notice"
@@ -30,15 +31,15 @@ func (l Lack) Words() string {
 }
 
 // Arrays compare by their first element, so the least of these pairs names the text that has been due the longest.
-const pendingSQL = `SELECT brand, lack, total, mails, (SELECT created_at FROM sendonce.notice WHERE seq = first), due, oldest_due, due_texts, oldest_due_text,
+const pendingSQL = `SELECT brand, lack, silent, total, mails, (SELECT created_at FROM sendonce.notice WHERE seq = first), due, oldest_due, due_texts, oldest_due_text,
 		(SELECT recipient FROM sendonce.notice WHERE seq = oldest_pair[2]::bigint)
-	FROM (SELECT n.brand, CASE WHEN n.reason = 'unconfigured' THEN coalesce(n.detail, '') END AS lack,
+	FROM (SELECT n.brand, CASE WHEN n.reason = 'unconfigured' THEN coalesce(n.detail, '') END AS lack, ` + ledger.Silent + ` AS silent,
 			count(*) AS total, count(*) FILTER (WHERE n.channel = 'email') AS mails, min(n.seq) AS first, count(*) FILTER (WHERE n.ready_at <= now()) AS due,
 			min(n.ready_at) FILTER (WHERE n.ready_at <= now()) AS oldest_due,
 			count(*) FILTER (WHERE n.ready_at <= now() AND n.channel = 'sms') AS due_texts,
 			min(n.ready_at) FILTER (WHERE n.ready_at <= now() AND n.channel = 'sms') AS oldest_due_text,
 			min(ARRAY[date_part('epoch', n.ready_at), n.seq]) FILTER (WHERE n.channel = 'sms') AS oldest_pair
-		FROM sendonce.pending n GROUP BY 1, 2) pending
+		FROM sendonce.pending n GROUP BY 1, 2, 3) pending
 	ORDER BY total DESC, brand, lack`
 
 // readOpen counts the open notices: in all, by brand and by route.
@@ -70,20 +71,24 @@ func (s *Status) addPending(rows pgx.Rows) error {
 	for rows.Next() {
 		var group Lack
 		var detail *string
+		var silent bool
 		var mails, due, dueTexts int64
 		var oldestDue, oldestDueText *time.Time
 		var oldestDueTo string
-		if err := rows.Scan(&group.Brand, &detail, &group.Count, &mails, &group.Since, &due, &oldestDue, &dueTexts, &oldestDueText, postgres.Text(&oldestDueTo)); err != nil {
+		if err := rows.Scan(&group.Brand, &detail, &silent, &group.Count, &mails, &group.Since, &due, &oldestDue, &dueTexts, &oldestDueText, postgres.Text(&oldestDueTo)); err != nil {
 			return err
 		}
 		s.Counts[notice.Pending] += group.Count
 		s.Mail.Open[notice.Pending] += mails
-		if s.Due += due; oldestDue != nil && (s.OldestDue == nil || oldestDue.Before(*s.OldestDue)) {
-			s.OldestDue = oldestDue
-		}
 		brand := s.Brand(group.Brand)
 		if brand != nil {
 			brand.Open[notice.Pending] += group.Count
+		}
+		if silent {
+			continue // No customer waits for these.
+		}
+		if s.Due += due; oldestDue != nil && (s.OldestDue == nil || oldestDue.Before(*s.OldestDue)) {
+			s.OldestDue = oldestDue
 		}
 		switch {
 		case brand == nil:

@@ -43,7 +43,7 @@ BEGIN
     RETURN sendonce.data_problem(data);
 END $$;
 
--- Names what is wrong with a notice, or returns NULL. It leaves the spelling of the contacts to read_offer.
+-- Names what is wrong with a notice, or returns NULL. It leaves the spelling of the contacts to read_offer, and a notice's marks to read_marks.
 -- An optional field that is null or empty was not given.
 CREATE OR REPLACE FUNCTION sendonce.problem(offer jsonb) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
@@ -60,7 +60,7 @@ BEGIN
             offer ->> 'left_out' IN ('garbled_number', 'impossible_number', 'unclear_country') AND offer ->> 'to' = ''
             OR offer ->> 'left_out' = 'garbled_address' AND NOT offer ? 'email') IS NOT TRUE THEN
         RETURN 'a notice may hold only id, to, country, text, occurred_at, time_zone, send_after, expires_at, order, brand, '
-            'template, data, locale and email';
+            'template, data, locale, email, parcel, withdraw, priority, metadata, traceparent and already_told';
     ELSIF jsonb_typeof(offer -> 'id') IS DISTINCT FROM 'string' OR length(offer ->> 'id') > 128
         OR offer ->> 'id' !~ '^[A-Za-z0-9][A-Za-z0-9._:-]*$' THEN
         RETURN 'id: must be 1 to 128 of A-Z a-z 0-9 . _ : - and start with a letter or digit';
@@ -80,13 +80,15 @@ BEGIN
             RETURN 'time_zone: is not an IANA time zone; write it like America/New_York';
         END IF;
     END IF;
-    FOREACH field IN ARRAY '{occurred_at,send_after,expires_at}'::text[] LOOP
-        IF offer ->> field <> '' AND sendonce.read_time(offer ->> field) IS NULL THEN
-            RETURN field || ': must be an RFC 3339 time with its offset';
+    IF offer ?| '{occurred_at,send_after,expires_at}' THEN
+        FOREACH field IN ARRAY '{occurred_at,send_after,expires_at}'::text[] LOOP
+            IF offer ->> field <> '' AND sendonce.read_time(offer ->> field) IS NULL THEN
+                RETURN field || ': must be an RFC 3339 time with its offset';
+            END IF;
+        END LOOP;
+        IF sendonce.read_time(offer ->> 'expires_at') <= sendonce.read_time(offer ->> 'send_after') THEN
+            RETURN 'expires_at: must be later than send_after';
         END IF;
-    END LOOP;
-    IF sendonce.read_time(offer ->> 'expires_at') <= sendonce.read_time(offer ->> 'send_after') THEN
-        RETURN 'expires_at: must be later than send_after';
     END IF;
     IF offer ->> 'order' IS NOT NULL THEN
         field := sendonce.read_order(offer -> 'order');

@@ -22,3 +22,8 @@ INSERT INTO sendonce.river_queue AS q (name, paused_at, updated_at) SELECT 'retr
 WHERE name = 'retry_routed' AND paused_at IS NOT NULL ON CONFLICT (name) DO UPDATE SET paused_at = coalesce(q.paused_at, excluded.paused_at);
 DELETE FROM sendonce.river_queue WHERE name IN ('send_default', 'retry_routed');
 UPDATE sendonce.river_job SET queue = CASE queue WHEN 'send_default' THEN 'send' ELSE 'retry' END WHERE queue IN ('send_default', 'retry_routed');
+
+-- Priority 1 is now an urgent notice's, which may have been offered since the split.
+UPDATE sendonce.river_job j SET priority = 2
+WHERE kind = 'send_notice' AND priority = 1 AND state IN ('available', 'pending', 'retryable', 'running', 'scheduled')
+    AND (SELECT urgent FROM sendonce.notice WHERE id = j.args ->> 'notice_id') IS NULL;

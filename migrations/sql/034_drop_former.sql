@@ -1,7 +1,7 @@
 LOCK sendonce.river_job;
 
 -- What an offer is compared with.
-CREATE OR REPLACE VIEW sendonce.offered AS SELECT id, brand, recipient, email, body, template, data FROM sendonce.notice;
+CREATE OR REPLACE VIEW sendonce.offered AS SELECT id, brand, recipient, email, body, template, data, parcel, withdraws, already_told FROM sendonce.notice;
 DROP FUNCTION sendonce.try_former_id CASCADE;
 DROP TABLE sendonce.former_notice, sendonce.former_progress;
 

@@ -18,6 +18,7 @@ import (
 
 	"github.com/sendonce/sendonce/config"
 	"github.com/sendonce/sendonce/internal/operator"
+	"github.com/sendonce/sendonce/notice"
 )
 
 // requestTimeout turns a database that hangs into a 503. Every request is safe to repeat.
@@ -62,6 +63,9 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *server) serve(one route, w http.ResponseWriter, r *http.Request) {
 	call := request{id: r.PathValue("id"), phone: r.PathValue("phone"), query: r.URL.RawQuery, content: s.content}
 	call.token, _ = r.Context().Value(tokenKey{}).(token) // ServeHTTP has set it.
+	if given := r.Header.Values("Traceparent"); len(given) == 1 {
+		call.traceParent = notice.ReadTraceParent(given[0])
+	}
 	err := call.token.admit(r.Context(), s.actions.Ledger, one, call.id)
 	switch {
 	case err != nil, one.bodyLimit == 0:

@@ -22,6 +22,9 @@ var errNoMail = &notice.FieldError{Field: "email", Problem: "cannot be used with
 // word renders a valid offer's template, so that the caller learns of a lack at once. An offer that
 // could only wait for the settings is kept from being stored; if it is stored already, it is still a repeat.
 func (c Content) word(offer intake.Offer) intake.Offer {
+	if offer.Silent() {
+		return offer
+	}
 	byEmail := offer.Notice.To == ""
 	if byEmail && !slices.Contains(c.Mailing, offer.Brand()) {
 		if offer.LeavesOut("to") {

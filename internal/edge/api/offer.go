@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"reflect"
@@ -34,6 +35,7 @@ var (
 // is stored. It keeps one of an unknown brand from being stored; if it is stored already, it is still a repeat.
 func screen(d operator.Actions, r request, offer intake.Offer) (screened intake.Offer, forbidden bool) {
 	caller := r.token
+	offer.Notice.TraceParent = cmp.Or(offer.Notice.TraceParent, r.traceParent)
 	if caller.name != "" {
 		offer.By = caller.by()
 	}
@@ -69,6 +71,10 @@ func offerOne(ctx context.Context, d operator.Actions, r request) (int, ledger.R
 		return 0, ledger.Record{}, newProblem(statusCodes[result.Status], field, cause)
 	}
 	record, err := d.Ledger.Get(ctx, result.ID)
+	if err == nil && !r.token.has(record.Brand) {
+		// Only an id that was already told is a repeat across brands. The rest of that notice is not this token's to read.
+		record = ledger.Record{ID: record.ID, Channel: record.Channel, State: record.State, Reason: record.Reason, AlreadyTold: true, CreatedAt: record.CreatedAt}
+	}
 	if record = r.token.answer(record); !r.token.may(config.MayRead) {
 		record.To, record.Text = offer.Notice.To, offer.Notice.Text
 	}

@@ -113,6 +113,13 @@ func refine(schemas map[string]*huma.Schema) {
 	offer["data"] = dataSchema("The template's values: at most 16 KiB, nested at most 16 deep. Numbers stay exact.")
 	offer["locale"].Description = "A BCP 47 tag, such as fr-CA, which chooses the template's language. It is no part of what makes a conflict."
 	offer["email"].Description = "One plain address, for when no text can arrive. It is no part of what makes a conflict."
+	offer["parcel"].Description = "Ties together the notices about one shipment. It is spelt like an id, and is part of what makes a conflict only on a withdrawal."
+	offer["withdraw"].Description = "Cancels the notices of this brand and parcel. It needs id and parcel, takes no recipient or words, and ends not_sent/withdrawal."
+	offer["priority"].Description = "A high one passes the backlog, but no limit, pause or quiet hour."
+	offer["priority"].Enum = append(offer["priority"].Enum, string(notice.High), string(notice.Normal))
+	offer["metadata"] = metadataSchema("Your own values, at most 1 KiB as JSON. They read back, are in webhooks, and are erased with the text.")
+	offer["traceparent"].Description = "W3C's. It comes before the header. One that cannot be read is dropped, and refuses nothing."
+	offer["already_told"].Description = "Another system has told the customer. It needs only id, and ends not_sent/told_elsewhere. Any later offer of that id is a repeat."
 	offer["text"].MinLength, offer["text"].MaxLength = new(1), new(notice.MaxTextLength)
 	for _, name := range []string{"occurred_at", "send_after", "expires_at"} {
 		offer[name].Format = "date-time"
@@ -123,6 +130,8 @@ func refine(schemas map[string]*huma.Schema) {
 	record["to"].Description = "E.164. It is empty on a notice that has only an email. It and text are empty once they have been erased."
 	record["text"].Description = "What the customer reads. It is empty until a template has been rendered."
 	record["data"] = dataSchema("The template's values, until they are erased. Its names may be in another order than was offered.")
+	record["metadata"] = metadataSchema("As it was offered, until it is erased with the text.")
+	record["priority"].Description = "It is high, or left out."
 	record["channel"].Enum = append(record["channel"].Enum, string(notice.SMS), string(notice.Email))
 	record["subject"].Description = "A mail's subject, once it has been worded."
 	record["segments"].Description = "Our own count from the moment that the text is known, until the gateway gives its own. A mail has none."
@@ -135,6 +144,10 @@ func refine(schemas map[string]*huma.Schema) {
 
 func dataSchema(description string) *huma.Schema {
 	return &huma.Schema{Type: huma.TypeObject, AdditionalProperties: true, Description: description}
+}
+
+func metadataSchema(description string) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeObject, AdditionalProperties: &huma.Schema{Type: huma.TypeString}, Description: description}
 }
 
 func stateSchema() *huma.Schema {

@@ -20,6 +20,8 @@ type request struct {
 	phone string
 	query string
 	body  []byte
+	// traceParent is the header's, if that can be read.
+	traceParent string
 	// batch replaces body on the route that takes one.
 	batch   *heldBatch
 	content Content
@@ -62,24 +64,25 @@ func routes() []route { return slices.Concat(noticeRoutes(), replyRoutes(), repo
 func noticeRoutes() []route {
 	const unknownID = "No notice of the token's brands has that id."
 	byID := []*huma.Param{{Name: "id", In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}}}
+	traced := []*huma.Param{{Name: "traceparent", In: "header", Description: "W3C's, for each notice that has none of its own.", Schema: &huma.Schema{Type: huma.TypeString}}}
 	return []route{{
 		method: http.MethodPost, path: "/v1/notices", name: "offerNotice", right: config.MayOffer, handler: handle(offerOne),
 		summary: "Offer one notice. The answer comes after the commit.",
-		body:    reflect.TypeFor[notice.Notice](), bodyLimit: notice.MaxJSONBytes,
+		body:    reflect.TypeFor[notice.Notice](), bodyLimit: notice.MaxJSONBytes, parameters: traced,
 		statuses: map[int]string{
 			http.StatusCreated:   "The notice is new, and stored.",
-			http.StatusOK:        "The id is already stored with the same number, brand and text, or template and data.",
+			http.StatusOK:        "The id is already stored with the same number, brand and text, or template and data. Or it withdraws the same parcel, or was already told.",
 			http.StatusForbidden: "The token may not offer, or the brand is not one of its own.",
 			http.StatusUnprocessableEntity: "The notice is invalid. Or it is new, and the settings lack its brand, its template, or the mail server " +
 				"that it needs without a number. Or its data lacks a value that the template prints. Nothing changed.",
-			http.StatusConflict: "The id is already stored with another number, brand, text, template or data. Nothing changed.",
+			http.StatusConflict: "The id is already stored with another number, brand, text, template or data, or only one of the two withdraws that parcel. Nothing changed.",
 			http.StatusServiceUnavailable: "Send it again after Retry-After. The database did not confirm it, " +
 				"or a transaction that has offered the same id is still open.",
 		},
 	}, {
 		method: http.MethodPost, path: "/v1/notices/batch", name: "offerBatch", right: config.MayOffer, handler: batchHandler(),
 		summary: "Offer up to 1,000 notices. A bad one does not stop the rest.",
-		body:    reflect.TypeFor[batch](), bodyLimit: maxBatchBytes,
+		body:    reflect.TypeFor[batch](), bodyLimit: maxBatchBytes, parameters: traced,
 		statuses: map[int]string{
 			http.StatusOK: "One result for each notice, in order. If any is 503, Retry-After says when to offer it again.",
 			http.StatusServiceUnavailable: "Send it again after Retry-After. The database did not confirm it, or there was no room: " +
@@ -115,7 +118,7 @@ func noticeRoutes() []route {
 			http.StatusCreated:  "The new notice, whose id ends in ~2, ~3 and so on.",
 			http.StatusOK:       "The notice that an earlier request made.",
 			http.StatusNotFound: unknownID,
-			http.StatusConflict: "The notice is still open, has been erased, or was already resent with another number or text.",
+			http.StatusConflict: "The notice is still open, has been erased, has no words, or was already resent with another number or text.",
 		},
 	}, {
 		method: http.MethodPost, path: "/v1/notices/{id}/resolve", name: "resolveNotice", right: config.MayAct, handler: handle(resolve), parameters: byID,

@@ -78,7 +78,7 @@ func (d *Run) readStored(ctx context.Context, offers []intake.Offer) error {
 	}
 	page, err := d.ledger.List(ctx, ledger.Filter{IDs: ids}, len(ids), "")
 	for _, r := range page.Notices {
-		d.known[r.ID] = notice.Notice{Brand: r.Brand, To: r.To, Email: r.Email, Text: r.Text, Template: r.Template, Data: notice.Data(r.Data)}
+		d.known[r.ID] = r.Compared()
 	}
 	return err
 }

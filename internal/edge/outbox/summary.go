@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/internal/ledger"
-	"github.com/sendonce/sendonce/notice"
 )
 
 // Summary says what the outbox holds.
@@ -83,7 +82,7 @@ func (o *Outbox) countWaiting(ctx context.Context, rows []row, counted map[strin
 	for _, r := range rows {
 		record, found := held[r.offer.Notice.ID]
 		switch {
-		case r.offer.Refusal != nil, found && !r.offer.Repeats(stored(record)):
+		case r.offer.Refusal != nil, found && !r.offer.Repeats(record.Compared()):
 			// It is not marked yet, and might never be. As a waiting row it ages, and is noticed.
 			summary.add(1, r.createdAt)
 		case !found && !counted[r.offer.Notice.ID]:
@@ -92,10 +91,6 @@ func (o *Outbox) countWaiting(ctx context.Context, rows []row, counted map[strin
 		}
 	}
 	return nil
-}
-
-func stored(r ledger.Record) notice.Notice {
-	return notice.Notice{Brand: r.Brand, To: r.To, Email: r.Email, Text: r.Text, Template: r.Template, Data: notice.Data(r.Data)}
 }
 
 func (s *Summary) add(rows int64, written time.Time) {

@@ -1,0 +1,84 @@
+package scenarios_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sendonce/sendonce/internal/explain"
+	"github.com/sendonce/sendonce/internal/installation"
+	"github.com/sendonce/sendonce/internal/lab/servicetest"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/operator"
+	"github.com/sendonce/sendonce/notice"
+)
+
+func TestASilentNoticeClosesDuringAPauseAndLeavesNobodyUntold(t *testing.T) {
+	s := newShop(t, options{})
+	lastYear := notice.At(time.Now().AddDate(-1, 0, 0))
+	told := first
+	told.AlreadyTold, told.Email = true, "a@example.com"
+	s.Offer(told, notice.Notice{ID: "gone", Withdraw: true, Parcel: "p-1", Brand: "unknown", OccurredAt: lastYear, Metadata: `{"by":"shop"}`},
+		notice.Notice{ID: "jobless", AlreadyTold: true})
+	s.Exec(`DELETE FROM sendonce.river_job WHERE args ->> 'notice_id' = 'jobless'`)
+	s.SetPaused(true)
+	requireNobodyWaits := func() {
+		status := s.Status()
+		require.Empty(t, status.Untold)
+		require.Empty(t, status.Failures)
+		require.Empty(t, status.Lacks)
+		require.Zero(t, status.Due)
+		require.Nil(t, status.OldestPending)
+		require.Nil(t, status.LastProgress, "closing one must not hide that nothing is sent")
+		untold, err := s.Ledger.List(t.Context(), ledger.Filter{UntoldSince: time.Now().Add(-time.Hour)}, 10, "")
+		require.NoError(t, err)
+		require.Empty(t, untold.Notices)
+	}
+	requireNobodyWaits()
+	require.Empty(t, s.Get("gone").Reason)
+	_, err := s.Actions().Cancel(t.Context(), operator.Request{ID: "gone"})
+	require.ErrorContains(t, err, "it is a withdrawal")
+
+	s.Start()
+	for id, reason := range map[string]notice.Reason{told.ID: notice.ToldElsewhere, "jobless": notice.ToldElsewhere, "gone": notice.Withdrawal} {
+		closed := s.Await(id, notice.NotSent)
+		require.Equal(t, reason, closed.Reason)
+		require.Empty(t, closed.ResentAs)
+		require.False(t, closed.Entry.Erased())
+		_, _, err := s.Actions().Resend(t.Context(), operator.Request{ID: id}, operator.Correction{To: first.To, Text: "Hi"})
+		require.ErrorContains(t, err, "offer a")
+	}
+	requireNobodyWaits()
+
+	story, err := explain.Read(t.Context(), s.Ledger, told.ID, installation.Rules{})
+	require.NoError(t, err)
+	require.Equal(t, "You were told by our earlier system, so we did not send it again.", story.Tell(explain.Support).ForCustomer)
+
+	s.Stop()
+	require.NotEmpty(t, s.Get("gone").Metadata)
+	_, err = s.Ledger.EraseOld(t.Context(), 0, 10)
+	require.NoError(t, err)
+	require.Empty(t, s.Get("gone").Metadata)
+	require.Equal(t, "p-1", s.Get("gone").Parcel)
+	require.Zero(t, s.Sim.PostCount())
+}
+
+func TestAnUrgentNoticePassesTheBacklogAndItsResendInheritsItsMarks(t *testing.T) {
+	s := newShop(t, options{Env: env{"SENDONCE_CONCURRENCY": "1"}})
+	urgent := first
+	urgent.Priority, urgent.Parcel, urgent.Metadata = notice.High, "p-1", `{"a": "b"}`
+	urgent.TraceParent = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01"
+	s.Offer(servicetest.Notices(10, 5)...)
+	s.Offer(urgent)
+	s.Start()
+	s.AwaitSent(urgent.ID)
+	s.Stop()
+	require.Equal(t, urgent.To, s.Messages()[0].To)
+
+	resend, _, err := s.Actions().Resend(t.Context(), operator.Request{ID: urgent.ID}, operator.Correction{})
+	require.NoError(t, err)
+	require.Equal(t, []string{"high", "p-1", `{"a": "b"}`, urgent.TraceParent}, []string{string(resend.Priority), resend.Parcel, string(resend.Metadata), resend.TraceParent})
+	require.NoError(t, s.Ledger.NewJob(t.Context(), resend.Entry, ledger.SendQueue, 0))
+	require.Equal(t, 2, s.Count(`SELECT count(*) FROM sendonce.river_job WHERE priority = 1 AND args ->> 'notice_id' = '`+resend.ID+`'`))
+}
