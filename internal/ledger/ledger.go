@@ -108,7 +108,7 @@ const (
 	planByIndex = `set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true), set_config('jit', 'off', true)`
 	// planByKey is for statements that name their rows, and lets them keep their plans.
 	planByKey = planByIndex + `, set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true),
-		set_config('plan_cache_mode', 'force_generic_plan', true)`
+		set_config('max_parallel_workers_per_gather', '0', true), set_config('plan_cache_mode', 'force_generic_plan', true)`
 
 	// ByKey also waits only briefly for an open transaction that has written the same unique value.
 	ByKey = `SELECT concat(` + planByKey + `, set_config('lock_timeout', '1s', true))`

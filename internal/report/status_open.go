@@ -42,9 +42,17 @@ const pendingSQL = `SELECT brand, lack, silent, total, mails, (SELECT created_at
 		FROM sendonce.pending n GROUP BY 1, 2, 3) pending
 	ORDER BY total DESC, brand, lack`
 
+// countBacklog adds a statement that groups all pending notices. Beside the penalty for scanning them,
+// a sort looks free to the planner, and a large backlog's would spill to disk.
+func countBacklog(batch *pgx.Batch, sql string, args ...any) *pgx.QueuedQuery {
+	batch.Queue(`SET LOCAL enable_sort = off`)
+	defer batch.Queue(`SET LOCAL enable_sort = on`)
+	return batch.Queue(sql, args...)
+}
+
 // readOpen counts the open notices: in all, by brand and by route.
 func (s *Status) readOpen(batch *pgx.Batch) {
-	batch.Queue(pendingSQL).Query(s.addPending)
+	countBacklog(batch, pendingSQL).Query(s.addPending)
 	batch.Queue(`SELECT brand, route, state, count(*) FROM sendonce.in_doubt GROUP BY 1, 2, 3 ORDER BY 2`).Query(func(rows pgx.Rows) error {
 		var brandName, routeName string
 		var state notice.State

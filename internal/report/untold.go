@@ -58,7 +58,7 @@ type Doubts struct {
 
 // readUntold counts by customer: only a chain's last notice can be open, and only one counts when it is closed.
 func (s *Status) readUntold(batch *pgx.Batch) {
-	batch.Queue(ledger.UntoldOpen).Query(func(rows pgx.Rows) (err error) {
+	countBacklog(batch, ledger.UntoldOpen).Query(func(rows pgx.Rows) (err error) {
 		s.Untold, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Group])
 		return err
 	})
