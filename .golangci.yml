@@ -49,6 +49,7 @@ linters:
             - encoding/json$
             - errors$
             - fmt$
+            - github.com/sendonce/sendonce/internal/backoff$
             - github.com/sendonce/sendonce/internal/optout$
             - github.com/sendonce/sendonce/internal/policy$
             - github.com/sendonce/sendonce/internal/segments$

@@ -37,11 +37,7 @@ func (e cancelError) Unwrap() error { return river.JobCancel(nil) }
 type registered struct{ *sender }
 
 func (r registered) Work(ctx context.Context, job *river.Job[args]) error {
-	work := r.sender.Work
-	if job.Queue == ledger.MailQueue || r.passedHere(job, ledger.MailQueue) {
-		work = r.workMail
-	}
-	if err := work(ctx, job); !errors.Is(err, errComplete) {
+	if err := r.sender.Work(ctx, job); !errors.Is(err, errComplete) {
 		return err
 	}
 	return nil
@@ -82,15 +78,13 @@ func (s *sender) finish(ctx context.Context, job *river.Job[args], entry *lifecy
 func ended(ctx context.Context, entry *lifecycle.Entry) error {
 	// The job's page keeps these words while the notice moves on, so they speak of the past and advise nothing.
 	latest := " Retrying this job sends nothing. The notice may have changed since: see /notices/" + entry.ID + " in the console, or `sendonce show " + entry.ID + "`."
-	switch {
-	case entry.State == notice.Unconfirmed && entry.ByEmail():
-		return cancelJob(ctx, "unconfirmed: when this job ended the mail might have gone out, so it is not repeated ("+entry.Detail+")."+latest)
+	switch noun := entry.Traits().Noun; {
+	case entry.State == notice.Unconfirmed && !entry.Traits().HasLog:
+		return cancelJob(ctx, "unconfirmed: when this job ended the "+noun+" might have gone out, so it is not repeated ("+entry.Detail+")."+latest)
 	case entry.State == notice.Unconfirmed:
-		return cancelJob(ctx, "unconfirmed: when this job ended the text might have gone out, and the reconciler took over ("+entry.Detail+")."+latest)
-	case entry.State == notice.NotSent && entry.ByEmail():
-		return cancelJob(ctx, "not_sent ("+string(entry.Reason)+"): when this job ended no mail had gone out ("+entry.Detail+")."+latest)
+		return cancelJob(ctx, "unconfirmed: when this job ended the "+noun+" might have gone out, and the reconciler took over ("+entry.Detail+")."+latest)
 	case entry.State == notice.NotSent:
-		return cancelJob(ctx, "not_sent ("+string(entry.Reason)+"): when this job ended no text had gone out ("+entry.Detail+")."+latest)
+		return cancelJob(ctx, "not_sent ("+string(entry.Reason)+"): when this job ended no "+noun+" had gone out ("+entry.Detail+")."+latest)
 	}
 	// River's page cuts this text short, so it is brief.
 	explain(ctx, string(entry.State)+" when this job ended; nothing more will be sent.")

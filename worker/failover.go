@@ -13,9 +13,9 @@ import (
 // allDownPoll is how often a job asks again while all its routes are down.
 const allDownPoll = 100 * time.Millisecond
 
-// admit returns a permit from the first of the gates that is not down, waiting for one until ctx ends.
+// firstPermit returns a permit from the first of the gates that is not down, waiting for one until ctx ends.
 // Only a pending notice is ever given more than one gate, so failover moves only what is proven unsent.
-func admit(ctx context.Context, entry *lifecycle.Entry, gates []*gate) (*permit, bool) {
+func firstPermit(ctx context.Context, entry *lifecycle.Entry, gates []*gate) (*permit, bool) {
 	w := waiter{fresh: entry.State == notice.Pending, hasSpare: len(gates) > 1}
 	if !w.hasSpare {
 		return gates[0].enterAtRate(ctx, entry.Text, w)

@@ -8,6 +8,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/flow"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/policy"
@@ -45,12 +46,12 @@ type waiter struct {
 
 type line []waiter
 
-func newGate(ctx context.Context, process string, via *routing.Route, config Config) *gate {
+// newGate takes the harmless read with which an open breaker probes the route.
+func newGate(ctx context.Context, process string, via *routing.Route, config Config, probe func(context.Context) error) *gate {
 	config.Gateway, config.Log = via.Gateway, config.Log.With(zap.String("route", via.Name))
 	g := &gate{running: ctx, via: via, config: config, booking: make(chan struct{}, 1), route: flow.NewRoute(config.Concurrency, config.Rate)}
 	g.timer = time.AfterFunc(0, func() {})
-	go (&prober{gate: g, process: process, config: config}).run(ctx)
-	go (&watcher{gate: g, config: config, started: time.Now()}).run(ctx)
+	go (&prober{gate: g, process: process, config: config, probe: probe, read: make(chan struct{}, 1)}).run(ctx)
 	return g
 }
 
@@ -90,6 +91,18 @@ func (g *gate) serve(now time.Time, waiting *line, fresh bool) time.Time {
 		*waiting = (*waiting)[1:]
 	}
 	return time.Time{}
+}
+
+// count tells the metrics of the route how a call ended, and returns that outcome.
+func (g *gate) count(err error) string {
+	outcome := "receipt"
+	if err != nil {
+		outcome = string(gateway.Classify(err).Class)
+	}
+	if observe := g.config.ObserveRoute; observe != nil {
+		observe(g.via.Name, outcome)
+	}
+	return outcome
 }
 
 // stopping reports whether the service has begun to stop.

@@ -24,6 +24,9 @@ type prober struct {
 	gate    *gate
 	process string
 	config  Config
+	probe   func(context.Context) error
+	// read tells of a read that has ended, so that a hold does not outlast it.
+	read chan struct{}
 
 	logged     flow.State
 	storedHold string
@@ -39,11 +42,12 @@ func (p *prober) run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-tick:
+		case <-p.read:
 		}
 		var state flow.State
 		p.gate.with(func(route *flow.Route, now time.Time) {
 			if route.StartRead(now) {
-				go p.read(ctx)
+				go p.makeRead(ctx)
 			}
 			state = route.State(now)
 		})
@@ -52,11 +56,13 @@ func (p *prober) run(ctx context.Context) {
 	}
 }
 
-func (p *prober) read(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, p.config.Ledger.Timing().LookupTimeout())
-	defer cancel()
-	_, err := p.config.Gateway.Probe(ctx)
+func (p *prober) makeRead(ctx context.Context) {
+	err := p.probe(ctx)
 	p.gate.with(func(route *flow.Route, now time.Time) { route.EndRead(now, gateway.Classify(err)) })
+	select {
+	case p.read <- struct{}{}:
+	default:
+	}
 }
 
 func (p *prober) logChanges(state flow.State) {

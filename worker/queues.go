@@ -19,12 +19,14 @@ const poll = 250 * time.Millisecond
 // idlePoll is for the queues that are seldom used, or where nobody waits.
 const idlePoll = time.Second
 
-// Together these stay under the connections that mail providers allow one account.
 const (
+	// mailConcurrency stays under the connections that mail providers allow one account.
 	mailConcurrency = 5
 	// passedMails is for those that another replica could not send.
 	passedMails = 2
 )
+
+func mailSlots(config Config) int { return min(mailConcurrency, config.Concurrency) }
 
 // A job that waits for its route keeps its worker, so only jobs with the same choice of routes may share a queue.
 // Each brand has one. Where its routes differ by country, that queue only sorts jobs into a lane for each choice.
@@ -38,7 +40,7 @@ func addQueues(queues map[string]river.QueueConfig, config Config) {
 	// Each route's slots bound its notices in doubt, so one route cannot fill these.
 	queues[ledger.RetryQueue] = river.QueueConfig{MaxWorkers: min(config.Concurrency*len(config.Routes.Routes), river.QueueNumWorkersMax), FetchPollInterval: poll}
 	// This is worked even where mail is not set up, so that a notice on it can say what it lacks.
-	mails := river.QueueConfig{MaxWorkers: min(mailConcurrency, config.Concurrency), FetchPollInterval: poll}
+	mails := river.QueueConfig{MaxWorkers: mailSlots(config), FetchPollInterval: poll}
 	if config.Mail == nil {
 		mails.FetchPollInterval = idlePoll
 	}

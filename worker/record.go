@@ -38,8 +38,8 @@ func (s *sender) record(ctx context.Context, id string, entry *lifecycle.Entry, 
 		if err == nil {
 			entry, err = s.recordOnce(ctx, entry, end)
 		}
-		// A lookup can recover any other outcome, but not a mail's. To forget that the key is void could text the customer twice.
-		mustStore := (end.attempt.Mail || end.attempt.Posts && end.err != nil && gateway.Classify(end.err).KeyVoid) && s.running.Err() == nil
+		// A lookup can recover any other outcome, where there is a log. To forget that the key is void could text the customer twice.
+		mustStore := (end.attempt.Unlogged || end.attempt.Posts && end.err != nil && gateway.Classify(end.err).KeyVoid) && s.running.Err() == nil
 		if err == nil || errors.Is(err, ledger.ErrNotFound) || errors.Is(err, lifecycle.ErrBadReceipt) || (time.Now().After(giveUp) && !mustStore) {
 			return entry, err
 		}
@@ -47,7 +47,7 @@ func (s *sender) record(ctx context.Context, id string, entry *lifecycle.Entry, 
 }
 
 func (s *sender) recordOnce(ctx context.Context, entry *lifecycle.Entry, end ending) (*lifecycle.Entry, error) {
-	if end.err == nil && end.attempt.Mail {
+	if end.err == nil && end.attempt.Unlogged {
 		return s.ledger.ChangeFrom(ctx, entry, func(e *lifecycle.Entry) error { return e.AcceptMail(end.receipt) })
 	}
 	if receipt := end.receipt; end.err == nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/sendonce/sendonce/internal/policy"
 	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/internal/templates"
+	"github.com/sendonce/sendonce/notice"
 )
 
 // Config is what the send job needs. The sendonce command fills it in.
@@ -50,11 +51,9 @@ func Register(ctx context.Context, into *river.Config, config Config) {
 		timeout: config.Ledger.Timing().AttemptTimeout, gates: map[*routing.Route]*gate{}, log: config.Log,
 	}
 	for _, route := range config.Routes.Routes {
-		s.gates[route] = newGate(ctx, into.ID, route, config)
+		s.gates[route] = newTextGate(ctx, into.ID, route, config)
 	}
-	if config.Mail != nil {
-		s.mail = newMailServer(ctx, into.ID, config)
-	}
+	s.channels = map[notice.Channel]channel{notice.SMS: texts{s}, notice.Email: newMails(s, into.ID, config)}
 	river.AddWorker(into.Workers, registered{s})
 	into.ErrorHandler = errorHandler{ledger: config.Ledger, log: config.Log}
 	addQueues(into.Queues, config)

@@ -28,10 +28,9 @@ func (s *sender) render(e *lifecycle.Entry) bool {
 // keepText stores a text whose first attempt has been put off, so that the waiting notice shows it.
 // If that fails, the job's next run renders it again.
 func (s *sender) keepText(ctx context.Context, e *lifecycle.Entry) {
-	if !e.Unsaved.Rendered {
+	if !e.KeepText() {
 		return
 	}
-	e.Unsaved.Any = true
 	if err := s.ledger.Save(ctx, e); err != nil && !errors.Is(err, ledger.ErrStale) && ctx.Err() == nil {
 		s.log.Warn("the rendered text was not stored", zap.String("notice_id", e.ID), zap.Error(err))
 	}

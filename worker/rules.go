@@ -11,10 +11,8 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-// applyRules stops a text that may not be posted. For a pending one it returns how long it must wait or,
-// if it is due, the routes that serve it. There are none while the settings lack what it needs.
-func (s *sender) applyRules(e *lifecycle.Entry) (time.Duration, []*routing.Route) {
-	if e.ByEmail() || e.State.Closed() || e.State == notice.Unconfirmed {
+func (s texts) applyRules(e *lifecycle.Entry) (time.Duration, []*routing.Route) {
+	if e.State.Closed() || e.State == notice.Unconfirmed {
 		return 0, nil
 	}
 	if detail, blocked := s.rules.Blocked(e.To); blocked {
@@ -43,7 +41,7 @@ func (s *sender) applyRules(e *lifecycle.Entry) (time.Duration, []*routing.Route
 }
 
 // checkDoubt hands the reconciler a sending notice that may have no further attempt.
-func (s *sender) checkDoubt(e *lifecycle.Entry) {
+func (s texts) checkDoubt(e *lifecycle.Entry) {
 	var poster gateway.Contract
 	if route := s.routes.Poster(e); route != nil {
 		poster = route.Gateway.Contract()
@@ -53,7 +51,7 @@ func (s *sender) checkDoubt(e *lifecycle.Entry) {
 }
 
 // waitForTime holds a pending notice for its send_after or for quiet hours, and returns for how long.
-func (s *sender) waitForTime(e *lifecycle.Entry) time.Duration {
+func (s texts) waitForTime(e *lifecycle.Entry) time.Duration {
 	now := e.Clock()
 	reason, until := notice.WaitSendAfter, e.SendAfter
 	if !until.After(now) {
@@ -77,7 +75,7 @@ func (s *sender) mayPost(e *lifecycle.Entry) bool {
 }
 
 // validFor ends the message's life in the gateway's queue at expiry or when quiet hours begin, but never before it had a chance.
-func (s *sender) validFor(e *lifecycle.Entry) time.Duration {
+func (s texts) validFor(e *lifecycle.Entry) time.Duration {
 	now, end, rules := e.Clock(), e.Expiry(), s.rules.For(e.To)
 	// Quiet hours may have begun since the rules were checked.
 	if _, quiet := rules.QuietUntil(now, e.TimeZone); quiet {

@@ -12,13 +12,12 @@ import (
 	"github.com/riverqueue/river"
 	"go.uber.org/zap"
 
-	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
-	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/policy"
 	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/internal/templates"
+	"github.com/sendonce/sendonce/notice"
 )
 
 // args holds the notice's id and nothing personal, because River UI shows it.
@@ -37,26 +36,25 @@ type sender struct {
 	routes    routing.Table
 	rules     policy.Rules
 	templates *templates.Set
-	mail      *mailServer // nil where email is not set up
+	channels  map[notice.Channel]channel
 	timeout   time.Duration
 	gates     map[*routing.Route]*gate
 	twins     twinLines
 	log       *zap.Logger
 }
 
-// Work makes one attempt, if the notice is due for one.
+// Work makes one attempt, if the notice is due for one. It is the only place where one begins, on any channel.
 func (s *sender) Work(ctx context.Context, job *river.Job[args]) error {
-	entry, permit, leave, err := s.awaitPermit(ctx, job)
-	defer leave()
+	entry, permit, err := s.awaitPermit(ctx, job)
 	if err != nil {
 		return err
 	}
+	defer permit.end()
 
-	// Commit the doubt before posting. Whatever happens after this, the ledger knows that a text may exist.
+	// Commit the doubt before posting. Whatever happens after this, the ledger knows that a message may exist.
 	started, before := time.Now(), *entry
-	via := permit.gate.via
-	entry.Take(via.Name)
-	attempt, err := entry.Begin(via.Gateway.Contract(), job.ID, permit.mayPost)
+	entry.Take(permit.gate.via.Name)
+	attempt, err := entry.Begin(permit.contract, job.ID, permit.mayPost)
 	if err != nil {
 		return startAgain(ctx)
 	}
@@ -79,49 +77,34 @@ func (s *sender) Work(ctx context.Context, job *river.Job[args]) error {
 	// A shutdown or an operator must not cut the request short: that would only make doubt.
 	ctx = context.WithoutCancel(ctx)
 	defer s.recordPanic(ctx, entry, attempt)
-	receipt, sendErr := s.sendOnce(ctx, permit.gate, entry, attempt, committed.Add(s.timeout))
+	end := s.post(ctx, permit, entry, attempt, committed)
 
-	entry, err = s.record(ctx, job.Args.NoticeID, entry, ending{attempt, receipt, sendErr, sendErr != nil && via.Gateway.ShouldRetry(sendErr)})
+	entry, err = s.record(ctx, job.Args.NoticeID, entry, end)
 	if err != nil {
 		return s.ledgerDown(ctx, job, err)
 	}
-	permit.report(entry, attempt, sendErr)
-	return s.finish(ctx, job, entry, sendErr)
+	permit.report(entry, attempt, end.err)
+	return s.finish(ctx, job, entry, end.err)
 }
 
-func (s *sender) sendOnce(ctx context.Context, through *gate, entry *lifecycle.Entry, attempt lifecycle.Attempt, deadline time.Time) (gateway.Receipt, error) {
-	ctx, cancel := context.WithDeadline(ctx, deadline)
-	defer cancel()
-
-	var doubt *gateway.Doubt
-	if attempt.Doubt != 0 {
-		doubt = &gateway.Doubt{Query: s.ledger.Query(entry), Repost: attempt.Posts}
+// post makes the attempt. Where the channel renews attempts, it keeps this one alive in the ledger for as long as it takes.
+func (s *sender) post(ctx context.Context, permit *permit, entry *lifecycle.Entry, attempt lifecycle.Attempt, committed time.Time) ending {
+	if every := entry.Traits().Renewal; every > 0 {
+		renewing, stop := context.WithCancel(ctx)
+		defer stop()
+		go s.renew(renewing, entry.ID, attempt, every)
 	}
-	message := gateway.Message{Key: gateway.Key(entry.ID), To: entry.To, Text: entry.Text, ValidFor: s.validFor(entry)}
-
-	started := time.Now()
-	receipt, err := through.via.Gateway.SendOnce(ctx, message, doubt)
-	if err == nil && receipt.LookedUp {
-		err = s.checkMatch(ctx, through.via.Gateway, entry, receipt)
-	}
-	outcome := "receipt"
-	if err != nil {
-		outcome = string(gateway.Classify(err).Class)
-	}
-	through.config.Observe(outcome, time.Since(started))
-	if observe := through.config.ObserveRoute; observe != nil {
-		observe(through.via.Name, outcome)
-	}
-	return receipt, err
+	return permit.send(ctx, entry, attempt, committed)
 }
 
-// checkMatch lets the reconciler decide when the message that a lookup found may belong to a twin that was closed as absent.
-func (s *sender) checkMatch(ctx context.Context, from gateway.Gateway, entry *lifecycle.Entry, match gateway.Receipt) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.timeout)
-	defer cancel()
-	twin, err := lookup.Finder{Ledger: s.ledger, Gateway: from}.NearerTwin(ctx, entry, match)
-	if twin != nil || err != nil {
-		return &gateway.Error{Class: gateway.Unknown, Detail: "the message that was found may be that of an earlier notice with the same text"}
+func (s *sender) renew(ctx context.Context, id string, attempt lifecycle.Attempt, every time.Duration) {
+	for sleep(ctx, ctx, every) {
+		_, err := s.ledger.Change(ctx, id, func(e *lifecycle.Entry) error {
+			e.Renew(attempt)
+			return nil
+		})
+		if err != nil && ctx.Err() == nil {
+			s.log.Warn("a slow attempt may be shown as unconfirmed until its server answers", zap.String("notice_id", id), zap.Error(err))
+		}
 	}
-	return nil
 }

@@ -101,11 +101,9 @@ func (t teller) fallback(e *lifecycle.Entry, failsAt time.Time) (goes bool, next
 	if e.Email == "" {
 		return false, ""
 	}
-	mail := *e
-	mail.Channel = notice.Email
 	const none = " No email will follow, because "
 	told := slices.ContainsFunc(t.Records, func(r ledger.Record) bool { return r.ID != e.ID && wentOut(r) && r.To == e.To })
-	switch f := t.forecast(&mail, failsAt); {
+	switch f := t.forecast(e.AsMail(), failsAt); {
 	case told:
 		return false, ""
 	case t.Chain.Mailed():

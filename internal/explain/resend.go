@@ -34,7 +34,7 @@ func (s Story) PreviewResend(correction lifecycle.Correction, optOuts optout.Sta
 	if err != nil {
 		return Preview{}, err
 	}
-	next.Paused, next.PausedRoutes, next.OptOuts = last.Paused, last.PausedRoutes, optOuts
+	next.SupposeRead(last, optOuts)
 	p := Preview{Resend: next}
 	switch reached := trial.Reached(next); {
 	case reached == nil || reached.ByEmail():

@@ -48,7 +48,8 @@ func New(read ledger.Story, rules installation.Rules) (Story, error) {
 	timing := *read.Records[0].Entry.Timing
 	timing.ExpireAfter, timing.Settle, timing.AutoResends = cmp.Or(rules.ExpireAfter, timing.ExpireAfter), cmp.Or(rules.Settle, timing.Settle), rules.AutoResends
 	for _, r := range read.Records {
-		r.Entry.Timing, s.Chain.Notices = &timing, append(s.Chain.Notices, r.Entry)
+		r.Entry.SupposeTiming(&timing)
+		s.Chain.Notices = append(s.Chain.Notices, r.Entry)
 	}
 	return s, nil
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/backoff"
 )
 
 const (
@@ -38,7 +39,7 @@ func (b *ReadBackoff) End(now time.Time, err error) bool {
 	failure, classified := errors.AsType[*gateway.Error](err)
 	held := classified && failure.Class == gateway.Held
 	if news && (held || b.failures >= b.Run) {
-		b.pause = min(max(2*b.pause, firstReadPause), maxReadPause)
+		b.pause = backoff.Next(b.pause, firstReadPause, maxReadPause)
 		b.resumeAt = now.Add(b.pause)
 	}
 	if held {

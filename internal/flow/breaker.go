@@ -33,7 +33,9 @@ type breaker struct {
 	failures  int
 	keptSlots int
 	open      bool
-	lost      streak
+	// run is how many failures in a row open it.
+	run  int
+	lost streak
 }
 
 // streak counts lost posts that began next to each other, give or take a few.
@@ -63,7 +65,7 @@ type trackedPost struct {
 
 func (t *trackedPost) failed() bool { return !t.failedAt.IsZero() }
 
-func newBreaker(concurrency int) breaker { return breaker{ramp: newRamp(concurrency)} }
+func newBreaker(concurrency, run int) breaker { return breaker{ramp: newRamp(concurrency), run: run} }
 
 func (b *breaker) allows(fresh bool) bool {
 	switch {
@@ -203,11 +205,23 @@ func (b *breaker) drop(matches func(*trackedPost) bool) (kept int, since time.Ti
 	return kept, since
 }
 
-func (b *breaker) threshold() int { return min(failuresToOpen, b.most) }
+func (b *breaker) threshold() int { return min(b.run, b.most) }
+
+// trip opens the breaker until a read succeeds.
+func (b *breaker) trip(now time.Time, cause string) {
+	if b.tripped {
+		return
+	}
+	if b.open {
+		b.probeFailed(now)
+	}
+	b.tripped, b.confirmed, b.cause = true, true, cause
+	b.judge(now)
+}
 
 // judge opens or closes the breaker.
 func (b *breaker) judge(now time.Time) {
-	open := b.keptSlots >= b.slots || b.hasRun()
+	open := b.tripped || b.keptSlots >= b.slots || b.hasRun()
 	switch {
 	case open && !b.open:
 		b.beginProbing(now)

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/sendonce/sendonce/internal/backoff"
 )
 
 const (
@@ -112,7 +114,7 @@ func (r *Route) CountryWait(now time.Time, country, noticeID string) time.Durati
 		hold.lastReturn = now.Add(min(max(wait, hold.lastReturn.Add(returnGap).Sub(now)), maxBacklogWait))
 		return hold.lastReturn.Sub(now)
 	}
-	hold.probeDelay = min(2*hold.probeDelay, maxProbeDelay)
+	hold.probeDelay = backoff.Next(hold.probeDelay, firstProbeDelay, maxProbeDelay)
 	hold.probeAt = now.Add(hold.probeDelay)
 	hold.probes = append(hold.probes[max(len(hold.probes)+1-maxCountryProbes, 0):], noticeID)
 	return 0

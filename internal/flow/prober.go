@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/backoff"
 )
 
 const (
@@ -35,7 +36,9 @@ type prober struct {
 	probing   *Post
 	// confirmed is set by the first read. Until then the failures may be slow replies that a lookup will find.
 	confirmed bool
-	cause     string
+	// tripped is set from a failed sign-in until a read succeeds.
+	tripped bool
+	cause   string
 }
 
 func (p *prober) beginProbing(now time.Time) {
@@ -57,9 +60,14 @@ func (p *prober) endRead(now time.Time, failure *gateway.Error) {
 	switch {
 	case p.step != reading:
 	case failure == nil:
+		p.tripped = false
 		p.awaitNotice(now)
+	case p.tripped:
+		// Sign-ins that keep failing can lock an account, so they are as rare as posts.
+		p.cause = failure.Detail
+		p.probeFailed(now)
 	default:
-		p.readDelay = min(2*p.readDelay, maxReadDelay)
+		p.readDelay = backoff.Next(p.readDelay, firstProbeDelay, maxReadDelay)
 		p.step, p.stepAt, p.cause = pausing, now.Add(p.readDelay), failure.Detail
 	}
 }
@@ -67,7 +75,7 @@ func (p *prober) endRead(now time.Time, failure *gateway.Error) {
 func (p *prober) awaitNotice(now time.Time) { p.step, p.stepAt, p.probing = awaitingNotice, now, nil }
 
 func (p *prober) probeFailed(now time.Time) {
-	p.postDelay = min(2*p.postDelay, maxProbeDelay)
+	p.postDelay = backoff.Next(p.postDelay, firstProbeDelay, maxProbeDelay)
 	p.step, p.stepAt, p.probing = pausing, now.Add(p.postDelay), nil
 }
 

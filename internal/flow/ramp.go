@@ -3,6 +3,8 @@ package flow
 import (
 	"math"
 	"time"
+
+	"github.com/sendonce/sendonce/internal/backoff"
 )
 
 const (
@@ -35,7 +37,7 @@ func (r *ramp) restart(began, now time.Time) {
 	}
 	r.slots, r.growFrom = r.fewest(), now
 	if wasWell := began.Sub(r.recoveredAt); wasWell < flapWithin {
-		r.growFrom = now.Add(min(max(2*wasWell, minFlapWait), flapWithin))
+		r.growFrom = now.Add(backoff.Next(wasWell, minFlapWait, flapWithin))
 	}
 	r.recoveredAt = now
 }

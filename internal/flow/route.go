@@ -24,7 +24,7 @@ type Route struct {
 // NewRoute allows at most concurrency posts in flight, and rate posts a second. A rate of zero is no limit.
 func NewRoute(concurrency int, rate float64) *Route {
 	return &Route{
-		breaker:   newBreaker(concurrency),
+		breaker:   newBreaker(concurrency, failuresToOpen),
 		surge:     newSurge(concurrency),
 		speed:     speedLimit{configured: rate},
 		countries: countryHolds{},
@@ -39,6 +39,7 @@ type Post struct {
 	// fresh is false for a notice in doubt that is posted again with its key.
 	fresh bool
 	probe bool
+	ended bool
 	// limit is the learnt speed limit at which it began.
 	limit float64
 }
@@ -109,7 +110,13 @@ func (r *Route) Awaited(now time.Time) []string { return r.breaker.awaited(now) 
 func (r *Route) StartRead(now time.Time) bool { return r.breaker.startRead(now) }
 
 // EndRead takes that read's failure, or nil.
-func (r *Route) EndRead(now time.Time, failure *gateway.Error) { r.breaker.endRead(now, failure) }
+func (r *Route) EndRead(now time.Time, failure *gateway.Error) {
+	r.breaker.endRead(now, failure)
+	r.breaker.judge(now)
+}
+
+// Trip takes a failure that concerns every post, such as a failed sign-in. The route is down until a read succeeds.
+func (r *Route) Trip(now time.Time, failure *gateway.Error) { r.breaker.trip(now, failure.Detail) }
 
 // State is what an operator is told of a route.
 type State struct {

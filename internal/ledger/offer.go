@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sendonce/sendonce/internal/backoff"
 	"github.com/sendonce/sendonce/internal/intake"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 )
@@ -26,7 +27,7 @@ func (l *Ledger) Offer(ctx context.Context, offers []intake.Offer, patience time
 		return nil, err
 	}
 	giveUp := time.Now().Add(patience)
-	for pause := firstBusyPause; time.Now().Before(giveUp); pause *= 2 {
+	for pause := firstBusyPause; time.Now().Before(giveUp); pause = backoff.Next(pause, firstBusyPause, patience) {
 		var busy []intake.Offer
 		var places []int
 		for i, result := range results {

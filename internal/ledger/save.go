@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/sendonce/sendonce/internal/backoff"
 	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/postgres"
@@ -95,7 +96,7 @@ func (l *Ledger) whyPassedOver(ctx context.Context, call *save) error {
 // whileLocked repeats write for as long as it returns ErrLocked, up to lockPatience.
 func whileLocked(write func() error) error {
 	giveUp := time.Now().Add(lockPatience)
-	for pause := 2 * time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
+	for pause := 2 * time.Millisecond; ; pause = backoff.Next(pause, 0, 100*time.Millisecond) {
 		if err := write(); !errors.Is(err, ErrLocked) || time.Now().After(giveUp) {
 			return err
 		}

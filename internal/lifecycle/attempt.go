@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"math/rand/v2"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/backoff"
 	"github.com/sendonce/sendonce/internal/optout"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -23,8 +25,8 @@ type Attempt struct {
 	Posts bool
 	// Doubt is the earlier doubt, or zero for the first post.
 	Doubt AttemptID
-	// Mail is set for a mail's attempt, whose outcome no lookup can recover.
-	Mail bool
+	// Unlogged is set if no lookup can recover its outcome.
+	Unlogged bool
 
 	// These outlast any change to the notice while the attempt is in flight.
 	to, route string
@@ -112,35 +114,49 @@ func (e *Entry) Take(route string) {
 // Begin starts an attempt, which is in doubt from the moment that this change commits.
 // A notice already in doubt is posted again only if repost is set and that is safe.
 func (e *Entry) Begin(contract gateway.Contract, jobID int64, repost bool) (Attempt, error) {
-	fresh := e.State == notice.Pending
-	if e.ByEmail() || e.Unrendered() || !fresh && (e.State != notice.Sending || e.Current != 0 || e.AttemptsLeft() == 0 || !e.PostedWith(contract)) {
+	traits := e.Traits()
+	fresh := e.State == notice.Pending && e.worded() && (traits.gateway == "" || traits.gateway == contract.Name)
+	again := traits.HasLog && e.State == notice.Sending && e.Current == 0 && e.AttemptsLeft() > 0 && e.PostedWith(contract)
+	if !fresh && !again {
 		return Attempt{}, Refusal("no attempt may begin")
 	}
-	attempt := Attempt{ID: newAttemptID(), Posts: fresh || (repost && e.MayRepost(contract)), Doubt: e.Doubt(), to: e.To, route: e.Route, sender: optout.SenderOf(contract)}
+	attempt := Attempt{ID: newAttemptID(), Posts: fresh || (repost && e.MayRepost(contract)), Doubt: e.Doubt(), Unlogged: !traits.HasLog, to: e.To, route: e.Route, sender: optout.SenderOf(contract)}
 	if fresh {
+		e.Route = cmp.Or(traits.Route, e.Route)
 		e.Posts = Posts{
 			Attempts: e.Attempts, Twin: e.TwinDigest(),
 			Gateway: contract.Name, Account: contract.Account, Workspace: contract.Workspace, Sender: contract.Sender,
 		}
 	}
-	e.start(attempt, jobID, e.lease())
+	e.start(attempt, jobID)
 	return attempt, nil
 }
 
 func newAttemptID() AttemptID { return AttemptID(rand.Int64() | 1) }
 
-func (e *Entry) start(attempt Attempt, jobID int64, within time.Duration) {
+func (e *Entry) start(attempt Attempt, jobID int64) {
 	e.become(notice.Sending, "", Cause{})
 	e.Current, e.JobID = attempt.ID, jobID
 	e.Attempts++
 	e.Spent++
-	e.Deadline = e.Clock().Add(within)
+	e.Deadline = e.Clock().Add(e.lease())
 	e.DueAt = e.Deadline.Add(retryGrace)
 	if attempt.Posts {
 		e.Doubts, e.Unsaved.Posting = append(slices.Clip(e.Doubts), attempt.ID), true
 		e.note("", fmt.Sprintf("Attempt %d: posting.", e.Attempts))
 	} else {
 		e.note("", fmt.Sprintf("Attempt %d: looking for the receipt.", e.Attempts))
+	}
+}
+
+// Renew puts off the deadline of an attempt that still waits for its answer, on a channel that allows that.
+func (e *Entry) Renew(attempt Attempt) {
+	if e.Traits().Renewal == 0 || e.Current != attempt.ID {
+		return
+	}
+	e.Deadline, e.Unsaved.Any = e.Clock().Add(e.lease()), true
+	if e.State == notice.Sending {
+		e.DueAt = e.Deadline.Add(retryGrace)
 	}
 }
 
@@ -216,7 +232,7 @@ func (e *Entry) RetryIn(failure *gateway.Error) time.Duration {
 		// The process's speed limit spaces these out, and a longer wait would only leave the gateway idle.
 		limit = time.Second
 	}
-	return max(backoff(time.Second, holds-1, limit), min(failure.RetryAfter, time.Hour))
+	return max(backoff.Doubled(time.Second, holds-1, limit), min(failure.RetryAfter, time.Hour))
 }
 
 // GiveUpIfOverdue hands the reconciler a sending notice whose job has not come back.

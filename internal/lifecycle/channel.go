@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"strings"
 	"time"
 
 	"github.com/sendonce/sendonce/notice"
@@ -27,6 +28,8 @@ type Traits struct {
 
 	// Noun names a message, and Contact where it goes.
 	Noun, Contact string
+	// gateway is the only one that may post it, if it has its own route.
+	gateway string
 	// neverArrived is the detail of a post that is found absent.
 	neverArrived string
 }
@@ -44,7 +47,7 @@ var (
 		Noun: "text", Contact: "number", neverArrived: "the request never became a message at the gateway",
 	}
 	mailTraits = Traits{
-		HasSubject: true, Route: MailRoute, Queue: MailQueue, Renewal: 2 * time.Second,
+		HasSubject: true, Route: MailRoute, gateway: MailGateway, Queue: MailQueue, Renewal: 2 * time.Second,
 		Noun: "mail", Contact: "address", neverArrived: "the mail never reached the mail server",
 	}
 )
@@ -62,6 +65,14 @@ func (e *Entry) Traits() Traits { return TraitsOf(e.Channel) }
 
 // ByEmail is for what is about mail itself: what people are told of it, and its place as the last resort.
 func (e *Entry) ByEmail() bool { return e.Channel == notice.Email }
+
+// Destination is the number or the address that the notice goes to, in one spelling.
+func (e *Entry) Destination() string {
+	if e.Traits().ToPhone {
+		return e.To
+	}
+	return strings.ToLower(e.Email)
+}
 
 // ChannelOf returns the channel by which a notice goes when it is offered.
 func ChannelOf(offered notice.Notice) notice.Channel {

@@ -21,3 +21,17 @@ func (e *Entry) Render(text string) {
 		e.Unsaved.Any = e.Unsaved.Any || e.Paused
 	}
 }
+
+// KeepText makes a text that has just been rendered a change of its own, and reports whether there is one.
+func (e *Entry) KeepText() bool {
+	e.Unsaved.Any = e.Unsaved.Any || e.Unsaved.Rendered
+	return e.Unsaved.Rendered
+}
+
+// worded reports whether a pending notice has all the words that its channel needs.
+func (e *Entry) worded() bool {
+	if e.Traits().HasSubject {
+		return !e.MailUnworded()
+	}
+	return !e.Unrendered()
+}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/backoff"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -86,7 +87,7 @@ func (e *Entry) ScheduleRecheck() {
 		done = e.FollowUp.Done + 1
 	}
 	if e.endFollowUp(); done < maxRechecks && e.MayRecheck() {
-		e.followUp(Recheck, done, e.Timing.Settle<<(2*done))
+		e.followUp(Recheck, done, backoff.Doubled(e.Timing.Settle, 2*done, backoff.NoLimit))
 	}
 }
 
@@ -103,7 +104,7 @@ func (e *Entry) StillUnknown(awaiting Awaiting, why string) {
 		e.Lookups = 0
 	}
 	// A pass must find it due before the fourth interval is over.
-	delay := backoff(every/2, e.Lookups, 3*every)
+	delay := backoff.Doubled(every/2, e.Lookups, 3*every)
 	if now.Sub(e.SettlesAt()) > max(10*e.Timing.Settle, time.Hour) && awaiting != AwaitCanary {
 		delay = 40 * every
 	}

@@ -69,12 +69,3 @@ func (t Timing) StuckAfter() time.Duration { return MaxPermitWait + 2*t.AttemptT
 // LookupTimeout bounds a read of the gateway outside an attempt. Nobody waits for it,
 // so it is long enough for a gateway that is too slow for attempts.
 func (t Timing) LookupTimeout() time.Duration { return 5 * t.AttemptTimeout }
-
-// backoff doubles first that many times, up to limit.
-func backoff(first time.Duration, doublings int, limit time.Duration) time.Duration {
-	delay := first
-	for ; doublings > 0 && delay < limit; doublings-- {
-		delay *= 2
-	}
-	return min(delay, limit)
-}

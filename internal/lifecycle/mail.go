@@ -3,15 +3,13 @@ package lifecycle
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/notice"
 )
 
-// MailRenewal is how often a mail's attempt shows that its process is alive. The attempt may take minutes,
-// and with a deadline that far off, the mail of a process that died would be shown as sending for as long.
-const MailRenewal = 2 * time.Second
+// MailContract is what a mail's attempt begins with. SMTP has no key and no account that we store.
+func MailContract() gateway.Contract { return gateway.Contract{Name: MailGateway} }
 
 // gatewaySources know only of texts.
 var gatewaySources = []Source{FromReply, FromCallback, FromLookup, FromPoll, FromAudit}
@@ -32,43 +30,12 @@ func (e *Entry) MailUnworded() bool {
 func (e *Entry) WordMail(mail Mail) {
 	if e.MailUnworded() {
 		e.Mail, e.Unsaved.Rendered = mail, true
-		e.Mail.Subject = cmp.Or(mail.Subject, subjectOf(e.Words()))
+		e.Mail.Subject = cmp.Or(mail.Subject, SubjectOf(e.Words()))
 	}
 }
 
 // Words returns what the customer reads.
 func (e *Entry) Words() string { return cmp.Or(e.Mail.Body, e.Text) }
-
-// HoldMail says why a mail waits for its server. No attempt has begun, and it writes nothing while the cause stays the same.
-func (e *Entry) HoldMail(failure *gateway.Error) {
-	cause := Cause{Detail: failure.Detail, Code: failure.Code, Fault: failure.Fault}
-	if e.ByEmail() && e.State == notice.Pending && (e.Reason != notice.WaitHeld || e.Cause != cause) {
-		e.become(notice.Pending, notice.WaitHeld, cause)
-		e.note("", "Nothing was sent, so it waits: "+cause.Detail+".")
-	}
-}
-
-// BeginMail starts a mail's attempt. SMTP has no lookup and no key, so a mail in doubt never gets another.
-func (e *Entry) BeginMail(jobID int64) (Attempt, error) {
-	if !e.ByEmail() || e.State != notice.Pending || e.MailUnworded() {
-		return Attempt{}, Refusal("no attempt may begin")
-	}
-	e.Route, e.Posts = MailRoute, Posts{Attempts: e.Attempts, Twin: e.TwinDigest(), Gateway: MailGateway}
-	attempt := Attempt{ID: newAttemptID(), Posts: true, Mail: true}
-	e.start(attempt, jobID, e.lease())
-	return attempt, nil
-}
-
-// RenewMail puts off the deadline of a mail's attempt that still waits for its server.
-func (e *Entry) RenewMail(attempt Attempt) {
-	if !attempt.Mail || e.Current != attempt.ID {
-		return
-	}
-	e.Deadline, e.Unsaved.Any = e.Clock().Add(e.lease()), true
-	if e.State == notice.Sending {
-		e.DueAt = e.Deadline.Add(retryGrace)
-	}
-}
 
 // AcceptMail takes the mail server's last reply. Its words are the mail's name in the provider's log.
 func (e *Entry) AcceptMail(receipt gateway.Receipt) error {

@@ -24,7 +24,7 @@ func mailReceipt(id string) gateway.Receipt {
 func (m *memory) beginMail(id string) (attempt lifecycle.Attempt, err error) {
 	m.change(id, func(e *lifecycle.Entry) {
 		e.WordMail(lifecycle.Mail{})
-		attempt, err = e.BeginMail(1)
+		attempt, err = e.Begin(lifecycle.MailContract(), 1, false)
 	})
 	return attempt, err
 }
@@ -125,9 +125,9 @@ func TestAMailStaysSendingOnlyWhileItsAttemptIsRenewed(t *testing.T) {
 	attempt, err := m.beginMail("a")
 	require.NoError(t, err)
 	for range 1000 {
-		m.now = m.now.Add(lifecycle.MailRenewal)
+		m.now = m.now.Add(lifecycle.TraitsOf(notice.Email).Renewal)
 		m.change("a", (*lifecycle.Entry).GiveUpOnMail)
-		m.change("a", func(e *lifecycle.Entry) { e.RenewMail(attempt) })
+		m.change("a", func(e *lifecycle.Entry) { e.Renew(attempt) })
 	}
 	require.Equal(t, notice.Sending, m.read("a").State)
 

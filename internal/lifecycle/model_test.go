@@ -145,7 +145,7 @@ func (m *model) record(t *rapid.T) {
 	p := m.posts[len(m.posts)-1-rapid.IntRange(0, len(m.posts)-1).Draw(t, "attempts ago")]
 	w := m.truth(p.id)
 	if p.failure == nil {
-		if p.attempt.Mail {
+		if p.attempt.Unlogged {
 			m.change(p.id, func(e *lifecycle.Entry) { require.NoError(t, e.AcceptMail(p.receipt)) })
 		} else {
 			m.adopt(p.id, p.receipt)

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/backoff"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -14,15 +15,14 @@ const (
 	maxPricePolls  = 7
 )
 
+// maxPollWait keeps an absurd interval from overflowing a time.
+const maxPollWait = 4 * 365 * 24 * time.Hour
+
 // FirstPoll is how long after a receipt the gateway is first asked for what that receipt lacked.
 func (t Timing) FirstPoll() time.Duration { return t.pollWait(1) }
 
 func (t Timing) pollWait(nth int) time.Duration {
-	wait := t.ReconcileEvery
-	for range min(nth, maxPricePolls) {
-		wait = 4 * min(wait, 365*24*time.Hour) // The bound keeps an absurd interval from overflowing.
-	}
-	return wait
+	return backoff.Doubled(t.ReconcileEvery, 2*min(nth, maxPricePolls), maxPollWait)
 }
 
 func (e *Entry) pollDelay() time.Duration { return e.Timing.pollWait(e.FollowUp.Done + 1) }

@@ -14,9 +14,9 @@ const (
 	minSentence = 20
 )
 
-// subjectOf takes a subject from a text's first line, up to any link. Words of our own would be in
+// SubjectOf takes a subject from a text's first line, up to any link. Words of our own would be in
 // one language, and might say what the text does not.
-func subjectOf(text string) string {
+func SubjectOf(text string) string {
 	lines := strings.FieldsFunc(strings.TrimSpace(text), func(r rune) bool { return r == '\n' || r == '\r' })
 	var words []string
 	for _, line := range lines {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/backoff"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -134,7 +135,7 @@ func (e *Entry) leaveRouteOf(dropped *Entry) {
 	if e.Reason == "" {
 		// There may be no other route, and a full queue needs time to drain.
 		e.Reason, e.Cause = notice.WaitHeld, dropped.Cause
-		e.ReadyAt = e.ReadyAt.Add(e.Timing.ReconcileEvery << e.AutoResend)
+		e.ReadyAt = e.ReadyAt.Add(backoff.Doubled(e.Timing.ReconcileEvery, e.AutoResend, backoff.NoLimit))
 	}
 }
 

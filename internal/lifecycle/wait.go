@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/backoff"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -30,6 +31,15 @@ func (e *Entry) Lack(detail string) {
 	if e.State == notice.Pending && (e.Reason != notice.WaitUnconfigured || e.Detail != detail) {
 		e.become(notice.Pending, notice.WaitUnconfigured, Cause{Detail: detail})
 		e.note("", "Waiting: "+detail+".")
+	}
+}
+
+// Hold says why a pending notice is held with no attempt begun. It writes nothing while the cause stays the same.
+func (e *Entry) Hold(failure *gateway.Error) {
+	cause := Cause{Detail: failure.Detail, Code: failure.Code, Fault: failure.Fault}
+	if e.State == notice.Pending && (e.Reason != notice.WaitHeld || e.Cause != cause) {
+		e.become(notice.Pending, notice.WaitHeld, cause)
+		e.note("", "Nothing was sent, so it waits: "+cause.Detail+".")
 	}
 }
 
@@ -103,7 +113,7 @@ func (e *Entry) JobBackoff() time.Duration {
 	if e.NewJobs == 0 {
 		return 0
 	}
-	return backoff(time.Second, e.NewJobs-1, min(2*e.Timing.ReconcileEvery, maxHeldWait))
+	return backoff.Doubled(time.Second, e.NewJobs-1, min(2*e.Timing.ReconcileEvery, maxHeldWait))
 }
 
 // NoteJobCanceled keeps any rule from following a notice whose job an operator has canceled in River UI.

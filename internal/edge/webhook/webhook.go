@@ -15,6 +15,7 @@ import (
 	"go.uber.org/zap"
 	"golang.org/x/time/rate"
 
+	"github.com/sendonce/sendonce/internal/backoff"
 	"github.com/sendonce/sendonce/internal/edge/channel"
 	"github.com/sendonce/sendonce/internal/ledger"
 )
@@ -142,9 +143,5 @@ func (w *worker[T]) NextRetry(job *river.Job[T]) time.Time {
 func jitter(pause time.Duration) time.Duration { return pause + rand.N(pause/10+1) }
 
 func pauseAfter(attempt int) time.Duration {
-	pause := time.Second
-	for ; attempt > 1 && pause < maxPause; attempt-- {
-		pause *= 2
-	}
-	return min(pause, maxPause)
+	return backoff.Doubled(time.Second, attempt-1, maxPause)
 }

@@ -103,7 +103,7 @@ func (b Store) BeginMail(id string) (attempt lifecycle.Attempt) {
 	b.Apply(id, func(e *lifecycle.Entry) {
 		e.WordMail(lifecycle.Mail{})
 		var err error
-		attempt, err = e.BeginMail(e.JobID)
+		attempt, err = e.Begin(lifecycle.MailContract(), e.JobID, false)
 		require.NoError(b.T, err)
 	})
 	return attempt

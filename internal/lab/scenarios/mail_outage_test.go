@@ -48,7 +48,7 @@ func TestTheMailOfAProcessThatDiedIsNotRepeated(t *testing.T) {
 	for _, id := range []string{withJob.ID, withoutJob.ID} {
 		_, err := s.Ledger.Change(t.Context(), id, func(e *lifecycle.Entry) error {
 			e.WordMail(lifecycle.Mail{})
-			_, err := e.BeginMail(e.JobID)
+			_, err := e.Begin(lifecycle.MailContract(), e.JobID, false)
 			return err
 		})
 		require.NoError(t, err)

@@ -13,6 +13,7 @@ import (
 	"go.uber.org/zap"
 	"golang.org/x/time/rate"
 
+	"github.com/sendonce/sendonce/internal/backoff"
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
 	"github.com/sendonce/sendonce/internal/report"
@@ -136,7 +137,7 @@ func (p *Pager) tell(ctx context.Context, name string, e event) {
 	case errors.Is(err, errRefused):
 		log.Error("PagerDuty refused an event: check PAGERDUTY_ROUTING_KEY and PAGERDUTY_EVENTS_URL", zap.Error(err))
 	case err != nil:
-		p.backoff = min(max(firstRetry, 2*p.backoff), longestRetry)
+		p.backoff = backoff.Next(p.backoff, firstRetry, longestRetry)
 		p.retryAt = p.now().Add(p.backoff)
 		if ctx.Err() == nil {
 			log.Warn("PagerDuty did not take an event, which will be sent again", zap.Error(err))

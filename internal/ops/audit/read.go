@@ -1,19 +1,21 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
-
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/backoff"
 )
 
 const (
 	// A request is tried this often, with pauses that grow from firstPause to about 8 s in all.
 	tries      = 6
 	firstPause = 250 * time.Millisecond
+	// maxPause is the longest Retry-After that is waited out.
+	maxPause = 15 * time.Minute
 	// requestTimeout allows for a full page from a slow gateway.
 	requestTimeout = 30 * time.Second
 	// purgeSample is how many known messages are fetched to see that the log is kept.
@@ -29,31 +31,21 @@ func (a *auditor) readLog(ctx context.Context, from gateway.Gateway, visit func(
 
 // retry repeats a read that failed in a way that may pass.
 func retry(ctx context.Context, request func(context.Context) error) error {
-	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.Multiplier = firstPause, 2
-	_, err := backoff.Retry(ctx, func() (struct{}, error) {
-		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-		defer cancel()
-		err := request(ctx)
-		switch failure := gateway.Classify(err); {
-		case failure == nil:
-		case !gateway.ShouldRetry(err), failure.Fault == gateway.FaultSender:
-			err = backoff.Permanent(err)
-		case failure.RetryAfter > 0:
-			err = slowDown{err, &backoff.RetryAfterError{Duration: failure.RetryAfter}}
+	for try := 1; ; try++ {
+		bounded, cancel := context.WithTimeout(ctx, requestTimeout)
+		err := request(bounded)
+		cancel()
+		failure := gateway.Classify(err)
+		if failure == nil || try == tries || !gateway.ShouldRetry(err) || failure.Fault == gateway.FaultSender || failure.RetryAfter > maxPause {
+			return err
 		}
-		return struct{}{}, err
-	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(tries))
-	return err
+		select {
+		case <-time.After(cmp.Or(failure.RetryAfter, backoff.Doubled(firstPause, try-1, maxPause))):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
 }
-
-// slowDown hands the gateway's Retry-After to the backoff, and keeps the failure's own words.
-type slowDown struct {
-	error
-	pause *backoff.RetryAfterError
-}
-
-func (s slowDown) Unwrap() []error { return []error{s.error, s.pause} }
 
 // isPurged reports whether the oldest known messages of the window are gone. Unknown ones may then be gone too.
 func (a *auditor) isPurged(ctx context.Context, from gateway.Gateway) (bool, error) {

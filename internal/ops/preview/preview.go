@@ -74,7 +74,5 @@ func OfMail(set *templates.Set, n notice.Notice) (v Mail, err error) {
 		return v, err
 	}
 	text, err := OfText(set, n)
-	mail := lifecycle.Entry{State: notice.Pending, Channel: notice.Email, Text: text.Text}
-	mail.WordMail(lifecycle.Mail{})
-	return Mail{File: text.File, Subject: mail.Mail.Subject, Body: text.Text}, err
+	return Mail{File: text.File, Subject: lifecycle.SubjectOf(text.Text), Body: text.Text}, err
 }
