@@ -19,6 +19,7 @@ const (
 
 	cannotFind = "If the customer cannot find it, check the number, and their blocked or filtered messages."
 	over       = "It will not be sent again by itself. "
+	replaced   = "Nothing needs doing: a later notice about its parcel took its place."
 )
 
 func (t teller) accepted(r ledger.Record) (predicate, next string) {
@@ -107,6 +108,8 @@ var stopCauses = map[notice.Reason]string{
 	notice.Expired:  "it was out of date before we could send it",
 	notice.Canceled: "we canceled it",
 	notice.Absent:   "it was lost on its way to our provider",
+	notice.Replaced: "we sent you a later message about this parcel instead",
+	notice.TooMany:  "we had already sent you as many messages as we allow in a day",
 }
 
 func notSent(r ledger.Record) string {
@@ -117,9 +120,16 @@ func notSent(r ledger.Record) string {
 	return "was not sent, because " + because + "."
 }
 
+func (t teller) tooMany() string {
+	return "The order service may have offered too many by mistake. " + t.advise("resend it if the customer should have it, as no limit stops a resend by hand")
+}
+
 // afterFailure says what can be done for a customer who has no text and none to come.
 func (t teller) afterFailure(r ledger.Record) string {
 	e, last := r.Entry, t.Last().Entry
+	if r.Reason == notice.Replaced {
+		return replaced
+	}
 	if last.Erased() {
 		return "Nothing more will be sent. Its number and text were erased, so another try needs a new notice."
 	}
@@ -133,6 +143,8 @@ func (t teller) afterFailure(r ledger.Record) string {
 		return over + "The allow-lists no longer forbid this number. " + t.advise("resend it")
 	case r.Reason == notice.Canceled || e.StoppedInDoubt:
 		return over + "It was stopped on purpose. " + t.advise("resend it only if it should go after all")
+	case r.Reason == notice.TooMany:
+		return over + t.tooMany()
 	case r.Reason == notice.Expired:
 		return over + t.advise("resend it if it is still worth telling")
 	case r.Reason == notice.Rejected || e.Fault == gateway.FaultRecipient:

@@ -2,6 +2,7 @@ package explain_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -81,10 +82,11 @@ var (
 
 func TestEveryStateAndReasonUnderEverySetting(t *testing.T) {
 	reasons := map[notice.State][]notice.Reason{
-		notice.Pending: {"", notice.WaitSendAfter, notice.WaitQuietHours, notice.WaitTwin, notice.WaitHeld, notice.WaitPaused, notice.WaitRate, notice.WaitUnconfigured},
+		notice.Pending: {"", notice.WaitSendAfter, notice.WaitQuietHours, notice.WaitTwin, notice.WaitHeld, notice.WaitPaused, notice.WaitRate, notice.WaitUnconfigured,
+			notice.Replaced, notice.WaitDailyLimit},
 		notice.Sending: {""}, notice.Accepted: {""}, notice.Delivered: {""}, notice.Undelivered: {"", notice.OptedOut},
 		notice.Unconfirmed: {"", notice.Rejected, notice.OptedOut, notice.Blocked, notice.Expired, notice.Canceled},
-		notice.NotSent:     notice.NotSentReasons(),
+		notice.NotSent:     slices.DeleteFunc(notice.NotSentReasons(), func(r notice.Reason) bool { return r == notice.Withdrawal || r == notice.ToldElsewhere }),
 	}
 	variants := []func(*entry){paused, proved, expiresIn(-time.Second), sendIn(time.Hour), func(e *entry) { e.Awaiting = lifecycle.AwaitOperator }}
 	for _, f := range []gateway.Fault{"", gateway.FaultRecipient, gateway.FaultCarrier, gateway.FaultGateway, gateway.FaultRate, gateway.FaultValidity, gateway.FaultSender} {
@@ -113,6 +115,16 @@ func TestEveryStateAndReasonUnderEverySetting(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestASilentNoticeReadsTheSameOpenOrClosed(t *testing.T) {
+	for _, state := range []notice.State{notice.Pending, notice.NotSent} {
+		told := story(t, onlyGB, false, row(state, notice.ToldElsewhere, paused, func(e *entry) { e.To, e.AlreadyTold = "", true })).Tell(explain.Support)
+		require.Equal(t, "You were told by our earlier system, so we did not send it again.", told.ForCustomer)
+		withdrawn := story(t, onlyGB, false, row(state, notice.Withdrawal, func(e *entry) { e.To, e.Withdraws, e.Parcel = "", true, "p-1" })).Tell(explain.Support)
+		require.Contains(t, withdrawn.Next, "The other notices of the parcel p-1")
+		require.NotRegexp(t, `cancel|erased|[Rr]esend`, told.ForCustomer+told.Next+withdrawn.ForCustomer+withdrawn.Next)
 	}
 }
 

@@ -60,6 +60,10 @@ func (t teller) pendingMail(r ledger.Record) (predicate, next string) {
 		return notYet + "We have paused our messages for now.", t.paused(e, f)
 	case e.SendAfter.After(e.Now):
 		return t.scheduled(e, f)
+	case r.Reason == notice.Replaced:
+		return givesWay(e)
+	case r.Reason == notice.WaitDailyLimit:
+		return t.atDailyLimit(e)
 	case r.Reason == notice.WaitHeld && e.Fault == gateway.FaultSender:
 		return notYet + "There is a problem with our own email account, which we must put right first.",
 			"The mail server refuses our account or sender" + inBrackets(r.Detail) + ". " + t.advise("run `sendonce doctor` and mend what it names") + expiry(e)
@@ -71,6 +75,9 @@ func (t teller) pendingMail(r ledger.Record) (predicate, next string) {
 }
 
 func (t teller) afterFailedMail(r ledger.Record) string {
+	if r.Reason == notice.Replaced {
+		return replaced
+	}
 	if r.Entry.Erased() {
 		return "Nothing more will be sent. Its address and text were erased, so another try needs a new notice."
 	}
@@ -79,6 +86,8 @@ func (t teller) afterFailedMail(r ledger.Record) string {
 		return over + "A resend would be blocked: " + blocked + ". " + t.advise("allow the address first")
 	case r.Reason == notice.Rejected:
 		return over + "Check the address with the customer. A wrong one needs a new notice. " + t.advise("resend it if the address is right, or with a number to text")
+	case r.Reason == notice.TooMany:
+		return over + t.tooMany()
 	case r.Reason == notice.Canceled:
 		return over + "It was stopped on purpose. " + t.advise("resend it only if it should go after all")
 	}

@@ -69,6 +69,10 @@ func (t teller) waiting(r ledger.Record, f forecast) (predicate, next string) {
 			"It waits for quiet hours to end, at " + utc(f.at) + "." + t.night(e)
 	case e.SendAfter.After(e.Now):
 		return t.scheduled(e, f)
+	case r.Reason == notice.Replaced:
+		return givesWay(e)
+	case r.Reason == notice.WaitDailyLimit:
+		return t.atDailyLimit(e)
 	case r.Reason == notice.WaitTwin:
 		return notYet + "We are first checking whether an identical one reached you.",
 			"It waits while the same text to the same number is in doubt." + expiry(e)
@@ -88,6 +92,16 @@ func (t teller) waiting(r ledger.Record, f forecast) (predicate, next string) {
 
 func due(e *lifecycle.Entry) (predicate, next string) {
 	return notYet + "It is waiting its turn.", "It is due, and waits for a worker." + unworded(e) + expiry(e)
+}
+
+func givesWay(e *lifecycle.Entry) (predicate, next string) {
+	return notYet + "A later message about this parcel is due to take its place.",
+		"It closes as replaced once the later notice is posted, and goes after all if that one ends unposted." + expiry(e)
+}
+
+func (t teller) atDailyLimit(e *lifecycle.Entry) (predicate, next string) {
+	return notYet + "We have reached the most messages that we send in a day.",
+		"It waits until its brand is under its daily limit again. " + t.advise("raise the limit if these messages are all meant to go") + expiry(e)
 }
 
 // unworded warns that a notice's template has not been tried yet.

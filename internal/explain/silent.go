@@ -5,10 +5,10 @@ import "github.com/sendonce/sendonce/internal/ledger"
 // silent speaks of a notice that has no words. The answer is the same before it closes as after.
 // A withdrawal cannot say that no text went, as one may have gone before it came.
 func silent(r ledger.Record) Answer {
-	if r.Withdraw {
+	if r.Entry.Withdraws {
 		return Answer{
 			About: r, ForCustomer: "We withdrew our messages about this parcel, so any that had not gone out by then will not.",
-			Next: "This is a withdrawal, which sends nothing. The other notices of the parcel " + r.Parcel + " say what the customer was told.",
+			Next: "This is a withdrawal, which sends nothing. The other notices of the parcel " + r.Entry.Parcel + " say what the customer was told.",
 		}
 	}
 	return Answer{

@@ -16,6 +16,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/operator"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -74,6 +75,8 @@ func (s *sample) addClosed() {
 
 	whole := s.next("delivered", "delivered", 0)
 	whole.Text, whole.OccurredAt, whole.TimeZone = "Ihr Päckchen 📦 is 'on' its\nway.", "2026-03-01T14:30:00+05:30", "Asia/Kolkata"
+	whole.Parcel, whole.Priority, whole.Metadata = "parcel-1", notice.High, `{"customer":"c-17"}`
+	whole.TraceParent = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01"
 	s.play(whole, simulator.LoseReply(), notice.Delivered)
 	s.Await("absent", notice.NotSent)
 
@@ -87,6 +90,14 @@ func (s *sample) addClosed() {
 	expired.ExpiresAt = "2020-01-01T00:00:00Z"
 	s.play(expired, simulator.Normal(), notice.NotSent)
 
+	told := s.next("told", "not_sent/told_elsewhere", 0)
+	told.AlreadyTold = true
+	s.play(told, simulator.Normal(), notice.NotSent)
+	withdrawal := s.next("withdrawal", "not_sent/withdrawal", 0)
+	*withdrawal = notice.Notice{ID: withdrawal.ID, Withdraw: true, Parcel: "parcel-2"}
+	s.Offer(*withdrawal)
+	s.Await(withdrawal.ID, notice.NotSent)
+
 	erased := s.next("erased", "delivered", 0)
 	s.play(erased, simulator.Normal(), notice.Delivered)
 	_, err := customer.Of(s.Ledger).Forget(s.t.Context(), erased.To, "operator")
@@ -98,6 +109,15 @@ func (s *sample) addOpen() {
 	s.Offer(*s.next("canceled", "not_sent/canceled", 0))
 	_, err := s.Ledger.Cancel(s.t.Context(), "canceled", "operator")
 	require.NoError(s.t, err)
+
+	for _, reason := range []notice.Reason{notice.Replaced, notice.TooMany} {
+		s.Offer(*s.next(string(reason), "not_sent/"+string(reason), 0))
+		_, err := s.Ledger.Change(s.t.Context(), string(reason), func(e *lifecycle.Entry) error {
+			e.Stop(reason, "the sample needs one", "")
+			return nil
+		})
+		require.NoError(s.t, err)
+	}
 
 	s.Offer(*s.next("due", "delivered", 1))
 	later := s.next("later", "pending/send_after", 0)
