@@ -177,7 +177,7 @@ func (c *Config) limits() []setting {
 	}, {
 		name: "SENDONCE_RETAIN", fallback: "720h", read: into(&c.Retain, duration(time.Second, longest)),
 		meaning: "How long personal data is kept after a notice has its outcome. At least `1s`.",
-		advice:  "After that, the notice's number, address, text and data are erased. Replies are kept for the same time. The id and the outcome stay for good. An erased notice cannot be resent or found by its number, and no longer helps to prove another one `absent`.",
+		advice:  "After that, the notice's number, address, text, data and metadata are erased. Replies are kept for the same time. The id and the outcome stay for good. An erased notice cannot be resent or found by its number, and no longer helps to prove another one `absent`.",
 	}}
 }
 

@@ -107,11 +107,12 @@ func addFilterFlags(cmd *cobra.Command) *ledger.Filter {
 		"reason": "only notices with this `reason`: " + parse.Choices(ledger.Reasons()),
 		"prefix": "only notices whose id starts with this `text`",
 		"order":  "only notices of this order `number`, or with it in their id if they name no order",
+		"parcel": "only notices about this `parcel`",
 		"to":     "only notices to this `phone`",
 		"email":  "only notices that have this `address`",
 	})
 	addCountryFlag(cmd, &country)
-	takeOnce(cmd, "state", "reason", "prefix", "order", "to", "email")
+	takeOnce(cmd, "state", "reason", "prefix", "order", "parcel", "to", "email")
 	cmd.PersistentPreRunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if cmd.Flags().Changed("country") && !typed.Has("to") && !cmd.Flags().Changed(newToFlag) {
 			return errors.New("--country is not a filter: it only says how to read a national number, and none was given")

@@ -60,6 +60,9 @@ func (l noticeList) print(p *page) {
 		if n.Channel == notice.Email {
 			to = n.Email
 		}
+		if n.Entry.Silent() {
+			to = "-"
+		}
 		if words == "" && n.Template != "" {
 			words = "(template " + n.Template + ")"
 		}

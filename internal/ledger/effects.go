@@ -135,13 +135,16 @@ type Outcome struct {
 	MessageID string         `json:"message_id,omitempty"`
 	ResendOf  string         `json:"resend_of,omitempty"`
 	ResentAs  string         `json:"resent_as,omitempty"`
+	Parcel    string         `json:"parcel,omitempty"`
+	// HasMetadata stands for the metadata, because River UI shows a job's args and erasure does not reach them.
+	HasMetadata bool `json:"has_metadata,omitempty"`
 }
 
 func outcomeOf(e *lifecycle.Entry, version int64, now time.Time) Outcome {
 	outcome := Outcome{
 		NoticeID: e.ID, Sequence: version, At: now, State: e.State, Reason: e.Reason, Detail: postgres.Clean(e.Detail), Brand: e.Brand, Channel: e.Channel,
 		Segments: e.Cost.Segments, Price: e.Cost.Price, Currency: e.Cost.Currency, Code: postgres.Clean(e.Code), Order: e.Order,
-		MessageID: e.MessageID, ResendOf: e.ResendOf, ResentAs: e.ResentAs,
+		MessageID: e.MessageID, ResendOf: e.ResendOf, ResentAs: e.ResentAs, Parcel: e.Parcel, HasMetadata: e.Metadata != "",
 	}
 	if !e.FirstPost.IsZero() || e.MessageID != "" {
 		outcome.Route = e.Route

@@ -27,6 +27,8 @@ type Filter struct {
 	Email string
 	// Order is an order's number as typed. A notice without the field matches if its id holds that number.
 	Order string
+	// Parcel is a whole parcel, of any brand.
+	Parcel string
 	// Brands selects the notices of any of these. A notice that names none is of the brand default.
 	Brands []string
 	// Since and Until bound the time of arrival.
@@ -65,7 +67,7 @@ var digitRuns = regexp.MustCompile(`[0-9]+`)
 // keyed reports whether the filter names its notices by something that has an index of its own.
 // A prefix can cover the whole ledger, so beside a state or a reason it is only one more condition.
 func (f Filter) keyed() bool {
-	return len(f.IDs) > 0 || f.To+f.Email+f.Order != "" || f.Prefix != "" && len(f.states()) == len(notice.States())
+	return len(f.IDs) > 0 || f.To+f.Email+f.Order+f.Parcel != "" || f.Prefix != "" && len(f.states()) == len(notice.States())
 }
 
 // states lists those that a matching notice can be in.
@@ -93,9 +95,9 @@ func (f Filter) parts() ([]part, pgx.NamedArgs) {
 	args := pgx.NamedArgs{
 		"ids": slices.DeleteFunc(slices.Clone(f.IDs), func(id string) bool { return !postgres.Storable(id) }), "prefix": f.Prefix, "reason": f.Reason,
 		"brands": f.Brands, "to": phone.Spellings(f.To), "email": f.Email,
-		"order": f.Order, "numbers": numbers, "since": f.Since, "until": f.Until, "untold_since": f.UntoldSince,
+		"parcel": f.Parcel, "order": f.Order, "numbers": numbers, "since": f.Since, "until": f.Until, "untold_since": f.UntoldSince,
 	}
-	if len(f.states()) == 0 || !postgres.Storable(f.Prefix+string(f.Reason)+f.To+f.Email+f.Order+strings.Join(f.Brands, "")) {
+	if len(f.states()) == 0 || !postgres.Storable(f.Prefix+string(f.Reason)+f.To+f.Email+f.Order+f.Parcel+strings.Join(f.Brands, "")) {
 		return []part{{from: `sendonce.notice n`, where: `false`, seq: `n.seq`}}, args
 	}
 	if !f.keyed() {
@@ -114,6 +116,7 @@ func (f Filter) parts() ([]part, pgx.NamedArgs) {
 	all.Add(f.Prefix != "", hasPrefix)
 	all.Add(f.To != "", `n.recipient = ANY(@to)`)
 	all.Add(f.Email != "", hasEmail)
+	all.Add(f.Parcel != "", `n.parcel = @parcel`)
 	all.Add(f.Order != "", `n.seq = ANY(ARRAY(`+orderSeqs+`))`)
 	all.Add(true, `(`+strings.Join(byState, " OR ")+`)`)
 	return []part{{from: `sendonce.entry n`, where: all.String(), seq: `n.seq`}}, args

@@ -52,12 +52,15 @@ func (r *reading) text(name string) string { return strings.TrimSpace(r.values.G
 func (s Source) Filter(values url.Values) (ledger.Filter, error) {
 	r := &reading{Source: s, values: values}
 	filter := ledger.Filter{
-		IDs: values["id"], Prefix: r.text("prefix"), Order: r.text("order"),
+		IDs: values["id"], Prefix: r.text("prefix"), Order: r.text("order"), Parcel: r.text("parcel"),
 		State: oneOf(r, "state", notice.States()), Reason: oneOf(r, "reason", ledger.Reasons()),
 	}
 	// An order that was cut off at its # must not choose everybody's notices.
 	if values.Has("order") && filter.Order == "" {
 		r.refuse("order", "must not be empty; in an address, write # as %23 or leave it out")
+	}
+	if values.Has("parcel") && filter.Parcel == "" {
+		r.refuse("parcel", "must not be empty")
 	}
 	for _, brand := range values["brand"] {
 		if brand != "" {

@@ -5,9 +5,11 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/sendonce/sendonce/internal/ledger"
 )
 
-// Hour counts the notices that closed in one hour, by their present state.
+// Hour counts the notices that closed in one hour, by their present state. It leaves out those that had nothing to send.
 type Hour struct {
 	Start       time.Time
 	Accepted    int64
@@ -23,9 +25,9 @@ func (r Reader) LastDay(ctx context.Context) ([]Hour, error) {
 			coalesce(sum(notices) FILTER (WHERE state = 'accepted'), 0)::bigint,
 			coalesce(sum(notices) FILTER (WHERE state = 'delivered'), 0)::bigint,
 			coalesce(sum(notices) FILTER (WHERE state = 'undelivered'), 0)::bigint,
-			coalesce(sum(notices) FILTER (WHERE state = 'not_sent'), 0)::bigint
+			coalesce(sum(notices) FILTER (WHERE state = 'not_sent' AND NOT `+ledger.Silent+`), 0)::bigint
 		FROM generate_series(date_bin('1 hour', now(), 'epoch') - interval '23 hours', now(), '1 hour') AS start
-		LEFT JOIN sendonce.total_by_period ON date_bin('1 hour', period, 'epoch') = start
+		LEFT JOIN sendonce.total_by_period n ON date_bin('1 hour', period, 'epoch') = start
 		GROUP BY start ORDER BY start`)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Hour])
 }

@@ -30,12 +30,13 @@ type client struct {
 	*servicetest.Shop
 	t             *testing.T
 	authorization string
+	traceParent   string
 }
 
 func start(t *testing.T, options servicetest.Options) *client {
 	t.Helper()
 	t.Parallel()
-	return &client{servicetest.Start(t, options), t, "Bearer " + servicetest.APIToken}
+	return &client{Shop: servicetest.Start(t, options), t: t, authorization: "Bearer " + servicetest.APIToken}
 }
 
 var intakeOnly = servicetest.Options{NoWork: true}
@@ -59,6 +60,7 @@ func (c *client) call(method, path string, body io.Reader) answer {
 	request, err := http.NewRequestWithContext(c.t.Context(), method, c.URL+path, body)
 	require.NoError(c.t, err)
 	request.Header.Set("Authorization", c.authorization)
+	request.Header.Set("Traceparent", c.traceParent)
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded") // As `curl -d` sends it.
 	response, err := http.DefaultClient.Do(request)
 	require.NoError(c.t, err)

@@ -16,6 +16,7 @@ func webhooks(schemas huma.Registry) map[string]*huma.PathItem {
 	reply := schemas.Schema(reflect.TypeFor[webhook.ReplyEvent](), true, "")
 	defined := schemas.Map()
 	outcomeType, state := defined["NoticeEvent"].Properties["type"], defined["NoticeEventData"].Properties["state"]
+	defined["NoticeEventData"].Properties["metadata"] = metadataSchema("The notice's, unless it has been erased by the time of this attempt.")
 	defined["OutboxEvent"].Properties["type"].Enum = []any{webhook.OutboxEventType}
 	defined["ReplyEvent"].Properties["type"].Enum = []any{webhook.ReplyEventType}
 

@@ -55,6 +55,7 @@ func listParameters() []*huma.Param {
 		{In: "query", Name: "email", Description: "An email address, in any case.", Schema: text},
 		{In: "query", Name: "reason", Description: "What a pending notice waits for, or why a notice was not sent.", Schema: reason},
 		{In: "query", Name: "order", Description: "The order's number, with or without a #. A notice that names no order matches if its id holds the number.", Schema: text},
+		{In: "query", Name: "parcel", Description: "The whole parcel, as it was offered. Its withdrawals match too.", Schema: text},
 		{In: "query", Name: "brand", Description: "A notice that names no brand is of the brand default.", Schema: text},
 		{In: "query", Name: "since", Description: "Only notices that arrived at or after this time.", Schema: instant},
 		{In: "query", Name: "until", Description: "Only notices that arrived before this time.", Schema: instant},

@@ -33,7 +33,9 @@ func withTokens(t *testing.T, options servicetest.Options) *client {
 	return start(t, options)
 }
 
-func (c *client) as(name string) *client { return &client{c.Shop, c.t, "Bearer secret-" + name} }
+func (c *client) as(name string) *client {
+	return &client{Shop: c.Shop, t: c.t, authorization: "Bearer secret-" + name}
+}
 
 func (c *client) offer(n notice.Notice) answer { return c.post("/v1/notices", marshal(c.t, n)) }
 

@@ -27,22 +27,24 @@ type NoticeEvent struct {
 
 // NoticeEventData names its fields as a notice that is read back does.
 type NoticeEventData struct {
-	ID        string         `json:"id"`
-	Sequence  int64          `json:"sequence" doc:"Of two events for one notice, the higher is the newer, also after a restore."`
-	State     notice.State   `json:"state"`
-	Reason    notice.Reason  `json:"reason"`
-	Detail    string         `json:"detail"`
-	MessageID string         `json:"message_id"`
-	Brand     string         `json:"brand"`
-	Route     string         `json:"route,omitempty" doc:"The route of the last post. Absent if there was none."`
-	Code      string         `json:"code,omitempty" doc:"The gateway's, such as twilio:21211."`
-	Order     string         `json:"order,omitempty"`
-	ResendOf  string         `json:"resend_of,omitempty" doc:"The notice that this one carries on for."`
-	ResentAs  string         `json:"resent_as,omitempty" doc:"The notice that carries on for this one."`
-	Channel   notice.Channel `json:"channel,omitempty" enum:"sms,email"`
-	Segments  int            `json:"segments,omitempty" doc:"Present once a text has a message."`
-	Price     string         `json:"price,omitempty" doc:"An exact decimal, if it was known by then. A later price makes no event."`
-	Currency  string         `json:"currency,omitempty"`
+	ID        string          `json:"id"`
+	Sequence  int64           `json:"sequence" doc:"Of two events for one notice, the higher is the newer, also after a restore."`
+	State     notice.State    `json:"state"`
+	Reason    notice.Reason   `json:"reason"`
+	Detail    string          `json:"detail"`
+	MessageID string          `json:"message_id"`
+	Brand     string          `json:"brand"`
+	Route     string          `json:"route,omitempty" doc:"The route of the last post. Absent if there was none."`
+	Code      string          `json:"code,omitempty" doc:"The gateway's, such as twilio:21211."`
+	Order     string          `json:"order,omitempty"`
+	ResendOf  string          `json:"resend_of,omitempty" doc:"The notice that this one carries on for."`
+	ResentAs  string          `json:"resent_as,omitempty" doc:"The notice that carries on for this one."`
+	Channel   notice.Channel  `json:"channel,omitempty" enum:"sms,email"`
+	Segments  int             `json:"segments,omitempty" doc:"Present once a text has a message."`
+	Price     string          `json:"price,omitempty" doc:"An exact decimal, if it was known by then. A later price makes no event."`
+	Currency  string          `json:"currency,omitempty"`
+	Parcel    string          `json:"parcel,omitempty"`
+	Metadata  json.RawMessage `json:"metadata,omitempty"`
 }
 
 // OutboxEvent is the body of a refused row's webhook.
@@ -103,6 +105,9 @@ type outcome struct {
 	Segments  int            `json:"segments"`
 	Price     string         `json:"price"`
 	Currency  string         `json:"currency"`
+	Parcel    string         `json:"parcel"`
+	// Metadata is read from the ledger at each attempt, so that erasing it leaves no copy in a job.
+	HasMetadata bool `json:"has_metadata"`
 }
 
 func (outcome) Kind() string { return ledger.WebhookKind }
@@ -110,10 +115,18 @@ func (outcome) Kind() string { return ledger.WebhookKind }
 // id must never be made another way: a stored job may have been posted already, and the receiver knows a repeat by it.
 func (o outcome) id() string { return digest(fmt.Sprintf("%s %d", o.NoticeID, o.Sequence)) }
 
-func (o outcome) body(context.Context, *ledger.Ledger, time.Time) ([]byte, error) {
+func (o outcome) body(ctx context.Context, store *ledger.Ledger, _ time.Time) ([]byte, error) {
 	at, err := time.Parse(time.RFC3339, o.At)
 	if err != nil || o.NoticeID == "" || o.State == "" {
 		return nil, misshapen[outcome]("notice_id, state or at")
+	}
+	var metadata json.RawMessage
+	if o.HasMetadata {
+		entry, err := store.Load(ctx, o.NoticeID)
+		if err != nil {
+			return nil, err
+		}
+		metadata = json.RawMessage(entry.Metadata)
 	}
 	return json.Marshal(NoticeEvent{NoticeEventType(o.State), at.UTC(), NoticeEventData{
 		ID: o.NoticeID, Sequence: o.Sequence, State: o.State, Reason: o.Reason, Detail: o.Detail, MessageID: o.MessageID,
@@ -121,6 +134,7 @@ func (o outcome) body(context.Context, *ledger.Ledger, time.Time) ([]byte, error
 		Brand: cmp.Or(o.Brand, lifecycle.Default), Route: o.Route,
 		Code: o.Code, Order: o.Order, ResendOf: o.ResendOf, ResentAs: o.ResentAs,
 		Channel: cmp.Or(o.Channel, notice.SMS), Segments: o.Segments, Price: o.Price, Currency: o.Currency,
+		Parcel: o.Parcel, Metadata: metadata,
 	}})
 }
 

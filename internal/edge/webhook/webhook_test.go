@@ -44,6 +44,8 @@ type delivery struct {
 		ResentAs                     string `json:"resent_as"`
 		From, Text, Keyword, Channel string
 		Segments                     int
+		Parcel                       string
+		Metadata                     map[string]string
 		Row                          int64
 		NoticeID                     string `json:"notice_id"`
 	}
@@ -129,6 +131,27 @@ func TestEachOutcomeArrivesSignedAndTheNewerHasTheHigherSequence(t *testing.T) {
 	require.False(t, second.Timestamp.Before(record.CreatedAt))
 	o.Until("both jobs complete", func() bool { return o.Count(webhooks+` AND state = 'completed'`) == 2 })
 	require.Len(t, o.Sim.Texts(servicetest.Phone(1)), 1)
+}
+
+func TestMetadataIsPostedUntilItIsErasedAndNoJobHoldsIt(t *testing.T) {
+	o := start(t, http.StatusInternalServerError, servicetest.Options{})
+	offered := servicetest.Notice(1)
+	offered.Parcel, offered.Metadata = "p-1", `{"customer": "Ann Lee"}`
+	o.Sim.Script(offered.To, simulator.Refuse(21610))
+	o.Offer(offered)
+	first := o.next()
+	require.Equal(t, "p-1", first.Data.Parcel)
+	require.Equal(t, map[string]string{"customer": "Ann Lee"}, first.Data.Metadata)
+	require.Zero(t, o.Count(`SELECT count(*) FROM sendonce.river_job j WHERE j::text LIKE '%Ann Lee%'`))
+
+	_, err := o.Ledger.ForgetNumbers(t.Context(), []string{offered.To}, "test")
+	require.NoError(t, err)
+	again := o.next()
+	for again.Data.Metadata != nil { // An attempt may have read it before the erasure.
+		again = o.next()
+	}
+	require.Equal(t, first.webhookID, again.webhookID)
+	require.Zero(t, o.Count(`SELECT count(*) FROM sendonce.notice n WHERE n::text LIKE '%Ann Lee%'`))
 }
 
 func TestARetryIsTheSameWebhook(t *testing.T) {

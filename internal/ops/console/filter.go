@@ -64,7 +64,7 @@ func (f *filter) times() map[string]*time.Time {
 
 func (f filter) query() url.Values {
 	query := url.Values{"id": f.IDs, "brand": f.Brands}
-	for name, value := range map[string]string{"prefix": f.Prefix, "to": f.To, "email": f.Email, "order": f.Order, "state": string(f.State), "reason": f.ReasonField()} {
+	for name, value := range map[string]string{"prefix": f.Prefix, "to": f.To, "email": f.Email, "order": f.Order, "parcel": f.Parcel, "state": string(f.State), "reason": f.ReasonField()} {
 		if value != "" {
 			query.Set(name, value)
 		}
@@ -115,6 +115,7 @@ func (f filter) Words() (parts []string) {
 	add(len(f.IDs) > 0, plural(int64(len(f.IDs)), "chosen notice", "chosen notices"))
 	add(f.Prefix != "", "Ids that start with "+f.Prefix)
 	add(f.Order != "", "Order "+f.Order)
+	add(f.Parcel != "", "Parcel "+f.Parcel)
 	add(f.To != "", "To "+phone(f.To))
 	add(f.Email != "", "Email address "+f.Email)
 	add(len(f.Brands) > 0, "Brand "+strings.Join(f.Brands, ", "))

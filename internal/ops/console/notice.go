@@ -25,6 +25,8 @@ type noticePage struct {
 	Clock  explain.Clock
 	// Customers has each number of the story. The pages that confirm an action leave it empty.
 	Customers []phoneFacts
+	// Parcel is empty unless the brand has other notices about the same parcel.
+	Parcel hits
 }
 
 func noticeURL(id string) string { return "/notices/" + url.PathEscape(id) }
@@ -62,6 +64,14 @@ func (c *console) notice(w http.ResponseWriter, r *http.Request) error {
 			who.Replies, who.MoreReplies = who.Replies[:repliesAboveNotice], true
 		}
 		page.Customers = append(page.Customers, who)
+	}
+	if parcel := page.Notice.Parcel; parcel != "" {
+		if page.Parcel, err = c.find(r.Context(), ledger.Filter{Parcel: parcel, Brands: []string{page.Notice.Brand}}); err != nil {
+			return err
+		}
+		if len(page.Parcel.Notices) == len(page.Story.Records) {
+			page.Parcel = hits{}
+		}
 	}
 	page.frame = frameFor(w, r, page.Notice.ID, "")
 	return render(w, http.StatusOK, "notice", page)

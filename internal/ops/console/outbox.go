@@ -89,7 +89,7 @@ func mentions(query string) func(payload string) bool {
 	ending := digits[max(len(digits)-comparedDigits, 0):]
 	token := regexp.MustCompile(`(?i)(^|[^0-9])` + regexp.QuoteMeta(strings.ToValidUTF8(strings.TrimLeft(query, "# "), "?")) + `([^0-9a-z]|$)`)
 	return func(payload string) bool {
-		if offered, _ := notice.Decode([]byte(payload)); strings.HasPrefix(offered.ID, query) || strings.EqualFold(offered.Order, query) {
+		if offered, _ := notice.Decode([]byte(payload)); strings.HasPrefix(offered.ID, query) || strings.EqualFold(offered.Order, query) || offered.Parcel == query {
 			return true // What Decode could read comes with its error too.
 		}
 		if len(digits) >= fewestDigits {

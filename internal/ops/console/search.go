@@ -53,7 +53,7 @@ func (c *console) search(w http.ResponseWriter, r *http.Request) error {
 	}
 	// Digits may be an order, an id and a phone number, so every reading is tried.
 	page := searchPage{Numbers: readings(query), AsAddress: strings.Contains(query, "@")}
-	filters := []ledger.Filter{{Order: query}, {Prefix: query}}
+	filters := []ledger.Filter{{Order: query}, {Parcel: query}, {Prefix: query}}
 	if page.AsAddress {
 		query = bareAddress(query)
 		filters = append(filters, ledger.Filter{Email: query})
@@ -142,7 +142,7 @@ func bareAddress(typed string) string {
 	return cmp.Or(typed, "@")
 }
 
-// onlyHit returns a notice of the one story found, if the query was all of its id, its order, its number or its address.
+// onlyHit returns a notice of the one story found, if the query was all of its id, its order, its parcel, its number or its address.
 func (p searchPage) onlyHit(query string) (id string, exact bool) {
 	numbers := map[string]bool{}
 	for _, group := range p.Groups {
