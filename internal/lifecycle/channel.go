@@ -76,7 +76,7 @@ func (e *Entry) Destination() string {
 
 // ChannelOf returns the channel by which a notice goes when it is offered.
 func ChannelOf(offered notice.Notice) notice.Channel {
-	if offered.To == "" {
+	if offered.To == "" && offered.Email != "" {
 		return notice.Email
 	}
 	return notice.SMS

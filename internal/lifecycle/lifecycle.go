@@ -21,6 +21,8 @@
 //	silent.go     a withdrawal, or a notice that was already told, closes with no post
 //	optout.go     an opt-out stops a text, or is learnt from a refusal
 //	cost.go       a receipt says what a message costs
+//	channel.go    what differs between a text and a mail
+//	suppose.go    what a preview may assume
 //	permission.go what an operator may do
 package lifecycle
 
