@@ -85,8 +85,10 @@ type Config struct {
 	// SMTPURL is smtp://user:password@host:port, or smtps://. It always has a port.
 	SMTPURL string
 	// EmailFrom is an address, perhaps with a name, for the brands that have none.
-	EmailFrom   string
-	SMTPTimeout time.Duration
+	EmailFrom string
+	// EmailReplyTo is where answers go, for the brands that have no such address. If empty, they go to the sender.
+	EmailReplyTo string
+	SMTPTimeout  time.Duration
 	// ShopifySecret is that of the brand default.
 	ShopifySecret string
 

@@ -55,7 +55,7 @@ func TestEverySettingReachesItsField(t *testing.T) {
 		SENDONCE_EXPIRE_AFTER=36h SENDONCE_QUIET_HOURS=21:00-08:00 SENDONCE_TIME_ZONE=Asia/Tokyo SENDONCE_COUNTRIES=US,CA
 		SENDONCE_ONLY_TO=+12025550142 SENDONCE_RETAIN=7d SENDONCE_PAGE_COUNT=4 SENDONCE_PAGE_AGE=3s
 		SENDONCE_TEMPLATES=texts SHOPIFY_WEBHOOK_SECRET=i
-		SENDONCE_SMTP_URL=smtps://u:j@127.0.0.1:4 SENDONCE_EMAIL_FROM=orders@acme.example SENDONCE_SMTP_TIMEOUT=10m
+		SENDONCE_SMTP_URL=smtps://u:j@127.0.0.1:4 SENDONCE_EMAIL_FROM=orders@acme.example SENDONCE_EMAIL_REPLY_TO=help@acme.example SENDONCE_SMTP_TIMEOUT=10m
 		PAGERDUTY_ROUTING_KEY=h PAGERDUTY_EVENTS_URL=http://127.0.0.1:3/v2/enqueue`)
 	require.Empty(t, config.Unknown(environ))
 	require.Equal(t, config.Config{
@@ -72,7 +72,7 @@ func TestEverySettingReachesItsField(t *testing.T) {
 		WebhookEvents: []string{"outbox"}, AutoResends: 3, CanaryTo: []string{"+12025550199", "+541155550199"}, PageWarnings: true,
 		ExpireAfter: 36 * time.Hour, QuietHours: "21:00-08:00", TimeZone: "Asia/Tokyo", Countries: []string{"US", "CA"},
 		OnlyTo: []string{"+12025550142"}, Retain: 168 * time.Hour, PageCount: 4, PageAge: 3 * time.Second,
-		Templates: "texts", ShopifySecret: "i", SMTPURL: "smtps://u:j@127.0.0.1:4", EmailFrom: "orders@acme.example", SMTPTimeout: 10 * time.Minute,
+		Templates: "texts", ShopifySecret: "i", SMTPURL: "smtps://u:j@127.0.0.1:4", EmailFrom: "orders@acme.example", EmailReplyTo: "help@acme.example", SMTPTimeout: 10 * time.Minute,
 		PagerDutyRoutingKey: "h", PagerDutyEventsURL: "http://127.0.0.1:3/v2/enqueue",
 	}, mustLoad(t, environ...))
 }

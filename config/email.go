@@ -21,6 +21,10 @@ func (c *Config) email() []setting {
 		meaning: "The sender of mail, such as `orders@acme.example` or `Acme <orders@acme.example>`.",
 		advice:  "A brand's own `email_from` comes first. Mail from an address that the server may not send for is refused, or lands in spam.",
 	}, {
+		name: "SENDONCE_EMAIL_REPLY_TO", fallback: off, read: into(&c.EmailReplyTo, emailFrom),
+		meaning: "Where a customer's answer to a mail goes, such as `help@acme.example`.",
+		advice:  "A brand's own `email_reply_to` comes first. With neither, answers go to the sender. sendonce does not read them.",
+	}, {
 		name: "SENDONCE_SMTP_TIMEOUT", fallback: "2m", read: into(&c.SMTPTimeout, duration(time.Millisecond, time.Hour)),
 		meaning: "How long one attempt to send a mail may take, from `1ms` to `1h`.",
 		advice:  "A server may check a mail for a while before it answers. If the time runs out then, the mail stays `unconfirmed` for good, because it is never repeated. With a very long time, a server that hangs keeps all other mail waiting.",

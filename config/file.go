@@ -126,6 +126,7 @@ func (d *document) brand(e entry, c *Config, routes []entry, hasDefault bool) Br
 	d.fields(e, d.entries(e), []field{
 		{key: "routes", required: true, list: true, read: into(&brand.Routes, among[string]("routes", keys(routes, hasDefault)))},
 		{key: "email_from", read: setting{read: into(&brand.EmailFrom, emailFrom)}.load},
+		{key: "email_reply_to", read: setting{read: into(&brand.EmailReplyTo, emailFrom)}.load},
 		{key: "shopify_secret", read: setting{secret: true, read: into(&brand.ShopifySecret, c.brandShopifySecret(brand.Name))}.load},
 	})
 	return brand

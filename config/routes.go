@@ -27,6 +27,8 @@ type Brand struct {
 	Routes []string
 	// EmailFrom is an address, perhaps with a name: Acme <orders@acme.example>.
 	EmailFrom string
+	// EmailReplyTo is the address to which customers answer, if it is not EmailFrom.
+	EmailReplyTo string
 	// ShopifySecret signs the webhooks that Shopify posts for the brand.
 	ShopifySecret string
 }

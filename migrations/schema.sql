@@ -1,5 +1,5 @@
 -- The schema sendonce, without River's tables. It is for reading, and is never run.
--- Written by `go test ./migrations -run SchemaFile -update`, from the migrations 36624a75c0c0, on Postgres 15.
+-- Written by `go test ./migrations -run SchemaFile -update`, from the migrations 7b9a5cf751ef, on Postgres 15.
 
 CREATE SEQUENCE sendonce.notice_seq;
 
@@ -109,6 +109,7 @@ CREATE TABLE sendonce.notice (
     locale text,
     subject text,
     mail_body text,
+    mail_html text,
     order_number text,
     occurred_at text,
     time_zone text,
@@ -466,6 +467,7 @@ CREATE VIEW sendonce.entry AS
     n.locale,
     n.subject,
     n.mail_body,
+    n.mail_html,
     n.order_number,
     n.occurred_at,
     n.time_zone,
@@ -1214,13 +1216,13 @@ BEGIN
             AND (SELECT true FROM sendonce.offered n WHERE n.id = offer ->> 'id' LIMIT 1) IS NULL
     ), saved AS (
         -- In order of id, so that two batches which overlap cannot deadlock.
-        INSERT INTO sendonce.notice (seq, id, channel, brand, recipient, email, body, template, data, locale, subject, mail_body,
+        INSERT INTO sendonce.notice (seq, id, channel, brand, recipient, email, body, template, data, locale, subject, mail_body, mail_html,
             order_number, occurred_at, time_zone, send_after, expires_at, fresh_from, offered_by, left_out,
             parcel, withdraws, urgent, already_told, metadata, traceparent)
         SELECT seq, id, CASE WHEN offer ->> 'to' <> '' OR offer ->> 'email' IS NULL THEN 'sms' ELSE 'email' END, coalesce(nullif(offer ->> 'brand', ''), 'default'),
             nullif(offer ->> 'to', ''), offer ->> 'email', CASE WHEN offer ->> 'template' IS NULL THEN nullif(offer ->> 'text', '') ELSE offer #>> '{rendered,text}' END,
             offer ->> 'template', CASE WHEN offer ->> 'template' IS NOT NULL AND jsonb_typeof(offer -> 'data') = 'object' THEN offer -> 'data' END,
-            offer ->> 'locale', offer #>> '{rendered,subject}', offer #>> '{rendered,body}',
+            offer ->> 'locale', offer #>> '{rendered,subject}', offer #>> '{rendered,body}', offer #>> '{rendered,html}',
             offer ->> 'order', nullif(offer ->> 'occurred_at', ''), offer ->> 'time_zone', send_after, sendonce.read_time(offer ->> 'expires_at'),
             greatest(send_after, coalesce(sendonce.read_time(offer ->> 'occurred_at'), now())), offer ->> 'offered_by', offer ->> 'left_out',
             offer ->> 'parcel', (offer -> 'withdraw')::boolean, nullif(offer ->> 'priority' = 'high', false), (offer -> 'already_told')::boolean,

@@ -93,7 +93,7 @@ func (m *mails) admit(ctx, wait context.Context, job *river.Job[args], entry *li
 	granted.send = func(_ context.Context, entry *lifecycle.Entry, attempt lifecycle.Attempt, _ time.Time) ending {
 		// A shutdown stops it only before the final dot.
 		receipt, err := session.Send(m.running, mail.Message{
-			NoticeID: entry.ID, Brand: entry.Brand, To: entry.Email, Subject: entry.Mail.Subject, Body: entry.Words(),
+			NoticeID: entry.ID, Brand: entry.Brand, To: entry.Email, Subject: entry.Mail.Subject, Body: entry.Words(), HTML: entry.Mail.HTML,
 		})
 		m.gate.count(err)
 		m.endTurn(entry, turn, flow.Result{NoticeID: entry.ID, To: entry.Destination(), Receipt: err == nil, Failure: gateway.Classify(err)})

@@ -44,11 +44,12 @@ func (m *mails) wordMail(e *lifecycle.Entry) bool {
 	}
 	var mail lifecycle.Mail
 	if e.Template != "" {
-		var err error
-		if mail.Subject, mail.Body, err = m.templates.Mail(wordingOf(e)); err != nil {
+		made, err := m.templates.Mail(wordingOf(e))
+		if err != nil {
 			e.Lack(err.Error())
 			return false
 		}
+		mail = lifecycle.Mail(made)
 	}
 	if mail.Body == "" && !m.render(e) {
 		return false

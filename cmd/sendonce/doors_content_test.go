@@ -19,9 +19,10 @@ func TestTemplatesAndEmailMeanTheSameAtEveryDoor(t *testing.T) {
 	t.Parallel()
 	folder := t.TempDir()
 	for name, source := range map[string]string{
-		"shipped.liquid":          "Parcel {{ parcel }} for {{ name }}.",
-		"shipped.fr.liquid":       "Colis {{ parcel }} pour {{ name }}.",
-		"shipped.fr.email.liquid": "Subject: Colis {{ parcel }}\n\nBonjour {{ name }}.",
+		"shipped.liquid":               "Parcel {{ parcel }} for {{ name }}.",
+		"shipped.fr.liquid":            "Colis {{ parcel }} pour {{ name }}.",
+		"shipped.fr.email.liquid":      "Subject: Colis {{ parcel }}\n\nBonjour {{ name }}.",
+		"shipped.fr.email.html.liquid": "<p>Bonjour {{ name }}.</p>",
 	} {
 		require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte(source), 0o600))
 	}
@@ -57,6 +58,7 @@ func TestTemplatesAndEmailMeanTheSameAtEveryDoor(t *testing.T) {
 		mailed := shop.Await("mail-"+name, notice.Accepted)
 		require.Len(t, box.To(address), 1, name)
 		assert.Equal(t, "Colis "+parcel, box.To(address)[0].Subject, name)
+		assert.Equal(t, "<p>Bonjour &lt;Ann&gt; {{ x }}.</p>", box.To(address)[0].HTML, name)
 		assert.Equal(t, notice.Email, mailed.Channel, name)
 
 		// Erasure leaves nothing to compare, so any offer of the id is a repeat, and brings nothing back.
@@ -66,7 +68,7 @@ func TestTemplatesAndEmailMeanTheSameAtEveryDoor(t *testing.T) {
 			assert.Empty(t, text(again)+mail(again), name)
 		}
 	}
-	require.Zero(t, shop.Count(`SELECT count(*) FROM sendonce.notice WHERE num_nonnulls(recipient, body, data, email, subject, mail_body) > 0`))
+	require.Zero(t, shop.Count(`SELECT count(*) FROM sendonce.notice WHERE num_nonnulls(recipient, body, data, email, subject, mail_body, mail_html) > 0`))
 	require.Len(t, shop.Messages(), buyer)
 	require.Len(t, box.Mails(), buyer)
 }

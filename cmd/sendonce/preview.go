@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -20,6 +21,7 @@ func previewCommand(env environment) *cobra.Command {
 	// The id and the number are there only so that the rest is checked as every door checks it.
 	typed := notice.Notice{ID: "preview", To: "+12025550142"}
 	var asMail bool
+	var htmlPath string
 	cmd := addJSONFlag(&cobra.Command{
 		Use:   "preview (TEMPLATE [--data JSON] | --text TEXT)",
 		Short: "Show a text as the customer would get it, and what it costs in segments",
@@ -29,6 +31,7 @@ its encoding, its segments and the characters that make it dearer.
 It sends nothing, and needs no database.`,
 		Example: `  sendonce preview shipped --data '{"order": "1042"}' --locale fr-CA
   sendonce preview shipped --data '{"order": "1042"}' --mail
+  sendonce preview shipped --data '{"order": "1042"}' --html mail.html
   sendonce preview --text "Your order has shipped."`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 1 || len(args) == 1 && typed.Template != "" || len(args) == 0 && typed.Template == "" && typed.Text == "" {
@@ -49,12 +52,15 @@ It sends nothing, and needs no database.`,
 				return err
 			}
 			set := templates.Open(settings.Templates)
-			if asMail {
+			if asMail || htmlPath != "" {
 				mail, err := preview.OfMail(set, n)
+				if err == nil && htmlPath != "" {
+					err = writeHTML(htmlPath, mail)
+				}
 				if err != nil {
 					return err
 				}
-				return answer(cmd, mail, func(p *page) { printMail(p, mail) })
+				return answer(cmd, mail, func(p *page) { printMail(p, mail, htmlPath) })
 			}
 			text, err := preview.OfText(set, n)
 			if err != nil {
@@ -71,6 +77,7 @@ It sends nothing, and needs no database.`,
 	flags.StringVar(&typed.Brand, "brand", "", "the `brand` whose templates come first, if not the default")
 	flags.Func("text", "a plain `text`, in place of a template", filled(&typed.Text))
 	flags.BoolVar(&asMail, "mail", false, "show the mail that would go in the text's place")
+	flags.Func("html", "show the mail, and write its HTML part to this `file`", filled(&htmlPath))
 	takeOnce(cmd, "data")
 	return cmd
 }
@@ -102,13 +109,26 @@ func printText(p *page, v preview.Text) {
 	}
 }
 
-func printMail(p *page, v preview.Mail) {
+func writeHTML(path string, mail preview.Mail) error {
+	if mail.HTML == "" {
+		return errors.New("this mail has no HTML part: that takes a file such as shipped.email.html.liquid, with the same locale as the plain one")
+	}
+	// A file has no header to name its encoding, so a browser needs the byte order mark.
+	return os.WriteFile(path, []byte("\ufeff"+mail.HTML+"\n"), 0o600)
+}
+
+func printMail(p *page, v preview.Mail, htmlPath string) {
 	p.row("Subject: " + v.Subject)
 	p.row()
 	printLines(p, v.Body)
 	if v.File != "" {
 		p.row()
 		p.field("File", v.File)
+	}
+	if htmlPath != "" {
+		p.field("HTML", v.HTMLFile+", written to "+htmlPath)
+	} else if v.HTML != "" {
+		p.field("HTML", v.HTMLFile+"; add --html FILE to look at it")
 	}
 }
 

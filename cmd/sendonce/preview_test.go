@@ -41,6 +41,17 @@ func TestPreviewOfAPlainTextNeedsNoSettings(t *testing.T) {
 	sh.fails("SENDONCE_TEMPLATES is not set", "preview", "shipped")
 }
 
+func TestPreviewWritesAMailsHTMLToAFile(t *testing.T) {
+	t.Parallel()
+	sh := templateFolder(t, map[string]string{"shipped.liquid": "Order {{ order }}", "shipped.email.html.liquid": "<b>{{ order }}</b>"})
+	path := filepath.Join(t.TempDir(), "mail.html")
+	require.Contains(t, sh.ok("preview", "shipped", "--data", `{"order": "<7>"}`, "--html", path), "Subject: Order <7>\n")
+	written, err := os.ReadFile(path)
+	require.NoError(t, err)
+	require.Equal(t, "\ufeff<b>&lt;7&gt;</b>\n", string(written))
+	sh.fails("has no HTML part", "preview", "--text", "a", "--html", path)
+}
+
 func TestPreviewOfATemplate(t *testing.T) {
 	t.Parallel()
 	sh := templateFolder(t, map[string]string{

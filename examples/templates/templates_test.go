@@ -1,6 +1,7 @@
 package templates_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"testing"
 
@@ -35,7 +36,7 @@ func TestAnySubsetOfShopifysValuesGivesWholeSentences(t *testing.T) {
 	require.NoError(t, err)
 	require.Empty(t, append(report.Broken, report.Doubts...))
 	locales := []string{"en", "fr", "de", "es", "it"}
-	require.Equal(t, 2*len(locales), report.Files)
+	require.Equal(t, 2*len(locales)+1, report.Files)
 
 	for _, locale := range locales {
 		for bits := range 1 << len(fromShopify) {
@@ -43,8 +44,11 @@ func TestAnySubsetOfShopifysValuesGivesWholeSentences(t *testing.T) {
 			request := templates.Request{Name: "shipped", Locale: locale, Data: data}
 			text, err := set.Text(request)
 			require.NoError(t, err)
-			subject, body, err := set.Mail(request)
+			mail, err := set.Mail(request)
 			require.NoError(t, err)
+			subject, body := mail.Subject, mail.Body
+			require.Equal(t, locale == "en", mail.HTML != "")
+			require.NotContains(t, mail.HTML, "ZgotmplZ")
 
 			require.Regexp(t, `^\p{Lu}[^\n]*\pL( [^ ]+)*\.( [^\n]+: \S+)?$`, text)
 			require.Equal(t, 1, segments.Count(text), text)
@@ -52,6 +56,7 @@ func TestAnySubsetOfShopifysValuesGivesWholeSentences(t *testing.T) {
 			require.Contains(t, subject, given["order"])
 			for name, value := range given {
 				require.Contains(t, body, value)
+				require.Contains(t, cmp.Or(mail.HTML, body), value)
 				if name != "tracking_number" || given["tracking_url"] == "" {
 					require.Contains(t, text, value)
 				}

@@ -33,11 +33,12 @@ type Offer struct {
 	unlessStored *notice.FieldError
 }
 
-// Rendered is what a notice's template made: a text, or the subject and body of a mail.
+// Rendered is what a notice's template made: a text, or the subject, body and HTML of a mail.
 type Rendered struct {
 	Text    string `json:"text,omitempty"`
 	Subject string `json:"subject,omitempty"`
 	Body    string `json:"body,omitempty"`
+	HTML    string `json:"html,omitempty"`
 }
 
 // longestEcho bounds the invalid id that an answer repeats.
@@ -121,7 +122,7 @@ func (o Offer) Silent() bool { return o.Notice.Withdraw || o.Notice.AlreadyTold 
 
 // Size is about the bytes that storing the offer takes.
 func (o Offer) Size() int {
-	return len(o.Notice.Text) + len(o.Notice.Data) + len(o.Notice.Metadata) + len(o.Rendered.Text) + len(o.Rendered.Body)
+	return len(o.Notice.Text) + len(o.Notice.Data) + len(o.Notice.Metadata) + len(o.Rendered.Text) + len(o.Rendered.Body) + len(o.Rendered.HTML)
 }
 
 // OnlyAsRepeat returns an offer that stores nothing. Unless it repeats a stored notice, it gets that refusal.

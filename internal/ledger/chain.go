@@ -29,10 +29,10 @@ const suspendedSQL = `SELECT EXISTS (
 			AND (n.account = overturned.account OR n.workspace = nullif(overturned.workspace, '')) OFFSET 0))`
 
 const addSuccessorSQL = `WITH content AS (
-	INSERT INTO sendonce.notice (seq, id, resend_of, channel, brand, recipient, email, body, template, data, locale, subject, mail_body,
+	INSERT INTO sendonce.notice (seq, id, resend_of, channel, brand, recipient, email, body, template, data, locale, subject, mail_body, mail_html,
 		order_number, occurred_at, time_zone, send_after, expires_at, fresh_from, auto_resend, parcel, urgent, metadata, traceparent)
 	SELECT nextval('sendonce.notice_seq'), @id, id, @channel, brand, nullif(@to, ''), email, nullif(@text, ''), nullif(@template, ''), CASE WHEN @template <> '' THEN data END, locale,
-		nullif(@subject, ''), nullif(@mail_body, ''), order_number, occurred_at, time_zone, send_after, @expires_at, @fresh_from, nullif(@auto_resend::smallint, 0),
+		nullif(@subject, ''), nullif(@mail_body, ''), nullif(@mail_html, ''), order_number, occurred_at, time_zone, send_after, @expires_at, @fresh_from, nullif(@auto_resend::smallint, 0),
 		parcel, urgent, metadata, traceparent
 	FROM sendonce.notice WHERE id = @predecessor RETURNING seq, id, channel, brand, urgent
 ), opened AS (
@@ -153,7 +153,7 @@ func (l *Ledger) queueSuccessor(batch *pgx.Batch, next *lifecycle.Entry) {
 	queuePosters(batch, []*save{{entry: next}})
 	batch.Queue(addSuccessorSQL, pgx.NamedArgs{
 		"id": next.ID, "predecessor": next.ResendOf, "channel": next.Channel, "to": next.To, "text": next.Text,
-		"template": next.Template, "subject": next.Mail.Subject, "mail_body": next.Mail.Body,
+		"template": next.Template, "subject": next.Mail.Subject, "mail_body": next.Mail.Body, "mail_html": next.Mail.HTML,
 		"expires_at": nullable(next.ExpiresAt), "fresh_from": next.FreshFrom, "ready_at": next.ReadyAt, "reason": next.Reason,
 		"detail": postgres.Clean(next.Detail), "code": postgres.Clean(next.Code), "fault": postgres.Clean(string(next.Fault)), "auto_resend": next.AutoResend,
 		"poster": posterOf(next).ID, "holds": next.Holds, "attempts": l.timing.Attempts,

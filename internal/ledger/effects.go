@@ -80,11 +80,12 @@ func queuePosters(batch *pgx.Batch, won []*save) {
 func queueWordings(batch *pgx.Batch, won []*save) {
 	worded := slices.DeleteFunc(slices.Clone(won), func(call *save) bool { return !call.entry.Unsaved.Rendered })
 	if len(worded) > 0 {
-		batch.Queue(`UPDATE sendonce.notice n SET body = nullif(c.body, ''), subject = nullif(c.subject, ''), mail_body = nullif(c.mail_body, '')
-			FROM unnest($1::bigint[], $2::text[], $3::text[], $4::text[]) AS c (seq, body, subject, mail_body) WHERE n.seq = ANY(ARRAY[c.seq])`,
+		batch.Queue(`UPDATE sendonce.notice n SET body = nullif(c.body, ''), subject = nullif(c.subject, ''), mail_body = nullif(c.mail_body, ''), mail_html = nullif(c.mail_html, '')
+			FROM unnest($1::bigint[], $2::text[], $3::text[], $4::text[], $5::text[]) AS c (seq, body, subject, mail_body, mail_html) WHERE n.seq = ANY(ARRAY[c.seq])`,
 			column(worded, func(e *lifecycle.Entry) int64 { return e.Seq }), column(worded, func(e *lifecycle.Entry) string { return postgres.Clean(e.Text) }),
 			column(worded, func(e *lifecycle.Entry) string { return postgres.Clean(e.Mail.Subject) }),
-			column(worded, func(e *lifecycle.Entry) string { return postgres.Clean(e.Mail.Body) }))
+			column(worded, func(e *lifecycle.Entry) string { return postgres.Clean(e.Mail.Body) }),
+			column(worded, func(e *lifecycle.Entry) string { return postgres.Clean(e.Mail.HTML) }))
 	}
 }
 

@@ -18,7 +18,7 @@ func eraseSQL(closed, mails string) string {
 	), thinned AS (
 		DELETE FROM sendonce.event WHERE seq = ANY(ARRAY(SELECT seq FROM closed WHERE state IN ('accepted', 'delivered')))
 			AND lines !~ '"by":|"reason":"(canceled|expired|absent)"|"state":"(accepted|delivered)"'
-	) UPDATE sendonce.notice SET recipient = NULL, body = NULL, time_zone = NULL, email = NULL, data = NULL, metadata = NULL, locale = NULL, subject = NULL, mail_body = NULL, erased_at = now()
+	) UPDATE sendonce.notice SET recipient = NULL, body = NULL, time_zone = NULL, email = NULL, data = NULL, metadata = NULL, locale = NULL, subject = NULL, mail_body = NULL, mail_html = NULL, erased_at = now()
 	WHERE seq = ANY(ARRAY(SELECT seq FROM closed UNION ALL SELECT seq FROM mails))`
 }
 

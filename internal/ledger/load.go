@@ -14,7 +14,7 @@ import (
 )
 
 // entryColumns are what scanEntry scans, of a row n of sendonce.entry.
-const entryColumns = `n.seq, n.id, n.recipient, n.body, n.time_zone, n.brand, n.order_number, n.template, n.data::text, n.locale, n.email, n.channel, n.subject, n.mail_body,
+const entryColumns = `n.seq, n.id, n.recipient, n.body, n.time_zone, n.brand, n.order_number, n.template, n.data::text, n.locale, n.email, n.channel, n.subject, n.mail_body, n.mail_html,
 	n.created_at, n.send_after, n.expires_at, n.fresh_from, n.resend_of, coalesce(n.auto_resend, 0),
 	n.parcel, n.withdraws IS TRUE, n.urgent IS TRUE, n.already_told IS TRUE, n.metadata::text, n.traceparent,
 	n.version, n.job_id, n.state, n.reason, n.detail, n.code, n.fault, n.attempts, n.superseded, n.first_post_at, n.last_post_at, n.due_at,
@@ -51,7 +51,7 @@ func (r *reading) scanEntry(row pgx.Row, more ...any) (*lifecycle.Entry, error) 
 	text, instant := postgres.Text, postgres.Instant
 	err := row.Scan(append([]any{
 		&e.Seq, &e.ID, text(&e.To), text(&e.Text), text(&e.TimeZone), &e.Brand, text(&e.Order), text(&e.Template), text(&e.Data), text(&e.Locale),
-		text(&e.Email), (*string)(&e.Channel), text(&e.Mail.Subject), text(&e.Mail.Body),
+		text(&e.Email), (*string)(&e.Channel), text(&e.Mail.Subject), text(&e.Mail.Body), text(&e.Mail.HTML),
 		&e.CreatedAt, instant(&e.SendAfter), instant(&e.ExpiresAt), &e.FreshFrom, text(&e.ResendOf), &e.AutoResend,
 		text(&e.Parcel), &e.Withdraws, &e.Urgent, &e.AlreadyTold, text(&e.Metadata), text(&e.TraceParent),
 		&e.Version, &e.JobID, (*string)(&e.State), (*string)(&e.Reason), text(&e.Detail), text(&e.Code), (*zeronull.Text)(&e.Fault), &e.Attempts, &e.Superseded,

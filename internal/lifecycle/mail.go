@@ -19,6 +19,8 @@ type Mail struct {
 	Subject string
 	// Body is empty where the mail carries the notice's text.
 	Body string
+	// HTML is empty where the mail is plain text alone.
+	HTML string
 }
 
 // MailUnworded reports whether the notice goes by email and still needs its subject.

@@ -32,6 +32,8 @@ type Config struct {
 	Timeout time.Duration
 	// From holds each brand's sender: an address, perhaps with a name.
 	From map[string]string
+	// ReplyTo holds the address to which each brand's customers answer, if it has one.
+	ReplyTo map[string]string
 }
 
 // Client is safe for concurrent use. Each Session has a connection of its own.
@@ -42,9 +44,10 @@ type Client struct {
 	// loopback is set if the URL names this machine, where nobody can listen in.
 	loopback bool
 	// roots is nil for the system's.
-	roots   *x509.CertPool
-	timeout time.Duration
-	senders map[string]netmail.Address
+	roots            *x509.CertPool
+	timeout          time.Duration
+	senders, replyTo map[string]netmail.Address
+	slots            slots
 }
 
 // New checks the configuration, and connects to nothing.
@@ -59,21 +62,35 @@ func New(config Config) (*Client, error) {
 	}
 	c := &Client{
 		host: server.Hostname(), user: server.User.Username(), implicitTLS: server.Scheme == "smtps",
-		loopback: namesLoopback(server.Hostname()), timeout: config.Timeout, senders: map[string]netmail.Address{},
+		loopback: namesLoopback(server.Hostname()), timeout: config.Timeout,
 	}
 	c.password, _ = server.User.Password()
 	c.address = net.JoinHostPort(c.host, cmp.Or(server.Port(), map[string]string{"smtp": "587", "smtps": "465"}[server.Scheme]))
-	for brand, from := range config.From {
-		sender, err := netmail.ParseAddress(from)
-		if err == nil {
-			sender.Address, err = withASCIIDomain(sender.Address)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("the sender of the brand %s is not one email address", brand)
-		}
-		c.senders[brand] = *sender
+	if c.senders, err = readAddresses("sender", config.From); err != nil {
+		return nil, err
+	}
+	if c.replyTo, err = readAddresses("Reply-To", config.ReplyTo); err != nil {
+		return nil, err
 	}
 	return c, nil
+}
+
+func readAddresses(what string, byBrand map[string]string) (map[string]netmail.Address, error) {
+	addresses := map[string]netmail.Address{}
+	for brand, typed := range byBrand {
+		if typed == "" {
+			continue
+		}
+		address, err := netmail.ParseAddress(typed)
+		if err == nil {
+			address.Address, err = withASCIIDomain(address.Address)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the %s of the brand %s is not one email address", what, brand)
+		}
+		addresses[brand] = *address
+	}
+	return addresses, nil
 }
 
 // Server is the mail server's host and port.

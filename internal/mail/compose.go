@@ -23,6 +23,8 @@ type Message struct {
 	// To is one bare address.
 	To            string
 	Subject, Body string
+	// HTML says the same as Body, for the readers that show it. It may be empty.
+	HTML string
 }
 
 // composed is a mail as it goes over the wire.
@@ -65,17 +67,34 @@ func (c *Client) compose(message Message, now time.Time) (composed, error) {
 		// RFC 3834: it keeps out-of-office replies away from the shop.
 		{"Auto-Submitted", "auto-generated"},
 		{"MIME-Version", "1.0"},
-		{"Content-Type", "text/plain; charset=utf-8"},
-		{"Content-Transfer-Encoding", "quoted-printable"},
 	} {
 		fmt.Fprintf(&out, "%s: %s\r\n", header[0], header[1])
 	}
-	out.WriteString("\r\n")
-	body := quotedprintable.NewWriter(&out)
-	_, err = body.Write([]byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(message.Body)))
-	err = errors.Join(err, body.Close())
+	if replyTo, has := c.replyTo[message.Brand]; has {
+		fmt.Fprintf(&out, "Reply-To: %s\r\n", replyTo.String())
+	}
+	if message.HTML == "" {
+		err = writePart(&out, "plain", message.Body)
+	} else {
+		// A reader shows the last part that it can.
+		out.WriteString(`Content-Type: multipart/alternative; boundary="` + boundary + "\"\r\n\r\n--" + boundary + "\r\n")
+		err = writePart(&out, "plain", message.Body)
+		out.WriteString("\r\n--" + boundary + "\r\n")
+		err = errors.Join(err, writePart(&out, "html", message.HTML))
+		out.WriteString("\r\n--" + boundary + "--\r\n")
+	}
 	mail.bytes = out.Bytes()
 	return mail, err
+}
+
+// boundary cannot occur in a part, because quoted-printable never has "=_".
+const boundary = "=_sendonce"
+
+func writePart(out *bytes.Buffer, kind, text string) error {
+	fmt.Fprintf(out, "Content-Type: text/%s; charset=utf-8\r\nContent-Transfer-Encoding: quoted-printable\r\n\r\n", kind)
+	body := quotedprintable.NewWriter(out)
+	_, err := body.Write([]byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)))
+	return errors.Join(err, body.Close())
 }
 
 // messageID is the same at every attempt, and after a restore. It labels the mail; no server need drop a repeat.

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/textproto"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/emersion/go-sasl"
@@ -32,10 +33,32 @@ type Session struct {
 	smtp   *smtp.Client
 	// sound is set while the server awaits a command. At any other time, a QUIT could end half a mail.
 	sound bool
+	// others is how many sessions were open before this one, and failure what became of its mail. The slots learn from them.
+	others  int
+	failure error
+	closed  sync.Once
 }
 
 // Open connects and signs in, and says nothing of any mail. Every error is a hold. The caller closes the session.
+// Where the server takes no more connections, it waits for one of ours to end.
 func (c *Client) Open(ctx context.Context) (*Session, error) {
+	for {
+		others, err := c.slots.take(ctx)
+		if err != nil {
+			return nil, beforeDot(ctx, atConnection, err)
+		}
+		s, err := c.connect(ctx)
+		if err == nil {
+			s.others = others
+			return s, nil
+		}
+		if crowded := c.slots.free(err, others); !crowded {
+			return nil, err
+		}
+	}
+}
+
+func (c *Client) connect(ctx context.Context) (*Session, error) {
 	ctx, cancel := context.WithTimeout(ctx, min(c.timeout, signInLimit))
 	defer cancel()
 	socket, err := new(net.Dialer).DialContext(ctx, "tcp", c.address)
@@ -138,6 +161,7 @@ func (s *Session) authenticate() (err error) {
 
 // Close ends the session. Nothing that happens now changes what became of its mail.
 func (s *Session) Close() {
+	defer s.closed.Do(func() { s.client.slots.free(s.failure, s.others) })
 	defer s.hangUp()
 	if s.sound {
 		defer time.AfterFunc(quitLimit, s.hangUp).Stop()

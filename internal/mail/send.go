@@ -14,7 +14,8 @@ import (
 
 // Send hands the server the session's one mail. The end of ctx stops it only before the final dot:
 // after that, to give up would only make doubt. The receipt is never more than accepted, as a bounce may follow.
-func (s *Session) Send(ctx context.Context, message Message) (gateway.Receipt, error) {
+func (s *Session) Send(ctx context.Context, message Message) (_ gateway.Receipt, err error) {
+	defer func() { s.failure = err }()
 	composed, err := s.client.compose(message, time.Now())
 	if err != nil {
 		return gateway.Receipt{}, err

@@ -17,7 +17,11 @@ func NewMail(settings config.Config) (*mail.Client, error) {
 	if settings.SMTPURL == "" {
 		return nil, nil
 	}
-	return mail.New(mail.Config{URL: settings.SMTPURL, Timeout: MailTimeout(settings), From: mailSenders(settings)})
+	replyTo := map[string]string{lifecycle.Default: settings.EmailReplyTo}
+	for _, brand := range settings.Brands {
+		replyTo[brand.Name] = cmp.Or(brand.EmailReplyTo, settings.EmailReplyTo)
+	}
+	return mail.New(mail.Config{URL: settings.SMTPURL, Timeout: MailTimeout(settings), From: mailSenders(settings), ReplyTo: replyTo})
 }
 
 // MailTimeout is zero where email is not set up.

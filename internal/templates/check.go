@@ -34,15 +34,19 @@ func (s *Set) Check(brands []string) (report Report, _ error) {
 		for _, file := range slices.Sorted(maps.Values(l.files)) {
 			p, _ := purposeOf(path.Base(file))
 			report.Files++
-			if _, err := s.read(file, p.mail); err != nil {
+			if _, err := s.read(file, p.part); err != nil {
 				report.Broken = append(report.Broken, err.Error())
+			}
+			mail, text := purpose{p.name, p.locale, MailPart}, purpose{p.name, p.locale, TextPart}
+			if p.part == HTMLPart && l.files[mail]+l.files[text]+top.files[mail]+top.files[text] == "" {
+				report.doubt(file + " is never used: there is no plain mail or text of that name and locale")
 			}
 			if fallback := (purpose{name: p.name}); l.files[fallback] == "" && top.files[fallback] == "" {
 				report.doubt("there is no " + p.name + extension + " for the texts that no other file serves")
 			}
 		}
 		for _, file := range l.misnamed {
-			report.doubt(file + " is never used: its name is not like shipped.liquid, shipped.fr-CA.liquid or shipped.fr.email.liquid, or means the same as another's")
+			report.doubt(file + " is never used: its name is not like shipped.liquid, shipped.fr-CA.liquid, shipped.fr.email.liquid or shipped.email.html.liquid, or means the same as another's")
 		}
 	}
 	checkFolder(top)

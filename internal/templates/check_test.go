@@ -88,23 +88,23 @@ func TestMail(t *testing.T) {
 		"b.liquid":          "text",
 		"c.email.liquid":    "Hello\nSubject: late",
 	})
-	subject, body, err := set.Mail(Request{Name: "a", Data: `{"order": "1\r\nBcc: x@example.com"}`})
+	mail, err := set.Mail(Request{Name: "a", Data: `{"order": "1\r\nBcc: x@example.com"}`})
 	require.NoError(t, err)
-	require.Equal(t, "Order 1 Bcc: x@example.com", subject)
-	require.Equal(t, "Hello,\n\n1\r\nBcc: x@example.com", body)
+	require.Equal(t, "Order 1 Bcc: x@example.com", mail.Subject)
+	require.Equal(t, "Hello,\n\n1\r\nBcc: x@example.com", mail.Body)
 
-	subject, body, err = set.Mail(Request{Name: "a", Locale: "fr-CA"})
+	mail, err = set.Mail(Request{Name: "a", Locale: "fr-CA"})
 	require.NoError(t, err)
-	require.Equal(t, "Commande/Bonjour", subject+"/"+body)
+	require.Equal(t, "Commande/Bonjour", mail.Subject+"/"+mail.Body)
 
-	_, _, err = set.Mail(Request{Name: "a", Locale: "de"})
+	_, err = set.Mail(Request{Name: "a", Locale: "de"})
 	requireLack(t, err, "data", "a.email.de.liquid needs name")
-	_, _, err = set.Mail(Request{Name: "c"})
+	_, err = set.Mail(Request{Name: "c"})
 	requireLack(t, err, "template", "first line must be its subject")
 	for _, set := range []*Set{set, nil} {
-		subject, body, err = set.Mail(Request{Name: "b"})
+		mail, err = set.Mail(Request{Name: "b"})
 		require.NoError(t, err)
-		require.Empty(t, subject+body)
+		require.Empty(t, mail)
 	}
 }
 
@@ -136,7 +136,7 @@ func TestEditsAreSeenAtOnce(t *testing.T) {
 	says("3")
 
 	require.NoError(t, os.RemoveAll(set.dir))
-	_, _, err := set.Mail(Request{Name: "t"})
+	_, err := set.Mail(Request{Name: "t"})
 	requireLack(t, err, "template", "SENDONCE_TEMPLATES cannot be read")
 }
 

@@ -94,8 +94,7 @@ func (t filterTable) AddFilter(name string, function any) {
 }
 
 // guard returns the filter as the library calls it, paid for from the run's budget.
-func (r *run) guard(name string) func(in any, args ...any) (any, error) {
-	f := filters[name]
+func (r *run) guard(name string, f *filter) func(in any, args ...any) (any, error) {
 	return func(in any, args ...any) (out any, err error) {
 		if !f.takesNil && (in == nil || slices.Contains(args, nil)) {
 			return nil, nil
@@ -115,6 +114,9 @@ func (r *run) guard(name string) func(in any, args ...any) (any, error) {
 		}
 		if out, err = f.apply(in, args); err != nil {
 			return nil, err
+		}
+		if text, isText := out.(string); isText && (name == "url_encode" || name == "newline_to_br") && text != in {
+			r.madeBy[text] = name
 		}
 		// A value that a filter has emptied is as missing as one that came empty.
 		if text, isText := out.(string); isText && isBlank(text) && name != "default" {

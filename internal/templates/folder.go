@@ -19,12 +19,22 @@ const (
 	maxSourceBytes = 64 << 10
 )
 
+// Part is what a file words.
+type Part int
+
+const (
+	TextPart Part = iota
+	// MailPart is a mail's subject and plain body.
+	MailPart
+	HTMLPart
+)
+
 // purpose is what a file's name says that it is for.
 type purpose struct {
 	name string
 	// locale is empty for the default.
 	locale string
-	mail   bool
+	part   Part
 }
 
 var namePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]*$`)
@@ -34,8 +44,10 @@ func purposeOf(file string) (p purpose, valid bool) {
 	stem, valid := strings.CutSuffix(strings.ToLower(file), extension)
 	parts := strings.Split(stem, ".")
 	for _, part := range parts[1:] {
-		if part == "email" && !p.mail {
-			p.mail = true
+		if part == "email" && p.part == TextPart {
+			p.part = MailPart
+		} else if part == "html" && p.part == MailPart {
+			p.part = HTMLPart
 		} else if tag, err := language.Parse(part); err == nil && p.locale == "" {
 			p.locale = tag.String()
 		} else {
@@ -97,8 +109,8 @@ func cause(err error) error {
 	return err
 }
 
-// Find returns the file that words the request's text or mail, as a path within the folder. It is empty if there is none.
-func (s *Set) Find(r Request, mail bool) (string, error) {
+// Find returns the file that words that part of the request, as a path within the folder. It is empty if there is none.
+func (s *Set) Find(r Request, part Part) (string, error) {
 	if s == nil || r.Name == "" {
 		return "", nil
 	}
@@ -112,15 +124,29 @@ func (s *Set) Find(r Request, mail bool) (string, error) {
 			return "", err
 		}
 	}
-	locales := fallbacks(r.Locale)
-	for _, l := range []listing{branded, top} {
-		for _, locale := range locales {
-			if file := l.files[purpose{strings.ToLower(r.Name), locale, mail}]; file != "" {
-				return file, nil
+	search := func(part Part) (purpose, string) {
+		for _, l := range []listing{branded, top} {
+			for _, locale := range fallbacks(r.Locale) {
+				if p := (purpose{strings.ToLower(r.Name), locale, part}); l.files[p] != "" {
+					return p, l.files[p]
+				}
 			}
 		}
+		return purpose{}, ""
 	}
-	return "", nil
+	if part != HTMLPart {
+		_, file := search(part)
+		return file, nil
+	}
+	// A reader sees the HTML in the plain part's place, so it must not be in another language, or less the brand's own.
+	p, plain := search(MailPart)
+	if plain == "" {
+		p, plain = search(TextPart)
+	}
+	if p.part = HTMLPart; path.Dir(plain) != "." {
+		return branded.files[p], nil
+	}
+	return cmp.Or(branded.files[p], top.files[p]), nil
 }
 
 // fallbacks lists the locales that may serve this one, best first, and ends with the default's empty one.
@@ -152,7 +178,7 @@ func fallbacks(locale string) (locales []string) {
 }
 
 // read returns a file's template, and parses it only if it has changed.
-func (s *Set) read(file string, mail bool) (*template, error) {
+func (s *Set) read(file string, part Part) (*template, error) {
 	t, err := s.parsed.get(s.root, file, func(info fs.FileInfo, last *template) (*template, error) {
 		if !info.Mode().IsRegular() || info.Size() > maxSourceBytes {
 			return nil, errors.New("it must be a file of at most 64 KiB")
@@ -161,7 +187,7 @@ func (s *Set) read(file string, mail bool) (*template, error) {
 		if err != nil || last != nil && last.source == string(source) {
 			return last, err
 		}
-		return parse(file, string(source), mail), nil
+		return parse(file, string(source), part), nil
 	})
 	switch {
 	case err != nil:

@@ -13,6 +13,7 @@ import (
 // template is one parsed file.
 type template struct {
 	file, source string
+	part         Part
 	// fault is set if it can word nothing.
 	fault         *Lack
 	subject, body block
@@ -34,9 +35,9 @@ func faultAt(tag token, format string, args ...any) error {
 	return &lineError{tag.line, fmt.Sprintf(format, args...)}
 }
 
-func parse(file, source string, mail bool) *template {
-	t := &template{file: file, source: source, filters: map[string]bool{}}
-	if err := t.parse(mail); err != nil {
+func parse(file, source string, part Part) *template {
+	t := &template{file: file, source: source, part: part, filters: map[string]bool{}}
+	if err := t.parse(); err != nil {
 		t.fault = templateLack("the template %s is broken %v", file, err)
 	}
 	return t
@@ -44,13 +45,13 @@ func parse(file, source string, mail bool) *template {
 
 var subjectLine = regexp.MustCompile(`^(\s*)(?i:subject)\p{Zs}*:(.*)\n?`)
 
-func (t *template) parse(mail bool) error {
+func (t *template) parse() error {
 	text, err := decode(t.source)
 	if err != nil {
 		return err
 	}
 	line := 1
-	if mail {
+	if t.part == MailPart {
 		match := subjectLine.FindStringSubmatch(text)
 		if match == nil || strings.TrimSpace(match[2]) == "" {
 			return &lineError{1, `a mail's first line must be its subject, such as "Subject: Your order is on its way"`}

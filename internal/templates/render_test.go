@@ -177,7 +177,7 @@ func FuzzRender(f *testing.F) {
 	f.Add("{% for i in items %}{{ i.title | default: name | slice: 1, count }}{% if i.price > 1 %}a{% endif %}{% endfor %}")
 	f.Add("{% case name %}{% when 1 %}{% else %}{% assign a = (1..2) | sort | join: day %}{% endcase %}")
 	f.Fuzz(func(t *testing.T, source string) {
-		if parsed := parse("t.liquid", source, false); parsed.fault == nil {
+		if parsed := parse("t.liquid", source, TextPart); parsed.fault == nil {
 			if _, _, err := parsed.render(sample); err != nil {
 				require.NotContains(t, strings.ReplaceAll(err.Error(), source, ""), "9400111899223197428490")
 			}

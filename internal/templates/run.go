@@ -1,6 +1,7 @@
 package templates
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"slices"
@@ -30,34 +31,58 @@ type (
 	block []step
 )
 
+// piece is a value that was printed, or some of the template's own text.
+type piece struct {
+	text    string
+	isValue bool
+}
+
+type written []piece
+
+func (w written) String() string {
+	var text strings.Builder
+	for _, p := range w {
+		text.WriteString(p.text)
+	}
+	return text.String()
+}
+
 // run is one rendering of a template.
 type run struct {
 	variables map[string]any
 	scope     expressions.Context
-	out       *strings.Builder
+	out       written
 	left      int
 	cycles    map[string]int
 	// missing names what was printed and had no value.
 	missing []string
 	// origins says of each variable that the template left blank which values of the data are to blame.
 	origins map[string][]string
+	// captured has the pieces of each variable that capture set, and madeBy the filter that made a text. HTML needs them.
+	captured map[string]written
+	madeBy   map[string]string
 }
 
 // render returns the subject and the body, without the space around them. The error is a *Lack.
 func (t *template) render(data string) (subject, body string, err error) {
-	r := &run{left: budget, cycles: map[string]int{}, origins: map[string][]string{}}
+	r := &run{left: budget, cycles: map[string]int{}, origins: map[string][]string{}, captured: map[string]written{}, madeBy: map[string]string{}}
 	if r.variables, err = readData(data); err != nil {
 		return "", "", err
 	}
 	r.variables["blank"], r.variables["empty"] = "", "" // Liquid keeps these names, whatever the data holds.
 	config := expressions.NewConfig()
 	for name := range t.filters {
-		config.AddFilter(name, r.guard(name))
+		f := filters[name]
+		if t.part == HTMLPart {
+			f = cmp.Or(htmlFilters[name], f)
+		}
+		config.AddFilter(name, r.guard(name, f))
 	}
 	r.scope = expressions.NewContext(r.variables, config)
 
-	if subject, err = r.capture(t.subject); err == nil {
-		body, err = r.capture(t.body)
+	var head, page written
+	if head, err = r.capture(t.subject); err == nil {
+		page, err = r.capture(t.body)
 	}
 	switch {
 	case len(r.missing) == 1:
@@ -69,8 +94,13 @@ func (t *template) render(data string) (subject, body string, err error) {
 		return "", "", dataLack("the template %s loops too often or makes too long a text with this data", t.file)
 	case err != nil:
 		return "", "", dataLack("the template %s cannot use this data %v", t.file, err)
+	case t.part != HTMLPart:
+		return finish(head.String()), finish(page.String()), nil
 	}
-	return finish(subject), finish(body), nil
+	if body, err = r.escape(page); err != nil {
+		return "", "", dataLack("the template %s makes HTML with a tag, a quote or a comment that is not closed, or is out of place", t.file)
+	}
+	return "", body, nil
 }
 
 // accented leaves the rest of a text alone, because full normalization also replaces some characters of Japanese names.
@@ -100,19 +130,16 @@ func (r *run) do(steps block) error {
 	return nil
 }
 
-func (r *run) capture(steps block) (string, error) {
-	defer func(outer *strings.Builder) { r.out = outer }(r.out)
-	r.out = &strings.Builder{}
+func (r *run) capture(steps block) (written, error) {
+	defer func(outer written) { r.out = outer }(r.out)
+	r.out = nil
 	err := r.do(steps)
-	return r.out.String(), err
+	return r.out, err
 }
 
 func (r *run) write(text string) error {
-	err := r.spend(len(text))
-	if err == nil {
-		r.out.WriteString(text)
-	}
-	return err
+	r.out = append(r.out, piece{text: text})
+	return r.spend(len(text))
 }
 
 // evaluate never passes on an error of the library's, because those quote values.
@@ -169,13 +196,13 @@ func (r *run) set(name string, value any, from *expression) {
 	if value == nil && from != nil {
 		origins = r.causes(from)
 	}
-	r.variables[name], r.origins[name] = named(value), origins
+	r.variables[name], r.origins[name], r.captured[name] = named(value), origins, nil
 }
 
 // shadow returns what gives the variable back its present value.
 func (r *run) shadow(name string) (restore func()) {
-	value, origins := r.variables[name], r.origins[name]
-	return func() { r.variables[name], r.origins[name] = value, origins }
+	value, origins, pieces := r.variables[name], r.origins[name], r.captured[name]
+	return func() { r.variables[name], r.origins[name], r.captured[name] = value, origins, pieces }
 }
 
 // miss records that the expression had no value. The run goes on, so that one lack names all that is missing.

@@ -17,15 +17,19 @@ type clause struct {
 // dividers has the tags that open a block, with those that may divide it.
 var dividers = map[string][]string{"if": {"elsif", "else"}, "unless": {"elsif", "else"}, "case": {"when", "else"}, "for": {"else"}, "capture": {}}
 
-var strayBraces = regexp.MustCompile(`\{[{%]|[}%]\}`)
+var (
+	strayBraces  = regexp.MustCompile(`\{[{%]|[}%]\}`)
+	strayOpening = regexp.MustCompile(`\{[{%]`)
+)
 
 // compile takes the tokens up to the end of the block that this tag opens. The block is silent if it can print only space.
 func (t *template) compile(open token, inLoop bool) (clauses []clause, silent bool, err error) {
 	clauses, silent = []clause{{token: open}}, true
 	for len(t.tokens) > 0 {
-		next, quiet := t.next(), true
+		next := t.next()
 		inLoop := inLoop || open.name == "for" && len(clauses) == 1
 		var do step
+		var quiet bool
 		switch {
 		case open.name != "" && next.name == "end"+open.name:
 			return clauses, silent, nil
@@ -84,7 +88,11 @@ func (t *template) block(open token, inLoop bool) (do step, silent bool, err err
 func (t *template) tag(tag token, inLoop bool) (step, error) {
 	switch tag.name {
 	case "", verbatim:
-		if at := strayBraces.FindStringIndex(tag.source); at != nil {
+		stray := strayBraces
+		if t.part == HTMLPart {
+			stray = strayOpening // A style sheet may end in }} or %}.
+		}
+		if at := stray.FindStringIndex(tag.source); at != nil {
 			tag.line += strings.Count(tag.source[:at[0]], "\n")
 			return nil, faultAt(tag, "%s is not part of a whole tag", tag.source[at[0]:at[1]])
 		}
@@ -130,6 +138,8 @@ func (t *template) output(tag token) (step, error) {
 			r.miss(e)
 		case !printable:
 			return faultAt(tag, "%s is a list or an object, which cannot be printed whole", tag.source)
+		case t.part == HTMLPart:
+			return r.printHTML(e, text)
 		}
 		return r.write(text)
 	}, err
@@ -162,8 +172,9 @@ func capture(c clause) (step, error) {
 		// What is missing inside counts only if the captured text is printed.
 		outside := r.missing
 		r.missing = nil
-		text, err := r.capture(c.body)
-		if r.set(name, text, nil); len(r.missing) > 0 {
+		pieces, err := r.capture(c.body)
+		r.set(name, pieces.String(), nil)
+		if r.captured[name] = pieces; len(r.missing) > 0 {
 			r.variables[name], r.origins[name] = nil, r.missing
 		}
 		r.missing = outside

@@ -18,6 +18,7 @@ import (
 const (
 	maxSubjectLength = 250
 	maxBodyLength    = 50_000
+	maxHTMLLength    = 100_000
 )
 
 // Set is the templates of one folder, as they are at each call. A nil Set has none. It is safe for concurrent use.
@@ -56,7 +57,7 @@ func dataLack(format string, args ...any) *Lack { return &Lack{"data", fmt.Sprin
 
 // Text renders a text. The error is a *Lack.
 func (s *Set) Text(r Request) (string, error) {
-	t, err := s.load(r, false)
+	t, err := s.load(r, TextPart)
 	switch {
 	case err != nil:
 		return "", err
@@ -75,9 +76,26 @@ func (s *Set) Text(r Request) (string, error) {
 	return text, nil
 }
 
-// Mail renders a mail. Both results are empty, with no error, if the name has no email template. The error is a *Lack.
-func (s *Set) Mail(r Request) (subject, body string, err error) {
-	t, err := s.load(r, true)
+// Mail is what the mail templates made. Subject and Body are empty if there is no plain one, and HTML if there is none for that.
+type Mail struct{ Subject, Body, HTML string }
+
+// Mail renders a mail. The error is a *Lack.
+func (s *Set) Mail(r Request) (mail Mail, err error) {
+	if mail.Subject, mail.Body, err = s.plainMail(r); err != nil {
+		return Mail{}, err
+	}
+	t, err := s.load(r, HTMLPart)
+	if t == nil {
+		return mail, err
+	}
+	if _, mail.HTML, err = t.render(r.Data); err != nil {
+		return Mail{}, err
+	}
+	return mail, t.fit("mail", mail.HTML, maxHTMLLength)
+}
+
+func (s *Set) plainMail(r Request) (subject, body string, err error) {
+	t, err := s.load(r, MailPart)
 	if t == nil {
 		return "", "", err
 	}
@@ -97,17 +115,17 @@ func (s *Set) Mail(r Request) (subject, body string, err error) {
 
 // Has reports whether the brand has a text template of that name for a notice with no locale.
 func (s *Set) Has(brand, name string) bool {
-	file, _ := s.Find(Request{Brand: brand, Name: name}, false) // A folder that cannot be read has none.
+	file, _ := s.Find(Request{Brand: brand, Name: name}, TextPart) // A folder that cannot be read has none.
 	return file != ""
 }
 
 // load returns nil, and no error, if there is no such template.
-func (s *Set) load(r Request, mail bool) (*template, error) {
-	file, err := s.Find(r, mail)
+func (s *Set) load(r Request, part Part) (*template, error) {
+	file, err := s.Find(r, part)
 	if file == "" {
 		return nil, err
 	}
-	return s.read(file, mail)
+	return s.read(file, part)
 }
 
 // fit refuses a result that could not be stored and sent.

@@ -38,6 +38,7 @@ CREATE TABLE sendonce.notice (
     locale       text,
     subject      text, -- NULL until a mail has been worded
     mail_body    text, -- NULL where the mail carries body
+    mail_html    text, -- NULL where the mail is plain text alone
     order_number text,
     occurred_at  text, -- as the caller wrote it
     time_zone    text,
@@ -420,7 +421,7 @@ END $$;
 --   repeat_only  It is compared and never stored.
 --   left_out     Which contact could not be read, and why.
 --   offered_by   The token that offered it.
---   rendered     What its template made: a text, or a subject and a body.
+--   rendered     What its template made: a text, or a mail's subject, body and html.
 --
 -- It does not notify River. A transaction that notifies holds a lock on the whole server while it commits,
 -- and cannot be prepared. River's poll finds the job, unless the caller notifies after its commit.
@@ -448,13 +449,13 @@ BEGIN
             AND (SELECT true FROM sendonce.offered n WHERE n.id = offer ->> 'id' LIMIT 1) IS NULL
     ), saved AS (
         -- In order of id, so that two batches which overlap cannot deadlock.
-        INSERT INTO sendonce.notice (seq, id, channel, brand, recipient, email, body, template, data, locale, subject, mail_body,
+        INSERT INTO sendonce.notice (seq, id, channel, brand, recipient, email, body, template, data, locale, subject, mail_body, mail_html,
             order_number, occurred_at, time_zone, send_after, expires_at, fresh_from, offered_by, left_out,
             parcel, withdraws, urgent, already_told, metadata, traceparent)
         SELECT seq, id, CASE WHEN offer ->> 'to' <> '' OR offer ->> 'email' IS NULL THEN 'sms' ELSE 'email' END, coalesce(nullif(offer ->> 'brand', ''), 'default'),
             nullif(offer ->> 'to', ''), offer ->> 'email', CASE WHEN offer ->> 'template' IS NULL THEN nullif(offer ->> 'text', '') ELSE offer #>> '{rendered,text}' END,
             offer ->> 'template', CASE WHEN offer ->> 'template' IS NOT NULL AND jsonb_typeof(offer -> 'data') = 'object' THEN offer -> 'data' END,
-            offer ->> 'locale', offer #>> '{rendered,subject}', offer #>> '{rendered,body}',
+            offer ->> 'locale', offer #>> '{rendered,subject}', offer #>> '{rendered,body}', offer #>> '{rendered,html}',
             offer ->> 'order', nullif(offer ->> 'occurred_at', ''), offer ->> 'time_zone', send_after, sendonce.read_time(offer ->> 'expires_at'),
             greatest(send_after, coalesce(sendonce.read_time(offer ->> 'occurred_at'), now())), offer ->> 'offered_by', offer ->> 'left_out',
             offer ->> 'parcel', (offer -> 'withdraw')::boolean, nullif(offer ->> 'priority' = 'high', false), (offer -> 'already_told')::boolean,

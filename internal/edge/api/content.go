@@ -39,7 +39,9 @@ func (c Content) word(offer intake.Offer) intake.Offer {
 	var made intake.Rendered
 	var err error
 	if byEmail {
-		made.Subject, made.Body, err = c.Templates.Mail(request)
+		var mail templates.Mail
+		mail, err = c.Templates.Mail(request)
+		made.Subject, made.Body, made.HTML = mail.Subject, mail.Body, mail.HTML
 	}
 	if err == nil && made.Body == "" {
 		made.Text, err = c.Templates.Text(request)

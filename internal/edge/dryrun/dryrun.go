@@ -95,12 +95,12 @@ func (d *Run) lack(n notice.Notice) string {
 		d.untried()
 		return ""
 	}
-	var mail string
+	var mail templates.Mail
 	var textErr, mailErr error
 	if n.Email != "" {
-		_, mail, mailErr = d.templates.Mail(templates.For(n))
+		mail, mailErr = d.templates.Mail(templates.For(n))
 	}
-	if n.To != "" || mail == "" && mailErr == nil {
+	if n.To != "" || mail.Body == "" && mailErr == nil {
 		_, textErr = d.templates.Text(templates.For(n))
 	}
 	if err := cmp.Or(textErr, mailErr); err != nil {

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"io"
 	"mime"
+	"mime/multipart"
 	"mime/quotedprintable"
 	"net/mail"
 	"strings"
@@ -19,8 +20,10 @@ type Mail struct {
 	// MessageID has no angle brackets.
 	MessageID string `json:"message_id"`
 	// Subject and Body are decoded. The body's lines end in \n, and the last in nothing.
-	Subject    string    `json:"subject"`
-	Body       string    `json:"body"`
+	Subject string `json:"subject"`
+	Body    string `json:"body"`
+	// HTML is the part of that kind, if there is one.
+	HTML       string    `json:"html,omitempty"`
 	ReceivedAt time.Time `json:"received_at"`
 
 	Header    mail.Header `json:"-"`
@@ -40,15 +43,32 @@ func parse(raw []byte) Mail {
 	if subject, err := new(mime.WordDecoder).DecodeHeader(parsed.Subject); err == nil {
 		parsed.Subject = subject
 	}
-	body := message.Body
-	switch strings.ToLower(message.Header.Get("Content-Transfer-Encoding")) {
+	kind, params, _ := mime.ParseMediaType(message.Header.Get("Content-Type")) // Any other is read as plain text.
+	if kind != "multipart/alternative" {
+		decode(&parsed.Body, message.Header, message.Body)
+		return parsed
+	}
+	for parts := multipart.NewReader(message.Body, params["boundary"]); ; {
+		part, err := parts.NextRawPart()
+		if err != nil {
+			return parsed
+		}
+		into := &parsed.Body
+		if strings.HasPrefix(part.Header.Get("Content-Type"), "text/html") {
+			into = &parsed.HTML
+		}
+		decode(into, mail.Header(part.Header), part)
+	}
+}
+
+func decode(into *string, header mail.Header, body io.Reader) {
+	switch strings.ToLower(header.Get("Content-Transfer-Encoding")) {
 	case "quoted-printable":
 		body = quotedprintable.NewReader(body)
 	case "base64":
 		body = base64.NewDecoder(base64.StdEncoding, body)
 	}
 	if decoded, err := io.ReadAll(body); err == nil {
-		parsed.Body = strings.TrimSuffix(strings.ReplaceAll(string(decoded), "\r\n", "\n"), "\n")
+		*into = strings.TrimSuffix(strings.ReplaceAll(string(decoded), "\r\n", "\n"), "\n")
 	}
-	return parsed
 }

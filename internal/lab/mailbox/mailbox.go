@@ -45,6 +45,8 @@ type Options struct {
 	// LoginOnly offers AUTH LOGIN in place of AUTH PLAIN.
 	LoginOnly bool
 	Security  Security
+	// MaxConnections, if set, turns any further client away with 421, which counts as a fault. It needs a greeting in plain text.
+	MaxConnections int
 	// OnMail is called for each mail that is kept, before the reply. It may block and may call the Mailbox.
 	OnMail func(Mail)
 }
@@ -65,6 +67,7 @@ type Mailbox struct {
 	faults      []*Fault
 	down        bool
 	connections int
+	served      int // how many connections have been greeted and not ended
 	faulted     int
 }
 

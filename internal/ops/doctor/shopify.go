@@ -59,7 +59,7 @@ func (e *exam) shopifySettings(brand string) Check {
 		request := templates.Request{Brand: brand, Name: shopify.Template, Data: string(parcel.Data())}
 		set := templates.Open(e.settings.Templates)
 		_, textErr := set.Text(request)
-		_, _, mailErr := set.Mail(request)
+		_, mailErr := set.Mail(request)
 		return cmp.Or(textErr, mailErr)
 	}
 	whole := shopify.Parcel{Order: "#1042", FirstName: "Ann", Carrier: "UPS", TrackingNumber: "1Z999", TrackingURL: "https://example.com/1Z999"}

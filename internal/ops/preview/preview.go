@@ -47,7 +47,7 @@ func OfText(set *templates.Set, n notice.Notice) (v Text, err error) {
 	for i, r := range dearer {
 		v.Dearer[i] = Character{string(r), fmt.Sprintf("%U", r), characterName(r)}
 	}
-	v.File, err = set.Find(templates.For(n), false)
+	v.File, err = set.Find(templates.For(n), templates.TextPart)
 	return v, err
 }
 
@@ -63,16 +63,26 @@ type Mail struct {
 	File    string `json:"file,omitempty"`
 	Subject string `json:"subject"`
 	Body    string `json:"body"`
+	// HTMLFile and HTML are empty for a mail of plain text alone.
+	HTMLFile string `json:"html_file,omitempty"`
+	HTML     string `json:"html,omitempty"`
 }
 
 func OfMail(set *templates.Set, n notice.Notice) (v Mail, err error) {
-	if v.Subject, v.Body, err = set.Mail(templates.For(n)); err != nil {
+	request := templates.For(n)
+	made, err := set.Mail(request)
+	if err != nil {
+		return v, err
+	}
+	v = Mail{Subject: made.Subject, Body: made.Body, HTML: made.HTML}
+	if v.HTMLFile, err = set.Find(request, templates.HTMLPart); err != nil {
 		return v, err
 	}
 	if v.Body != "" {
-		v.File, err = set.Find(templates.For(n), true)
+		v.File, err = set.Find(request, templates.MailPart)
 		return v, err
 	}
 	text, err := OfText(set, n)
-	return Mail{File: text.File, Subject: lifecycle.SubjectOf(text.Text), Body: text.Text}, err
+	v.File, v.Subject, v.Body = text.File, lifecycle.SubjectOf(text.Text), text.Text
+	return v, err
 }
