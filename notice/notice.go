@@ -23,7 +23,7 @@ type Notice struct {
 	ID string `json:"id"`
 	// To is a phone number as people type it. It is stored as E.164.
 	To string `json:"to"`
-	// Country is the ISO 3166 code with which a national To is read.
+	// Country is the ISO 3166 code, or the English name, with which a national To is read.
 	Country string `json:"country,omitempty"`
 	Text    string `json:"text"`
 	// OccurredAt is when the order shipped. It reads back as it was written.

@@ -3,7 +3,7 @@ package notice
 import "github.com/sendonce/sendonce/internal/phone"
 
 // ParsePhone reads a phone number as people type it and returns it in E.164.
-// The country, an ISO 3166 code, is needed only for a national number. Digits
+// The country, an ISO 3166 code or an English name, is needed only for a national number. Digits
 // that could be more than one person's number are refused. It does not ask
 // whether the number can exist, as Normalize does. The error is a *FieldError.
 func ParsePhone(typed, country string) (string, error) {
@@ -33,7 +33,7 @@ func readRecipient(typed, country string) (string, error) {
 func readCountry(typed string) (string, error) {
 	region, known := phone.Region(typed)
 	if !known {
-		return "", &FieldError{"country", "must be a two-letter ISO 3166 code, such as US or GB"}
+		return "", &FieldError{"country", "must be an ISO 3166 code or an English name, such as US, GBR or Germany"}
 	}
 	return region, nil
 }

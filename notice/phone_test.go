@@ -118,7 +118,7 @@ func TestParsePhoneNamesTheCause(t *testing.T) {
 		{"4921123456", "DE", "lost the +"},
 		{"+1202555\x000142", "", "one phone number"},
 		{strings.Repeat("1", 200), "US", "too long"},
-		{"+12025550142", "USA", "country: must be a two-letter"},
+		{"+12025550142", "Narnia", "country: must be an ISO 3166 code"},
 	} {
 		_, err := notice.ParsePhone(c.typed, c.country)
 		require.ErrorContains(t, err, c.want, c.typed)

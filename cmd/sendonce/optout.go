@@ -13,6 +13,7 @@ import (
 	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ops/optouts"
 	"github.com/sendonce/sendonce/internal/optout"
+	"github.com/sendonce/sendonce/internal/table"
 )
 
 func optoutCommand(env environment) *cobra.Command {
@@ -32,6 +33,10 @@ the brands of the sender that got it. It outlives forget, retention and changes 
 		},
 	}
 	const phone = "phone number, in quotes if it has spaces"
+	var file table.Options
+	importFile := func(cmd *cobra.Command, path string, scope optouts.Scope) error {
+		return importOptOuts(cmd, path, scope, file)
+	}
 	cmd.AddCommand(
 		withOptOutFlags(env, addOptOut, &cobra.Command{
 			Use: "add PHONE", Short: "Stop texts to a number, and close its pending notices", Args: oneArgument(phone),
@@ -49,15 +54,15 @@ A gateway that had a STOP goes on refusing until the customer sends it START.`,
 			Long:    "Say since when and why a number has opted out. Without --brand, it looks at every brand.",
 			Example: `  sendonce optout check +12025550142 --json`,
 		}),
-		withOptOutFlags(env, importOptOuts, &cobra.Command{
+		withOptOutFlags(env, importFile, addFileFlags(&file, &cobra.Command{
 			Use: "import FILE", Short: "Add the opt-outs in a file from another system", Args: oneArgument("file, or - for standard input"),
-			Long: `Add an opt-out for every row of a file: one number to a line, or CSV with a column such
-as phone. The columns country, brand and date are read too, where they are filled in.
+			Long: `Add an opt-out for every number in a file: one to a line, or CSV or an Excel workbook with
+columns such as phone and mobile. The columns country, brand and date are read too.
 A row's brand takes the place of --brand, but not of --all-brands.
 A row that cannot be read is named, the rest are added, and the exit code is non-zero.
 Importing a file again is safe, but a row with no date undoes a START that came between.`,
 			Example: `  sendonce optout import unsubscribed.csv --country US`,
-		}),
+		})),
 	)
 	return cmd
 }
@@ -120,9 +125,9 @@ func checkOptOut(cmd *cobra.Command, typed string, scope optouts.Scope) error {
 	return reportOptOuts(cmd, now, scope.Named, "")
 }
 
-func importOptOuts(cmd *cobra.Command, path string, scope optouts.Scope) error {
+func importOptOuts(cmd *cobra.Command, path string, scope optouts.Scope, file table.Options) error {
 	return withInput(cmd, path, func(input io.Reader) error {
-		done, err := scope.Import(cmd.Context(), input)
+		done, err := scope.Import(cmd.Context(), input, file)
 		switch {
 		case done == nil:
 			return err
@@ -131,6 +136,8 @@ func importOptOuts(cmd *cobra.Command, path string, scope optouts.Scope) error {
 			err = errors.New("no row could be read; if the file has a header, name the column of numbers phone")
 		case done.Refused > 0:
 			err = errors.New(counted(done.Refused, "row") + " could not be read; mend the file, and import it again")
+		case !done.Took() && !done.Headed:
+			return errors.New("the file is empty; a list with no opt-outs still has its header")
 		case !done.Took():
 			cmd.PrintErrln("The file holds no number.")
 		}
@@ -182,7 +189,7 @@ func printImport(p *page, r optouts.Imported) {
 		p.row("Left out " + counted(r.Outdated, "opt-out") + " that a START or an operator has lifted since.")
 	}
 	if r.Undated > 0 {
-		p.row("Took today for " + counted(r.Undated, "date") + " that could not be read for certain, the first on line " + number(r.FirstUndated) + ". Write a date as 2026-03-01.")
+		p.row("Took today for " + counted(r.Undated, "date") + " that could not be read for certain, the first on line " + number(r.FirstUndated) + ". Write a date as 2026-03-01, or give --date-order.")
 	}
 	if len(r.Unread) > 0 {
 		p.row("Every row counted as an opt-out. These columns were not read: " + strings.Join(r.Unread, ", ") + ".")

@@ -66,6 +66,8 @@ func TestOptOutImportGuessesNothing(t *testing.T) {
 	shop.PublishBrands(map[string][]string{"default": {"default"}, "acme": {"default"}})
 
 	sh.typing("From,To,Body\n+12025550101,+12025550100,STOP\n").fails("columns to and from", "optout", "import", "-")
+	sh.typing("\n").fails("the file is empty", "optout", "import", "-")
+	require.Contains(t, sh.typing("Phone\n").ok("optout", "import", "-"), "Added 0")
 	sh.typing("Kunde,Handy\nA,+12025550101\n").fails("name the column of numbers phone", "optout", "import", "-")
 	mixed := sh.typing("+12025550101, +12025550102\n+12025550103,2024-03-01\n").fails("1 row could not be read", "optout", "import", "-").stdout
 	require.Contains(t, mixed, "line 1: has a phone number after its first cell")

@@ -8,7 +8,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -22,13 +21,11 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-// busyPatience is how long send waits for a transaction that has offered the same id.
-const busyPatience = 5 * time.Second
-
 // sendFlags holds one notice or, beside a file, what its rows leave out.
 type sendFlags struct {
 	notice   notice.Notice
 	headings map[string]string
+	file     table.Options
 	dryRun   bool
 }
 
@@ -38,9 +35,10 @@ func sendCommand(env environment) *cobra.Command {
 		Use:   "send [FILE | - | --id ID --to PHONE --text TEXT]",
 		Short: "Send one notice, or a file of them",
 		Long: `Store notices for "sendonce serve" to send: one from flags, or any number from a
-file or standard input. A file is CSV with a header, a JSON array, or JSON Lines.
+file or standard input. A file is CSV or an Excel workbook with a header, a JSON
+array, or JSON Lines.
 
-In CSV the columns are a notice's fields, such as id, to and text. With a template,
+In a table the columns are a notice's fields, such as id, to and text. With a template,
 the other columns are its data. Flags such as --template and --country fill in
 what the rows leave out. docs/files.md has the rest.
 
@@ -72,17 +70,18 @@ then non-zero. It is safe to run again: an id is never sent twice.`,
 	flags.StringVar(&one.Brand, "brand", "", "the `brand` that sends it, if not the default")
 	flags.StringVar(&one.Order, "order", "", "the order's `number` as the customer knows it, for search")
 	flags.StringVar((*string)(&one.OccurredAt), "occurred-at", "", "when the order shipped, as an RFC 3339 `time` such as 2026-03-01T14:30:00Z")
-	flags.StringVar(&one.TimeZone, "time-zone", "", "the customer's time `zone` for quiet hours, such as America/Chicago")
+	flags.StringVar(&one.TimeZone, "time-zone", "", "the customer's time `zone` for quiet hours and for a file's dates, such as America/Chicago")
 	flags.StringVar((*string)(&one.SendAfter), "send-after", "", "do not send before this RFC 3339 `time`")
 	flags.StringVar((*string)(&one.ExpiresAt), "expires-at", "", "do not send after this RFC 3339 `time`")
-	flags.Func("column", "read a field or a name of the data from a CSV column, as `name=heading`; repeat it for several", given.addHeading)
+	flags.Func("column", "read a field or a name of the data from another column, as `name=heading`, or from none, as name=-; repeat it for several", given.addHeading)
+	addFileFlags(&given.file, cmd)
 	takeOnce(cmd, "id", "to", "email", "text", "template", "data", "order", "brand")
 	return cmd
 }
 
 func (f *sendFlags) addHeading(typed string) error {
 	name, heading, _ := strings.Cut(typed, "=")
-	if name = table.Name(name); name == "" || table.Name(heading) == "" {
+	if name = table.Name(name); name == "" || table.Name(heading) == "" && heading != noticefile.NoColumn {
 		return errors.New(`must be like to="Mobile Phone"`)
 	}
 	if f.headings[name] != "" {
@@ -95,7 +94,7 @@ func (f *sendFlags) addHeading(typed string) error {
 // noticeFlags counts an empty flag too. It is most likely an unset shell variable, and must not go unnoticed.
 func noticeFlags(cmd *cobra.Command) (given []*pflag.Flag) {
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		if !slices.Contains([]string{"json", "dry-run", "column"}, flag.Name) {
+		if !slices.Contains([]string{"json", "dry-run", "column", "sheet", "encoding", "date-order"}, flag.Name) {
 			given = append(given, flag)
 		}
 	})
@@ -106,8 +105,8 @@ func (f *sendFlags) check(cmd *cobra.Command, args []string) error {
 	flags := noticeFlags(cmd)
 	if len(args) == 0 {
 		switch {
-		case len(flags) > 0 && len(f.headings) > 0:
-			return errors.New("--column needs a CSV file, or - for standard input")
+		case len(flags) > 0 && (len(f.headings) > 0 || f.file != table.Options{}):
+			return errors.New("--column, --sheet, --encoding and --date-order need a file, or - for standard input")
 		case len(flags) > 0 && !cmd.Flags().Changed("id"):
 			return errors.New("give --id for one notice, or else a file, or - for standard input")
 		case len(flags) == 0 && isTerminal(cmd.InOrStdin()):
@@ -165,7 +164,7 @@ func (f *sendFlags) send(cmd *cobra.Command, args []string, on site) error {
 func (f *sendFlags) offerer(cmd *cobra.Command, on site) (noticefile.Offerer, error) {
 	if !f.dryRun {
 		return func(ctx context.Context, offers []intake.Offer) ([]intake.Result, error) {
-			return on.ledger.Offer(ctx, offers, busyPatience)
+			return on.ledger.Offer(ctx, offers, noticefile.BusyPatience)
 		}, nil
 	}
 	if on.ledger == nil {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,6 +17,9 @@ type sendReport struct {
 
 func (r sendReport) String() string {
 	counts := fmt.Sprintf("%d created, %d repeated, %d refused", r.Created, r.Repeated, r.Refused)
+	if r.PassedOver > 0 {
+		counts += "; passed over " + counted(r.PassedOver, "further item")
+	}
 	if r.Unconfigured > 0 {
 		counts += fmt.Sprintf("; %d of the new would wait unsent", r.Unconfigured)
 	}
@@ -28,11 +30,12 @@ func (r sendReport) String() string {
 }
 
 func (f *sendFlags) sendFile(cmd *cobra.Command, offer noticefile.Offerer, input io.Reader) error {
-	options := noticefile.Options{Defaults: f.notice, Headings: f.headings, Unused: func(columns []string) {
-		cmd.PrintErrln("note: these columns are not fields of a notice, so a row with no template does not use them:", strings.Join(columns, ", "))
-	}}
+	options := noticefile.Options{Defaults: f.notice, Headings: f.headings, File: f.file}
 	show := progress(cmd)
-	sent, err := noticefile.Send(cmd.Context(), input, options, offer, func(sent noticefile.Sent, problems []noticefile.Problem) {
+	sent, err := noticefile.Send(cmd.Context(), input, options, offer, func(sent noticefile.Sent, notes []string, problems []noticefile.Problem) {
+		for _, note := range notes {
+			cmd.PrintErrln("note:", note)
+		}
 		for _, problem := range problems {
 			cmd.PrintErrf("%s: %s\n", problem.Place, plain(problem.Problem))
 		}

@@ -4,10 +4,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
 
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
@@ -112,4 +115,70 @@ func TestSendTakesAWarehousesFileAfterADryRun(t *testing.T) {
 	sh.fails("--brand must not be empty", "send", "-", "--brand", "")
 	sh.fails("--send-after must be an RFC 3339 time", "send", "-", "--send-after", "soon")
 	require.Contains(t, sh.typing(`[{"id": "f"}]`).fails("1 line refused", "send").stderr, "line 1, item 1: to: is required")
+}
+
+func TestAWorkbookReachesThePhoneAsItWasMeant(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.Start(t, servicetest.Options{Env: servicetest.Env{"SENDONCE_TEMPLATES": "../../examples/templates"}})
+	sh, book, path := shellAt(t, shop), excelize.NewFile(), filepath.Join(t.TempDir(), "shipments.xlsx")
+	now := time.Now().UTC()
+	for sheet, rows := range map[string][][]any{
+		"Shipments": {
+			{"ID", "To", "Country", "Order", "Carrier", "Tracking Number", "Ship Date", "SKU"},
+			{"a", 2025550142, "United States", 1042.0, "FedEx", 123456789012345, now, "socks"},
+			{"a", 2025550142, "United States", 1042.0, "FedEx", 123456789012345, now, "hat"},
+			{"b", 2025550143, "USA", "1043.0", "NULL", "n/a", now, "belt"},
+			{"old", 2025550144, "US", 1044, "UPS", "1Z1", now.AddDate(0, -3, 0), "belt"},
+			{"stopped", 2025550145, "US", 1045, "UPS", "1Z2", now, "belt"},
+		},
+		"Unsubscribed": {{"Phone", "Mobile"}, {"+12025550199", 12025550145}},
+	} {
+		_, err := book.NewSheet(sheet)
+		require.NoError(t, err)
+		for i, row := range rows {
+			require.NoError(t, book.SetSheetRow(sheet, "A"+strconv.Itoa(i+1), &row))
+		}
+	}
+	require.NoError(t, book.SaveAs(path))
+
+	require.Contains(t, sh.ok("optout", "import", path, "--sheet", "unsubscribed", "--country", "US"), "Added 2 opt-outs")
+	send := []string{"send", path, "--template", "shipped", "--time-zone", "UTC"}
+	sh.fails("--sheet", send...)
+	send = append(send, "--sheet", "Shipments")
+	require.Equal(t, "4 created, 0 repeated, 0 refused; passed over 1 further item.\n", sh.ok(send...))
+	shop.AwaitSent("a")
+	shop.AwaitSent("b")
+	require.Equal(t, []string{"Your order 1042 has shipped with FedEx. Tracking number: 123456789012345"}, shop.SentTo("+12025550142"))
+	require.Equal(t, []string{"Your order 1043 has shipped."}, shop.SentTo("+12025550143"))
+	require.Equal(t, notice.Expired, shop.Await("old", notice.NotSent).Reason)
+	require.Equal(t, notice.OptedOut, shop.Await("stopped", notice.NotSent).Reason)
+	require.Contains(t, sh.ok(append(send, "--dry-run")...), "0 created, 4 repeated")
+}
+
+func TestADryRunFindsAFilesOwnRepeatsAsTheLedgerDoes(t *testing.T) {
+	t.Parallel()
+	sh := databaseShell(t, pgtest.Migrated(t))
+	const file = `{"id": "a", "to": "+12025550142", "template": "t", "data": {"n": 1.50, "m": [1]}}
+		{"id": "a", "to": "202 555 0142", "country": "US", "email": "a@example.com", "brand": "default", "template": "t", "data": {"m": [1.0], "n": 1.5}}
+		{"id": "a", "to": "+12025550142", "template": "t", "data": {"n": "1.5", "m": [1]}}
+		{"id": "a", "to": "+12025550142", "brand": "acme", "template": "t", "data": {"n": 1.5, "m": [1]}}
+		{"id": "b", "email": "B@example.com", "text": "t"}
+		{"id": "b", "email": "b@example.com", "text": "t"}
+		{"id": "b", "email": "b@example.com", "template": "t"}
+		{"id": "b", "already_told": true}
+		{"id": "c", "already_told": true}
+		{"id": "c", "to": "+12025550142", "text": "t"}
+		{"id": "d", "parcel": "p", "withdraw": true}
+		{"id": "d", "parcel": "p", "withdraw": true}
+		{"id": "d", "parcel": "q", "withdraw": true}`
+	outcome := func(args ...string) (counts []int) {
+		sent := decoded[sendReport](t, sh.typing(file).fails("4 lines", append(args, "--json")...).stdout)
+		for _, problem := range sent.Problems {
+			counts = append(counts, problem.Line)
+		}
+		return append(counts, sent.Created, sent.Repeated)
+	}
+	require.Equal(t, []int{3, 4, 7, 13, 4, 5}, outcome("send", "--dry-run"))
+	require.Equal(t, []int{3, 4, 7, 13, 4, 5}, outcome("send"))
+	require.Equal(t, []int{3, 4, 7, 13, 0, 9}, outcome("send", "--dry-run"))
 }

@@ -2,8 +2,8 @@ package intake
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
-	"maps"
 	"math/big"
 	"slices"
 	"strings"
@@ -26,12 +26,46 @@ func (o Offer) Repeats(stored notice.Notice) bool {
 		return stored.Parcel == o.Notice.Parcel
 	case o.Notice.AlreadyTold, stored.To == "" && stored.Email == "":
 		return true // One of the two has nothing to compare, or has been erased.
-	case !o.sameRecipient(stored), stored.Template != o.Notice.Template:
-		return false
-	case stored.Template == "":
-		return stored.Text == o.Notice.Text
 	}
-	return sameJSON(decoded(stored.Data), decoded(o.Notice.Data))
+	return o.sameRecipient(stored) && wording(stored) == wording(o.Notice)
+}
+
+// Digest is what RepeatsDigest needs of a valid offer, in so few bytes that a dry run can keep millions.
+// It is zero for one that was already told.
+type Digest struct {
+	kind    [2]byte
+	content [4]byte
+}
+
+func (o Offer) Digest() Digest {
+	if o.Notice.AlreadyTold {
+		return Digest{}
+	}
+	return o.digest()
+}
+
+// RepeatsDigest is Repeats for an earlier offer of the same id that was never stored.
+func (o Offer) RepeatsDigest(earlier Digest) bool {
+	own := o.digest()
+	return earlier == Digest{} || earlier == own || o.Notice.AlreadyTold && earlier.kind == own.kind
+}
+
+func (o Offer) digest() Digest {
+	kind, content := o.Brand(), cmp.Or(o.Notice.To, lowerASCII(o.Notice.Email))+"\x00"+wording(o.Notice)
+	if o.Notice.Withdraw {
+		kind, content = kind+" withdraws", o.Notice.Parcel
+	}
+	kindSum, contentSum := sha256.Sum256([]byte(kind)), sha256.Sum256([]byte(kind+"\x00"+content))
+	return Digest{[2]byte(kindSum[:]), [4]byte(contentSum[:])}
+}
+
+// wording is a notice's text, or else its template and data, whatever those have made.
+func wording(n notice.Notice) string {
+	if n.Template == "" {
+		return "\x00" + n.Text
+	}
+	data, _ := json.Marshal(exact(decoded(n.Data))) // What was decoded encodes, with its names in order.
+	return n.Template + "\x00" + string(data)
 }
 
 // sameRecipient compares the number, in any form in which it was stored. With none, it compares the address.
@@ -62,20 +96,22 @@ func decoded(data notice.Data) (object any) {
 	return object
 }
 
-// sameJSON compares as Postgres compares jsonb: names in any order, and numbers by their exact value.
-func sameJSON(a, b any) bool {
-	switch a := a.(type) {
+// exact spells each number one way, because Postgres compares those of jsonb by their value.
+func exact(value any) any {
+	switch value := value.(type) {
 	case map[string]any:
-		b, ok := b.(map[string]any)
-		return ok && maps.EqualFunc(a, b, sameJSON)
+		for name, member := range value {
+			value[name] = exact(member)
+		}
 	case []any:
-		b, ok := b.([]any)
-		return ok && slices.EqualFunc(a, b, sameJSON)
+		for i, member := range value {
+			value[i] = exact(member)
+		}
 	case json.Number:
-		b, _ := b.(json.Number)
-		x, _ := new(big.Rat).SetString(string(a))
-		y, _ := new(big.Rat).SetString(string(b))
-		return x != nil && y != nil && x.Cmp(y) == 0
+		if number, ok := new(big.Rat).SetString(string(value)); ok {
+			places, _ := number.FloatPrec()
+			return json.Number(number.FloatString(places))
+		}
 	}
-	return a == b
+	return value
 }

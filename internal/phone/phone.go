@@ -36,14 +36,6 @@ var (
 	oldMexicanMobile = regexp.MustCompile(`^\+521([0-9]{10})$`)
 )
 
-// Region returns the ISO 3166 code that was typed. No country is the empty region.
-func Region(country string) (region string, known bool) {
-	if region = strings.ToUpper(strings.TrimSpace(country)); region == "UK" {
-		region = "GB"
-	}
-	return region, region == "" || phonenumbers.GetCountryCodeForRegion(region) != 0
-}
-
 // Read returns a typed number in E.164. The region is needed only for a national number.
 func Read(typed, region string) (string, error) {
 	if len(typed) > MaxBytes {

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -16,11 +17,34 @@ func Name(heading string) string {
 	return strings.Join(words, "_")
 }
 
-// The country of origin of the goods is not among them.
-var countryName = regexp.MustCompile(`^((ship(ping)?(_to)?|delivery|destination|recipient|(default_)?address)_)?country(_?code|_iso)?$`)
+var (
+	countryName = regexp.MustCompile(`countr(y|ies)`)
+	// The goods and the shop have countries too.
+	otherCountry = regexp.MustCompile(`origin|manufactur|(^|_)(from|sender|shipper|warehouse|store|shop)_`)
+	phoneName    = regexp.MustCompile(`phone|mobile|(^|_)(tel|cell|sms|msisdn)($|_)`)
+)
 
 // NamesCountry reports whether a heading's Name is one under which exports give the customer's country.
-func NamesCountry(name string) bool { return countryName.MatchString(name) }
+func NamesCountry(name string) bool {
+	return countryName.MatchString(name) && !otherCountry.MatchString(name)
+}
+
+// MentionsPhone reports whether a heading's Name speaks of a phone.
+func MentionsPhone(name string) bool { return phoneName.MatchString(name) }
+
+// Null is a surname and NA a country, so they are not among them.
+var placeholder = regexp.MustCompile(`^(?:NULL|null|\(null\)|\\N|(?i:n/a)|NaN|NaT|\p{Pd}+|0000-00-00(?: 00:00:00)?)$`)
+
+// Value returns a cell, or nothing if it is what a database or a person writes for no value.
+func Value(cell string) string {
+	if placeholder.MatchString(cell) {
+		return ""
+	}
+	return cell
+}
+
+// Garbled reports whether a cell has bytes that are no letters in the file's encoding, or the mark that a program left for such.
+func Garbled(cell string) bool { return strings.ContainsRune(cell, utf8.RuneError) }
 
 // Exporters write ="0012" or '+12025550142 so that a spreadsheet keeps a number as text.
 var guardedNumber = regexp.MustCompile(`^(?:="([^"]*)"|'(\+?\d[\d ().-]*))$`)

@@ -7,9 +7,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // maxRowBytes is twice what a notice may take.
@@ -30,7 +27,7 @@ type lines struct {
 }
 
 func newLines(input io.Reader) *lines {
-	return &lines{input: bufio.NewReader(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))}
+	return &lines{input: bufio.NewReader(input)}
 }
 
 func (l *lines) unread(back ...line) { l.again = slices.Concat(back, l.again) }

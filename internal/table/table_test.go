@@ -17,9 +17,24 @@ import (
 
 func hasPhone(names []string) bool { return slices.Contains(names, "phone") }
 
+func open(t *testing.T, input io.Reader, options table.Options) (*table.Reader, error) {
+	t.Helper()
+	file, err := table.Open(input, options)
+	if err != nil {
+		return nil, err
+	}
+	t.Cleanup(func() { require.NoError(t, file.Close()) })
+	return file.Rows(hasPhone)
+}
+
 func read(t *testing.T, file string) (columns []string, rows []table.Row) {
 	t.Helper()
-	reader, err := table.NewReader(iotest.OneByteReader(strings.NewReader(file)), hasPhone)
+	return readWith(t, file, table.Options{})
+}
+
+func readWith(t *testing.T, file string, options table.Options) (columns []string, rows []table.Row) {
+	t.Helper()
+	reader, err := open(t, iotest.OneByteReader(strings.NewReader(file)), options)
 	require.NoError(t, err)
 	for {
 		row, err := reader.Next()
@@ -48,6 +63,7 @@ func TestATableReadsTheSameHoweverItWasSaved(t *testing.T) {
 		"headings":        "\" PHONE \",\"First\nName\",Note:,\n" + body,
 		"title":           "\"Shipments; today\n,,\n\nBy,someone\n" + clean,
 		"empty rows":      header + ",,\n \n" + body + ",,,,\n\n",
+		"ruled":           header + "-----,----,NULL\n" + body,
 		"header again":    header + "\ufeff" + clean,
 		"guarded numbers": strings.NewReplacer("+1", "'+1", "0012", `="0012"`).Replace(clean),
 		"split accents":   strings.ReplaceAll(clean, "ë", "e\u0308"),
@@ -64,7 +80,7 @@ func TestABadRowIsNamedAndTakesNoOtherWithIt(t *testing.T) {
 	t.Parallel()
 	for bad, cause := range map[string]string{
 		`1,"never closed`: "starts with a quote", `1,"Acme" has shipped`: "starts with a quote",
-		"1,Hello, Ann": "has 3 cells, and the header has 2", "1,Zo\xeb": "not UTF-8", "1," + strings.Repeat("x", 200_000): "64 KiB",
+		"1,Hello, Ann": "has 3 cells, and the header has 2", "1," + strings.Repeat("x", 200_000): "64 KiB",
 	} {
 		_, rows := read(t, "phone,note\n"+bad+"\n2,plain\n3,\"a, b\"\n4,12\" pan\n5\n"+bad)
 		require.Len(t, rows, 6, cause)
@@ -85,11 +101,13 @@ func TestWithNoHeaderEveryLineIsARow(t *testing.T) {
 
 func TestAFileThatCannotBeReadIsNotAnEmptyOne(t *testing.T) {
 	t.Parallel()
-	_, err := table.NewReader(strings.NewReader("PK\x03\x04\x14\x00"), hasPhone)
-	require.ErrorIs(t, err, table.ErrWorkbook)
+	for start, cause := range map[string]string{"PK\x03\x04\x14\x00": "is damaged", "\xd0\xcf\x11\xe0": "old .xls", "\x1f\x8b": "unpack it"} {
+		_, err := open(t, strings.NewReader(start), table.Options{})
+		require.ErrorContains(t, err, cause)
+	}
 
 	broken := errors.New("the disk failed")
-	reader, err := table.NewReader(io.MultiReader(strings.NewReader("phone\n+1202"), iotest.ErrReader(broken)), hasPhone)
+	reader, err := open(t, io.MultiReader(strings.NewReader("phone\n+1202"), iotest.ErrReader(broken)), table.Options{})
 	require.NoError(t, err)
 	_, err = reader.Next()
 	require.ErrorIs(t, err, broken)
@@ -115,4 +133,31 @@ func TestAnEmptyLastColumnDoesNotHideAStraySeparator(t *testing.T) {
 	_, rows = read(t, "phone,text,note\n1,Hello,a,\n2,Hello,b,\n3,Hello, Ann,,\n")
 	require.Equal(t, []string{"2", "Hello", "b"}, rows[1].Cells)
 	require.Contains(t, rows[2].Problem, "put quotes around a cell that holds a comma")
+}
+
+func TestANamedEncodingIsRead(t *testing.T) {
+	t.Parallel()
+	for name, file := range map[string]string{
+		"windows-1252": "phone\nZo\xeb", "Latin1": "phone\nZo\xeb", "macintosh": "phone\nZo\x91", "cp850": "phone\nZo\x89",
+		"utf-16le": "p\x00h\x00o\x00n\x00e\x00\n\x00Z\x00o\x00\xeb\x00", "shift_jis": "\ufeffphone\nZoë",
+	} {
+		encoding, err := table.Encoding(name)
+		require.NoError(t, err, name)
+		_, rows := readWith(t, file, table.Options{Encoding: encoding})
+		require.Equal(t, []string{"Zoë"}, rows[0].Cells, name)
+	}
+	for _, name := range []string{"", "excel", "utf-7"} {
+		_, err := table.Encoding(name)
+		require.Error(t, err, name)
+	}
+}
+
+func TestPlaceholders(t *testing.T) {
+	t.Parallel()
+	for _, cell := range []string{"NULL", `\N`, "n/a", "N/A", "-", "—", "NaN", "0000-00-00 00:00:00"} {
+		require.Empty(t, table.Value(cell), cell)
+	}
+	for _, cell := range []string{"Null", "NA", "Nan", "0", "-1"} {
+		require.Equal(t, cell, table.Value(cell))
+	}
 }

@@ -4,9 +4,11 @@ package dryrun
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"slices"
 	"sync"
 
+	"github.com/sendonce/sendonce/internal/edge/noticefile"
 	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/intake"
 	"github.com/sendonce/sendonce/internal/ledger"
@@ -22,15 +24,15 @@ type Run struct {
 	brands []installation.Brand
 	// rules are the service's too, and nil until one has started.
 	rules *installation.Rules
-	// known holds the notices that are stored, or would be by now, by id.
-	known   map[string]notice.Notice
+	// created holds a digest of each new notice under a digest of its id, so that millions fit in memory.
+	created map[[8]byte]intake.Digest
 	untried func()
 }
 
 // New needs neither a ledger nor templates, so that a file can be checked where it is made.
 // It calls untried at the first template that it cannot try.
 func New(ctx context.Context, book *ledger.Ledger, set *templates.Set, untried func()) (d *Run, err error) {
-	d = &Run{ledger: book, templates: set, known: map[string]notice.Notice{}, untried: sync.OnceFunc(untried)}
+	d = &Run{ledger: book, templates: set, created: map[[8]byte]intake.Digest{}, untried: sync.OnceFunc(untried)}
 	if book == nil {
 		return d, nil
 	}
@@ -40,47 +42,74 @@ func New(ctx context.Context, book *ledger.Ledger, set *templates.Set, untried f
 	return d, err
 }
 
+var conflict = &notice.FieldError{Field: "id", Problem: "already names a notice with another number, address, brand, text, template or data"}
+
 // Offer gives a created notice a problem if it would wait for the settings.
 func (d *Run) Offer(ctx context.Context, offers []intake.Offer) ([]intake.Result, error) {
-	if err := d.readStored(ctx, offers); err != nil {
+	results, err := d.askLedger(ctx, offers)
+	if err != nil {
 		return nil, err
 	}
-	results := make([]intake.Result, len(offers))
 	for i, offer := range offers {
-		id := offer.Notice.ID
-		switch earlier, taken := d.known[id]; {
-		case taken && offer.Repeats(earlier):
-			results[i] = intake.Result{ID: id, Status: intake.Repeated}
-		case offer.Refusal != nil:
-			results[i] = intake.Result{ID: id, Status: intake.Invalid, Problem: offer.Refusal.Error()}
-		case offer.LeavesOut("to") && d.rules != nil && !slices.Contains(d.rules.Mailing, offer.Brand()):
-			results[i] = intake.Result{ID: id, Status: intake.Invalid, Problem: offer.WithoutMail().Error()}
-		case taken:
-			results[i] = intake.Result{ID: id, Status: intake.Conflict, Problem: "id: already names a notice with another number, address, brand, text, template or data"}
-		default:
-			offer.Notice.Brand = offer.Brand()
-			d.known[id] = offer.Notice
-			results[i] = intake.Result{ID: id, Status: intake.Created, Problem: d.lack(offer.Notice)}
+		if results[i].Status == "" {
+			results[i] = d.answer(offer)
 		}
 	}
 	return results, nil
 }
 
-func (d *Run) readStored(ctx context.Context, offers []intake.Offer) error {
+// askLedger has the SQL function compare the offers whose id is stored. The results of the others stay zero.
+func (d *Run) askLedger(ctx context.Context, offers []intake.Offer) ([]intake.Result, error) {
+	results := make([]intake.Result, len(offers))
 	var ids []string
 	for _, offer := range offers {
-		if offer.HasValidID() {
+		if offer.Refusal == nil || offer.HasValidID() {
 			ids = append(ids, offer.Notice.ID)
 		}
 	}
 	if d.ledger == nil || len(ids) == 0 {
-		return nil
+		return results, nil
 	}
 	page, err := d.ledger.List(ctx, ledger.Filter{IDs: ids}, len(ids), "")
-	for _, r := range page.Notices {
-		d.known[r.ID] = r.Compared()
+	if err != nil {
+		return nil, err
 	}
-	return err
+	stored := map[string]bool{}
+	for _, record := range page.Notices {
+		stored[record.ID] = true
+	}
+	var repeats []intake.Offer
+	var places []int
+	for i, offer := range offers {
+		if stored[offer.Notice.ID] {
+			repeats, places = append(repeats, offer.OnlyAsRepeat(conflict)), append(places, i)
+		}
+	}
+	answers, err := d.ledger.Offer(ctx, repeats, noticefile.BusyPatience)
+	for i, answer := range answers {
+		results[places[i]] = answer
+	}
+	return results, err
+}
+
+// answer is for an id that is not stored.
+func (d *Run) answer(offer intake.Offer) intake.Result {
+	id := offer.Notice.ID
+	if offer.Refusal != nil {
+		return intake.Result{ID: id, Status: intake.Invalid, Problem: offer.Refusal.Error()}
+	}
+	sum := sha256.Sum256([]byte(id))
+	key := [8]byte(sum[:])
+	switch earlier, taken := d.created[key]; {
+	case taken && offer.RepeatsDigest(earlier):
+		return intake.Result{ID: id, Status: intake.Repeated}
+	case offer.LeavesOut("to") && d.rules != nil && !slices.Contains(d.rules.Mailing, offer.Brand()):
+		return intake.Result{ID: id, Status: intake.Invalid, Problem: offer.WithoutMail().Error()}
+	case taken:
+		return intake.Result{ID: id, Status: intake.Conflict, Problem: conflict.Error()}
+	}
+	d.created[key], offer.Notice.Brand = offer.Digest(), offer.Brand()
+	return intake.Result{ID: id, Status: intake.Created, Problem: d.lack(offer.Notice)}
 }
 
 // lack says what a new notice would wait for, if anything.

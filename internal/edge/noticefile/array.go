@@ -21,7 +21,7 @@ func readArray(input io.Reader, emit emit) error {
 		var item json.RawMessage
 		if err = decoder.Decode(&item); err == nil {
 			place = Place{Line: text.lineAt(decoder.InputOffset() - int64(len(item))), Item: place.Item + 1}
-			if err := emit(Entry{place, parse(item)}); err != nil {
+			if err := emit(Entry{Place: place, Offer: parse(item)}); err != nil {
 				return err
 			}
 		}

@@ -12,42 +12,38 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-// field returns the notice's field of that name, or nil. It reads "timezone" and "e_mail" too.
-func field(n *notice.Notice, name string) *string {
-	switch strings.ReplaceAll(name, "_", "") {
-	case "id":
-		return &n.ID
-	case "to":
-		return &n.To
-	case "country":
-		return &n.Country
-	case "email":
-		return &n.Email
-	case "text":
-		return &n.Text
-	case "template":
-		return &n.Template
-	case "data":
-		return (*string)(&n.Data)
-	case "locale":
-		return &n.Locale
-	case "order":
-		return &n.Order
-	case "brand":
-		return &n.Brand
-	case "timezone":
-		return &n.TimeZone
-	case "occurredat":
-		return (*string)(&n.OccurredAt)
-	case "sendafter":
-		return (*string)(&n.SendAfter)
-	case "expiresat":
-		return (*string)(&n.ExpiresAt)
-	}
-	return nil
+// fields holds how each of a notice's own fields is taken from its cell.
+var fields = map[string]func(n *notice.Notice, cell string){
+	"id":          func(n *notice.Notice, cell string) { n.ID = cell },
+	"to":          func(n *notice.Notice, cell string) { n.To = cell },
+	"country":     func(n *notice.Notice, cell string) { n.Country = cell },
+	"email":       func(n *notice.Notice, cell string) { n.Email = cell },
+	"text":        func(n *notice.Notice, cell string) { n.Text = cell },
+	"template":    func(n *notice.Notice, cell string) { n.Template = cell },
+	"data":        func(n *notice.Notice, cell string) { n.Data = notice.Data(cell) },
+	"locale":      func(n *notice.Notice, cell string) { n.Locale = cell },
+	"order":       func(n *notice.Notice, cell string) { n.Order = cell },
+	"brand":       func(n *notice.Notice, cell string) { n.Brand = cell },
+	"time_zone":   func(n *notice.Notice, cell string) { n.TimeZone = cell },
+	"occurred_at": func(n *notice.Notice, cell string) { n.OccurredAt = notice.Time(cell) },
+	"send_after":  func(n *notice.Notice, cell string) { n.SendAfter = notice.Time(cell) },
+	"expires_at":  func(n *notice.Notice, cell string) { n.ExpiresAt = notice.Time(cell) },
 }
 
-func isField(name string) bool { return field(&notice.Notice{}, name) != nil }
+// spelt returns the field that a name stands for, as timezone and e_mail do, or else the name.
+func spelt(name string) string {
+	for field := range fields {
+		if strings.ReplaceAll(field, "_", "") == strings.ReplaceAll(name, "_", "") {
+			return field
+		}
+	}
+	return name
+}
+
+func isField(name string) bool { return fields[name] != nil }
+
+// NoColumn, as a heading in Options.Headings, says that no column holds that name.
+const NoColumn = "-"
 
 // column says under which name the cell at that index of each row is read.
 type column struct {
@@ -61,15 +57,17 @@ type columns []column
 
 // columnsOf leaves out the columns that have no heading, and those whose name was given to another.
 func columnsOf(names []string, headings map[string]string) (all columns) {
+	var given []string
 	var read []int
 	for _, name := range slices.Sorted(maps.Keys(headings)) {
-		if i := slices.Index(names, table.Name(headings[name])); i >= 0 {
-			all, read = append(all, column{table.Name(name), i, true}), append(read, i)
+		if headings[name] == NoColumn {
+			given = append(given, spelt(name))
+		} else if i := slices.Index(names, table.Name(headings[name])); i >= 0 {
+			all, given, read = append(all, column{spelt(name), i, true}), append(given, spelt(name)), append(read, i)
 		}
 	}
-	given := slices.Clone(all)
 	for i, name := range names {
-		if name != "" && !given.has(name) {
+		if name = spelt(name); name != "" && !slices.Contains(given, name) {
 			all = append(all, column{name, i, slices.Contains(read, i)})
 		}
 	}
@@ -77,18 +75,18 @@ func columnsOf(names []string, headings map[string]string) (all columns) {
 }
 
 func (c columns) has(name string) bool {
-	var n notice.Notice
-	return slices.ContainsFunc(c, func(other column) bool {
-		return other.name == name || isField(name) && field(&n, name) == field(&n, other.name)
-	})
+	return slices.ContainsFunc(c, func(one column) bool { return one.name == name })
 }
 
-var phoneHeading = regexp.MustCompile(`phone|mobile|(^|_)(tel|cell|sms|msisdn)($|_)`)
+// named returns the columns whose name fits.
+func (c columns) named(fits func(name string) bool) columns {
+	return slices.DeleteFunc(slices.Clone(c), func(one column) bool { return !fits(one.name) })
+}
 
 // lacks names what the columns need to be a header. It is empty if they are one.
 func (c columns) lacks() string {
 	// With a phone under another heading, an email column alone would mail every customer.
-	phone := slices.IndexFunc(c, func(one column) bool { return phoneHeading.MatchString(one.name) })
+	phone := slices.IndexFunc(c, func(one column) bool { return table.MentionsPhone(one.name) })
 	var lacks []string
 	if !c.has("id") {
 		lacks = append(lacks, "no column id, which names each parcel for good (--column id=HEADING reads it from another)")
@@ -112,7 +110,7 @@ var nearlyTimes = map[string]*regexp.Regexp{
 // check refuses a header with which every row would be misread.
 func (c columns) check(names []string, options Options) error {
 	for _, name := range slices.Sorted(maps.Keys(options.Headings)) {
-		if heading := options.Headings[name]; !slices.Contains(names, table.Name(heading)) {
+		if heading := options.Headings[name]; heading != NoColumn && !slices.Contains(names, table.Name(heading)) {
 			return fmt.Errorf("has no column %q, from which to read %s", heading, name)
 		}
 	}
@@ -141,7 +139,7 @@ func (c columns) checkTexts(options Options) error {
 		return errors.New("has no column template and there is no --template, so nothing would use --data")
 	}
 	for _, name := range slices.Sorted(maps.Keys(options.Headings)) {
-		if !isField(table.Name(name)) {
+		if !isField(spelt(name)) && options.Headings[name] != NoColumn {
 			return errors.New("has no column template and there is no --template, and in --column, " + name + " is not a field of a notice")
 		}
 	}

@@ -9,9 +9,6 @@ import (
 	"regexp"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/sendonce/sendonce/internal/table"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -29,20 +26,23 @@ var (
 )
 
 // read judges the format by the content, because a pipe has no name.
-func read(input io.Reader, options Options, emit emit) error {
-	text := transform.NewReader(input, unicode.BOMOverride(transform.Nop))
+func read(file *table.File, options Options, emit emit) error {
+	text := file.Text
+	if text == nil {
+		return readRows(file, options, emit)
+	}
 	var start bytes.Buffer
 	readJSON, err := jsonFormat(io.TeeReader(io.LimitReader(text, maxStart), &start))
-	whole := io.MultiReader(&start, text)
+	file.Text = io.MultiReader(&start, text)
 	switch {
 	case err != nil:
 		return err
 	case readJSON == nil:
-		return readRows(whole, options, emit)
-	case options.Defaults != notice.Notice{} || len(options.Headings) > 0:
+		return readRows(file, options, emit)
+	case options.Defaults != notice.Notice{} || len(options.Headings) > 0 || options.File.DateOrder != "":
 		return errOptions
 	}
-	return readJSON(whole, emit)
+	return readJSON(file.Text, emit)
 }
 
 // jsonFormat returns the reader of the JSON with which the text starts, or nil for what is then taken for CSV.

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/sendonce/sendonce/internal/intake"
+	"github.com/sendonce/sendonce/internal/table"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -57,7 +58,7 @@ var neighbours = regexp.MustCompile(`\}[\s,]*\{`)
 func hint(line []byte) string {
 	switch {
 	case !utf8.Valid(line), bytes.IndexByte(line, 0) >= 0:
-		return " (save the file as UTF-8)"
+		return " (save the file as UTF-8, or " + table.EncodingAdvice + ")"
 	case json.Valid(line):
 		return ""
 	case line[0] != '{' && bytes.ContainsAny(line, ",;\t"):

@@ -1,12 +1,15 @@
-// Package noticefile reads notices from CSV, a JSON array or JSON Lines of any length, in bounded memory.
+// Package noticefile reads notices from CSV, an Excel workbook, a JSON array or JSON Lines of any length, in bounded memory.
 package noticefile
 
 import (
 	"context"
+	"errors"
 	"io"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/sendonce/sendonce/internal/intake"
+	"github.com/sendonce/sendonce/internal/table"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -33,16 +36,19 @@ type Entry struct {
 	Place
 	// Offer's refusal, if it has one, also names what is likely wrong with the file.
 	intake.Offer
+	// FurtherItem is set for a row that only adds an item to the one above. It has no offer.
+	FurtherItem bool
+	// Notes say what was not used, each at the first row that it concerns.
+	Notes []string
 }
 
-// Options add to a CSV file what the system that saved it left out. JSON is refused with Defaults or Headings.
+// Options add to a table what the system that saved it left out. JSON is refused with Defaults or Headings.
 type Options struct {
 	// Defaults fills in the fields that a row leaves empty. Its Data lies beneath the row's.
 	Defaults notice.Notice
-	// Headings gives, for a field or a name of the data, the heading of the column that holds it.
+	// Headings gives, for the table.Name of a field or of a value of the data, the heading of the column that holds it.
 	Headings map[string]string
-	// Unused is told once of the columns that are no field, at the first row that has no template to use them.
-	Unused func(columns []string)
+	File     table.Options
 }
 
 // emit hands on one entry. Its error ends the reading.
@@ -53,11 +59,24 @@ type emit func(Entry) error
 // After an early return, one read of input may still be under way.
 func Batches(ctx context.Context, input io.Reader, options Options, take func([]Entry) error) error {
 	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
 	entries, finished := make(chan Entry, MaxBatch), make(chan error, 1)
+	var unpacked atomic.Bool
+	defer func() {
+		cancel()
+		// A workbook waits for no more input, and its temporary files must be gone before the process is.
+		for more := unpacked.Load(); more; {
+			_, more = <-entries
+		}
+	}()
 	go func() {
 		defer close(entries)
-		finished <- read(input, options, func(entry Entry) error {
+		file, err := table.Open(input, options.File)
+		if err != nil {
+			finished <- err
+			return
+		}
+		unpacked.Store(file.Text == nil)
+		err = read(file, options, func(entry Entry) error {
 			select {
 			case entries <- entry:
 				return nil
@@ -65,6 +84,7 @@ func Batches(ctx context.Context, input io.Reader, options Options, take func([]
 				return ctx.Err()
 			}
 		})
+		finished <- errors.Join(err, file.Close())
 	}()
 	for {
 		select {

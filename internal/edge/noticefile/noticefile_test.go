@@ -52,7 +52,8 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 func TestWhatIsNoFileOfNoticesIsNamedOnce(t *testing.T) {
 	t.Parallel()
 	for file, cause := range map[string]string{
-		"{\n  \"id\": \"a\"\n}": "is a pretty-printed", "PK\x03\x04\x14": "is a workbook",
+		"{\n  \"id\": \"a\"\n}": "is a pretty-printed", "PK\x03\x04\x14": "no Excel workbook", "": "is empty", "\ufeff\r\n": "is empty",
+		"id,to,text,Date\n": "--column occurred_at=date", "id,to,text,Ship Date,Dispatched On\n": "--column occurred_at=ship_date",
 		"a,+12025550142,Hi\n": "no header such as id,to,text", "i\x00d\x00,\x00t\x00o\x00": "not UTF-8",
 		"Title\norder,to,text\n": "no column id", "id,Mobile Phone,email,text\n": "--column to=mobile_phone",
 		"id,to,name\n": "no column text and no column template", "id,to,text,E-mail,email\n": "two columns named email",
@@ -63,7 +64,7 @@ func TestWhatIsNoFileOfNoticesIsNamedOnce(t *testing.T) {
 		require.ErrorContains(t, err, cause)
 		require.Empty(t, seen)
 	}
-	for _, empty := range []string{"", "\n", "[]", "[ \n]\n", "id,to,text\r\n"} {
+	for _, empty := range []string{"[]", "[ \n]\n", "id,to,text\r\n"} {
 		seen, err := collect(t, strings.NewReader(empty))
 		require.NoError(t, err, empty)
 		require.Empty(t, seen)

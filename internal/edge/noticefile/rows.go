@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/sendonce/sendonce/internal/intake"
 	"github.com/sendonce/sendonce/internal/phone"
@@ -16,10 +16,10 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-// readRows reads CSV.
-func readRows(input io.Reader, options Options, emit emit) error {
+// readRows reads a table.
+func readRows(file *table.File, options Options, emit emit) error {
 	var widest []string
-	rows, err := table.NewReader(input, func(names []string) bool {
+	rows, err := file.Rows(func(names []string) bool {
 		if len(names) > len(widest) {
 			widest = names
 		}
@@ -31,14 +31,9 @@ func readRows(input io.Reader, options Options, emit emit) error {
 	if rows.Columns == nil {
 		return noHeader(rows, widest, options)
 	}
-	reader := rowReader{columns: columnsOf(rows.Columns, options.Headings), options: options}
-	if err := reader.columns.check(rows.Columns, options); err != nil {
+	reader, err := newRowReader(rows.Columns, options)
+	if err != nil {
 		return fmt.Errorf("the header on line %d %w", rows.HeaderLine, err)
-	}
-	for _, c := range reader.columns {
-		if table.NamesCountry(c.name) && !reader.columns.has("country") {
-			reader.unreadCountries = append(reader.unreadCountries, c)
-		}
 	}
 	for {
 		row, err := rows.Next()
@@ -48,22 +43,23 @@ func readRows(input io.Reader, options Options, emit emit) error {
 		if err != nil {
 			return err
 		}
-		if err := emit(Entry{Place{Line: row.Line}, reader.offer(row)}); err != nil {
+		if err := emit(reader.entry(row)); err != nil {
 			return err
 		}
 	}
 }
 
-// noHeader explains by the first of the widest rows, which is most likely meant as the header. An empty file is no mistake.
+// noHeader explains by the first of the widest rows, which is most likely meant as the header.
+// An empty file is more likely an export that failed than a quiet day, which would have its header.
 func noHeader(rows *table.Reader, widest []string, options Options) error {
 	_, err := rows.Next()
 	switch {
 	case errors.Is(err, io.EOF):
-		return nil
+		return errors.New("the input is empty; on a day with nothing to send, a table still has its header, and JSON is []")
 	case err != nil:
 		return err
 	}
-	return fmt.Errorf("the input is not JSON, and as CSV it has no header such as id,to,text within its first %d lines: the likeliest line has %s",
+	return fmt.Errorf("the input is not JSON, and as a table it has no header such as id,to,text within its first %d lines: the likeliest line has %s",
 		table.MaxTitleLines+1, columnsOf(widest, options.Headings).lacks())
 }
 
@@ -71,8 +67,71 @@ type rowReader struct {
 	columns columns
 	// unreadCountries give the customer's country, where no column is read as that field.
 	unreadCountries columns
-	options         Options
-	toldUnused      sync.Once
+	// shipDate is the heading from which occurred_at is read, if that is not the field's own.
+	shipDate string
+	items    items
+	options  Options
+	// noted holds what has had its note, and notes those of the row that is being read.
+	noted map[string]bool
+	notes []string
+}
+
+func newRowReader(names []string, options Options) (*rowReader, error) {
+	r := &rowReader{columns: columnsOf(names, options.Headings), options: options, noted: map[string]bool{}}
+	if err := r.columns.check(names, options); err != nil {
+		return nil, err
+	}
+	if err := r.findShipDate(names); err != nil {
+		return nil, err
+	}
+	if !r.columns.has("country") && options.Headings["country"] != NoColumn {
+		r.unreadCountries = r.columns.named(table.NamesCountry)
+	}
+	r.items = itemsOf(r.columns)
+	return r, nil
+}
+
+func (r *rowReader) entry(row table.Row) Entry {
+	entry := Entry{Place: Place{Line: row.Line}, FurtherItem: r.items.continues(row)}
+	if !entry.FurtherItem {
+		entry.Offer = r.offer(row)
+		entry.Notes, r.notes = r.notes, nil
+	}
+	return entry
+}
+
+// note words a note only for the first row that has its cause.
+func (r *rowReader) note(cause string, words func() string) {
+	if !r.noted[cause] {
+		r.noted[cause] = true
+		if note := words(); note != "" {
+			r.notes = append(r.notes, note)
+		}
+	}
+}
+
+// A program that takes a column for decimals writes 1042.0. In the data, a short one such as 2.0 may be meant.
+var (
+	decimalOrder = regexp.MustCompile(`^(\d+)[.,]00?$`)
+	decimalData  = regexp.MustCompile(`^(\d{4,})\.0$`)
+)
+
+// value returns what the column's cell stands for.
+func (c column) value(row table.Row) string {
+	cell, decimal := row.Cells[c.index], decimalData
+	switch {
+	case c.name == "to":
+		// Every door has one rule for a placeholder beside an address.
+		return cell
+	case c.name == "order":
+		decimal = decimalOrder
+	case isField(c.name):
+		return table.Value(cell)
+	}
+	if whole := decimal.FindStringSubmatch(cell); whole != nil {
+		return whole[1]
+	}
+	return table.Value(cell)
 }
 
 func (r *rowReader) offer(row table.Row) intake.Offer {
@@ -81,29 +140,38 @@ func (r *rowReader) offer(row table.Row) intake.Offer {
 	}
 	n := r.options.Defaults
 	n.Template, n.Data = "", ""
-	for _, c := range r.columns {
-		if into := field(&n, c.name); into != nil {
-			*into = cmp.Or(row.Cells[c.index], *into)
+	values := make([]string, len(r.columns))
+	for i, c := range r.columns {
+		if values[i] = c.value(row); values[i] != "" && isField(c.name) {
+			fields[c.name](&n, values[i])
 		}
 	}
 	// A row's own text stands in for the template that the others share.
 	if n.Text == "" {
 		n.Template = cmp.Or(n.Template, r.options.Defaults.Template)
 	}
-	for _, c := range r.columns {
-		if damage := table.Damage(row.Cells[c.index]); damage != "" && (n.Template != "" || isField(c.name)) && !intake.Check(n).LeavesOut(c.name) {
+	// Damage explains a cell better than that it is no date, so this waits.
+	timeRefusal := r.readTimes(&n)
+	for i, c := range r.columns {
+		if isField(c.name) && table.Garbled(values[i]) {
+			return refused(n.ID, c.name, "is not UTF-8; "+table.EncodingAdvice)
+		}
+		if damage := table.Damage(values[i]); damage != "" && (n.Template != "" || isField(c.name)) && !intake.Check(n).LeavesOut(c.name) {
 			return refused(n.ID, c.name, damage)
 		}
+	}
+	if timeRefusal != nil {
+		return refused(n.ID, timeRefusal.Field, timeRefusal.Problem)
 	}
 	if name := r.otherCountry(row, n); name != "" {
 		return refused(n.ID, "to", "is a national number, and the column "+name+" has another country than --country; read that column with --column country="+name)
 	}
 	if n.Template == "" {
-		r.toldUnused.Do(r.tellUnused)
+		r.note("", r.unused)
 		return intake.Check(n)
 	}
 	var err error
-	if n.Data, err = r.data(row, n.Data); err != nil {
+	if n.Data, err = r.data(row.Line, values, n.Data); err != nil {
 		return refused(n.ID, "data", `must be a JSON object, such as {"order": "1042"}`)
 	}
 	return intake.Check(n)
@@ -124,32 +192,40 @@ func (r *rowReader) otherCountry(row table.Row, n notice.Notice) string {
 
 // data binds every other column, an empty cell too, so that a template can test it. The order is both a field and data.
 // Each cell stays text, so 0012 keeps its zeros.
-func (r *rowReader) data(row table.Row, own notice.Data) (notice.Data, error) {
+func (r *rowReader) data(line int, values []string, own notice.Data) (notice.Data, error) {
 	data := map[string]json.RawMessage{}
 	for _, object := range []notice.Data{r.options.Defaults.Data, own} {
-		var values map[string]json.RawMessage
-		if err := json.Unmarshal([]byte(cmp.Or(object, "{}")), &values); err != nil {
+		var given map[string]json.RawMessage
+		if err := json.Unmarshal([]byte(cmp.Or(object, "{}")), &given); err != nil {
 			return "", err
 		}
-		maps.Copy(data, values)
+		maps.Copy(data, given)
 	}
-	for _, c := range r.columns {
-		if cell := row.Cells[c.index]; (c.name == "order" || !isField(c.name)) && (cell != "" || data[c.name] == nil) {
-			data[c.name], _ = json.Marshal(cell) // A string always encodes.
+	for i, c := range r.columns {
+		switch value := values[i]; {
+		case isField(c.name) && c.name != "order":
+		case table.Garbled(value):
+			delete(data, c.name)
+			r.note(c.name, func() string {
+				return fmt.Sprintf("the column %s is not UTF-8, first on line %d. Such cells are left out, and a template that prints one waits; %s", c.name, line, table.EncodingAdvice)
+			})
+		case value != "" || data[c.name] == nil:
+			data[c.name], _ = json.Marshal(value) // A string always encodes.
 		}
 	}
 	encoded, err := json.Marshal(data)
 	return notice.Data(encoded), err
 }
 
-func (r *rowReader) tellUnused() {
+func (r *rowReader) unused() string {
 	var unused []string
 	for _, c := range r.columns {
 		if !c.mapped && !isField(c.name) {
 			unused = append(unused, c.name)
 		}
 	}
-	if len(unused) > 0 && r.options.Unused != nil {
-		r.options.Unused(unused)
+	if len(unused) == 0 {
+		return ""
 	}
+	return "these columns are not fields of a notice, so a row with no template does not use them: " + strings.Join(unused, ", ")
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/table"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -32,11 +33,9 @@ func TestEveryFieldHasItsColumn(t *testing.T) {
 
 func TestOptionsFillInWhatARowLeavesOut(t *testing.T) {
 	t.Parallel()
-	var unused []string
 	entries := entriesOf(t, "Parcel,to,brand,text,Carrier\n1Z1,202 555 0142,,,\n1Z2,+12025550143,other,,DHL\n1Z3,+12025550144,,Hello,#N/A\n", Options{
 		Defaults: notice.Notice{Country: "US", Brand: "acme", Template: "shipped", Data: `{"carrier": "UPS"}`},
 		Headings: map[string]string{"id": "PARCEL"},
-		Unused:   func(columns []string) { unused = append(unused, columns...) },
 	})
 	for i, want := range []notice.Notice{
 		{ID: "1Z1", To: "+12025550142", Brand: "acme", Template: "shipped", Data: `{"carrier":"UPS","parcel":"1Z1"}`},
@@ -45,7 +44,7 @@ func TestOptionsFillInWhatARowLeavesOut(t *testing.T) {
 	} {
 		require.Equal(t, want, entries[i].Notice)
 	}
-	require.Equal(t, []string{"carrier"}, unused)
+	require.Regexp(t, "does not use them: carrier$", entries[2].Notes[0])
 }
 
 func TestARoundedNumberIsRefusedByRow(t *testing.T) {
@@ -87,4 +86,84 @@ func TestDataThatNoTemplateCanUseIsRefused(t *testing.T) {
 		file := strings.NewReader("id,to,text,When\na,+12025550142,Hello,2126-03-01T14:30:00Z\n")
 		require.ErrorContains(t, Batches(t.Context(), file, options, func([]Entry) error { return nil }), cause)
 	}
+}
+
+func TestDecimalsAndPlaceholdersAreMended(t *testing.T) {
+	t.Parallel()
+	entries := entriesOf(t, "id,to,email,order,carrier,tracking,size,brand\n"+
+		"7.0,+12025550142,NULL,77.0,\\N,123456789012.0,9.0,-\nNULL,+12025550142\nc,n/a,c@example.com,n/a\n", Options{Defaults: notice.Notice{Template: "shipped"}})
+	require.Equal(t, notice.Notice{
+		ID: "7.0", To: "+12025550142", Order: "77", Template: "shipped", Data: `{"carrier":"","order":"77","size":"9.0","tracking":"123456789012"}`,
+	}, entries[0].Notice)
+	require.Equal(t, "id", entries[1].Refusal.Field)
+	require.True(t, entries[2].LeavesOut("to"))
+	require.Empty(t, entries[2].Notice.Order)
+}
+
+func TestBadBytesRefuseARowOnlyInItsOwnFields(t *testing.T) {
+	t.Parallel()
+	entries := entriesOf(t, "id,to,text,name,Stra\xdfe\na,+12025550142,,Zo\xeb,1\nb,+12025550142,,Ren\xe9,2\nc,+12025550142,Gr\xfc\xdfe\nd,+12025550142,Hi,Zo\xeb\n",
+		Options{Defaults: notice.Notice{Template: "shipped"}})
+	require.Equal(t, notice.Data(`{"stra_e":"1"}`), entries[0].Notice.Data)
+	require.Regexp(t, "name is not UTF-8, first on line 2.*--encoding", entries[0].Notes[0])
+	require.Empty(t, entries[1].Notes)
+	require.Regexp(t, "^text: .*--encoding", entries[2].Refusal.Error())
+	require.Equal(t, "Hi", entries[3].Notice.Text)
+}
+
+func TestTypedDatesAreReadInTheRowsZone(t *testing.T) {
+	t.Parallel()
+	const file = "id,to,time_zone,occurred_at,send_after,expires_at\n" +
+		"a,+12025550142,Europe/Berlin,01.07.2027 04:30,02-Jul-27,2027-07-02\nb,+12025550142,,2027-01-01 04:30:00\n" +
+		"c,+12025550142,Asia/Tokyo,01/03/2026\nd,+12025550142,,NULL\ne,+12025550142,Mars,2027-01-01\n"
+	options := Options{Defaults: notice.Notice{Template: "shipped"}}
+	entries := entriesOf(t, file, options)
+	first := entries[0].Notice
+	require.Equal(t, []notice.Time{"2027-07-01T04:30:00+02:00", "2027-07-02T00:00:00+02:00", "2027-07-03T00:00:00+02:00"},
+		[]notice.Time{first.OccurredAt, first.SendAfter, first.ExpiresAt})
+	require.ErrorContains(t, entries[1].Refusal, "--time-zone")
+	require.ErrorContains(t, entries[2].Refusal, "--date-order")
+	require.Nil(t, entries[3].Refusal)
+	require.Equal(t, "time_zone", entries[4].Refusal.Field)
+
+	options.Defaults.TimeZone, options.File.DateOrder = "America/Chicago", table.DayFirst
+	entries = entriesOf(t, file, options)
+	require.Equal(t, notice.Time("2027-01-01T04:30:00-06:00"), entries[1].Notice.OccurredAt)
+	require.Equal(t, notice.Time("2026-03-01T00:00:00+09:00"), entries[2].Notice.OccurredAt)
+}
+
+func TestAShipDateIsReadUnasked(t *testing.T) {
+	t.Parallel()
+	options := Options{Defaults: notice.Notice{Template: "shipped", TimeZone: "UTC"}}
+	const rows = "\na,+12025550142,2026-10-01\nb,+12025550143,\n"
+	for _, heading := range []string{"Ship Date", "ShipDate", "shipped_at", "Date Shipped", "Despatch date", "Fulfilled at"} {
+		entries := entriesOf(t, "id,to,"+heading+rows, options)
+		require.Equal(t, notice.Time("2026-10-01T00:00:00Z"), entries[0].Notice.OccurredAt, heading)
+		require.ErrorContains(t, entries[1].Refusal, "may not have shipped", heading)
+	}
+	require.Empty(t, entriesOf(t, "id,to,Expected Ship Date"+rows, options)[0].Notice.OccurredAt)
+	options.Headings = map[string]string{"occurred_at": NoColumn}
+	for _, heading := range []string{"Ship Date", "Date"} {
+		for _, entry := range entriesOf(t, "id,to,"+heading+rows, options) {
+			require.Nil(t, entry.Refusal)
+			require.Empty(t, entry.Notice.OccurredAt)
+		}
+	}
+}
+
+func TestARowThatOnlyAddsAnItemIsPassedOver(t *testing.T) {
+	t.Parallel()
+	var further []int
+	for _, entry := range entriesOf(t, "Name,id,to,email,SKU,Tracking Number\n"+
+		"#1,a,+12025550142,a@example.com,socks,1Z1\n"+
+		"#1,,,a@example.com,hat,\n"+
+		"#1,a,+12025550142,a@example.com,belt,1Z1\n"+
+		"#1,a,+12025550142,a@example.com,sofa,1Z2\n"+ // Another parcel, whose conflict must be named.
+		"#1,a,+12025550143,a@example.com,lamp,1Z2\n"+
+		"#2,,,,scarf,\n", Options{Defaults: notice.Notice{Template: "shipped"}}) {
+		if entry.FurtherItem {
+			further = append(further, entry.Line)
+		}
+	}
+	require.Equal(t, []int{3, 4}, further)
 }

@@ -4,13 +4,17 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"sync/atomic"
+	"slices"
+	"time"
 
 	"github.com/sendonce/sendonce/internal/intake"
 )
 
 // keptProblems bounds the memory that a file of bad lines can take.
 const keptProblems = 1000
+
+// BusyPatience is how long an Offerer waits for a transaction that has offered the same id.
+const BusyPatience = 5 * time.Second
 
 // Offerer answers offers in their order: the ledger does, or a dry run.
 type Offerer func(context.Context, []intake.Offer) ([]intake.Result, error)
@@ -21,8 +25,10 @@ type Sent struct {
 	Repeated int `json:"repeated"`
 	Refused  int `json:"refused"`
 	// Unconfigured counts those among Created that a dry run finds would wait for the settings.
-	Unconfigured int       `json:"unconfigured,omitempty"`
-	Problems     []Problem `json:"problems"`
+	Unconfigured int `json:"unconfigured,omitempty"`
+	// PassedOver counts the rows that only add an item to the one above.
+	PassedOver int       `json:"passed_over,omitempty"`
+	Problems   []Problem `json:"problems"`
 	// Last is the last entry that was answered, or zero.
 	Last Place `json:"-"`
 }
@@ -33,19 +39,15 @@ type Problem struct {
 	Problem string `json:"problem"`
 }
 
-// Send offers a file's notices. After each batch it calls tell with the totals, and with all of that batch's problems.
-// It calls tell and options.Unused in the caller's goroutine.
-func Send(ctx context.Context, input io.Reader, options Options, offer Offerer, tell func(Sent, []Problem)) (Sent, error) {
-	sent, tellUnused := Sent{Problems: []Problem{}}, options.Unused
-	var unused atomic.Pointer[[]string]
-	options.Unused = func(columns []string) { unused.Store(&columns) }
-	err := Batches(ctx, input, options, func(entries []Entry) error {
-		if columns := unused.Swap(nil); columns != nil && tellUnused != nil {
-			tellUnused(*columns)
-		}
+// Send offers a file's notices. After each batch it calls tell with the totals, and with all of that batch's notes and problems.
+func Send(ctx context.Context, input io.Reader, options Options, offer Offerer, tell func(sent Sent, notes []string, problems []Problem)) (Sent, error) {
+	sent := Sent{Problems: []Problem{}}
+	err := Batches(ctx, input, options, func(batch []Entry) error {
+		var notes []string
+		entries := slices.DeleteFunc(batch, func(entry Entry) bool { return entry.FurtherItem })
 		offers := make([]intake.Offer, len(entries))
 		for i, entry := range entries {
-			offers[i] = entry.Offer
+			offers[i], notes = entry.Offer, append(notes, entry.Notes...)
 		}
 		results, err := offer(ctx, offers)
 		if err != nil {
@@ -58,7 +60,8 @@ func Send(ctx context.Context, input io.Reader, options Options, offer Offerer, 
 			}
 		}
 		sent.Problems = append(sent.Problems, problems[:min(len(problems), keptProblems-len(sent.Problems))]...)
-		tell(sent, problems)
+		sent.PassedOver += len(batch) - len(entries)
+		tell(sent, notes, problems)
 		return nil
 	})
 	return sent, err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,149 +15,122 @@ import (
 	"github.com/sendonce/sendonce/internal/table"
 )
 
-// The headings under which other systems export a number and the time of its opt-out, the likeliest first.
-var (
-	phoneHeadings = []string{
-		"phone", "phone_number", "phonenumber", "phone_no", "customer_phone", "contact_phone", "mobile", "mobile_number", "mobile_phone",
-		"sms_number", "sms_phone_number", "cell", "cell_phone", "telephone", "tel", "msisdn", "recipient", "number", "to", "from",
-	}
-	dateHeadings = []string{"since", "opted_out_at", "opt_out_date", "opted_out_on", "unsubscribed_at", "date"}
-)
-
-// file is another system's list of opt-outs. It says which cell of a row holds what; a column that the file lacks is -1.
+// file is another system's list of opt-outs.
 type file struct {
 	*table.Reader
-	scope                       Scope
-	phone, country, brand, date int
+	columns
+	scope Scope
 }
 
-func open(input io.Reader, scope Scope) (*file, error) {
+func open(input *table.File, scope Scope) (*file, error) {
 	if _, known := phone.Region(scope.Country); !known {
-		return nil, errors.New("--country must be an ISO 3166 code, such as US")
+		return nil, errors.New("--country must be an ISO 3166 code or an English name, such as US")
 	}
-	reader, err := table.NewReader(input, func(columns []string) bool { return findHeading(columns, phoneHeadings...) >= 0 })
+	if _, err := scope.brands(); err != nil {
+		return nil, err
+	}
+	reader, err := input.Rows(isHeader)
 	if err != nil {
 		return nil, err
 	}
-	columns := reader.Columns
-	f := &file{
-		Reader: reader, scope: scope, phone: findHeading(columns, phoneHeadings...), date: findHeading(columns, dateHeadings...),
-		country: findHeading(columns, "country"), brand: findHeading(columns, "brand"),
-	}
-	if f.country < 0 {
-		f.country = slices.IndexFunc(columns, table.NamesCountry)
-	}
-	// In a gateway's export the customer is the sender of a STOP, but the recipient of a refused text.
-	if f.phone >= 0 && columns[f.phone] == "to" && slices.Contains(columns, "from") {
-		return nil, errors.New("the file has the columns to and from; rename the one with the customers' numbers to phone")
-	}
-	_, err = scope.brands()
-	return f, err
-}
-
-// findHeading finds the first of the headings that the file has.
-func findHeading(columns []string, headings ...string) int {
-	for _, heading := range headings {
-		if i := slices.Index(columns, heading); i >= 0 {
-			return i
-		}
-	}
-	return -1
-}
-
-func (f *file) unreadColumns() (unread []string) {
-	for i, name := range f.Columns {
-		if name != "" && !slices.Contains([]int{f.phone, f.country, f.brand, f.date}, i) {
-			unread = append(unread, name)
-		}
-	}
-	return unread
+	found, err := columnsOf(reader.Columns)
+	return &file{reader, found, scope}, err
 }
 
 func cellOf(row table.Row, column int) string {
 	if column < 0 {
 		return ""
 	}
-	return row.Cells[column]
+	return table.Value(row.Cells[column])
 }
 
-// read returns a row's number in E.164, and the brands that it is for.
-func (f *file) read(row table.Row) (number string, brands []string, err error) {
+// read returns a row's numbers in E.164, and the brands that they are for. A number that cannot be read does not cost the others.
+func (f *file) read(row table.Row) (numbers, brands []string, err error) {
 	if row.Problem != "" {
-		return "", nil, errors.New(row.Problem)
-	}
-	if number, err = f.readNumber(row); err != nil {
-		return "", nil, err
-	}
-	if err := canExist(number); err != nil {
-		return "", nil, err
+		return nil, nil, errors.New(row.Problem)
 	}
 	scope := f.scope
 	if brand := cellOf(row, f.brand); brand != "" {
 		name, _ := names.Read(brand)
 		scope.Named = []string{cmp.Or(name, fmt.Sprintf("%.*s", names.MaxLength, brand))}
 	}
-	brands, err = scope.brands()
-	return number, brands, err
+	if brands, err = scope.brands(); err != nil {
+		return nil, nil, err
+	}
+	if f.Columns == nil {
+		if err := f.checkBare(row); err != nil {
+			return nil, nil, err
+		}
+	}
+	filled := slices.DeleteFunc(slices.Clone(f.phones), func(c phoneColumn) bool { return !mayBeNumber.MatchString(cellOf(row, c.number)) })
+	if len(filled) == 0 {
+		filled = f.phones[:1]
+	}
+	for _, c := range filled {
+		switch number, problem := f.readNumber(cellOf(row, c.number), cellOf(row, c.country)); {
+		case problem == nil && !slices.Contains(numbers, number):
+			numbers = append(numbers, number)
+		case problem != nil && len(filled) > 1:
+			err = cmp.Or(err, fmt.Errorf("%s: %w", f.Columns[c.number], problem))
+		case problem != nil:
+			err = problem
+		}
+	}
+	return numbers, brands, err
 }
 
-// readNumber takes the first cell where the file has no header.
-func (f *file) readNumber(row table.Row) (string, error) {
-	if f.Columns == nil && slices.ContainsFunc(row.Cells[1:], f.isNumber) {
-		return "", errors.New("has a phone number after its first cell; put one number on each line, or give its column the heading phone")
+// mayBeNumber tells a mistyped number, or a spreadsheet's error, from a word such as "none" beside a good one.
+var mayBeNumber = regexp.MustCompile(`\p{Nd}.*\p{Nd}|^#`)
+
+// checkBare is for a file with no header, of which only the first cell is read. It refuses a row whose other cells would matter.
+func (f *file) checkBare(row table.Row) error {
+	number, _ := f.readNumber(row.Cells[0], "")
+	for _, cell := range row.Cells[1:] {
+		_, numberErr := f.readNumber(cell, "")
+		if _, dateErr := table.ReadDate(cell, table.DayFirst); numberErr == nil && dateErr != nil {
+			return errors.New("has a phone number after its first cell; put one number on each line, or give its column the heading phone")
+		}
+		if abroad, err := f.readNumber(row.Cells[0], cell); err == nil && abroad != number {
+			return errors.New("seems to have a country beside its national number; give the columns the headings phone and country")
+		}
 	}
-	typed, country := row.Cells[max(f.phone, 0)], cellOf(row, f.country)
+	return nil
+}
+
+func (f *file) readNumber(typed, country string) (string, error) {
 	if damage := table.Damage(typed); damage != "" {
 		return "", errors.New("the phone number " + damage)
 	}
+	// A country that is not known must not cost an opt-out whose number needs none.
+	if _, known := phone.Region(country); !known && strings.HasPrefix(typed, "+") {
+		country = ""
+	}
 	number, err := parse.Flags.Phone(typed, cmp.Or(country, f.scope.Country))
-	if err == nil || country == "" {
-		return number, err
+	switch {
+	case err == nil:
+		return number, canExist(number)
+	case table.Garbled(typed + country):
+		return "", errors.New("the phone number or its country is not UTF-8; " + table.EncodingAdvice)
+	case country != "":
+		return "", errors.New(strings.ReplaceAll(err.Error(), "--country", "the country"))
 	}
-	// A country that is spelt out must not cost an opt-out whose number needs none.
-	if number, plainErr := parse.Flags.Phone(typed, ""); plainErr == nil && strings.HasPrefix(typed, "+") {
-		return number, nil
-	}
-	return "", errors.New(strings.ReplaceAll(err.Error(), "--country", "the country"))
-}
-
-func (f *file) isNumber(cell string) bool {
-	_, err := parse.Flags.Phone(cell, f.scope.Country)
-	_, _, isDate := readDate(cell)
-	return err == nil && !isDate
+	return "", err
 }
 
 // daySlack runs from midnight in UTC until that day has ended in every time zone.
 const daySlack = 36 * time.Hour
 
-var (
-	dayLayouts = []string{
-		"2006-1-2", "2006/1/2", "2.1.2006", "1/2/2006", "2/1/2006",
-		"2 Jan 2006", "2 January 2006", "2-Jan-2006", "Jan 2, 2006", "January 2, 2006",
-	}
-	timeOfDay = regexp.MustCompile(`[ T,]+\d{1,2}:\d\d.*$`)
-)
-
 // readDate returns the zero time for an empty cell, and for one that is not readable, such as 01/03/2024, which may be two days.
 // A time of day with no offset could be hours out, so only its day is kept.
-func readDate(typed string) (since time.Time, slack time.Duration, readable bool) {
-	day := timeOfDay.ReplaceAllString(typed, "")
-	if day != typed {
-		if exact, err := parse.Flags.Time(typed, time.Now()); err == nil {
-			return exact, 0, true
-		}
+func readDate(typed string, order table.DateOrder) (since time.Time, slack time.Duration, readable bool) {
+	switch date, err := table.ReadDate(typed, order); {
+	case err != nil:
+		return time.Time{}, 0, typed == ""
+	case date.Zoned:
+		return date.Time, 0, true
+	default:
+		return date.Truncate(24 * time.Hour), daySlack, true
 	}
-	for _, layout := range dayLayouts {
-		date, err := time.Parse(layout, day)
-		switch {
-		case err != nil:
-		case since.IsZero() || date.Equal(since):
-			since = date
-		default:
-			return time.Time{}, 0, false
-		}
-	}
-	return since, daySlack, typed == "" || !since.IsZero()
 }
 
 // canExist keeps a mistyped number from standing in for the customer who asked.

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/sendonce/sendonce/internal/customer"
+	"github.com/sendonce/sendonce/internal/table"
 )
 
 const (
@@ -39,18 +40,23 @@ type RefusedRow struct {
 // Took reports whether any row was an opt-out.
 func (r Imported) Took() bool { return r.Added+r.Already+r.Outdated > 0 }
 
-// Import adds an opt-out for each row of another system's list. It returns no report if it cannot tell the file's columns,
+// Import adds an opt-out for each number in another system's list. It returns no report if it cannot tell the file's columns,
 // and with any later error a report of what it did before.
-func (s Scope) Import(ctx context.Context, input io.Reader) (*Imported, error) {
-	list, err := open(input, s)
+func (s Scope) Import(ctx context.Context, input io.Reader, options table.Options) (_ *Imported, err error) {
+	opened, err := table.Open(input, options)
 	if err != nil {
 		return nil, err
 	}
-	done := &Imported{Refusals: []RefusedRow{}, Unread: list.unreadColumns(), OtherBrands: slices.Clone(s.Known), Headed: list.Columns != nil}
+	defer func() { err = errors.Join(err, opened.Close()) }()
+	list, err := open(opened, s)
+	if err != nil {
+		return nil, err
+	}
+	done := &Imported{Refusals: []RefusedRow{}, Unread: list.unread(list.Columns), OtherBrands: slices.Clone(s.Known), Headed: list.Columns != nil}
 	for more := true; more && err == nil; {
 		var part []customer.NewOptOut
 		var readErr error
-		part, more, readErr = done.readPart(list)
+		part, more, readErr = done.readPart(list, options.DateOrder)
 		added, storeErr := s.Store.ImportOptOuts(ctx, part, s.By)
 		done.Add(added)
 		err = errors.Join(readErr, storeErr)
@@ -62,7 +68,7 @@ func (s Scope) Import(ctx context.Context, input io.Reader) (*Imported, error) {
 }
 
 // readPart returns the file's next opt-outs, and notes what was wrong with their rows.
-func (r *Imported) readPart(list *file) (part []customer.NewOptOut, more bool, err error) {
+func (r *Imported) readPart(list *file, order table.DateOrder) (part []customer.NewOptOut, more bool, err error) {
 	for len(part) < importPart {
 		row, err := list.Next()
 		if errors.Is(err, io.EOF) {
@@ -70,19 +76,23 @@ func (r *Imported) readPart(list *file) (part []customer.NewOptOut, more bool, e
 		} else if err != nil {
 			return part, false, err
 		}
-		number, brands, problem := list.read(row)
+		numbers, brands, problem := list.read(row)
 		if problem != nil {
 			if r.Refused++; r.Refused <= maxRefusals {
 				r.Refusals = append(r.Refusals, RefusedRow{row.Line, problem.Error()})
 			}
+		}
+		if len(numbers) == 0 {
 			continue
 		}
 		// A date that cannot be read is no reason to go on texting.
-		since, slack, readable := readDate(cellOf(row, list.date))
+		since, slack, readable := readDate(cellOf(row, list.date), order)
 		if !readable {
 			r.Undated, r.FirstUndated = r.Undated+1, cmp.Or(r.FirstUndated, row.Line)
 		}
-		part = append(part, customer.NewOptOut{Number: number, Brands: brands, Since: since, Slack: slack})
+		for _, number := range numbers {
+			part = append(part, customer.NewOptOut{Number: number, Brands: brands, Since: since, Slack: slack})
+		}
 		r.OtherBrands = slices.DeleteFunc(r.OtherBrands, func(brand string) bool { return len(brands) == 0 || slices.Contains(brands, brand) })
 	}
 	return part, true, nil

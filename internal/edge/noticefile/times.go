@@ -1,0 +1,82 @@
+package noticefile
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/sendonce/sendonce/internal/table"
+	"github.com/sendonce/sendonce/notice"
+)
+
+const shipping = `(ship(ped|ping|ment)?|d[ie]spatch(ed)?|fulfill?(ed|ment))`
+
+var (
+	shipDateHeading = regexp.MustCompile(`^(actual_)?(` + shipping + `_?(date|day|dt|at|on|date_?time|timestamp)|date_?(of_)?` + shipping + `)(_utc|_local)?$`)
+	// This may as well be the day of the order or of the export.
+	bareDateHeading = regexp.MustCompile(`^(date|date_?time|timestamp)$`)
+)
+
+// findShipDate reads occurred_at from a column such as Ship Date. Without it, an old export would announce parcels that came long ago.
+func (r *rowReader) findShipDate(names []string) error {
+	const field = "occurred_at"
+	if i := slices.IndexFunc(r.columns, func(c column) bool { return c.name == field }); i >= 0 {
+		if heading := names[r.columns[i].index]; spelt(heading) != field {
+			r.shipDate = heading
+		}
+		return nil
+	}
+	if r.options.Headings[field] == NoColumn {
+		return nil
+	}
+	dates := r.columns.named(shipDateHeading.MatchString)
+	if len(dates) == 1 {
+		r.shipDate = dates[0].name
+		r.columns[slices.Index(r.columns, dates[0])].mapped = true
+		r.columns = append(r.columns, column{field, dates[0].index, true})
+		return nil
+	}
+	if dates = append(dates, r.columns.named(bareDateHeading.MatchString)...); len(dates) > 0 && r.options.Defaults.OccurredAt == "" {
+		return errors.New("has a column " + dates[0].name + ", which may say when a parcel shipped; read it with --column occurred_at=" + dates[0].name +
+			", or say that no column does with --column occurred_at=" + NoColumn)
+	}
+	return nil
+}
+
+// readTimes turns the dates that people type into a notice's times.
+func (r *rowReader) readTimes(n *notice.Notice) *notice.FieldError {
+	if r.shipDate != "" && n.OccurredAt == "" {
+		return &notice.FieldError{Field: r.shipDate, Problem: "is empty, so this may not have shipped yet"}
+	}
+	for _, one := range []struct {
+		field string
+		time  *notice.Time
+	}{{"occurred_at", &n.OccurredAt}, {"send_after", &n.SendAfter}, {"expires_at", &n.ExpiresAt}} {
+		if _, exact := one.time.Instant(); exact {
+			continue
+		}
+		refusal := &notice.FieldError{Field: one.field}
+		date, err := table.ReadDate(string(*one.time), r.options.File.DateOrder)
+		zone := time.UTC
+		switch {
+		case err != nil:
+			refusal.Problem = err.Error()
+			return refusal
+		case date.Zoned:
+		case n.TimeZone == "":
+			refusal.Problem = "has no offset; name its zone with a column time_zone, or as in --time-zone America/Chicago"
+			return refusal
+		default:
+			if zone, err = notice.Zone(n.TimeZone); errors.As(err, &refusal) {
+				return refusal
+			}
+		}
+		// What expires on a day may still go on that day.
+		if !date.Timed && one.field == "expires_at" {
+			date.Time = date.AddDate(0, 0, 1)
+		}
+		*one.time = notice.At(date.At(zone))
+	}
+	return nil
+}
