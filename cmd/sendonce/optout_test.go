@@ -59,6 +59,16 @@ func TestOptOutImportsWhatOtherSystemsExport(t *testing.T) {
 	require.Contains(t, sh.ok("optout", "check", "+447400123456"), "since 2024-03-01T00:00:00Z: it was imported by")
 }
 
+func TestOptOutImportClosesATextUnderAnotherSpelling(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.New(t, servicetest.Options{})
+	shop.Offer(notice.Notice{ID: "a", To: "+5491123456789", Text: "Shipped"})
+	shop.Offer(notice.Notice{ID: "b", To: "+12025556789", Text: "Shipped"})
+	done := databaseShell(t, shop.DatabaseURL).typing("+12025550142\n+541123456789\n").ok("optout", "import", "-")
+	require.Contains(t, done, "Closed 1 pending notice")
+	require.Equal(t, notice.OptedOut, shop.Get("a").Reason)
+}
+
 func TestOptOutImportGuessesNothing(t *testing.T) {
 	t.Parallel()
 	shop := servicetest.New(t, servicetest.Options{})

@@ -178,10 +178,13 @@ func (s Store) add(ctx context.Context, list []NewOptOut, source optout.Source, 
 				words, earlier[key] = append(words, optout.PhoneWord{Number: one.Number, Word: word}), append(earlier[key], word)
 			}
 		}
-		c.stopped = numbers
 		batch := &pgx.Batch{}
 		ledger.QueueWords(batch, words...)
-		return c.SendBatch(ctx, batch).Close()
+		c.stopped = numbers
+		if err = c.SendBatch(ctx, batch).Close(); err == nil && source == optout.ByImport {
+			c.stopped, err = c.mayHaveOpenText(ctx, numbers)
+		}
+		return err
 	})
 	return done, err
 }
