@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -99,7 +100,9 @@ func doorsOf(t *testing.T, shop *servicetest.Shop) map[string]door {
 				return sh.run("send", "--id", n.ID, "--to", n.To, "--country", n.Country, "--text", n.Text, "--order", n.Order,
 					"--template", n.Template, "--data", string(n.Data), "--locale", n.Locale, "--email", n.Email,
 					"--occurred-at", string(n.OccurredAt), "--time-zone", n.TimeZone,
-					"--send-after", string(n.SendAfter), "--expires-at", string(n.ExpiresAt)).stderr
+					"--send-after", string(n.SendAfter), "--expires-at", string(n.ExpiresAt),
+					"--parcel", n.Parcel, "--priority", string(n.Priority), "--metadata", string(n.Metadata), "--traceparent", n.TraceParent,
+					"--withdraw="+strconv.FormatBool(n.Withdraw), "--already-told="+strconv.FormatBool(n.AlreadyTold)).stderr
 			})
 		},
 	}

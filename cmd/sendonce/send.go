@@ -47,7 +47,8 @@ then non-zero. It is safe to run again: an id is never sent twice.`,
 		Example: `  sendonce send --id shipped-1042-1 --to +12025550142 --text "Your order 1042 has shipped."
   sendonce send --id shipped-1043-1 --to +12025550143 --template shipped --data '{"order": "1043"}'
   sendonce send shipments.csv --template shipped --country US --dry-run
-  sendonce send notices.jsonl`,
+  sendonce send notices.jsonl
+  sendonce send told.csv --already-told`,
 		Args: given.check,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if given.dryRun {
@@ -73,9 +74,15 @@ then non-zero. It is safe to run again: an id is never sent twice.`,
 	flags.StringVar(&one.TimeZone, "time-zone", "", "the customer's time `zone` for quiet hours and for a file's dates, such as America/Chicago")
 	flags.StringVar((*string)(&one.SendAfter), "send-after", "", "do not send before this RFC 3339 `time`")
 	flags.StringVar((*string)(&one.ExpiresAt), "expires-at", "", "do not send after this RFC 3339 `time`")
+	flags.StringVar(&one.Parcel, "parcel", "", "the `parcel` that it is about, spelt like an id")
+	flags.BoolVar(&one.Withdraw, "withdraw", false, "send nothing, and cancel the notices of --parcel")
+	flags.StringVar((*string)(&one.Priority), "priority", "", "the `priority`: normal, or high to pass the backlog")
+	flags.StringVar((*string)(&one.Metadata), "metadata", "", "a JSON `object` of strings, which reads back and is in webhooks")
+	flags.StringVar(&one.TraceParent, "traceparent", "", "the W3C trace `context` that it belongs to")
+	flags.BoolVar(&one.AlreadyTold, "already-told", false, "send nothing, now or later, for these ids: an earlier system has told the customers")
 	flags.Func("column", "read a field or a name of the data from another column, as `name=heading`, or from none, as name=-; repeat it for several", given.addHeading)
 	addFileFlags(&given.file, cmd)
-	takeOnce(cmd, "id", "to", "email", "text", "template", "data", "order", "brand")
+	takeOnce(cmd, "id", "to", "email", "text", "template", "data", "order", "brand", "parcel", "priority", "metadata")
 	return cmd
 }
 
@@ -116,7 +123,7 @@ func (f *sendFlags) check(cmd *cobra.Command, args []string) error {
 	}
 	for _, flag := range flags {
 		switch {
-		case slices.Contains([]string{"id", "to", "email", "text", "order"}, flag.Name):
+		case slices.Contains([]string{"id", "to", "email", "text", "order", "parcel", "withdraw"}, flag.Name):
 			return errors.New("give a file or a notice's flags, not both: --" + flag.Name + " is for one notice, and a --text with spaces needs quotes")
 		case strings.TrimSpace(flag.Value.String()) == "":
 			return errors.New("--" + flag.Name + " must not be empty")

@@ -45,8 +45,14 @@ type Rendered struct {
 const longestEcho = 256
 
 // Read checks a notice in JSON.
-func Read(data []byte) Offer {
+func Read(data []byte) Offer { return read(data, false) }
+
+// ReadAsTold is Read for a notice that was already told, whether or not it says so.
+func ReadAsTold(data []byte) Offer { return read(data, true) }
+
+func read(data []byte, told bool) Offer {
 	typed, err := notice.Decode(data)
+	typed.AlreadyTold = typed.AlreadyTold || told
 	offer := refused(typed.ID, err)
 	if err == nil {
 		offer = Check(typed)

@@ -12,7 +12,7 @@ import (
 const maxItemBytes = 4 << 20
 
 // readArray reads a JSON array. After a mistake of syntax nothing shows where the next notice starts, so it stops there.
-func readArray(input io.Reader, emit emit) error {
+func readArray(input io.Reader, told bool, emit emit) error {
 	text := &lineCounter{input: input, line: 1}
 	decoder := json.NewDecoder(text)
 	place := Place{Line: 1}
@@ -21,7 +21,7 @@ func readArray(input io.Reader, emit emit) error {
 		var item json.RawMessage
 		if err = decoder.Decode(&item); err == nil {
 			place = Place{Line: text.lineAt(decoder.InputOffset() - int64(len(item))), Item: place.Item + 1}
-			if err := emit(Entry{Place: place, Offer: parse(item)}); err != nil {
+			if err := emit(Entry{Place: place, Offer: parse(item, told)}); err != nil {
 				return err
 			}
 		}

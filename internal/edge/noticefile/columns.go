@@ -28,11 +28,20 @@ var fields = map[string]func(n *notice.Notice, cell string){
 	"occurred_at": func(n *notice.Notice, cell string) { n.OccurredAt = notice.Time(cell) },
 	"send_after":  func(n *notice.Notice, cell string) { n.SendAfter = notice.Time(cell) },
 	"expires_at":  func(n *notice.Notice, cell string) { n.ExpiresAt = notice.Time(cell) },
+	"parcel":      func(n *notice.Notice, cell string) { n.Parcel = cell },
+	"priority":    func(n *notice.Notice, cell string) { n.Priority = notice.Priority(cell) },
+	"metadata":    func(n *notice.Notice, cell string) { n.Metadata = notice.Data(cell) },
+	"traceparent": func(n *notice.Notice, cell string) { n.TraceParent = cell },
 }
+
+// alsoData names the fields that a template can print too.
+var alsoData = []string{"order", "parcel", "priority"}
+
+var fieldNames = slices.AppendSeq(slices.Collect(maps.Keys(fields)), maps.Keys(flags))
 
 // spelt returns the field that a name stands for, as timezone and e_mail do, or else the name.
 func spelt(name string) string {
-	for field := range fields {
+	for _, field := range fieldNames {
 		if strings.ReplaceAll(field, "_", "") == strings.ReplaceAll(name, "_", "") {
 			return field
 		}
@@ -40,7 +49,7 @@ func spelt(name string) string {
 	return name
 }
 
-func isField(name string) bool { return fields[name] != nil }
+func isField(name string) bool { return fields[name] != nil || isFlag(name) }
 
 // NoColumn, as a heading in Options.Headings, says that no column holds that name.
 const NoColumn = "-"
@@ -83,8 +92,14 @@ func (c columns) named(fits func(name string) bool) columns {
 	return slices.DeleteFunc(slices.Clone(c), func(one column) bool { return !fits(one.name) })
 }
 
+// allSilent reports whether no row can have anything to send, so that none needs a recipient or words.
+func (c columns) allSilent(options Options) bool {
+	worded := c.has("text") || c.has("template") || options.Defaults.Template != ""
+	return options.Defaults.AlreadyTold || !worded && len(c.named(isFlag)) > 0
+}
+
 // lacks names what the columns need to be a header. It is empty if they are one.
-func (c columns) lacks() string {
+func (c columns) lacks(options Options) string {
 	// With a phone under another heading, an email column alone would mail every customer.
 	phone := slices.IndexFunc(c, func(one column) bool { return table.MentionsPhone(one.name) })
 	var lacks []string
@@ -92,7 +107,7 @@ func (c columns) lacks() string {
 		lacks = append(lacks, "no column id, which names each parcel for good (--column id=HEADING reads it from another)")
 	}
 	switch {
-	case c.has("to"):
+	case c.has("to"), c.allSilent(options):
 	case phone >= 0:
 		lacks = append(lacks, "no column to, for the phone number (--column to="+c[phone].name+" reads it from that one)")
 	case !c.has("email"):
@@ -124,7 +139,7 @@ func (c columns) check(names []string, options Options) error {
 			}
 		}
 	}
-	if !c.has("template") && options.Defaults.Template == "" {
+	if !c.has("template") && options.Defaults.Template == "" && !c.allSilent(options) {
 		return c.checkTexts(options)
 	}
 	return nil

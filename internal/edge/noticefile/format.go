@@ -39,15 +39,15 @@ func read(file *table.File, options Options, emit emit) error {
 		return err
 	case readJSON == nil:
 		return readRows(file, options, emit)
-	case options.Defaults != notice.Notice{} || len(options.Headings) > 0 || options.File.DateOrder != "":
+	case options.Defaults != notice.Notice{AlreadyTold: options.Defaults.AlreadyTold} || len(options.Headings) > 0 || options.File.DateOrder != "":
 		return errOptions
 	}
-	return readJSON(file.Text, emit)
+	return readJSON(file.Text, options.Defaults.AlreadyTold, emit)
 }
 
 // jsonFormat returns the reader of the JSON with which the text starts, or nil for what is then taken for CSV.
 // It looks past lines that are neither, which are a table's title or the bad first lines of JSON Lines.
-func jsonFormat(text io.Reader) (func(io.Reader, emit) error, error) {
+func jsonFormat(text io.Reader) (func(text io.Reader, told bool, emit emit) error, error) {
 	lines := bufio.NewReader(text)
 	for filled := 0; filled <= table.MaxTitleLines; {
 		line, err := lines.ReadString('\n')

@@ -16,14 +16,14 @@ import (
 )
 
 // readLines reads JSON Lines.
-func readLines(input io.Reader, emit emit) error {
+func readLines(input io.Reader, told bool, emit emit) error {
 	reader := bufio.NewReaderSize(input, notice.MaxJSONBytes+len("\r\n"))
 	for number := 1; ; number++ {
 		text, err := reader.ReadSlice('\n')
 		text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff")))
 		entry := Entry{Place: Place{Line: number}}
 		if len(text) > 0 {
-			entry.Offer = parse(text)
+			entry.Offer = parse(text, told)
 		}
 		for errors.Is(err, bufio.ErrBufferFull) {
 			entry.Offer = refused("", "", "is longer than the 32 KiB that a notice may take; write one notice to a line")
@@ -43,8 +43,12 @@ func readLines(input io.Reader, emit emit) error {
 	}
 }
 
-func parse(text []byte) intake.Offer {
-	offer := intake.Read(text)
+func parse(text []byte, told bool) intake.Offer {
+	read := intake.Read
+	if told {
+		read = intake.ReadAsTold
+	}
+	offer := read(text)
 	if offer.Refusal != nil {
 		// A refusal may be shared, so the hint goes on a copy.
 		offer.Refusal = &notice.FieldError{Field: offer.Refusal.Field, Problem: offer.Refusal.Problem + hint(text)}

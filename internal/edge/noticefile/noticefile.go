@@ -42,7 +42,7 @@ type Entry struct {
 	Notes []string
 }
 
-// Options add to a table what the system that saved it left out. JSON is refused with Defaults or Headings.
+// Options add to a table what the system that saved it left out. JSON is refused with Headings, or any of Defaults but AlreadyTold.
 type Options struct {
 	// Defaults fills in the fields that a row leaves empty. Its Data lies beneath the row's.
 	Defaults notice.Notice

@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/sendonce/sendonce/internal/intake"
@@ -23,7 +24,7 @@ func readRows(file *table.File, options Options, emit emit) error {
 		if len(names) > len(widest) {
 			widest = names
 		}
-		return columnsOf(names, options.Headings).lacks() == ""
+		return columnsOf(names, options.Headings).lacks(options) == ""
 	})
 	if err != nil {
 		return err
@@ -60,7 +61,7 @@ func noHeader(rows *table.Reader, widest []string, options Options) error {
 		return err
 	}
 	return fmt.Errorf("the input is not JSON, and as a table it has no header such as id,to,text within its first %d lines: the likeliest line has %s",
-		table.MaxTitleLines+1, columnsOf(widest, options.Headings).lacks())
+		table.MaxTitleLines+1, columnsOf(widest, options.Headings).lacks(options))
 }
 
 type rowReader struct {
@@ -140,14 +141,24 @@ func (r *rowReader) offer(row table.Row) intake.Offer {
 	}
 	n := r.options.Defaults
 	n.Template, n.Data = "", ""
+	if refusal := r.readFlags(row, &n); refusal != nil {
+		return refused("", refusal.Field, refusal.Problem)
+	}
+	silent := n.Withdraw || n.AlreadyTold
+	if silent {
+		n.SendAfter, n.ExpiresAt = "", "" // The defaults are for the rows that send.
+	}
 	values := make([]string, len(r.columns))
 	for i, c := range r.columns {
-		if values[i] = c.value(row); values[i] != "" && isField(c.name) {
+		if n.AlreadyTold && slices.Contains(droppedIfTold, c.name) {
+			continue
+		}
+		if values[i] = c.value(row); values[i] != "" && fields[c.name] != nil {
 			fields[c.name](&n, values[i])
 		}
 	}
 	// A row's own text stands in for the template that the others share.
-	if n.Text == "" {
+	if n.Text == "" && !silent {
 		n.Template = cmp.Or(n.Template, r.options.Defaults.Template)
 	}
 	// Damage explains a cell better than that it is no date, so this waits.
@@ -167,7 +178,9 @@ func (r *rowReader) offer(row table.Row) intake.Offer {
 		return refused(n.ID, "to", "is a national number, and the column "+name+" has another country than --country; read that column with --column country="+name)
 	}
 	if n.Template == "" {
-		r.note("", r.unused)
+		if !silent {
+			r.note("", r.unused)
+		}
 		return intake.Check(n)
 	}
 	var err error
@@ -190,7 +203,7 @@ func (r *rowReader) otherCountry(row table.Row, n notice.Notice) string {
 	return ""
 }
 
-// data binds every other column, an empty cell too, so that a template can test it. The order is both a field and data.
+// data binds every other column, an empty cell too, so that a template can test it.
 // Each cell stays text, so 0012 keeps its zeros.
 func (r *rowReader) data(line int, values []string, own notice.Data) (notice.Data, error) {
 	data := map[string]json.RawMessage{}
@@ -203,7 +216,7 @@ func (r *rowReader) data(line int, values []string, own notice.Data) (notice.Dat
 	}
 	for i, c := range r.columns {
 		switch value := values[i]; {
-		case isField(c.name) && c.name != "order":
+		case isField(c.name) && !slices.Contains(alsoData, c.name):
 		case table.Garbled(value):
 			delete(data, c.name)
 			r.note(c.name, func() string {

@@ -46,7 +46,7 @@ func (r *rowReader) findShipDate(names []string) error {
 
 // readTimes turns the dates that people type into a notice's times.
 func (r *rowReader) readTimes(n *notice.Notice) *notice.FieldError {
-	if r.shipDate != "" && n.OccurredAt == "" {
+	if r.shipDate != "" && n.OccurredAt == "" && !n.Withdraw {
 		return &notice.FieldError{Field: r.shipDate, Problem: "is empty, so this may not have shipped yet"}
 	}
 	for _, one := range []struct {

@@ -1,0 +1,36 @@
+package noticefile
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sendonce/sendonce/internal/table"
+	"github.com/sendonce/sendonce/notice"
+)
+
+// flags holds the fields that make a notice send nothing. Their cells say yes or no.
+var flags = map[string]func(n *notice.Notice) *bool{
+	"withdraw":     func(n *notice.Notice) *bool { return &n.Withdraw },
+	"already_told": func(n *notice.Notice) *bool { return &n.AlreadyTold },
+}
+
+func isFlag(name string) bool { return flags[name] != nil }
+
+// droppedIfTold names what an already-told notice does not keep. No fault in those cells may cost it its id.
+var droppedIfTold = []string{"to", "email", "country", "text", "template", "data", "locale", "send_after", "expires_at"}
+
+// readFlags never clears one, so that no cell can have a text sent from a file that was already told.
+func (r *rowReader) readFlags(row table.Row, n *notice.Notice) *notice.FieldError {
+	for _, c := range r.columns {
+		if !isFlag(c.name) {
+			continue
+		}
+		switch cell := strings.ToLower(c.value(row)); {
+		case slices.Contains([]string{"true", "t", "yes", "y", "1"}, cell):
+			*flags[c.name](n) = true
+		case !slices.Contains([]string{"", "false", "f", "no", "n", "0"}, cell):
+			return &notice.FieldError{Field: c.name, Problem: "must be true or false"}
+		}
+	}
+	return nil
+}
