@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
@@ -12,6 +13,9 @@ import (
 
 	"github.com/sendonce/sendonce/enqueue"
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/migrations"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -167,8 +171,13 @@ func TestAnUpgradeAsksOnlyForRecentPricesAndCountsErasedNoticesAsOfNoCountry(t *
 
 	require.Equal(t, []string{"failed poll", "recent poll"}, r.lines(`SELECT id || ' ' || task FROM sendonce.entry WHERE due_at <= now() ORDER BY id`))
 	require.Len(t, r.lines(`SELECT task FROM sendonce.follow_up`), 2)
-	require.Equal(t, []string{": 1 texts, 0 segments", "FR: 1 texts, 1 segments", "US: 2 texts, 2 segments"},
-		r.lines(`SELECT format('%s: %s texts, %s segments', country, sum(notices), sum(segments)) FROM sendonce.total_by_day GROUP BY country ORDER BY country`))
+	totals, err := report.Of(ledger.New(r.pool, lifecycle.Timing{})).Report(t.Context(), report.Query{Since: time.Unix(0, 0), By: []report.Dimension{report.ByCountry}})
+	require.NoError(t, err)
+	require.Equal(t, []report.ReportRow{
+		{Country: "FR", Notices: 1, Undelivered: 1, Segments: 1, Unpriced: 1},
+		{Country: "US", Notices: 2, Delivered: 2, Segments: 2, Unpriced: 2},
+		{Country: "ZZ", Notices: 1, Delivered: 1, Unpriced: 1},
+	}, totals.Rows)
 }
 
 func TestTheQueuesThatAreGoneHandOnTheirJobsAndPauses(t *testing.T) {
