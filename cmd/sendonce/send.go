@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -174,6 +175,8 @@ func (f *sendFlags) offerer(cmd *cobra.Command, on site) (noticefile.Offerer, er
 			return on.ledger.Offer(ctx, offers, noticefile.BusyPatience)
 		}, nil
 	}
+	// Most of the heap is the digests that a dry run keeps, and by default the collector would double it.
+	debug.SetGCPercent(50)
 	if on.ledger == nil {
 		cmd.PrintErrln("note: DATABASE_URL is not set, so an id that is already stored counts as new")
 	}
