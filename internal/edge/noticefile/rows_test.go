@@ -38,9 +38,9 @@ func TestOptionsFillInWhatARowLeavesOut(t *testing.T) {
 		Headings: map[string]string{"id": "PARCEL"},
 	})
 	for i, want := range []notice.Notice{
-		{ID: "1Z1", To: "+12025550142", Brand: "acme", Template: "shipped", Data: `{"carrier":"UPS","parcel":"1Z1"}`},
-		{ID: "1Z2", To: "+12025550143", Brand: "other", Template: "shipped", Data: `{"carrier":"DHL","parcel":"1Z2"}`},
-		{ID: "1Z3", To: "+12025550144", Brand: "acme", Text: "Hello"},
+		{ID: "1Z1", Parcel: "1Z1", To: "+12025550142", Brand: "acme", Template: "shipped", Data: `{"carrier":"UPS","parcel":"1Z1"}`},
+		{ID: "1Z2", Parcel: "1Z2", To: "+12025550143", Brand: "other", Template: "shipped", Data: `{"carrier":"DHL","parcel":"1Z2"}`},
+		{ID: "1Z3", Parcel: "1Z3", To: "+12025550144", Brand: "acme", Text: "Hello"},
 	} {
 		require.Equal(t, want, entries[i].Notice)
 	}
