@@ -38,6 +38,7 @@ type Gateway interface {
 
 	// Log calls visit for each outbound message created since that time, in any
 	// order and in bounded memory. It stops at visit's first error and returns it.
+	// If the provider keeps no log, Log and Lookup return an error that wraps errors.ErrUnsupported.
 	Log(ctx context.Context, since time.Time, visit func(Logged) error) error
 
 	// Probe makes one harmless read with the account's credentials. It returns
@@ -149,4 +150,6 @@ type Logged struct {
 	// Matches reports whether this could be the message with that key and text.
 	Matches func(key, text string) bool
 	Sender  Sender
+	// Automatic is set for a message that no post made, such as the provider's own answer to a STOP.
+	Automatic bool
 }

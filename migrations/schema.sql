@@ -1,5 +1,5 @@
 -- The schema sendonce, without River's tables. It is for reading, and is never run.
--- Written by `go test ./migrations -run SchemaFile -update`, from the migrations 7b9a5cf751ef, on Postgres 15.
+-- Written by `go test ./migrations -run SchemaFile -update`, from the migrations ff320fd9d54d, on Postgres 15.
 
 CREATE SEQUENCE sendonce.notice_seq;
 
@@ -66,6 +66,36 @@ CREATE TABLE sendonce.forgotten (
     CONSTRAINT forgotten_pkey PRIMARY KEY (digest)
 );
 
+CREATE TABLE sendonce.gap (
+    id bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
+    mark timestamp with time zone NOT NULL,
+    noticed_at timestamp with time zone NOT NULL DEFAULT now(),
+    begun_at timestamp with time zone NOT NULL DEFAULT now(),
+    begun_by text,
+    moved text,
+    until timestamp with time zone,
+    caught_up text[] NOT NULL DEFAULT '{}'::text[],
+    ended_at timestamp with time zone,
+    strays boolean NOT NULL DEFAULT false,
+    forgot text,
+    CONSTRAINT gap_pkey PRIMARY KEY (id)
+);
+CREATE UNIQUE INDEX one_gap_open ON sendonce.gap USING btree ((true)) WHERE ended_at IS NULL;
+
+CREATE TABLE sendonce.gap_reading (
+    account text NOT NULL,
+    claimed_to timestamp with time zone NOT NULL,
+    cursor text NOT NULL DEFAULT ''::text,
+    messages bigint NOT NULL DEFAULT 0,
+    strays bigint NOT NULL DEFAULT 0,
+    late text[] NOT NULL DEFAULT '{}'::text[],
+    day_before boolean NOT NULL DEFAULT false,
+    done boolean NOT NULL DEFAULT false,
+    problem text NOT NULL DEFAULT ''::text,
+    failing_since timestamp with time zone,
+    CONSTRAINT gap_reading_pkey PRIMARY KEY (account)
+);
+
 CREATE TABLE sendonce.heartbeat (
     name text NOT NULL,
     detail text NOT NULL DEFAULT ''::text,
@@ -73,6 +103,21 @@ CREATE TABLE sendonce.heartbeat (
     seen_at timestamp with time zone NOT NULL DEFAULT now(),
     route text,
     CONSTRAINT heartbeat_pkey PRIMARY KEY (name)
+);
+
+CREATE TABLE sendonce.home (
+    sole boolean NOT NULL DEFAULT true,
+    system_id text DEFAULT sendonce.system_id(),
+    place text DEFAULT sendonce.place(),
+    run text DEFAULT sendonce.run(),
+    timeline text DEFAULT sendonce.timeline(),
+    turn bigint NOT NULL DEFAULT 1,
+    alive_at timestamp with time zone NOT NULL DEFAULT now(),
+    addresses text[] NOT NULL DEFAULT '{}'::text[],
+    outlets text[] NOT NULL DEFAULT '{}'::text[],
+    refused text[] NOT NULL DEFAULT '{}'::text[],
+    CONSTRAINT home_pkey PRIMARY KEY (sole),
+    CONSTRAINT home_sole_check CHECK (sole)
 );
 
 CREATE TABLE sendonce.incident (
@@ -150,6 +195,7 @@ CREATE TABLE sendonce.open (
     ready_at timestamp with time zone NOT NULL,
     held_at timestamp with time zone,
     poster bigint,
+    looked_up bigint,
     attempts integer NOT NULL DEFAULT 0,
     holds integer NOT NULL DEFAULT 0,
     new_jobs integer NOT NULL DEFAULT 0,
@@ -324,6 +370,7 @@ CREATE TABLE sendonce.reply_reading (
     busy boolean NOT NULL DEFAULT true,
     failing boolean NOT NULL DEFAULT false,
     failing_since timestamp with time zone,
+    ever_read boolean NOT NULL DEFAULT false,
     CONSTRAINT reply_reading_pkey PRIMARY KEY (sender)
 );
 
@@ -494,6 +541,7 @@ CREATE VIEW sendonce.entry AS
     COALESCE(d.last_post_at, c.last_post_at) AS last_post_at,
     COALESCE(d.due_at, f.due_at) AS due_at,
     o.ready_at,
+    o.looked_up,
     o.held_at,
     o.holds,
     o.new_jobs,
@@ -557,6 +605,7 @@ CREATE VIEW sendonce.in_doubt AS
     o.ready_at,
     o.held_at,
     o.poster,
+    o.looked_up,
     o.attempts,
     o.holds,
     o.new_jobs,
@@ -591,6 +640,7 @@ CREATE VIEW sendonce.in_doubt AS
             open.ready_at,
             open.held_at,
             open.poster,
+            open.looked_up,
             open.attempts,
             open.holds,
             open.new_jobs,
@@ -631,6 +681,7 @@ CREATE VIEW sendonce.pending AS
     o.ready_at,
     o.held_at,
     o.poster,
+    o.looked_up,
     o.attempts,
     o.holds,
     o.new_jobs,
@@ -656,6 +707,35 @@ CREATE VIEW sendonce.pending AS
      LEFT JOIN sendonce.notice n USING (seq)
      LEFT JOIN sendonce.poster p ON p.id = o.poster
   WHERE o.state = 'pending'::text;
+
+CREATE VIEW sendonce.standing AS
+ SELECT (present.run || ' '::text) || h.turn AS era,
+    (present.run <> h.run) IS TRUE AS unnoticed,
+    why.moved,
+        CASE
+            WHEN why.moved IS NOT NULL THEN 'moved'::text
+            WHEN g.id IS NOT NULL OR present.run <> h.run THEN 'catching_up'::text
+            ELSE ''::text
+        END AS halt,
+        CASE
+            WHEN present.run = h.run AND g.moved IS NULL THEN g.caught_up
+            ELSE NULL::text[]
+        END AS caught_up,
+    COALESCE(g.mark, h.alive_at) AS mark
+   FROM sendonce.home h
+     LEFT JOIN sendonce.gap g ON g.ended_at IS NULL,
+    LATERAL ( SELECT sendonce.run() AS run
+         OFFSET 0) present(run),
+    LATERAL ( SELECT COALESCE(g.moved,
+                CASE
+                    WHEN present.run <> h.run THEN
+                    CASE
+                        WHEN (h.place <> sendonce.place() OR h.system_id <> sendonce.system_id()) AND (EXISTS ( SELECT
+                           FROM sendonce.notice)) THEN 'home'::text
+                        ELSE NULL::text
+                    END
+                    ELSE NULL::text
+                END) AS "coalesce") why(moved);
 
 CREATE VIEW sendonce.total_by_day AS
  SELECT total.period,
@@ -949,6 +1029,14 @@ CREATE OR REPLACE FUNCTION sendonce.order_key(written text)
  IMMUTABLE PARALLEL SAFE STRICT
 AS $function$ SELECT lower(ltrim(btrim(written), '# ')) $function$;
 
+CREATE OR REPLACE FUNCTION sendonce.place()
+ RETURNS text
+ LANGUAGE sql
+ STABLE
+AS $function$
+    SELECT concat(oid, ' ', 'sendonce.notice'::regclass::oid) FROM pg_catalog.pg_database WHERE datname = current_database()
+$function$;
+
 CREATE OR REPLACE FUNCTION sendonce.problem(offer jsonb)
  RETURNS text
  LANGUAGE plpgsql
@@ -1189,6 +1277,21 @@ AS $function$
     SELECT pg_notify('sendonce.river_control', json_build_object('action', 'resume', 'queue', name)::text) FROM resumed
 $function$;
 
+CREATE OR REPLACE FUNCTION sendonce.run()
+ RETURNS text
+ LANGUAGE sql
+ STABLE
+AS $function$
+    SELECT concat(sendonce.started_at(), ' ', sendonce.timeline(), ' ', pg_catalog.pg_relation_filepath('sendonce.notice'))
+$function$;
+
+CREATE OR REPLACE FUNCTION sendonce.started_at()
+ RETURNS text
+ LANGUAGE plpgsql
+ STABLE
+AS $function$
+BEGIN RETURN extract(epoch FROM pg_catalog.pg_postmaster_start_time()); EXCEPTION WHEN insufficient_privilege OR feature_not_supported THEN RETURN NULL; END $function$;
+
 CREATE OR REPLACE FUNCTION sendonce.store(notices jsonb)
  RETURNS TABLE(id text, status text, problem text)
  LANGUAGE plpgsql
@@ -1293,6 +1396,21 @@ BEGIN
         ELSE offer ->> 'problem' END
     FROM judged ORDER BY place;
 END $function$;
+
+CREATE OR REPLACE FUNCTION sendonce.system_id()
+ RETURNS text
+ LANGUAGE plpgsql
+ STABLE
+AS $function$
+BEGIN RETURN (pg_catalog.pg_control_system()).system_identifier; EXCEPTION WHEN insufficient_privilege OR feature_not_supported OR undefined_function THEN RETURN NULL; END $function$;
+
+CREATE OR REPLACE FUNCTION sendonce.timeline()
+ RETURNS text
+ LANGUAGE plpgsql
+ STABLE
+AS $function$
+BEGIN RETURN left(pg_catalog.pg_walfile_name(pg_catalog.pg_current_wal_lsn()), 8);
+EXCEPTION WHEN insufficient_privilege OR feature_not_supported OR undefined_function OR object_not_in_prerequisite_state THEN RETURN NULL; END $function$;
 
 CREATE OR REPLACE FUNCTION sendonce.trimmed(written text)
  RETURNS text

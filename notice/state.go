@@ -63,6 +63,10 @@ const (
 	WaitPaused     Reason = "paused"      // An operator paused sending.
 	WaitRate       Reason = "rate"        // Its turn under SENDONCE_RATE.
 	WaitDailyLimit Reason = "daily_limit" // Its brand has sent as many messages as a day allows.
+	// WaitCatchingUp waits while the gateway's log is read for posts that the database may have forgotten.
+	WaitCatchingUp Reason = "catching_up"
+	// WaitMoved waits for a person to say whether this ledger is the real one or a copy.
+	WaitMoved Reason = "moved"
 	// WaitUnconfigured waits for settings that it needs: its brand, a route to its country,
 	// a template that can use its data, or a mail server.
 	WaitUnconfigured Reason = "unconfigured"

@@ -22,8 +22,8 @@ type account struct {
 	finder, searcher lookup.Finder
 	// claims selects the notices that it looks at.
 	claims  ledger.Accounts
-	lookups *pacer
-	polls   *pacer
+	lookups *lookup.Pacer
+	polls   *lookup.Pacer
 	// matchPages and pollPages read the log by the page, in place of lookups and of polls.
 	matchPages *pager
 	pollPages  *pager
@@ -35,7 +35,7 @@ func (r *reconciler) newAccounts() (accounts []*account) {
 		a := &account{
 			reconciler: r, routes: routes, finder: lookup.Finder{Ledger: r.Ledger, Gateway: routes.Gateway()},
 			searcher: lookup.Finder{Ledger: r.Ledger, Gateway: markedGateway{routes.Gateway()}},
-			lookups:  newPacer(lookupConcurrency), polls: newPacer(pollConcurrency), matchPages: newPager(), pollPages: newPager(),
+			lookups:  lookup.NewPacer(lookupConcurrency), polls: lookup.NewPacer(pollConcurrency), matchPages: newPager(), pollPages: newPager(),
 		}
 		if i > 0 {
 			name := ledger.AccountName(routes.Gateway().Contract())
@@ -46,6 +46,8 @@ func (r *reconciler) newAccounts() (accounts []*account) {
 	}
 	return accounts
 }
+
+func (a *account) name() string { return ledger.AccountName(a.routes.Gateway().Contract()) }
 
 // readerOf returns the account that can look the notice up. That is another only for a notice posted under a key that has been replaced.
 func (a *account) readerOf(e *lifecycle.Entry) *account {

@@ -9,11 +9,19 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/notice"
 )
 
 // decide looks for the evidence that ends one unconfirmed notice's doubt.
 func (a *account) decide(ctx context.Context, read *lifecycle.Entry) error {
+	if read.Halt != "" {
+		return nil
+	}
+	if read.MustLookInGap() {
+		_, err := a.settleGap(ctx, read)
+		return err
+	}
 	if !read.PostedWith(a.finder.Gateway.Contract()) {
 		return a.stillUnknown(ctx, read, lifecycle.AwaitAccount, "it was posted with another gateway account, which alone can look it up")
 	}
@@ -43,6 +51,20 @@ func (a *account) decide(ctx context.Context, read *lifecycle.Entry) error {
 		return a.newRound(ctx, read)
 	}
 	return a.stillUnknown(ctx, read, lifecycle.AwaitSettleTime, "it is not in the gateway's log yet, and the settle time has not passed")
+}
+
+// settleGap looks the notice up in the time that the database may have forgotten. One that turns out never to have been posted gets a job.
+func (r *reconciler) settleGap(ctx context.Context, read *lifecycle.Entry) (*lifecycle.Entry, error) {
+	entry, err := r.Gaps.Settle(ctx, read)
+	switch {
+	case errors.Is(err, lookup.ErrUnread):
+		return read, fromGateway(err)
+	case err != nil:
+		return read, unlessLocked(err)
+	case entry.State == notice.Pending && read.State != notice.Pending:
+		return entry, r.Ledger.NewJob(ctx, entry, ledger.PendingQueueOf(entry), 0)
+	}
+	return entry, nil
 }
 
 // outcome is what a search of the gateway's log came to.

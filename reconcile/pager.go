@@ -43,8 +43,8 @@ func (p *pager) inTurn(ctx context.Context, until time.Time, read func() error) 
 
 // scan reads pages at the pace of the single reads that they replace, and returns how far back it came.
 // It stops reading once reading ends, and fails only if the ledger does.
-func (a *account) scan(ctx, reading context.Context, pages *pager, pace *pacer, scan lookup.Scan) (reached time.Time, ledgerErr error) {
-	if !pace.acquire(reading) {
+func (a *account) scan(ctx, reading context.Context, pages *pager, pace *lookup.Pacer, scan lookup.Scan) (reached time.Time, ledgerErr error) {
+	if !pace.Acquire(reading) {
 		return time.Now(), nil
 	}
 	take := scan.Take
@@ -59,7 +59,7 @@ func (a *account) scan(ctx, reading context.Context, pages *pager, pace *pacer, 
 	if pages.failures++; unread == nil {
 		pages.failures = 0
 	}
-	if pace.release(unread) && reading.Err() == nil {
+	if pace.Release(unread) && reading.Err() == nil {
 		a.Log.Warn("a page of the gateway's log could not be read", zap.Error(unread))
 	}
 	return reached, ledgerErr

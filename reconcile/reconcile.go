@@ -5,6 +5,7 @@ package reconcile
 import (
 	"context"
 	"errors"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -13,9 +14,11 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/customer"
+	"github.com/sendonce/sendonce/internal/home"
 	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/policy"
 	"github.com/sendonce/sendonce/internal/routing"
 )
@@ -32,7 +35,12 @@ type Config struct {
 	Retain time.Duration
 	// CanaryTo holds the shop's own numbers, to which a control may be sent.
 	CanaryTo []string
-	Log      *zap.Logger
+	// Standing is how the ledger stood a moment ago.
+	Standing func() home.Standing
+	Gaps     *lookup.Gaps
+	// Heard has a channel for each route. It is closed once the route's replies have been read since this process started, or waited for in vain.
+	Heard map[*routing.Route]chan struct{}
+	Log   *zap.Logger
 }
 
 // Together these stay well under Twilio's usual limit of 100 requests at once, which sends share.
@@ -60,8 +68,8 @@ type reconciler struct {
 }
 
 // Register adds the reconciler, its queue and its schedule to a River configuration that has
-// its Workers and Queues. Once ctx ends, a pass stops early.
-func Register(ctx context.Context, into *river.Config, config Config) {
+// its Workers and Queues. Once ctx ends, a pass stops early. The caller runs what it returns: the work that cannot wait for a pass.
+func Register(ctx context.Context, into *river.Config, config Config) (between func(context.Context)) {
 	if len(config.Routes.Routes) == 0 {
 		config.Routes = routing.Single(config.Gateway)
 	}
@@ -79,6 +87,14 @@ func Register(ctx context.Context, into *river.Config, config Config) {
 		},
 		&river.PeriodicJobOpts{RunOnStart: true},
 	))
+	return func(ctx context.Context) {
+		var hearing sync.WaitGroup
+		defer hearing.Wait()
+		for _, a := range r.accounts {
+			hearing.Go(func() { a.hearFirst(ctx) })
+		}
+		(&catchUp{reconciler: r, home: home.Of(r.Ledger), sieve: lookup.NewSieve(r.Ledger, r.Routes, r.CanaryTo)}).run(ctx)
+	}
 }
 
 // Work makes one bounded pass. Passes may overlap, because every write is guarded.
@@ -92,10 +108,13 @@ func (r *reconciler) Work(ctx context.Context, _ *river.Job[args]) error {
 	overdueErr := r.sweepOverdue(ctx)
 	var parts group
 	for _, a := range r.accounts {
-		parts.Go(func() error { return a.pass(ctx, until) })
+		if !r.Standing().Quiet() {
+			parts.Go(func() error { return a.pass(ctx, until) })
+		}
 	}
 	parts.Go(func() error {
-		return errors.Join(r.Ledger.EmptyOldLanes(ctx), r.sweepPending(ctx, until), r.endQuietWaits(ctx, until), r.Ledger.CompactTotals(ctx), r.eraseOld(ctx, until))
+		return errors.Join(r.Ledger.EmptyOldLanes(ctx), r.sweepPending(ctx, until), r.endQuietWaits(ctx, until), r.Ledger.CompactTotals(ctx), r.eraseOld(ctx, until),
+			home.Of(r.Ledger).ForgetGaps(ctx, r.timing.ExpireAfter))
 	})
 	parts.Go(func() error { return r.tendReplies(ctx, until) })
 	err := errors.Join(overdueErr, parts.Wait())

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"go.uber.org/zap"
@@ -27,23 +26,103 @@ const (
 	// It always covers replyOverlap, and as much of replyReach as its first page holds.
 	replyOverlap = 5 * time.Minute
 	replyReach   = 24 * time.Hour
+	// hearingPatience is how long a process waits for replies before its first post, and replyPoll how often it looks for another's read to end.
+	hearingPatience = time.Minute
+	replyPoll       = 50 * time.Millisecond
 	// endTimeout bounds the write that ends a read, which a stop waits for.
 	endTimeout = 5 * time.Second
 )
 
-// readReplies reads the replies to each of the account's senders that is due. A STOP to one that has been retired counts too.
-func (a *account) readReplies(ctx context.Context, until time.Time) (err error) {
-	uses, err := a.Customers.Uses(ctx)
-	if err != nil {
-		return err
-	}
-	for _, sender := range append(uses, a.Routes.Uses()...).Senders(func(optout.Use) bool { return true }) {
-		if lister, name := a.listerOf(sender); lister != nil {
-			err = errors.Join(err, replyLog{a, name, sender, lister}.readIfDue(ctx, until))
-		}
+// readReplies reads the replies to each of the account's senders that is due.
+func (a *account) readReplies(ctx context.Context, until time.Time) error {
+	logs, err := a.replyLogs(ctx)
+	// The pause is half an interval short, so that the read is due by the pass that should make it.
+	every := a.timing.ReconcileEvery
+	for _, log := range logs {
+		_, failure := blame(log.readIfDue(ctx, until, replyIntervals*every-every/2, every/2))
+		err = errors.Join(err, failure)
 	}
 	return err
 }
+
+// readRepliesTo reads on at once, and reports whether all the replies up to that time of Postgres's have been read.
+func (a *account) readRepliesTo(ctx context.Context, moment time.Time) (fresh bool, err error) {
+	logs, err := a.replyLogs(ctx)
+	if err != nil {
+		return false, err
+	}
+	for _, log := range logs {
+		for tried := false; ; tried = true {
+			readTo, err := a.Customers.RepliesReadTo(ctx, log.name())
+			if err != nil || tried && readTo.Before(moment) {
+				return false, err
+			}
+			if !readTo.Before(moment) {
+				break
+			}
+			if err := log.readIfDue(ctx, time.Now().Add(maxPass), 0, 0); err != nil {
+				return false, err
+			}
+		}
+	}
+	return true, nil
+}
+
+// hearFirst has a STOP that was sent while this process was down come before its first post.
+func (a *account) hearFirst(ctx context.Context) {
+	for _, route := range a.routes {
+		defer close(a.Heard[route])
+	}
+	// A catch-up reads them itself, and a copy must not.
+	for a.Standing().Quiet() {
+		if !pause(ctx, replyPoll) {
+			return
+		}
+	}
+	waiting, cancel := context.WithTimeout(ctx, hearingPatience)
+	defer cancel()
+	var started time.Time
+	var everRead bool
+	for {
+		var fresh bool
+		var err error
+		if started.IsZero() {
+			started, everRead, err = a.Customers.RepliesEverRead(waiting, a.replyPrefix())
+		}
+		if err == nil {
+			fresh, err = a.readRepliesTo(waiting, started)
+		}
+		wait := replyPoll
+		if err != nil {
+			wait = time.Second
+		}
+		if unread, _ := blame(err); fresh || unread != nil && !everRead {
+			return
+		}
+		if !pause(waiting, wait) {
+			if ctx.Err() == nil {
+				a.Log.Warn("sending starts although replies could not be read, so a recent STOP may be missed", zap.String("route", a.routes[0].Name), zap.Error(err))
+			}
+			return
+		}
+	}
+}
+
+// replyLogs lists the account's senders. A STOP to one that has been retired counts too.
+func (a *account) replyLogs(ctx context.Context) (logs []replyLog, err error) {
+	uses, err := a.Customers.Uses(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, sender := range append(uses, a.Routes.Uses()...).Senders(func(optout.Use) bool { return true }) {
+		if lister, name := a.listerOf(sender); lister != nil {
+			logs = append(logs, replyLog{a, name, sender, lister})
+		}
+	}
+	return logs, nil
+}
+
+func (a *account) replyPrefix() string { return a.name() + " " }
 
 // listerOf returns an adapter that lists the sender's replies, with the route whose credentials it has, or nil.
 func (a *account) listerOf(sender optout.Sender) (gateway.ReplyLister, string) {
@@ -73,12 +152,12 @@ type replyLog struct {
 	lister gateway.ReplyLister
 }
 
-// readIfDue fails only if the ledger does. A gateway that cannot be read leaves the position where it was.
-func (l replyLog) readIfDue(ctx context.Context, until time.Time) error {
-	contract, every := l.finder.Gateway.Contract(), l.timing.ReconcileEvery
-	name := strings.Join([]string{contract.Name, contract.Account, l.sender.From, l.sender.Service}, " ")
-	// The pause is half an interval short, so that the read is due by the pass that should make it.
-	reading, claimed, err := l.Customers.ClaimReplyReading(ctx, name, replyIntervals*every-every/2, every/2)
+func (l replyLog) name() string { return l.replyPrefix() + l.sender.From + " " + l.sender.Service }
+
+// readIfDue returns errors that blame can part. A gateway that cannot be read leaves the position where it was.
+func (l replyLog) readIfDue(ctx context.Context, until time.Time, pause, unfinishedPause time.Duration) error {
+	name := l.name()
+	reading, claimed, err := l.Customers.ClaimReplyReading(ctx, name, pause, unfinishedPause)
 	if !claimed {
 		return err
 	}
@@ -91,7 +170,7 @@ func (l replyLog) readIfDue(ctx context.Context, until time.Time) error {
 		l.Log.Warn("replies could not be read from the gateway's log; they will be once it answers", zap.String("route", l.route), zap.Error(readErr))
 	}
 	moved.Failing = readErr != nil
-	return l.end(ctx, name, moved)
+	return errors.Join(l.end(ctx, name, moved), fromGateway(readErr))
 }
 
 // end gives the claim back even while this process stops, so that the next one need not wait for it.

@@ -55,7 +55,14 @@ func (r *reconciler) repairAll(ctx context.Context, strays []ledger.Stray) error
 }
 
 func (r *reconciler) repair(ctx context.Context, stray ledger.Stray) error {
-	entry, err := r.Ledger.Change(ctx, stray.ID, func(e *lifecycle.Entry) error {
+	read, err := r.Ledger.Load(ctx, stray.ID)
+	if err == nil && read.State == notice.Pending && read.MustLookInGap() && read.Expired() {
+		read, err = r.settleGap(ctx, read)
+	}
+	if unread, err := blame(err); unread != nil || err != nil {
+		return err
+	}
+	entry, err := r.Ledger.ChangeFrom(ctx, read, func(e *lifecycle.Entry) error {
 		if e.JobID == stray.JobID {
 			e.StopIfUnwanted(stray.Canceled)
 			e.GiveUpIfOverdue()

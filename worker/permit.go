@@ -22,10 +22,16 @@ func (s *sender) awaitPermit(ctx context.Context, job *river.Job[args]) (*lifecy
 
 	entry, gates, err := s.screen(ctx, job)
 	// A paused job keeps its worker, so that River fetches no more and the backlog lies untouched.
-	for ; err == nil && len(gates) == 0; entry, gates, err = s.screen(ctx, job) {
-		if !sleep(wait, s.running, pausePoll) {
-			return nil, nil, snooze(ctx, 0, "pending: sending is paused.")
+	for ; err == nil && (len(gates) == 0 || s.unheard(entry) != nil); entry, gates, err = s.screen(ctx, job) {
+		select {
+		case <-s.unheard(entry):
+			continue
+		case <-time.After(pausePoll):
+			continue
+		case <-wait.Done():
+		case <-s.running.Done():
 		}
+		return nil, nil, snooze(ctx, 0, "pending: sending is paused, or waits for the gateway's log to be read.")
 	}
 	if err != nil {
 		return nil, nil, err
@@ -50,6 +56,20 @@ func (s *sender) awaitPermit(ctx context.Context, job *river.Job[args]) (*lifecy
 	}
 	granted.mayPost, passed = s.mayPost(entry), true
 	return entry, granted, nil
+}
+
+// unheard returns what a text must wait for until its brand's replies have been read since this process started, or nil.
+func (s *sender) unheard(e *lifecycle.Entry) <-chan struct{} {
+	for _, route := range s.routes.Brands[e.Brand] {
+		select {
+		case <-s.heard[route]:
+		default:
+			if e.Traits().ToPhone {
+				return s.heard[route]
+			}
+		}
+	}
+	return nil
 }
 
 // sleep reports false if the job's wait or the service ended first.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/mail"
 	"github.com/sendonce/sendonce/internal/policy"
 	"github.com/sendonce/sendonce/internal/routing"
@@ -27,6 +28,9 @@ type Config struct {
 	Rules   policy.Rules
 	// Templates may be nil.
 	Templates *templates.Set
+	Gaps      *lookup.Gaps
+	// Heard has a channel for each route, which is closed once the route may post: its replies have been read.
+	Heard map[*routing.Route]chan struct{}
 	// Mail is nil where email is not set up.
 	Mail *mail.Client
 	// Concurrency is the most posts in flight on each route.
@@ -48,7 +52,7 @@ func Register(ctx context.Context, into *river.Config, config Config) {
 	}
 	s := &sender{
 		running: ctx, replica: config.Replica, ledger: config.Ledger, routes: config.Routes, rules: config.Rules, templates: config.Templates,
-		timeout: config.Ledger.Timing().AttemptTimeout, gates: map[*routing.Route]*gate{}, log: config.Log,
+		timeout: config.Ledger.Timing().AttemptTimeout, gates: map[*routing.Route]*gate{}, gaps: config.Gaps, heard: config.Heard, log: config.Log,
 	}
 	for _, route := range config.Routes.Routes {
 		s.gates[route] = newTextGate(ctx, into.ID, route, config)

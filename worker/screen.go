@@ -3,6 +3,7 @@ package worker
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -10,6 +11,7 @@ import (
 	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -25,7 +27,14 @@ func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.E
 	}
 	var wait time.Duration
 	var choice []*routing.Route
-	entry, err := s.ledger.Change(ctx, job.Args.NoticeID, func(e *lifecycle.Entry) error {
+	read, err := s.load(ctx, job)
+	if err != nil {
+		return nil, nil, err
+	}
+	entry, err := s.ledger.ChangeFrom(ctx, read, func(e *lifecycle.Entry) error {
+		if e.Halt != "" {
+			return nil
+		}
 		e.CloseIfSilent()
 		wait, choice = s.channels[e.Channel].applyRules(e)
 		if wait > 0 || e.State != notice.Pending || e.AutoResend == 0 {
@@ -42,6 +51,11 @@ func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.E
 		err = s.unread(ctx, job, err)
 	case entry.State.Closed() || entry.State == notice.Unconfirmed:
 		err = ended(ctx, entry)
+	case entry.Halt != "" && entry.State == notice.Pending && entry.Traits().Queue == "":
+		return entry, nil, nil
+	case entry.Halt != "" || entry.Gap != nil && !entry.Unrendered():
+		// A job on a queue that brands share must not keep its worker.
+		err = snooze(ctx, 2*pausePoll, string(entry.State)+": the database may have forgotten a post, so it waits.")
 	case entry.InFlight() || entry.State == notice.Sending && !entry.Traits().HasLog:
 		err = snooze(ctx, cmp.Or(entry.Traits().Renewal, s.timeout/2), "sending: another job's attempt is in flight.")
 	case entry.State == notice.Sending:
@@ -58,6 +72,28 @@ func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.E
 		return entry, gates, err
 	}
 	return nil, nil, err
+}
+
+// load reads the job's notice, and has it look itself up if the database may have forgotten a post of it.
+func (s *sender) load(ctx context.Context, job *river.Job[args]) (*lifecycle.Entry, error) {
+	read, err := s.ledger.Load(ctx, job.Args.NoticeID)
+	if err != nil {
+		return nil, s.unread(ctx, job, err)
+	}
+	// A text is looked up by its words, so one that lacks its template waits for that first.
+	if !read.MustLookInGap() || read.State == notice.Unconfirmed || read.InFlight() || read.Traits().HasLog && !s.render(read) && !read.Expired() {
+		return read, nil
+	}
+	turn, cancel := context.WithTimeout(ctx, lifecycle.MaxPermitWait/2)
+	defer cancel()
+	defer context.AfterFunc(s.running, cancel)()
+	switch read, err = s.gaps.Settle(turn, read); {
+	case errors.Is(err, lookup.ErrUnread):
+		return nil, snooze(ctx, pausePoll, "It must look itself up in the gateway's log first, which could not be read.")
+	case err != nil:
+		return nil, s.unread(ctx, job, err)
+	}
+	return read, nil
 }
 
 // passOn answers for a notice that this replica's settings cannot serve. Its job visits each other replica in turn, on that

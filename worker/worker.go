@@ -14,6 +14,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/policy"
 	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/internal/templates"
@@ -40,6 +41,8 @@ type sender struct {
 	timeout   time.Duration
 	gates     map[*routing.Route]*gate
 	twins     twinLines
+	gaps      *lookup.Gaps
+	heard     map[*routing.Route]chan struct{}
 	log       *zap.Logger
 }
 

@@ -28,16 +28,6 @@ in doubt are still looked up. A pause works while no service runs, and lasts ove
 	})
 }
 
-func resumeCommand(env environment) *cobra.Command {
-	return withPauseFlags(env, false, &cobra.Command{
-		Use:   "resume",
-		Short: "Start sending again after a pause",
-		Long:  "End one pause. Name the brand or the route that the pause named.",
-		Example: `  sendonce resume
-  sendonce resume --route main`,
-	})
-}
-
 func withPauseFlags(env environment, paused bool, cmd *cobra.Command) *cobra.Command {
 	var brand, route string
 	cmd.Args = cobra.NoArgs

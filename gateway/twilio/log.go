@@ -54,8 +54,7 @@ type row struct {
 	gateway.Logged
 	body string
 	// sent is false while the message is queued, when its place in the list is unknown.
-	sent      bool
-	automatic bool
+	sent bool
 }
 
 // recipientLog yields the messages to the query's recipient, however the log spells it. An error ends it.
@@ -114,7 +113,7 @@ func outbound(messages []openapi.ApiV2010Message) ([]row, error) {
 		if err != nil {
 			return nil, err
 		}
-		rows = append(rows, row{Logged: read, body: value(message.Body), sent: value(message.DateSent) != "", automatic: automatic(message)})
+		rows = append(rows, row{Logged: read, body: value(message.Body), sent: value(message.DateSent) != ""})
 	}
 	return rows, nil
 }
@@ -152,6 +151,7 @@ func logged(message *openapi.ApiV2010Message) (gateway.Logged, error) {
 		To:        to,
 		CreatedAt: created,
 		Sender:    gateway.Sender{From: value(message.From), Service: value(message.MessagingServiceSid)},
+		Automatic: !posted,
 		Redacted:  body == "" || to == "" || masked(to),
 		Matches:   func(_, text string) bool { return posted && sameWording(body, text) && !linksElsewhere(body, text) },
 	}, nil

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/sendonce/sendonce/internal/postgres"
 )
 
 // ReplyReading is how far one sender's replies have been read from the gateway's log.
@@ -27,7 +29,7 @@ func (s Store) replyLease() time.Duration {
 // ClaimReplyReading lets one replica read a sender's replies, once the pause since the last try is over. A read that failed or is unfinished
 // has its own pause.
 func (s Store) ClaimReplyReading(ctx context.Context, sender string, pause, unfinishedPause time.Duration) (ReplyReading, bool, error) {
-	rows, _ := s.pool.Query(ctx, `INSERT INTO sendonce.reply_reading AS r (sender) VALUES ($1)
+	rows, _ := s.pool.Query(ctx, `INSERT INTO sendonce.reply_reading AS r (sender, read_to) SELECT $1, least(now() - interval '1 day', mark) FROM sendonce.standing
 		ON CONFLICT (sender) DO UPDATE SET tried_at = now(), busy = true, begun_at = CASE r.cursor WHEN '' THEN now() ELSE r.begun_at END
 		WHERE r.tried_at <= now() - CASE WHEN r.cursor = '' AND NOT r.failing THEN $2::interval ELSE $3::interval END
 			AND (NOT r.busy OR r.tried_at <= now() - $4::interval)
@@ -41,8 +43,20 @@ func (s Store) ClaimReplyReading(ctx context.Context, sender string, pause, unfi
 
 // EndReplyReading stores where a claimed read has got to, unless another has got further.
 func (s Store) EndReplyReading(ctx context.Context, sender string, reading ReplyReading) error {
-	_, err := s.pool.Exec(ctx, `UPDATE sendonce.reply_reading SET read_to = $2, begun_at = $3, cursor = $4, failing = $5, busy = false,
+	_, err := s.pool.Exec(ctx, `UPDATE sendonce.reply_reading SET read_to = $2, begun_at = $3, cursor = $4, failing = $5, busy = false, ever_read = ever_read OR $2 = $3,
 		failing_since = CASE WHEN $5 THEN coalesce(failing_since, now()) END WHERE sender = $1 AND read_to <= $2`,
 		sender, reading.ReadTo, reading.BegunAt, reading.Cursor, reading.Failing)
 	return err
+}
+
+// RepliesReadTo returns the time up to which a sender's replies have been read, or zero.
+func (s Store) RepliesReadTo(ctx context.Context, sender string) (readTo time.Time, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT max(read_to) FROM sendonce.reply_reading WHERE sender = $1`, sender).Scan(postgres.Instant(&readTo))
+	return readTo, err
+}
+
+// RepliesEverRead returns Postgres's time, and whether a read has ever ended well for a sender whose name starts so.
+func (s Store) RepliesEverRead(ctx context.Context, prefix string) (now time.Time, ever bool, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT now(), EXISTS (SELECT FROM sendonce.reply_reading WHERE starts_with(sender, $1) AND ever_read)`, prefix).Scan(&now, &ever)
+	return now, ever, err
 }

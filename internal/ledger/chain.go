@@ -135,7 +135,7 @@ func (l *Ledger) storeChain(ctx context.Context, tx pgx.Tx, chain *lifecycle.Cha
 	if err := tx.SendBatch(ctx, guards).Close(); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(calls, func(call *save) bool { return !call.won }) {
+	if slices.ContainsFunc(calls, func(call *save) bool { return !call.won || w.outdated(call) }) {
 		return ErrLocked
 	}
 	if w.queueEffects(effects); chain.Added != nil {

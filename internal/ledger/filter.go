@@ -41,7 +41,8 @@ type Filter struct {
 // Reasons lists every reason that a filter can name.
 func Reasons() []notice.Reason {
 	return append(notice.NotSentReasons(),
-		notice.WaitSendAfter, notice.WaitQuietHours, notice.WaitTwin, notice.WaitHeld, notice.WaitPaused, notice.WaitRate, notice.WaitUnconfigured, notice.WaitDailyLimit)
+		notice.WaitSendAfter, notice.WaitQuietHours, notice.WaitTwin, notice.WaitHeld, notice.WaitPaused, notice.WaitRate, notice.WaitUnconfigured, notice.WaitDailyLimit,
+		notice.WaitCatchingUp, notice.WaitMoved)
 }
 
 // idHoldsOrder holds if the order is a whole token of the id, perhaps after letters: 1042 is in a-1042-1 and in order1042, and not in a-10421.

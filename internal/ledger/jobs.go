@@ -126,6 +126,11 @@ func QueueIdle(batch *pgx.Batch, into *Idle) {
 	})
 }
 
+// QueueDropWebhooks adds the statement that deletes every webhook that has yet to be posted.
+func QueueDropWebhooks(batch *pgx.Batch) {
+	batch.Queue(`DELETE FROM sendonce.river_job WHERE kind = ANY($1) AND finalized_at IS NULL`, []string{WebhookKind, OutboxWebhookKind, ReplyWebhookKind})
+}
+
 // RouteJob moves a running job to the queue on which it should run next,
 // and makes River allow it that many more attempts.
 func (l *Ledger) RouteJob(ctx context.Context, jobID int64, queue string, attemptsLeft int) error {

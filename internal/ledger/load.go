@@ -18,28 +18,29 @@ const entryColumns = `n.seq, n.id, n.recipient, n.body, n.time_zone, n.brand, n.
 	n.created_at, n.send_after, n.expires_at, n.fresh_from, n.resend_of, coalesce(n.auto_resend, 0),
 	n.parcel, n.withdraws IS TRUE, n.urgent IS TRUE, n.already_told IS TRUE, n.metadata::text, n.traceparent,
 	n.version, n.job_id, n.state, n.reason, n.detail, n.code, n.fault, n.attempts, n.superseded, n.first_post_at, n.last_post_at, n.due_at,
-	n.ready_at, n.held_at, coalesce(n.holds, 0), coalesce(n.new_jobs, 0),
+	n.occurred_at IS NOT NULL, coalesce(n.looked_up, 0), n.ready_at, n.held_at, coalesce(n.holds, 0), coalesce(n.new_jobs, 0),
 	n.twin, n.attempt, n.deadline, coalesce(n.spent, 0), coalesce(n.lookups, 0), n.key_void IS TRUE, n.doubts, n.awaiting,
 	n.closed_at, n.message_id, n.resent_as, n.absence, n.unwanted IS TRUE, n.stopped_in_doubt IS TRUE, coalesce(n.segments, 0), n.price::text, n.currency, n.country,
 	n.task, coalesce(n.done, 0), n.route, n.gateway, n.account, n.workspace, n.sender_from, n.sender_service, ` + optOutsOf
 
 // reading is what a batch of entries shares, and so is read once for all of them.
 type reading struct {
-	timing *lifecycle.Timing
-	now    time.Time
+	timing   *lifecycle.Timing
+	now      time.Time
+	standing lifecycle.Standing
 	// paused is all sending. routedBrands are those whose every route is paused.
 	paused                                   bool
 	pausedBrands, pausedRoutes, routedBrands []string
 }
 
-const readingSQL = `SELECT now(), ` + pausedAt + ` IS NOT NULL, ` + pausedBrands + `, routes, CASE WHEN routes <> '{}' THEN
-	ARRAY(SELECT name FROM sendonce.brand WHERE brand.routes <@ paused.routes) END FROM (SELECT ` + pausedRoutes + ` OFFSET 0) AS paused (routes)`
+const readingSQL = `SELECT now(), era, halt, caught_up, (SELECT json_agg(g ORDER BY id) FROM sendonce.gap g), ` + pausedAt + ` IS NOT NULL, ` + pausedBrands + `, routes, CASE WHEN routes <> '{}' THEN
+	ARRAY(SELECT name FROM sendonce.brand WHERE brand.routes <@ paused.routes) END FROM sendonce.standing, (SELECT ` + pausedRoutes + ` OFFSET 0) AS paused (routes)`
 
 // queueReading must come before the statements whose rows it scans.
 func (l *Ledger) queueReading(batch *pgx.Batch) *reading {
 	r := &reading{timing: &l.timing}
 	batch.Queue(readingSQL).QueryRow(func(row pgx.Row) error {
-		return row.Scan(&r.now, &r.paused, &r.pausedBrands, &r.pausedRoutes, &r.routedBrands)
+		return row.Scan(&r.now, &r.standing.Era, &r.standing.Halt, &r.standing.CaughtUp, &r.standing.Gaps, &r.paused, &r.pausedBrands, &r.pausedRoutes, &r.routedBrands)
 	})
 	return r
 }
@@ -55,7 +56,7 @@ func (r *reading) scanEntry(row pgx.Row, more ...any) (*lifecycle.Entry, error) 
 		&e.CreatedAt, instant(&e.SendAfter), instant(&e.ExpiresAt), &e.FreshFrom, text(&e.ResendOf), &e.AutoResend,
 		text(&e.Parcel), &e.Withdraws, &e.Urgent, &e.AlreadyTold, text(&e.Metadata), text(&e.TraceParent),
 		&e.Version, &e.JobID, (*string)(&e.State), (*string)(&e.Reason), text(&e.Detail), text(&e.Code), (*zeronull.Text)(&e.Fault), &e.Attempts, &e.Superseded,
-		instant(&e.FirstPost), instant(&e.LastPost), instant(&e.DueAt), instant(&e.ReadyAt), instant(&e.HeldAt), &e.Holds, &e.NewJobs,
+		instant(&e.FirstPost), instant(&e.LastPost), instant(&e.DueAt), &e.Dated, &e.LookedUp, instant(&e.ReadyAt), instant(&e.HeldAt), &e.Holds, &e.NewJobs,
 		&e.Twin, (*zeronull.Int8)(&e.Current), instant(&e.Deadline), &e.Spent, &e.Lookups, &e.KeyVoid, &e.Doubts, (*zeronull.Text)(&e.Awaiting),
 		instant(&e.ClosedAt), text(&e.MessageID), text(&e.ResentAs), (*zeronull.Text)(&e.Absence), &e.Unwanted, &e.StoppedInDoubt,
 		&e.Cost.Segments, text(&e.Cost.Price), text(&e.Cost.Currency), text(&e.Cost.Country),
@@ -66,6 +67,7 @@ func (r *reading) scanEntry(row pgx.Row, more ...any) (*lifecycle.Entry, error) 
 	}
 	e.Paused = r.paused || slices.Contains(r.pausedBrands, e.Brand) || e.Traits().Route == "" && slices.Contains(r.routedBrands, e.Brand) ||
 		e.State.InDoubt() && slices.Contains(r.pausedRoutes, e.Route)
+	e.Face(r.standing)
 	e.Synced(r.now)
 	return e, err
 }

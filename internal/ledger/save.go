@@ -82,7 +82,7 @@ func (l *Ledger) whyPassedOver(ctx context.Context, call *save) error {
 	entry := call.entry
 	stored, err := l.Load(ctx, entry.ID)
 	// An opt-out cannot give a locked row a new version, and must still stop the post that waits for it.
-	if err != nil || stored.Version != entry.Version || entry.Unsaved.Posting && entry.Traits().ToPhone && !stored.OptOuts.Allows(entry.Poster()) {
+	if err != nil || stored.Version != entry.Version || stored.Era != entry.Era || entry.Unsaved.Posting && entry.Traits().ToPhone && !stored.OptOuts.Allows(entry.Poster()) {
 		return cmp.Or(err, ErrStale)
 	}
 	if call.begins() {
@@ -136,6 +136,9 @@ func (l *Ledger) commit(ctx context.Context, calls []*save, short bool) error {
 		guards.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
 		w := newWriting(guards, calls, short)
 		err := conn.SendBatch(ctx, guards).Close()
+		if err == nil && slices.ContainsFunc(calls, w.outdated) {
+			err = ErrStale
+		}
 		if err == nil {
 			w.queueEffects(effects)
 			effects.Queue(`COMMIT`)
@@ -159,11 +162,12 @@ func (l *Ledger) commit(ctx context.Context, calls []*save, short bool) error {
 type writing struct {
 	calls    []*save
 	now      time.Time
+	era      string
 	webhooks bool
 }
 
 // The idle timeout frees the rows of a replica that freezes between the round trips.
-const writingSQL = `SELECT now(), EXISTS (SELECT FROM sendonce.feature WHERE name = '` + string(installation.FeatureWebhooks) + `'),
+const writingSQL = `SELECT now(), (SELECT sendonce.run() || ' ' || turn FROM sendonce.home), EXISTS (SELECT FROM sendonce.feature WHERE name = '` + string(installation.FeatureWebhooks) + `'),
 	concat(set_config('lock_timeout', $1, true), set_config('idle_in_transaction_session_timeout', '10s', true), ` + postgres.DurableSetting + `, ` + planByKey + `)`
 
 func newWriting(guards *pgx.Batch, calls []*save, short bool) *writing {
@@ -173,7 +177,7 @@ func newWriting(guards *pgx.Batch, calls []*save, short bool) *writing {
 	if short {
 		lockWait = "20ms"
 	}
-	guards.Queue(writingSQL, lockWait).QueryRow(func(row pgx.Row) error { return row.Scan(&w.now, &w.webhooks, nil) })
+	guards.Queue(writingSQL, lockWait).QueryRow(func(row pgx.Row) error { return row.Scan(&w.now, &w.era, &w.webhooks, nil) })
 
 	var begins, accepts, advances, others []*save
 	seqs, twins := make(map[int64]bool, len(calls)), map[string]bool{}
@@ -205,6 +209,9 @@ func newWriting(guards *pgx.Batch, calls []*save, short bool) *writing {
 	queueClaims(guards, others)
 	return w
 }
+
+// outdated reports whether the change was decided before a rollback or a halt. Its version may then be another notice's.
+func (w *writing) outdated(call *save) bool { return call.entry.Era != w.era }
 
 // committed syncs each entry that was stored, and gives the others ErrStale.
 func (w *writing) committed() {

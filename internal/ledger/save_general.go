@@ -68,6 +68,7 @@ type openRow struct {
 	stateRow
 	ReadyAt     time.Time      `json:"ready_at"`
 	HeldAt      time.Time      `json:"held_at,omitzero"`
+	LookedUp    int64          `json:"looked_up,omitempty"`
 	Holds       int            `json:"holds"`
 	NewJobs     int            `json:"new_jobs"`
 	JobCanceled bool           `json:"job_canceled"`
@@ -127,7 +128,7 @@ func (s *save) stateRow() stateRow {
 
 func (s *save) openRow() openRow {
 	e := s.entry
-	row := openRow{s.stateRow(), e.ReadyAt, e.HeldAt, e.Holds, e.NewJobs, s.jobCanceled, e.Channel, e.Brand, ""}
+	row := openRow{s.stateRow(), e.ReadyAt, e.HeldAt, e.LookedUp, e.Holds, e.NewJobs, s.jobCanceled, e.Channel, e.Brand, ""}
 	if e.State.InDoubt() {
 		row.Twin = bytea(e.Twin)
 	}
@@ -142,7 +143,7 @@ const (
 	dropOpenSQL   = `DELETE FROM sendonce.open WHERE seq = ANY($1)`
 	addDoubtsSQL  = `INSERT INTO sendonce.doubt SELECT * FROM json_populate_recordset(NULL::sendonce.doubt, $1::text::json)`
 
-	putOpenSQL = `UPDATE sendonce.open o SET version = c.version, job_id = c.job_id, ready_at = c.ready_at, held_at = c.held_at, poster = c.poster,
+	putOpenSQL = `UPDATE sendonce.open o SET version = c.version, job_id = c.job_id, ready_at = c.ready_at, held_at = c.held_at, looked_up = c.looked_up, poster = c.poster,
 			attempts = c.attempts, holds = c.holds, new_jobs = c.new_jobs, superseded = c.superseded, state = c.state, reason = c.reason,
 			stock_lines = c.stock_lines, twin = c.twin, detail = c.detail, code = c.code, fault = c.fault
 		FROM json_populate_recordset(NULL::sendonce.open, $1::text::json) c WHERE o.seq = ANY(ARRAY[c.seq])`

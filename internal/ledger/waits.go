@@ -26,6 +26,8 @@ const Silent = `n.reason IN ('withdrawal', 'told_elsewhere')`
 const shownReason = `CASE
 	WHEN n.state <> 'pending' THEN n.reason
 	WHEN ` + Silent + ` THEN ''
+	WHEN (SELECT halt FROM sendonce.standing) <> '' AND n.ready_at <= now() AND n.brand <> ALL(ARRAY(SELECT unnest(caught_up) FROM sendonce.standing))
+		THEN (SELECT halt FROM sendonce.standing)
 	WHEN ` + brandUnknown + ` THEN 'unconfigured'
 	WHEN n.ready_at > now() OR n.reason = 'unconfigured' THEN n.reason
 	WHEN ` + noticePaused + ` THEN 'paused'

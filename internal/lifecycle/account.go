@@ -12,9 +12,12 @@ func (e *Entry) AdoptThrough(route string, account gateway.Contract, evidence Ev
 	err := e.Adopt(evidence)
 	if err == nil && e.MessageID != had && !knewPost {
 		e.Route, e.Gateway, e.Account, e.Workspace = route, account.Name, account.Account, account.Workspace
+		e.Sender = gateway.Sender{}
 	}
 	return err
 }
 
 // Unclaimed reports whether the ledger knows of no post that made, or may have made, a message.
-func (e *Entry) Unclaimed() bool { return e.Gateway == "" || e.State == notice.Pending }
+func (e *Entry) Unclaimed() bool {
+	return e.Gateway == "" || e.State == notice.Pending || e.onlyGapDoubt()
+}

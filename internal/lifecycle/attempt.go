@@ -117,7 +117,7 @@ func (e *Entry) Begin(contract gateway.Contract, jobID int64, repost bool) (Atte
 	traits := e.Traits()
 	fresh := e.State == notice.Pending && e.worded() && (traits.gateway == "" || traits.gateway == contract.Name)
 	again := traits.HasLog && e.State == notice.Sending && e.Current == 0 && e.AttemptsLeft() > 0 && e.PostedWith(contract)
-	if !fresh && !again {
+	if !fresh && !again || e.Unsure() {
 		return Attempt{}, Refusal("no attempt may begin")
 	}
 	attempt := Attempt{ID: newAttemptID(), Posts: fresh || (repost && e.MayRepost(contract)), Doubt: e.Doubt(), Unlogged: !traits.HasLog, to: e.To, route: e.Route, sender: optout.SenderOf(contract)}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sendonce/sendonce/notice"
@@ -23,6 +24,16 @@ type Chain struct {
 func OriginalID(id string) string {
 	original, _, _ := strings.Cut(id, "~")
 	return original
+}
+
+// LaterIDs returns the ids that the notice's next few successors would have.
+func (e *Entry) LaterIDs(count int) (ids []string) {
+	original, suffix, _ := strings.Cut(e.ID, "~")
+	place, _ := strconv.Atoi(cmp.Or(suffix, "1"))
+	for i := range count {
+		ids = append(ids, fmt.Sprint(original, "~", place+1+i))
+	}
+	return ids
 }
 
 // Find returns the notice with that id, or nil.

@@ -59,7 +59,7 @@ func (e *Entry) unchangedSince(read *Entry) bool {
 // CloseAbsent closes a notice whose message is not in the gateway's log. The evidence is about read,
 // so nothing changes if anything was posted since. A cancel or an expiry survives as the reason.
 func (e *Entry) CloseAbsent(read *Entry, absence Absence, by, note string) {
-	if !e.unchangedSince(read) || !read.Settled() {
+	if !e.unchangedSince(read) || !read.Settled() || e.Halt != "" || e.Gap != nil && absence == Proved {
 		return
 	}
 	reason, cause := notice.Absent, Cause{Detail: e.Traits().neverArrived}
@@ -134,7 +134,7 @@ func (e *Entry) RoundIsDue() bool {
 
 // NewRound gives an unconfirmed notice a fresh budget of attempts, if it may be posted again.
 func (e *Entry) NewRound(read *Entry, contract gateway.Contract) {
-	if !e.unchangedSince(read) || e.InFlight() || !e.MayRepost(contract) {
+	if !e.unchangedSince(read) || e.InFlight() || e.Unsure() || !e.MayRepost(contract) {
 		return
 	}
 	e.become(notice.Sending, "", Cause{})

@@ -75,6 +75,15 @@ type Entry struct {
 	// Superseded marks a successor that was canceled because an earlier message went out after all.
 	Superseded bool
 
+	// Dated is set if the order service said when it occurred.
+	Dated bool
+	// LookedUp names the newest gap in which it has looked itself up, and Gap spans those in which it has yet to.
+	LookedUp int64
+	Gap      *Gap
+	// Era and Halt are the ledger's; see Standing.
+	Era  string
+	Halt notice.Reason
+
 	// Paused is set while an operator has paused all sending, the notice's brand, or every route that it could take.
 	Paused       bool
 	PausedRoutes []string
@@ -131,6 +140,8 @@ type Change struct {
 	// Learnt is an opt-out that the gateway has shown. OutlivedRefusal is set if a sender that once refused the number has taken this text.
 	Learnt          *optout.PhoneWord
 	OutlivedRefusal bool
+	// Remembered is set if a receipt has shown a post that the database had forgotten.
+	Remembered bool
 }
 
 // Stored is the part of a stored notice that a change must undo or replace.

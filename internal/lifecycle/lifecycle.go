@@ -23,6 +23,7 @@
 //	cost.go       a receipt says what a message costs
 //	channel.go    what differs between a text and a mail
 //	suppose.go    what a preview may assume
+//	gap.go        a notice that the database may have forgotten a post of looks itself up
 //	permission.go what an operator may do
 package lifecycle
 

@@ -79,6 +79,8 @@ func (e *Entry) MayResolveAbsent() error {
 	switch {
 	case !e.State.InDoubt():
 		return e.notInDoubt()
+	case e.Halt != "":
+		return Refusal("the database may have forgotten a post; resolve it once sendonce has caught up")
 	case e.State == notice.Sending:
 		return Refusal("it is still sending; wait until its attempts are over")
 	case !e.Settled() && e.ByEmail():

@@ -21,6 +21,7 @@ const (
 	FromCallback Source = "a status callback"
 	FromLookup   Source = "a lookup"
 	FromPoll     Source = "a status poll"
+	FromGap      Source = "a lookup of what the database had forgotten"
 	FromAudit    Source = "an audit"
 	FromOperator Source = "the operator's word"
 	FromForce    Source = "the operator's word, forced past the check of the gateway's log"
@@ -70,6 +71,7 @@ func (e *Entry) Adopt(evidence Evidence) error {
 	} else if e.State == notice.Undelivered && e.ResentAs != "" {
 		e.Unsaved.Incident = LateDelivery
 	}
+	e.Unsaved.Remembered = e.Unsure() && (e.State == notice.Pending || e.onlyGapDoubt())
 	if e.MessageID == "" {
 		e.measure()
 	}

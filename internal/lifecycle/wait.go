@@ -59,6 +59,12 @@ func (e *Entry) Stop(reason notice.Reason, detail, by string) {
 	case e.Superseded && reason == notice.Canceled:
 		e.Superseded = false
 		e.note(by, "It will not be made again if the earlier text fails: "+detail+".")
+	case e.State == notice.Pending && e.Unsure():
+		// Any other reason will still hold once the notice has looked itself up.
+		if reason == notice.Canceled {
+			e.doubtGap(reason, Cause{Detail: detail})
+			e.note(by, "It will not be posted: "+detail+". The database may have forgotten an earlier post.")
+		}
 	case e.State == notice.Pending:
 		e.become(notice.NotSent, reason, Cause{Detail: detail})
 		e.note(by, "Not sent: "+detail+".")

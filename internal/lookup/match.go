@@ -34,7 +34,7 @@ func (f Finder) NewMatcher(budget *Budget, inDoubt []*lifecycle.Entry) *Matcher 
 	m.Scan = Scan{Budget: budget, Sought: map[string]Sought{}, Take: m.take}
 	contract := f.Gateway.Contract()
 	for _, e := range inDoubt {
-		if !e.PostedWith(contract) || e.Awaiting == lifecycle.AwaitOperator || e.Awaiting == lifecycle.AwaitPurged {
+		if !e.PostedWith(contract) || e.Unclaimed() || e.Awaiting == lifecycle.AwaitOperator || e.Awaiting == lifecycle.AwaitPurged {
 			continue
 		}
 		m.Sought[e.ID] = Sought{PostedAt: e.FirstPost, Due: true}
@@ -77,7 +77,7 @@ func (m *Matcher) take(ctx context.Context, page []gateway.Logged) (found int, e
 }
 
 func fits(message gateway.Logged, e *lifecycle.Entry) bool {
-	return !message.Redacted && !message.CreatedAt.Before(e.FirstPost.Add(-clockMargin)) && !e.Sender.Excludes(message.Sender) &&
+	return !message.Redacted && !message.CreatedAt.Before(e.FirstPost.Add(-lifecycle.ClockMargin)) && !e.Sender.Excludes(message.Sender) &&
 		message.Matches(gateway.Key(e.ID), e.Text)
 }
 

@@ -7,10 +7,8 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 )
-
-// clockMargin allows for the gateway's clock and ours to differ.
-const clockMargin = 5 * time.Minute
 
 // Sought is a message that a scan may save a single read of.
 type Sought struct {
@@ -42,7 +40,7 @@ func (f Finder) Scan(ctx context.Context, scan Scan) (reached time.Time, err err
 	if reached = time.Now(); !paged || len(scan.Sought) == 0 {
 		return reached, nil
 	}
-	since := scan.postTimes()[0].Add(-clockMargin)
+	since := scan.postTimes()[0].Add(-lifecycle.ClockMargin)
 	for cursor, fruitless := "", 0; ; {
 		pageCtx, cancel := f.bound(ctx)
 		page, next, err := pager.LogPage(pageCtx, scan.From, since, cursor)

@@ -6,13 +6,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sendonce/sendonce/internal/home"
 	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/notice"
 )
 
 // SetPaused pauses or resumes a brand, a route or, with no kind, all sending. It refuses a name that is neither
 // in the running service's settings nor among those given, because a misspelt pause would stop nothing.
 func (a Actions) SetPaused(ctx context.Context, scope installation.Pause, paused bool, configured ...installation.Brand) error {
+	if !paused {
+		if standing, err := home.Of(a.Ledger).Standing(ctx); err != nil {
+			return err
+		} else if standing.Halt == notice.WaitMoved {
+			return home.ErrMoved
+		}
+	}
 	if scope.Kind == "" {
 		return installation.Of(a.Ledger).SwitchPause(ctx, scope, paused)
 	}

@@ -20,6 +20,6 @@ func (s *Service) addOutbox(ctx context.Context) (err error) {
 		return err
 	}
 	s.onClose(s.outbox.Close)
-	s.run(func(ctx context.Context) { s.outbox.Relay(ctx, s.log) })
+	s.run(func(ctx context.Context) { s.outbox.Relay(ctx, s.log, s.mayUse(s.outbox.Address())) })
 	return nil
 }

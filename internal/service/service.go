@@ -22,6 +22,7 @@ import (
 	"github.com/sendonce/sendonce/config"
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/edge/outbox"
+	"github.com/sendonce/sendonce/internal/home"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/operator"
 	"github.com/sendonce/sendonce/internal/optout"
@@ -65,6 +66,9 @@ type Service struct {
 
 	replyReader optout.Reader
 
+	// standing is as of a second ago at most, while the database answers.
+	standing atomic.Pointer[home.Standing]
+
 	// unpublished counts the turns in a row at which this replica could not write its own row.
 	unpublished atomic.Int64
 
@@ -88,7 +92,7 @@ func Start(ctx context.Context, settings config.Config, options Options) (*Servi
 	}
 	s.running, s.beginStop = context.WithCancel(context.WithoutCancel(ctx))
 	for _, step := range []func(context.Context) error{
-		s.open, s.identify, s.addTemplates, s.addOutbox, s.addMonitoring, s.addRiver,
+		s.open, s.identify, s.addTemplates, s.addOutbox, s.watchHome, s.addMonitoring, s.addRiver,
 		s.addCallbacks, s.addReplies, s.addShopify, s.addHealth, s.addAPI, s.addConsole, s.publish, s.rememberSenders, s.startWork,
 	} {
 		if err := step(ctx); err != nil {

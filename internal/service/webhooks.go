@@ -15,7 +15,7 @@ import (
 func (s *Service) addWebhooks(ctx context.Context, jobs *river.Config) error {
 	on, features := s.settings.WebhookURL != "", setup.WebhookFeatures(s.settings)
 	hooks := webhook.Config{
-		URL: s.settings.WebhookURL, Secrets: []string{s.settings.WebhookSecret},
+		Allowed: s.mayUse(s.settings.WebhookURL), URL: s.settings.WebhookURL, Secrets: []string{s.settings.WebhookSecret},
 		Notices: slices.Contains(features, installation.FeatureWebhooks), Outbox: slices.Contains(features, installation.FeatureOutboxWebhooks),
 		Replies: slices.Contains(features, installation.FeatureReplyWebhooks),
 		Ledger:  s.ledger, Health: channel.NewReporter(installation.Webhooks, s.ledger, s.log), Log: s.log,

@@ -6,8 +6,10 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/operator"
 	"github.com/sendonce/sendonce/internal/policy"
+	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/internal/setup"
 	"github.com/sendonce/sendonce/reconcile"
 	"github.com/sendonce/sendonce/worker"
@@ -27,13 +29,22 @@ func (s *Service) addWork(jobs *river.Config) error {
 	if err != nil {
 		return err
 	}
+	gaps := lookup.NewGaps(s.ledger, s.routes, s.templates)
+	heard := map[*routing.Route]chan struct{}{}
+	for _, route := range s.routes.Routes {
+		heard[route] = make(chan struct{})
+	}
 	worker.Register(s.running, jobs, worker.Config{
 		Replica: s.id, Ledger: s.ledger, Routes: s.routes, Rules: rules, Templates: s.templates, Mail: mail, Log: s.log,
-		Concurrency: s.settings.Concurrency, Rate: s.settings.Rate, Observe: s.observeAttempt, ObserveRoute: s.observeRoute,
+		Concurrency: s.settings.Concurrency, Rate: s.settings.Rate, Observe: s.observeAttempt, ObserveRoute: s.observeRoute, Gaps: gaps, Heard: heard,
 	})
-	reconcile.Register(s.running, jobs, reconcile.Config{
+	betweenPasses := reconcile.Register(s.running, jobs, reconcile.Config{
 		Ledger: s.ledger, Customers: s.customers(), Routes: s.routes, Rules: rules, Log: s.log, Retain: s.settings.Retain, CanaryTo: s.settings.CanaryTo,
+		Standing: s.lastStanding, Gaps: gaps, Heard: heard,
 	})
+	if !s.noWork {
+		s.run(betweenPasses)
+	}
 	return nil
 }
 

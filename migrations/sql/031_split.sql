@@ -88,6 +88,7 @@ CREATE TABLE sendonce.open (
     ready_at     timestamptz NOT NULL, -- when a pending notice's wait for its time ends
     held_at      timestamptz, -- when the gateway last held a post back
     poster       bigint,
+    looked_up    bigint, -- the newest gap in which it has looked itself up
     attempts     integer     NOT NULL DEFAULT 0, -- ever begun
     holds        integer     NOT NULL DEFAULT 0,
     new_jobs     integer     NOT NULL DEFAULT 0,
@@ -236,7 +237,7 @@ SELECT n.*, coalesce(o.version, c.version) AS version, coalesce(o.job_id, c.job_
     coalesce(o.reason, c.reason) AS reason, coalesce(o.detail, c.detail) AS detail, coalesce(o.code, c.code) AS code, coalesce(o.fault, c.fault) AS fault,
     coalesce(o.attempts, c.attempts) AS attempts, coalesce(o.superseded, c.superseded) AS superseded, coalesce(o.stock_lines, c.stock_lines) AS stock_lines,
     coalesce(d.first_post_at, c.first_post_at) AS first_post_at, coalesce(d.last_post_at, c.last_post_at) AS last_post_at, coalesce(d.due_at, f.due_at) AS due_at,
-    o.ready_at, o.held_at, o.holds, o.new_jobs, o.job_canceled, o.twin, d.attempt, d.deadline, d.spent, d.lookups, d.key_void, d.doubts, d.awaiting,
+    o.ready_at, o.looked_up, o.held_at, o.holds, o.new_jobs, o.job_canceled, o.twin, d.attempt, d.deadline, d.spent, d.lookups, d.key_void, d.doubts, d.awaiting,
     c.closed_at, c.message_id, c.listed_as, c.resent_as, c.absence, c.unwanted, c.stopped_in_doubt, c.segments, c.price, c.currency, c.country,
     f.task, f.done, coalesce(p.route, 'default') AS route, p.gateway, p.account, p.workspace, p.sender_from, p.sender_service
 FROM sendonce.notice n

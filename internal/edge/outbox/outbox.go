@@ -12,6 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/sendonce/sendonce/internal/home"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/postgres"
 	"github.com/sendonce/sendonce/notice"
@@ -37,6 +38,9 @@ func Open(ctx context.Context, url string, store *ledger.Ledger, pooled bool) (*
 	}
 	return &Outbox{pool: pool, store: store}, nil
 }
+
+// Address names the outbox's database, whoever signs in to it.
+func (o *Outbox) Address() string { return home.AddressOf(o.pool.Config().ConnConfig) }
 
 // Close lets go of the outbox's database, and leaves the ledger open.
 func (o *Outbox) Close() { o.pool.Close() }

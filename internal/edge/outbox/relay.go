@@ -28,6 +28,8 @@ const (
 const beginBatch = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '1min'`
 
 type relay struct {
+	// allowed is false while the ledger may be a copy, which must take no row.
+	allowed func() bool
 	*Outbox
 	log            *zap.Logger
 	sweepComplaint rate.Sometimes
@@ -45,8 +47,9 @@ func newRelay(o *Outbox, log *zap.Logger) *relay {
 // Relay moves rows to the ledger until ctx ends, and outlasts an outage of either database.
 // Any number of replicas may run it. It reads the refused rows once more, because what
 // refused them, such as a setting, may have been mended.
-func (o *Outbox) Relay(ctx context.Context, log *zap.Logger) {
+func (o *Outbox) Relay(ctx context.Context, log *zap.Logger, allowed func() bool) {
 	r := newRelay(o, log)
+	r.allowed = allowed
 	var beside sync.WaitGroup
 	defer beside.Wait()
 	beside.Go(func() { r.untilDone(ctx, r.sweepRefused) })
@@ -65,6 +68,11 @@ func (r *relay) repeat(ctx context.Context, sweep func(context.Context) error, i
 // untilDone returns false if ctx ended first.
 func (r *relay) untilDone(ctx context.Context, sweep func(context.Context) error) bool {
 	for {
+		for !r.allowed() {
+			if !pause(ctx, pollInterval) {
+				return false
+			}
+		}
 		err := sweep(ctx)
 		if err == nil || ctx.Err() != nil {
 			return err == nil
@@ -109,7 +117,7 @@ func (r *relay) sweepBusy(ctx context.Context) error {
 func (r *relay) sweep(ctx context.Context, in table, which selection) (busy []int64, err error) {
 	for after := int64(0); ; {
 		rows, busyHere, err := r.relayBatch(ctx, in, which, after)
-		if busy = append(busy, busyHere...); err != nil || len(rows) < batchSize {
+		if busy = append(busy, busyHere...); err != nil || len(rows) < batchSize || !r.allowed() {
 			return busy, err
 		}
 		after = rows[len(rows)-1].id

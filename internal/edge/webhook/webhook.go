@@ -41,6 +41,8 @@ type Config struct {
 	Notices bool
 	Replies bool
 	Outbox  bool
+	// Allowed is false while the ledger may be a copy, which must announce nothing.
+	Allowed func() bool
 	Ledger  *ledger.Ledger
 	Health  *channel.Reporter
 	Log     *zap.Logger
@@ -49,7 +51,7 @@ type Config struct {
 // Register adds the jobs to a River configuration. Soon after ctx ends, posts in flight are
 // abandoned and their jobs return to the queue.
 func Register(ctx context.Context, into *river.Config, config Config) error {
-	c := &courier{running: ctx, ledger: config.Ledger, health: config.Health, log: config.Log, complaint: rate.Sometimes{Interval: time.Minute}}
+	c := &courier{running: ctx, allowed: config.Allowed, ledger: config.Ledger, health: config.Health, log: config.Log, complaint: rate.Sometimes{Interval: time.Minute}}
 	// Even without a URL: as River's leader, this process would discard a stuck job of a kind it does not know.
 	river.AddWorker(into.Workers, &worker[outcome]{courier: c})
 	river.AddWorker(into.Workers, &worker[refusal]{courier: c})
@@ -76,6 +78,7 @@ func Register(ctx context.Context, into *river.Config, config Config) error {
 // courier is what the workers of all kinds share.
 type courier struct {
 	running   context.Context
+	allowed   func() bool
 	receiver  *receiver
 	ledger    *ledger.Ledger
 	health    *channel.Reporter
@@ -90,6 +93,14 @@ type worker[T args] struct {
 
 // Work snoozes, which spends no attempt, for whatever is not this event's own failure.
 func (w *worker[T]) Work(ctx context.Context, job *river.Job[T]) error {
+	if !w.allowed() {
+		// The job keeps its worker meanwhile, so that a backlog lies untouched. It never goes on, as it may have been dropped since.
+		select {
+		case <-time.After(time.Second):
+		case <-w.running.Done():
+		}
+		return river.JobSnooze(0)
+	}
 	body, err := job.Args.body(ctx, w.ledger, job.CreatedAt)
 	if err != nil {
 		return err

@@ -1,3 +1,6 @@
+-- Each test's database is a copy of this one, and must not take that for a move.
+UPDATE sendonce.home SET system_id = NULL, place = NULL, run = NULL, timeline = NULL;
+
 -- Lets a test age or bend a notice with one UPDATE, whichever of its rows holds each column.
 CREATE SCHEMA lab;
 CREATE VIEW lab.entry AS TABLE sendonce.entry;

@@ -14,13 +14,19 @@ import (
 // watchDatabase turns every write to the ledger or to River's jobs into an event to wait on.
 func (s *Shop) watchDatabase() {
 	s.Exec(`
-		CREATE FUNCTION public.announce() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NOTIFY changed; RETURN NULL; END $$;
-		CREATE TRIGGER announce AFTER INSERT OR UPDATE ON sendonce.river_job EXECUTE FUNCTION public.announce();
+		CREATE OR REPLACE FUNCTION public.announce() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NOTIFY changed; RETURN NULL; END $$;
+		CREATE OR REPLACE TRIGGER announce AFTER INSERT OR UPDATE ON sendonce.river_job EXECUTE FUNCTION public.announce();
 		DO $$ DECLARE name text; BEGIN
-			FOR name IN SELECT tablename FROM pg_tables WHERE schemaname = 'sendonce' AND tablename ~ '^(notice|open|doubt|outcome|follow_up|heartbeat|repl|opt_?out)' LOOP
-				EXECUTE format('CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON sendonce.%I EXECUTE FUNCTION public.announce()', name);
+			FOR name IN SELECT tablename FROM pg_tables WHERE schemaname = 'sendonce' AND tablename ~ '^(notice|open|doubt|outcome|follow_up|heartbeat|gap|repl|opt_?out)' LOOP
+				EXECUTE format('CREATE OR REPLACE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON sendonce.%I EXECUTE FUNCTION public.announce()', name);
 			END LOOP;
 		END $$`)
+	s.Reconnect()
+}
+
+// Reconnect is for after a restart of the database, which has ended the test's own connections.
+func (s *Shop) Reconnect() {
+	s.Pool.Reset()
 	ctx := s.tb.Context()
 	conn, err := pgx.Connect(ctx, s.DatabaseURL)
 	require.NoError(s.tb, err)

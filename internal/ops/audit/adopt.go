@@ -23,12 +23,14 @@ func (a *auditor) decide(ctx context.Context, handsets []string) error {
 	if err != nil {
 		return err
 	}
-	if suspects, err = a.withoutOwned(ctx, suspects); err != nil {
+	a.report.Owned += len(suspects)
+	if suspects, err = a.WithoutOwned(ctx, suspects); err != nil {
 		return err
 	}
+	a.report.Owned -= len(suspects)
 	byHandset := map[string][]gateway.Logged{}
 	for _, message := range suspects {
-		handset := a.handset(message.To)
+		handset := a.Handset(message.To)
 		byHandset[handset] = append(byHandset[handset], message)
 	}
 	var verdicts []verdict
@@ -37,7 +39,7 @@ func (a *auditor) decide(ctx context.Context, handsets []string) error {
 			if v.owner == nil {
 				a.keepUnmatched(v.message)
 			} else {
-				v.Route, _ = a.logs[v.MessageID].routeOf(v.message, v.owner.Entry)
+				v.Route, _ = a.logs[v.MessageID].RouteOf(v.message, v.owner.Entry)
 				verdicts = append(verdicts, v)
 			}
 		}
@@ -50,7 +52,7 @@ func (a *auditor) decide(ctx context.Context, handsets []string) error {
 	for i := range verdicts {
 		switch v := &verdicts[i]; {
 		case v.textedTwice:
-			changes.Go(func() error { return a.ledger.NoteSecondMessage(ctx, v.NoticeID, v.MessageID) })
+			changes.Go(func() error { return a.Ledger.NoteSecondMessage(ctx, v.NoticeID, v.MessageID) })
 		case a.options.Fix && v.Kind != Duplicate && v.Kind != Unclear:
 			changes.Go(func() error { return a.adopt(ctx, v) })
 		}
@@ -66,7 +68,7 @@ func (a *auditor) decide(ctx context.Context, handsets []string) error {
 
 // candidates returns, by handset, the notices that a suspect matches.
 func (a *auditor) candidates(ctx context.Context, suspects []gateway.Logged) (map[string][]*candidate, error) {
-	entries, err := a.recipientsOf(ctx, suspects)
+	entries, err := a.RecipientsOf(ctx, suspects)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +78,7 @@ func (a *auditor) candidates(ctx context.Context, suspects []gateway.Logged) (ma
 		for _, entry := range notices {
 			c := &candidate{Entry: entry}
 			for _, message := range messages {
-				if id := message.Receipt.MessageID; !a.logs[id].fits(message, entry) {
+				if id := message.Receipt.MessageID; !a.logs[id].Fits(message, entry) {
 					c.barred = append(c.barred, id)
 				}
 			}
@@ -94,8 +96,8 @@ func (a *auditor) candidates(ctx context.Context, suspects []gateway.Logged) (ma
 
 func (a *auditor) adopt(ctx context.Context, v *verdict) error {
 	evidence := lifecycle.Evidence{Receipt: v.message.Receipt, Source: lifecycle.FromAudit, By: a.options.By, Doubt: v.owner.Doubt()}
-	adopted, err := a.ledger.ChangeFrom(ctx, v.owner.Entry, func(e *lifecycle.Entry) error {
-		return e.AdoptThrough(v.Route, a.logs[v.MessageID].contractOf(v.Route), evidence)
+	adopted, err := a.Ledger.ChangeFrom(ctx, v.owner.Entry, func(e *lifecycle.Entry) error {
+		return e.AdoptThrough(v.Route, a.logs[v.MessageID].ContractOf(v.Route), evidence)
 	})
 	switch {
 	case err != nil && !errors.Is(err, lifecycle.ErrBadReceipt):
@@ -111,7 +113,7 @@ func (a *auditor) adopt(ctx context.Context, v *verdict) error {
 // checkAssignments reports each assignment that had no effect, unless an earlier audit has carried it out.
 func (a *auditor) checkAssignments(ctx context.Context) error {
 	assigned := slices.Sorted(maps.Keys(a.options.Assign))
-	owners, err := a.ledger.Owners(ctx, assigned)
+	owners, err := a.Ledger.Owners(ctx, assigned)
 	if err != nil {
 		return err
 	}

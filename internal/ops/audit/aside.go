@@ -83,7 +83,7 @@ func (a *auditor) explainUnmatched(ctx context.Context) error {
 			continue
 		}
 		a.report.Unexplained = append(a.report.Unexplained, message)
-		if a.numbers.ControlPrefix(message.To) != "+" {
+		if a.Numbers.ControlPrefix(message.To) != "+" {
 			a.report.Rewritten++
 		}
 	}

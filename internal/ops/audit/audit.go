@@ -1,5 +1,5 @@
 // Package audit holds the ledger against the gateways' own logs, and adopts the receipts
-// that the ledger lacks. It is the way back from a restored backup.
+// that the ledger lacks.
 package audit
 
 import (
@@ -12,6 +12,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/routing"
 )
 
@@ -36,15 +37,12 @@ type Options struct {
 }
 
 type auditor struct {
-	ledger *ledger.Ledger
-	sql    queries
-	routes routing.Table
-	// numbers knows each form in which any of the gateways may log a number.
-	numbers gateway.Contract
+	lookup.Sieve
+	sql     queries
 	options Options
 	report  Report
 	// logs holds, by message id, the account of each suspect.
-	logs map[string]*account
+	logs map[string]*lookup.Account
 	// suspects holds, by handset and message id, the unowned messages that match a notice.
 	suspects map[string]map[string]gateway.Logged
 	// unmatched holds our senders' messages that match no notice, set aside or not.
@@ -61,12 +59,9 @@ func Run(ctx context.Context, store *ledger.Ledger, routes routing.Table, option
 	// A report prints whole seconds, and the time that it prints must give the same window.
 	options.Since = options.Since.Truncate(time.Second)
 	a := &auditor{
-		ledger: store, sql: queries{store.Pool()}, routes: routes, options: options,
+		Sieve: lookup.NewSieve(store, routes, options.CanaryTo), sql: queries{store.Pool()}, options: options,
 		report:   Report{Since: options.Since.UTC(), Findings: []Finding{}, Unexplained: []Unmatched{}},
-		suspects: map[string]map[string]gateway.Logged{}, logs: map[string]*account{}, named: namedMessages(options.SetAside),
-	}
-	for _, route := range routes.Routes {
-		a.numbers.RewrittenPrefixes = append(a.numbers.RewrittenPrefixes, route.Gateway.Contract().RewrittenPrefixes...)
+		suspects: map[string]map[string]gateway.Logged{}, logs: map[string]*lookup.Account{}, named: namedMessages(options.SetAside),
 	}
 	if err := a.readAll(ctx); err != nil {
 		return a.report, fmt.Errorf("the audit stopped after %d messages, and changed nothing: %w", a.report.Messages, err)
@@ -80,11 +75,11 @@ func Run(ctx context.Context, store *ledger.Ledger, routes routing.Table, option
 // readAll fails only if no account can be read, or the operator has named a message that none shows.
 func (a *auditor) readAll(ctx context.Context) error {
 	var failures []error
-	for _, on := range accountsOf(ctx, a.routes) {
-		read := AccountReport{Gateway: on.routes.Gateway().Contract().Name, Routes: routing.Names(on.routes)}
+	for _, on := range lookup.AccountsOf(ctx, a.Routes) {
+		read := AccountReport{Gateway: on.Routes.Gateway().Contract().Name, Routes: routing.Names(on.Routes)}
 		messages, unmatched := a.report.Messages, len(a.unmatched)
 		if err := a.read(ctx, on, &read); err != nil {
-			if read.Error = err.Error(); !a.routes.OnlyDefault() {
+			if read.Error = err.Error(); !a.Routes.OnlyDefault() {
 				err = fmt.Errorf("%s: %w", read, err)
 			}
 			failures = append(failures, err)
@@ -107,12 +102,12 @@ func (a *auditor) readAll(ctx context.Context) error {
 }
 
 // read sifts one account's log, and changes nothing.
-func (a *auditor) read(ctx context.Context, on *account, read *AccountReport) error {
-	if err := a.learnSenders(ctx, on); err != nil {
+func (a *auditor) read(ctx context.Context, on *lookup.Account, read *AccountReport) error {
+	if err := a.LearnSenders(ctx, on, a.options.Since); err != nil {
 		return err
 	}
 	var batch []gateway.Logged
-	complete, err := a.readLog(ctx, on.routes.Gateway(), func(message gateway.Logged) error {
+	complete, err := a.readLog(ctx, on.Routes.Gateway(), func(message gateway.Logged) error {
 		if batch = append(batch, message); len(batch) < batchSize {
 			return nil
 		}
@@ -127,7 +122,7 @@ func (a *auditor) read(ctx context.Context, on *account, read *AccountReport) er
 	if err := a.sift(ctx, on, batch); err != nil {
 		return err
 	}
-	read.Purged, err = a.isPurged(ctx, on.routes.Gateway())
+	read.Purged, err = a.isPurged(ctx, on.Routes.Gateway())
 	return err
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -37,17 +38,8 @@ const (
 	certain      // The message carries the notice's key, or the operator assigned it.
 )
 
-func matches(message gateway.Logged, e *lifecycle.Entry) bool {
-	return message.Matches(gateway.Key(e.ID), e.Text)
-}
-
 func (c *candidate) matches(message gateway.Logged) bool {
-	return matches(message, c.Entry) && !slices.Contains(c.barred, message.Receipt.MessageID)
-}
-
-// carriesKey reports a match that would fail with another key.
-func carriesKey(message gateway.Logged, e *lifecycle.Entry) bool {
-	return matches(message, e) && !message.Matches(gateway.Key(e.ID+"?"), e.Text)
+	return lookup.Matches(message, c.Entry) && !slices.Contains(c.barred, message.Receipt.MessageID)
 }
 
 func (c *candidate) fit(message gateway.Logged, assignedTo string) fit {
@@ -55,7 +47,7 @@ func (c *candidate) fit(message gateway.Logged, assignedTo string) fit {
 	switch {
 	case !c.matches(message), assignedTo != "" && assignedTo != c.ID:
 		return noFit
-	case assignedTo == c.ID, carriesKey(message, c.Entry):
+	case assignedTo == c.ID, lookup.CarriesKey(message, c.Entry):
 		return certain
 	case (c.State.InDoubt() || c.Reason == notice.Absent) && at.After(c.FirstPost.Add(-skew)) && at.Before(c.LastPost.Add(postWindow)):
 		return posted

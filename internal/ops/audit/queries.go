@@ -8,7 +8,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/postgres"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -76,18 +75,4 @@ func (q queries) timelines(ctx context.Context, ids []string) (map[string]timeli
 func (q queries) pendingMails(ctx context.Context) ([]string, error) {
 	rows, _ := q.pool.Query(ctx, `SELECT id FROM sendonce.pending WHERE channel = 'email' ORDER BY seq`)
 	return pgx.CollectRows(rows, pgx.RowTo[string])
-}
-
-// usedSender is a sender through which a brand posts.
-type usedSender struct {
-	gateway.Sender
-	Brand, Route string
-}
-
-// sendersSince returns the senders that posted through the account, of the notices that are in doubt or have closed since that time.
-func (q queries) sendersSince(ctx context.Context, account gateway.Contract, since time.Time) ([]usedSender, error) {
-	const senders, ofAccount = `SELECT sender_from, sender_service, brand, route FROM `, ` WHERE gateway = $1 AND account = $2 AND (sender_from <> '' OR sender_service <> '')`
-	rows, _ := q.pool.Query(ctx, senders+`sendonce.closed`+ofAccount+` AND closed_at >= $3 AND NOT erased UNION `+senders+`sendonce.in_doubt`+ofAccount,
-		account.Name, account.Account, since)
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[usedSender])
 }

@@ -1,0 +1,136 @@
+package lookup
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/routing"
+	"github.com/sendonce/sendonce/internal/templates"
+)
+
+// gapConcurrency stays well under Twilio's usual limit of 100 requests at once, which sends share.
+const gapConcurrency = 24
+
+// Gaps looks notices up in the times that the database may have forgotten. It is safe for concurrent use.
+type Gaps struct {
+	ledger    *ledger.Ledger
+	routes    routing.Table
+	templates *templates.Set
+	pacers    map[*routing.Route]*Pacer
+}
+
+// NewGaps gives each account a pace of its own.
+func NewGaps(store *ledger.Ledger, routes routing.Table, words *templates.Set) *Gaps {
+	g := &Gaps{store, routes, words, map[*routing.Route]*Pacer{}}
+	for _, account := range routes.Accounts() {
+		pacer := NewPacer(gapConcurrency)
+		for _, route := range account {
+			g.pacers[route] = pacer
+		}
+	}
+	return g
+}
+
+// ErrUnread wraps the failure of a lookup in a gap. It changes nothing.
+var ErrUnread = errors.New("the gateway's log could not be read")
+
+// Settle does what a notice's MustLookInGap asks for, and returns it as it then stands. That is still unsure only while
+// a twin is in doubt, or the log has a message that may be its own. The context bounds the wait for a turn.
+func (g *Gaps) Settle(ctx context.Context, read *lifecycle.Entry) (*lifecycle.Entry, error) {
+	change := func(change func(*lifecycle.Entry)) (*lifecycle.Entry, error) {
+		return g.ledger.ChangeFrom(context.WithoutCancel(ctx), read, func(e *lifecycle.Entry) error { change(e); return nil })
+	}
+	clear := func(e *lifecycle.Entry) { e.ClearGap(read) }
+	switch {
+	case read.Gap == nil:
+		return change(clear)
+	case !read.Traits().HasLog:
+		return change((*lifecycle.Entry).LoseInGap)
+	}
+	found, err := g.search(ctx, read)
+	if err != nil {
+		return nil, err
+	}
+	if found.route == nil {
+		return change(clear)
+	}
+	// The ledger is asked after the log, so a message that a twin has just posted is never taken.
+	if _, inDoubt, err := g.ledger.TwinDoubtAge(context.WithoutCancel(ctx), read); err != nil || inDoubt && !bytes.Equal(read.Twin, read.TwinDigest()) {
+		return read, err
+	}
+	account := found.route.Gateway.Contract()
+	if found.unclear != nil {
+		return change(func(e *lifecycle.Entry) { e.DoubtGap(read, found.route.Name, account, found.unclear.Error()) })
+	}
+	adopted, err := g.ledger.ChangeFrom(context.WithoutCancel(ctx), read, func(e *lifecycle.Entry) error {
+		if e.Era != read.Era || !e.MustLookInGap() || e.Doubt() != read.Doubt() {
+			return nil
+		}
+		return e.AdoptThrough(found.route.Name, account, lifecycle.Evidence{Receipt: found.receipt, Source: lifecycle.FromGap})
+	})
+	if errors.Is(err, lifecycle.ErrMessageTaken) {
+		return g.Settle(ctx, read) // A twin came first, so the next lookup skips that message.
+	}
+	return adopted, err
+}
+
+// sighting is a message that a route's account has, or may have. It has no route if there is none.
+type sighting struct {
+	route   *routing.Route
+	receipt gateway.Receipt
+	unclear error
+}
+
+// search asks every route of the notice's brand. The oldest match wins, so that the notice and its successors take their messages in turn.
+func (g *Gaps) search(ctx context.Context, read *lifecycle.Entry) (best sighting, err error) {
+	routes, known := g.routes.Brands[read.Brand]
+	if !known {
+		routes = g.routes.Routes
+	}
+	for _, route := range routes {
+		receipt, err := g.lookUp(ctx, route, read)
+		switch {
+		case errors.Is(err, gateway.ErrNotFound), errors.Is(err, errors.ErrUnsupported):
+		case errors.Is(err, gateway.ErrInconclusive):
+			if best.route == nil {
+				best = sighting{route: route, unclear: err}
+			}
+		case err != nil:
+			return sighting{}, fmt.Errorf("%w: %w", ErrUnread, err)
+		case best.route == nil || best.unclear != nil || receipt.MatchedAt.Before(best.receipt.MatchedAt) && !receipt.MatchedAt.IsZero():
+			best = sighting{route: route, receipt: receipt}
+		}
+	}
+	return best, nil
+}
+
+func (g *Gaps) lookUp(ctx context.Context, route *routing.Route, read *lifecycle.Entry) (receipt gateway.Receipt, err error) {
+	contract, query := route.Gateway.Contract(), g.ledger.Query(read)
+	query.Sender, query.FirstPost, query.LastPost = contract.Sender, read.Gap.Mark, read.Gap.Until
+	if query.Text == "" {
+		// If it cannot be rendered now, only a key can find its message.
+		query.Text, _ = g.templates.Text(templates.Request{Brand: read.Brand, Name: read.Template, Locale: read.Locale, Data: read.Data})
+	}
+	ids := []string{read.ID}
+	if contract.KeyLifetime > 0 && read.Gap.Strays {
+		// This gateway finds a message by its key, and the notice's may have gone under a forgotten resend's.
+		ids = append(ids, read.LaterIDs(max(g.ledger.Timing().AutoResends, 1))...)
+	}
+	pacer := g.pacers[route]
+	if !pacer.Acquire(ctx) {
+		return receipt, ctx.Err()
+	}
+	defer func() { pacer.Release(unread(err)) }()
+	for _, id := range ids {
+		query.Key = gateway.Key(id)
+		if receipt, err = (Finder{g.ledger, route.Gateway}).lookup(context.WithoutCancel(ctx), query); !errors.Is(err, gateway.ErrNotFound) {
+			break
+		}
+	}
+	return receipt, err
+}
