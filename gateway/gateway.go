@@ -6,6 +6,7 @@ package gateway
 import (
 	"context"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/sendonce/sendonce/notice"
@@ -107,9 +108,16 @@ type Query struct {
 	Owned func(ctx context.Context, messageIDs []string) ([]string, error)
 	// Sender made the posts. It is zero if that is not known.
 	Sender Sender
+	// OtherSenders may have made them instead, where the database has forgotten which did.
+	OtherSenders []Sender
 	// MessageID is set for a message that is known to exist, to learn whether the log lists it. The lookup
 	// then finds it by that id, whatever its sender, unless it is redacted. Key and Text are empty if it is not ours.
 	MessageID string
+}
+
+// Excludes reports whether a message that the log shows as from logged cannot be the one in question.
+func (q Query) Excludes(logged Sender) bool {
+	return q.Sender.Excludes(logged) && !slices.ContainsFunc(q.OtherSenders, func(other Sender) bool { return !other.Excludes(logged) })
 }
 
 // Receipt is evidence that a message exists.

@@ -37,7 +37,7 @@ func (c *Client) Lookup(ctx context.Context, query gateway.Query) (gateway.Recei
 // notice id. The sender alone does not rule a message out: with our tag and our text, it is ours.
 func (r record) answers(query gateway.Query) bool {
 	return slices.Contains(r.Tags, keyTag(query.Key)) && slices.Contains(forms(query.To), r.To) &&
-		(!query.Sender.Excludes(gateway.Sender{From: r.From}) || r.Text == query.Text)
+		(!query.Excludes(gateway.Sender{From: r.From}) || r.Text == query.Text)
 }
 
 // findByID looks in the recipient's list. A message that sendonce tagged must be

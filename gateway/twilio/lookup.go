@@ -135,7 +135,7 @@ var errNotOurs = errors.New("the message is plainly another")
 func weigh(message row, query gateway.Query, posts window) error {
 	otherLink := linksElsewhere(message.body, query.Text)
 	switch {
-	case message.Automatic, query.Sender.Excludes(message.Sender), otherLink && message.CreatedAt.Before(posts.first):
+	case message.Automatic, query.Excludes(message.Sender), otherLink && message.CreatedAt.Before(posts.first):
 		return errNotOurs
 	case message.Matches(query.Key, query.Text):
 		return nil

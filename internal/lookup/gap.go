@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/optout"
 	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/internal/templates"
 )
@@ -86,14 +89,15 @@ type sighting struct {
 	unclear error
 }
 
-// search asks every route of the notice's brand. The oldest match wins, so that the notice and its successors take their messages in turn.
+// search asks every account that the notice's brand has used. The oldest match wins, so that the notice and its successors take their messages in turn.
 func (g *Gaps) search(ctx context.Context, read *lifecycle.Entry) (best sighting, err error) {
-	routes, known := g.routes.Brands[read.Brand]
-	if !known {
-		routes = g.routes.Routes
+	uses, err := customer.Of(g.ledger).Uses(ctx)
+	if err != nil {
+		return sighting{}, err
 	}
-	for _, route := range routes {
-		receipt, err := g.lookUp(ctx, route, read)
+	for _, place := range g.placesOf(read.Brand, uses) {
+		route := place.route
+		receipt, err := g.lookUp(ctx, place, read)
 		switch {
 		case errors.Is(err, gateway.ErrNotFound), errors.Is(err, errors.ErrUnsupported):
 		case errors.Is(err, gateway.ErrInconclusive):
@@ -109,9 +113,37 @@ func (g *Gaps) search(ctx context.Context, read *lifecycle.Entry) (best sighting
 	return best, nil
 }
 
-func (g *Gaps) lookUp(ctx context.Context, route *routing.Route, read *lifecycle.Entry) (receipt gateway.Receipt, err error) {
+// place is a route, with the senders on its account that may have posted.
+type place struct {
+	route   *routing.Route
+	senders []gateway.Sender
+}
+
+// placesOf takes in the senders that the brand has retired, as the settings may have changed since a forgotten post.
+func (g *Gaps) placesOf(brand string, uses optout.Uses) (places []place) {
+	routes, known := g.routes.Brands[brand]
+	if !known {
+		routes = g.routes.Routes
+	}
+	for _, route := range routes {
+		places = append(places, place{route, []gateway.Sender{route.Gateway.Contract().Sender}})
+	}
+	present := routing.Senders(routes)
+	for _, retired := range uses.Senders(func(use optout.Use) bool { return use.Brand == brand && !slices.Contains(present, use.Sender) }) {
+		reads := func(route *routing.Route) bool { return route.Sender().SameAccount(retired) }
+		if i := slices.IndexFunc(places, func(p place) bool { return reads(p.route) }); i >= 0 {
+			places[i].senders = append(places[i].senders, retired.Address())
+		} else if i := slices.IndexFunc(g.routes.Routes, reads); i >= 0 {
+			places = append(places, place{g.routes.Routes[i], []gateway.Sender{retired.Address()}})
+		}
+	}
+	return places
+}
+
+func (g *Gaps) lookUp(ctx context.Context, in place, read *lifecycle.Entry) (receipt gateway.Receipt, err error) {
+	route := in.route
 	contract, query := route.Gateway.Contract(), g.ledger.Query(read)
-	query.Sender, query.FirstPost, query.LastPost = contract.Sender, read.Gap.Mark, read.Gap.Until
+	query.Sender, query.OtherSenders, query.FirstPost, query.LastPost = in.senders[0], in.senders[1:], read.Gap.Mark, read.Gap.Until
 	if query.Text == "" {
 		// If it cannot be rendered now, only a key can find its message.
 		query.Text, _ = g.templates.Text(templates.Request{Brand: read.Brand, Name: read.Template, Locale: read.Locale, Data: read.Data})
