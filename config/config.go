@@ -56,6 +56,9 @@ type Config struct {
 	Settle         time.Duration
 	// AutoResends is how many times one customer's notice may be resent with no one asking, from 0 to 3.
 	AutoResends int
+	// CustomerLimit is the most messages that a brand sends one customer in 24 hours, and SameTextLimit the most with one text. Zero is no limit.
+	CustomerLimit int
+	SameTextLimit int
 	// CanaryTo holds E.164 numbers that the shop owns.
 	CanaryTo []string
 

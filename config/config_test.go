@@ -35,7 +35,7 @@ func TestDefaults(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, config.Config{
 		Addr: "127.0.0.1:8080", LogLevel: zapcore.InfoLevel, Gateway: "twilio", Twilio: config.Twilio{BaseURL: "https://api.twilio.com"},
-		Attempts: 3, AttemptTimeout: 2 * time.Second, Concurrency: 100, ReconcileEvery: 15 * time.Second, Settle: 30 * time.Minute,
+		Attempts: 3, AttemptTimeout: 2 * time.Second, Concurrency: 100, ReconcileEvery: 15 * time.Second, Settle: 30 * time.Minute, CustomerLimit: 20, SameTextLimit: 3,
 		ExpireAfter: 48 * time.Hour, TimeZone: "auto", SMTPTimeout: 2 * time.Minute, Retain: 720 * time.Hour, WebhookEvents: []string{"notice"},
 		PageCount: 25, PageAge: 45 * time.Minute, PagerDutyEventsURL: "https://events.pagerduty.com/v2/enqueue",
 	}, c)

@@ -83,3 +83,15 @@ func formatDuration(d time.Duration) string {
 	}
 	return d.String()
 }
+
+// customerLimit is zero for off.
+func customerLimit(value string) (int, error) {
+	if strings.EqualFold(value, off) {
+		return 0, nil
+	}
+	n, err := whole(1, 1000)(value)
+	if err != nil {
+		return 0, fmt.Errorf("%w, or off", err)
+	}
+	return n, nil
+}

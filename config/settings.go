@@ -135,6 +135,14 @@ func (c *Config) sending() []setting {
 		meaning: "How many times sendonce may resend one customer's notice by itself, from 0 to 3.",
 		advice:  "It resends a notice that it has proved `absent`, or that the gateway took and then dropped for a fault on your side, such as a full queue. At 0, those customers wait for a person. Above 0, a gateway whose log hides a sent text can cause a second one: see [Guarantees](guarantees.md).",
 	}, {
+		name: "SENDONCE_CUSTOMER_LIMIT", fallback: "20", read: into(&c.CustomerLimit, customerLimit),
+		meaning: "The most messages that a brand sends one phone or address in 24 hours, or `off`.",
+		advice:  "The rest end `not_sent` as `too_many`. See [limits](customers.md#limits).",
+	}, {
+		name: "SENDONCE_SAME_TEXT_LIMIT", fallback: "3", read: into(&c.SameTextLimit, customerLimit),
+		meaning: "The most of those that may have the very same text, or `off`.",
+		advice:  "Notices about different parcels never count as the same text.",
+	}, {
 		name: "SENDONCE_CANARY_TO", fallback: off, read: into(&c.CanaryTo, canaryNumbers),
 		meaning: "One or more phone numbers that the shop owns, such as `+12025550199`.",
 		advice:  "To trust that a text is missing from the gateway's log, sendonce must see a later one there. If there is none, it sends one to this number. That *canary* is a real text, and is billed. Without it, the day's last notice can stay `unconfirmed` until the next text goes out. Add a number in Mexico, Argentina or Brazil if you text there.",

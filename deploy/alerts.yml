@@ -237,6 +237,17 @@ groups:
           next: sendonce list --state not_sent --reason absent
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncenoticesabsent
 
+      - alert: SendonceTooMany
+        expr: max by (job, brand) (sendonce_alarm{name="SendonceTooMany"}) > 0
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: "A customer was offered more messages than the limits allow."
+          next: sendonce list --state not_sent --reason too_many
+          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncetoomany
+
       - alert: SendonceMostlyRejected
         expr: max by (job, brand) (sendonce_alarm{name="SendonceMostlyRejected"}) > 0
         for: 1m

@@ -1,5 +1,5 @@
 -- The schema sendonce, without River's tables. It is for reading, and is never run.
--- Written by `go test ./migrations -run SchemaFile -update`, from the migrations ff320fd9d54d, on Postgres 15.
+-- Written by `go test ./migrations -run SchemaFile -update`, from the migrations 13b3a6a246f1, on Postgres 15.
 
 CREATE SEQUENCE sendonce.notice_seq;
 
@@ -23,6 +23,16 @@ CREATE TABLE sendonce.channel (
     since timestamp with time zone,
     failed_at timestamp with time zone,
     CONSTRAINT channel_pkey PRIMARY KEY (name)
+);
+
+CREATE TABLE sendonce.counted (
+    customer bigint NOT NULL,
+    seq bigint NOT NULL,
+    chain bigint NOT NULL,
+    at timestamp with time zone NOT NULL,
+    nth integer NOT NULL,
+    words integer NOT NULL,
+    CONSTRAINT counted_pkey PRIMARY KEY (customer, nth)
 );
 
 CREATE TABLE sendonce.doubt (
@@ -139,6 +149,8 @@ CREATE TABLE sendonce.notice (
     seq bigint NOT NULL,
     created_at timestamp with time zone NOT NULL DEFAULT now(),
     fresh_from timestamp with time zone NOT NULL,
+    place_at timestamp with time zone,
+    place bigint,
     send_after timestamp with time zone,
     expires_at timestamp with time zone,
     erased_at timestamp with time zone,
@@ -185,8 +197,9 @@ CREATE INDEX notice_by_brand ON sendonce.notice USING btree (brand, seq) WHERE b
 CREATE INDEX notice_by_email ON sendonce.notice USING btree (lower(email)) WHERE email IS NOT NULL;
 CREATE INDEX notice_by_id_number ON sendonce.notice USING gin (array_remove(regexp_split_to_array(id, '[^0-9]+'::text), ''::text)) WITH (gin_pending_list_limit='256') WHERE order_number IS NULL;
 CREATE INDEX notice_by_order ON sendonce.notice USING btree (sendonce.order_key(order_number)) WHERE order_number IS NOT NULL;
-CREATE INDEX notice_by_parcel ON sendonce.notice USING btree (parcel) WHERE parcel IS NOT NULL;
+CREATE INDEX notice_by_parcel ON sendonce.notice USING btree (parcel, sendonce.contact_key(recipient, email)) WHERE parcel IS NOT NULL;
 CREATE INDEX notice_by_recipient ON sendonce.notice USING btree (recipient) WHERE recipient IS NOT NULL;
+CREATE INDEX notice_withdrawals ON sendonce.notice USING btree (parcel) WHERE withdraws;
 
 CREATE TABLE sendonce.open (
     seq bigint NOT NULL,
@@ -195,6 +208,9 @@ CREATE TABLE sendonce.open (
     ready_at timestamp with time zone NOT NULL,
     held_at timestamp with time zone,
     poster bigint,
+    customer bigint,
+    place_at timestamp with time zone,
+    place bigint,
     looked_up bigint,
     attempts integer NOT NULL DEFAULT 0,
     holds integer NOT NULL DEFAULT 0,
@@ -219,6 +235,7 @@ CASE state
 END),
     CONSTRAINT open_pkey PRIMARY KEY (seq)
 ) WITH (fillfactor=50, autovacuum_vacuum_scale_factor=0.05, vacuum_index_cleanup=on);
+CREATE INDEX open_in_order ON sendonce.open USING btree (customer, place_at, place);
 
 CREATE TABLE sendonce.opt_out_key (
     sole boolean NOT NULL DEFAULT true,
@@ -499,6 +516,8 @@ CREATE VIEW sendonce.entry AS
  SELECT n.seq,
     n.created_at,
     n.fresh_from,
+    n.place_at,
+    n.place,
     n.send_after,
     n.expires_at,
     n.erased_at,
@@ -541,6 +560,7 @@ CREATE VIEW sendonce.entry AS
     COALESCE(d.last_post_at, c.last_post_at) AS last_post_at,
     COALESCE(d.due_at, f.due_at) AS due_at,
     o.ready_at,
+    o.customer,
     o.looked_up,
     o.held_at,
     o.holds,
@@ -605,6 +625,9 @@ CREATE VIEW sendonce.in_doubt AS
     o.ready_at,
     o.held_at,
     o.poster,
+    o.customer,
+    o.place_at,
+    o.place,
     o.looked_up,
     o.attempts,
     o.holds,
@@ -640,6 +663,9 @@ CREATE VIEW sendonce.in_doubt AS
             open.ready_at,
             open.held_at,
             open.poster,
+            open.customer,
+            open.place_at,
+            open.place,
             open.looked_up,
             open.attempts,
             open.holds,
@@ -681,6 +707,9 @@ CREATE VIEW sendonce.pending AS
     o.ready_at,
     o.held_at,
     o.poster,
+    o.customer,
+    o.place_at,
+    o.place,
     o.looked_up,
     o.attempts,
     o.holds,
@@ -699,6 +728,8 @@ CREATE VIEW sendonce.pending AS
     n.id,
     n.created_at,
     n.recipient,
+    n.email,
+    n.parcel,
     n.time_zone,
     n.fresh_from,
     n.expires_at,
@@ -799,6 +830,15 @@ UNION ALL
    FROM sendonce.total_change
   WHERE total_change.period > '-infinity'::timestamp with time zone;
 
+CREATE OR REPLACE FUNCTION sendonce.contact_key(recipient text, email text)
+ RETURNS text
+ LANGUAGE sql
+ IMMUTABLE PARALLEL SAFE
+AS $function$
+    SELECT CASE WHEN recipient LIKE '+5%' THEN regexp_replace(recipient, '^(?:([+]52)1(?=\d{10}$)|([+]54)9(?=\d{10}$)|([+]55\d\d)9(?=[6-9]\d{7}$))', '\1\2\3')
+        ELSE coalesce(recipient, lower(email COLLATE "C")) END
+$function$;
+
 CREATE OR REPLACE FUNCTION sendonce.content_problem(offer jsonb)
  RETURNS text
  LANGUAGE plpgsql
@@ -825,6 +865,14 @@ BEGIN
     END IF;
     RETURN sendonce.data_problem(data);
 END $function$;
+
+CREATE OR REPLACE FUNCTION sendonce.customer_of(brand text, channel text, recipient text, email text)
+ RETURNS bigint
+ LANGUAGE sql
+ IMMUTABLE PARALLEL SAFE
+AS $function$
+    SELECT hashtextextended(brand || ' ' || sendonce.contact_key(CASE WHEN channel = 'sms' THEN recipient END, email), 0)
+$function$;
 
 CREATE OR REPLACE FUNCTION sendonce.data_problem(data jsonb)
  RETURNS text
@@ -1312,7 +1360,8 @@ BEGIN
     END IF;
 
     WITH valid AS MATERIALIZED (
-        SELECT place, offer, offer ->> 'id' COLLATE "C" AS id, sendonce.read_time(offer ->> 'send_after') AS send_after, nextval('sendonce.notice_seq') AS seq
+        SELECT place, offer, offer ->> 'id' COLLATE "C" AS id, sendonce.read_time(offer ->> 'send_after') AS send_after,
+            sendonce.read_time(offer ->> 'occurred_at') AS occurred_at, nextval('sendonce.notice_seq') AS seq
         FROM jsonb_array_elements(notices) WITH ORDINALITY AS o (offer, place)
         WHERE NOT offer ?| '{problem,repeat_only}' AND (offer ->> 'left_out' IS NULL OR NOT sendonce.lacks_mail(offer))
             -- ON CONFLICT alone would make a repeat wait for a transaction that is erasing the stored notice.
@@ -1321,24 +1370,25 @@ BEGIN
         -- In order of id, so that two batches which overlap cannot deadlock.
         INSERT INTO sendonce.notice (seq, id, channel, brand, recipient, email, body, template, data, locale, subject, mail_body, mail_html,
             order_number, occurred_at, time_zone, send_after, expires_at, fresh_from, offered_by, left_out,
-            parcel, withdraws, urgent, already_told, metadata, traceparent)
+            parcel, withdraws, urgent, already_told, metadata, traceparent, place_at)
         SELECT seq, id, CASE WHEN offer ->> 'to' <> '' OR offer ->> 'email' IS NULL THEN 'sms' ELSE 'email' END, coalesce(nullif(offer ->> 'brand', ''), 'default'),
             nullif(offer ->> 'to', ''), offer ->> 'email', CASE WHEN offer ->> 'template' IS NULL THEN nullif(offer ->> 'text', '') ELSE offer #>> '{rendered,text}' END,
             offer ->> 'template', CASE WHEN offer ->> 'template' IS NOT NULL AND jsonb_typeof(offer -> 'data') = 'object' THEN offer -> 'data' END,
             offer ->> 'locale', offer #>> '{rendered,subject}', offer #>> '{rendered,body}', offer #>> '{rendered,html}',
             offer ->> 'order', nullif(offer ->> 'occurred_at', ''), offer ->> 'time_zone', send_after, sendonce.read_time(offer ->> 'expires_at'),
-            greatest(send_after, coalesce(sendonce.read_time(offer ->> 'occurred_at'), now())), offer ->> 'offered_by', offer ->> 'left_out',
+            greatest(send_after, coalesce(occurred_at, now())), offer ->> 'offered_by', offer ->> 'left_out',
             offer ->> 'parcel', (offer -> 'withdraw')::boolean, nullif(offer ->> 'priority' = 'high', false), (offer -> 'already_told')::boolean,
-            offer -> 'metadata', offer ->> 'traceparent'
+            offer -> 'metadata', offer ->> 'traceparent', occurred_at
         FROM valid ORDER BY id, place
         ON CONFLICT (id) DO NOTHING
         RETURNING seq, nextval('sendonce.river_job_id_seq') AS job_id, id, brand, channel, greatest(send_after, now()) AS ready_at,
+            sendonce.customer_of(brand, channel, recipient, email) AS customer, coalesce(place_at, created_at) AS place_at,
             sendonce.job_priority(urgent, already_told) AS priority, CASE WHEN withdraws THEN 'withdrawal' WHEN already_told THEN 'told_elsewhere' END AS silence,
             -- A text that is not rendered yet gets a turn at once, so that its segments, or its lack, are known while it waits.
             CASE WHEN body IS NULL AND channel = 'sms' THEN now() ELSE greatest(send_after, now()) END AS run_at
     ), opened AS (
-        INSERT INTO sendonce.open (seq, job_id, brand, channel, ready_at, reason)
-        SELECT seq, job_id, brand, channel, ready_at, CASE WHEN ready_at > now() THEN 'send_after' ELSE coalesce(silence, '') END FROM saved
+        INSERT INTO sendonce.open (seq, job_id, brand, channel, customer, place_at, place, ready_at, reason)
+        SELECT seq, job_id, brand, channel, customer, place_at, seq, ready_at, CASE WHEN ready_at > now() THEN 'send_after' ELSE coalesce(silence, '') END FROM saved
     ), jobs AS (
         -- No backlog or pause delays the queue retry.
         INSERT INTO sendonce.river_job (id, kind, queue, args, max_attempts, priority, scheduled_at, state)
@@ -1395,6 +1445,22 @@ BEGIN
             || CASE WHEN offer ->> 'template' IS NULL THEN ' or text' ELSE ', template or data' END
         ELSE offer ->> 'problem' END
     FROM judged ORDER BY place;
+END $function$;
+
+CREATE OR REPLACE FUNCTION sendonce.story(of_seq bigint)
+ RETURNS json
+ LANGUAGE plpgsql
+ STABLE
+AS $function$
+BEGIN
+    RETURN (SELECT json_build_object('occurred_at', n.place_at, 'withdrawal', (
+        SELECT to_json(latest) FROM (SELECT w.id, coalesce(w.place_at, w.created_at) AS at, w.created_at FROM sendonce.notice w
+            WHERE w.withdraws AND w.parcel = n.parcel AND w.brand = n.brand ORDER BY 2 DESC LIMIT 1) latest), 'later', (
+        SELECT json_agg(later) FROM (SELECT s.id, s.state, s.reason, s.ready_at, s.attempts FROM sendonce.entry s
+            WHERE s.parcel = n.parcel AND sendonce.contact_key(s.recipient, s.email) = sendonce.contact_key(n.recipient, n.email) AND s.brand = n.brand
+                AND (coalesce(s.place_at, s.created_at), coalesce(s.place, s.seq)) > (coalesce(n.place_at, n.created_at), coalesce(n.place, n.seq))
+                AND s.state <> 'not_sent' LIMIT 20) later))
+    FROM sendonce.notice n WHERE n.seq = of_seq);
 END $function$;
 
 CREATE OR REPLACE FUNCTION sendonce.system_id()

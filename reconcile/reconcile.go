@@ -11,6 +11,7 @@ import (
 
 	"github.com/riverqueue/river"
 	"go.uber.org/zap"
+	"golang.org/x/time/rate"
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/customer"
@@ -65,6 +66,7 @@ type reconciler struct {
 	accounts []*account
 	// scanned is where the walk over the pending notices stands.
 	scanned atomic.Int64
+	pruning rate.Sometimes
 }
 
 // Register adds the reconciler, its queue and its schedule to a River configuration that has
@@ -74,7 +76,7 @@ func Register(ctx context.Context, into *river.Config, config Config) (between f
 		config.Routes = routing.Single(config.Gateway)
 	}
 	timing := config.Ledger.Timing()
-	r := &reconciler{Config: config, running: ctx, timing: timing}
+	r := &reconciler{Config: config, running: ctx, timing: timing, pruning: rate.Sometimes{Interval: 10 * time.Minute}}
 	r.accounts = r.newAccounts()
 	river.AddWorker(into.Workers, r)
 	// A slow read keeps its pass open, and must not keep the next pass from starting.
@@ -114,7 +116,7 @@ func (r *reconciler) Work(ctx context.Context, _ *river.Job[args]) error {
 	}
 	parts.Go(func() error {
 		return errors.Join(r.Ledger.EmptyOldLanes(ctx), r.sweepPending(ctx, until), r.endQuietWaits(ctx, until), r.Ledger.CompactTotals(ctx), r.eraseOld(ctx, until),
-			home.Of(r.Ledger).ForgetGaps(ctx, r.timing.ExpireAfter))
+			r.prune(ctx))
 	})
 	parts.Go(func() error { return r.tendReplies(ctx, until) })
 	err := errors.Join(overdueErr, parts.Wait())

@@ -2,11 +2,13 @@ package reconcile
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
 	"go.uber.org/zap"
 
+	"github.com/sendonce/sendonce/internal/home"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
@@ -102,4 +104,12 @@ func (r *reconciler) eraseOld(ctx context.Context, until time.Time) error {
 			return err
 		}
 	}
+}
+
+// prune drops what no rule reads any more. That scans whole tables, so it is done only now and then.
+func (r *reconciler) prune(ctx context.Context) (err error) {
+	r.pruning.Do(func() {
+		err = errors.Join(r.Ledger.ForgetCounts(ctx), home.Of(r.Ledger).ForgetGaps(ctx, r.timing.ExpireAfter))
+	})
+	return err
 }

@@ -16,7 +16,7 @@ const allDownPoll = 100 * time.Millisecond
 // firstPermit returns a permit from the first of the gates that is not down, waiting for one until ctx ends.
 // Only a pending notice is ever given more than one gate, so failover moves only what is proven unsent.
 func firstPermit(ctx context.Context, entry *lifecycle.Entry, gates []*gate) (*permit, bool) {
-	w := waiter{fresh: entry.State == notice.Pending, hasSpare: len(gates) > 1}
+	w := waiter{fresh: entry.State == notice.Pending, hasSpare: len(gates) > 1, urgent: entry.Urgent}
 	if !w.hasSpare {
 		return gates[0].enterAtRate(ctx, entry.Text, w)
 	}

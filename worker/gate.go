@@ -23,8 +23,8 @@ type gate struct {
 	via     *routing.Route
 	// config has the route's name in its log.
 	config Config
-	// booking is held by the one job that has booked a span of the route's rate.
-	booking chan struct{}
+	// booking is held by the one job that has booked a span of the route's rate. Urgent jobs have their own.
+	booking, urgentBooking chan struct{}
 
 	mu    sync.Mutex
 	route *flow.Route
@@ -40,6 +40,8 @@ type waiter struct {
 	fresh bool
 	// hasSpare is set for a job that leaves the line when the route goes down.
 	hasSpare bool
+	// urgent is set for a job that goes ahead of those that are not.
+	urgent bool
 	// granted gets its post, or nil when it must leave.
 	granted chan *flow.Post
 }
@@ -49,7 +51,7 @@ type line []waiter
 // newGate takes the harmless read with which an open breaker probes the route.
 func newGate(ctx context.Context, process string, via *routing.Route, config Config, probe func(context.Context) error) *gate {
 	config.Gateway, config.Log = via.Gateway, config.Log.With(zap.String("route", via.Name))
-	g := &gate{running: ctx, via: via, config: config, booking: make(chan struct{}, 1), route: flow.NewRoute(config.Concurrency, config.Rate)}
+	g := &gate{running: ctx, via: via, config: config, booking: make(chan struct{}, 1), urgentBooking: make(chan struct{}, 1), route: flow.NewRoute(config.Concurrency, config.Rate)}
 	g.timer = time.AfterFunc(0, func() {})
 	go (&prober{gate: g, process: process, config: config, probe: probe, read: make(chan struct{}, 1)}).run(ctx)
 	return g
@@ -130,7 +132,13 @@ func (g *gate) enter(ctx context.Context, w waiter) (*permit, bool) {
 	if w.granted = make(chan *flow.Post, 1); w.fresh {
 		waiting = &g.freshPosts
 	}
-	g.with(func(*flow.Route, time.Time) { *waiting = append(*waiting, w) })
+	g.with(func(*flow.Route, time.Time) {
+		place := len(*waiting)
+		for w.urgent && place > 0 && !(*waiting)[place-1].urgent {
+			place--
+		}
+		*waiting = slices.Insert(*waiting, place, w)
+	})
 	waited := len(w.granted) == 0
 
 	select {

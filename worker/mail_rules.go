@@ -37,17 +37,19 @@ func (m *mails) applyRules(e *lifecycle.Entry) (time.Duration, []*routing.Route)
 	return 0, nil
 }
 
-// wordMail gives a mail its subject and body, once, or has it wait for its template. It reports whether the mail may go on.
+// wordMail gives a mail its subject and body, or has it wait for its template. It reports whether the mail may go on.
 func (m *mails) wordMail(e *lifecycle.Entry) bool {
-	if !e.MailUnworded() {
+	if !e.MailUnworded() && !e.MayReword() {
 		return true
 	}
 	var mail lifecycle.Mail
 	if e.Template != "" {
 		made, err := m.templates.Mail(wordingOf(e))
 		if err != nil {
-			e.Lack(err.Error())
-			return false
+			if e.MailUnworded() {
+				e.Lack(err.Error())
+			}
+			return !e.MailUnworded()
 		}
 		mail = lifecycle.Mail(made)
 	}

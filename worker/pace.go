@@ -17,9 +17,13 @@ func (g *gate) enterAtRate(ctx context.Context, text string, w waiter) (*permit,
 	if g.via.Rate == 0 {
 		return g.enter(ctx, w)
 	}
+	booking := g.booking
+	if w.urgent {
+		booking = g.urgentBooking
+	}
 	select {
-	case g.booking <- struct{}{}:
-		defer func() { <-g.booking }()
+	case booking <- struct{}{}:
+		defer func() { <-booking }()
 	case <-ctx.Done():
 		return nil, false
 	}

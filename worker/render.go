@@ -13,16 +13,18 @@ import (
 
 // render gives a notice the text that it still needs, or has it wait for its template. It reports whether the notice may go on.
 func (s *sender) render(e *lifecycle.Entry) bool {
-	if !e.Unrendered() {
+	if !e.Unrendered() && !e.MayReword() {
 		return true
 	}
 	text, err := s.templates.Text(wordingOf(e))
-	if err != nil {
+	switch {
+	case err == nil:
+		e.Render(text)
+	case e.Unrendered():
 		e.Lack(err.Error())
-		return false
 	}
-	e.Render(text)
-	return true
+	// An edit that breaks the template leaves the last good text.
+	return !e.Unrendered()
 }
 
 // keepText stores a text whose first attempt has been put off, so that the waiting notice shows it.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/riverqueue/river"
+	"go.uber.org/zap"
 
 	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ledger"
@@ -36,7 +37,10 @@ func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.E
 			return nil
 		}
 		e.CloseIfSilent()
-		wait, choice = s.channels[e.Channel].applyRules(e)
+		e.FollowParcel()
+		if wait, choice = s.channels[e.Channel].applyRules(e); len(choice) > 0 {
+			wait = e.AwaitTurn()
+		}
 		if wait > 0 || e.State != notice.Pending || e.AutoResend == 0 {
 			return nil
 		}
@@ -50,6 +54,9 @@ func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.E
 	case err != nil:
 		err = s.unread(ctx, job, err)
 	case entry.State.Closed() || entry.State == notice.Unconfirmed:
+		if entry.Withdraws {
+			s.followParcel(ctx, entry)
+		}
 		err = ended(ctx, entry)
 	case entry.Halt != "" && entry.State == notice.Pending && entry.Traits().Queue == "":
 		return entry, nil, nil
@@ -61,7 +68,7 @@ func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.E
 	case entry.State == notice.Sending:
 		return entry, []*gate{s.gates[s.routes.Poster(entry)]}, nil
 	case wait > 0:
-		err = s.wait(ctx, job, entry, wait, "pending: it waits ("+string(entry.Reason)+").")
+		err = s.wait(ctx, job, entry, wait, "pending: it waits ("+cmp.Or(string(entry.Reason), "behind an earlier text to the same phone")+").")
 	case s.routes.Brands[entry.Brand] == nil && entry.Traits().Queue == "":
 		// Its brand's queue is worked only by a process that knows the brand.
 		err = s.move(ctx, job, ledger.PendingQueueOf(entry), 0, "pending: its brand is not in this process's settings.")
@@ -94,6 +101,13 @@ func (s *sender) load(ctx context.Context, job *river.Job[args]) (*lifecycle.Ent
 		return nil, s.unread(ctx, job, err)
 	}
 	return read, nil
+}
+
+// followParcel has the parcel's other notices read as withdrawn or replaced at once. If that fails, their own jobs or the reconciler see to it.
+func (s *sender) followParcel(ctx context.Context, e *lifecycle.Entry) {
+	if err := s.ledger.FollowParcel(ctx, e); err != nil && ctx.Err() == nil {
+		s.log.Warn("the other notices about the parcel were not updated yet", zap.String("notice_id", e.ID), zap.Error(err))
+	}
 }
 
 // passOn answers for a notice that this replica's settings cannot serve. Its job visits each other replica in turn, on that

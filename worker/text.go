@@ -64,20 +64,11 @@ func (s texts) admit(ctx, wait context.Context, _ *river.Job[args], entry *lifec
 	if !s.mayPost(entry) {
 		return s.equip(gates[0].lookupPermit()), nil
 	}
-	leaveLine, waited := func() {}, false
-	if entry.State == notice.Pending {
-		if leaveLine, waited = s.twins.join(wait, entry); leaveLine == nil {
-			return nil, snooze(ctx, minTwinWait, "pending: it waits behind the same text to the same number.")
-		}
-	}
 	granted, ok := firstPermit(wait, entry, gates)
 	if !ok {
-		defer leaveLine()
 		s.keepText(ctx, entry)
 		return nil, snooze(ctx, 0, "pending: it waits for the gateway to recover, or for the rate.")
 	}
-	granted.atEnd(leaveLine)
-	granted.waited = granted.waited || waited
 	return s.equip(granted), nil
 }
 

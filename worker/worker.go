@@ -40,7 +40,6 @@ type sender struct {
 	channels  map[notice.Channel]channel
 	timeout   time.Duration
 	gates     map[*routing.Route]*gate
-	twins     twinLines
 	gaps      *lookup.Gaps
 	heard     map[*routing.Route]chan struct{}
 	log       *zap.Logger
@@ -86,7 +85,9 @@ func (s *sender) Work(ctx context.Context, job *river.Job[args]) error {
 	if err != nil {
 		return s.ledgerDown(ctx, job, err)
 	}
-	permit.report(entry, attempt, end.err)
+	if permit.report(entry, attempt, end.err); entry.Parcel != "" {
+		s.followParcel(ctx, entry)
+	}
 	return s.finish(ctx, job, entry, end.err)
 }
 

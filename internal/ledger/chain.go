@@ -30,14 +30,15 @@ const suspendedSQL = `SELECT EXISTS (
 
 const addSuccessorSQL = `WITH content AS (
 	INSERT INTO sendonce.notice (seq, id, resend_of, channel, brand, recipient, email, body, template, data, locale, subject, mail_body, mail_html,
-		order_number, occurred_at, time_zone, send_after, expires_at, fresh_from, auto_resend, parcel, urgent, metadata, traceparent)
+		order_number, occurred_at, time_zone, send_after, expires_at, fresh_from, auto_resend, parcel, urgent, metadata, traceparent, place_at, place)
 	SELECT nextval('sendonce.notice_seq'), @id, id, @channel, brand, nullif(@to, ''), email, nullif(@text, ''), nullif(@template, ''), CASE WHEN @template <> '' THEN data END, locale,
 		nullif(@subject, ''), nullif(@mail_body, ''), nullif(@mail_html, ''), order_number, occurred_at, time_zone, send_after, @expires_at, @fresh_from, nullif(@auto_resend::smallint, 0),
-		parcel, urgent, metadata, traceparent
-	FROM sendonce.notice WHERE id = @predecessor RETURNING seq, id, channel, brand, urgent
+		parcel, urgent, metadata, traceparent, coalesce(place_at, created_at), coalesce(place, seq)
+	FROM sendonce.notice WHERE id = @predecessor RETURNING seq, id, channel, brand, urgent, recipient, email, place_at, place
 ), opened AS (
-	INSERT INTO sendonce.open (seq, job_id, channel, brand, ready_at, reason, detail, code, fault, poster, holds)
-	SELECT seq, ` + nextJobID + `, channel, brand, @ready_at, @reason, nullif(@detail, ''), nullif(@code, ''), nullif(@fault, ''), nullif(@poster::bigint, 0), @holds
+	INSERT INTO sendonce.open (seq, job_id, channel, brand, ready_at, reason, detail, code, fault, poster, holds, customer, place_at, place)
+	SELECT seq, ` + nextJobID + `, channel, brand, @ready_at, @reason, nullif(@detail, ''), nullif(@code, ''), nullif(@fault, ''), nullif(@poster::bigint, 0), @holds,
+		sendonce.customer_of(brand, channel, recipient, email), place_at, place
 	FROM content RETURNING job_id, ready_at
 ), added AS (SELECT * FROM content, opened) ` + insertAddedJobs
 

@@ -23,6 +23,7 @@ func (w *writing) queueEffects(batch *pgx.Batch) {
 	queueEvents(batch, won)
 	queueFollowUps(batch, won)
 	queueTotals(batch, won)
+	queueCounts(batch, won)
 	queueRefusals(batch, w.calls) // What a gateway has shown is true even of a change that lost its race.
 	if slices.ContainsFunc(won, func(call *save) bool { return call.entry.Unsaved.Remembered }) {
 		batch.Queue(`UPDATE sendonce.gap SET forgot = 'adoption' WHERE forgot IS NULL AND id = (SELECT max(id) FROM sendonce.gap)`)

@@ -18,6 +18,10 @@ func eraseSQL(closed, mails string) string {
 	), thinned AS (
 		DELETE FROM sendonce.event WHERE seq = ANY(ARRAY(SELECT seq FROM closed WHERE state IN ('accepted', 'delivered')))
 			AND lines !~ '"by":|"reason":"(canceled|expired|absent)"|"state":"(accepted|delivered)"'
+	), uncounted AS (
+		DELETE FROM sendonce.counted WHERE ctid = ANY(ARRAY(SELECT c.ctid FROM sendonce.notice n, LATERAL (SELECT ctid FROM sendonce.counted
+			WHERE customer = sendonce.customer_of(n.brand, n.channel, n.recipient, n.email) AND seq = n.seq OFFSET 0) c
+			WHERE n.seq = ANY(ARRAY(SELECT seq FROM closed UNION ALL SELECT seq FROM mails))))
 	) UPDATE sendonce.notice SET recipient = NULL, body = NULL, time_zone = NULL, email = NULL, data = NULL, metadata = NULL, locale = NULL, subject = NULL, mail_body = NULL, mail_html = NULL, erased_at = now()
 	WHERE seq = ANY(ARRAY(SELECT seq FROM closed UNION ALL SELECT seq FROM mails))`
 }

@@ -50,9 +50,9 @@ func (l *Ledger) list(ctx context.Context, filter Filter, limit int, cursor stri
 	if filter.Prefix != "" {
 		position, descending = `@after_id`, backwards
 	}
-	first, beyond := ` ORDER BY place LIMIT @limit`, ` > `+position
+	first, beyond := ` ORDER BY rank LIMIT @limit`, ` > `+position
 	if descending {
-		first, beyond = ` ORDER BY place DESC LIMIT @limit`, ` < `+position
+		first, beyond = ` ORDER BY rank DESC LIMIT @limit`, ` < `+position
 	}
 	if cursor != "" {
 		seq, id, err := readCursor(cursor)
@@ -70,7 +70,7 @@ func (l *Ledger) list(ctx context.Context, filter Filter, limit int, cursor stri
 		if cursor != "" {
 			part.where += ` AND ` + place + beyond
 		}
-		queries[i] = `(SELECT n.seq, ` + place + ` AS place FROM ` + part.from + ` WHERE ` + part.where + first + `)`
+		queries[i] = `(SELECT n.seq, ` + place + ` AS rank FROM ` + part.from + ` WHERE ` + part.where + first + `)`
 	}
 	var records []Record
 	batch := &pgx.Batch{}

@@ -21,7 +21,7 @@ const entryColumns = `n.seq, n.id, n.recipient, n.body, n.time_zone, n.brand, n.
 	n.occurred_at IS NOT NULL, coalesce(n.looked_up, 0), n.ready_at, n.held_at, coalesce(n.holds, 0), coalesce(n.new_jobs, 0),
 	n.twin, n.attempt, n.deadline, coalesce(n.spent, 0), coalesce(n.lookups, 0), n.key_void IS TRUE, n.doubts, n.awaiting,
 	n.closed_at, n.message_id, n.resent_as, n.absence, n.unwanted IS TRUE, n.stopped_in_doubt IS TRUE, coalesce(n.segments, 0), n.price::text, n.currency, n.country,
-	n.task, coalesce(n.done, 0), n.route, n.gateway, n.account, n.workspace, n.sender_from, n.sender_service, ` + optOutsOf
+	n.task, coalesce(n.done, 0), n.route, n.gateway, n.account, n.workspace, n.sender_from, n.sender_service, ` + customerColumns + `, ` + storyColumn + `, ` + optOutsOf
 
 // reading is what a batch of entries shares, and so is read once for all of them.
 type reading struct {
@@ -49,6 +49,7 @@ func (l *Ledger) queueReading(batch *pgx.Batch) *reading {
 func (r *reading) scanEntry(row pgx.Row, more ...any) (*lifecycle.Entry, error) {
 	e := &lifecycle.Entry{Timing: r.timing, PausedRoutes: r.pausedRoutes}
 	var history *optout.History
+	var story *lifecycle.Story
 	text, instant := postgres.Text, postgres.Instant
 	err := row.Scan(append([]any{
 		&e.Seq, &e.ID, text(&e.To), text(&e.Text), text(&e.TimeZone), &e.Brand, text(&e.Order), text(&e.Template), text(&e.Data), text(&e.Locale),
@@ -60,8 +61,12 @@ func (r *reading) scanEntry(row pgx.Row, more ...any) (*lifecycle.Entry, error) 
 		&e.Twin, (*zeronull.Int8)(&e.Current), instant(&e.Deadline), &e.Spent, &e.Lookups, &e.KeyVoid, &e.Doubts, (*zeronull.Text)(&e.Awaiting),
 		instant(&e.ClosedAt), text(&e.MessageID), text(&e.ResentAs), (*zeronull.Text)(&e.Absence), &e.Unwanted, &e.StoppedInDoubt,
 		&e.Cost.Segments, text(&e.Cost.Price), text(&e.Cost.Currency), text(&e.Cost.Country),
-		(*zeronull.Text)(&e.FollowUp.Task), &e.FollowUp.Done, &e.Route, text(&e.Gateway), text(&e.Account), text(&e.Workspace), text(&e.Sender.From), text(&e.Sender.Service), &history,
+		(*zeronull.Text)(&e.FollowUp.Task), &e.FollowUp.Done, &e.Route, text(&e.Gateway), text(&e.Account), text(&e.Workspace), text(&e.Sender.From), text(&e.Sender.Service),
+		&e.Customer.Key, &e.Customer.Chain, &e.Customer.Ahead, &e.Customer.Counted, &story, &history,
 	}, more...)...)
+	if story != nil {
+		e.Story = *story
+	}
 	if history != nil {
 		e.OptOuts = history.Standing(e.To, e.Brand)
 	}
@@ -86,7 +91,7 @@ func where(condition string) string { return `FROM sendonce.entry n WHERE ` + co
 
 // atSeqs is the clauses for the entries n whose seqs a query selects, in its order.
 func atSeqs(query string) string {
-	return `FROM unnest(ARRAY(` + query + `)) WITH ORDINALITY AS wanted (seq, place) JOIN sendonce.entry n ON n.seq = ANY(ARRAY[wanted.seq]) ORDER BY place`
+	return `FROM unnest(ARRAY(` + query + `)) WITH ORDINALITY AS wanted (seq, nth) JOIN sendonce.entry n ON n.seq = ANY(ARRAY[wanted.seq]) ORDER BY wanted.nth`
 }
 
 func (l *Ledger) entries(ctx context.Context, clauses string, args ...any) (entries []*lifecycle.Entry, err error) {

@@ -85,6 +85,9 @@ func (l *Ledger) whyPassedOver(ctx context.Context, call *save) error {
 	if err != nil || stored.Version != entry.Version || stored.Era != entry.Era || entry.Unsaved.Posting && entry.Traits().ToPhone && !stored.OptOuts.Allows(entry.Poster()) {
 		return cmp.Or(err, ErrStale)
 	}
+	if counted := entry.Unsaved.Counted; counted != nil && slices.ContainsFunc(stored.Customer.Counted, func(c lifecycle.Counted) bool { return c.Nth == counted.Nth }) {
+		return ErrStale
+	}
 	if call.begins() {
 		if _, inDoubt, err := l.TwinDoubtAge(ctx, entry); err != nil || inDoubt {
 			return cmp.Or(err, ErrTwinInDoubt)
@@ -180,15 +183,15 @@ func newWriting(guards *pgx.Batch, calls []*save, short bool) *writing {
 	guards.Queue(writingSQL, lockWait).QueryRow(func(row pgx.Row) error { return row.Scan(&w.now, &w.era, &w.webhooks, nil) })
 
 	var begins, accepts, advances, others []*save
-	seqs, twins := make(map[int64]bool, len(calls)), map[string]bool{}
+	seqs, twins, customers := make(map[int64]bool, len(calls)), map[string]bool{}, map[int64]bool{}
 	for _, call := range calls {
 		call.won, call.written = false, false
-		// Of two changes to one notice, or two twins, the second would lose. It is passed over here, so that it fails no statement.
-		if seqs[call.entry.Seq] || call.begins() && twins[string(call.entry.Twin)] {
+		// Of two changes to one notice, or posts of two twins or to one customer, the second would lose. It is passed over here, so that it fails no statement.
+		if seqs[call.entry.Seq] || call.begins() && twins[string(call.entry.Twin)] || call.entry.Unsaved.Counted != nil && customers[call.entry.Customer.Key] {
 			continue
 		}
 		if seqs[call.entry.Seq] = true; call.begins() {
-			twins[string(call.entry.Twin)] = true
+			twins[string(call.entry.Twin)], customers[call.entry.Customer.Key] = true, true
 		}
 		switch {
 		case !short || call.lines != "":
@@ -231,6 +234,8 @@ func refusedRow(err error) error {
 		return nil
 	case failure.ConstraintName == "doubt_pkey":
 		return ErrTwinInDoubt
+	case failure.ConstraintName == "counted_pkey":
+		return ErrStale
 	case failure.ConstraintName == "one_notice_per_message":
 		return lifecycle.ErrMessageTaken
 	case pgerrcode.IsIntegrityConstraintViolation(failure.Code), pgerrcode.IsDataException(failure.Code),

@@ -46,7 +46,7 @@ type Scan struct {
 }
 
 // ScanPending looks at the next scan.Limit pending notices and returns those that are
-// expired or have no live job, with where to go on: zero once the walk is complete.
+// expired, have no live job or share a parcel, with where to go on: zero once the walk is complete.
 func (l *Ledger) ScanPending(ctx context.Context, scan Scan) (strays []Stray, next int64, err error) {
 	args := pgx.NamedArgs{"after": scan.After, "limit": scan.Limit, "stuck_after": l.timing.StuckAfter(), "expire_after": l.timing.ExpireAfter}
 	const page = `FROM sendonce.pending WHERE seq > @after ORDER BY seq`
@@ -55,10 +55,10 @@ func (l *Ledger) ScanPending(ctx context.Context, scan Scan) (strays []Stray, ne
 	batch.Queue(`SELECT coalesce((SELECT seq `+page+` OFFSET @limit::integer - 1 LIMIT 1), 0)`, args).
 		QueryRow(func(row pgx.Row) error { return row.Scan(&next) })
 	batch.Queue(`SELECT id, job_id, canceled, jobless FROM (
-			SELECT `+strayColumns+`, n.expiry
-			FROM (SELECT id, job_id, job_canceled, coalesce(expires_at, fresh_from + @expire_after::interval) AS expiry `+page+` LIMIT @limit) n
+			SELECT `+strayColumns+`, n.expiry, `+inStory+` AS in_story
+			FROM (SELECT seq, id, brand, parcel, recipient, email, job_id, job_canceled, coalesce(expires_at, fresh_from + @expire_after::interval) AS expiry `+page+` LIMIT @limit) n
 			`+joinJob+`
-		) seen WHERE canceled OR jobless OR expiry <= now()`, args).Query(func(rows pgx.Rows) (err error) {
+		) seen WHERE canceled OR jobless OR in_story OR expiry <= now()`, args).Query(func(rows pgx.Rows) (err error) {
 		strays, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Stray])
 		return err
 	})

@@ -115,13 +115,14 @@ func (e *Entry) Take(route string) {
 // A notice already in doubt is posted again only if repost is set and that is safe.
 func (e *Entry) Begin(contract gateway.Contract, jobID int64, repost bool) (Attempt, error) {
 	traits := e.Traits()
-	fresh := e.State == notice.Pending && e.worded() && (traits.gateway == "" || traits.gateway == contract.Name)
+	fresh := e.State == notice.Pending && e.worded() && e.Reason != notice.Replaced && e.overLimit() == "" && (traits.gateway == "" || traits.gateway == contract.Name)
 	again := traits.HasLog && e.State == notice.Sending && e.Current == 0 && e.AttemptsLeft() > 0 && e.PostedWith(contract)
 	if !fresh && !again || e.Unsure() {
 		return Attempt{}, Refusal("no attempt may begin")
 	}
 	attempt := Attempt{ID: newAttemptID(), Posts: fresh || (repost && e.MayRepost(contract)), Doubt: e.Doubt(), Unlogged: !traits.HasLog, to: e.To, route: e.Route, sender: optout.SenderOf(contract)}
 	if fresh {
+		e.countPost()
 		e.Route = cmp.Or(traits.Route, e.Route)
 		e.Posts = Posts{
 			Attempts: e.Attempts, Twin: e.TwinDigest(),

@@ -13,12 +13,17 @@ type Wording struct {
 // Unrendered reports whether the notice still needs its text.
 func (e *Entry) Unrendered() bool { return e.State == notice.Pending && e.Text == "" }
 
-// Render gives the notice its text, once. The text is stored with the next change, which is the beginning
+// MayReword reports whether an edit to its template can still mend the notice. The first post fixes its words, and a forgotten one may have.
+func (e *Entry) MayReword() bool {
+	return e.State == notice.Pending && e.Template != "" && e.Attempts == 0 && e.ResendOf == "" && !e.Unsure()
+}
+
+// Render gives the notice its text. A first text is stored with the next change, which is the beginning
 // of the first attempt at the latest, so rendering costs no write of its own.
 func (e *Entry) Render(text string) {
-	if e.Unrendered() {
+	if e.Unrendered() || e.MayReword() && text != e.Text {
+		e.Unsaved.Any = e.Unsaved.Any || e.Paused || e.Text != ""
 		e.Text, e.Unsaved.Rendered = text, true
-		e.Unsaved.Any = e.Unsaved.Any || e.Paused
 	}
 }
 

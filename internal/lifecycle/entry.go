@@ -75,6 +75,9 @@ type Entry struct {
 	// Superseded marks a successor that was canceled because an earlier message went out after all.
 	Superseded bool
 
+	Customer Customer
+	Story    Story
+
 	// Dated is set if the order service said when it occurred.
 	Dated bool
 	// LookedUp names the newest gap in which it has looked itself up, and Gap spans those in which it has yet to.
@@ -140,6 +143,8 @@ type Change struct {
 	// Learnt is an opt-out that the gateway has shown. OutlivedRefusal is set if a sender that once refused the number has taken this text.
 	Learnt          *optout.PhoneWord
 	OutlivedRefusal bool
+	// Counted is set if the post that begins counts towards the customer's limits.
+	Counted *Counted
 	// Remembered is set if a receipt has shown a post that the database had forgotten.
 	Remembered bool
 }

@@ -61,8 +61,8 @@ func (e *Entry) Face(standing Standing) {
 
 func (e *Entry) couldHaveGoneIn(gap Gap) bool {
 	ours := gap.Until.Add(ClockMargin)
-	switch byHand := e.ResendOf != "" && e.AutoResend == 0 && !e.FreshFrom.Before(e.CreatedAt); {
-	case gap.Until.IsZero(), byHand && e.CreatedAt.After(gap.Until):
+	switch {
+	case gap.Until.IsZero(), e.resentByHand() && e.CreatedAt.After(gap.Until):
 		return false
 	case !e.Traits().HasLog:
 		// Without a log to look in, only a sign of lost commits is reason enough to hold a message back for good.

@@ -17,13 +17,15 @@
 //	successor.go  a closed notice is resent, by hand or by rule
 //	mail.go       a mail follows a text that cannot arrive, and is never repeated
 //	chain.go      a late receipt cancels either
-//	content.go    a template is rendered, once
+//	content.go    a template is rendered, until the first post
 //	silent.go     a withdrawal, or a notice that was already told, closes with no post
 //	optout.go     an opt-out stops a text, or is learnt from a refusal
 //	cost.go       a receipt says what a message costs
 //	channel.go    what differs between a text and a mail
 //	suppose.go    what a preview may assume
 //	gap.go        a notice that the database may have forgotten a post of looks itself up
+//	customer.go   a customer gets only so many messages, and gets them in order
+//	parcel.go     a later notice replaces an earlier one, and a withdrawal cancels both
 //	permission.go what an operator may do
 package lifecycle
 
@@ -60,6 +62,8 @@ type Timing struct {
 	ExpireAfter time.Duration
 	// AutoResends is how many automatic resends in a row one notice may get.
 	AutoResends int
+	// CustomerLimit and SameTextLimit bound what a brand sends one customer in LimitWindow. Zero is no limit.
+	CustomerLimit, SameTextLimit int
 }
 
 // MaxPermitWait is the longest that a running job waits for its permit before it returns to the queue.

@@ -30,9 +30,9 @@ func (e *Entry) MailUnworded() bool {
 
 // WordMail is Render for a mail. An empty body stands for the notice's text, and an empty subject for the body's opening words.
 func (e *Entry) WordMail(mail Mail) {
-	if e.MailUnworded() {
+	mail.Subject = cmp.Or(mail.Subject, SubjectOf(cmp.Or(mail.Body, e.Text)))
+	if e.MailUnworded() || e.Traits().HasSubject && e.MayReword() && mail != e.Mail {
 		e.Mail, e.Unsaved.Rendered = mail, true
-		e.Mail.Subject = cmp.Or(mail.Subject, SubjectOf(e.Words()))
 	}
 }
 

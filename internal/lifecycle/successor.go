@@ -55,6 +55,9 @@ func (c *Chain) Resend(e *Entry, correction Correction, confirmed Facts, by stri
 		note += ", though it was never proved that " + unproved.ID + " was not sent"
 	}
 	from.note(by, note+".")
+	if next.Template != "" && !slices.ContainsFunc(c.Notices, func(n *Entry) bool { return n.Attempts > 0 || n.MessageID != "" }) {
+		next.Text, next.Mail = "", Mail{} // No post has fixed its words.
+	}
 	return next, nil
 }
 
@@ -86,7 +89,7 @@ func (e *Entry) droppedForOurFault() bool {
 // followIfDue gives the last notice its successor by rule, which keeps its deadline: a resend, or else a mail.
 func (c *Chain) followIfDue() {
 	last := c.Last()
-	if last.MayResend() != nil || c.Reached(last) != nil || last.Expired() || last.Unwanted {
+	if last.MayResend() != nil || c.Reached(last) != nil || last.Expired() || last.Unwanted || last.overtaken() {
 		return
 	}
 	failed, resends := last, last.AutoResend+1

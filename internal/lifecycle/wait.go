@@ -106,11 +106,12 @@ func (e *Entry) Expire() {
 	}
 }
 
-// StopIfUnwanted applies an expiry, and an operator's cancel of the notice's job in River UI.
+// StopIfUnwanted applies an expiry, what has become of its parcel, and an operator's cancel of the notice's job in River UI.
 func (e *Entry) StopIfUnwanted(jobCanceled bool) {
 	if jobCanceled {
 		e.Stop(notice.Canceled, "its job was canceled in River UI", "River UI")
 	}
+	e.FollowParcel()
 	e.Expire()
 }
 

@@ -50,6 +50,9 @@ func checkedLedger(ctx context.Context, pool *pgxpool.Pool, settings config.Conf
 }
 
 func timing(settings config.Config) lifecycle.Timing {
+	if len(settings.OnlyTo) > 0 {
+		settings.CustomerLimit, settings.SameTextLimit = 0, 0 // Only testers get messages.
+	}
 	return lifecycle.Timing{
 		Attempts:       settings.Attempts,
 		AttemptTimeout: settings.AttemptTimeout,
@@ -57,6 +60,8 @@ func timing(settings config.Config) lifecycle.Timing {
 		Settle:         settings.Settle,
 		ExpireAfter:    settings.ExpireAfter,
 		AutoResends:    settings.AutoResends,
+		CustomerLimit:  settings.CustomerLimit,
+		SameTextLimit:  settings.SameTextLimit,
 	}
 }
 

@@ -17,12 +17,25 @@ ALTER TABLE sendonce.former_notice SET (autovacuum_enabled = false);
 CREATE TABLE sendonce.former_progress (state text COLLATE "C" PRIMARY KEY, seq bigint NOT NULL, moved bigint NOT NULL);
 INSERT INTO sendonce.former_progress SELECT unnest('{pending,sending,unconfirmed,accepted,delivered,undelivered,not_sent}'::text[]), -1::bigint << 63, 0;
 
+-- The same for every spelling of one phone or, without a phone, of one address. Package phone's Key gives the same for a number.
+CREATE FUNCTION sendonce.contact_key(recipient text, email text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT CASE WHEN recipient LIKE '+5%' THEN regexp_replace(recipient, '^(?:([+]52)1(?=\d{10}$)|([+]54)9(?=\d{10}$)|([+]55\d\d)9(?=[6-9]\d{7}$))', '\1\2\3')
+        ELSE coalesce(recipient, lower(email COLLATE "C")) END
+$$;
+
+-- Whom a brand's message goes to. Limits and order go by it.
+CREATE FUNCTION sendonce.customer_of(brand text, channel text, recipient text, email text) RETURNS bigint LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT hashtextextended(brand || ' ' || sendonce.contact_key(CASE WHEN channel = 'sms' THEN recipient END, email), 0)
+$$;
+
 -- What a notice says, and to whom. It is kept for good: the unique id is the memory that stops a second text.
 -- It is written once, and changes only to be rendered and to be erased.
 CREATE TABLE sendonce.notice (
     seq          bigint      PRIMARY KEY, -- order of arrival
     created_at   timestamptz NOT NULL DEFAULT now(),
     fresh_from   timestamptz NOT NULL, -- where SENDONCE_EXPIRE_AFTER counts from
+    place_at     timestamptz, -- its place among a customer's notices, where that is not created_at and seq: its occurred_at, or its original's
+    place        bigint,
     send_after   timestamptz,
     expires_at   timestamptz,
     erased_at    timestamptz, -- NULL too where the first release erased it, which says so in the history
@@ -63,7 +76,8 @@ CREATE INDEX notice_by_arrival ON sendonce.notice (created_at);
 CREATE INDEX notice_by_recipient ON sendonce.notice (recipient) WHERE recipient IS NOT NULL;
 CREATE INDEX notice_by_email ON sendonce.notice (lower(email)) WHERE email IS NOT NULL;
 CREATE INDEX notice_by_brand ON sendonce.notice (brand, seq) WHERE brand <> 'default';
-CREATE INDEX notice_by_parcel ON sendonce.notice (parcel) WHERE parcel IS NOT NULL;
+CREATE INDEX notice_by_parcel ON sendonce.notice (parcel, sendonce.contact_key(recipient, email)) WHERE parcel IS NOT NULL;
+CREATE INDEX notice_withdrawals ON sendonce.notice (parcel) WHERE withdraws;
 CREATE INDEX notice_by_order ON sendonce.notice (sendonce.order_key(order_number)) WHERE order_number IS NOT NULL;
 -- Finds an order number inside the id of a notice that has no order field. The short pending list keeps each flush of it brief.
 CREATE INDEX notice_by_id_number ON sendonce.notice USING gin (array_remove(regexp_split_to_array(id, '[^0-9]+'), ''))
@@ -88,6 +102,9 @@ CREATE TABLE sendonce.open (
     ready_at     timestamptz NOT NULL, -- when a pending notice's wait for its time ends
     held_at      timestamptz, -- when the gateway last held a post back
     poster       bigint,
+    customer     bigint, -- these three keep a customer's texts in order
+    place_at     timestamptz,
+    place        bigint,
     looked_up    bigint, -- the newest gap in which it has looked itself up
     attempts     integer     NOT NULL DEFAULT 0, -- ever begun
     holds        integer     NOT NULL DEFAULT 0,
@@ -110,6 +127,19 @@ CREATE TABLE sendonce.open (
         WHEN 'sending' THEN twin IS NOT NULL AND reason = ''
         WHEN 'unconfirmed' THEN twin IS NOT NULL AND reason = ANY('{"",rejected,opted_out,blocked,expired,canceled}') ELSE false END)
 ) WITH (fillfactor = 50, autovacuum_vacuum_scale_factor = 0.05, vacuum_index_cleanup = on);
+
+CREATE INDEX open_in_order ON sendonce.open (customer, place_at, place);
+
+-- The posts of the last day that count towards a customer's limits. Two replicas that have counted the same ones cannot both add the next.
+CREATE TABLE sendonce.counted (
+    customer bigint      NOT NULL,
+    seq      bigint      NOT NULL,
+    chain    bigint      NOT NULL, -- the seq of its original
+    at       timestamptz NOT NULL,
+    nth      integer     NOT NULL,
+    words    integer     NOT NULL, -- a digest of its parcel and text
+    PRIMARY KEY (customer, nth)
+);
 
 -- The posts that may have made a message, from the beginning of the first until evidence settles them.
 -- The key is a digest of the number and the words, so two twins are never in doubt at once. A mail's is of its id.
@@ -221,7 +251,7 @@ SELECT c.*, n.id, n.created_at, n.channel, n.brand, n.recipient, n.resend_of,
 FROM sendonce.outcome c LEFT JOIN sendonce.notice n USING (seq) LEFT JOIN sendonce.poster p ON p.id = c.poster;
 
 CREATE VIEW sendonce.pending AS
-SELECT o.*, n.id, n.created_at, n.recipient, n.time_zone, n.fresh_from, n.expires_at, coalesce(p.route, 'default') AS route
+SELECT o.*, n.id, n.created_at, n.recipient, n.email, n.parcel, n.time_zone, n.fresh_from, n.expires_at, coalesce(p.route, 'default') AS route
 FROM sendonce.open o LEFT JOIN sendonce.notice n USING (seq) LEFT JOIN sendonce.poster p ON p.id = o.poster WHERE o.state = 'pending';
 
 CREATE VIEW sendonce.in_doubt AS
@@ -237,7 +267,7 @@ SELECT n.*, coalesce(o.version, c.version) AS version, coalesce(o.job_id, c.job_
     coalesce(o.reason, c.reason) AS reason, coalesce(o.detail, c.detail) AS detail, coalesce(o.code, c.code) AS code, coalesce(o.fault, c.fault) AS fault,
     coalesce(o.attempts, c.attempts) AS attempts, coalesce(o.superseded, c.superseded) AS superseded, coalesce(o.stock_lines, c.stock_lines) AS stock_lines,
     coalesce(d.first_post_at, c.first_post_at) AS first_post_at, coalesce(d.last_post_at, c.last_post_at) AS last_post_at, coalesce(d.due_at, f.due_at) AS due_at,
-    o.ready_at, o.looked_up, o.held_at, o.holds, o.new_jobs, o.job_canceled, o.twin, d.attempt, d.deadline, d.spent, d.lookups, d.key_void, d.doubts, d.awaiting,
+    o.ready_at, o.customer, o.looked_up, o.held_at, o.holds, o.new_jobs, o.job_canceled, o.twin, d.attempt, d.deadline, d.spent, d.lookups, d.key_void, d.doubts, d.awaiting,
     c.closed_at, c.message_id, c.listed_as, c.resent_as, c.absence, c.unwanted, c.stopped_in_doubt, c.segments, c.price, c.currency, c.country,
     f.task, f.done, coalesce(p.route, 'default') AS route, p.gateway, p.account, p.workspace, p.sender_from, p.sender_service
 FROM sendonce.notice n
@@ -246,6 +276,19 @@ LEFT JOIN sendonce.doubt d ON d.twin = ANY(ARRAY[o.twin])
 LEFT JOIN sendonce.outcome c ON c.seq = ANY(ARRAY[CASE WHEN o.seq IS NULL THEN n.seq END])
 LEFT JOIN sendonce.follow_up f ON f.seq = ANY(ARRAY[c.seq])
 LEFT JOIN sendonce.poster p ON p.id = coalesce(o.poster, c.poster);
+
+-- The other notices that bear on one with a parcel, as a lifecycle.Story.
+CREATE FUNCTION sendonce.story(of_seq bigint) RETURNS json LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT json_build_object('occurred_at', n.place_at, 'withdrawal', (
+        SELECT to_json(latest) FROM (SELECT w.id, coalesce(w.place_at, w.created_at) AS at, w.created_at FROM sendonce.notice w
+            WHERE w.withdraws AND w.parcel = n.parcel AND w.brand = n.brand ORDER BY 2 DESC LIMIT 1) latest), 'later', (
+        SELECT json_agg(later) FROM (SELECT s.id, s.state, s.reason, s.ready_at, s.attempts FROM sendonce.entry s
+            WHERE s.parcel = n.parcel AND sendonce.contact_key(s.recipient, s.email) = sendonce.contact_key(n.recipient, n.email) AND s.brand = n.brand
+                AND (coalesce(s.place_at, s.created_at), coalesce(s.place, s.seq)) > (coalesce(n.place_at, n.created_at), coalesce(n.place, n.seq))
+                AND s.state <> 'not_sent' LIMIT 20) later))
+    FROM sendonce.notice n WHERE n.seq = of_seq);
+END $$;
 
 -- What an offer is compared with. Until the move is over, that takes in the former table.
 CREATE VIEW sendonce.offered AS
@@ -443,7 +486,8 @@ BEGIN
     END IF;
 
     WITH valid AS MATERIALIZED (
-        SELECT place, offer, offer ->> 'id' COLLATE "C" AS id, sendonce.read_time(offer ->> 'send_after') AS send_after, nextval('sendonce.notice_seq') AS seq
+        SELECT place, offer, offer ->> 'id' COLLATE "C" AS id, sendonce.read_time(offer ->> 'send_after') AS send_after,
+            sendonce.read_time(offer ->> 'occurred_at') AS occurred_at, nextval('sendonce.notice_seq') AS seq
         FROM jsonb_array_elements(notices) WITH ORDINALITY AS o (offer, place)
         WHERE NOT offer ?| '{problem,repeat_only}' AND (offer ->> 'left_out' IS NULL OR NOT sendonce.lacks_mail(offer))
             -- ON CONFLICT alone would make a repeat wait for a transaction that is erasing the stored notice.
@@ -452,24 +496,25 @@ BEGIN
         -- In order of id, so that two batches which overlap cannot deadlock.
         INSERT INTO sendonce.notice (seq, id, channel, brand, recipient, email, body, template, data, locale, subject, mail_body, mail_html,
             order_number, occurred_at, time_zone, send_after, expires_at, fresh_from, offered_by, left_out,
-            parcel, withdraws, urgent, already_told, metadata, traceparent)
+            parcel, withdraws, urgent, already_told, metadata, traceparent, place_at)
         SELECT seq, id, CASE WHEN offer ->> 'to' <> '' OR offer ->> 'email' IS NULL THEN 'sms' ELSE 'email' END, coalesce(nullif(offer ->> 'brand', ''), 'default'),
             nullif(offer ->> 'to', ''), offer ->> 'email', CASE WHEN offer ->> 'template' IS NULL THEN nullif(offer ->> 'text', '') ELSE offer #>> '{rendered,text}' END,
             offer ->> 'template', CASE WHEN offer ->> 'template' IS NOT NULL AND jsonb_typeof(offer -> 'data') = 'object' THEN offer -> 'data' END,
             offer ->> 'locale', offer #>> '{rendered,subject}', offer #>> '{rendered,body}', offer #>> '{rendered,html}',
             offer ->> 'order', nullif(offer ->> 'occurred_at', ''), offer ->> 'time_zone', send_after, sendonce.read_time(offer ->> 'expires_at'),
-            greatest(send_after, coalesce(sendonce.read_time(offer ->> 'occurred_at'), now())), offer ->> 'offered_by', offer ->> 'left_out',
+            greatest(send_after, coalesce(occurred_at, now())), offer ->> 'offered_by', offer ->> 'left_out',
             offer ->> 'parcel', (offer -> 'withdraw')::boolean, nullif(offer ->> 'priority' = 'high', false), (offer -> 'already_told')::boolean,
-            offer -> 'metadata', offer ->> 'traceparent'
+            offer -> 'metadata', offer ->> 'traceparent', occurred_at
         FROM valid ORDER BY id, place
         ON CONFLICT (id) DO NOTHING
         RETURNING seq, nextval('sendonce.river_job_id_seq') AS job_id, id, brand, channel, greatest(send_after, now()) AS ready_at,
+            sendonce.customer_of(brand, channel, recipient, email) AS customer, coalesce(place_at, created_at) AS place_at,
             sendonce.job_priority(urgent, already_told) AS priority, CASE WHEN withdraws THEN 'withdrawal' WHEN already_told THEN 'told_elsewhere' END AS silence,
             -- A text that is not rendered yet gets a turn at once, so that its segments, or its lack, are known while it waits.
             CASE WHEN body IS NULL AND channel = 'sms' THEN now() ELSE greatest(send_after, now()) END AS run_at
     ), opened AS (
-        INSERT INTO sendonce.open (seq, job_id, brand, channel, ready_at, reason)
-        SELECT seq, job_id, brand, channel, ready_at, CASE WHEN ready_at > now() THEN 'send_after' ELSE coalesce(silence, '') END FROM saved
+        INSERT INTO sendonce.open (seq, job_id, brand, channel, customer, place_at, place, ready_at, reason)
+        SELECT seq, job_id, brand, channel, customer, place_at, seq, ready_at, CASE WHEN ready_at > now() THEN 'send_after' ELSE coalesce(silence, '') END FROM saved
     ), jobs AS (
         -- No backlog or pause delays the queue retry.
         INSERT INTO sendonce.river_job (id, kind, queue, args, max_attempts, priority, scheduled_at, state)

@@ -5,6 +5,7 @@
 WITH former AS MATERIALIZED (
     SELECT f.*, f.state IN ('pending', 'sending', 'unconfirmed') AS is_open, f.recipient IS NULL AND f.email IS NULL AS erased,
         CASE WHEN f.by_email THEN 'email' ELSE 'sms' END AS channel, f.reason = 'canceled' AND f.superseded IS TRUE AS still_superseded,
+        CASE WHEN f.occurred_at IS NOT NULL AND f.send_after IS NULL AND f.resend_of IS NULL THEN f.fresh_from END AS place_at,
         CASE WHEN f.state IN ('sending', 'unconfirmed') THEN
             CASE WHEN f.by_email THEN substr(sha256(convert_to(f.id, 'UTF8')), 1, 16) ELSE f.twin END END AS doubt_key,
         CASE WHEN f.state = 'not_sent' THEN coalesce(f.absence, CASE f.reason WHEN 'absent' THEN 'declared' END) END AS found_absent,
@@ -37,18 +38,19 @@ WITH former AS MATERIALIZED (
         WHEN uncounted AND state <> 'accepted' AND price IS NULL AND closed_at > now() - interval '3 days' THEN 'poll' END AS task
     FROM former
 ), contents AS (
-    INSERT INTO sendonce.notice (seq, created_at, fresh_from, send_after, expires_at, erased_at, auto_resend, id, channel, brand, recipient, email,
+    INSERT INTO sendonce.notice (seq, created_at, place_at, fresh_from, send_after, expires_at, erased_at, auto_resend, id, channel, brand, recipient, email,
         body, template, data, locale, subject, mail_body, order_number, occurred_at, time_zone, resend_of)
-    SELECT seq, created_at, fresh_from, send_after, expires_at, erased_at, auto_resend, id, channel, coalesce(brand, 'default'), recipient, email,
+    SELECT seq, created_at, place_at, fresh_from, send_after, expires_at, erased_at, auto_resend, id, channel, coalesce(brand, 'default'), recipient, email,
         body, template, data, locale, subject, mail_body, order_number, occurred_at, time_zone, resend_of FROM judged
 ), posters AS (
     INSERT INTO sendonce.poster SELECT DISTINCT poster, p[1], p[2], p[3], p[4], p[5], p[6] FROM judged, LATERAL (SELECT posted_by) parts (p)
     WHERE poster IS NOT NULL ON CONFLICT DO NOTHING
 ), opened AS (
     INSERT INTO sendonce.open (seq, version, job_id, ready_at, held_at, poster, attempts, holds, job_canceled, superseded,
-        state, reason, channel, brand, stock_lines, twin, detail, code, fault)
+        state, reason, channel, brand, stock_lines, twin, detail, code, fault, customer, place_at, place)
     SELECT seq, version, job_id, ready_at, held_at, poster, attempts, CASE WHEN state <> 'unconfirmed' THEN tries ELSE 0 END, job_canceled, still_superseded,
-        state, reason, channel, coalesce(brand, 'default'), stock_lines, doubt_key, nullif(detail, ''), code, nullif(fault, '') FROM judged WHERE is_open
+        state, reason, channel, coalesce(brand, 'default'), stock_lines, doubt_key, nullif(detail, ''), code, nullif(fault, ''),
+        sendonce.customer_of(coalesce(brand, 'default'), channel, recipient, email), coalesce(place_at, created_at), seq FROM judged WHERE is_open
 ), doubted AS (
     INSERT INTO sendonce.doubt (seq, first_post_at, last_post_at, due_at, attempt, deadline, spent, lookups, key_void, twin, doubts, awaiting)
     SELECT seq, first_post_at, last_post_at, CASE WHEN state = 'sending' OR by_email IS NULL THEN due_at END, attempt, deadline, spent,

@@ -106,6 +106,11 @@ func (j *judge) outcomes() {
 		j.raise(NoticesAbsent, absent.listCommand(), fmt.Sprintf("%s got no text in the last day, because the post vanished and was not resent.%s",
 			count(absent.Total(), "customer"), j.byBrand(absences)), absent.selections(today)...)
 	}
+	excess := func(fs Failures) Failures { return fs.Because(notice.TooMany) }
+	if stopped := excess(j.Failures); stopped.Total() > 0 {
+		j.raise(TooMany, stopped.listCommand(), fmt.Sprintf("The limits for one customer stopped %s in the last day. The order service may be repeating itself.%s",
+			count(stopped.Total(), "notice"), j.byBrand(excess)), stopped.selections(today)...)
+	}
 	if j.Routed() {
 		for _, brand := range j.Brands {
 			j.failureShares(brand)

@@ -127,6 +127,11 @@ var (
 		Short: "A text was lost on its way to the gateway",
 		When:  "Even one customer is untold as `absent`.",
 	})
+	TooMany = define(Condition{
+		Name: "SendonceTooMany", Severity: Warning, Next: "sendonce list --state not_sent --reason too_many",
+		Short: "A customer was offered more messages than the limits allow",
+		When:  "Even one notice of the last day ended as `too_many`.",
+	})
 	MostlyRejected = define(Condition{
 		Name: "SendonceMostlyRejected", Severity: Warning, ByBrand: true, Next: "sendonce list --state not_sent --reason rejected",
 		Short: "The gateway refuses most texts",

@@ -1,0 +1,81 @@
+package lifecycle
+
+import (
+	"slices"
+	"time"
+
+	"github.com/sendonce/sendonce/notice"
+)
+
+// Story is what a notice knows of the others about its parcel.
+type Story struct {
+	// OccurredAt is the notice's own, if it is Dated.
+	OccurredAt time.Time `json:"occurred_at"`
+	// Withdrawal is the latest of its brand and parcel.
+	Withdrawal *Withdrawal `json:"withdrawal"`
+	// Later holds those to the same recipient that come after it.
+	Later []Later `json:"later"`
+}
+
+// Withdrawal is a notice that cancels a parcel's others.
+type Withdrawal struct {
+	ID string `json:"id"`
+	// At is its occurred_at, or else its arrival.
+	At        time.Time `json:"at"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// Later is a notice that takes an earlier one's place.
+type Later struct {
+	ID       string        `json:"id"`
+	State    notice.State  `json:"state"`
+	Reason   notice.Reason `json:"reason"`
+	ReadyAt  time.Time     `json:"ready_at"`
+	Attempts int           `json:"attempts"`
+}
+
+// posted leaves out a request that is under way, which may yet be refused.
+func (l Later) posted() bool {
+	return l.State == notice.Unconfirmed && l.Attempts > 0 || l.State.Closed() && l.State != notice.NotSent
+}
+
+func (l Later) due(now time.Time) bool {
+	return l.State == notice.Sending || l.State == notice.Pending && !l.ReadyAt.After(now) && l.Reason != notice.WaitUnconfigured && l.Reason != notice.WaitTwin
+}
+
+func (e *Entry) withdrawn() bool {
+	w := e.Story.Withdrawal
+	return w != nil && (!e.Dated || !e.Story.OccurredAt.After(w.At)) && (!e.resentByHand() || e.CreatedAt.Before(w.CreatedAt))
+}
+
+// later returns the id of a later notice that meets the test. An operator who resends a notice wants that very one.
+func (e *Entry) later(meets func(Later) bool) string {
+	if i := slices.IndexFunc(e.Story.Later, meets); i >= 0 && !e.resentByHand() {
+		return e.Story.Later[i].ID
+	}
+	return ""
+}
+
+// overtaken reports whether the parcel's story has moved on, so that no rule may give the notice a successor.
+func (e *Entry) overtaken() bool { return e.withdrawn() || e.later(Later.posted) != "" }
+
+// FollowParcel cancels an open notice whose parcel was withdrawn, and has a pending one give way to a later one.
+func (e *Entry) FollowParcel() {
+	if e.Parcel == "" || e.State.Closed() || e.Silent() {
+		return
+	}
+	now := e.Clock()
+	switch posted, due := e.later(Later.posted), e.later(func(l Later) bool { return l.due(now) }); {
+	case e.withdrawn():
+		e.Stop(notice.Canceled, "its parcel was withdrawn by "+e.Story.Withdrawal.ID, "")
+	case e.State != notice.Pending:
+	case posted != "":
+		e.Stop(notice.Replaced, posted+", a later notice about its parcel, was sent", "")
+	case due != "" && e.Reason != notice.Replaced && e.Reason != notice.WaitUnconfigured && !e.ReadyAt.After(now):
+		e.become(notice.Pending, notice.Replaced, Cause{Detail: due + ", a later notice about its parcel, is due"})
+		e.note("", "Waiting: "+e.Detail+".")
+	case due == "" && e.Reason == notice.Replaced:
+		e.become(notice.Pending, "", Cause{})
+		e.note("", "No later notice about its parcel is due any more, so it goes after all.")
+	}
+}
