@@ -146,7 +146,7 @@ func Load(environ []string, needs Need) (Config, error) {
 		for _, s := range section.settings {
 			// The section that chooses the gateway comes before the gateways' own.
 			unused := section.gateway != "" && section.gateway != c.Gateway
-			if err := s.load(env[s.name]); err != nil && !unused {
+			if err := s.loadFrom(env); err != nil && !unused {
 				mistakes = append(mistakes, s.name+" "+err.Error())
 			}
 		}

@@ -184,17 +184,25 @@ func (d *document) text(node *yaml.Node) (string, error) {
 		return "", errors.New("has a ${ that does not start a ${NAME}; there are no defaults, and a value that holds ${ must come from the environment")
 	}
 	// Left as text, it would make a token or a secret that anyone who reads the file knows.
-	if name, bare := strings.CutPrefix(node.Value, "$"); bare && given(d.env[name]) {
+	if name, bare := strings.CutPrefix(node.Value, "$"); bare && isSet(d.env, name) {
 		return "", errors.New("names a variable without braces; write it like ${NAME}")
 	}
 	var unset []string
+	var unreadable error
 	value := referencePattern.ReplaceAllStringFunc(node.Value, func(reference string) string {
 		name := reference[len("${") : len(reference)-len("}")]
-		if d.referenced[name] = true; !given(d.env[name]) {
+		d.referenced[name] = true
+		secret, err := secretOf(d.env, name)
+		if err != nil {
+			unreadable = fmt.Errorf("reads %s, but %s %w", reference, name, err)
+		} else if !given(secret) {
 			unset = append(unset, reference)
 		}
-		return d.env[name]
+		return secret
 	})
+	if unreadable != nil {
+		return "", unreadable
+	}
 	if len(unset) > 0 {
 		return "", errors.New("reads " + strings.Join(unset, " and ") + ", which is unset or empty")
 	}

@@ -61,7 +61,7 @@ func (c *Config) readFile(env map[string]string, needs Need) (mistakes []string,
 // or it has a part of one that is not there just for a route of the file to read.
 func (c *Config) meansGateway(d *document) bool {
 	return len(c.gatewayLacks(d.env)) == 0 || slices.ContainsFunc(providerNamed(c.Gateway).Settings, func(s gateway.Setting) bool {
-		return given(d.env[s.Name]) && !d.referenced[s.Name] && s.Role != gateway.RoleBaseURL
+		return isSet(d.env, s.Name) && !d.referenced[s.Name] && s.Role != gateway.RoleBaseURL
 	})
 }
 

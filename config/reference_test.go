@@ -27,6 +27,8 @@ If any are wrong, a command names all the mistakes in one message, and never pri
 
 - Space around a value is dropped, and an empty value is the same as none.
 - Quotes that an env file leaves around a value are dropped too. Around a secret they are refused, because they could be part of it.
+- A setting marked *secret* can come from a file instead: set ´NAME_FILE´ to its path, as in ´DATABASE_URL_FILE=/run/secrets/database_url´.
+  The line end after the value is dropped. It is a mistake to set both, or to name a file that is empty or cannot be read.
 - A setting whose default is ´off´ also takes that word.
 - A duration needs a unit: ´ms´, ´s´, ´m´, ´h´ or ´d´, as in ´90s´, ´1h30m´ or ´30d´.
 - A list has commas between its items. A list of only commas is refused, and does not mean "allow all".
@@ -48,6 +50,9 @@ func TestReferenceMatchesTheSettings(t *testing.T) {
 			fallback := "none"
 			if s.fallback != "" {
 				fallback = "`" + s.fallback + "`"
+			}
+			if s.secret {
+				s.meaning += " *Secret.*"
 			}
 			fmt.Fprintf(&page, "| `%s` | %s | %s |\n", s.name, fallback, s.meaning)
 		}

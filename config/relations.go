@@ -3,7 +3,7 @@ package config
 // relations names what is missing, and the settings that are wrong only together.
 // It asks env what is set, so that a malformed value is not also called missing.
 func (c *Config) relations(env map[string]string, needs Need) (mistakes []string) {
-	set := func(name string) bool { return given(env[name]) }
+	set := func(name string) bool { return isSet(env, name) }
 	refuse := func(wrong bool, mistake string) {
 		if wrong {
 			mistakes = append(mistakes, mistake)
@@ -28,5 +28,5 @@ func (c *Config) gatewayLacks(env map[string]string) []string {
 	if c.Gateway == "" { // The name is misspelt, so what it needs is unknown.
 		return nil
 	}
-	return providerNamed(c.Gateway).Lacks(func(name string) bool { return given(env[name]) }, c.PublicURL)
+	return providerNamed(c.Gateway).Lacks(func(name string) bool { return isSet(env, name) }, c.PublicURL)
 }

@@ -18,40 +18,50 @@ func Unknown(environ []string) []string {
 
 // unread lists, in order, the names that are neither settings nor read by the file.
 func unread(env map[string]string) []string {
-	read := settingNames()
+	var read []string
+	for _, s := range allSettings() {
+		if read = append(read, s.name); s.secret {
+			read = append(read, s.name+fileSuffix)
+		}
+	}
 	text, _ := readBounded(strings.Trim(env["SENDONCE_CONFIG"], `"'`)) // Load reports a file that cannot be read.
 	// Without its zero bytes, a file in UTF-16 spells a name as any other does.
 	for _, reference := range referencePattern.FindAllSubmatch(bytes.ReplaceAll(text, []byte{0}, nil), -1) {
-		read = append(read, string(reference[1]))
+		read = append(read, string(reference[1]), string(reference[1])+fileSuffix)
 	}
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(env)), func(name string) bool { return slices.Contains(read, name) })
 }
 
-func settingNames() (names []string) {
+func allSettings() (settings []setting) {
 	for _, section := range new(Config).sections() {
-		for _, s := range section.settings {
-			names = append(names, s.name)
-		}
+		settings = append(settings, section.settings...)
 	}
-	return names
+	return settings
 }
 
 // misspelt names the variables that were meant as settings. To ignore one could, say, let staging text real customers.
 func misspelt(env map[string]string) (mistakes []string) {
-	settings := settingNames()
+	settings := allSettings()
 	for _, name := range unread(env) {
 		if env[name] == "" {
 			continue
 		}
-		meant, fewest := "", 0
-		for _, setting := range settings {
-			allowed := allowedSlips(setting, env[setting] != "")
-			if count := slips(letters(name), letters(setting), allowed); count <= allowed && (meant == "" || count < fewest) {
-				meant, fewest = setting, count
+		mistake, fewest := "", 0
+		for _, s := range settings {
+			allowed := allowedSlips(s.name, env[s.name] != "" || s.secret && isSet(env, s.name))
+			for _, meant := range []string{s.name, s.name + fileSuffix} {
+				count := slips(letters(name), letters(meant), allowed)
+				if count > allowed || mistake != "" && count >= fewest {
+					continue
+				}
+				mistake, fewest = name+" is not a setting, but is nearly "+meant+"; correct it or unset it", count
+				if meant != s.name && !s.secret {
+					mistake = name + " is not a setting: only a secret can come from a file; set " + s.name + " itself"
+				}
 			}
 		}
-		if meant != "" {
-			mistakes = append(mistakes, name+" is not a setting, but is nearly "+meant+"; correct it or unset it")
+		if mistake != "" {
+			mistakes = append(mistakes, mistake)
 		}
 	}
 	return mistakes

@@ -24,14 +24,23 @@ func readBounded(path string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, maxFileBytes+1))
 }
 
-// parseFile returns the root of the file. Its error follows the setting's name.
-func parseFile(path string) (*yaml.Node, error) {
+// readNamed reads the file that a variable names. Its error follows the variable's name.
+func readNamed(path string) ([]byte, error) {
 	text, err := readBounded(path)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("names a file that cannot be read: %w", failure.Err)
 	}
 	if len(text) > maxFileBytes {
 		return nil, errors.New("names a file of more than 1 MiB")
+	}
+	return text, err
+}
+
+// parseFile returns the root of the file. Its error follows the setting's name.
+func parseFile(path string) (*yaml.Node, error) {
+	text, err := readNamed(path)
+	if err != nil {
+		return nil, err
 	}
 	if at := oddSpace.FindIndex(text); at != nil {
 		return nil, fmt.Errorf("line %d: has a no-break space, as pasted text often does; YAML takes only plain spaces there",

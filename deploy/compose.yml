@@ -1,4 +1,11 @@
-# Put POSTGRES_PASSWORD (letters and digits) and your settings in deploy/sendonce.env, then:
+# Put each secret that is listed at the end in a file of its own. The containers run as other users, so the files must be
+# readable by all, and it is the folder that keeps others out:
+#   mkdir -m 700 deploy/secrets && cd deploy/secrets
+#   for name in postgres_password api_token admin_password; do openssl rand -hex 24 > $name; done
+#   echo "postgres://sendonce:$(cat postgres_password)@postgres/sendonce" > database_url
+#   cat > twilio_auth_token                                             paste it, then Enter and Ctrl-D
+#   chmod 644 * && cd ../..
+# Any other secret, such as BIRD_API_KEY, goes the same way. Put your other settings in deploy/sendonce.env, then:
 #   docker compose -f deploy/compose.yml --env-file deploy/sendonce.env up -d
 #
 # The folder deploy/files appears as /etc/sendonce. If you keep templates or a config file there, add to sendonce.env:
@@ -17,8 +24,12 @@ x-sendonce: &sendonce
   env_file: sendonce.env
   volumes:
     - ./files:/etc/sendonce:ro
+  secrets: [database_url, twilio_auth_token, api_token, admin_password]
   environment:
-    DATABASE_URL: postgres://sendonce:${POSTGRES_PASSWORD:?set it in sendonce.env}@postgres/sendonce
+    DATABASE_URL_FILE: /run/secrets/database_url
+    TWILIO_AUTH_TOKEN_FILE: /run/secrets/twilio_auth_token
+    SENDONCE_API_TOKEN_FILE: /run/secrets/api_token
+    SENDONCE_ADMIN_PASSWORD_FILE: /run/secrets/admin_password
     # docs/guarantees.md says what automatic resends assume. Set 0 in sendonce.env to leave them to a person.
     SENDONCE_AUTO_RESENDS: ${SENDONCE_AUTO_RESENDS:-3}
     # Put a number that the shop owns in sendonce.env, so that the day's last order need not wait for the next:
@@ -30,7 +41,8 @@ services:
     restart: unless-stopped
     environment:
       POSTGRES_USER: sendonce
-      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in sendonce.env}
+      POSTGRES_PASSWORD_FILE: /run/secrets/postgres_password
+    secrets: [postgres_password]
     volumes:
       - ledger:/var/lib/postgresql/data
     healthcheck:
@@ -56,3 +68,10 @@ services:
 
 volumes:
   ledger:
+
+secrets:
+  postgres_password: {file: secrets/postgres_password}
+  database_url: {file: secrets/database_url}
+  twilio_auth_token: {file: secrets/twilio_auth_token}
+  api_token: {file: secrets/api_token}
+  admin_password: {file: secrets/admin_password}

@@ -1,5 +1,11 @@
 # Build and push the Dockerfile's image, name it twice below, and give it its settings:
+#   kubectl create secret generic sendonce-secrets --from-file=secrets/
 #   kubectl create secret generic sendonce --from-env-file=sendonce.env
+#
+# The folder secrets/ has a file for each secret, and appears as /etc/sendonce/secrets. Name each file in sendonce.env:
+#   DATABASE_URL_FILE=/etc/sendonce/secrets/database_url
+#   TWILIO_AUTH_TOKEN_FILE=/etc/sendonce/secrets/twilio_auth_token
+# They are read at the start, so after a change run "kubectl rollout restart deployment sendonce".
 #
 # Templates and a config file are optional. For each that you use, make its ConfigMap and add its setting to sendonce.env:
 #   kubectl create configmap sendonce-templates --from-file=templates/     SENDONCE_TEMPLATES=/etc/sendonce/templates
@@ -29,8 +35,12 @@ spec:
       automountServiceAccountToken: false
       securityContext:
         runAsNonRoot: true
+        # The image's group, which may then read the secrets.
+        fsGroup: 65532
         seccompProfile: {type: RuntimeDefault}
       volumes:
+        - name: secrets
+          secret: {secretName: sendonce-secrets, defaultMode: 0440, optional: true}
         - name: templates
           configMap: {name: sendonce-templates, optional: true}
         - name: config
@@ -43,6 +53,7 @@ spec:
           envFrom:
             - secretRef: {name: sendonce}
           volumeMounts:
+            - {name: secrets, mountPath: /etc/sendonce/secrets, readOnly: true}
             - {name: templates, mountPath: /etc/sendonce/templates, readOnly: true}
             - {name: config, mountPath: /etc/sendonce/config, readOnly: true}
           securityContext:
@@ -55,6 +66,7 @@ spec:
           envFrom:
             - secretRef: {name: sendonce}
           volumeMounts:
+            - {name: secrets, mountPath: /etc/sendonce/secrets, readOnly: true}
             - {name: templates, mountPath: /etc/sendonce/templates, readOnly: true}
             - {name: config, mountPath: /etc/sendonce/config, readOnly: true}
           # These override the secret.

@@ -155,6 +155,6 @@ func (e *exam) checkSettings(context.Context) Check {
 func only(environ []string, names ...string) []string {
 	return slices.DeleteFunc(slices.Clone(environ), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return !slices.Contains(names, name)
+		return !slices.Contains(names, strings.TrimSuffix(name, "_FILE"))
 	})
 }
