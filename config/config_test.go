@@ -51,7 +51,7 @@ func TestEverySettingReachesItsField(t *testing.T) {
 		BIRD_API_KEY=bk_eu1_g BIRD_FROM=MyShop BIRD_BASE_URL=http://127.0.0.1:2
 		SENDONCE_ATTEMPTS=20 SENDONCE_ATTEMPT_TIMEOUT=5s SENDONCE_CONCURRENCY=10000 SENDONCE_RATE=0.5
 		SENDONCE_RECONCILE_EVERY=2s SENDONCE_SETTLE=1s SENDONCE_WEBHOOK_URL=https://example.com/hook?a=1 SENDONCE_WEBHOOK_SECRET=whsec_a2V5,whsec_b2xk
-		SENDONCE_WEBHOOK_EVENTS=outbox SENDONCE_AUTO_RESENDS=3 SENDONCE_CANARY_TO=+12025550199,+541155550199 SENDONCE_PAGE_WARNINGS=true
+		SENDONCE_WEBHOOK_EVENTS=outbox SENDONCE_AUTO_RESENDS=3 SENDONCE_CUSTOMER_LIMIT=7 SENDONCE_SAME_TEXT_LIMIT=Off SENDONCE_CANARY_TO=+12025550199,+541155550199 SENDONCE_PAGE_WARNINGS=true
 		SENDONCE_EXPIRE_AFTER=36h SENDONCE_QUIET_HOURS=21:00-08:00 SENDONCE_TIME_ZONE=Asia/Tokyo SENDONCE_COUNTRIES=US,CA
 		SENDONCE_ONLY_TO=+12025550142 SENDONCE_RETAIN=7d SENDONCE_PAGE_COUNT=4 SENDONCE_PAGE_AGE=3s
 		SENDONCE_TEMPLATES=texts SHOPIFY_WEBHOOK_SECRET=i
@@ -69,7 +69,7 @@ func TestEverySettingReachesItsField(t *testing.T) {
 		Bird:     config.Bird{APIKey: "bk_eu1_g", From: "MyShop", BaseURL: "http://127.0.0.1:2"},
 		Attempts: 20, AttemptTimeout: 5 * time.Second, Concurrency: 10000, Rate: 0.5, ReconcileEvery: 2 * time.Second, Settle: time.Second,
 		WebhookURL: "https://example.com/hook?a=1", WebhookSecret: "whsec_a2V5", WebhookSecondSecret: "whsec_b2xk",
-		WebhookEvents: []string{"outbox"}, AutoResends: 3, CanaryTo: []string{"+12025550199", "+541155550199"}, PageWarnings: true,
+		WebhookEvents: []string{"outbox"}, AutoResends: 3, CustomerLimit: 7, CanaryTo: []string{"+12025550199", "+541155550199"}, PageWarnings: true,
 		ExpireAfter: 36 * time.Hour, QuietHours: "21:00-08:00", TimeZone: "Asia/Tokyo", Countries: []string{"US", "CA"},
 		OnlyTo: []string{"+12025550142"}, Retain: 168 * time.Hour, PageCount: 4, PageAge: 3 * time.Second,
 		Templates: "texts", ShopifySecret: "i", SMTPURL: "smtps://u:j@127.0.0.1:4", EmailFrom: "orders@acme.example", EmailReplyTo: "help@acme.example", SMTPTimeout: 10 * time.Minute,

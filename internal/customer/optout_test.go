@@ -136,8 +136,8 @@ func TestStopFailsAnAttemptThatWaitsForItsLockedRow(t *testing.T) {
 	var saving errgroup.Group
 	statements := b.Pool().Stat().AcquireCount()
 	saving.Go(func() error { return b.Save(ctx, read) })
-	// A second statement shows that the write has met the lock.
-	require.Eventually(t, func() bool { return b.Pool().Stat().AcquireCount() >= statements+2 }, time.Minute, time.Millisecond)
+	// The short statement, the general one and then a read show that the write has met the lock.
+	require.Eventually(t, func() bool { return b.Pool().Stat().AcquireCount() >= statements+3 }, time.Minute, time.Millisecond)
 	require.NoError(t, lock.Rollback(ctx))
 	require.ErrorIs(t, saving.Wait(), ledger.ErrStale)
 }

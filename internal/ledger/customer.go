@@ -12,9 +12,10 @@ import (
 // This file is where a notice meets the others to its customer, and about its parcel.
 
 // customerColumns are a lifecycle.Customer, for an entry n. Nearly always they cost two probes that find nothing.
+// The limit keeps a job's wait under five seconds, past which River leaves it to its slower scheduler.
 const customerColumns = `coalesce(n.customer, 0), coalesce(n.place, n.seq), (SELECT count(*) FROM (
 		SELECT FROM sendonce.open a WHERE n.state = 'pending' AND n.channel = 'sms' AND a.customer = n.customer AND (a.place_at, a.place) < (coalesce(n.place_at, n.created_at), coalesce(n.place, n.seq))
-			AND (a.state = 'sending' OR a.state = 'pending' AND a.ready_at <= now() AND a.reason NOT IN ('unconfigured', 'twin', 'replaced')) LIMIT 20) ahead),
+			AND (a.state = 'sending' OR a.state = 'pending' AND a.ready_at <= now() AND a.reason NOT IN ('unconfigured', 'twin', 'replaced')) LIMIT 16) ahead),
 	(SELECT json_agg(c) FROM sendonce.counted c WHERE n.state = 'pending' AND c.customer = n.customer)`
 
 // These find, for a notice n, the withdrawals w of its parcel, and the notices s about it to the same recipient.

@@ -65,7 +65,7 @@ func TestFailoverMovesOnlyWhatIsProvenUnsentAndReturns(t *testing.T) {
 		return s.Count(`SELECT count(*) FROM sendonce.entry WHERE brand = 'acme' AND state = 'pending'`) == 0
 	})
 	bySpare := spare.PostCount()
-	t.Logf("%d went by the spare, %s after the first post", bySpare, time.Since(s.Sim.Posts(bolt[0].To)[0].ArrivedAt).Round(time.Second))
+	t.Logf("%d went by the spare", bySpare)
 	require.Greater(t, bySpare, 900)
 
 	s.Sim.SetFaults(nil)

@@ -100,7 +100,7 @@ func TestNoticesWaitForTheirTemplateAndGoOnceItIsMended(t *testing.T) {
 	s.requireTexts(whole.To, 1)
 }
 
-func TestAWaitingNoticeShowsItsTextAndKeepsItOverAnEdit(t *testing.T) {
+func TestAWaitingNoticeShowsItsTextAndAnEditMakesNoConflict(t *testing.T) {
 	s := newShop(t, options{Env: env{"SENDONCE_TIME_ZONE": "UTC", "SENDONCE_QUIET_HOURS": quietHours(-2*time.Hour, 2*time.Hour)}})
 	long := strings.Repeat("ç", 71)
 	s.writeTemplate("shipped.liquid", long)
@@ -120,7 +120,7 @@ func TestAWaitingNoticeShowsItsTextAndKeepsItOverAnEdit(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, enqueue.Repeated, result.Status)
 	s.SetPaused(false)
-	s.requireOnlyText(paused, long)
+	s.requireOnlyText(paused, "Something else")
 	s.AwaitPasses(2)
 	require.Equal(t, 1, s.Sim.PostCount())
 	require.Equal(t, notice.WaitSendAfter, s.Get(later.ID).Reason)

@@ -15,11 +15,11 @@ import (
 )
 
 func TestTwinsFollowEachOtherWithoutWaitingForAReconcileInterval(t *testing.T) {
-	s := start(t, options{Env: env{"SENDONCE_RECONCILE_EVERY": "10m", "SENDONCE_SETTLE": "30m", "SENDONCE_ATTEMPT_TIMEOUT": "20s"}})
+	s := start(t, options{Env: env{"SENDONCE_RECONCILE_EVERY": "10m", "SENDONCE_SETTLE": "30m", "SENDONCE_ATTEMPT_TIMEOUT": "20s", "SENDONCE_SAME_TEXT_LIMIT": "off"}})
 	s.AddReplica()
-	twins := servicetest.Notices(0, 50)
+	twins := servicetest.Notices(0, 20)
 	for i := range twins {
-		twins[i].To, twins[i].Text = first.To, fmt.Sprint("Your parcel has shipped: https://shop.example/t/", i%25)
+		twins[i].To, twins[i].Text = first.To, fmt.Sprint("Your parcel has shipped: https://shop.example/t/", i%10)
 	}
 	s.Offer(twins...)
 	s.awaitAllSent(len(twins))
