@@ -109,23 +109,23 @@ linters:
             - { pkg: github.com/sendonce/sendonce/notice, desc: a fake that shares code with its client shares its mistakes }
         # Each of these four names a layer, and spares it and the layers above it.
         service:
-          files: ["$all", "!$test", "!${base-path}/{cmd,examples,service}/**", "!${base-path}/internal/{lab,service}/**"]
+          files: ["$all", "!$test", "!${base-path}/{cmd,examples,service}/**", "!${base-path}/internal/{command,lab,service}/**"]
           deny:
             - { pkg: github.com/sendonce/sendonce/service, desc: the service lies above its parts }
             - { pkg: github.com/sendonce/sendonce/internal/service, desc: the service lies above its parts }
             - { pkg: github.com/sendonce/sendonce/worker, desc: only the service runs jobs }
             - { pkg: github.com/sendonce/sendonce/reconcile, desc: only the service runs jobs }
         ops:
-          files: ["$all", "!$test", "!${base-path}/{cmd,examples,service}/**", "!${base-path}/internal/{lab,service,ops}/**"]
+          files: ["$all", "!$test", "!${base-path}/{cmd,examples,service}/**", "!${base-path}/internal/{command,lab,service,ops}/**"]
           deny:
             - { pkg: github.com/sendonce/sendonce/internal/ops/, desc: ops lies just below the service }
             - { pkg: github.com/sendonce/sendonce/internal/setup, desc: what lies lower is handed its parts }
         monitor:
-          files: ["$all", "!$test", "!${base-path}/{cmd,examples,service}/**", "!${base-path}/internal/{lab,service,ops,monitor}/**"]
+          files: ["$all", "!$test", "!${base-path}/{cmd,examples,service}/**", "!${base-path}/internal/{command,lab,service,ops,monitor}/**"]
           deny:
             - { pkg: github.com/sendonce/sendonce/internal/monitor/, desc: monitor lies above what it watches }
         edge:
-          files: ["$all", "!$test", "!${base-path}/{cmd,examples,service}/**", "!${base-path}/internal/{lab,service,ops,monitor,edge}/**"]
+          files: ["$all", "!$test", "!${base-path}/{cmd,examples,service}/**", "!${base-path}/internal/{command,lab,service,ops,monitor,edge}/**"]
           deny:
             - { pkg: github.com/sendonce/sendonce/internal/edge/, desc: the doors lie above what they share }
         lab:

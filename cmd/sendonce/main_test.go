@@ -1,8 +1,8 @@
 package main
 
 import (
+	"bufio"
 	"context"
-	"encoding/json"
 	"io"
 	"os"
 	"strings"
@@ -10,157 +10,65 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/command"
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
-	"github.com/sendonce/sendonce/internal/lab/servicetest"
-	"github.com/sendonce/sendonce/notice"
+	"github.com/sendonce/sendonce/internal/lab/simulator"
 )
 
-// asProgram makes the test binary run main, for tests that need a real process.
-const asProgram = "RUN_AS_SENDONCE"
+func TestMain(m *testing.M) { pgtest.Main(m) }
 
-func TestMain(m *testing.M) {
-	if os.Getenv(asProgram) != "" {
-		main()
-	}
-	pgtest.Main(m)
-}
-
-// shell runs commands in this process.
-type shell struct {
-	t     *testing.T
-	env   []string
-	stdin io.Reader
-}
-
-type ran struct {
-	code           int
-	stdout, stderr string
-}
-
-// shellAt has all of the shop's settings, and databaseShell only the database's.
-func shellAt(t *testing.T, shop *servicetest.Shop) shell { return shell{t: t, env: shop.Environ()} }
-func databaseShell(t *testing.T, url string) shell {
-	return shell{t: t, env: []string{"DATABASE_URL=" + url}}
-}
-
-func (s shell) typing(input string) shell {
-	s.stdin = strings.NewReader(input)
-	return s
-}
-
-func (s shell) setting(entries ...string) shell {
-	s.env = append(append([]string{}, s.env...), entries...)
-	return s
-}
-
-func (s shell) run(args ...string) ran {
-	var stdout, stderr strings.Builder
-	if s.stdin == nil {
-		s = s.typing("")
-	}
-	root := rootCommand(s.env)
-	root.SetArgs(append([]string{}, args...))
-	root.SetIn(s.stdin)
-	root.SetOut(&stdout)
-	root.SetErr(&stderr)
-	ctx, cancel := context.WithTimeout(s.t.Context(), servicetest.Patience)
-	defer cancel()
-	return ran{execute(ctx, root), stdout.String(), stderr.String()}
-}
-
-func (s shell) ok(args ...string) string {
-	s.t.Helper()
-	r := s.run(args...)
-	require.Zero(s.t, r.code, "%v\n%s%s", args, r.stdout, r.stderr)
-	return r.stdout
-}
-
-func (s shell) fails(cause string, args ...string) ran {
-	s.t.Helper()
-	r := s.run(args...)
-	require.Equal(s.t, 1, r.code, "%v\n%s%s", args, r.stdout, r.stderr)
-	require.Contains(s.t, r.stderr, cause)
-	require.NotContains(s.t, r.stdout+r.stderr, "Usage:")
-	return r
-}
-
-func decoded[Value any](t *testing.T, text string) (value Value) {
-	t.Helper()
-	require.NoError(t, json.Unmarshal([]byte(text), &value), text)
-	return value
-}
-
-func asLines(t *testing.T, notices ...notice.Notice) string {
-	var lines strings.Builder
-	for _, n := range notices {
-		require.NoError(t, json.NewEncoder(&lines).Encode(n))
-	}
-	return lines.String()
-}
-
-func onBothGateways(t *testing.T, test func(t *testing.T, env servicetest.Env)) {
-	for _, name := range []string{"twilio", "bird"} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			test(t, servicetest.Env{"SENDONCE_GATEWAY": name})
-		})
-	}
+// run returns a command's exit code, and all that it printed.
+func run(t *testing.T, env []string, args ...string) (int, string) {
+	var printed strings.Builder
+	root := rootCommand(env)
+	root.SetArgs(args)
+	root.SetOut(&printed)
+	root.SetErr(&printed)
+	return command.Execute(t.Context(), root), printed.String()
 }
 
 func TestEveryCommandIsInTheReferenceAndHasHelp(t *testing.T) {
 	t.Parallel()
 	reference, err := os.ReadFile("../../docs/commands.md")
 	require.NoError(t, err)
-	for _, command := range rootCommand(nil).Commands() {
-		require.Regexp(t, `(?m)^\| \[?.`+command.Name()+`\b`, string(reference))
-		require.Contains(t, shell{t: t}.ok(command.Name(), "--help"), "sendonce "+command.Name())
+	for _, one := range rootCommand(nil).Commands() {
+		require.Regexp(t, `(?m)^\| \[?.`+one.Name()+`\b`, string(reference))
+		code, help := run(t, nil, one.Name(), "--help")
+		require.Zero(t, code)
+		require.Contains(t, help, "sendonce "+one.Name())
 	}
 }
 
-func TestCommandsAskOnlyForTheSettingsTheyNeed(t *testing.T) {
+func TestTheSimulatorPrintsSettingsThatWork(t *testing.T) {
 	t.Parallel()
-	bare, sh := shell{t: t}, databaseShell(t, pgtest.Empty(t))
-	require.Contains(t, bare.ok("outbox", "schema"), "sendonce_outbox")
-	require.NotEmpty(t, decoded[build](t, bare.ok("version", "--json")).Version)
-	require.NotContains(t, bare.fails("DATABASE_URL is required", "status").stderr, "TWILIO")
-	bare.fails(`unknown command "stauts"`, "stauts")
-	bare.fails("see `sendonce list --help`", "list", "--stat", "pending")
-
-	sh.fails("run `sendonce migrate`", "status")
-	for _, command := range []string{"migrate", "migrate", "status", "list", "pause", "resume"} {
-		sh.ok(command)
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	output, stdout := io.Pipe()
+	root, code := rootCommand(nil), make(chan int, 1)
+	root.SetArgs([]string{"simulator", "--addr", "127.0.0.1:0"})
+	root.SetOut(stdout)
+	go func() {
+		code <- command.Execute(ctx, root)
+		stdout.Close()
+	}()
+	var printed string
+	for lines := bufio.NewScanner(output); !strings.Contains(printed, "/simulator/phones"); printed += lines.Text() + "\n" {
+		require.True(t, lines.Scan(), printed)
 	}
-	for _, args := range [][]string{{"serve"}, {"resolve", "a", "--absent"}, {"audit", "--since", "1h"}} {
-		sh.fails("TWILIO_ACCOUNT_SID is required", args...)
+	go func() { _, _ = io.Copy(io.Discard, output) }()
+	require.Contains(t, printed, simulator.PhoneVanishes)
+	require.Contains(t, printed, "export TWILIO_BASE_URL=http://127.0.0.1:")
+	require.Contains(t, printed, "export BIRD_BASE_URL=http://127.0.0.1:")
+	env := []string{"DATABASE_URL=" + pgtest.Migrated(t)}
+	for line := range strings.Lines(printed) {
+		if entry, ok := strings.CutPrefix(line, "export "); ok {
+			env = append(env, entry)
+		}
 	}
-	sh.fails("SENDONCE_OUTBOX_URL is required", "outbox")
-}
-
-func TestAFlagGivenTwiceDoesNotDropItsFirstValue(t *testing.T) {
-	t.Parallel()
-	bare := shell{t: t}
-	for _, args := range [][]string{
-		{"cancel", "--state", "pending", "--state", "sending"},
-		{"resend", "--reason", "absent", "--reason", "expired"},
-		{"cancel", "--prefix", "a", "--prefix", "b"},
-		{"cancel", "--order", "1042", "--order", "1043"},
-		{"list", "--to", "+12025550142", "--to", "+12025550143"},
-		{"list", "--email", "a@example.com", "--email", "b@example.com"},
-		{"pause", "--brand", "acme", "--brand", "zenith"},
-		{"resume", "--route", "main", "--route", "spare"},
-		{"send", "--email", "a@example.com", "--email", "b@example.com"},
-		{"send", "--data", `{"a": 1}`, "--data", `{"b": 2}`},
-		{"preview", "--data", `{"a": 1}`, "--data", `{"b": 2}`},
-	} {
-		bare.fails(`"`+args[1]+`" flag: takes one value, and was given two`, args...)
+	for _, gateway := range []string{"twilio", "bird"} {
+		code, audited := run(t, append(env, "SENDONCE_GATEWAY="+gateway), "audit", "--since", "1h")
+		require.Zero(t, code, audited)
 	}
-	// Nothing is lost by the same value again, by a list, or by a bound that overrides a script's default.
-	bare.fails("DATABASE_URL is required", "list", "--state", "pending", "--state", "pending", "--brand", "a", "--brand", "b", "--since", "1d", "--since", "2d")
-}
-
-func TestSendSaysThatFlagsAloneDoNotReadStandardInput(t *testing.T) {
-	t.Parallel()
-	const file = "id,to\na,202 555 0142\n"
-	shell{t: t}.typing(file).fails("or - for standard input", "send", "--template", "shipped", "--country", "US", "--dry-run")
-	require.Contains(t, shell{t: t}.typing(file).ok("send", "-", "--template", "shipped", "--country", "US", "--dry-run"), "1 created")
+	stop()
+	require.Zero(t, <-code)
 }

@@ -1,6 +1,11 @@
 package main
 
 import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
 	"github.com/spf13/cobra"
 
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
@@ -23,7 +28,7 @@ numbers that provoke faults. The flags add trouble that lasts.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return run.Serve(cmd.Context(), func(url, smtpURL string) error {
-				return printPage(cmd.OutOrStdout(), func(p *page) { describeSimulator(p, url, smtpURL, run.Account, run.Trouble.RCS) })
+				return describeSimulator(cmd.OutOrStdout(), url, smtpURL, run.Account, run.Trouble.RCS)
 			})
 		},
 	}
@@ -63,32 +68,35 @@ func addTroubleFlags(cmd *cobra.Command, t *simulator.Trouble) {
 	flags.BoolVar(&t.NoWorkspace, "forbid-workspace", false, "answer Bird's GET /v1/workspace with 403")
 }
 
-func describeSimulator(p *page, url, smtpURL string, account int, rcs bool) {
+func describeSimulator(to io.Writer, url, smtpURL string, account int, rcs bool) error {
+	columns := tabwriter.NewWriter(to, 0, 0, 2, ' ', 0)
+	row := func(cells ...string) { fmt.Fprintln(columns, strings.Join(cells, "\t")) }
 	own := simulator.Account(account)
-	p.row("# The simulator listens on " + url + ". These settings point sendonce at it.")
-	p.row("export TWILIO_BASE_URL=" + url)
-	p.row("export TWILIO_ACCOUNT_SID=" + own.AccountSID)
-	p.row("export TWILIO_AUTH_TOKEN=" + own.AuthToken)
-	p.row("export TWILIO_FROM=" + simulator.Sender(account))
+	row("# The simulator listens on " + url + ". These settings point sendonce at it.")
+	row("export TWILIO_BASE_URL=" + url)
+	row("export TWILIO_ACCOUNT_SID=" + own.AccountSID)
+	row("export TWILIO_AUTH_TOKEN=" + own.AuthToken)
+	row("export TWILIO_FROM=" + simulator.Sender(account))
 	if rcs {
-		p.row("export TWILIO_MESSAGING_SERVICE_SID=" + simulator.MessagingServiceSID)
+		row("export TWILIO_MESSAGING_SERVICE_SID=" + simulator.MessagingServiceSID)
 	}
-	p.row("# With SENDONCE_GATEWAY=bird:")
-	p.row("export BIRD_BASE_URL=" + url)
-	p.row("export BIRD_API_KEY=" + own.BirdKey)
-	p.row("export BIRD_FROM=" + simulator.Sender(account))
-	p.row("# A second key of the same workspace: " + own.BirdSecondKey)
-	p.row("# For notices that have an email address:")
-	p.row("export SENDONCE_SMTP_URL=" + smtpURL)
-	p.row("export SENDONCE_EMAIL_FROM=" + mailbox.From)
-	p.row("#")
-	p.row("# Magic numbers:")
+	row("# With SENDONCE_GATEWAY=bird:")
+	row("export BIRD_BASE_URL=" + url)
+	row("export BIRD_API_KEY=" + own.BirdKey)
+	row("export BIRD_FROM=" + simulator.Sender(account))
+	row("# A second key of the same workspace: " + own.BirdSecondKey)
+	row("# For notices that have an email address:")
+	row("export SENDONCE_SMTP_URL=" + smtpURL)
+	row("export SENDONCE_EMAIL_FROM=" + mailbox.From)
+	row("#")
+	row("# Magic numbers:")
 	for _, magic := range simulator.MagicNumbers {
-		p.row("#   "+magic.Phone, magic.Description)
+		row("#   "+magic.Phone, magic.Description)
 	}
-	p.row("#")
-	p.row("# What each phone received, and from which sender: curl " + url + "/simulator/phones")
-	p.row("# What the mailbox received: curl " + url + "/simulator/mailbox")
-	p.row("# To reply from a phone: curl " + url + "/simulator/replies -d from=+12025550142 -d text=STOP")
-	p.row("# All three in a browser: " + url + "/")
+	row("#")
+	row("# What each phone received, and from which sender: curl " + url + "/simulator/phones")
+	row("# What the mailbox received: curl " + url + "/simulator/mailbox")
+	row("# To reply from a phone: curl " + url + "/simulator/replies -d from=+12025550142 -d text=STOP")
+	row("# All three in a browser: " + url + "/")
+	return columns.Flush()
 }

@@ -71,6 +71,9 @@ func TestTheSimulatorNamesAMistypedFlag(t *testing.T) {
 		{"--queued-rows", "middle"}, {"--list-disorder", "0/1m"}, {"--list-lag", "-1s"}, {"--rate-limit", "-1"},
 		{"--price", "1,50"}, {"--currency", "$"}, {"--price-lag", "-1s"}, {"--inbound-url", "twilio/inbound"}, {"--smtp-addr", "2525"},
 	} {
-		shell{t: t}.fails(mistake[0], "simulator", "--addr", "127.0.0.1:0", mistake[0]+"="+mistake[1])
+		code, printed := run(t, nil, "simulator", "--addr", "127.0.0.1:0", mistake[0]+"="+mistake[1])
+		require.Equal(t, 1, code)
+		require.Contains(t, printed, mistake[0])
+		require.NotContains(t, printed, "Usage:")
 	}
 }

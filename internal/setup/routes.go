@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -8,6 +9,15 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/routing"
 )
+
+// LoadForGateway reads the settings that NewRoutes needs. Beside a program's own gateway, the environment need name none.
+func LoadForGateway(environ []string, needs config.Need, own gateway.Gateway) (config.Config, error) {
+	if own == nil {
+		needs |= config.NeedGateway
+	}
+	settings, err := config.Load(environ, needs)
+	return settings, cmp.Or(err, settings.FileError())
+}
 
 // NewRoutes returns the routes and brands of the settings. A program's own gateway, if there is one, is the route default.
 func NewRoutes(settings config.Config, own gateway.Gateway) (table routing.Table, err error) {

@@ -50,6 +50,7 @@ func fail(detail, mend string) Check { return Check{Verdict: Fail, Detail: detai
 // exam holds what the checks so far have found to work. The rest is nil.
 type exam struct {
 	environ  []string
+	own      gateway.Gateway // nil unless the program has a gateway of its own
 	settings config.Config
 	// partial is set when only the databases' settings could be read.
 	partial bool
@@ -70,8 +71,11 @@ type exam struct {
 }
 
 // Run makes every check that it can, whatever fails. The environment is in the form of os.Environ.
-func Run(ctx context.Context, environ []string) []Check {
-	e := &exam{environ: environ, answered: map[*routing.Route]bool{}}
+func Run(ctx context.Context, environ []string) []Check { return RunWithGateway(ctx, environ, nil) }
+
+// RunWithGateway is Run for a program whose own gateway is the route default.
+func RunWithGateway(ctx context.Context, environ []string, own gateway.Gateway) []Check {
+	e := &exam{environ: environ, own: own, answered: map[*routing.Route]bool{}}
 	defer e.close()
 	var checks []Check
 	for _, step := range []struct {
@@ -130,8 +134,8 @@ func (e *exam) close() {
 func (e *exam) checkSettings(context.Context) Check {
 	// Each part is checked if its own settings can be read.
 	var err error
-	if e.settings, err = config.Load(e.environ, config.NeedGateway); err == nil {
-		if e.routes, err = setup.NewRoutes(e.settings, nil); err != nil {
+	if e.settings, err = setup.LoadForGateway(e.environ, 0, e.own); err == nil {
+		if e.routes, err = setup.NewRoutes(e.settings, e.own); err != nil {
 			e.routes = routing.Table{}
 			return fail(err.Error(), "see docs/settings.md")
 		}
@@ -139,7 +143,7 @@ func (e *exam) checkSettings(context.Context) Check {
 		e.partial = true
 		e.settings, _ = config.Load(only(e.environ, "DATABASE_URL", "SENDONCE_POLL_ONLY", "SENDONCE_OUTBOX_URL"), 0) // Reported below.
 	}
-	if _, err := config.Load(e.environ, config.NeedDatabase|config.NeedGateway); err != nil {
+	if _, err := setup.LoadForGateway(e.environ, config.NeedDatabase, e.own); err != nil {
 		_, mistakes, _ := strings.Cut(err.Error(), "\n")
 		return fail(strings.ReplaceAll(mistakes, "\n", "."), "see docs/settings.md")
 	}
