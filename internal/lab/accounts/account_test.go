@@ -59,7 +59,7 @@ type account struct {
 
 // simulate starts a simulator that is as awkward as the assumptions allow.
 func simulate(t *testing.T) (*simulator.Simulator, string) {
-	sim, url := simtest.Start(t, simulator.Options{})
+	sim, url := simtest.Start(t, simulator.Options{PriceDelay: 500 * time.Millisecond})
 	sim.SetListLag(300 * time.Millisecond)
 	sim.SetQueuedPlace(simulator.QueuedLast)
 	sim.SetRewriteNumbers(true)
@@ -158,6 +158,11 @@ func (a account) pause() {
 // awaitListed looks the message up as if its reply had been lost, and fails unless that finds it within allowedLag.
 func (a account) awaitListed(p posted) {
 	a.t.Helper()
+	a.awaitListedWithin(p, allowedLag)
+}
+
+func (a account) awaitListedWithin(p posted, lag time.Duration) {
+	a.t.Helper()
 	query := gateway.Query{Key: p.Key, To: p.To, Text: p.Text, FirstPost: p.at, LastPost: p.at, Sender: a.Contract().Sender}
 	for ; ; a.pause() {
 		asked := time.Since(p.at)
@@ -170,6 +175,6 @@ func (a account) awaitListed(p posted) {
 		if !errors.Is(err, gateway.ErrInconclusive) {
 			require.ErrorIs(a.t, err, gateway.ErrNotFound)
 		}
-		require.Less(a.t, asked, allowedLag, "a lookup still does not find %s: %v", p.id, err)
+		require.Less(a.t, asked, lag, "a lookup still does not find %s: %v", p.id, err)
 	}
 }
