@@ -33,6 +33,7 @@ If any are wrong, a command names all the mistakes in one message, and never pri
 - A duration needs a unit: ´ms´, ´s´, ´m´, ´h´ or ´d´, as in ´90s´, ´1h30m´ or ´30d´.
 - A list has commas between its items. A list of only commas is refused, and does not mean "allow all".
 - Only the settings of the gateway that you chose are checked. The *gateway* is the provider that sends the texts, Twilio or Bird.
+- OpenTelemetry's own ´OTEL_´ variables turn [tracing](tracing.md) on.
 
 A *notice* is one text that one customer should get. It is *in doubt* when sendonce asked the gateway to send it and got no clear answer.
 The *reconciler* is the background job that then searches the gateway's log to find out.

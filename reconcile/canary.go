@@ -11,6 +11,7 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/routing"
+	"github.com/sendonce/sendonce/internal/tracing"
 )
 
 const noControl = "it is not in the gateway's log, but no later message shows that the log is up to date"
@@ -73,9 +74,9 @@ func (a *account) sendCanary(ctx context.Context, route *routing.Route, to strin
 	defer cancel()
 	receipt, err := route.Gateway.SendOnce(postCtx, gateway.Message{Key: gateway.Key(canary.ID), To: canary.To, Text: canary.Text()}, nil)
 	if failure := gateway.Classify(err); failure != nil {
-		a.Log.Warn("the canary got no receipt", zap.String("notice_id", waiting.ID), zap.String("detail", failure.Detail))
+		a.Log.Warn("the canary got no receipt", zap.String("notice_id", waiting.ID), tracing.Field(ctx), zap.String("detail", failure.Detail))
 		return failure, nil
 	}
-	a.Log.Info("a canary was sent", zap.String("notice_id", waiting.ID), zap.String("message_id", receipt.MessageID))
+	a.Log.Info("a canary was sent", zap.String("notice_id", waiting.ID), tracing.Field(ctx), zap.String("message_id", receipt.MessageID))
 	return nil, a.Ledger.NoteCanaryMessage(ctx, canary.ID, receipt.MessageID)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/lookup"
+	"github.com/sendonce/sendonce/internal/tracing"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -56,6 +57,7 @@ func (a *account) decide(ctx context.Context, read *lifecycle.Entry) error {
 // settleGap looks the notice up in the time that the database may have forgotten. One that turns out never to have been posted gets a job.
 func (r *reconciler) settleGap(ctx context.Context, read *lifecycle.Entry) (*lifecycle.Entry, error) {
 	entry, err := r.Gaps.Settle(ctx, read)
+	tracing.Note(ctx, entry)
 	switch {
 	case errors.Is(err, lookup.ErrUnread):
 		return read, fromGateway(err)
@@ -115,11 +117,13 @@ func (a *account) search(ctx context.Context, read *lifecycle.Entry, prove bool)
 }
 
 func (a *account) adopt(ctx context.Context, read *lifecycle.Entry, receipt gateway.Receipt) error {
+	ctx, span := a.Tracer.Follow(ctx, "reconcile", read)
+	defer span.End()
 	entry, err := a.Ledger.Adopt(ctx, read, lifecycle.Evidence{Receipt: receipt, Source: lifecycle.FromLookup, Doubt: read.Doubt()})
 	if errors.Is(err, lifecycle.ErrBadReceipt) {
 		return a.stillUnknown(ctx, read, lifecycle.AwaitOperator, err.Error())
 	}
-	a.logChange(read, entry)
+	a.logChange(ctx, read, entry)
 	return unlessLocked(err)
 }
 
@@ -143,7 +147,7 @@ func (a *account) newRound(ctx context.Context, read *lifecycle.Entry) error {
 		}
 		return nil
 	})
-	if err != nil || entry.State != notice.Sending {
+	if tracing.Note(ctx, entry); err != nil || entry.State != notice.Sending {
 		return unlessLocked(err)
 	}
 	return a.Ledger.NewJob(ctx, entry, ledger.RetryQueue, 0)
@@ -170,7 +174,7 @@ func (a *account) change(ctx context.Context, read *lifecycle.Entry, change func
 		change(e)
 		return nil
 	})
-	a.logChange(read, entry)
+	a.logChange(ctx, read, entry)
 	return unlessLocked(err)
 }
 
@@ -182,8 +186,9 @@ func unlessLocked(err error) error {
 	return err
 }
 
-func (a *account) logChange(before, after *lifecycle.Entry) {
+func (a *account) logChange(ctx context.Context, before, after *lifecycle.Entry) {
+	tracing.Note(ctx, after)
 	if after != nil && after.State != before.State {
-		a.Log.Info("reconciled", zap.String("notice_id", after.ID), zap.String("state", string(after.State)), zap.String("reason", string(after.Reason)))
+		a.Log.Info("reconciled", zap.String("notice_id", after.ID), tracing.Field(ctx), zap.String("state", string(after.State)), zap.String("reason", string(after.Reason)))
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/routing"
+	"github.com/sendonce/sendonce/internal/tracing"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -150,9 +151,12 @@ func (a *account) poll(ctx context.Context, read *lifecycle.Entry) error {
 func (a *account) adoptPolled(ctx context.Context, read *lifecycle.Entry, message gateway.Logged) error {
 	receipt := message.Receipt
 	receipt.To = message.To
-	_, err := a.Ledger.ChangeFrom(ctx, read, func(e *lifecycle.Entry) error {
+	ctx, span := a.Tracer.Follow(ctx, "reconcile", read)
+	defer span.End()
+	entry, err := a.Ledger.ChangeFrom(ctx, read, func(e *lifecycle.Entry) error {
 		e.AdoptPolled(receipt)
 		return nil
 	})
+	tracing.Note(ctx, entry)
 	return unlessLocked(err)
 }

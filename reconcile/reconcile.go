@@ -22,6 +22,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/policy"
 	"github.com/sendonce/sendonce/internal/routing"
+	"github.com/sendonce/sendonce/internal/tracing"
 )
 
 // Config is what the reconciler needs. The sendonce command fills it in.
@@ -42,6 +43,8 @@ type Config struct {
 	// Heard has a channel for each route. It is closed once the route's replies have been read since this process started, or waited for in vain.
 	Heard map[*routing.Route]chan struct{}
 	Log   *zap.Logger
+	// Tracer may be nil.
+	Tracer *tracing.Tracer
 }
 
 // Together these stay well under Twilio's usual limit of 100 requests at once, which sends share.

@@ -11,6 +11,7 @@ import (
 	"github.com/sendonce/sendonce/internal/home"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/tracing"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -58,6 +59,8 @@ func (r *reconciler) repairAll(ctx context.Context, strays []ledger.Stray) error
 
 func (r *reconciler) repair(ctx context.Context, stray ledger.Stray) error {
 	read, err := r.Ledger.Load(ctx, stray.ID)
+	ctx, span := r.Tracer.Follow(ctx, "reconcile", read)
+	defer span.End()
 	if err == nil && read.State == notice.Pending && read.MustLookInGap() && read.Expired() {
 		read, err = r.settleGap(ctx, read)
 	}
@@ -71,10 +74,10 @@ func (r *reconciler) repair(ctx context.Context, stray ledger.Stray) error {
 		}
 		return nil
 	})
-	if err != nil || entry.State != notice.Pending || entry.JobID != stray.JobID || !stray.Jobless {
+	if tracing.Note(ctx, entry); err != nil || entry.State != notice.Pending || entry.JobID != stray.JobID || !stray.Jobless {
 		return unlessLocked(err)
 	}
-	r.Log.Info("a pending notice has no live job, and gets a new one", zap.String("notice_id", entry.ID))
+	r.Log.Info("a pending notice has no live job, and gets a new one", zap.String("notice_id", entry.ID), tracing.Field(ctx))
 	return r.Ledger.NewJob(ctx, entry, ledger.PendingQueueOf(entry), entry.JobBackoff())
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/lookup"
+	"github.com/sendonce/sendonce/internal/tracing"
 )
 
 type visitor func(*account, context.Context, *lifecycle.Entry) error
@@ -41,9 +42,12 @@ func (a *account) visitClaimed(ctx context.Context, until time.Time, pace *looku
 				return visits.Wait()
 			}
 			visits.Go(func() error {
+				ctx, span := a.Tracer.Follow(ctx, "reconcile", entry)
+				defer span.End()
 				unread, err := blame(visit(a.readerOf(entry), ctx, entry))
+				tracing.Fail(ctx, errors.Join(unread, err))
 				if pace.Release(unread) && ctx.Err() == nil {
-					a.Log.Warn("a look at the gateway failed, and changes nothing", zap.String("notice_id", entry.ID), zap.Error(unread))
+					a.Log.Warn("a look at the gateway failed, and changes nothing", zap.String("notice_id", entry.ID), tracing.Field(ctx), zap.Error(unread))
 				}
 				if err != nil {
 					return fmt.Errorf("notice %s: %w", entry.ID, err)

@@ -13,6 +13,7 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/tracing"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -37,6 +38,8 @@ func (e cancelError) Unwrap() error { return river.JobCancel(nil) }
 type registered struct{ *sender }
 
 func (r registered) Work(ctx context.Context, job *river.Job[args]) error {
+	ctx, span := r.tracer.Start(ctx, "send")
+	defer span.End()
 	if err := r.sender.Work(ctx, job); !errors.Is(err, errComplete) {
 		return err
 	}
@@ -50,13 +53,15 @@ func (registered) NextRetry(job *river.Job[args]) time.Time {
 
 // finish answers for a job whose attempt has been recorded.
 func (s *sender) finish(ctx context.Context, job *river.Job[args], entry *lifecycle.Entry, sendErr error) error {
+	tracing.Note(ctx, entry)
+	tracing.Fail(ctx, sendErr)
 	failure := gateway.Classify(sendErr)
 	level := zap.InfoLevel
 	if failure == nil {
 		level, failure = zap.DebugLevel, &gateway.Error{Class: gateway.Unknown}
 	}
 	if line := s.log.Check(level, "attempt ended"); line != nil {
-		line.Write(zap.String("notice_id", entry.ID), zap.String("state", string(entry.State)), zap.String("detail", entry.Detail))
+		line.Write(zap.String("notice_id", entry.ID), tracing.Field(ctx), zap.String("state", string(entry.State)), zap.String("detail", entry.Detail))
 	}
 
 	switch {
@@ -122,7 +127,7 @@ func (s *sender) ledgerDown(ctx context.Context, job *river.Job[args], err error
 	if errors.Is(err, ledger.ErrLocked) {
 		return snooze(ctx, 2*time.Second, "Another transaction has locked this notice's row. The job waits for it.")
 	}
-	s.log.Warn("the ledger did not answer", zap.String("notice_id", job.Args.NoticeID), zap.Error(err))
+	s.log.Warn("the ledger did not answer", zap.String("notice_id", job.Args.NoticeID), tracing.Field(ctx), zap.Error(err))
 	return snooze(ctx, time.Second, "The ledger did not answer. The job starts again.")
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/tracing"
 )
 
 const (
@@ -56,7 +57,7 @@ func (s *sender) recordOnce(ctx context.Context, entry *lifecycle.Entry, end end
 			return adopted, err
 		}
 		s.log.Error("a receipt does not fit the ledger; run `sendonce audit`",
-			zap.String("notice_id", entry.ID), zap.String("message_id", receipt.MessageID), zap.Error(err))
+			zap.String("notice_id", entry.ID), tracing.Field(ctx), zap.String("message_id", receipt.MessageID), zap.Error(err))
 		end.err, end.retry = &gateway.Error{Class: gateway.Unknown, Detail: err.Error(), KeyVoid: true}, true
 		if errors.Is(err, lifecycle.ErrSecondMessage) {
 			if err := s.ledger.NoteSecondMessage(ctx, entry.ID, receipt.MessageID); err != nil {
@@ -81,7 +82,7 @@ func (s *sender) adopt(ctx context.Context, entry *lifecycle.Entry, end ending) 
 // was posted, so the attempt's doubt, if it was stored, is taken back.
 func (s *sender) abandon(ctx context.Context, job *river.Job[args], attempt lifecycle.Attempt, cause error) error {
 	s.log.Warn("nothing was posted, because the attempt's beginning was slow or failed",
-		zap.String("notice_id", job.Args.NoticeID), zap.Error(cause))
+		zap.String("notice_id", job.Args.NoticeID), tracing.Field(ctx), zap.Error(cause))
 	unsent := &gateway.Error{Class: gateway.Held, Detail: "the ledger was too slow to begin the attempt"}
 	if _, err := s.record(ctx, job.Args.NoticeID, nil, ending{attempt: attempt, err: unsent, retry: true}); err != nil {
 		return s.ledgerDown(ctx, job, err)

@@ -14,6 +14,7 @@ import (
 	"github.com/sendonce/sendonce/internal/policy"
 	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/internal/templates"
+	"github.com/sendonce/sendonce/internal/tracing"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -42,6 +43,8 @@ type Config struct {
 	// ObserveRoute is told the same outcome with the route's name. It may be nil.
 	ObserveRoute func(route, outcome string)
 	Log          *zap.Logger
+	// Tracer may be nil.
+	Tracer *tracing.Tracer
 }
 
 // Register adds the send job, its queues and the error handler to a River configuration that
@@ -52,7 +55,7 @@ func Register(ctx context.Context, into *river.Config, config Config) {
 	}
 	s := &sender{
 		running: ctx, replica: config.Replica, ledger: config.Ledger, routes: config.Routes, rules: config.Rules, templates: config.Templates,
-		timeout: config.Ledger.Timing().AttemptTimeout, gates: map[*routing.Route]*gate{}, gaps: config.Gaps, heard: config.Heard, log: config.Log,
+		timeout: config.Ledger.Timing().AttemptTimeout, gates: map[*routing.Route]*gate{}, gaps: config.Gaps, heard: config.Heard, log: config.Log, tracer: config.Tracer,
 	}
 	for _, route := range config.Routes.Routes {
 		s.gates[route] = newTextGate(ctx, into.ID, route, config)

@@ -9,6 +9,7 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/templates"
+	"github.com/sendonce/sendonce/internal/tracing"
 )
 
 // render gives a notice the text that it still needs, or has it wait for its template. It reports whether the notice may go on.
@@ -34,7 +35,7 @@ func (s *sender) keepText(ctx context.Context, e *lifecycle.Entry) {
 		return
 	}
 	if err := s.ledger.Save(ctx, e); err != nil && !errors.Is(err, ledger.ErrStale) && ctx.Err() == nil {
-		s.log.Warn("the rendered text was not stored", zap.String("notice_id", e.ID), zap.Error(err))
+		s.log.Warn("the rendered text was not stored", zap.String("notice_id", e.ID), tracing.Field(ctx), zap.Error(err))
 	}
 }
 

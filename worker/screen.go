@@ -14,6 +14,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/routing"
+	"github.com/sendonce/sendonce/internal/tracing"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -50,6 +51,7 @@ func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.E
 		}
 		return err
 	})
+	tracing.Note(ctx, entry)
 	switch {
 	case err != nil:
 		err = s.unread(ctx, job, err)
@@ -87,6 +89,7 @@ func (s *sender) load(ctx context.Context, job *river.Job[args]) (*lifecycle.Ent
 	if err != nil {
 		return nil, s.unread(ctx, job, err)
 	}
+	tracing.Note(ctx, read)
 	// A text is looked up by its words, so one that lacks its template waits for that first.
 	if !read.MustLookInGap() || read.State == notice.Unconfirmed || read.InFlight() || read.Traits().HasLog && !s.render(read) && !read.Expired() {
 		return read, nil
@@ -106,7 +109,7 @@ func (s *sender) load(ctx context.Context, job *river.Job[args]) (*lifecycle.Ent
 // followParcel has the parcel's other notices read as withdrawn or replaced at once. If that fails, their own jobs or the reconciler see to it.
 func (s *sender) followParcel(ctx context.Context, e *lifecycle.Entry) {
 	if err := s.ledger.FollowParcel(ctx, e); err != nil && ctx.Err() == nil {
-		s.log.Warn("the other notices about the parcel were not updated yet", zap.String("notice_id", e.ID), zap.Error(err))
+		s.log.Warn("the other notices about the parcel were not updated yet", zap.String("notice_id", e.ID), tracing.Field(ctx), zap.Error(err))
 	}
 }
 

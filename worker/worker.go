@@ -18,6 +18,7 @@ import (
 	"github.com/sendonce/sendonce/internal/policy"
 	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/internal/templates"
+	"github.com/sendonce/sendonce/internal/tracing"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -43,6 +44,7 @@ type sender struct {
 	gaps      *lookup.Gaps
 	heard     map[*routing.Route]chan struct{}
 	log       *zap.Logger
+	tracer    *tracing.Tracer
 }
 
 // Work makes one attempt, if the notice is due for one. It is the only place where one begins, on any channel.
@@ -108,7 +110,7 @@ func (s *sender) renew(ctx context.Context, id string, attempt lifecycle.Attempt
 			return nil
 		})
 		if err != nil && ctx.Err() == nil {
-			s.log.Warn("a slow attempt may be shown as unconfirmed until its server answers", zap.String("notice_id", id), zap.Error(err))
+			s.log.Warn("a slow attempt may be shown as unconfirmed until its server answers", zap.String("notice_id", id), tracing.Field(ctx), zap.Error(err))
 		}
 	}
 }

@@ -19,7 +19,7 @@ func (s *Service) addCallbacks(context.Context) error {
 		}
 	}
 	for path, receivers := range byPath {
-		s.mux.Handle("POST "+path, callback.Handler{Receivers: receivers, Routes: s.routes, Ledger: s.ledger, Log: s.log})
+		s.mux.Handle("POST "+path, callback.Handler{Receivers: receivers, Routes: s.routes, Ledger: s.ledger, Log: s.log, Tracer: s.tracer})
 	}
 	return nil
 }

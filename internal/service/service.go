@@ -28,6 +28,7 @@ import (
 	"github.com/sendonce/sendonce/internal/optout"
 	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/internal/templates"
+	"github.com/sendonce/sendonce/internal/tracing"
 )
 
 // Options are what the settings do not say.
@@ -50,6 +51,7 @@ type Service struct {
 	noWork    bool
 	theirs    *pgxpool.Pool // nil when the settings name the database
 	log       *zap.Logger
+	tracer    *tracing.Tracer // nil when tracing is off
 	ledger    *ledger.Ledger
 	own       gateway.Gateway // nil unless the program has a gateway of its own
 	routes    routing.Table
@@ -92,7 +94,7 @@ func Start(ctx context.Context, settings config.Config, options Options) (*Servi
 	}
 	s.running, s.beginStop = context.WithCancel(context.WithoutCancel(ctx))
 	for _, step := range []func(context.Context) error{
-		s.open, s.identify, s.addTemplates, s.addOutbox, s.watchHome, s.addMonitoring, s.addRiver,
+		s.addTracing, s.open, s.identify, s.addTemplates, s.addOutbox, s.watchHome, s.addMonitoring, s.addRiver,
 		s.addCallbacks, s.addReplies, s.addShopify, s.addHealth, s.addAPI, s.addConsole, s.publish, s.rememberSenders, s.startWork,
 	} {
 		if err := step(ctx); err != nil {

@@ -18,7 +18,7 @@ func (s *Service) addWebhooks(ctx context.Context, jobs *river.Config) error {
 		Allowed: s.mayUse(s.settings.WebhookURL), URL: s.settings.WebhookURL, Secrets: []string{s.settings.WebhookSecret},
 		Notices: slices.Contains(features, installation.FeatureWebhooks), Outbox: slices.Contains(features, installation.FeatureOutboxWebhooks),
 		Replies: slices.Contains(features, installation.FeatureReplyWebhooks),
-		Ledger:  s.ledger, Health: channel.NewReporter(installation.Webhooks, s.ledger, s.log), Log: s.log,
+		Ledger:  s.ledger, Health: channel.NewReporter(installation.Webhooks, s.ledger, s.log), Log: s.log, Tracer: s.tracer,
 	}
 	if second := s.settings.WebhookSecondSecret; second != "" {
 		hooks.Secrets = append(hooks.Secrets, second)

@@ -17,6 +17,7 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/routing"
+	"github.com/sendonce/sendonce/internal/tracing"
 )
 
 // maxBody is many times the size of a real callback. An adapter may take less.
@@ -38,6 +39,8 @@ type Handler struct {
 	Routes    routing.Table
 	Ledger    *ledger.Ledger
 	Log       *zap.Logger
+	// Tracer may be nil.
+	Tracer *tracing.Tracer
 }
 
 // signed is a callback whose signature is right.
@@ -58,15 +61,19 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	// A receipt is worth storing even if its sender has hung up.
-	switch err := h.store(context.WithoutCancel(r.Context()), callback); {
+	ctx, span := h.Tracer.Start(context.WithoutCancel(r.Context()), "callback")
+	defer span.End()
+	err = h.store(ctx, callback)
+	tracing.Fail(ctx, err)
+	switch {
 	case errors.Is(err, ledger.ErrNotFound):
 		http.Error(w, "no such notice", http.StatusNotFound)
 		return
 	case errors.Is(err, lifecycle.ErrBadReceipt), errors.Is(err, errOtherPoster):
 		h.Log.Error("a callback does not fit the ledger; run `sendonce audit`",
-			zap.String("notice_id", callback.noticeID), zap.String("message_id", callback.receipt.MessageID), zap.Error(err))
+			zap.String("notice_id", callback.noticeID), tracing.Field(ctx), zap.String("message_id", callback.receipt.MessageID), zap.Error(err))
 	case err != nil:
-		h.Log.Warn("a callback could not be stored", zap.String("notice_id", callback.noticeID), zap.Error(err))
+		h.Log.Warn("a callback could not be stored", zap.String("notice_id", callback.noticeID), tracing.Field(ctx), zap.Error(err))
 		http.Error(w, "the ledger did not answer", http.StatusServiceUnavailable)
 		return
 	}
@@ -125,7 +132,10 @@ func (h Handler) store(ctx context.Context, callback signed) error {
 	if ledger.IsCanary(id) {
 		return h.Ledger.NoteCanaryMessage(ctx, id, messageID)
 	}
-	_, err := h.Ledger.TakeCallback(ctx, id, func(e *lifecycle.Entry) error { return h.adopt(e, callback) })
+	_, err := h.Ledger.TakeCallback(ctx, id, func(e *lifecycle.Entry) error {
+		defer tracing.Note(ctx, e)
+		return h.adopt(e, callback)
+	})
 	if errors.Is(err, lifecycle.ErrSecondMessage) {
 		// If the incident cannot be stored, the gateway's repeat gives it another chance.
 		return cmp.Or(h.Ledger.NoteSecondMessage(ctx, id, messageID), err)

@@ -16,6 +16,8 @@ import (
 	"time"
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"github.com/sendonce/sendonce/internal/tracing"
 )
 
 const (
@@ -78,6 +80,7 @@ func (r *receiver) post(ctx context.Context, id string, body []byte) error {
 	request.Header.Set(standardwebhooks.HeaderWebhookID, id)
 	request.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
 	request.Header.Set(standardwebhooks.HeaderWebhookSignature, strings.Join(signatures, " "))
+	tracing.Inject(ctx, request.Header)
 
 	reply, err := r.client.Do(request)
 	if err != nil {

@@ -18,6 +18,7 @@ import (
 	"github.com/sendonce/sendonce/internal/backoff"
 	"github.com/sendonce/sendonce/internal/edge/channel"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/tracing"
 )
 
 const (
@@ -46,12 +47,14 @@ type Config struct {
 	Ledger  *ledger.Ledger
 	Health  *channel.Reporter
 	Log     *zap.Logger
+	// Tracer may be nil.
+	Tracer *tracing.Tracer
 }
 
 // Register adds the jobs to a River configuration. Soon after ctx ends, posts in flight are
 // abandoned and their jobs return to the queue.
 func Register(ctx context.Context, into *river.Config, config Config) error {
-	c := &courier{running: ctx, allowed: config.Allowed, ledger: config.Ledger, health: config.Health, log: config.Log, complaint: rate.Sometimes{Interval: time.Minute}}
+	c := &courier{running: ctx, allowed: config.Allowed, ledger: config.Ledger, health: config.Health, log: config.Log, tracer: config.Tracer, complaint: rate.Sometimes{Interval: time.Minute}}
 	// Even without a URL: as River's leader, this process would discard a stuck job of a kind it does not know.
 	river.AddWorker(into.Workers, &worker[outcome]{courier: c})
 	river.AddWorker(into.Workers, &worker[refusal]{courier: c})
@@ -83,6 +86,7 @@ type courier struct {
 	ledger    *ledger.Ledger
 	health    *channel.Reporter
 	log       *zap.Logger
+	tracer    *tracing.Tracer
 	complaint rate.Sometimes
 }
 
@@ -108,6 +112,11 @@ func (w *worker[T]) Work(ctx context.Context, job *river.Job[T]) error {
 	if rest := w.receiver.rest(); rest > 0 {
 		return river.JobSnooze(jitter(rest))
 	}
+	ctx, span := w.tracer.Start(ctx, "webhook")
+	defer span.End()
+	if err := w.joinTrace(ctx, job.Args); err != nil {
+		return err
+	}
 	ctx, abandon := context.WithCancel(ctx)
 	defer abandon()
 	defer context.AfterFunc(w.running, func() { time.AfterFunc(stopGrace, abandon) })()
@@ -120,17 +129,32 @@ func (w *worker[T]) Work(ctx context.Context, job *river.Job[T]) error {
 		return river.JobSnooze(time.Second)
 	}
 	w.health.Failed(err.Error())
+	tracing.Fail(ctx, err)
 	switch {
 	case errors.Is(err, errGone):
 		w.stopPosting(ctx)
 		return river.JobSnooze(goneRest)
 	case job.Attempt >= job.MaxAttempts:
-		w.log.Error("gave up on a webhook; River UI can retry its job", job.Args.logField(), zap.Error(err))
+		w.log.Error("gave up on a webhook; River UI can retry its job", job.Args.logField(), tracing.Field(ctx), zap.Error(err))
 		return fmt.Errorf("given up: %w", err)
 	}
 	w.complaint.Do(func() {
-		w.log.Warn("webhooks are failing; each is retried for three days", job.Args.logField(), zap.Error(err))
+		w.log.Warn("webhooks are failing; each is retried for three days", job.Args.logField(), tracing.Field(ctx), zap.Error(err))
 	})
+	return err
+}
+
+// joinTrace reads an outcome's notice, which names its trace. With tracing off, that read is spared.
+func (w *worker[T]) joinTrace(ctx context.Context, event T) error {
+	if w.tracer == nil {
+		return nil
+	}
+	told, ofNotice := args(event).(outcome)
+	if !ofNotice {
+		return nil
+	}
+	entry, err := w.ledger.Load(ctx, told.NoticeID)
+	tracing.Note(ctx, entry)
 	return err
 }
 
