@@ -25,6 +25,7 @@ type Config struct {
 	AdminPassword   string
 	SupportPassword string
 	MetricsToken    string
+	SignOn          SignOn
 	// PublicURL has no trailing slash.
 	PublicURL string
 	LogLevel  zapcore.Level
@@ -157,6 +158,7 @@ func Load(environ []string, needs Need) (Config, error) {
 		}
 	}
 	mistakes = append(mistakes, c.relations(env, needs)...)
+	mistakes = append(mistakes, c.signOnLacks(env)...)
 	inFile, gatewayOptional := c.readFile(env, needs)
 	if needs&NeedGateway != 0 {
 		if !gatewayOptional {
@@ -168,6 +170,7 @@ func Load(environ []string, needs Need) (Config, error) {
 		}
 	} else if len(inFile) > 0 {
 		c.Routes, c.Brands, c.Tokens, c.Users, c.fileErr = nil, nil, nil, nil, c.needMending(inFile)
+		c.SignOn.Admin, c.SignOn.Support, c.SignOn.ConsoleURL = nil, nil, ""
 	}
 	if len(mistakes) > 0 {
 		return Config{}, c.needMending(mistakes)

@@ -21,12 +21,12 @@ func (c *Config) readFile(env map[string]string, needs Need) (mistakes []string,
 		return []string{"SENDONCE_CONFIG " + err.Error()}, true
 	}
 	d := &document{env: env, referenced: map[string]bool{}}
-	parts := map[string][]entry{"routes": nil, "brands": nil, "tokens": nil, "users": nil}
+	parts := map[string][]entry{"routes": nil, "brands": nil, "tokens": nil, "users": nil, "sign_on": nil}
 	for _, part := range d.entries(entry{line: root.Line, value: root}) {
 		if _, known := parts[part.key]; known {
 			parts[part.key] = d.entries(part)
 		} else {
-			d.refuse(part, "is not a key here; the keys are routes, brands, tokens, users")
+			d.refuse(part, "is not a key here; the keys are routes, brands, tokens, users, sign_on")
 		}
 	}
 
@@ -53,6 +53,7 @@ func (c *Config) readFile(env map[string]string, needs Need) (mistakes []string,
 	for _, e := range parts["users"] {
 		c.Users = append(c.Users, d.user(e, c))
 	}
+	d.signOn(entry{path: "sign_on", line: root.Line}, parts["sign_on"], c)
 	// A mistake may have hidden the routes, and then to ask for a gateway would mislead.
 	return d.report(), gatewayOptional || len(c.Routes) == 0 && len(d.mistakes) > 0
 }

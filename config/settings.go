@@ -40,6 +40,7 @@ func (c *Config) sections() []section {
 	return slices.Concat([]section{
 		{title: "Database", settings: c.database()},
 		{title: "Access and logging", settings: c.listener()},
+		{title: "Single sign-on", settings: c.signOn()},
 		{title: "Sending", settings: c.sending()},
 	}, c.gatewaySections(), []section{
 		{title: "Templates and Shopify", settings: []setting{c.templates(), c.shopify()}},

@@ -51,7 +51,7 @@ func parseFile(path string) (*yaml.Node, error) {
 		var next yaml.Node
 		switch err := decoder.Decode(&next); {
 		case errors.Is(err, io.EOF) && root == nil:
-			return nil, errors.New("names a file that is empty; give it routes, brands, tokens or users, or unset the setting")
+			return nil, errors.New("names a file that is empty; give it routes, brands, tokens, users or sign_on, or unset the setting")
 		case errors.Is(err, io.EOF):
 			return root, nil
 		case err != nil:

@@ -18,7 +18,7 @@ func (s *Service) addConsole(context.Context) error {
 		return fmt.Errorf("set up River UI: %w", err)
 	}
 	// River UI counts jobs in the background, which is waste when nobody can sign in.
-	if s.settings.AdminPassword != "" || s.settings.SupportPassword != "" || len(s.settings.Users) > 0 {
+	if s.settings.AdminPassword != "" || s.settings.SupportPassword != "" || len(s.settings.Users) > 0 || s.settings.SignOn.Issuer != "" {
 		if err := jobs.Start(s.running); err != nil {
 			return fmt.Errorf("start River UI: %w", err)
 		}
@@ -27,7 +27,7 @@ func (s *Service) addConsole(context.Context) error {
 		Ledger: s.ledger, Actions: s.actions, Outbox: s.outbox, RiverUI: jobs, Log: s.log,
 		Thresholds:    alarm.Thresholds{PageCount: s.settings.PageCount, PageAge: s.settings.PageAge},
 		AdminPassword: s.settings.AdminPassword, SupportPassword: s.settings.SupportPassword,
-		PublicURL: s.settings.PublicURL, Users: s.settings.Users, Rules: s.rules(),
+		PublicURL: s.settings.PublicURL, Users: s.settings.Users, SignOn: s.settings.SignOn, Rules: s.rules(),
 	})
 	if err != nil {
 		return err

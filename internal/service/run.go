@@ -44,8 +44,8 @@ func logWhatIsOff(log *zap.Logger, settings config.Config) {
 		on            bool
 	}{
 		{"SENDONCE_API_TOKEN", "the HTTP API is off", settings.APIToken != "" || len(settings.Tokens) > 0},
-		{"SENDONCE_ADMIN_PASSWORD", "the console and River UI are off for admin", settings.AdminPassword != "" || len(settings.Users) > 0},
-		{"SENDONCE_SUPPORT_PASSWORD", "the console and River UI are off for support", settings.SupportPassword != "" || len(settings.Users) > 0},
+		{"SENDONCE_ADMIN_PASSWORD", "the console and River UI are off for admin", settings.AdminPassword != "" || len(settings.Users) > 0 || settings.SignOn.Issuer != ""},
+		{"SENDONCE_SUPPORT_PASSWORD", "the console and River UI are off for support", settings.SupportPassword != "" || len(settings.Users) > 0 || settings.SignOn.Issuer != ""},
 		{"SENDONCE_OUTBOX_URL", "the outbox is off", settings.OutboxURL != ""},
 		{"SENDONCE_PUBLIC_URL", "status callbacks are off", settings.PublicURL != ""},
 	} {

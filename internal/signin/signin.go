@@ -1,4 +1,4 @@
-// Package signin checks the console's Basic credentials, and throttles guesses at them.
+// Package signin says who is at the console: by single sign-on, or by Basic credentials, at which it throttles guesses.
 //
 // Failures count against a client: one name at one address, or one browser that has signed in before and
 // shows the cookie it got then. So a stranger's failures never count against a browser, or against another address.
@@ -40,7 +40,11 @@ var (
 )
 
 // Identity is who has signed in.
-type Identity struct{ Name, Role string }
+type Identity struct {
+	Name, Role string
+	// SignedOn is set for someone who came by single sign-on, and so can sign out.
+	SignedOn bool
+}
 
 // Checker knows the users, and the recent failures in this process.
 type Checker struct {

@@ -70,7 +70,7 @@ func plainUser(name, password string) *user {
 }
 
 func hashedUser(from config.User) (_ *user, err error) {
-	u := &user{Identity: Identity{from.Name, from.Role}, hash: []byte(from.PasswordHash), salt: []byte(rand.Text())}
+	u := &user{Identity: Identity{Name: from.Name, Role: from.Role}, hash: []byte(from.PasswordHash), salt: []byte(rand.Text())}
 	if u.cost, err = bcrypt.Cost(u.hash); err != nil {
 		return nil, fmt.Errorf("the password hash of %s is not bcrypt's", from.Name)
 	}

@@ -1,5 +1,5 @@
 // Package console serves the pages on which support and on-call read the ledger and act on
-// notices, and keeps River UI behind the same passwords. Its own pages use no JavaScript.
+// notices, and keeps River UI behind the same sign-in. Its own pages use no JavaScript.
 package console
 
 import (
@@ -44,7 +44,8 @@ type Config struct {
 	AdminPassword   string
 	SupportPassword string
 	// Users are the named ones of SENDONCE_CONFIG.
-	Users []config.User
+	Users  []config.User
+	SignOn config.SignOn
 	// PublicURL's origin is trusted, since a proxy may give requests another Host.
 	PublicURL string
 
@@ -114,6 +115,10 @@ func (c *console) reading(handle handler) http.Handler {
 	return c.answering(func(w http.ResponseWriter, r *http.Request) error {
 		ctx, cancel := context.WithTimeout(r.Context(), readTimeout)
 		defer cancel()
-		return handle(w, r.WithContext(ctx))
+		err := handle(w, r.WithContext(ctx))
+		if err == nil {
+			c.logLookup(r)
+		}
+		return err
 	})
 }

@@ -16,8 +16,9 @@ import (
 const (
 	admin = "admin"
 
-	noFraming = "frame-ancestors 'none'"
-	off       = "The console is off. Set SENDONCE_ADMIN_PASSWORD, or SENDONCE_SUPPORT_PASSWORD for a read-only user, or name users in SENDONCE_CONFIG."
+	noFraming         = "frame-ancestors 'none'"
+	passwordChallenge = `Basic realm="sendonce", charset="UTF-8"`
+	off               = "The console is off. Set SENDONCE_ADMIN_PASSWORD, or SENDONCE_SUPPORT_PASSWORD for a read-only user, or name users in SENDONCE_CONFIG."
 )
 
 // guard stands before the console and River UI, which has no defences of its own.
@@ -26,17 +27,28 @@ func (c *console) guard(next http.Handler) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
+	signOn, err := signin.NewSignOn(c.SignOn, c.PublicURL)
+	if err != nil {
+		return nil, err
+	}
 	crossSite := http.NewCrossOriginProtection()
-	if c.PublicURL != "" {
-		public, err := url.Parse(c.PublicURL)
+	for name, trusted := range map[string]string{"SENDONCE_PUBLIC_URL": c.PublicURL, "sign_on.console_url": c.SignOn.ConsoleURL} {
+		if trusted == "" {
+			continue
+		}
+		public, err := url.Parse(trusted)
 		if err == nil {
 			err = crossSite.AddTrustedOrigin(strings.ToLower(public.Scheme + "://" + public.Host))
 		}
 		if err != nil {
-			return nil, fmt.Errorf("SENDONCE_PUBLIC_URL: %w", err)
+			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 	}
-	next = crossSite.Handler(next)
+	way := entrance{signOn, users, c.Log}
+	next = c.admit(way, crossSite.Handler(next))
+	if signOn != nil {
+		next = way.before(next, crossSite)
+	}
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
@@ -47,14 +59,26 @@ func (c *console) guard(next http.Handler) (http.Handler, error) {
 		// An address may hold a phone number. With no-referrer, our own forms would lose their Origin.
 		header.Set("Referrer-Policy", "same-origin")
 
-		if users.Off() {
+		if users.Off() && signOn == nil {
 			http.Error(w, off, http.StatusNotFound)
 			return
 		}
-		who, err := users.Check(w, r)
+		next.ServeHTTP(w, r)
+	}), nil
+}
+
+// admit lets in whoever has a session or a password, as far as their role allows.
+func (c *console) admit(way entrance, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		var err error
+		who, signedOn := way.signOn.Session(r)
+		if !signedOn {
+			who, err = way.users.Check(w, r)
+		}
 		switch r = r.WithContext(context.WithValue(r.Context(), identityKey{}, who)); {
 		case err != nil:
-			refuseSignIn(w, err)
+			way.turnAway(w, r, err)
 		case user(r) == admin || r.Method == http.MethodGet || r.Method == http.MethodHead:
 			next.ServeHTTP(w, r)
 		case strings.HasPrefix(r.URL.Path, RiverUIPrefix+"/"):
@@ -66,7 +90,7 @@ func (c *console) guard(next http.Handler) (http.Handler, error) {
 			header.Set("Content-Security-Policy", pagePolicy)
 			c.fail(w, r, errReadOnly)
 		}
-	}), nil
+	})
 }
 
 func refuseSignIn(w http.ResponseWriter, err error) {
@@ -76,7 +100,7 @@ func refuseSignIn(w http.ResponseWriter, err error) {
 		http.Error(w, "Too many sign-ins have failed. Try again in "+seconds+" seconds.", http.StatusTooManyRequests)
 		return
 	}
-	w.Header().Set("WWW-Authenticate", `Basic realm="sendonce", charset="UTF-8"`)
+	w.Header().Set("WWW-Authenticate", passwordChallenge)
 	http.Error(w, "Sign in with your name, or as admin or support.", http.StatusUnauthorized)
 }
 

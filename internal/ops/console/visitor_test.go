@@ -24,6 +24,8 @@ type visitor struct {
 	t                   testing.TB
 	url, name, password string
 	header              http.Header
+	// jar, if set, keeps cookies from one request to the next.
+	jar *cookiejar.Jar
 }
 
 func asAdmin(t *testing.T, shop *servicetest.Shop) visitor {
@@ -68,7 +70,7 @@ func (v visitor) do(method, path, body string) page {
 	request.Close = true // A spare connection would hold up the service's stop.
 	jar, err := cookiejar.New(nil)
 	require.NoError(v.t, err)
-	response, err := (&http.Client{Jar: jar}).Do(request)
+	response, err := (&http.Client{Jar: cmp.Or(v.jar, jar)}).Do(request)
 	require.NoError(v.t, err)
 	defer response.Body.Close()
 	raw, err := io.ReadAll(response.Body)

@@ -89,7 +89,7 @@ func RunWithGateway(ctx context.Context, environ []string, own gateway.Gateway) 
 		{"callbacks", e.checkPublicURL, e.eachAccount}, {"lookups", e.checkLookups, e.eachAccount},
 		{"canary", e.checkCanary, e.ifRouted(e.eachAccount)}, {"brands", e.checkBrands, once},
 		{"replies", e.checkReplies, e.eachRoute}, {"opt-outs", e.checkOptOuts, once}, {"templates", e.checkTemplates, once},
-		{"email", e.checkMail, once}, {"shopify", e.checkShopify, once},
+		{"email", e.checkMail, once}, {"shopify", e.checkShopify, once}, {"sign-on", e.checkSignOn, once},
 		{"outbox", e.checkOutbox, once}, {"webhooks", e.checkWebhooks, once}, {"resends", e.checkResends, once},
 		{"paging", e.checkPager, once}, {"alarms", e.checkAlarms, once},
 	} {
