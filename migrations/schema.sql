@@ -1,5 +1,5 @@
 -- The schema sendonce, without River's tables. It is for reading, and is never run.
--- Written by `go test ./migrations -run SchemaFile -update`, from the migrations 13b3a6a246f1, on Postgres 15.
+-- Written by `go test ./migrations -run SchemaFile -update`, from the migrations 84e04c83d2f1, on Postgres 15.
 
 CREATE SEQUENCE sendonce.notice_seq;
 
@@ -196,7 +196,7 @@ CREATE INDEX notice_by_arrival ON sendonce.notice USING btree (created_at);
 CREATE INDEX notice_by_brand ON sendonce.notice USING btree (brand, seq) WHERE brand <> 'default'::text;
 CREATE INDEX notice_by_email ON sendonce.notice USING btree (lower(email)) WHERE email IS NOT NULL;
 CREATE INDEX notice_by_id_number ON sendonce.notice USING gin (array_remove(regexp_split_to_array(id, '[^0-9]+'::text), ''::text)) WITH (gin_pending_list_limit='256') WHERE order_number IS NULL;
-CREATE INDEX notice_by_order ON sendonce.notice USING btree (sendonce.order_key(order_number)) WHERE order_number IS NOT NULL;
+CREATE INDEX notice_by_order ON sendonce.notice USING btree (sendonce.order_digits(order_number)) WHERE order_number IS NOT NULL;
 CREATE INDEX notice_by_parcel ON sendonce.notice USING btree (parcel, sendonce.contact_key(recipient, email)) WHERE parcel IS NOT NULL;
 CREATE INDEX notice_by_recipient ON sendonce.notice USING btree (recipient) WHERE recipient IS NOT NULL;
 CREATE INDEX notice_withdrawals ON sendonce.notice USING btree (parcel) WHERE withdraws;
@@ -428,6 +428,16 @@ CREATE TABLE sendonce.shopify_skip (
     last_order text NOT NULL,
     CONSTRAINT shopify_skip_pkey PRIMARY KEY (brand, cause)
 );
+
+CREATE TABLE sendonce.shopify_skipped_order (
+    brand text NOT NULL,
+    cause text NOT NULL,
+    count bigint NOT NULL,
+    last_at timestamp with time zone NOT NULL,
+    order_number text NOT NULL,
+    CONSTRAINT shopify_skipped_order_pkey PRIMARY KEY (order_number, brand, cause)
+);
+CREATE INDEX shopify_skipped_by_order ON sendonce.shopify_skipped_order USING btree (sendonce.order_digits(order_number));
 
 CREATE TABLE sendonce.total (
     period timestamp with time zone NOT NULL,
@@ -1070,6 +1080,14 @@ BEGIN
     RETURN QUERY SELECT * FROM sendonce.offer(jsonb_path_query_array(notices, 'strict $[0 to $half - 1]', jsonb_build_object('half', half)));
     RETURN QUERY SELECT * FROM sendonce.offer(jsonb_path_query_array(notices, 'strict $[$half to last]', jsonb_build_object('half', half)));
 END $function$;
+
+CREATE OR REPLACE FUNCTION sendonce.order_digits(written text)
+ RETURNS text
+ LANGUAGE sql
+ IMMUTABLE PARALLEL SAFE
+AS $function$
+    SELECT coalesce(substring(btrim(written) FROM '^[^0-9]*0*([0-9]+)(?:[-_ /][^0-9]*)?$'), sendonce.order_key(written))
+$function$;
 
 CREATE OR REPLACE FUNCTION sendonce.order_key(written text)
  RETURNS text

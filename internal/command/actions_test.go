@@ -70,6 +70,7 @@ func TestCancelSumsUpWhatItCouldNotDo(t *testing.T) {
 	require.Contains(t, r.stdout, "1 canceled, 1 left in doubt, 1 refused.")
 	require.Equal(t, notice.Unconfirmed, shop.Get("shipped-1").State)
 	require.Contains(t, sh.ok("cancel", "--since", "1d"), "0 canceled")
+	require.Regexp(t, `unchanged +it was already canceled`, sh.ok("cancel", "shipped-0"))
 }
 
 func TestBulkResendMakesOneEachAndSparesThoseWhoGotTheirText(t *testing.T) {

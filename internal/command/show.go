@@ -95,7 +95,11 @@ func (n explainedNotice) print(p *page) {
 	p.field("Metadata", string(n.Metadata))
 	p.field("Traceparent", n.TraceParent)
 	p.field("Resend of", n.ResendOf)
-	p.field("Resent as", n.ResentAs)
+	if n.ResentAs != "" && !n.Entry.ByEmail() && n.story.Find(n.ResentAs).Entry.ByEmail() {
+		p.field("Emailed as", n.ResentAs)
+	} else {
+		p.field("Resent as", n.ResentAs)
+	}
 	p.row()
 	for _, record := range n.story.Records {
 		if len(n.story.Records) > 1 {

@@ -70,6 +70,14 @@ func (s statusReport) printSending(p *page) {
 	for _, held := range s.Held {
 		p.row("Sending", counted(held.Count, "notice")+" held: "+held.Cause)
 	}
+	for _, route := range s.Routes {
+		if route.Trouble != "" && route.Health == report.RouteWell && len(s.Held) == 0 {
+			p.row("Sending", "the latest try failed"+s.onRoute(route.Name)+": "+route.Trouble)
+		}
+	}
+	if s.Stopped {
+		p.row("Service", "not running, or only taking notices; `sendonce serve` sends them")
+	}
 	if s.PausedAt == nil && len(s.Pauses)+len(s.Holds)+len(s.Held) == 0 {
 		p.row("Sending", "not paused or held")
 	}
@@ -160,6 +168,9 @@ func (s statusReport) printRoutes(p *page) {
 	p.row("ROUTE", "HEALTH", "IN DOUBT", "BRANDS")
 	for _, route := range s.Routes {
 		health := string(route.Health)
+		if route.Trouble != "" && route.Health == report.RouteWell {
+			health = "failing"
+		}
 		if route.Spared {
 			health += ", with a spare"
 		} else if len(route.Brands) == 0 {

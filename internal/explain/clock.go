@@ -1,8 +1,10 @@
 package explain
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
@@ -14,25 +16,43 @@ type Clock struct {
 	Zone *time.Location
 	// Source says how the zone is known, such as "from the number".
 	Source string
+
+	now time.Time
 }
 
-// Clock takes the notice's own zone, else the number's if all its zones keep one time, else the shop's or UTC.
+// Clock takes the notice's own zone, else the likeliest of the number's, else the shop's or UTC.
 func (s Story) Clock() Clock {
 	last := s.Last()
+	now := last.Entry.Now
 	zones, source := s.policy.Zones(last.TimeZone)
 	switch ofNumber := policy.ZonesOf(last.To); {
 	case source == policy.FromNotice:
-		return Clock{zones[0], "from the notice"}
-	case len(ofNumber) == 1:
-		return Clock{ofNumber[0], "from the number"}
-	case keepOneTime(ofNumber, last.Entry.Now):
-		return Clock{ofNumber[len(ofNumber)-1], "from the number, whose other zones keep the same time"}
-	case s.policy.Auto && len(ofNumber) > 1:
-		return Clock{time.UTC, "as the number can be in several zones"}
+		return Clock{zones[0], "from the notice", now}
+	case keepOneTime(ofNumber, now):
+		return Clock{likeliest(ofNumber, zones[0].String()), "from the number", now}
+	case len(ofNumber) > 1:
+		return Clock{likeliest(ofNumber, zones[0].String()), "one of the number’s " + strconv.Itoa(len(ofNumber)) + " zones", now}
 	case s.policy.Auto:
-		return Clock{time.UTC, "as the customer’s is not known"}
+		return Clock{time.UTC, "as the customer’s is not known", now}
 	}
-	return Clock{zones[0], "the shop’s, as the customer’s is not known"}
+	return Clock{zones[0], "the shop’s, as the customer’s is not known", now}
+}
+
+// mainZones are where most people live, in the countries whose numbers span zones. A number's own list goes by the alphabet.
+var mainZones = []string{
+	"America/New_York", "America/Toronto", "America/Chicago", "America/Los_Angeles", "America/Denver", "America/Mexico_City", "America/Sao_Paulo",
+	"America/Santiago", "America/Guayaquil", "Europe/London", "Europe/Rome", "Europe/Madrid", "Europe/Lisbon", "Europe/Helsinki", "Europe/Oslo",
+	"Europe/Moscow", "Australia/Sydney", "Pacific/Auckland", "Asia/Jakarta", "Asia/Shanghai", "Asia/Almaty", "Asia/Ulaanbaatar", "Africa/Casablanca", "Africa/Kinshasa",
+}
+
+// likeliest prefers the shop's own zone, as most of its customers are near.
+func likeliest(zones []*time.Location, shop string) *time.Location {
+	for _, name := range slices.Concat([]string{shop}, mainZones) {
+		if i := slices.IndexFunc(zones, func(zone *time.Location) bool { return zone.String() == name }); i >= 0 {
+			return zones[i]
+		}
+	}
+	return zones[0]
 }
 
 // keepOneTime reports whether the zones' clocks agree in summer and in winter, as do the three of a British mobile number.
@@ -58,7 +78,7 @@ func (s Story) night(e *lifecycle.Entry) string {
 	case !keepOneTime(zones, e.Now):
 		return " Its number can be in " + strconv.Itoa(len(zones)) + " time zones, so it waits until it is day in all of them, or in as many as ever share a daytime."
 	case source == policy.FromNumber:
-		return " They go by " + zones[len(zones)-1].String() + ", the zone of its number."
+		return " They go by " + likeliest(zones, "").String() + ", the zone of its number."
 	case s.policy.Auto:
 		return " They go by UTC, as its number has no time zone."
 	default:
@@ -66,7 +86,23 @@ func (s Story) night(e *lifecycle.Entry) string {
 	}
 }
 
-// Say names the zone, because the customer may be somewhere else.
-func (c Clock) Say(t time.Time) string { return t.In(c.Zone).Format("2 January at 15:04 MST") }
+// Say names the zone, because the customer may be somewhere else, and the year unless it is this one.
+func (c Clock) Say(t time.Time) string {
+	if t.In(c.Zone).Year() != c.now.In(c.Zone).Year() {
+		return c.Format(t, "2 January 2006 at 15:04")
+	}
+	return c.Format(t, "2 January at 15:04")
+}
+
+// Format adds the zone's name to the layout. Where a zone has only digits for one, such as -03, it writes UTC-3.
+func (c Clock) Format(t time.Time, layout string) string {
+	t = t.In(c.Zone)
+	name, seconds := t.Zone()
+	if strings.HasPrefix(name, "+") || strings.HasPrefix(name, "-") {
+		minutes := max(seconds, -seconds) / 60
+		name = strings.TrimSuffix(strings.TrimSuffix(fmt.Sprintf("UTC%c%d:%02d", name[0], minutes/60, minutes%60), ":00"), "+0")
+	}
+	return t.Format(layout) + " " + name
+}
 
 func utc(t time.Time) string { return t.UTC().Format(time.DateOnly + " 15:04 MST") }

@@ -30,7 +30,7 @@ func (t teller) inDoubt(r ledger.Record) (predicate, next string) {
 			because = ", because " + clause
 		}
 		return unknown + " We will not send it again" + because + "." + byMail,
-			"It will not be posted again, but an earlier post may have gone out. " + looking + fallback
+			"It will not be tried again, but an earlier try may have gone out. " + looking + fallback
 	}
 	promise, next := t.secondChance(e, byMail)
 	if t.spare(e) != "" {
@@ -66,7 +66,7 @@ func (t teller) awaiting(e *lifecycle.Entry) (next string, mends bool) {
 	case lifecycle.AwaitPurged:
 		return "Messages from that time were deleted from the gateway's log, so no lookup can tell." + resolve, false
 	case lifecycle.AwaitAccount:
-		return "It was posted with another gateway account, whose log cannot be read from here." + resolve, false
+		return "It was tried with another gateway account, whose log cannot be read from here." + resolve, false
 	}
 	return "The reconciler is looking for its receipt, and closes it as not sent only on evidence.", true
 }
@@ -81,7 +81,7 @@ func (t teller) secondChance(e *lifecycle.Entry, lastResort string) (promise, ne
 		if pause == "" && e.Paused {
 			pause = "its route, " + e.Route + ", is paused" // No other route may use its key.
 		}
-		f, next = repost, "If no message exists it is posted again with the same key."
+		f, next = repost, "If no message exists it is tried again with the same key."
 	case t.noAutoResend(e) == "" && resend.possible():
 		f, next = resend, "If it proves absent before it expires, at "+utc(e.Expiry())+", it is resent automatically."
 	default:

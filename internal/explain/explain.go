@@ -80,6 +80,9 @@ type teller struct {
 func (t teller) about(r ledger.Record, subject string) Answer {
 	var predicate, next string
 	switch {
+	case r.State == notice.Sending && t.stopped:
+		predicate = "may or may not have gone out: we were interrupted while sending it."
+		next = "The service is not running, or only takes notices, so nothing happens to it. " + t.advise("start `sendonce serve`")
 	case r.Entry.ByEmail():
 		predicate, next = t.mail(r)
 	case r.State == notice.Pending:

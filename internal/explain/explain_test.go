@@ -169,7 +169,7 @@ func TestSentences(t *testing.T) {
 		"in doubt with a spare":   {under: routed, chain: chain{row(notice.Unconfirmed, "", refused)}, customer: unknown, next: "stays with the route main"},
 
 		"in doubt on Twilio":      {chain: chain{row(notice.Unconfirmed, "")}, customer: unknown, next: "automatic resends are off"},
-		"in doubt on Bird":        {under: bird, chain: chain{row(notice.Unconfirmed, "")}, customer: again, next: "posted again with the same key"},
+		"in doubt on Bird":        {under: bird, chain: chain{row(notice.Unconfirmed, "")}, customer: again, next: "tried again with the same key"},
 		"on Bird, in quiet hours": {under: quietBird, chain: chain{row(notice.Unconfirmed, "")}, customer: unknown + " If we find in time that it did not, we will send it again after our quiet hours."},
 		"on Bird, paused":         {under: bird, chain: chain{row(notice.Unconfirmed, "", paused)}, customer: unknown, next: "waits while sending is paused"},
 		"on Bird, key void":       {under: bird, chain: chain{row(notice.Unconfirmed, "", func(e *entry) { e.KeyVoid = true })}, customer: unknown, next: "not be sent again by itself"},

@@ -164,7 +164,7 @@ func TestSentencesAboutMailTemplatesAndOptOuts(t *testing.T) {
 		},
 		"night in two zones": {
 			under: auto, chain: chain{row(notice.Pending, "", func(e *entry) { e.To = "+12085550142" })}, next: "2 time zones",
-			customer: "Your text has not gone out yet. We don't text during quiet hours, so it is due to go on 2 March at 16:00 UTC.",
+			customer: "Your text has not gone out yet. We don't text during quiet hours, so it is due to go on 2 March at 08:00 PST.",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -96,7 +96,7 @@ func due(e *lifecycle.Entry) (predicate, next string) {
 
 func givesWay(e *lifecycle.Entry) (predicate, next string) {
 	return notYet + "A later message about this parcel is due to take its place.",
-		"It closes as replaced once the later notice is posted, and goes after all if that one ends unposted." + expiry(e)
+		"It closes as replaced once the later notice is tried, and goes after all if that one ends untried." + expiry(e)
 }
 
 func (t teller) atDailyLimit(e *lifecycle.Entry) (predicate, next string) {
@@ -118,7 +118,7 @@ func (t teller) tooLate(e *lifecycle.Entry, f forecast) (predicate, next string)
 			"It expired at " + utc(e.Expiry()) + ", and will close as not sent. " + t.advise("resend it after that, if it is still worth telling")
 	}
 	return never + "it will be out of date before we may send it.",
-		"It expires at " + utc(e.Expiry()) + ", and may not be posted until " + utc(f.at) + ". " + t.advise("resend it once it has closed, if it is still worth telling")
+		"It expires at " + utc(e.Expiry()) + ", and may not be sent until " + utc(f.at) + ". " + t.advise("resend it once it has closed, if it is still worth telling")
 }
 
 func (t teller) scheduled(e *lifecycle.Entry, f forecast) (predicate, next string) {

@@ -71,7 +71,7 @@ func (s Story) warnOfRules(p *Preview) {
 		_, fallback := teller{Story: s}.fallback(next, time.Time{})
 		p.warn(true, OptOutWarning(next)+fallback)
 	case f.expires:
-		p.warn(true, "It will not be sent: it expires at "+utc(next.Expiry())+", and may not be posted until "+utc(f.at)+".")
+		p.warn(true, "It will not be sent: it expires at "+utc(next.Expiry())+", and may not be sent until "+utc(f.at)+".")
 	case s.lacksBrand(next):
 		p.warn(true, "It will wait, because its brand is not in the settings.")
 	case f.unrouted && next.ByEmail():

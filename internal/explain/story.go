@@ -21,6 +21,7 @@ type Story struct {
 
 	holds       map[string]string
 	brandPaused bool
+	stopped     bool
 	policy      policy.Rules
 	rules       installation.Rules
 }
@@ -43,7 +44,7 @@ func New(read ledger.Story, rules installation.Rules) (Story, error) {
 	}
 	s := Story{
 		Records: read.Records, Chain: &lifecycle.Chain{Suspended: read.Suspended}, holds: read.Holds, policy: limits,
-		brandPaused: read.BrandPaused, rules: rules,
+		brandPaused: read.BrandPaused, stopped: read.Stopped, rules: rules,
 	}
 	timing := *read.Records[0].Entry.Timing
 	timing.ExpireAfter, timing.Settle, timing.AutoResends = cmp.Or(rules.ExpireAfter, timing.ExpireAfter), cmp.Or(rules.Settle, timing.Settle), rules.AutoResends

@@ -18,6 +18,9 @@ const liveReplica = `(NOT stopped AND seen_at > now() - interval '30 seconds')`
 // LiveReplicas selects the rows of those that run now.
 const LiveReplicas = `(SELECT * FROM sendonce.replica WHERE ` + liveReplica + `)`
 
+// NoneWorks holds while no replica that sends is running.
+const NoneWorks = `NOT EXISTS (SELECT FROM sendonce.replica WHERE working AND ` + liveReplica + `)`
+
 // Feature is something that is on for all while any replica has it on.
 type Feature string
 

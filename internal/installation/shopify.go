@@ -54,10 +54,13 @@ type ShopifySkip struct {
 	LastOrder string `json:"last_order,omitempty"`
 }
 
-// CountShopifySkip adds one webhook to the count of its cause.
+// CountShopifySkip adds one webhook to the count of its cause, and remembers its order for search.
 func (s Store) CountShopifySkip(ctx context.Context, brand string, cause SkipCause, order string) error {
-	_, err := s.pool.Exec(ctx, `INSERT INTO sendonce.shopify_skip AS s VALUES ($1, $2, 1, now(), $3)
-		ON CONFLICT (brand, cause) DO UPDATE SET count = s.count + 1, last_at = now(), last_order = $3`, brand, cause, order)
+	_, err := s.pool.Exec(ctx, `WITH of_order AS (
+			INSERT INTO sendonce.shopify_skipped_order AS o SELECT $1::text, $2::text, 1, now(), left($3::text, 255) WHERE $3 <> '' AND $4
+			ON CONFLICT (order_number, brand, cause) DO UPDATE SET count = o.count + 1, last_at = now())
+		INSERT INTO sendonce.shopify_skip AS s VALUES ($1, $2, 1, now(), $3)
+		ON CONFLICT (brand, cause) DO UPDATE SET count = s.count + 1, last_at = now(), last_order = $3`, brand, cause, order, cause != SkipTest && cause != SkipTopic)
 	return err
 }
 

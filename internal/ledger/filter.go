@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -25,7 +24,7 @@ type Filter struct {
 	To string
 	// Email is an address, in any case.
 	Email string
-	// Order is an order's number as typed. A notice without the field matches if its id holds that number.
+	// Order is an order's number as people say it. A notice without the field matches if its id holds that number.
 	Order string
 	// Parcel is a whole parcel, of any brand.
 	Parcel string
@@ -36,6 +35,7 @@ type Filter struct {
 	Until time.Time
 	// UntoldSince selects as Status.Untold counts: the open notices, and those that closed since then and left the customer with no text.
 	UntoldSince time.Time
+	Narrow
 }
 
 // Reasons lists every reason that a filter can name.
@@ -45,25 +45,11 @@ func Reasons() []notice.Reason {
 		notice.WaitCatchingUp, notice.WaitMoved)
 }
 
-// idHoldsOrder holds if the order is a whole token of the id, perhaps after letters: 1042 is in a-1042-1 and in order1042, and not in a-10421.
-// The strpos comes first because it is cheap.
-const idHoldsOrder = `order_number IS NULL AND strpos(id, (@numbers::text[])[1]) > 0 AND EXISTS (
-	SELECT FROM translate('-' || lower(split_part(id, '~', 1)) || '-', '._:', '---') AS tokens
-	WHERE strpos(tokens || regexp_replace(tokens, '-[a-z]+(?=[0-9])', '-', 'g'), '-' || translate(sendonce.order_key(@order), '._: ', '----') || '-') > 0)`
-
-// Each has its own index: notice_by_order and notice_by_id_number.
-const (
-	seqsWithOrder    = `SELECT seq FROM sendonce.notice WHERE order_number IS NOT NULL AND sendonce.order_key(order_number) = sendonce.order_key(@order)`
-	seqsHoldingOrder = `SELECT seq FROM sendonce.notice WHERE array_remove(regexp_split_to_array(id, '[^0-9]+'), '') @> @numbers::text[] AND ` + idHoldsOrder
-)
-
 // The tilde is the highest character that an id can hold.
 const hasPrefix = `n.id >= @prefix AND n.id < (@prefix || chr(127))`
 
 // hasEmail is worded so that notice_by_email serves it.
 const hasEmail = `n.email IS NOT NULL AND lower(n.email) = lower(@email)`
-
-var digitRuns = regexp.MustCompile(`[0-9]+`)
 
 // keyed reports whether the filter names its notices by something that has an index of its own.
 // A prefix can cover the whole ledger, so beside a state or a reason it is only one more condition.
@@ -75,7 +61,7 @@ func (f Filter) keyed() bool {
 func (f Filter) states() []notice.State {
 	return slices.DeleteFunc(notice.States(), func(state notice.State) bool {
 		told := state == notice.Accepted || state == notice.Delivered
-		return f.State != "" && state != f.State || told && !f.UntoldSince.IsZero() || (told || state == notice.Sending) && f.Reason != ""
+		return !f.allows(state) || f.State != "" && state != f.State || told && !f.UntoldSince.IsZero() || (told || state == notice.Sending) && f.Reason != ""
 	})
 }
 
@@ -92,21 +78,17 @@ type part struct {
 
 // parts returns the filter as SQL. Unless it is keyed, each part starts from the table or index that finds its states fastest.
 func (f Filter) parts() ([]part, pgx.NamedArgs) {
-	numbers := digitRuns.FindAllString(f.Order, -1)
 	args := pgx.NamedArgs{
 		"ids": slices.DeleteFunc(slices.Clone(f.IDs), func(id string) bool { return !postgres.Storable(id) }), "prefix": f.Prefix, "reason": f.Reason,
 		"brands": f.Brands, "to": phone.Spellings(f.To), "email": f.Email,
-		"parcel": f.Parcel, "order": f.Order, "numbers": numbers, "since": f.Since, "until": f.Until, "untold_since": f.UntoldSince,
+		"parcel": f.Parcel, "since": f.Since, "until": f.Until, "untold_since": f.UntoldSince,
 	}
-	if len(f.states()) == 0 || !postgres.Storable(f.Prefix+string(f.Reason)+f.To+f.Email+f.Order+f.Parcel+strings.Join(f.Brands, "")) {
+	f.addArgs(args)
+	if len(f.states()) == 0 || !postgres.Storable(f.Prefix+string(f.Reason)+f.To+f.Email+f.Order+f.Parcel+string(f.Channel)+f.Route+strings.Join(slices.Concat(f.Brands, f.Faults, f.Awaiting), "")) {
 		return []part{{from: `sendonce.notice n`, where: `false`, seq: `n.seq`}}, args
 	}
 	if !f.keyed() {
 		return f.partsByState(), args
-	}
-	orderSeqs := seqsWithOrder
-	if len(numbers) > 0 {
-		orderSeqs += ` UNION ALL ` + seqsHoldingOrder
 	}
 	var byState []string
 	for _, state := range f.states() {
@@ -118,7 +100,7 @@ func (f Filter) parts() ([]part, pgx.NamedArgs) {
 	all.Add(f.To != "", `n.recipient = ANY(@to)`)
 	all.Add(f.Email != "", hasEmail)
 	all.Add(f.Parcel != "", `n.parcel = @parcel`)
-	all.Add(f.Order != "", `n.seq = ANY(ARRAY(`+orderSeqs+`))`)
+	all.Add(f.Order != "", `n.seq = ANY(ARRAY(`+orderSeqs(f.Order, args)+`))`)
 	all.Add(true, `(`+strings.Join(byState, " OR ")+`)`)
 	return []part{{from: `sendonce.entry n`, where: all.String(), seq: `n.seq`}}, args
 }
@@ -156,7 +138,7 @@ func (f Filter) partsByState() (parts []part) {
 			add(`sendonce.closed n`, `n.listed_as`+is, state)
 		}
 	}
-	if len(closed) > 0 && !onlyUntold && f.Prefix == "" && len(f.Brands) == 0 && f.Since.IsZero() && f.Until.IsZero() {
+	if len(closed) > 0 && !onlyUntold && f.Prefix == "" && len(f.Brands) == 0 && f.Since.IsZero() && f.Until.IsZero() && len(f.conditions()) == 0 {
 		parts[len(parts)-1].states = closed
 	}
 	return parts
@@ -168,7 +150,7 @@ func (f Filter) otherwise(state notice.State) string {
 	if state == notice.Pending {
 		reason = shownReason
 	}
-	all := postgres.Conjunction{`true`}
+	all := append(f.conditions(), `true`)
 	all.Add(f.Reason != "" || f.NoReason, reason+` = @reason`)
 	// Only under a plain equality does notice_by_brand give its rows in order.
 	all.Add(len(f.Brands) == 1, `n.brand = (@brands::text[])[1]`)

@@ -86,21 +86,29 @@ func (l *Ledger) Adopt(ctx context.Context, read *lifecycle.Entry, evidence life
 
 // Cancel forbids any further post of one notice, or of its automatic resend, and returns the one that it canceled.
 // It shares statements with other calls, so it suits a large backlog.
-func (l *Ledger) Cancel(ctx context.Context, id, by string) (canceled *lifecycle.Entry, err error) {
+func (l *Ledger) Cancel(ctx context.Context, id, by string) (*lifecycle.Entry, error) {
+	canceled, _, err := l.CancelOrRepeat(ctx, id, by)
+	return canceled, err
+}
+
+// CancelOrRepeat is Cancel, and reports whether that had been done already.
+func (l *Ledger) CancelOrRepeat(ctx context.Context, id, by string) (canceled *lifecycle.Entry, repeat bool, err error) {
 	var resent bool
-	canceled, err = l.Change(ctx, id, func(e *lifecycle.Entry) error {
-		if resent = e.ResentAs != ""; resent {
-			return nil
+	canceled, err = l.Change(ctx, id, func(e *lifecycle.Entry) (err error) {
+		if resent = e.ResentAs != ""; !resent {
+			err = e.Cancel(by)
 		}
-		return e.Cancel(by)
+		repeat = len(e.Unsaved.Events) == 0
+		return err
 	})
 	if err == nil && resent {
 		_, err = l.ChangeChain(ctx, id, func(chain *lifecycle.Chain, e *lifecycle.Entry) (err error) {
 			canceled, err = chain.Cancel(e, by)
+			repeat = len(canceled.Unsaved.Events) == 0
 			return err
 		})
 	}
-	return canceled, err
+	return canceled, repeat, err
 }
 
 // These settings make a statement reach its rows through an index, whatever the statistics say.

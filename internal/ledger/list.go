@@ -157,6 +157,25 @@ func (l *Ledger) total(ctx context.Context, filter Filter, most int64) (Total, e
 	return total[0], nil
 }
 
+// Ahead counts the notices that List gives before that one.
+func (l *Ledger) Ahead(ctx context.Context, filter Filter, r Record) (int64, error) {
+	parts, args := filter.parts()
+	args["own_seq"], args["own_id"] = r.Entry.Seq, r.ID
+	counts := make([]string, len(parts))
+	for i, part := range parts {
+		ahead := part.seq + ` > @own_seq`
+		if filter.Prefix != "" {
+			ahead = `n.id < @own_id`
+		}
+		counts[i] = `(SELECT count(*) FROM ` + part.from + ` WHERE ` + part.where + ` AND ` + ahead + `)`
+	}
+	sum, err := collect(ctx, l, planForFilter, pgx.RowTo[int64], `SELECT `+strings.Join(counts, " + "), args)
+	if err != nil {
+		return 0, err
+	}
+	return sum[0], nil
+}
+
 // Recipients returns those of the numbers that some notice is to.
 func (l *Ledger) Recipients(ctx context.Context, numbers []string) ([]string, error) {
 	rows, _ := l.pool.Query(ctx, `SELECT number FROM unnest($1::text[]) AS number,

@@ -23,6 +23,8 @@ type Story struct {
 	Holds map[string]string
 	// BrandPaused is set if an operator has paused the notices' brand by name.
 	BrandPaused bool
+	// Stopped is set while no replica that sends is running.
+	Stopped bool
 	// Rules is nil if the service has never started.
 	Rules *installation.Rules
 }
@@ -36,9 +38,11 @@ func (l *Ledger) Story(ctx context.Context, id string) (Story, error) {
 	args := pgx.NamedArgs{"original": lifecycle.OriginalID(id), "suspension": lifecycle.Suspension}
 	batch := byKey()
 	l.queueRecords(batch, &story.Records, true, wholeChain, args)
-	batch.Queue(suspendedSQL+`, `+routeHolds+`,
+	batch.Queue(suspendedSQL+`, `+routeHolds+`, `+installation.NoneWorks+`,
 		EXISTS (SELECT FROM sendonce.notice n WHERE n.id = @original AND n.brand = ANY(`+pausedBrands+`))`, args).
-		QueryRow(func(row pgx.Row) error { return row.Scan(&story.Suspended, &story.Holds, &story.BrandPaused) })
+		QueryRow(func(row pgx.Row) error {
+			return row.Scan(&story.Suspended, &story.Holds, &story.Stopped, &story.BrandPaused)
+		})
 	installation.QueueRules(batch, &story.Rules)
 	if err := l.send(ctx, batch); err != nil {
 		return Story{}, err

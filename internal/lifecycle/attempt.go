@@ -161,6 +161,9 @@ func (e *Entry) Renew(attempt Attempt) {
 	}
 }
 
+// NoReceipt starts the line of history that gives the cause of a doubt.
+const NoReceipt = "No receipt: "
+
 // Fail records how an attempt failed. It may come late or twice: it clears that attempt's doubt
 // and no other. With retry unset, a notice still in doubt goes to the reconciler at once.
 func (e *Entry) Fail(attempt Attempt, failure *gateway.Error, retry bool) {
@@ -199,12 +202,12 @@ func (e *Entry) Fail(attempt Attempt, failure *gateway.Error, retry bool) {
 		e.note("", "Nothing was sent, so it waits: "+cause.Detail+".")
 	case reason != "" || e.State == notice.Unconfirmed || (current && (!retry || !e.Traits().HasLog || e.AttemptsLeft() == 0)):
 		e.handToReconciler(reason, cause)
-		e.note("", "No receipt: "+failure.Detail+". "+e.afterDoubt())
+		e.note("", NoReceipt+failure.Detail+". "+e.afterDoubt())
 	default:
 		if current {
 			e.Cause, e.DueAt = cause, e.Clock().Add(e.RetryIn(failure)+retryGrace)
 		}
-		e.note("", "No receipt: "+failure.Detail+".")
+		e.note("", NoReceipt+failure.Detail+".")
 	}
 }
 
@@ -259,7 +262,7 @@ func (e *Entry) GiveUpIfStuck(contract gateway.Contract) {
 func (e *Entry) giveUp(why string) {
 	if e.State == notice.Sending && !e.InFlight() {
 		e.handToReconciler("", Cause{Detail: why})
-		e.note("", "No receipt: "+why+". "+e.afterDoubt())
+		e.note("", NoReceipt+why+". "+e.afterDoubt())
 	}
 }
 

@@ -1,7 +1,7 @@
 package lifecycle
 
 import (
-	"time"
+	"strings"
 
 	"github.com/sendonce/sendonce/notice"
 )
@@ -21,8 +21,10 @@ func (e *Entry) MayCancel() error {
 	switch {
 	case e.Silent():
 		return e.silence()
+	case e.State == notice.NotSent:
+		return Refusal("it has already ended as not sent, so there is nothing to cancel")
 	case e.State.Closed():
-		return Refusal("it is already " + string(e.State) + ", so there is nothing to cancel")
+		return Refusal("it is already " + string(e.State) + ": it has gone out, so there is nothing to cancel")
 	case e.Reason == notice.Canceled:
 		return Refusal("it is already canceled")
 	}
@@ -54,6 +56,8 @@ func (e *Entry) MayResend() error {
 	switch {
 	case e.Silent():
 		return e.silence()
+	case e.ResentAs != "" && e.Email != "" && !e.ByEmail():
+		return Refusal("it was already followed by " + e.ResentAs) // That may be a mail, which is no resend.
 	case e.ResentAs != "":
 		return Refusal("it was already resent as " + e.ResentAs)
 	case e.ByEmail() && e.State == notice.Unconfirmed && !e.Erased():
@@ -80,17 +84,21 @@ func (e *Entry) MayResolveAbsent() error {
 	case !e.State.InDoubt():
 		return e.notInDoubt()
 	case e.Halt != "":
-		return Refusal("the database may have forgotten a post; resolve it once sendonce has caught up")
+		return Refusal("the database may have forgotten a try; resolve it once sendonce has caught up")
 	case e.State == notice.Sending:
 		return Refusal("it is still sending; wait until its attempts are over")
 	case !e.Settled() && e.ByEmail():
-		return Refusal("the email could still show up in your provider's log until " + e.SettlesAt().UTC().Format(time.RFC3339) + "; resolve it after that")
+		return Refusal("the email could still show up in your provider's log until " + e.settlesInWords() + "; resolve it after that")
 	case !e.Settled():
-		return Refusal("its last post could still become a text until " + e.SettlesAt().UTC().Format(time.RFC3339) + "; resolve it after that")
+		return Refusal("its last try could still become a text until " + e.settlesInWords() + "; resolve it after that")
 	}
 	return nil
 }
 
 func (e *Entry) notInDoubt() error {
-	return Refusal("it is " + string(e.State) + ", not in doubt, so there is nothing to resolve")
+	return Refusal("it is " + strings.ReplaceAll(string(e.State), "_", " ") + ", not in doubt, so there is nothing to resolve")
+}
+
+func (e *Entry) settlesInWords() string {
+	return e.SettlesAt().UTC().Format("2 January 2006 at 15:04:05 MST")
 }

@@ -1,9 +1,10 @@
 package operator
 
 import (
+	"cmp"
 	"context"
+	"errors"
 
-	"github.com/sendonce/sendonce/internal/explain"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
@@ -31,19 +32,33 @@ func BulkCancel() Bulk {
 		states:  []notice.State{notice.Pending, notice.Sending, notice.Unconfirmed},
 		applies: func(_ *lifecycle.Chain, e *lifecycle.Entry, _ ledger.Filter) bool { return e.MayCancel() == nil },
 		atOnce:  500, // Concurrent cancels share statements.
-		do: func(ctx context.Context, a Actions, r Request) (Result, error) {
-			switch entry, err := a.Ledger.Cancel(ctx, r.ID, r.By); {
-			case err != nil:
-				return Result{}, err
-			case entry.State.InDoubt():
-				return Result{Outcome: InDoubt, State: entry.State, Note: "it will not be posted again, but may have gone out"}, nil
-			case entry.ID != r.ID:
-				return Result{Outcome: Done, State: entry.State, Note: "it had been followed by " + entry.ID + ", which was canceled"}, nil
-			default:
-				return Result{Outcome: Done, State: entry.State}, nil
-			}
-		},
+		do:      cancelOne,
 	}
+}
+
+func cancelOne(ctx context.Context, a Actions, r Request) (Result, error) {
+	entry, repeat, err := a.Ledger.CancelOrRepeat(ctx, r.ID, r.By)
+	switch _, refused := errors.AsType[lifecycle.Refusal](err); {
+	case refused:
+		chain, failure := a.Ledger.Chain(ctx, r.ID)
+		if failure != nil {
+			return Result{}, failure
+		}
+		result := Result{State: chain.Find(r.ID).State}
+		for _, e := range chain.Notices {
+			result.MessageID = cmp.Or(e.MessageID, result.MessageID)
+		}
+		return result, err
+	case err != nil:
+		return Result{}, err
+	case entry.State.InDoubt():
+		return Result{Outcome: InDoubt, State: entry.State, Note: "it will not be tried again, but may have gone out"}, nil
+	case repeat:
+		return Result{Outcome: Unchanged, State: entry.State, Note: "it was already canceled"}, nil
+	case entry.ID != r.ID:
+		return Result{Outcome: Done, State: entry.State, Note: "it had been followed by " + entry.ID + ", which was canceled"}, nil
+	}
+	return Result{Outcome: Done, State: entry.State}, nil
 }
 
 // BulkResend gives each resend the same correction.
@@ -56,10 +71,11 @@ func BulkResend(correction Correction) Bulk {
 			resend, created, err := a.Resend(ctx, r, correction)
 			result := Result{Outcome: Done, ResentAs: resend.ID, Note: "the new notice is " + resend.ID}
 			switch {
-			case !created && resend.Channel == notice.Email:
-				result.Outcome, result.Note = Unchanged, "it was already followed by the email "+resend.ID+"; to try again, resend that"
 			case !created:
-				result.Outcome, result.Note = Unchanged, "it was already resent as "+resend.ID
+				result.Outcome, result.State, result.Note = Unchanged, resend.State, AlreadyFollowed(resend)
+				if resend.State.Closed() && resend.ResentAs == "" {
+					result.Note += "; to try again, resend that"
+				}
 			case resend.Next != "":
 				result.Note, result.Warns = result.Note+". "+resend.Next, true
 			}
@@ -102,9 +118,13 @@ func BulkResolveAbsent(force bool) Bulk {
 	}
 }
 
-func resolved(record ledger.Record, err error) (Result, error) {
-	if record.State.InDoubt() {
-		return Result{Outcome: InDoubt, State: record.State, Note: "it changed meanwhile"}, err
+func resolved(record Acted, err error) (Result, error) {
+	result := Result{Outcome: Done, State: record.State, MessageID: record.MessageID, Note: "it is " + standing(record.State, record.Reason)}
+	switch {
+	case record.State.InDoubt():
+		result.Outcome, result.Note = InDoubt, "it changed meanwhile"
+	case record.Repeat:
+		result.Outcome, result.Note = Unchanged, "it was already "+standing(record.State, record.Reason)
 	}
-	return Result{Outcome: Done, State: record.State, MessageID: record.MessageID, Note: "it is " + explain.Standing(record.State, record.Reason)}, err
+	return result, err
 }

@@ -35,9 +35,22 @@ type Request struct {
 	Confirmed lifecycle.Facts
 }
 
+// Acted is a notice after an action.
+type Acted struct {
+	ledger.Record
+	// Repeat is set if that had been done already, so that this call changed nothing.
+	Repeat bool
+}
+
+func (a Actions) acted(ctx context.Context, id string, repeat bool) (Acted, error) {
+	record, err := a.Ledger.Get(ctx, id)
+	return Acted{record, repeat}, err
+}
+
 // Cancel forbids any further post, and returns the notice: its automatic resend or its mail, if that is what was stopped. One in doubt stays unconfirmed.
-func (a Actions) Cancel(ctx context.Context, r Request) (ledger.Record, error) {
+func (a Actions) Cancel(ctx context.Context, r Request) (Acted, error) {
 	var canceled *lifecycle.Entry
+	var repeat bool
 	_, err := a.Ledger.ChangeChain(ctx, r.ID, func(chain *lifecycle.Chain, e *lifecycle.Entry) (err error) {
 		switch err = chain.Confirm(r.Confirmed); {
 		case err == nil:
@@ -46,12 +59,13 @@ func (a Actions) Cancel(ctx context.Context, r Request) (ledger.Record, error) {
 			// A second click finds the facts changed by the first.
 			canceled, err = e, e.Cancel(r.By)
 		}
+		repeat = err == nil && len(canceled.Unsaved.Events) == 0
 		return err
 	})
 	if err != nil {
-		return ledger.Record{}, err
+		return Acted{}, err
 	}
-	return a.Ledger.Get(ctx, canceled.ID)
+	return a.acted(ctx, canceled.ID, repeat)
 }
 
 // Correction is what a resend changes, as the operator typed it. An empty field is inherited.
@@ -105,4 +119,17 @@ func Refused(err error) bool {
 	_, refusal := errors.AsType[lifecycle.Refusal](err)
 	_, invalid := errors.AsType[*notice.FieldError](err)
 	return refusal || invalid || errors.Is(err, ledger.ErrNotFound) || errors.Is(err, ledger.ErrLocked) || errors.Is(err, ErrBadMessageID)
+}
+
+// AlreadyFollowed says what stood in the place of a resend that was asked for again, and what has become of it.
+func AlreadyFollowed(successor ledger.Record) string {
+	stands := successor.ID + ", which is now " + standing(successor.State, successor.Reason)
+	if successor.Channel == notice.Email {
+		return "it was already followed by the email " + stands
+	}
+	return "it was already resent as " + stands
+}
+
+func standing(state notice.State, reason notice.Reason) string {
+	return strings.ReplaceAll(explain.Standing(state, reason), "_", " ")
 }

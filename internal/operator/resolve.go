@@ -36,7 +36,7 @@ func (o Objection) Error() string { return string(o) + "; if you are sure all th
 
 func (o Objection) Unwrap() error { return lifecycle.Refusal(o.Error()) }
 
-const otherAccount = Objection("it was posted with another gateway account, whose log cannot be read from here")
+const otherAccount = Objection("it was tried with another gateway account, whose log cannot be read from here")
 
 func unreadable(err error) Objection {
 	return Objection("the gateway's log could not be read (" + gateway.Classify(err).Detail + ")")
@@ -44,34 +44,34 @@ func unreadable(err error) Objection {
 
 // ResolveSent gives a notice that was posted, and has no message, the one that the operator found.
 // It holds the gateway's record of that message against the notice, unless forced. A mail has no such record, so there the operator's word is all.
-func (a Actions) ResolveSent(ctx context.Context, r Request, messageID string, force bool) (ledger.Record, error) {
+func (a Actions) ResolveSent(ctx context.Context, r Request, messageID string, force bool) (Acted, error) {
 	if messageID = strings.TrimSpace(messageID); !mailIDPattern.MatchString(messageID) {
-		return ledger.Record{}, ErrBadMessageID
+		return Acted{}, ErrBadMessageID
 	}
 	chain, err := a.Ledger.Chain(ctx, r.ID)
 	if err != nil {
-		return ledger.Record{}, err
+		return Acted{}, err
 	}
 	read := chain.Find(r.ID)
 	if !read.ByEmail() && !textIDPattern.MatchString(messageID) {
-		return ledger.Record{}, ErrBadMessageID
+		return Acted{}, ErrBadMessageID
 	}
 	if read.MessageID == messageID {
-		return a.Ledger.Get(ctx, r.ID)
+		return a.acted(ctx, r.ID, true)
 	}
 	owners, err := a.Ledger.Owners(ctx, []string{messageID})
 	if err := cmp.Or(err, chain.Confirm(r.Confirmed), read.MayResolveSent()); err != nil {
-		return ledger.Record{}, err
+		return Acted{}, err
 	}
 	if owner, owned := owners[messageID]; owned && owner != r.ID {
-		return ledger.Record{}, a.taken(ctx, r, owner)
+		return Acted{}, a.taken(ctx, r, owner)
 	}
 
 	evidence := lifecycle.Evidence{Source: lifecycle.FromOperator, By: r.By}
 	var objection Objection
 	if evidence.Receipt, objection = a.checkMessage(ctx, r, read, messageID); objection != "" {
 		if !force {
-			return ledger.Record{}, objection
+			return Acted{}, objection
 		}
 		evidence.Source = lifecycle.FromForce
 	}
@@ -127,14 +127,14 @@ func (a Actions) checkMessage(ctx context.Context, r Request, read *lifecycle.En
 	case read.Sender.Excludes(message.Sender):
 		return message.Receipt, against("that message is from another sender")
 	case message.CreatedAt.Before(read.FirstPost.Add(-clockSlack)):
-		return message.Receipt, against("that message is older than this notice's first post")
+		return message.Receipt, against("that message is older than this notice's first try")
 	}
 	match := gateway.Receipt{MessageID: messageID, MatchedAt: message.CreatedAt}
 	switch twin, err := finder.NearerTwin(ctx, read, match); {
 	case err != nil:
 		return message.Receipt, unreadable(err)
 	case twin != nil:
-		return message.Receipt, against(Objection("that message is nearer in time to the post of " + twin.ID + ", which has the same number and text"))
+		return message.Receipt, against(Objection("that message is nearer in time to the try of " + twin.ID + ", which has the same number and text"))
 	}
 	return message.Receipt, ""
 }
@@ -167,11 +167,11 @@ func (a Actions) finderOf(ctx context.Context, read *lifecycle.Entry) (lookup.Fi
 	return lookup.Finder{Ledger: a.Ledger, Gateway: poster.Gateway}, true
 }
 
-func (a Actions) adopt(ctx context.Context, read *lifecycle.Entry, evidence lifecycle.Evidence) (ledger.Record, error) {
+func (a Actions) adopt(ctx context.Context, read *lifecycle.Entry, evidence lifecycle.Evidence) (Acted, error) {
 	if _, err := a.Ledger.Adopt(ctx, read, evidence); errors.Is(err, lifecycle.ErrBadReceipt) {
-		return ledger.Record{}, lifecycle.Refusal(err.Error())
+		return Acted{}, lifecycle.Refusal(err.Error())
 	} else if err != nil {
-		return ledger.Record{}, err
+		return Acted{}, err
 	}
-	return a.Ledger.Get(ctx, read.ID)
+	return a.acted(ctx, read.ID, false)
 }

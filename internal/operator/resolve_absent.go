@@ -6,48 +6,47 @@ import (
 	"errors"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 )
 
 // ResolveAbsent closes an unconfirmed notice on the operator's word, once the settle time has passed. It first
 // looks the notice up and adopts any match, so check the state that comes back. Unless forced, the lookup must be empty.
 // A mail cannot be looked up.
-func (a Actions) ResolveAbsent(ctx context.Context, r Request, force bool) (ledger.Record, error) {
+func (a Actions) ResolveAbsent(ctx context.Context, r Request, force bool) (Acted, error) {
 	chain, err := a.Ledger.Chain(ctx, r.ID)
 	if err != nil {
-		return ledger.Record{}, err
+		return Acted{}, err
 	}
 	read := chain.Find(r.ID)
 	if read.Absence != "" {
-		return a.Ledger.Get(ctx, r.ID)
+		return a.acted(ctx, r.ID, true)
 	}
 	if err := cmp.Or(chain.Confirm(r.Confirmed), read.MayResolveAbsent()); err != nil {
-		return ledger.Record{}, err
+		return Acted{}, err
 	}
 	note := "Not sent, on the operator's word."
 	switch match, objection := a.checkAbsence(ctx, r, read); {
 	case match.MessageID != "":
 		return a.adopt(ctx, read, lifecycle.Evidence{Receipt: match, Source: lifecycle.FromLookup, By: r.By, Doubt: read.Doubt()})
 	case objection != "" && !force:
-		return ledger.Record{}, objection
+		return Acted{}, objection
 	case objection != "":
 		note = "Not sent, on the operator's word, forced though " + string(objection) + "."
 	}
 	canceled, err := a.Ledger.JobCanceled(ctx, r.ID)
 	if err != nil {
-		return ledger.Record{}, err
+		return Acted{}, err
 	}
 	if _, err := a.Ledger.ChangeFrom(ctx, read, func(e *lifecycle.Entry) error {
 		e.StopIfUnwanted(canceled)
 		if e.CloseAbsent(read, lifecycle.Declared, r.By, note); !e.State.Closed() {
-			return lifecycle.Refusal("it was posted again meanwhile")
+			return lifecycle.Refusal("it was tried again meanwhile")
 		}
 		return nil
 	}); err != nil {
-		return ledger.Record{}, err
+		return Acted{}, err
 	}
-	return a.Ledger.Get(ctx, r.ID)
+	return a.acted(ctx, r.ID, false)
 }
 
 // checkAbsence returns the notice's message if the log has it, or else anything that speaks against its absence.

@@ -79,7 +79,7 @@ func (a Actions) take(ctx context.Context, action Bulk, r Request) (result Resul
 	}
 	switch {
 	case Refused(err):
-		return Result{ID: r.ID, Outcome: Declined, Note: err.Error(), Refusal: err}, nil
+		return Result{ID: r.ID, Outcome: Declined, State: result.State, MessageID: result.MessageID, Note: err.Error(), Refusal: err}, nil
 	case err != nil:
 		return Result{ID: r.ID, Outcome: Unfinished}, err
 	}

@@ -85,6 +85,8 @@ type Status struct {
 	PausedAt     *time.Time           `json:"paused_at"`
 	PausedBy     string               `json:"paused_by,omitempty"`
 	PausedQueues []ledger.PausedQueue `json:"paused_queues"`
+	// Stopped is set while no replica that sends is running.
+	Stopped bool `json:"-"`
 	// Holds has one item for each process and each route that it holds back.
 	Holds []Hold `json:"holds"`
 	// ReconciledAt is the end of the reconciler's last pass or, before any, when the schema was made.
@@ -150,6 +152,7 @@ func (r Reader) Status(ctx context.Context) (Status, error) {
 	batch.Queue(`SELECT set_config(name, 'off', true) FROM unnest('{enable_seqscan,enable_bitmapscan,enable_hashjoin,enable_mergejoin,jit}'::text[]) AS name`)
 	table := s.readBrands(batch)
 	s.readOpen(batch)
+	s.readTrouble(batch)
 	batch.Queue(statusSQL).QueryRow(func(row pgx.Row) error {
 		var sending, unconfirmed int64
 		err := row.Scan(&s.Now, &s.OldestPending, &sending, &s.OldestSending,

@@ -9,6 +9,9 @@ import (
 	"github.com/sendonce/sendonce/internal/postgres"
 )
 
+// NamedIncidents is the most ids that Incidents holds.
+const NamedIncidents = 20
+
 // Incidents counts the incidents of one sort within Day.
 type Incidents struct {
 	Count  int64     `json:"count"`
@@ -28,8 +31,8 @@ func (s *Status) readIncidents(batch *pgx.Batch) {
 
 // read counts each chain once, as it is one customer.
 func (into *Incidents) read(batch *pgx.Batch, condition string) {
-	batch.Queue(`SELECT count(*), max(at), (array_agg(id ORDER BY at DESC, id))[:20] FROM (
+	batch.Queue(`SELECT count(*), max(at), (array_agg(id ORDER BY at DESC, id))[:$2] FROM (
 		SELECT min(i.notice_id) AS id, max(i.at) AS at FROM sendonce.incident i
-		WHERE i.at > now() - $1::interval AND (`+condition+`) GROUP BY split_part(i.notice_id, '~', 1)) chains`, Day).
+		WHERE i.at > now() - $1::interval AND (`+condition+`) GROUP BY split_part(i.notice_id, '~', 1)) chains`, Day, NamedIncidents).
 		QueryRow(func(row pgx.Row) error { return row.Scan(&into.Count, postgres.Instant(&into.Latest), &into.NoticeIDs) })
 }

@@ -35,6 +35,10 @@ type RouteStatus struct {
 	// Callbacks and CallbackOwed are as in Status.
 	Callbacks    installation.Trouble `json:"callbacks"`
 	CallbackOwed bool                 `json:"-"`
+	// Trouble is why its latest tries failed, even if they are too few for a process to hold it back.
+	Trouble string `json:"-"`
+
+	lastDoubt lastDoubt
 }
 
 // Route returns nil if there is no such route.
@@ -75,6 +79,7 @@ func (s *Status) judgeRoutes(table routing.Table) {
 	}
 	for i := range s.Routes {
 		route := &s.Routes[i]
+		s.findTrouble(route)
 		route.Spared = route.Health != RouteWell && len(route.Brands) > 0 &&
 			!slices.ContainsFunc(route.Brands, func(brand string) bool { return !s.hasSpare(table, brand, route.Name) })
 	}

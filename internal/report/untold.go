@@ -83,8 +83,7 @@ func (s *Status) readUntold(batch *pgx.Batch) {
 	// An open breaker posts nothing, so a refusal from before it opened still stands.
 	batch.Queue(`SELECT coalesce(n.fault, ''), n.brand, n.route, count(*), min(n.ready_at), `+
 		latestDetail("coalesce(n.held_at, n.ready_at)")+`, max(n.holds) <= $1
-		FROM sendonce.pending n WHERE n.reason = 'held' AND n.channel = 'sms'
-			AND (n.held_at IS NULL OR n.held_at > now() - interval '5 minutes' OR n.route = ANY(ARRAY(SELECT route FROM sendonce.hold)))
+		FROM sendonce.pending n WHERE n.channel = 'sms' AND `+ledger.HeldNow+`
 		GROUP BY GROUPING SETS ((1), (1, 2, 3)) ORDER BY 4 DESC, 1, 3`, lifecycle.HoldsBeforeSpare).Query(s.addHeld)
 	batch.Queue(`SELECT coalesce(awaiting, ''), count(*), count(*) FILTER (WHERE long), min(first_post_at)
 		FROM ` + unconfirmedNotices + ` GROUP BY 1 ORDER BY 2 DESC, 1`).Query(func(rows pgx.Rows) (err error) {

@@ -39,7 +39,7 @@ func (s *Service) addMonitoring(ctx context.Context) error {
 	pages := pager.New(pager.Config{
 		EventsURL: s.settings.PagerDutyEventsURL, RoutingKey: s.settings.PagerDutyRoutingKey,
 		// The address tells production from a staging copy of its database.
-		Installation: name + " " + s.settings.PublicURL, Source: s.pageSource(), Warnings: s.settings.PageWarnings,
+		Installation: name + " " + s.settings.PublicURL, Source: s.pageSource(), ConsoleURL: s.settings.PublicURL, Warnings: s.settings.PageWarnings,
 		Thresholds: limits, Ledger: report.Of(s.ledger).Status, Writable: s.writable, Outbox: readOutbox, Log: s.log,
 	})
 	s.run(func(ctx context.Context) { pages.Run(ctx, s.settings.ReconcileEvery) })

@@ -78,7 +78,11 @@ CREATE INDEX notice_by_email ON sendonce.notice (lower(email)) WHERE email IS NO
 CREATE INDEX notice_by_brand ON sendonce.notice (brand, seq) WHERE brand <> 'default';
 CREATE INDEX notice_by_parcel ON sendonce.notice (parcel, sendonce.contact_key(recipient, email)) WHERE parcel IS NOT NULL;
 CREATE INDEX notice_withdrawals ON sendonce.notice (parcel) WHERE withdraws;
-CREATE INDEX notice_by_order ON sendonce.notice (sendonce.order_key(order_number)) WHERE order_number IS NOT NULL;
+-- People leave out an order's letters and zeros, so SO-2001 and 0002001 are filed under 2001. An order of any other shape is filed whole.
+CREATE FUNCTION sendonce.order_digits(written text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT coalesce(substring(btrim(written) FROM '^[^0-9]*0*([0-9]+)(?:[-_ /][^0-9]*)?$'), sendonce.order_key(written))
+$$;
+CREATE INDEX notice_by_order ON sendonce.notice (sendonce.order_digits(order_number)) WHERE order_number IS NOT NULL;
 -- Finds an order number inside the id of a notice that has no order field. The short pending list keeps each flush of it brief.
 CREATE INDEX notice_by_id_number ON sendonce.notice USING gin (array_remove(regexp_split_to_array(id, '[^0-9]+'), ''))
     WITH (gin_pending_list_limit = 256) WHERE order_number IS NULL;
@@ -584,3 +588,16 @@ CREATE FUNCTION sendonce.resume_send_queue() RETURNS void LANGUAGE sql AS $$
         UPDATE sendonce.river_queue SET paused_at = NULL, updated_at = now() WHERE name = 'send' AND paused_at IS NOT NULL RETURNING name)
     SELECT pg_notify('sendonce.river_control', json_build_object('action', 'resume', 'queue', name)::text) FROM resumed
 $$;
+
+-- An order that Shopify's door skipped has no notice, and support must still find it.
+CREATE TABLE sendonce.shopify_skipped_order (
+    brand        text        NOT NULL,
+    cause        text        NOT NULL,
+    count        bigint      NOT NULL,
+    last_at      timestamptz NOT NULL,
+    order_number text        NOT NULL,
+    PRIMARY KEY (order_number, brand, cause)
+);
+CREATE INDEX shopify_skipped_by_order ON sendonce.shopify_skipped_order (sendonce.order_digits(order_number));
+INSERT INTO sendonce.shopify_skipped_order
+SELECT brand, cause, 1, last_at, last_order FROM sendonce.shopify_skip WHERE last_order <> '' AND cause NOT IN ('test', 'other_topic');

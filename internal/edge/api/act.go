@@ -20,7 +20,7 @@ func cancel(ctx context.Context, actions operator.Actions, r request) (int, ledg
 		return 0, ledger.Record{}, err
 	}
 	record, err := actions.Cancel(ctx, r.token.asks(r.id))
-	return http.StatusOK, r.token.answer(record), err
+	return http.StatusOK, r.token.answer(record.Record), err
 }
 
 type correction struct {
@@ -54,7 +54,7 @@ type resolution struct {
 func resolve(ctx context.Context, actions operator.Actions, r request) (int, ledger.Record, error) {
 	const shape = `send either {"message_id": "..."} or {"absent": true}, with "force": true if need be`
 	asked, err := readAction[resolution](r, shape)
-	var record ledger.Record
+	var record operator.Acted
 	switch call := r.token.asks(r.id); {
 	case err != nil:
 	case asked.Absent == (asked.MessageID != ""):
@@ -64,7 +64,7 @@ func resolve(ctx context.Context, actions operator.Actions, r request) (int, led
 	default:
 		record, err = actions.ResolveSent(ctx, call, asked.MessageID, asked.Force)
 	}
-	return http.StatusOK, r.token.answer(record), err
+	return http.StatusOK, r.token.answer(record.Record), err
 }
 
 // readAction refuses any field or parameter that the action would ignore. No body is an empty one.

@@ -22,7 +22,11 @@ const RoutingKey = "0123456789abcdef0123456789abcdef"
 type Incident struct {
 	Key, Summary, Source, Severity string
 	Resolved                       bool
+	Links                          []Link
 }
+
+// Link is one of an incident's.
+type Link struct{ Href, Text string }
 
 // PagerDuty keeps incidents as PagerDuty does, and fails the test on a malformed event.
 type PagerDuty struct {
@@ -93,6 +97,7 @@ func (p *PagerDuty) serve(w http.ResponseWriter, r *http.Request) {
 		Action     string `json:"event_action"`
 		DedupKey   string `json:"dedup_key"`
 		Payload    struct{ Summary, Source, Severity string }
+		Links      []Link
 	}
 	if json.NewDecoder(r.Body).Decode(&event) != nil {
 		// A sender that is stopped breaks off in the body.
@@ -114,7 +119,7 @@ func (p *PagerDuty) serve(w http.ResponseWriter, r *http.Request) {
 	if p.status == http.StatusAccepted || p.status == LoseReply {
 		open := slices.IndexFunc(p.incidents, func(i Incident) bool { return i.Key == event.DedupKey && !i.Resolved })
 		if trigger && open < 0 {
-			p.incidents = append(p.incidents, Incident{Key: event.DedupKey, Summary: body.Summary, Source: body.Source, Severity: body.Severity})
+			p.incidents = append(p.incidents, Incident{Key: event.DedupKey, Summary: body.Summary, Source: body.Source, Severity: body.Severity, Links: event.Links})
 		} else if !trigger && open >= 0 {
 			p.incidents[open].Resolved = true
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -69,6 +70,8 @@ type Selection struct {
 	// UntoldSince keeps the notices that closed since then, and whose customer has no text and none to come.
 	UntoldSince time.Time `json:"untold_since,omitzero"`
 	IDs         []string  `json:"ids,omitempty"`
+	// Narrow leaves out those that the alarm did not count.
+	Narrow ledger.Narrow `json:"-"`
 }
 
 func newAlarm(name, next, summary string, notices ...Selection) Alarm {

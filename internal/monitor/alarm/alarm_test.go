@@ -77,7 +77,7 @@ func TestEvaluate(t *testing.T) {
 		"a backlog that moves":           {status: report.Status{Due: 20_000, OldestDue: ago(time.Hour), LastProgress: ago(StallLimit + justUnder)}},
 		"a backlog that stopped": {
 			report.Status{Due: 1, OldestDue: ago(StallLimit), LastProgress: ago(StallLimit)},
-			names{SendingStalled}, "1 notice due, the oldest for 10 minutes. No replica.*sendonce doctor",
+			names{SendingStalled}, "1 notice due, the oldest for 10 minutes. The service is not running.*sendonce doctor",
 		},
 		"a pause with nothing due": {
 			report.Status{PausedAt: ago(time.Hour), PausedBy: "ann (command)", PausedQueues: []ledger.PausedQueue{{Name: "send", Since: *ago(time.Hour)}, {Name: "webhook", Since: now}}},

@@ -21,13 +21,13 @@ type wait struct {
 // waits leaves out a notice that has had no lookup. That needs a person, as nothing says that it will mend.
 var waits = map[lifecycle.Awaiting]wait{
 	lifecycle.AwaitSettleTime: {true, "the gateway's log shows no message, and the settle time has not passed"},
-	lifecycle.AwaitRepost:     {true, "the gateway's log shows no message, and it will be posted again under the same key"},
+	lifecycle.AwaitRepost:     {true, "the gateway's log shows no message, and it will be tried again under the same key"},
 	lifecycle.AwaitControl:    {true, "no later message shows that the gateway's log is up to date"},
 	lifecycle.AwaitCanary:     {true, "the gateway's log does not list the canary yet"},
 	lifecycle.AwaitLog:        {false, "the gateway's log cannot be read, lags or is redacted"},
 	lifecycle.AwaitOperator:   {false, "the gateway's log holds a message that may be this one"},
 	lifecycle.AwaitPurged:     {false, "messages are being deleted from the gateway's log"},
-	lifecycle.AwaitAccount:    {false, "it was posted with another gateway account"},
+	lifecycle.AwaitAccount:    {false, "it was tried with another gateway account"},
 }
 
 func waitOf(doubts report.Doubts) wait {
@@ -44,6 +44,12 @@ type Doubts struct {
 	Oldest *time.Time
 
 	commonest, oldest report.Doubts
+	awaiting          []string
+}
+
+// triedBefore names no state, as a notice still counts during a new round of attempts.
+func (d Doubts) triedBefore(t time.Time) Selection {
+	return Selection{Narrow: ledger.Narrow{Channel: notice.SMS, TriedBefore: t, Awaiting: d.awaiting}}
 }
 
 // SplitDoubts parts the unconfirmed notices that need a person from those that only wait, as for a control.
@@ -53,6 +59,7 @@ func SplitDoubts(status report.Status) (stuck, waiting Doubts) {
 		if waitOf(doubts).mends {
 			sum = &waiting
 		}
+		sum.awaiting = append(sum.awaiting, string(doubts.Awaiting))
 		if sum.Long += doubts.Long; doubts.Long > sum.commonest.Long {
 			sum.commonest = doubts
 		}
@@ -68,26 +75,26 @@ func (j *judge) doubt() {
 		j.raise(ReconcilerSilent, "sendonce status", fmt.Sprintf("The reconciler has not finished a pass for %s. %s", span(silence), j.whySilent()))
 	}
 	const list = "sendonce list --state unconfirmed"
-	unconfirmed := Selection{State: notice.Unconfirmed}
+	long := j.Now.Add(-5 * time.Minute)
 	stuck, waiting := SplitDoubts(j.Status)
 	if stuck.Long > 0 && stuck.Long >= int64(j.limits.PageCount) {
 		j.raise(UnconfirmedBacklog, "sendonce doctor", fmt.Sprintf("%s unconfirmed for over five minutes. The commonest cause: %s.%s",
-			count(stuck.Long, "notice"), waitOf(stuck.commonest).cause, j.routeNote()), unconfirmed)
+			count(stuck.Long, "notice"), waitOf(stuck.commonest).cause, j.routeNote()), stuck.triedBefore(long))
 	}
-	old := func(doubts Doubts) {
+	old := func(doubts Doubts, limit time.Duration) {
 		j.raise(UnconfirmedOld, list, fmt.Sprintf("A notice has been unconfirmed for %s: %s.%s",
-			span(age(j.Now, doubts.Oldest)), waitOf(doubts.oldest).cause, j.routeNote()), unconfirmed)
+			span(age(j.Now, doubts.Oldest)), waitOf(doubts.oldest).cause, j.routeNote()), doubts.triedBefore(j.Now.Add(-limit)))
 	}
 	switch {
 	case stuck.Oldest != nil && age(j.Now, stuck.Oldest) >= j.limits.PageAge:
-		old(stuck)
+		old(stuck, j.limits.PageAge)
 	// A control may never come, and the notice must not be lost for that.
 	case age(j.Now, waiting.Oldest) >= max(ControlLimit, j.limits.PageAge):
-		old(waiting)
+		old(waiting, max(ControlLimit, j.limits.PageAge))
 	}
 	if waiting.Long > 0 {
 		j.raise(UnconfirmedWaiting, list, fmt.Sprintf("%s unconfirmed, the oldest for %s: %s. The reconciler goes on looking.%s",
-			count(waiting.Long, "notice"), span(age(j.Now, waiting.Oldest)), waitOf(waiting.oldest).cause, j.routeNote()), unconfirmed)
+			count(waiting.Long, "notice"), span(age(j.Now, waiting.Oldest)), waitOf(waiting.oldest).cause, j.routeNote()), waiting.triedBefore(long))
 	}
 }
 
@@ -97,7 +104,7 @@ func (j *judge) whySilent() string {
 			return "Its queue is paused in River UI."
 		}
 	}
-	return "No replica works jobs, or its passes fail."
+	return "The service is not running or only takes notices, or its passes fail."
 }
 
 // routeNote says which routes have unconfirmed notices, and why those are held.

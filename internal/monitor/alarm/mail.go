@@ -38,9 +38,9 @@ func (j *judge) mail() {
 	if stuck := age(j.Now, MailStuckSince(j.Mail)); stuck >= StallLimit {
 		cause, next := j.whyMailStalled(held)
 		j.raise(MailStalled, next, fmt.Sprintf("Mail has been stuck for %s, and %s no other way to be told. %s",
-			span(stuck), customersHave(j.Mail.Due()), cause), Selection{State: notice.Pending})
+			span(stuck), customersHave(j.Mail.Due()), cause), Selection{State: notice.Pending, Narrow: ledger.Narrow{Channel: notice.Email, Due: true}})
 	} else if held != "" {
-		j.raise(MailHeld, "sendonce doctor", held+" Mails wait safely, and are tried again. Texts go on.", Selection{State: notice.Pending, Reason: notice.WaitHeld})
+		j.raise(MailHeld, "sendonce doctor", held+" Mails wait safely, and are tried again. Texts go on.", heldOn(notice.Email, j.Mail.Hold != nil))
 	}
 	if lost := j.Mail.Unconfirmed; lost.Count > 0 {
 		j.raise(MailUnconfirmed, "sendonce list --state unconfirmed", fmt.Sprintf(
@@ -86,5 +86,5 @@ func (j *judge) whyMailStalled(held string) (cause, next string) {
 			return j.describePause(pause)
 		}
 	}
-	return "No replica works jobs.", "sendonce doctor"
+	return "The service is not running, or only takes notices.", "sendonce doctor"
 }

@@ -60,7 +60,7 @@ func ours(fault gateway.Fault) bool {
 func (fs Failures) String() string {
 	var parts []string
 	for _, group := range report.GroupFailures(fs) {
-		parts = append(parts, fmt.Sprintf("%d %s", group.Count, cmp.Or(string(group.Reason), string(group.State))))
+		parts = append(parts, fmt.Sprintf("%d %s", group.Count, strings.ReplaceAll(cmp.Or(string(group.Reason), string(group.State)), "_", " ")))
 	}
 	return strings.Join(parts, ", ")
 }
@@ -98,12 +98,20 @@ func (fs Failures) example() string {
 func (j *judge) outcomes() {
 	today := j.Now.Add(-report.Day)
 	if missed := Failures(j.Failures).Missed(); missed.Total() > 0 && missed.Total() >= int64(j.limits.PageCount) {
+		selections := missed.selections(today)
+		for i, selection := range selections {
+			for _, f := range missed.Undelivered() {
+				if selection.State == f.State && selection.Reason == f.Reason {
+					selections[i].Narrow.Faults = append(selections[i].Narrow.Faults, string(f.Fault))
+				}
+			}
+		}
 		j.raise(CustomersMissed, missed.listCommand(), fmt.Sprintf("%s got no text in the last day, and a resend would reach them: %s.%s",
-			count(missed.Total(), "customer"), missed, j.byBrand(Failures.Missed)), missed.selections(today)...)
+			count(missed.Total(), "customer"), missed, j.byBrand(Failures.Missed)), selections...)
 	}
 	absences := func(fs Failures) Failures { return fs.Because(notice.Absent) }
 	if absent := absences(j.Failures); absent.Total() > 0 {
-		j.raise(NoticesAbsent, absent.listCommand(), fmt.Sprintf("%s got no text in the last day, because the post vanished and was not resent.%s",
+		j.raise(NoticesAbsent, absent.listCommand(), fmt.Sprintf("%s got no text in the last day, because our request vanished and was not resent.%s",
 			count(absent.Total(), "customer"), j.byBrand(absences)), absent.selections(today)...)
 	}
 	excess := func(fs Failures) Failures { return fs.Because(notice.TooMany) }

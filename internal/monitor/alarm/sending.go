@@ -41,7 +41,8 @@ func Refusal(brand report.BrandStatus) (longest report.Held, found bool) {
 func (j *judge) refused(brand report.BrandStatus) {
 	if held, found := Refusal(brand); found && j.Now.Sub(held.Since) >= Grace {
 		j.raiseFor(brand, SenderRefused, "sendonce doctor", fmt.Sprintf("The gateway refuses our account or sender%s: %s. %s held until that is mended.",
-			j.onRoute(held.Route), held.Cause, count(held.Count, "notice")), Selection{State: notice.Pending, Reason: notice.WaitHeld})
+			j.onRoute(held.Route), held.Cause, count(held.Count, "notice")),
+			Selection{State: notice.Pending, Narrow: ledger.Narrow{Channel: notice.SMS, Route: held.Route, Faults: []string{string(held.Fault)}, Refused: true}})
 	}
 }
 
@@ -51,7 +52,8 @@ func (j *judge) stalled(brand report.BrandStatus) {
 	if waited := age(j.Now, brand.OldestDue); waited >= StallLimit && idle {
 		cause, next := j.whyStalled(brand)
 		j.raiseFor(brand, SendingStalled, next, fmt.Sprintf("Nothing is going out%s: %s due, the oldest for %s. %s",
-			j.onRoute(strings.Join(brand.Awaited, " or ")), count(brand.Due, "notice"), span(waited), cause), Selection{State: notice.Pending})
+			j.onRoute(strings.Join(brand.Awaited, " or ")), count(brand.Due, "notice"), span(waited), cause),
+			Selection{State: notice.Pending, Narrow: ledger.Narrow{Channel: notice.SMS, Due: true}})
 	}
 }
 
@@ -96,8 +98,13 @@ func (j *judge) held() {
 	}
 	if len(sentences) > 0 {
 		j.raise(SendingHeld, "sendonce doctor", strings.Join(sentences, " ")+" Notices wait safely, and are tried again.",
-			Selection{State: notice.Pending, Reason: notice.WaitHeld})
+			heldOn(notice.SMS, len(j.Holds) > 0))
 	}
+}
+
+// heldOn selects a channel's whole backlog if a process holds it back, and else the notices that were refused one by one.
+func heldOn(channel notice.Channel, wholly bool) Selection {
+	return Selection{State: notice.Pending, Reason: notice.WaitHeld, Narrow: ledger.Narrow{Channel: channel, Refused: !wholly && channel == notice.SMS, Due: !wholly && channel == notice.Email}}
 }
 
 func (j *judge) pauses() {
@@ -157,7 +164,7 @@ func (j *judge) whyStalled(brand report.BrandStatus) (cause, next string) {
 		}
 	}
 	if len(sentences) == 0 {
-		return "No replica works jobs, or the gateway holds every post back.", next
+		return "The service is not running or only takes notices, or the gateway holds every text back.", next
 	}
 	return strings.Join(sentences, " "), next
 }

@@ -36,7 +36,9 @@ type Config struct {
 	// Installation is the same in every replica, and differs between installations that may share a routing key.
 	Installation string
 	// Source tells the person paged which installation it is.
-	Source     string
+	Source string
+	// ConsoleURL is empty if the service has no public address.
+	ConsoleURL string
 	Thresholds alarm.Thresholds
 	// Warnings sends those too.
 	Warnings bool
@@ -81,7 +83,7 @@ func New(config Config) *Pager {
 			lastSeen: map[string]time.Time{},
 		},
 		pagerDuty: pagerDuty{
-			url: config.EventsURL, routingKey: config.RoutingKey, source: config.Source,
+			url: config.EventsURL, routingKey: config.RoutingKey, source: config.Source, consoleURL: config.ConsoleURL,
 			keyPrefix: fmt.Sprintf("sendonce/%x/", digest[:8]),
 		},
 		log: config.Log, now: time.Now, told: map[string]telling{},

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"strings"
 	"time"
 
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
@@ -38,6 +39,7 @@ type pagerDuty struct {
 	routingKey string
 	source     string
 	keyPrefix  string
+	consoleURL string
 }
 
 type event struct {
@@ -67,13 +69,17 @@ func incident(a alarm.Alarm) string { return path.Join(a.Name, a.Brand) }
 
 func (d pagerDuty) trigger(a alarm.Alarm) event {
 	a.Notices = nil // Notice ids stay out of a third party's hands.
+	links := []link{{Href: a.Runbook(), Text: "Runbook"}}
+	if d.consoleURL != "" {
+		links = append(links, link{Href: strings.TrimSuffix(d.consoleURL, "/") + "/", Text: "Console"})
+	}
 	return event{
 		RoutingKey: d.routingKey, Action: actionTrigger, DedupKey: d.keyPrefix + incident(a),
 		Payload: payload{
 			Summary: fmt.Sprintf("%.*s Next: %s", causeLimit, a.Summary, a.Next),
 			Source:  d.source, Severity: a.Severity, Component: "sendonce", Class: a.Name, Details: a,
 		},
-		Links: []link{{Href: a.Runbook(), Text: "Runbook"}},
+		Links: links,
 	}
 }
 

@@ -31,6 +31,7 @@ func TestForgottenPauseIsOneIncidentThatResolvesAcrossARestart(t *testing.T) {
 	duty.Until("both replicas have paged", func() bool { return duty.Posts() >= started+2 })
 	require.Len(t, duty.Incidents(), 1)
 	require.Regexp(t, `1 notice due.*paused.* Next: sendonce resume$`, duty.Open()[0].Summary)
+	require.Contains(t, duty.Open()[0].Links, pagertest.Link{Href: shop.URL + "/", Text: "Console"})
 
 	shop.Stop()
 	require.Len(t, duty.Open(), 1, "stopping resolves nothing")

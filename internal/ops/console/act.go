@@ -90,10 +90,12 @@ func (c *console) cancel(w http.ResponseWriter, r *http.Request) error {
 	switch {
 	case err != nil:
 		return refuse(w, r, noticeURL(r.PathValue("id")), err)
+	case record.Repeat:
+		return redirect(w, r, noticeURL(record.ID), flash{repeated, "It was already canceled."})
 	case record.State == notice.NotSent:
 		return c.acted(w, r, "cancel", record.ID, "Canceled. It will not be sent.")
 	}
-	return c.acted(w, r, "cancel", record.ID, "It will not be posted again. An earlier post may still have gone out.")
+	return c.acted(w, r, "cancel", record.ID, "It will not be tried again. An earlier try may still have gone out.")
 }
 
 type resolvePage struct {
@@ -113,7 +115,7 @@ func (c *console) askResolve(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (c *console) resolve(w http.ResponseWriter, r *http.Request) (err error) {
-	var record ledger.Record
+	var record operator.Acted
 	messageID, force := r.PostForm.Get("message_id"), r.PostForm.Get("force") == "true"
 	absent := r.PostForm.Get("absent") == "true" && !r.PostForm.Has("message_id")
 	claim := url.Values{"message_id": {messageID}}
@@ -126,6 +128,10 @@ func (c *console) resolve(w http.ResponseWriter, r *http.Request) (err error) {
 	switch {
 	case err != nil:
 		return refuse(w, r, noticeURL(r.PathValue("id"))+"/resolve?"+claim.Encode(), err)
+	case record.Repeat:
+		return redirect(w, r, noticeURL(record.ID), flash{repeated, "It had been settled already: " + standing(record.State, record.Reason) + "."})
+	case record.State.InDoubt():
+		return refuse(w, r, noticeURL(record.ID), lifecycle.ErrFactsChanged)
 	case record.MessageID == "":
 		return c.acted(w, r, "resolve", record.ID, "Resolved as not sent.")
 	case record.Entry.ByEmail():

@@ -36,9 +36,9 @@ func TestCancelThenResendSendsOneText(t *testing.T) {
 
 	admin.get("/notices/shipped-1/resend").says(t, http.StatusOK, "Resend it", "It will wait for its send_after time")
 	shop.Exec(`UPDATE lab.entry SET send_after = NULL, version = version + 1`)
-	for range 2 {
+	for _, outcome := range []string{"Its one resend is shipped-1~2", "Nothing more was done It was already resent as shipped-1~2"} {
 		resend := admin.post("/notices/shipped-1/resend", "")
-		resend.says(t, http.StatusOK, "Its one resend is shipped-1~2", "A resend: shipped-1~2")
+		resend.says(t, http.StatusOK, outcome, "A resend: shipped-1~2")
 		require.Equal(t, "/notices/shipped-1~2", resend.path)
 	}
 	shop.Await("shipped-1~2", notice.Delivered)
@@ -78,9 +78,11 @@ func TestResolveTakesAMessageIDOrTheOperatorsWord(t *testing.T) {
 	require.NotRegexp(t, `name="force"|Nothing was changed`, admin.get(refused.address).html, "Back or reload shows no old error")
 	message := shop.Sim.Texts(hidden.To)[0].ID
 	admin.post("/notices/shipped-1/resolve", "message_id=+"+message).says(t, http.StatusOK, "as message "+message, "by admin (console)")
+	admin.post("/notices/shipped-1/resolve", "message_id="+message).says(t, http.StatusOK, "Nothing more was done")
 
 	require.NotContains(t, admin.get("/notices/shipped-2/resolve").html, `name="absent"`)
 	admin.post("/notices/shipped-2/resolve", "absent=true").says(t, http.StatusOK, "could still become a text")
+	require.NotRegexp(t, `\dT\d\d:|[Pp]ost|replica|not_sent`, admin.get("/notices/shipped-2/resolve").text+admin.get("/notices/shipped-2").text)
 	shop.Exec(`UPDATE lab.entry SET version = version + 1, first_post_at = first_post_at - interval '1 hour',
 		last_post_at = last_post_at - interval '1 hour', due_at = now() + interval '1 hour' WHERE id = 'shipped-2';
 		UPDATE lab.entry SET first_post_at = first_post_at - interval '2 hours', last_post_at = last_post_at - interval '2 hours',
@@ -105,6 +107,9 @@ func TestAnObjectionCanBeOverruled(t *testing.T) {
 	admin.post(action, form).says(t, http.StatusOK, "Nothing was changed")
 	require.Equal(t, notice.Unconfirmed, shop.Get(n.ID).State, "the box was not ticked")
 	admin.post(action, form+"&force=true").says(t, http.StatusOK, "Resolved as not sent", "forced though")
+	stale := admin.post(action, form+"&force=true")
+	stale.says(t, http.StatusOK, "Nothing more was done It had been settled already: Not sent (absent).")
+	require.NotContains(t, stale.text, "Resolved as")
 
 	admin.get("/bulk/resend?reason=absent").says(t, http.StatusOK, "For 1, it was never proved")
 	const unproved = "It was never proved that shipped-1 was not sent"
@@ -128,9 +133,8 @@ func TestThePhoneGetsTheCorrectionThatWasConfirmed(t *testing.T) {
 	review := admin.post("/notices/shipped-1/correct", url.Values{"to": {"(202) 555-0102"}, "text": {"One & <two>\r\n+ three"}}.Encode())
 	review.says(t, http.StatusOK, "To +1 202-555-0102", "The number was +1 202-555-0101.")
 	require.Empty(t, shop.Get(wrong.ID).ResentAs)
-	for range 2 {
-		admin.post(review.form(t)).says(t, http.StatusOK, "Its one resend is shipped-1~2")
-	}
+	admin.post(review.form(t)).says(t, http.StatusOK, "Its one resend is shipped-1~2")
+	admin.post(review.form(t)).says(t, http.StatusOK, "Nothing more was done")
 	admin.post(plainAction, plainForm).says(t, http.StatusOK, "Nothing was changed", "with another number or text")
 
 	shop.Await("shipped-1~2", notice.Delivered)
@@ -181,7 +185,7 @@ func TestABrandIsListedAndPausedByItself(t *testing.T) {
 	overview := admin.get("/")
 	overview.says(t, http.StatusOK, "main Held The credentials were refused.", "Its brands have a spare.")
 	require.Contains(t, overview.html, `href="/pause?route=spare"`)
-	admin.post(admin.get("/pause?brand=acme").form(t)).says(t, http.StatusOK, "The brand acme is paused", "2 Sending is paused")
+	admin.post(admin.get("/pause?brand=acme").form(t)).says(t, http.StatusOK, "The brand acme is paused Since", "2 Sending is paused", "2 waiting. The oldest text has been due for")
 	admin.get("/notices/shipped-2").says(t, http.StatusOK, "its brand, acme, is paused", "Brand acme")
 	admin.get("/notices/shipped-1").says(t, http.StatusOK, "It is waiting its turn.")
 	admin.post("/pause?route=misspelt", "").says(t, http.StatusOK, "Nothing was changed", "There is no route")

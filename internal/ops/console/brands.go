@@ -20,12 +20,12 @@ type brandChoice struct {
 func (b brandChoice) Chose(brand string) bool { return slices.Contains(b.chosen, brand) }
 
 // readBrandChoice keeps a chosen brand that the settings lack, so that the form does not drop it.
-func (c *console) readBrandChoice(r *http.Request) (choice brandChoice, err error) {
+func (c *console) readBrandChoice(r *http.Request, others ...string) (choice brandChoice, err error) {
 	if brand := strings.ToLower(strings.TrimSpace(r.URL.Query().Get("brand"))); brand != "" {
 		choice.chosen = []string{brand}
 	}
 	names, err := c.brandNames(r.Context())
-	if len(choice.chosen) > 0 || !slices.Equal(names, []string{lifecycle.Default}) {
+	if names = slices.Compact(append(names, others...)); len(choice.chosen) > 0 || !slices.Equal(names, []string{lifecycle.Default}) {
 		choice.Brands = slices.Compact(slices.Sorted(slices.Values(append(names, choice.chosen...))))
 	}
 	return choice, err

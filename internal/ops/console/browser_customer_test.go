@@ -22,7 +22,8 @@ func rememberBills(shop *servicetest.Shop) {
 	shop.Exec(pgtest.InsertCosts(`
 		SELECT (now() AT TIME ZONE 'UTC')::date - age, 'default', 'US', 'default', 'USD', texts, texts * (0.95 - age * 7 % 5 * 0.006), texts * 0.015, texts + texts / 9, (texts + texts / 9) * 0.0079
 		FROM generate_series(0, 29) age, LATERAL (SELECT CASE WHEN age % 7 IN (2, 3) THEN 1400 ELSE 3600 END + age * 379 % 900 AS texts) day
-		UNION ALL SELECT (now() AT TIME ZONE 'UTC')::date, 'default', 'US', 'default', '', 212, 150, 0, 230, 0`))
+		UNION ALL SELECT (now() AT TIME ZONE 'UTC')::date, 'default', 'US', 'default', '', 212, 150, 0, 230, 0
+		UNION ALL SELECT (now() AT TIME ZONE 'UTC')::date - 9, 'outlet', 'US', 'default', 'USD', 640, 601, 12, 655, 5.1745`))
 }
 
 func TestRepliesMailAndCostInChromium(t *testing.T) {
@@ -76,6 +77,9 @@ func TestRepliesMailAndCostInChromium(t *testing.T) {
 	})
 
 	b.step("a reply stays text", func(t *testing.T, b browser) {
+		b.visit("/notices")
+		require.Contains(t, b.text(), "Followed by an email")
+		require.NotContains(t, b.text(), "Resent")
 		b.visit("/replies")
 		b.shoot("replies")
 		require.Equal(t, awkward, evaluate[string](b, `document.querySelector(".reply").textContent`))
@@ -102,7 +106,7 @@ func TestRepliesMailAndCostInChromium(t *testing.T) {
 		b.checkOnPhone(map[string]string{
 			"skips": "/", "replies": "/replies", "number": numberPage(first.To), "cost": "/cost", "opted-out": "/notices/" + second.ID,
 			"mail": "/notices/" + landline.ID, "unconfigured": "/notices/" + lacking.ID, "correct-mail": "/notices/" + landline.ID + "~2/correct",
-			"lift": "/opt-outs/lift?to=" + first.To, "found": "/search?q=2025550142",
+			"lift": "/opt-outs/lift?to=" + first.To, "found": "/search?q=2025550142", "skipped": "/search?q=1050",
 		})
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/operator"
+	"github.com/sendonce/sendonce/notice"
 )
 
 // The confirmation's form names each notice that it counted, with its facts. So any replica can take it,
@@ -44,29 +45,36 @@ func (c *console) bulk(a operator.Bulk) handler {
 		if err != nil {
 			c.Log.Error("a bulk action was cut short", zap.String("action", a.Name), zap.Error(err))
 		}
-		acted := len(steps) - ran.Counts[operator.Declined] - ran.Counts[operator.Unfinished]
+		acted := ran.Counts[operator.Done] + ran.Counts[operator.InDoubt]
 		c.Log.Info("an operator acted", zap.String("action", a.Name), zap.Int("notices", acted), zap.String("by", operatorName(r)))
-		return redirect(w, r, f.URL(), bulkOutcome(ran, a.Past))
+		return redirect(w, r, f.URL(), bulkOutcome(ran, a))
 	}
 }
 
-func bulkOutcome(ran operator.Report, past string) flash {
-	finished := ran.Counts[operator.Done] + ran.Counts[operator.Unchanged]
-	outcome := flash{done, number(int64(finished)) + " of " + number(int64(len(ran.Results))) + " " + past + "."}
+// bulkOutcome counts as done only what this very request did.
+func bulkOutcome(ran operator.Report, a operator.Bulk) flash {
+	outcome := flash{done, number(int64(ran.Counts[operator.Done])) + " of " + number(int64(len(ran.Results))) + " " + a.Past + "."}
 	add := func(n int, rest string) {
 		if n > 0 {
 			outcome = flash{partial, outcome.Text + " " + number(int64(n)) + rest}
 		}
 	}
-	// A notice that another transaction held has not changed.
-	locked := 0
+	var locked, gone, inVain int
 	for _, result := range ran.Results {
-		if errors.Is(result.Refusal, ledger.ErrLocked) {
-			locked++
+		switch {
+		case errors.Is(result.Refusal, ledger.ErrLocked):
+			locked++ // A notice that another transaction held has not changed.
+		case result.Outcome == operator.Declined && result.MessageID != "":
+			gone++
+		case result.Outcome == operator.Unchanged && result.ResentAs != "" && (result.State == notice.NotSent || result.State == notice.Undelivered):
+			inVain++
 		}
 	}
-	add(ran.Counts[operator.InDoubt], " will not be posted again, but may have gone out.")
-	add(ran.Counts[operator.Declined]-locked, " changed after you saw the count, so nothing was done to them.")
+	add(gone, " had gone out already, and could not be stopped.")
+	add(ran.Counts[operator.InDoubt], " will not be tried again, but may have gone out.")
+	add(ran.Counts[operator.Unchanged]-inVain, " had been "+a.Past+" already.")
+	add(inVain, " had been followed up already by a message that was not sent or did not arrive. Resend that one to try again.")
+	add(ran.Counts[operator.Declined]-locked-gone, " changed after you saw the count, so nothing was done to them.")
 	add(ran.Counts[operator.Unfinished]+locked, " could not be finished, as the ledger did not answer in time. It is safe to repeat the action.")
 	return outcome
 }

@@ -59,7 +59,7 @@ func TestOneActionTellsJustThoseWhoWereMissed(t *testing.T) {
 	clicks.Wait()
 	shop.Await("shipped-1~2", notice.Undelivered)
 	shop.Await("shipped-2~2", notice.Delivered)
-	elsewhere.post(action, form).says(t, http.StatusOK, "2 of 3 resent. 1 changed after you saw the count")
+	elsewhere.post(action, form).says(t, http.StatusOK, "0 of 3 resent. 1 had been resent already. 1 had been followed up already by a message that was not sent or did not arrive.", "1 changed after you saw the count")
 
 	require.Equal(t, 2, shop.Count(`SELECT count(*) FROM sendonce.notice WHERE resend_of IS NOT NULL`))
 	require.Len(t, shop.Sim.Received(missed[1].To), 1)
@@ -80,8 +80,7 @@ func TestThousandsAreCanceledAndNoneThatCameLater(t *testing.T) {
 
 	action, form := asked.form(t)
 	admin.post(action, form[:len(form)/2]).says(t, http.StatusBadRequest, "Nothing was changed")
-	for range 2 {
-		admin.post(action, form).says(t, http.StatusOK, "2,500 of 2,500 canceled.")
-	}
+	admin.post(action, form).says(t, http.StatusOK, "2,500 of 2,500 canceled.")
+	admin.post(action, form).says(t, http.StatusOK, "0 of 2,500 canceled. 2,500 had been canceled already.")
 	require.Equal(t, []string{"shipped-2501"}, admin.get("/notices?state=pending").listed())
 }

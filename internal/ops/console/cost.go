@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 	"time"
@@ -14,7 +15,10 @@ import (
 	"github.com/sendonce/sendonce/internal/report"
 )
 
-// costSpans are the numbers of days that the page can cover.
+// mostCostDays keeps a day's bar wide enough to see.
+const mostCostDays = 366
+
+// costSpans are the numbers of days that the page offers at one click.
 var costSpans = []int{7, report.DefaultDays, 90}
 
 // spending adds up rows of the report, and keeps their currencies apart.
@@ -76,44 +80,84 @@ type costDay struct {
 	spending
 }
 
+type costBrand struct {
+	Name string
+	spending
+}
+
 type costPage struct {
 	frame
 	brandChoice
-	Span  int
-	Total spending
+	// First and Last are the days covered, both included.
+	First, Last time.Time
+	Total       spending
 	// Days has those on which something was sent, newest first.
-	Days     []costDay
+	Days []costDay
+	// ByBrand is empty if there is only the default.
+	ByBrand  []costBrand
 	Costs    []dayChart
 	Delivery dayChart
 }
 
 func (costPage) Spans() []int { return costSpans }
 
-func (c *console) cost(w http.ResponseWriter, r *http.Request) (err error) {
-	var page costPage
-	page.Span, err = strconv.Atoi(cmp.Or(r.URL.Query().Get("days"), strconv.Itoa(report.DefaultDays)))
-	if err != nil || !slices.Contains(costSpans, page.Span) {
-		return errBadSpan
+func (p costPage) SpanURL(days int) string {
+	return address("/cost", url.Values{"days": {strconv.Itoa(days)}, "brand": p.chosen})
+}
+
+// readDays takes a first and a last day, or else a number of days. The last is today unless it is given.
+func readDays(query url.Values) (days []costDay, err error) {
+	last, lastErr := time.Parse(time.DateOnly, cmp.Or(query.Get("last"), time.Now().UTC().Format(time.DateOnly)))
+	span, err := strconv.Atoi(cmp.Or(query.Get("days"), strconv.Itoa(report.DefaultDays)))
+	if query.Get("first") != "" {
+		var first time.Time
+		first, err = time.Parse(time.DateOnly, query.Get("first"))
+		span = int(last.Sub(first)/report.Day) + 1
 	}
-	if page.brandChoice, err = c.readBrandChoice(r); err != nil {
-		return err
+	if err != nil || lastErr != nil || span < 1 || span > mostCostDays || last.Year() < 1970 {
+		return nil, errBadSpan
 	}
-	end := time.Now().UTC().Truncate(24*time.Hour).AddDate(0, 0, 1)
-	days := make([]costDay, page.Span)
+	days = make([]costDay, span)
 	for i := range days {
-		days[i].Day = end.AddDate(0, 0, i-page.Span)
+		days[i].Day = last.AddDate(0, 0, i+1-span)
 	}
-	totals, err := report.Of(c.Ledger).Report(r.Context(), report.Query{Since: days[0].Day, Until: end, By: []report.Dimension{report.ByDay}, Brands: page.chosen})
+	return days, nil
+}
+
+func (c *console) cost(w http.ResponseWriter, r *http.Request) error {
+	days, err := readDays(r.URL.Query())
 	if err != nil {
 		return err
 	}
+	page := costPage{First: days[0].Day, Last: days[len(days)-1].Day}
+	totals, err := report.Of(c.Ledger).Report(r.Context(), report.Query{Since: page.First, Until: page.Last.AddDate(0, 0, 1), By: []report.Dimension{report.ByDay, report.ByBrand}})
+	if err != nil {
+		return err
+	}
+	// A brand that has left the settings has still cost money.
+	brands := map[string]*spending{}
 	for _, row := range totals.Rows {
+		brands[row.Brand] = &spending{}
+	}
+	names := slices.Sorted(maps.Keys(brands))
+	if page.brandChoice, err = c.readBrandChoice(r, names...); err != nil {
+		return err
+	}
+	for _, row := range totals.Rows {
+		if len(page.chosen) > 0 && !page.Chose(row.Brand) {
+			continue
+		}
 		i := slices.IndexFunc(days, func(d costDay) bool { return d.Day.Format(time.DateOnly) == row.Day })
 		if i < 0 {
 			return fmt.Errorf("the report has a day that was not asked for, %s", row.Day)
 		}
-		if err := cmp.Or(days[i].add(row), page.Total.add(row)); err != nil {
+		if err := cmp.Or(days[i].add(row), brands[row.Brand].add(row), page.Total.add(row)); err != nil {
 			return err
+		}
+	}
+	if len(page.chosen) == 0 && len(page.Brands) > 0 {
+		for _, name := range names {
+			page.ByBrand = append(page.ByBrand, costBrand{name, *brands[name]})
 		}
 	}
 	for _, currency := range page.Total.currencies() {

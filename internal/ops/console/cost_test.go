@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -33,7 +34,14 @@ func TestCostKeepsCurrenciesApartAndCountsTheUnpriced(t *testing.T) {
 	unpriced := support.get("/cost?brand=outlet")
 	unpriced.says(t, http.StatusOK, "Cost Not known")
 	require.NotContains(t, unpriced.text, "0.00")
-	support.get("/cost?days=1000000").says(t, http.StatusBadRequest, "No such span")
+	month.says(t, http.StatusOK, "By brand", "acme 7.00 EUR 0 997", "default 0.3001 USD", "outlet not known 3")
+	require.Contains(t, month.html, "<option>outlet</option>", "a brand that has left the settings can be chosen")
+	first, last := time.Now().UTC().AddDate(0, 0, -41), time.Now().UTC().AddDate(0, 0, -40)
+	support.get("/cost?first="+first.Format(time.DateOnly)+"&last="+last.Format(time.DateOnly)).
+		says(t, http.StatusOK, first.Format("2 January 2006")+" to "+last.Format("2 January 2006"), "Cost 100.00 USD")
+	for _, query := range []string{"days=1000000", "first=soon", "first=2026-03-02&last=2026-03-01"} {
+		support.get("/cost?"+query).says(t, http.StatusBadRequest, "No such span")
+	}
 }
 
 func TestShopifysSkippedWebhooksAreShownByCause(t *testing.T) {

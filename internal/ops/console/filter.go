@@ -22,7 +22,7 @@ const (
 // filter is a ledger.Filter as an address holds it and a page words it.
 type filter struct{ ledger.Filter }
 
-// readFilter adds what only the console has: times with no offset, notices with no reason, and those of the overview.
+// readFilter adds what only the console has: times with no offset, notices with no reason, and those of the overview and its alarms.
 func readFilter(query url.Values) (f filter, err error) {
 	query = maps.Clone(query)
 	for name := range f.times() {
@@ -38,8 +38,16 @@ func readFilter(query url.Values) (f filter, err error) {
 	if wrong, ok := errors.AsType[*notice.FieldError](err); ok {
 		return f, badFilter(wrong)
 	}
-	if f.NoReason = none; query.Get("untold_since") != "" {
-		if f.UntoldSince, err = parse.Query.Time(query.Get("untold_since"), time.Now()); err != nil {
+	f.Narrow = ledger.Narrow{
+		Channel: notice.Channel(query.Get("channel")), Route: query.Get("route"), Faults: query["fault"], Awaiting: query["awaiting"],
+		Due: query.Has("due"), Refused: query.Has("refused"),
+	}
+	f.NoReason = none
+	for name, t := range map[string]*time.Time{"untold_since": &f.UntoldSince, "tried_before": &f.TriedBefore} {
+		if query.Get(name) == "" {
+			continue
+		}
+		if *t, err = parse.Query.Time(query.Get(name), time.Now()); err != nil {
 			return f, errBadTime
 		}
 	}
@@ -59,12 +67,17 @@ func badFilter(wrong *notice.FieldError) problem {
 }
 
 func (f *filter) times() map[string]*time.Time {
-	return map[string]*time.Time{"since": &f.Since, "until": &f.Until, "untold_since": &f.UntoldSince}
+	return map[string]*time.Time{"since": &f.Since, "until": &f.Until, "untold_since": &f.UntoldSince, "tried_before": &f.TriedBefore}
 }
 
 func (f filter) query() url.Values {
-	query := url.Values{"id": f.IDs, "brand": f.Brands}
-	for name, value := range map[string]string{"prefix": f.Prefix, "to": f.To, "email": f.Email, "order": f.Order, "parcel": f.Parcel, "state": string(f.State), "reason": f.ReasonField()} {
+	query := url.Values{"id": f.IDs, "brand": f.Brands, "fault": f.Faults, "awaiting": f.Awaiting}
+	for name, set := range map[string]bool{"due": f.Due, "refused": f.Refused} {
+		if set {
+			query.Set(name, "true")
+		}
+	}
+	for name, value := range map[string]string{"prefix": f.Prefix, "to": f.To, "email": f.Email, "order": f.Order, "parcel": f.Parcel, "state": string(f.State), "reason": f.ReasonField(), "channel": string(f.Channel), "route": f.Route} {
 		if value != "" {
 			query.Set(name, value)
 		}
@@ -114,7 +127,7 @@ func (f filter) Words() (parts []string) {
 	}
 	add(len(f.IDs) > 0, plural(int64(len(f.IDs)), "chosen notice", "chosen notices"))
 	add(f.Prefix != "", "Ids that start with "+f.Prefix)
-	add(f.Order != "", "Order "+f.Order)
+	add(f.Order != "", "Order "+ledger.SpokenOrder(f.Order))
 	add(f.Parcel != "", "Parcel "+f.Parcel)
 	add(f.To != "", "To "+phone(f.To))
 	add(f.Email != "", "Email address "+f.Email)
@@ -122,6 +135,13 @@ func (f filter) Words() (parts []string) {
 	add(f.State != "", label(f.State))
 	add(f.Reason != "", capital(reasons[f.Reason]))
 	add(f.NoReason, "No reason")
+	add(f.Channel == notice.SMS, "Texts")
+	add(f.Channel == notice.Email, "Emails")
+	add(f.Route != "", "Route "+f.Route)
+	add(f.Due, "Due")
+	add(f.Refused, "Held back by the gateway")
+	add(!f.TriedBefore.IsZero(), "In doubt, and first tried before "+date(f.TriedBefore))
+	add(len(f.Faults)+len(f.Awaiting) > 0, "For the alarm’s causes")
 	add(!f.Since.IsZero(), "Created from "+date(f.Since))
 	add(!f.Until.IsZero(), "Created before "+date(f.Until))
 	add(!f.UntoldSince.IsZero(), "Not told: open, or closed since "+date(f.UntoldSince))

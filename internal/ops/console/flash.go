@@ -21,6 +21,8 @@ const (
 	done    flashKind = "done"
 	partial flashKind = "partial"
 	refused flashKind = "refused"
+	// repeated is an action that had been done already, by a colleague or by a first click.
+	repeated flashKind = "repeated"
 	// objected is a refusal that the operator may overrule.
 	objected flashKind = "objected"
 )

@@ -18,7 +18,7 @@ import (
 
 var formats = template.FuncMap{
 	"ago":         func(t time.Time) string { return ago(time.Since(t)) },
-	"clock":       func(t time.Time) string { return t.UTC().Format("2 Jan, 15:04:05") },
+	"clock":       func(t time.Time) string { return t.UTC().Format(clockTime) },
 	"capital":     capital,
 	"date":        date,
 	"field":       field,
@@ -32,6 +32,10 @@ var formats = template.FuncMap{
 	"number":      number,
 	"numberURL":   numberURL,
 	"optOutURL":   optOutURL,
+	"plain":       plainWords.Replace,
+	"occurred":    occurred,
+	"lasted":      func(since time.Time) string { return lasted(time.Since(since)) },
+	"linkWords":   linkWords,
 	"price":       explain.Price,
 	"odd":         func(n int) bool { return n%2 == 1 },
 	"phone":       phone,
@@ -42,13 +46,25 @@ var formats = template.FuncMap{
 	"states":      notice.States,
 }
 
+const clockTime = "2 Jan 2006, 15:04:05"
+
+// plainWords rewords a history or a detail. Those are stored, and must read back the same at the other doors.
+var plainWords = strings.NewReplacer(
+	": posting.", ": sending.", "be posted", "be tried", "was posted", "was tried", "earlier post", "earlier try", "forgotten a post", "forgotten a try", "its post ", "our request ",
+)
+
+func occurred(at notice.Time) time.Time {
+	t, _ := at.Instant() // The doors have checked it.
+	return t
+}
+
 var meanings = map[notice.State]string{
 	notice.Pending:     "Not gone out yet",
 	notice.Sending:     "Being tried now",
 	notice.Unconfirmed: "May have gone out",
 	notice.Accepted:    "Handed over, with no report",
 	notice.Delivered:   "The carrier confirmed it",
-	notice.Undelivered: "Posted, but did not arrive",
+	notice.Undelivered: "Sent, but did not arrive",
 	notice.NotSent:     "No message exists",
 }
 
@@ -149,16 +165,21 @@ func phone(e164 string) string {
 }
 
 func ago(age time.Duration) string {
+	if age < time.Second {
+		return "just now"
+	}
+	return lasted(age) + " ago"
+}
+
+func lasted(age time.Duration) string {
 	const day = 24 * time.Hour
 	switch {
-	case age < time.Second:
-		return "just now"
 	case age < time.Minute:
-		return fmt.Sprintf("%d s ago", age/time.Second)
+		return fmt.Sprintf("%d s", max(age, 0)/time.Second)
 	case age < 2*time.Hour:
-		return fmt.Sprintf("%d min ago", age/time.Minute)
+		return fmt.Sprintf("%d min", age/time.Minute)
 	case age < 2*day:
-		return fmt.Sprintf("%d h ago", age/time.Hour)
+		return fmt.Sprintf("%d h", age/time.Hour)
 	}
-	return fmt.Sprintf("%d days ago", age/day)
+	return fmt.Sprintf("%d days", age/day)
 }

@@ -1,7 +1,9 @@
 package console
 
 import (
+	"context"
 	"net/http"
+	"slices"
 
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/notice"
@@ -13,7 +15,9 @@ type listPage struct {
 	frame
 	Filter  filter
 	Total   ledger.Total
-	Notices []ledger.Record
+	Notices []row
+	// Ahead counts the notices on earlier pages.
+	Ahead int64
 	brandChoice
 	// Customer is set on a list of one number's notices.
 	Customer *phoneFacts
@@ -53,12 +57,18 @@ func (c *console) list(w http.ResponseWriter, r *http.Request) error {
 	if backwards {
 		earlier, later = found.NextCursor != "" || len(found.Notices) == 0, true
 	}
-	if page.Notices = found.Notices; earlier {
+	if page.Notices, err = c.rows(r.Context(), found.Notices); err != nil {
+		return err
+	}
+	if earlier {
 		page.First = f.URL()
 	}
 	if n := len(page.Notices); n > 0 {
 		if earlier {
 			page.Previous = f.pageURL("before", page.Notices[0].Cursor())
+			if page.Ahead, err = c.Ledger.Ahead(r.Context(), f.Filter, found.Notices[0]); err != nil {
+				return err
+			}
 		}
 		if later {
 			page.Next = f.pageURL("cursor", page.Notices[n-1].Cursor())
@@ -66,6 +76,38 @@ func (c *console) list(w http.ResponseWriter, r *http.Request) error {
 	}
 	page.frame = frameFor(w, r, "Notices", "notices")
 	return render(w, http.StatusOK, "list", page)
+}
+
+// Position is like "51–100", and empty for a list of one page.
+func (p listPage) Position() string {
+	if len(p.Notices) == 0 || p.First+p.Next == "" {
+		return ""
+	}
+	return number(p.Ahead+1) + "–" + number(p.Ahead+int64(len(p.Notices)))
+}
+
+// row is a notice in a table.
+type row struct {
+	ledger.Record
+	FollowedByMail bool
+}
+
+func (c *console) rows(ctx context.Context, records []ledger.Record) ([]row, error) {
+	mails := ledger.Filter{Narrow: ledger.Narrow{Channel: notice.Email}}
+	rows := make([]row, len(records))
+	for i, r := range records {
+		if rows[i].Record = r; r.ResentAs != "" && !r.Entry.ByEmail() {
+			mails.IDs = append(mails.IDs, r.ResentAs)
+		}
+	}
+	if len(mails.IDs) == 0 {
+		return rows, nil
+	}
+	found, err := c.Ledger.List(ctx, mails, len(mails.IDs), "")
+	for i, r := range records {
+		rows[i].FollowedByMail = slices.ContainsFunc(found.Notices, func(mail ledger.Record) bool { return mail.ID == r.ResentAs })
+	}
+	return rows, err
 }
 
 func (p listPage) MayCancel() bool {

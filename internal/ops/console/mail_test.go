@@ -111,9 +111,8 @@ func TestAnOldCancelFormStopsNoLaterMail(t *testing.T) {
 	shop.Offer(n)
 	admin := asAdmin(t, shop)
 	action, form := admin.get("/notices/shipped-1/cancel").form(t)
-	for range 2 {
-		admin.post(action, form).says(t, http.StatusOK, "Canceled. It will not be sent.")
-	}
+	admin.post(action, form).says(t, http.StatusOK, "Canceled. It will not be sent.")
+	admin.post(action, form).says(t, http.StatusOK, "It was already canceled.")
 	admin.post("/notices/shipped-1/resend", "")
 	admin.post("/opt-outs/add?to="+url.QueryEscape(n.To), "").says(t, http.StatusOK, "1 waiting text was stopped")
 

@@ -128,9 +128,8 @@ type moment struct {
 }
 
 func (p noticePage) At(t time.Time) moment {
-	local := t.In(p.Clock.Zone)
-	if _, offset := local.Zone(); offset == 0 {
+	if _, offset := t.In(p.Clock.Zone).Zone(); offset == 0 {
 		return moment{UTC: t}
 	}
-	return moment{t, local.Format("2 Jan, 15:04:05 MST")}
+	return moment{t, p.Clock.Format(t, clockTime)}
 }

@@ -23,7 +23,7 @@ type overviewPage struct {
 	Alarms []alarm.Alarm
 	Lanes  []lane
 	Chart  chart
-	Newest []ledger.Record
+	Newest []row
 	Skips  []installation.ShopifySkip
 
 	// Outbox is zero if it is off or unread.
@@ -46,10 +46,13 @@ func (c *console) overview(w http.ResponseWriter, r *http.Request) (err error) {
 	if err != nil {
 		return err
 	}
+	if page.Newest, err = c.rows(ctx, newest.Notices); err != nil {
+		return err
+	}
 	if page.Skips, err = installation.Of(c.Ledger).ShopifySkips(ctx); err != nil {
 		return err
 	}
-	page.Alarms, page.Chart, page.Newest = alarm.Evaluate(page.Status, c.Thresholds), newChart(hours), newest.Notices
+	page.Alarms, page.Chart = alarm.Evaluate(page.Status, c.Thresholds), newChart(hours)
 
 	if c.Outbox != nil {
 		ctx, cancel := context.WithTimeout(ctx, outboxTimeout)
@@ -87,6 +90,23 @@ func (p overviewPage) SkippedParcel() bool {
 	})
 }
 
+// Pauses lists that of all sending first.
+func (p overviewPage) Pauses() (pauses []scope) {
+	if whole, found := p.Status.WholePause(); found {
+		pauses = append(pauses, scope{whole})
+	}
+	for _, pause := range p.Status.Pauses {
+		pauses = append(pauses, scope{pause})
+	}
+	return pauses
+}
+
+// Failing lists the routes whose trouble no alarm names yet.
+func (p overviewPage) Failing() []report.RouteStatus {
+	named := len(p.Status.Held) > 0
+	return slices.DeleteFunc(slices.Clone(p.Status.Routes), func(r report.RouteStatus) bool { return named || r.Trouble == "" || r.Health != report.RouteWell })
+}
+
 // UntoldFilter selects just the notices that Untold counts.
 func (p overviewPage) UntoldFilter() filter {
 	return filter{ledger.Filter{UntoldSince: p.Status.Now.Add(-report.Day)}}
@@ -117,9 +137,19 @@ func selected(s alarm.Selection) filter {
 		brands = []string{s.Brand}
 	}
 	return filter{ledger.Filter{
-		IDs: s.IDs, Brands: brands, State: s.State, Reason: s.Reason, UntoldSince: s.UntoldSince,
+		IDs: s.IDs, Brands: brands, State: s.State, Reason: s.Reason, UntoldSince: s.UntoldSince, Narrow: s.Narrow,
 		NoReason: s.Reason == "" && s.State != "" && !s.UntoldSince.IsZero(),
 	}}
+}
+
+func linkWords(s alarm.Selection) string {
+	switch {
+	case s.State != "":
+		return standing(s.State, s.Reason)
+	case len(s.IDs) == report.NamedIncidents:
+		return "Its newest " + number(report.NamedIncidents) + " notices"
+	}
+	return "Its notices"
 }
 
 func aboutOutbox(a alarm.Alarm) bool {

@@ -11,10 +11,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -122,4 +124,66 @@ func TestADatabaseErrorIsNeverAnEmptyPage(t *testing.T) {
 		admin.get(path).says(t, http.StatusServiceUnavailable, "The ledger could not be read")
 	}
 	admin.post("/notices/shipped-1/cancel", "").says(t, http.StatusServiceUnavailable, "may or may not have been recorded")
+}
+
+func TestASmallOutageHasItsCauseAtOnce(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.Start(t, servicetest.Options{Env: patient})
+	n := servicetest.Notice(1)
+	shop.Sim.Script(n.To, simulator.ServerError(false))
+	shop.Offer(n)
+	shop.Await(n.ID, notice.Unconfirmed)
+	shop.AwaitPasses(2)
+	support := asSupport(t, shop)
+	require.Regexp(t, `The latest text got no clear answer [^.]*50\d`, support.get("/").text)
+
+	shop.Offer(servicetest.Notice(2))
+	shop.Await("shipped-2", notice.Delivered)
+	require.NotContains(t, support.get("/").text, "no clear answer")
+}
+
+func TestWithNoWorkerNothingIsSaidToBeSending(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.Start(t, servicetest.Options{NoWork: true, Unverified: true})
+	n := servicetest.Notice(1)
+	shop.Offer(n)
+	shop.LeaveInDoubt(n, false, nil)
+	asSupport(t, shop).get("/").says(t, http.StatusOK, "Nothing is being sent")
+	asSupport(t, shop).get("/notices/"+n.ID).says(t, http.StatusOK, "we were interrupted while sending it", "Ask an admin to start sendonce serve")
+}
+
+func TestAnAlarmListsJustWhatItCounted(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.Start(t, servicetest.Options{NoWork: true, Unverified: true, Env: servicetest.Env{"SENDONCE_PAGE_COUNT": "1", "SENDONCE_PAGE_AGE": "1h"}})
+	notices := servicetest.Notices(1, 8)
+	notices[1].SendAfter = notice.At(time.Now().Add(time.Hour))
+	shop.Offer(notices...)
+	for _, n := range notices[2:4] {
+		shop.LeaveInDoubt(n, false, &gateway.Error{Class: gateway.Unknown, Detail: "timeout"})
+	}
+	for i, fault := range []gateway.Fault{gateway.FaultGateway, gateway.FaultRecipient} {
+		id := notices[4+i].ID
+		receipt := gateway.Receipt{MessageID: "SM" + id, State: notice.Undelivered, Fault: fault}
+		_, err := shop.Ledger.Adopt(t.Context(), shop.Get(id).Entry, lifecycle.Evidence{Receipt: receipt, Source: lifecycle.FromCallback})
+		require.NoError(t, err)
+	}
+	shop.LeaveInDoubt(notices[6], false, &gateway.Error{Class: gateway.Held, Fault: gateway.FaultSender, Detail: "refused"})
+	shop.LeaveInDoubt(notices[7], false, &gateway.Error{Class: gateway.Held, Fault: gateway.FaultRate, Detail: "too fast"})
+	shop.Exec(`UPDATE lab.entry SET ready_at = now() - interval '1 hour' WHERE id IN ('shipped-1', 'shipped-7', 'shipped-8');
+		UPDATE lab.entry SET first_post_at = now() - interval '10 minutes' WHERE id = 'shipped-3';
+		UPDATE lab.entry SET closed_at = now() - interval '2 hours' WHERE state = 'undelivered';
+		UPDATE sendonce.heartbeat SET seen_at = now()`)
+
+	admin := asAdmin(t, shop)
+	overview := admin.get("/")
+	for name, want := range map[string][]string{
+		alarm.SendingStalled: {"shipped-8", "shipped-7", "shipped-1"}, alarm.SenderRefused: {"shipped-7"}, alarm.UnconfirmedBacklog: {"shipped-3"}, alarm.CustomersMissed: {"shipped-5"},
+	} {
+		link := regexp.MustCompile(`(?s)` + name + `</h2>.*?href="([^"]+)"`).FindStringSubmatch(overview.html)
+		require.NotNil(t, link, "no %s in %s", name, overview.text)
+		list := admin.get(html.UnescapeString(link[1]))
+		require.Equal(t, want, list.listed(), name)
+		require.Contains(t, list.html, "<h1>"+strconv.Itoa(len(want))+" notice", name)
+		require.Equal(t, want, admin.get(list.address+"&id=shipped-1&id=shipped-3&id=shipped-5&id=shipped-6&id=shipped-7&id=shipped-8").listed(), name)
+	}
 }

@@ -1,12 +1,16 @@
 package console
 
 import (
+	"cmp"
+	"context"
 	"net/http"
 	"net/url"
 	"slices"
+	"time"
 
 	"go.uber.org/zap"
 
+	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/report"
@@ -36,6 +40,13 @@ func (s scope) String() string {
 	return "the " + string(s.Kind) + " " + s.Name
 }
 
+func (s scope) ResumeURL() string {
+	if s.Kind == "" {
+		return "/resume"
+	}
+	return address("/resume", url.Values{string(s.Kind): {s.Name}})
+}
+
 func (s scope) among(pauses []installation.Pause) bool {
 	return slices.ContainsFunc(pauses, func(p installation.Pause) bool { return p.Kind == s.Kind && p.Name == s.Name })
 }
@@ -48,6 +59,32 @@ type pausePage struct {
 	// Pending counts the notices of PendingFilter, which are those that a resume may let go.
 	Pending       int64
 	PendingFilter filter
+	// Again counts the notices in doubt that a resume may let go too, as their gateway honours keys.
+	Again int64
+}
+
+func (p pausePage) UnconfirmedURL() string {
+	return filter{ledger.Filter{State: notice.Unconfirmed, Brands: p.PendingFilter.Brands}}.URL()
+}
+
+func (c *console) countAgain(ctx context.Context, page *pausePage) error {
+	stored, err := installation.Of(c.Ledger).Rules(ctx)
+	if err != nil {
+		return err
+	}
+	inDoubt := ledger.Filter{Brands: page.PendingFilter.Brands, Narrow: ledger.Narrow{TriedBefore: time.Now().Add(report.Day)}}
+	if page.Scope.Kind == installation.PauseRoute {
+		inDoubt.Route = page.Scope.Name
+	}
+	routes := cmp.Or(stored, &c.Rules).Routes
+	return c.Ledger.EachPage(ctx, inDoubt, func(records []ledger.Record) error {
+		for _, r := range records {
+			if route := routes[r.Entry.Route]; r.Entry.MayRepost(gateway.Contract{Name: route.Gateway, Account: route.Account, KeyLifetime: route.KeyLifetime}) {
+				page.Again++
+			}
+		}
+		return nil
+	})
 }
 
 func (c *console) askPause(pause bool) handler {
@@ -68,6 +105,12 @@ func (c *console) askPause(pause bool) handler {
 		if page.Scope.Kind == installation.PauseBrand {
 			page.PendingFilter.Brands = []string{page.Scope.Name}
 		}
+		if route := status.Route(page.Scope.Name); route != nil && page.Scope.Kind == installation.PauseRoute {
+			page.PendingFilter.Brands = route.Brands
+		}
+		if err := c.countAgain(ctx, &page); err != nil {
+			return err
+		}
 		if page.Pending, err = c.Ledger.Count(ctx, page.PendingFilter.Filter); err != nil {
 			return err
 		}
@@ -87,7 +130,7 @@ func (c *console) setPaused(pause bool) handler {
 			return refuse(w, r, "/", err)
 		}
 		c.Log.Info("an operator acted", zap.String("action", pauseVerb(pause)), zap.Stringer("scope", s), zap.String("by", s.By))
-		return redirect(w, r, "/", flash{done, capital(s.String()) + " is " + pauseVerb(pause) + "d, on every replica."})
+		return redirect(w, r, "/", flash{done, capital(s.String()) + " is " + pauseVerb(pause) + "d."})
 	}
 }
 

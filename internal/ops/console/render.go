@@ -73,7 +73,7 @@ var (
 	errReadOnly  = problem{http.StatusForbidden, "Support is read-only", "Nothing was changed. Only an admin can cancel, resend, resolve, pause, resume or change an opt-out."}
 	errBadNumber = problem{http.StatusBadRequest, "That phone number could not be read", "Write it whole, with + and its country code, or search for it above."}
 	errNoBrand   = problem{http.StatusNotFound, "No such brand", "Nothing was changed. Search for the number, and choose a brand on its page."}
-	errBadSpan   = problem{http.StatusBadRequest, "No such span of days", "Choose one on the page of cost. The command sendonce report takes any dates."}
+	errBadSpan   = problem{http.StatusBadRequest, "No such span of days", "Give a first day that is not after the last, and at most a year before it. The command sendonce report takes any dates."}
 	errUnread    = problem{
 		http.StatusServiceUnavailable, "The ledger could not be read",
 		"This says nothing about any notice. Try again in a moment; the service's log has the cause.",

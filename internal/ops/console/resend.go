@@ -82,8 +82,12 @@ func (c *console) resend(w http.ResponseWriter, r *http.Request) error {
 	// The corrected fields have been compared with an earlier resend already. The unchanged ones have not.
 	otherNumber := resend.To != original.To || resend.Channel != original.Channel
 	otherText := resend.Entry.Text != original.Entry.Text && (original.Entry.Text != "" || resend.Template == "")
-	if !created && (typed.To == "" && otherNumber || typed.Text == "" && otherText) {
+	asMail := resend.Entry.ByEmail() && !original.Entry.ByEmail()
+	if !created && !asMail && (typed.To == "" && otherNumber || typed.Text == "" && otherText) {
 		return refuse(w, r, noticeURL(resend.ID), lifecycle.Refusal("it was already resent as "+resend.ID+", with another number or text"))
+	}
+	if !created {
+		return redirect(w, r, noticeURL(resend.ID), flash{repeated, strings.TrimSpace(sentence(operator.AlreadyFollowed(resend)) + " " + resend.Next)})
 	}
 	return c.acted(w, r, "resend", resend.ID, "Its one resend is "+resend.ID+". "+cmp.Or(resend.Next, "This page shows what becomes of it."))
 }

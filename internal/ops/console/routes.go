@@ -18,6 +18,16 @@ type lane struct {
 	Routes string
 	// Route is zero for a brand.
 	Route report.RouteStatus
+	// Brand is zero for a route.
+	Brand report.BrandStatus
+}
+
+// Waiting counts a brand's open notices.
+func (l lane) Waiting() (sum int64) {
+	for _, count := range l.Brand.Open {
+		sum += count
+	}
+	return sum
 }
 
 // SwitchURL leads to the pause, or to its end.
@@ -41,7 +51,7 @@ func lanesOf(status report.Status) []lane {
 		add(installation.PauseRoute, route.Name, lane{Route: route})
 	}
 	for _, brand := range status.Brands {
-		add(installation.PauseBrand, brand.Name, lane{Routes: strings.Join(brand.Routes, ", then ")})
+		add(installation.PauseBrand, brand.Name, lane{Brand: brand, Routes: strings.Join(brand.Routes, ", then ")})
 	}
 	// A pause outlasts the settings that named it.
 	for _, pause := range pauses {

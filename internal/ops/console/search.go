@@ -14,6 +14,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/edge/outbox"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	phones "github.com/sendonce/sendonce/internal/phone"
@@ -26,6 +27,8 @@ type searchPage struct {
 	frame
 	Groups []hits
 	Rows   []outbox.Row
+	// Skips are the webhooks about that order for which Shopify's door made no notice.
+	Skips []installation.ShopifySkip
 	// OutboxUnsure is set if the outbox may hold a row that the search did not see.
 	OutboxUnsure bool
 	// Numbers are those that the query can be, and Customers those of them of which anything is known.
@@ -38,7 +41,7 @@ type searchPage struct {
 // hits are the notices that one reading of the query found.
 type hits struct {
 	Filter  filter
-	Notices []ledger.Record
+	Notices []row
 	More    string
 }
 
@@ -71,12 +74,15 @@ func (c *console) search(w http.ResponseWriter, r *http.Request) error {
 		if err != nil {
 			return err
 		}
-		if group.More != "" || slices.ContainsFunc(group.Notices, func(n ledger.Record) bool { return !shown[n.ID] }) {
+		if group.More != "" || slices.ContainsFunc(group.Notices, func(n row) bool { return !shown[n.ID] }) {
 			page.Groups = append(page.Groups, group)
 		}
 		for _, record := range group.Notices {
 			shown[record.ID] = true
 		}
+	}
+	if page.Skips, err = c.Ledger.SkippedOrder(ctx, query); err != nil {
+		return err
 	}
 	if c.Outbox != nil {
 		var complete bool
@@ -96,7 +102,11 @@ func (c *console) search(w http.ResponseWriter, r *http.Request) error {
 
 func (c *console) find(ctx context.Context, f ledger.Filter) (hits, error) {
 	found, err := c.Ledger.List(ctx, f, pageSize, "")
-	group := hits{Filter: filter{f}, Notices: found.Notices}
+	if err != nil {
+		return hits{}, err
+	}
+	group := hits{Filter: filter{f}}
+	group.Notices, err = c.rows(ctx, found.Notices)
 	if found.NextCursor != "" {
 		group.More = group.Filter.pageURL("cursor", found.NextCursor)
 	}
@@ -161,12 +171,14 @@ func (p searchPage) onlyHit(query string) (id string, exact bool) {
 	if slices.ContainsFunc(p.Customers, func(who phoneFacts) bool { return !numbers[who.Number] }) {
 		return "", false
 	}
-	return id, exact && len(p.Rows) == 0 && !p.OutboxUnsure
+	untold := slices.ContainsFunc(p.Skips, func(skip installation.ShopifySkip) bool { return skip.Cause.LeavesUntold() })
+	return id, exact && !untold && len(p.Rows) == 0 && !p.OutboxUnsure
 }
 
 // readings returns every number that the query can be. A national one is read in every country,
 // because no setting need name the customer's.
 func readings(query string) []string {
+	query = strings.ReplaceAll(query, ",", "") // A spreadsheet groups a number's digits.
 	if whole, err := notice.ParsePhone(query, ""); err == nil {
 		return []string{whole}
 	}

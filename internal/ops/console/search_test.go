@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/internal/edge/outbox"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -124,6 +125,8 @@ func TestPagesHoldEachNoticeOnce(t *testing.T) {
 	first := support.get("/notices")
 	first.says(t, http.StatusOK, "120 notices")
 	second := support.get(first.next())
+	second.says(t, http.StatusOK, "51–100 of 120")
+	support.get(support.search("shipped-").next()).says(t, http.StatusOK, "51–100 of 120")
 	back := support.get(support.get(second.next()).link(t, "Previous page"))
 	require.Equal(t, second.listed(), back.listed())
 	require.Equal(t, second.next(), back.next())
@@ -141,4 +144,31 @@ func TestPagesHoldEachNoticeOnce(t *testing.T) {
 	support.get("/notices?state=delivered").says(t, http.StatusOK, "no such notices")
 	support.get("/notices?state=failed").says(t, http.StatusBadRequest, "No such state")
 	support.get("/notices?cursor=x").says(t, http.StatusBadRequest, "link is damaged")
+}
+
+func TestAnOrderIsFoundAsPeopleSayIt(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.Start(t, servicetest.Options{NoWork: true})
+	for id, order := range map[string]string{"a": "SO-2001", "b": "0002002", "c": "#1042", "d": "SO-12001", "e": "ORDER-77", "f": "2026-0042", "shipped-0003003-1": ""} {
+		shop.Offer(notice.Notice{ID: id, Order: order, To: servicetest.Phone(1), Text: id})
+	}
+	shop.Offer(notice.Notice{ID: "g", To: "+12025550142", Text: "Hello."})
+	support := asSupport(t, shop)
+	for query, id := range map[string]string{
+		"2001": "a", "so 2001": "a", "SO2001": "a", "2002": "b", "0002002": "b", "Order #1042": "c", "order no. 1042": "c", "#1042.2": "c", "1,042": "c", "1042.": "c",
+		"12,001": "d", "order-77": "e", "2026-0042": "f", "3003": "shipped-0003003-1", "12,025,550,142": "g",
+	} {
+		require.Equal(t, "/notices/"+id, support.search(query).path, query)
+	}
+	for _, query := range []string{"PO-2001", "200", "104", "303"} {
+		support.search(query).says(t, http.StatusOK, "Nothing found")
+	}
+
+	for _, order := range []string{"#1050", "#1042", "#1051"} {
+		require.NoError(t, installation.Of(shop.Ledger).CountShopifySkip(t.Context(), "default", installation.SkipNoContact, order))
+	}
+	skipped := support.search("1050")
+	skipped.says(t, http.StatusOK, "Order #1050 Skipped for no usable contact. Nobody was told")
+	require.NotContains(t, skipped.text, "Nothing found")
+	require.Equal(t, []string{"c"}, support.search("1042").listed(), "one parcel's notice does not hide that another was skipped")
 }
