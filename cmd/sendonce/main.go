@@ -17,5 +17,5 @@ func main() { command.Main(rootCommand(os.Environ())) }
 
 // rootCommand adds the commands that need the lab. Package command has all the others.
 func rootCommand(env []string) *cobra.Command {
-	return command.Root(env, version, demoCommand(), simulatorCommand())
+	return command.Root(env, version, demoCommand(), simulatorCommand(env))
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 )
 
-func simulatorCommand() *cobra.Command {
+func simulatorCommand(env []string) *cobra.Command {
 	var run simulator.Standalone
 	cmd := &cobra.Command{
 		Use:   "simulator",
@@ -42,6 +42,7 @@ numbers that provoke faults. The flags add trouble that lasts.`,
 	flags.DurationVar(&run.PriceLag, "price-lag", 0, "price each message this long after it was sent")
 	flags.DurationVar(&run.Latency, "latency", 0, "delay every reply by this long")
 	addTroubleFlags(cmd, &run.Trouble)
+	cmd.AddCommand(simulatorShopifyCommand(env))
 	return cmd
 }
 

@@ -6,6 +6,9 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
+
+	"github.com/sendonce/sendonce/internal/postgres"
 )
 
 // SkipCause says why a webhook that Shopify signed made no notice.
@@ -16,6 +19,7 @@ const (
 	SkipTopic         SkipCause = "other_topic"
 	SkipStatus        SkipCause = "other_status"
 	SkipNothingToShip SkipCause = "nothing_to_ship"
+	SkipNotInTransit  SkipCause = "not_in_transit"
 	SkipNoContact     SkipCause = "no_contact"
 	SkipUnreadable    SkipCause = "unreadable"
 	SkipOtherBrand    SkipCause = "other_brand"
@@ -23,14 +27,15 @@ const (
 
 // SkipCauses returns every cause, so that a metric's series can start at zero.
 func SkipCauses() []SkipCause {
-	return []SkipCause{SkipTest, SkipTopic, SkipStatus, SkipNothingToShip, SkipNoContact, SkipUnreadable, SkipOtherBrand}
+	return []SkipCause{SkipTest, SkipTopic, SkipStatus, SkipNothingToShip, SkipNotInTransit, SkipNoContact, SkipUnreadable, SkipOtherBrand}
 }
 
 var skipWords = map[SkipCause]string{
 	SkipTest:          "a test notification",
-	SkipTopic:         "another topic than fulfillments/create",
+	SkipTopic:         "another topic than a fulfillment's creation or update",
 	SkipStatus:        "another status than success",
 	SkipNothingToShip: "nothing to ship",
+	SkipNotInTransit:  "a pickup, a sale at the till or a parcel that has arrived",
 	SkipNoContact:     "no usable contact",
 	SkipUnreadable:    "a body that could not be read",
 	SkipOtherBrand:    "an id that another brand holds",
@@ -76,4 +81,29 @@ func QueueShopifySkips(batch *pgx.Batch, into *[]ShopifySkip) {
 			*into, err = pgx.CollectRows(rows, pgx.RowToStructByPos[ShopifySkip])
 			return err
 		})
+}
+
+// Fulfillment is what webhooks have shown of one of Shopify's shipments, and a later one may not show.
+type Fulfillment struct {
+	// Unshipped is set if it has had another status than success, and Arrived if it has reached the customer or a pickup point.
+	Unshipped, Arrived bool
+	// StatusAt is the time of the newest shipment status for which the shop had a template.
+	StatusAt time.Time
+}
+
+// SeeFulfillment adds what one webhook shows, and returns what all have shown.
+func (s Store) SeeFulfillment(ctx context.Context, brand, id string, shown Fulfillment) (all Fulfillment, err error) {
+	batch := &pgx.Batch{}
+	if shown != (Fulfillment{}) {
+		batch = postgres.Durably()
+		batch.Queue(`INSERT INTO sendonce.shopify_fulfillment AS f (brand, id, unshipped, arrived, status_at) VALUES ($1, $2, $3, $4, $5)
+			ON CONFLICT (brand, id) DO UPDATE SET unshipped = f.unshipped OR $3, arrived = f.arrived OR $4, status_at = greatest(f.status_at, $5)`,
+			brand, id, shown.Unshipped, shown.Arrived, zeronull.Timestamptz(shown.StatusAt))
+	}
+	batch.Queue(`SELECT bool_or(unshipped) IS TRUE, bool_or(arrived) IS TRUE, max(status_at) FROM sendonce.shopify_fulfillment WHERE brand = $1 AND id = $2`, brand, id).
+		QueryRow(func(row pgx.Row) error {
+			return row.Scan(&all.Unshipped, &all.Arrived, postgres.Instant(&all.StatusAt))
+		})
+	err = s.send(ctx, batch)
+	return all, err
 }

@@ -20,6 +20,7 @@ func (w *writing) queueEffects(batch *pgx.Batch) {
 	w.queueRows(batch, won)
 	queuePosters(batch, won)
 	queueWordings(batch, won)
+	queueAmendments(batch, won)
 	queueEvents(batch, won)
 	queueFollowUps(batch, won)
 	queueTotals(batch, won)

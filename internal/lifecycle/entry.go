@@ -134,6 +134,8 @@ type Change struct {
 	Posting bool
 	// Rendered is set if the notice has been given its text, or its mail's wording.
 	Rendered bool
+	// Amended is set if its data or its metadata has been corrected.
+	Amended bool
 	// Reviewed is set if the reconciler has confirmed an earlier closure, which may now get its successor.
 	Reviewed bool
 

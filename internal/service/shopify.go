@@ -11,7 +11,7 @@ import (
 
 // addShopify claims its path even when no brand has a secret, so that a caller is told why.
 func (s *Service) addShopify(context.Context) error {
-	handler := shopify.Handler{Shops: map[string]shopify.Shop{}, Ledger: s.ledger, Log: s.log}
+	handler := shopify.Handler{Shops: map[string]shopify.Shop{}, Ledger: s.ledger, Templates: s.templates, Log: s.log}
 	mailing := s.rules().Mailing
 	for brand, secret := range s.settings.ShopifySecrets() {
 		health := channel.NewReporter(installation.ShopifyOf(brand), s.ledger, s.log)

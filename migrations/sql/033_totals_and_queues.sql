@@ -27,3 +27,22 @@ UPDATE sendonce.river_job SET queue = CASE queue WHEN 'send_default' THEN 'send'
 UPDATE sendonce.river_job j SET priority = 2
 WHERE kind = 'send_notice' AND priority = 1 AND state IN ('available', 'pending', 'retryable', 'running', 'scheduled')
     AND (SELECT urgent FROM sendonce.notice WHERE id = j.args ->> 'notice_id') IS NULL;
+
+-- The part of a brand's daily limit that a process may spend until then. A row means nothing after a few seconds.
+CREATE TABLE sendonce.allowance (
+    brand    text        NOT NULL,
+    process  text        NOT NULL,
+    messages bigint      NOT NULL,
+    until    timestamptz NOT NULL,
+    PRIMARY KEY (brand, process)
+);
+
+-- What Shopify's webhooks, which come in any order, have shown of a fulfillment. It holds nothing personal.
+CREATE TABLE sendonce.shopify_fulfillment (
+    status_at timestamptz,
+    unshipped boolean          NOT NULL,
+    arrived   boolean          NOT NULL,
+    brand     text COLLATE "C" NOT NULL,
+    id        text COLLATE "C" NOT NULL,
+    PRIMARY KEY (brand, id)
+);

@@ -20,21 +20,22 @@ func describeShopify(doc *huma.OpenAPI) {
 	}
 	doc.AddOperation(&huma.Operation{
 		Method: http.MethodPost, Path: shopify.Path + "{brand}", OperationID: "takeShopifyFulfillment",
-		Summary:     "Take Shopify's fulfillments/create webhook",
-		Description: "Shopify calls this. A shipped parcel becomes the notice shopify-<fulfillment id>, with the template " + shopify.Template + ".",
-		Security:    []map[string][]string{{"shopify": {}}},
-		Parameters:  []*huma.Param{{Name: "brand", In: "path", Required: true, Description: "The brand that sends the text, such as default.", Schema: text}},
+		Summary: "Take Shopify's fulfillments/create and fulfillments/update webhooks",
+		Description: "Shopify calls this. A shipped parcel becomes the notice shopify-<fulfillment id>, with the template " + shopify.Template + ". " +
+			"An update can correct or withdraw it, or add a notice for a shipment status that has a template.",
+		Security:   []map[string][]string{{"shopify": {}}},
+		Parameters: []*huma.Param{{Name: "brand", In: "path", Required: true, Description: "The brand that sends the text, such as default.", Schema: text}},
 		RequestBody: &huma.RequestBody{
 			Required: true,
 			Content:  map[string]*huma.MediaType{jsonType: {Schema: dataSchema("A fulfillment, as Shopify writes it.")}},
 		},
 		Responses: map[string]*huma.Response{
-			"200": answer("The body starts with created, repeated or skipped. A skipped webhook makes no notice, and the body says why."),
+			"200": answer("Each line starts with created, corrected, repeated or skipped. A skipped webhook makes no notice, and the body says why."),
 			"400": answer("The body did not arrive whole."),
 			"401": answer("The signature is missing or wrong."),
 			"404": answer("No brand of that name has a Shopify secret."),
 			"413": answer("The body is over 4 MiB."),
-			"503": answer("The database did not confirm the request. Send it again."),
+			"503": answer("The database did not confirm the request, or the templates could not be read. Send it again."),
 		},
 	})
 }

@@ -1,31 +1,39 @@
 package shopify
 
 import (
+	"cmp"
 	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
+
+	"github.com/sendonce/sendonce/notice"
 )
 
 // fulfillment is what we read of one shipment. Any field may be missing or null.
 type fulfillment struct {
-	ID          value `json:"id"`
-	Name        value `json:"name"`
-	Status      value `json:"status"`
-	CreatedAt   value `json:"created_at"`
-	Email       value `json:"email"`
-	Destination struct {
-		FirstName   value `json:"first_name"`
-		Phone       value `json:"phone"`
-		CountryCode value `json:"country_code"`
-	} `json:"destination"`
-	LineItems       []lineItem `json:"line_items"`
-	TrackingCompany value      `json:"tracking_company"`
-	TrackingNumber  value      `json:"tracking_number"`
-	TrackingNumbers []value    `json:"tracking_numbers"`
-	TrackingURL     value      `json:"tracking_url"`
-	TrackingURLs    []value    `json:"tracking_urls"`
+	ID              value       `json:"id"`
+	Name            value       `json:"name"`
+	Status          value       `json:"status"`
+	CreatedAt       value       `json:"created_at"`
+	UpdatedAt       value       `json:"updated_at"`
+	ShipmentStatus  value       `json:"shipment_status"`
+	Email           value       `json:"email"`
+	Destination     destination `json:"destination"`
+	LineItems       []lineItem  `json:"line_items"`
+	TrackingCompany value       `json:"tracking_company"`
+	TrackingNumber  value       `json:"tracking_number"`
+	TrackingNumbers []value     `json:"tracking_numbers"`
+	TrackingURL     value       `json:"tracking_url"`
+	TrackingURLs    []value     `json:"tracking_urls"`
+}
+
+type destination struct {
+	FirstName   value `json:"first_name"`
+	Phone       value `json:"phone"`
+	CountryCode value `json:"country_code"`
 }
 
 type lineItem struct {
@@ -70,7 +78,53 @@ func (f fulfillment) carrier() string {
 	return string(f.TrackingCompany)
 }
 
-var shipmentNumber = regexp.MustCompile(`\.\d+$`)
+var shipmentNumber = regexp.MustCompile(`(\.|-F)\d+$`)
 
-// order is the fulfillment's name without the number of the shipment: #1042.2 is of the order #1042.
+// order is the fulfillment's name without the number of the shipment: #1042.2 and #1042-F2 are of the order #1042.
 func (f fulfillment) order() string { return shipmentNumber.ReplaceAllString(string(f.Name), "") }
+
+func (f fulfillment) succeeded() bool { return strings.EqualFold(string(f.Status), "success") }
+
+func (f fulfillment) isCanceled() bool { return strings.EqualFold(string(f.Status), canceled) }
+
+// handedOver knows a pickup or a sale at the till, which has no address and nothing to track.
+func (f fulfillment) handedOver() bool {
+	return f.Destination == destination{} && cmp.Or(slices.Concat(f.TrackingNumbers, f.TrackingURLs, []value{f.TrackingNumber, f.TrackingURL})...) == ""
+}
+
+// arrived reports whether it is too late to say that the parcel has shipped.
+func (f fulfillment) arrived() bool {
+	return slices.Contains([]string{"ready_for_pickup", "picked_up", "delivered"}, f.shipmentStatus())
+}
+
+var statusPattern = regexp.MustCompile(`^[a-z][a-z0-9_]{0,39}$`)
+
+// shipmentStatus names a template and ends an id. It is empty if it cannot, or if that name means something else here.
+func (f fulfillment) shipmentStatus() string {
+	status := strings.ToLower(string(f.ShipmentStatus))
+	if !statusPattern.MatchString(status) || slices.Contains([]string{Template, Tracking, canceled}, status) {
+		return ""
+	}
+	return status
+}
+
+// created is empty if it cannot be read, and so is updated.
+func (f fulfillment) created() notice.Time { return later("", notice.Time(f.CreatedAt)) }
+
+func (f fulfillment) updated() notice.Time { return later(f.created(), notice.Time(f.UpdatedAt)) }
+
+// later returns a unless b can be read and is after it.
+func later(a, b notice.Time) notice.Time {
+	if instant(b).After(instant(a)) {
+		return b
+	}
+	return a
+}
+
+// instant is zero for a time that is missing or cannot be read.
+func instant(t notice.Time) time.Time {
+	if at, readable := t.Instant(); readable {
+		return at.UTC()
+	}
+	return time.Time{}
+}

@@ -5,23 +5,39 @@ import (
 	"encoding/json"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/phone"
 	"github.com/sendonce/sendonce/notice"
 )
 
-// Template words every notice from Shopify.
-const Template = "shipped"
-
 const (
-	topic = "fulfillments/create"
+	// Template words the notice that a parcel has shipped.
+	Template = "shipped"
+	// Tracking words the notice of tracking that came after that one had gone.
+	Tracking = "tracking"
+	// canceled is Shopify's spelling of the status, and ends the id of the withdrawal.
+	canceled = "cancelled"
+
 	// longestOrder is what a notice's order may take.
 	longestOrder = 64
 )
 
-var idPattern = regexp.MustCompile(`^\d{1,40}$`)
+// FollowUps names the optional templates that are known today. A status that Shopify adds works in the same way.
+func FollowUps() []string {
+	return []string{
+		Tracking, "label_printed", "label_purchased", "confirmed", "carrier_picked_up", "in_transit", "delayed",
+		"out_for_delivery", "attempted_delivery", "ready_for_pickup", "picked_up", "delivered", "failure",
+	}
+}
+
+var (
+	topics    = []string{"", "fulfillments/create", "fulfillments/update"}
+	idPattern = regexp.MustCompile(`^\d{1,40}$`)
+)
 
 // Parcel is the template's data. Each name is bound even when it is empty, so that a template can test it.
 type Parcel struct {
@@ -38,10 +54,29 @@ func (p Parcel) Data() notice.Data {
 	return notice.Data(encoded)
 }
 
-// reading is the notice that a webhook makes, or else as much of it as is known and the cause.
+// addsTrackingTo reports whether p has tracking that is news to a customer who was told that.
+func (p Parcel) addsTrackingTo(told Parcel) bool {
+	same := func(a, b string) bool { return a != "" && a == b }
+	return cmp.Or(p.TrackingNumber, p.TrackingURL) != "" && !same(p.TrackingNumber, told.TrackingNumber) && !same(p.TrackingURL, told.TrackingURL)
+}
+
+// stamp is the metadata of each notice that this door words. It says how new the notice's data is.
+type stamp struct {
+	UpdatedAt time.Time `json:"shopify_updated_at"`
+}
+
+func (s stamp) metadata() notice.Data {
+	encoded, _ := json.Marshal(s) // A time that was read has four digits in its year.
+	return notice.Data(encoded)
+}
+
+// reading is a webhook's fulfillment, or else as much of it as is known and why it is skipped.
 type reading struct {
-	notice notice.Notice
-	skip   installation.SkipCause
+	fulfillment
+	brand string
+	// mails is set if an address may be stored.
+	mails bool
+	skip  installation.SkipCause
 	// detail holds nothing personal.
 	detail string
 }
@@ -52,55 +87,77 @@ func (r reading) skipped(cause installation.SkipCause, detail string) reading {
 }
 
 func read(header http.Header, body []byte, brand string, mails bool) reading {
-	var f fulfillment
-	unreadable := json.Unmarshal(body, &f) != nil || !idPattern.MatchString(string(f.ID))
-	r := reading{notice: notice.Notice{Brand: brand, Template: Template}}
-	if !unreadable {
-		r.notice.ID = "shopify-" + string(f.ID)
+	r := reading{brand: brand, mails: mails}
+	if !slices.Contains(topics, strings.ToLower(header.Get("X-Shopify-Topic"))) {
+		// The id of another topic's body is no fulfillment's, and its name may be a person's.
+		return r.skipped(installation.SkipTopic, "")
 	}
-	if order := f.order(); len([]rune(order)) <= longestOrder {
-		r.notice.Order = order
+	var f fulfillment
+	if json.Unmarshal(body, &f) == nil && idPattern.MatchString(string(f.ID)) {
+		r.fulfillment = f
 	}
 	switch {
-	case !strings.EqualFold(cmp.Or(header.Get("X-Shopify-Topic"), topic), topic):
-		// The id of another topic's body is no fulfillment's, and its name may be a person's.
-		return reading{}.skipped(installation.SkipTopic, "")
 	case strings.EqualFold(header.Get("X-Shopify-Test"), "true"), f.isCanned():
 		return r.skipped(installation.SkipTest, "")
-	case unreadable:
-		return reading{}.skipped(installation.SkipUnreadable, "it is not a fulfillment in JSON")
-	case !strings.EqualFold(string(f.Status), "success"):
-		return r.skipped(installation.SkipStatus, "")
-	case !f.ships():
-		return r.skipped(installation.SkipNothingToShip, "")
+	case r.ID == "":
+		return r.skipped(installation.SkipUnreadable, "it is not a fulfillment in JSON")
 	}
-	r.notice.To = string(f.Destination.Phone)
-	// A number with its + needs no country, so one that is unknown must not spoil it.
-	if region, known := phone.Region(string(f.Destination.CountryCode)); known {
-		r.notice.Country = region
-	}
-	if mails {
-		r.notice.Email = string(f.Email)
-	}
-	// The deadline counts from here, so a webhook that comes days late expires unsent.
-	if _, readable := notice.Time(f.CreatedAt).Instant(); readable {
-		r.notice.OccurredAt = notice.Time(f.CreatedAt)
-	}
-	r.notice.Data = Parcel{
-		Order: f.order(), FirstName: string(f.Destination.FirstName), Carrier: f.carrier(),
-		TrackingNumber: string(cmp.Or(f.TrackingNumber, cmp.Or(f.TrackingNumbers...))),
-		TrackingURL:    string(cmp.Or(f.TrackingURL, cmp.Or(f.TrackingURLs...))),
-	}.Data()
 	return r
 }
 
+// parcelID is also the id of the notice that it has shipped. It is empty if the webhook names no fulfillment.
+func (r reading) parcelID() string {
+	if r.ID == "" {
+		return ""
+	}
+	return "shopify-" + string(r.ID)
+}
+
+func (r reading) searchableOrder() string {
+	if order := r.order(); len([]rune(order)) <= longestOrder {
+		return order
+	}
+	return ""
+}
+
+func (r reading) parcel() Parcel {
+	return Parcel{
+		Order: r.order(), FirstName: string(r.Destination.FirstName), Carrier: r.carrier(),
+		TrackingNumber: string(cmp.Or(r.TrackingNumber, cmp.Or(r.TrackingNumbers...))),
+		TrackingURL:    string(cmp.Or(r.TrackingURL, cmp.Or(r.TrackingURLs...))),
+	}
+}
+
+// worded returns the parcel's notice with that template. Its deadline counts from at, so a webhook that comes days late expires unsent.
+func (r reading) worded(template string, at notice.Time) notice.Notice {
+	n := notice.Notice{
+		ID: r.parcelID(), Parcel: r.parcelID(), Brand: r.brand, Order: r.searchableOrder(), OccurredAt: at, To: string(r.Destination.Phone),
+		Template: template, Data: r.parcel().Data(), Metadata: stamp{instant(r.updated())}.metadata(),
+	}
+	if template != Template {
+		n.ID += "-" + template
+	}
+	// A number with its + needs no country, so one that is unknown must not spoil it.
+	if region, known := phone.Region(string(r.Destination.CountryCode)); known {
+		n.Country = region
+	}
+	if r.mails {
+		n.Email = string(r.Email)
+	}
+	return n
+}
+
+func (r reading) withdrawal() notice.Notice {
+	return notice.Notice{ID: r.parcelID() + "-" + canceled, Parcel: r.parcelID(), Withdraw: true, Brand: r.brand, Order: r.searchableOrder(), OccurredAt: r.updated()}
+}
+
 // lack says why neither the phone nor the email can be used.
-func (r reading) lack(mails bool) string {
+func (r reading) lack() string {
 	lack := "the phone is not one whole number"
-	if r.notice.To == "" {
+	if r.Destination.Phone == "" {
 		lack = "there is no phone"
 	}
-	if !mails {
+	if !r.mails {
 		return lack + ", and email is not set up"
 	}
 	return lack + ", and there is no valid email address"

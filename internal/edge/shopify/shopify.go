@@ -1,4 +1,4 @@
-// Package shopify turns Shopify's signed fulfillments/create webhooks into notices.
+// Package shopify turns Shopify's signed webhooks about a fulfillment into the notices of one parcel.
 package shopify
 
 import (
@@ -10,16 +10,15 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"strings"
 	"time"
 
 	"go.uber.org/zap"
 
 	"github.com/sendonce/sendonce/internal/edge/channel"
 	"github.com/sendonce/sendonce/internal/installation"
-	"github.com/sendonce/sendonce/internal/intake"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/names"
+	"github.com/sendonce/sendonce/internal/templates"
 )
 
 // Path is followed by a brand's name.
@@ -53,7 +52,9 @@ type Shop struct {
 type Handler struct {
 	Shops  map[string]Shop
 	Ledger *ledger.Ledger
-	Log    *zap.Logger
+	// Templates may be nil.
+	Templates *templates.Set
+	Log       *zap.Logger
 }
 
 func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -87,11 +88,11 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), commitTimeout)
 	defer cancel()
 	made := read(r.Header, body, brand, shop.Mails)
-	answer, err := h.store(ctx, brand, shop.Mails, made)
+	answer, err := h.store(ctx, made)
 	if err != nil {
 		h.Log.Warn("a webhook from Shopify could not be stored, and Shopify is asked to repeat it",
-			zap.String("brand", brand), zap.String("notice_id", made.notice.ID), zap.Error(err))
-		http.Error(w, "the database did not answer; post this again", http.StatusServiceUnavailable)
+			zap.String("brand", brand), zap.String("notice_id", made.parcelID()), zap.Error(err))
+		http.Error(w, "the database or the templates could not be read; post this again", http.StatusServiceUnavailable)
 		return
 	}
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
@@ -104,46 +105,15 @@ func isSigned(body []byte, signature, secret string) bool {
 	return hmac.Equal([]byte(signature), []byte(base64.StdEncoding.EncodeToString(mac.Sum(nil))))
 }
 
-// store commits the notice, or the count of its cause, and says which.
-func (h Handler) store(ctx context.Context, brand string, mails bool, made reading) (answer string, _ error) {
-	if made.skip != "" {
-		return h.skip(ctx, brand, made)
-	}
-	results, err := h.Ledger.Offer(ctx, []intake.Offer{intake.CheckFinal(made.notice)}, busyPatience)
-	if err != nil {
-		return "", err
-	}
-	switch result := results[0]; result.Status {
-	case intake.Created:
-		return "created: " + result.ID, nil
-	case intake.Repeated:
-		return "repeated: " + result.ID, nil
-	case intake.Conflict:
-		// Within a brand one fulfillment is one parcel, whatever has changed since. The first webhook stands.
-		err := h.Ledger.RequireBrand(ctx, result.ID, []string{brand})
-		if errors.Is(err, ledger.ErrNotFound) {
-			return h.skip(ctx, brand, made.skipped(installation.SkipOtherBrand, ""))
-		}
-		return "repeated: " + result.ID, err
-	case intake.Invalid:
-		if field, _, _ := strings.Cut(result.Problem, ": "); field == "to" || field == "email" {
-			return h.skip(ctx, brand, made.skipped(installation.SkipNoContact, made.lack(mails)))
-		}
-		return h.skip(ctx, brand, made.skipped(installation.SkipUnreadable, result.Problem))
-	default:
-		return "", errors.New(result.Problem)
-	}
-}
-
-func (h Handler) skip(ctx context.Context, brand string, made reading) (answer string, _ error) {
-	if err := installation.Of(h.Ledger).CountShopifySkip(ctx, brand, made.skip, made.notice.Order); err != nil {
+func (h Handler) skip(ctx context.Context, made reading) (answer string, _ error) {
+	if err := installation.Of(h.Ledger).CountShopifySkip(ctx, made.brand, made.skip, made.searchableOrder()); err != nil {
 		return "", err
 	}
 	level := zap.InfoLevel
 	if made.skip.LeavesUntold() {
 		level = zap.WarnLevel
 	}
-	h.Log.Log(level, "a webhook from Shopify was skipped", zap.String("brand", brand), zap.String("notice_id", made.notice.ID),
+	h.Log.Log(level, "a webhook from Shopify was skipped", zap.String("brand", made.brand), zap.String("notice_id", made.parcelID()),
 		zap.String("cause", string(made.skip)), zap.String("detail", made.detail))
 	if answer = "skipped: " + made.skip.Words(); made.detail != "" {
 		answer += " (" + made.detail + ")"

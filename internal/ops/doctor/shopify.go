@@ -40,6 +40,9 @@ func (e *exam) checkShopify(ctx context.Context) Check {
 		if check.Verdict == "" {
 			check = e.shopifyWebhooks(ctx, brand, own)
 		}
+		if names := e.shopifyFollowUps(brand); len(names) > 0 {
+			check.Detail += "; with the webhook Fulfillment update it also sends " + strings.Join(names, ", ")
+		}
 		details = append(details, brand+": "+check.Detail+skipCounts(own))
 		if slices.Index(verdicts, check.Verdict) > slices.Index(verdicts, worst.Verdict) {
 			worst = check
@@ -55,21 +58,34 @@ func (e *exam) shopifySettings(brand string) Check {
 		return fail("the settings have no such brand, so its notices would wait",
 			"give one of the file's brands the secret as its shopify_secret, and post to that brand's URL")
 	}
-	words := func(parcel shopify.Parcel) error {
-		request := templates.Request{Brand: brand, Name: shopify.Template, Data: string(parcel.Data())}
-		set := templates.Open(e.settings.Templates)
-		_, textErr := set.Text(request)
-		_, mailErr := set.Mail(request)
-		return cmp.Or(textErr, mailErr)
+	set := templates.Open(e.settings.Templates)
+	words := func(parcel shopify.Parcel) (err error) {
+		for _, name := range append([]string{shopify.Template}, e.shopifyFollowUps(brand)...) {
+			data := parcel
+			if name == shopify.Tracking && data.TrackingNumber == "" {
+				data.TrackingNumber = "1Z999" // It is never sent with no tracking.
+			}
+			request := templates.Request{Brand: brand, Name: name, Data: string(data.Data())}
+			_, textErr := set.Text(request)
+			_, mailErr := set.Mail(request)
+			err = cmp.Or(err, textErr, mailErr)
+		}
+		return err
 	}
 	whole := shopify.Parcel{Order: "#1042", FirstName: "Ann", Carrier: "UPS", TrackingNumber: "1Z999", TrackingURL: "https://example.com/1Z999"}
 	if err := words(whole); err != nil {
-		return fail("its notices would wait: "+err.Error(), "put a shipped.liquid like that of docs/shopify.md in the folder of SENDONCE_TEMPLATES")
+		return fail("its notices would wait: "+err.Error(), "put templates like those of docs/shopify.md in the folder of SENDONCE_TEMPLATES")
 	}
 	if err := words(shopify.Parcel{Order: whole.Order}); err != nil {
 		return warn("a parcel with no name or no tracking would wait: "+err.Error(), "print each value inside an {% if %}, as docs/shopify.md shows")
 	}
 	return Check{}
+}
+
+// shopifyFollowUps names the optional templates that the brand has.
+func (e *exam) shopifyFollowUps(brand string) []string {
+	set := templates.Open(e.settings.Templates)
+	return slices.DeleteFunc(shopify.FollowUps(), func(name string) bool { return !set.Has(brand, name) })
 }
 
 // shopifyPath returns the zero Check unless the public URL is known, and does not lead to that brand's door.
