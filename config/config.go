@@ -95,6 +95,8 @@ type Config struct {
 	SMTPTimeout  time.Duration
 	// ShopifySecret is that of the brand default.
 	ShopifySecret string
+	// DailyLimit is for the brands that have none of their own. Zero is no limit.
+	DailyLimit int
 
 	PageCount           int
 	PageAge             time.Duration

@@ -128,6 +128,7 @@ func (d *document) brand(e entry, c *Config, routes []entry, hasDefault bool) Br
 		{key: "routes", required: true, list: true, read: into(&brand.Routes, among[string]("routes", keys(routes, hasDefault)))},
 		{key: "email_from", read: setting{read: into(&brand.EmailFrom, emailFrom)}.load},
 		{key: "email_reply_to", read: setting{read: into(&brand.EmailReplyTo, emailFrom)}.load},
+		{key: "daily_limit", read: setting{read: into(&brand.DailyLimit, dailyLimit)}.load},
 		{key: "shopify_secret", read: setting{secret: true, read: into(&brand.ShopifySecret, c.brandShopifySecret(brand.Name))}.load},
 	})
 	return brand

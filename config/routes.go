@@ -31,6 +31,8 @@ type Brand struct {
 	EmailReplyTo string
 	// ShopifySecret signs the webhooks that Shopify posts for the brand.
 	ShopifySecret string
+	// DailyLimit is the most messages in 24 hours. Zero leaves that to Config.DailyLimit, and a negative one is no limit.
+	DailyLimit int
 }
 
 // DefaultRoute returns the route that the environment's gateway settings describe, if they are present.

@@ -41,7 +41,7 @@ func (c *Config) sections() []section {
 		{title: "Database", settings: c.database()},
 		{title: "Access and logging", settings: c.listener()},
 		{title: "Single sign-on", settings: c.signOn()},
-		{title: "Sending", settings: c.sending()},
+		{title: "Sending", settings: append(c.sending(), c.dailyLimit())},
 	}, c.gatewaySections(), []section{
 		{title: "Templates and Shopify", settings: []setting{c.templates(), c.shopify()}},
 		{title: "Email", settings: c.email()},

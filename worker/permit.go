@@ -31,7 +31,7 @@ func (s *sender) awaitPermit(ctx context.Context, job *river.Job[args]) (*lifecy
 		case <-wait.Done():
 		case <-s.running.Done():
 		}
-		return nil, nil, snooze(ctx, 0, "pending: sending is paused, or waits for the gateway's log to be read.")
+		return nil, nil, snooze(ctx, 0, "pending: sending is paused, is at its daily limit, or waits for the gateway's log to be read.")
 	}
 	if err != nil {
 		return nil, nil, err

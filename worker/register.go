@@ -38,6 +38,8 @@ type Config struct {
 	Concurrency int
 	// Rate is the most posts a second on each route. Zero is no limit.
 	Rate float64
+	// DailyLimits is the most messages in 24 hours, for the brands that have a limit.
+	DailyLimits map[string]int
 	// Observe is told of each call of the gateway: "receipt" or the error's class, and how long it took.
 	Observe func(outcome string, took time.Duration)
 	// ObserveRoute is told the same outcome with the route's name. It may be nil.
@@ -61,6 +63,7 @@ func Register(ctx context.Context, into *river.Config, config Config) {
 		s.gates[route] = newTextGate(ctx, into.ID, route, config)
 	}
 	s.channels = map[notice.Channel]channel{notice.SMS: texts{s}, notice.Email: newMails(s, into.ID, config)}
+	s.allowances = newAllowances(into.ID, config)
 	river.AddWorker(into.Workers, registered{s})
 	into.ErrorHandler = errorHandler{ledger: config.Ledger, log: config.Log}
 	addQueues(into.Queues, config)

@@ -22,7 +22,7 @@ import (
 const unconfiguredPoll = 10 * time.Minute
 
 // screen reads the notice and applies the shop's rules. It returns one that is due for an attempt,
-// with the gates of the routes that may make it, in order of preference. During a pause there are none.
+// with the gates of the routes that may make it, in order of preference. During a pause, or at the daily limit, there are none.
 func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.Entry, []*gate, error) {
 	if job.Args.NoticeID == "" {
 		return nil, nil, errNoNoticeID
@@ -78,6 +78,9 @@ func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.E
 		err = s.passOn(ctx, job, entry, cmp.Or(entry.Traits().Queue, ledger.RetryQueue))
 	default:
 		gates, err := s.channels[entry.Channel].openGates(ctx, job, entry, choice)
+		if err == nil {
+			gates, err = s.withinDailyLimit(ctx, job, entry, gates)
+		}
 		return entry, gates, err
 	}
 	return nil, nil, err

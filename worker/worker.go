@@ -45,6 +45,9 @@ type sender struct {
 	heard     map[*routing.Route]chan struct{}
 	log       *zap.Logger
 	tracer    *tracing.Tracer
+
+	// allowances has the brands with a daily limit.
+	allowances map[string]*allowance
 }
 
 // Work makes one attempt, if the notice is due for one. It is the only place where one begins, on any channel.
@@ -54,6 +57,11 @@ func (s *sender) Work(ctx context.Context, job *river.Job[args]) error {
 		return err
 	}
 	defer permit.end()
+	stored, err := s.spendAllowance(ctx, job, entry)
+	if err != nil {
+		return err
+	}
+	defer stored()
 
 	// Commit the doubt before posting. Whatever happens after this, the ledger knows that a message may exist.
 	started, before := time.Now(), *entry
@@ -64,6 +72,7 @@ func (s *sender) Work(ctx context.Context, job *river.Job[args]) error {
 	}
 	err = s.ledger.Save(ctx, entry)
 	committed := time.Now()
+	stored()
 	switch {
 	case errors.Is(err, ledger.ErrStale):
 		return startAgain(ctx)

@@ -81,6 +81,15 @@ func (s statusReport) printSending(p *page) {
 	if s.PausedAt == nil && len(s.Pauses)+len(s.Holds)+len(s.Held) == 0 {
 		p.row("Sending", "not paused or held")
 	}
+	for _, brand := range s.Brands {
+		if volume := brand.Volume; volume.Limit > 0 {
+			words := number(volume.Sent) + " of " + number(volume.Limit) + " sent in the last 24 hours" + s.forBrand(brand.Name)
+			if volume.AtLimit() {
+				words += ", so notices wait"
+			}
+			p.row("Daily limit", words)
+		}
+	}
 	for _, queue := range s.PausedQueues {
 		if queue.Name != ledger.SendQueue {
 			p.row("Queue", queue.Name+" paused for "+age(s.Now, queue.Since)+"; River UI can resume it")

@@ -101,7 +101,8 @@ func givesWay(e *lifecycle.Entry) (predicate, next string) {
 
 func (t teller) atDailyLimit(e *lifecycle.Entry) (predicate, next string) {
 	return notYet + "We have reached the most messages that we send in a day.",
-		"It waits until its brand is under its daily limit again. " + t.advise("raise the limit if these messages are all meant to go") + expiry(e)
+		"It waits until its brand is under its daily limit again, as older messages turn 24 hours old. " +
+			t.advise("raise SENDONCE_DAILY_LIMIT or the brand's daily_limit and restart the service, if these messages are all meant to go") + expiry(e)
 }
 
 // unworded warns that a notice's template has not been tried yet.

@@ -21,6 +21,9 @@ type Rules struct {
 	// Mailing names the brands that have a mail server and an address to send from.
 	Mailing []string `json:"mailing"`
 
+	// DailyLimits has the brands that have one. Only the SQL of daily.go reads it, replica by replica.
+	DailyLimits map[string]int `json:"daily_limits,omitempty"`
+
 	// Routes and each brand's route names are empty where they are not known.
 	Brands map[string][]string   `json:"brands"`
 	Routes map[string]RouteRules `json:"routes"`

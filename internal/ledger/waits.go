@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 )
 
@@ -31,7 +32,8 @@ const shownReason = `CASE
 	WHEN ` + brandUnknown + ` THEN 'unconfigured'
 	WHEN n.ready_at > now() OR n.reason = 'unconfigured' THEN n.reason
 	WHEN ` + noticePaused + ` THEN 'paused'
-	WHEN n.reason IN ('held', 'twin', 'replaced', 'daily_limit') THEN n.reason
+	WHEN n.reason <> 'replaced' AND n.brand = ANY(` + installation.AtDailyLimit + `) THEN 'daily_limit'
+	WHEN n.reason IN ('held', 'twin', 'replaced') THEN n.reason
 	WHEN n.channel = 'email' THEN CASE WHEN '` + lifecycle.MailRoute + `' = ANY(` + heldRoutes + `) THEN 'held' ELSE '' END
 	WHEN ` + brandHeld + ` THEN 'held'
 	WHEN EXISTS (SELECT FROM sendonce.feature WHERE name = 'rate') THEN 'rate'

@@ -23,6 +23,9 @@ type BrandStatus struct {
 	// Due and OldestDue leave out mails, and the notices that wait for a setting.
 	Due       int64      `json:"due"`
 	OldestDue *time.Time `json:"oldest_due"`
+	// DueInAll is Due with the mails.
+	DueInAll int64               `json:"-"`
+	Volume   installation.Volume `json:"volume"`
 	// Awaited names the routes that can take the oldest due notice, and LastProgress is on those.
 	// So one country's progress does not hide another's stall.
 	Awaited      []string               `json:"-"`
@@ -71,6 +74,11 @@ func (s *Status) readBrands(batch *pgx.Batch) routing.Table {
 			table.Brands[name] = append(table.Brands[name], &route)
 		}
 		return rows.Err()
+	})
+	installation.QueueVolumes(batch, func(name string, volume installation.Volume) {
+		if brand := s.Brand(name); brand != nil {
+			brand.Volume = volume
+		}
 	})
 	installation.QueuePauses(batch, &s.Pauses)
 	return table

@@ -105,7 +105,7 @@ func (s *Status) addPending(rows pgx.Rows) error {
 			group.Detail = *detail
 			s.Lacks = append(s.Lacks, group)
 		default:
-			brand.Due, brand.OldestDue, brand.oldestDueTo = dueTexts, oldestDueText, oldestDueTo
+			brand.Due, brand.DueInAll, brand.OldestDue, brand.oldestDueTo = dueTexts, due, oldestDueText, oldestDueTo
 		}
 	}
 	return rows.Err()

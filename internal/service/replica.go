@@ -57,6 +57,7 @@ func (s *Service) retire(ctx context.Context) {
 func (s *Service) rules() installation.Rules {
 	rules := setup.Rules(s.settings)
 	rules.Brands, rules.Routes = s.routes.RouteNames(), map[string]installation.RouteRules{}
+	rules.DailyLimits = s.settings.DailyLimits()
 	for _, route := range s.routes.Routes {
 		contract := route.Gateway.Contract()
 		rules.Routes[route.Name] = installation.RouteRules{Gateway: contract.Name, Account: contract.Account, KeyLifetime: contract.KeyLifetime, Countries: route.Countries}

@@ -35,7 +35,7 @@ func MailStuckSince(mail report.MailStatus) *time.Time {
 
 func (j *judge) mail() {
 	held := mailHeld(j.Mail)
-	if stuck := age(j.Now, MailStuckSince(j.Mail)); stuck >= StallLimit {
+	if stuck := age(j.Now, MailStuckSince(j.Mail)); stuck >= StallLimit && (held != "" || !j.mailAwaitsALimit()) {
 		cause, next := j.whyMailStalled(held)
 		j.raise(MailStalled, next, fmt.Sprintf("Mail has been stuck for %s, and %s no other way to be told. %s",
 			span(stuck), customersHave(j.Mail.Due()), cause), Selection{State: notice.Pending, Narrow: ledger.Narrow{Channel: notice.Email, Due: true}})

@@ -41,6 +41,16 @@ var (
 		Short: "Notices need a setting or a template that is missing",
 		When:  "A notice over a minute old waits for a brand, a route, a template, a template's value or a mail server.",
 	})
+	DailyLimit = define(Condition{
+		Name: "SendonceDailyLimit", Severity: Page, ByBrand: true, Flickers: true, Next: "sendonce status",
+		Short: "Notices wait because their brand has reached its daily limit",
+		When:  "A brand has sent as many messages in 24 hours as its daily limit allows, and a notice is due.",
+	})
+	UnusualVolume = define(Condition{
+		Name: "SendonceUnusualVolume", Severity: Page, ByBrand: true, Next: "sendonce status",
+		Short: "A brand sends far more than it ever has",
+		When:  "A brand with no daily limit and a week of history has sent at least 1,000 messages in 24 hours, and five times as many as on its busiest day of the last thirty.",
+	})
 	SendingStalled = define(Condition{
 		Name: "SendonceSendingStalled", Severity: Page, ByBrand: true, AfterStop: true, Next: "sendonce status",
 		Short: "No text has gone for ten minutes",

@@ -19,6 +19,8 @@ var (
 	brandDay          = describe("brand_day_closed_notices", "The brand's notices closed in the last day.", "brand", "state")
 	brandUntold       = describe("brand_untold_customers", "The brand's untold customers of the last day.", "brand", "outcome")
 	brandRecentUntold = describe("brand_recent_untold_customers", "The same for the last 30 minutes.", "brand", "outcome")
+	brandSent         = describe("brand_day_sent_messages", "The brand's texts and mails of the last 24 hours, with those in doubt.", "brand")
+	brandLimit        = describe("brand_daily_limit", "The most that it may send in that time, or 0 with no limit.", "brand")
 	brandPaused       = describe("brand_paused", "1 while an operator has paused the brand by name.", "brand")
 
 	routeHeld      = describe("route_held", "1 while a process holds the route's notices back.", "route")
@@ -50,6 +52,8 @@ func (g gauges) brand(brand report.BrandStatus) {
 		g.count(brandUntold, failures.Total(), brand.Name, outcome)
 		g.count(brandRecentUntold, failures.Recent(), brand.Name, outcome)
 	}
+	g.count(brandSent, brand.Volume.Sent, brand.Name)
+	g.count(brandLimit, brand.Volume.Limit, brand.Name)
 	g.count(brandDue, brand.Due, brand.Name)
 	g.instant(brandOldestDue, brand.OldestDue, brand.Name)
 	g.instant(brandProgress, brand.LastProgress, brand.Name)
