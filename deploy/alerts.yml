@@ -50,6 +50,28 @@ groups:
           next: sendonce status
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceunconfigured
 
+      - alert: SendonceDailyLimit
+        expr: max by (job, brand) (sendonce_alarm{name="SendonceDailyLimit"}) > 0
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ with $labels.brand }}Brand {{ . }}: {{ end }}Notices wait because their brand has reached its daily limit."
+          next: sendonce status
+          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncedailylimit
+
+      - alert: SendonceUnusualVolume
+        expr: max by (job, brand) (sendonce_alarm{name="SendonceUnusualVolume"}) > 0
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ with $labels.brand }}Brand {{ . }}: {{ end }}A brand sends far more than it ever has."
+          next: sendonce status
+          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceunusualvolume
+
       - alert: SendonceSendingStalled
         expr: max by (job, brand) (sendonce_alarm{name="SendonceSendingStalled"}) > 0
         for: 1m

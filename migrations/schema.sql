@@ -1,7 +1,15 @@
 -- The schema sendonce, without River's tables. It is for reading, and is never run.
--- Written by `go test ./migrations -run SchemaFile -update`, from the migrations 84e04c83d2f1, on Postgres 15.
+-- Written by `go test ./migrations -run SchemaFile -update`, from the migrations 3d4d0bed4ce9, on Postgres 15.
 
 CREATE SEQUENCE sendonce.notice_seq;
+
+CREATE TABLE sendonce.allowance (
+    brand text NOT NULL,
+    process text NOT NULL,
+    messages bigint NOT NULL,
+    until timestamp with time zone NOT NULL,
+    CONSTRAINT allowance_pkey PRIMARY KEY (brand, process)
+);
 
 CREATE TABLE sendonce.canary (
     id text COLLATE "C" NOT NULL,
@@ -418,6 +426,15 @@ CREATE TABLE sendonce.set_aside (
     operator text NOT NULL,
     at timestamp with time zone NOT NULL DEFAULT now(),
     CONSTRAINT set_aside_pkey PRIMARY KEY (message_id)
+);
+
+CREATE TABLE sendonce.shopify_fulfillment (
+    status_at timestamp with time zone,
+    unshipped boolean NOT NULL,
+    arrived boolean NOT NULL,
+    brand text COLLATE "C" NOT NULL,
+    id text COLLATE "C" NOT NULL,
+    CONSTRAINT shopify_fulfillment_pkey PRIMARY KEY (brand, id)
 );
 
 CREATE TABLE sendonce.shopify_skip (

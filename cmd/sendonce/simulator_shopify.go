@@ -1,26 +1,27 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
+	"path"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/sendonce/sendonce/config"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/internal/names"
 )
 
 func simulatorShopifyCommand(env []string) *cobra.Command {
-	const secretIs = "SHOPIFY_WEBHOOK_SECRET="
 	var f simulator.Fulfillment
 	var url string
 	var age time.Duration
 	cmd := &cobra.Command{
 		Use:   "shopify",
 		Short: "Post one webhook to sendonce, as Shopify would",
-		Long: `Post a fulfillment to a running sendonce, signed with SHOPIFY_WEBHOOK_SECRET, and
+		Long: `Post a fulfillment to a running sendonce, signed with its brand's key, and
 print the answer. Post the same --id again to update it. The text is sent through
 whatever gateway that sendonce uses.`,
 		Example: `  sendonce simulator shopify --id 1
@@ -29,13 +30,18 @@ whatever gateway that sendonce uses.`,
   sendonce simulator shopify --id 1 --age 1h --status cancelled`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			i := slices.IndexFunc(env, func(setting string) bool { return strings.HasPrefix(setting, secretIs) })
-			if i < 0 {
-				return errors.New("set SHOPIFY_WEBHOOK_SECRET to the key that sendonce has for that URL")
+			settings, err := config.Load(env, 0)
+			if err != nil {
+				return err
+			}
+			brand, _ := names.Read(path.Base(url))
+			secret := settings.ShopifySecrets()[brand]
+			if secret == "" {
+				return cmp.Or(settings.FileError(), errors.New("--url must end in a brand that has a key: set SHOPIFY_WEBHOOK_SECRET, or that brand's shopify_secret"))
 			}
 			f.UpdatedAt = time.Now()
 			f.CreatedAt = f.UpdatedAt.Add(-age)
-			answer, err := f.Post(cmd.Context(), url, strings.TrimPrefix(env[i], secretIs))
+			answer, err := f.Post(cmd.Context(), url, secret)
 			if err == nil {
 				_, err = fmt.Fprintln(cmd.OutOrStdout(), answer)
 			}

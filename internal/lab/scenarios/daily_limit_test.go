@@ -2,6 +2,8 @@ package scenarios_test
 
 import (
 	"fmt"
+	"io"
+	"net/http"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -67,6 +69,16 @@ func TestNoticesAtTheDailyLimitGoOnceOlderMessagesStopCounting(t *testing.T) {
 	require.Empty(t, box.Mails())
 	require.Equal(t, notice.WaitDailyLimit, s.Get(urgent.ID).Reason)
 	require.Equal(t, notice.WaitDailyLimit, s.Get(mail.ID).Reason)
+	overview, err := http.NewRequestWithContext(t.Context(), http.MethodGet, s.URL+"/", nil)
+	require.NoError(t, err)
+	overview.SetBasicAuth("admin", servicetest.AdminPassword)
+	page, err := http.DefaultClient.Do(overview)
+	require.NoError(t, err)
+	defer page.Body.Close()
+	shown, err := io.ReadAll(page.Body)
+	require.NoError(t, err)
+	require.Contains(t, string(shown), "3 of 3 sent in 24 hours")
+	require.Contains(t, string(shown), alarm.DailyLimit)
 
 	s.Exec(`UPDATE sendonce.total_change SET period = period - interval '70 minutes' WHERE period < now() - interval '20 hours';
 		UPDATE sendonce.total SET period = period - interval '70 minutes' WHERE period BETWEEN now() - interval '24 hours' AND now() - interval '20 hours'`)

@@ -36,7 +36,7 @@ func (l lane) SwitchURL() string {
 }
 
 // lanesOf lists the routes and then the brands. It lists none for an installation with just the default of each,
-// unless one of those is paused by name.
+// unless one of those is paused by name, or has a daily limit.
 func lanesOf(status report.Status) []lane {
 	pauses := status.Pauses
 	var lanes []lane
@@ -57,7 +57,7 @@ func lanesOf(status report.Status) []lane {
 	for _, pause := range pauses {
 		add(pause.Kind, pause.Name, lane{})
 	}
-	if !slices.ContainsFunc(lanes, func(l lane) bool { return l.Paused || l.Name != lifecycle.Default }) {
+	if !slices.ContainsFunc(lanes, func(l lane) bool { return l.Paused || l.Brand.Volume.Limit > 0 || l.Name != lifecycle.Default }) {
 		return nil
 	}
 	return lanes
