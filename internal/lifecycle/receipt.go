@@ -72,6 +72,9 @@ func (e *Entry) Adopt(evidence Evidence) error {
 		e.Unsaved.Incident = LateDelivery
 	}
 	e.Unsaved.Remembered = e.Unsure() && (e.State == notice.Pending || e.onlyGapDoubt())
+	if e.Unsaved.Remembered && e.State == notice.Pending {
+		e.countPost() // Its count was forgotten with its post.
+	}
 	if e.MessageID == "" {
 		e.measure()
 	}

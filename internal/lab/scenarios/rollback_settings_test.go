@@ -1,6 +1,7 @@
 package scenarios_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -8,6 +9,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/notice"
 )
 
 func TestAForgottenTextIsFoundThoughItsSenderHasBeenRetired(t *testing.T) {
@@ -27,4 +29,26 @@ func TestAForgottenTextIsFoundThoughItsSenderHasBeenRetired(t *testing.T) {
 	s.AwaitSent(first.ID)
 	require.Len(t, s.Sim.Posts(first.To), 1)
 	require.NotEqual(t, anothers.ID, s.AwaitSent(unsent.ID).MessageID)
+}
+
+func TestForgottenTextsStillCountTowardsTheLimits(t *testing.T) {
+	s := newForgetful(t, options{Env: noCallbacks})
+	s.Start()
+	before := s.snapshot()
+	flood := make([]notice.Notice, 5)
+	for i := range flood {
+		flood[i] = first
+		flood[i].ID = fmt.Sprint("flood-", i)
+	}
+	s.Offer(flood[:3]...)
+	s.awaitAllSent(3)
+	s.rollBack(before)
+
+	s.Offer(flood[:3]...)
+	s.awaitAllSent(3)
+	s.Offer(flood[3:]...)
+	for _, n := range flood[3:] {
+		require.Equal(t, notice.TooMany, s.Await(n.ID, notice.NotSent).Reason)
+	}
+	s.requireTexts(first.To, 3)
 }
