@@ -22,15 +22,28 @@ type postmaster struct {
 	exited  chan struct{}
 }
 
-// launch runs Postgres and waits until it takes connections.
-func (s *Server) launch(ctx context.Context) (*postmaster, error) {
-	log, err := os.Create(s.home.path("log"))
+func (s *Server) launchOnFreePort(ctx context.Context, dir string, more ...string) (running *postmaster, port int, err error) {
+	// Another process can take a free port before Postgres binds it.
+	for range 5 {
+		if port, err = freePort(); err != nil {
+			break
+		}
+		if running, err = s.launch(ctx, dir, port, more...); !errors.Is(err, errPortTaken) {
+			break
+		}
+	}
+	return running, port, err
+}
+
+// launch runs Postgres on the files in dir, and waits until it takes connections.
+func (s *Server) launch(ctx context.Context, dir string, port int, more ...string) (*postmaster, error) {
+	log, err := os.Create(s.home.path(dir + ".log"))
 	if err != nil {
 		return nil, err
 	}
 	defer log.Close()
 
-	args := []string{"-D", s.home.path("data"), "-p", strconv.Itoa(s.port)}
+	args := append([]string{"-D", s.home.path(dir), "-p", strconv.Itoa(port)}, more...)
 	for name, value := range s.settings {
 		args = append(args, "-c", name+"="+value)
 	}
@@ -45,7 +58,7 @@ func (s *Server) launch(ctx context.Context) (*postmaster, error) {
 		close(p.exited)
 	}()
 
-	for !p.ready(s.home.path("data", "postmaster.pid")) {
+	for !p.ready(s.home.path(dir, "postmaster.pid")) {
 		select {
 		case <-ctx.Done():
 			return nil, errors.Join(ctx.Err(), p.quit())

@@ -72,15 +72,7 @@ func (s *Server) create(ctx context.Context) (err error) {
 	if err := s.initdb(ctx); err != nil {
 		return err
 	}
-	// Another process can take a free port before Postgres binds it.
-	for range 5 {
-		if s.port, err = freePort(); err != nil {
-			return err
-		}
-		if s.running, err = s.launch(ctx); !errors.Is(err, errPortTaken) {
-			break
-		}
-	}
+	s.running, s.port, err = s.launchOnFreePort(ctx, "data")
 	return err
 }
 
@@ -127,7 +119,7 @@ func (s *Server) Restart(ctx context.Context) error {
 	}
 	err := s.halt()
 	if err == nil {
-		s.running, err = s.launch(ctx)
+		s.running, err = s.launch(ctx, "data", s.port)
 	}
 	return err
 }

@@ -148,3 +148,23 @@ func TestInstalledPrefersThePathThenTheNewestServer(t *testing.T) {
 	_, ok := installed(nil)
 	require.False(t, ok)
 }
+
+func TestAPromotedStandbyHasWhatItStreamedAndNothingLater(t *testing.T) {
+	t.Parallel()
+	s := start(t, Options{})
+	standby, err := s.Follow(t.Context())
+	require.NoError(t, err)
+	write := func(word string) string { return query(t, s, `SELECT lo_from_bytea(0, '`+word+`')::text`) }
+	streamed := write("streamed")
+	flushed := query(t, s, `SELECT pg_current_wal_lsn()::text`)
+	require.Eventually(t, func() bool {
+		return query(t, s, `SELECT count(*)::text FROM pg_stat_replication WHERE flush_lsn >= '`+flushed+`'`) == "1"
+	}, time.Minute, 20*time.Millisecond)
+	received, err := standby.CutOff()
+	require.NoError(t, err)
+	write("forgotten")
+
+	require.NoError(t, s.FailOver(t.Context(), received))
+	require.Equal(t, streamed, query(t, s, `SELECT string_agg(oid::text, ' ') FROM pg_largeobject_metadata`))
+	require.Equal(t, "00000002", query(t, s, `SELECT left(pg_walfile_name(pg_current_wal_lsn()), 8)`))
+}

@@ -27,14 +27,13 @@ func (s *Server) RollBack(ctx context.Context, to Snapshot) error {
 		return err
 	}
 	var err error
-	s.running, err = s.launch(ctx)
+	s.running, err = s.launch(ctx, "data", s.port)
 	return err
 }
 
 // FailOver crashes the server, starts a standby that has received nothing since the snapshot at the same address, and promotes it.
 func (s *Server) FailOver(ctx context.Context, to Snapshot) error {
-	signal := s.home.path(to.dir, "standby.signal")
-	if err := errors.Join(os.WriteFile(signal, nil, 0o600), s.home.own(signal), s.RollBack(ctx, to)); err != nil {
+	if err := errors.Join(s.markStandby(to), s.RollBack(ctx, to)); err != nil {
 		return err
 	}
 	return s.client(ctx, "pg_ctl", "promote", "--pgdata=data", "--wait")
