@@ -1,6 +1,8 @@
 // Command embedded runs sendonce inside a shop's own program, with a gateway of its own:
 //
 //	DATABASE_URL=postgres://... SENDONCE_API_TOKEN=... ACME_URL=https://... ACME_ACCOUNT=... ACME_KEY=... go run ./examples/embedded
+//
+// With arguments, it runs audit, doctor or resolve on that gateway instead.
 package main
 
 import (
@@ -24,21 +26,24 @@ import (
 )
 
 func main() {
+	provider, err := acme.New(os.Getenv("ACME_URL"), os.Getenv("ACME_ACCOUNT"), os.Getenv("ACME_KEY"))
+	if err != nil {
+		log.Fatal(err)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx)
+	if len(os.Args) > 1 {
+		os.Exit(service.Command(ctx, os.Args[1:], os.Environ(), provider))
+	}
+	err = serve(ctx, provider)
 	stop()
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context) error {
+func serve(ctx context.Context, provider *acme.Gateway) error {
 	// Without config.NeedGateway, no setting of Twilio's or Bird's is required.
 	settings, err := config.Load(os.Environ(), config.NeedDatabase)
-	if err != nil {
-		return err
-	}
-	provider, err := acme.New(os.Getenv("ACME_URL"), os.Getenv("ACME_ACCOUNT"), os.Getenv("ACME_KEY"))
 	if err != nil {
 		return err
 	}

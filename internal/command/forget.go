@@ -9,10 +9,12 @@ import (
 	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/ops/status"
+	"github.com/sendonce/sendonce/internal/parse"
 )
 
 type forgetReport struct {
-	customer.ForgottenContact
+	customer.Forgotten
+	Kind        string          `json:"-"`
 	Outbox      *outbox.Summary `json:"outbox"`
 	OutboxError string          `json:"outbox_error,omitempty"`
 }
@@ -33,16 +35,18 @@ the outbox and the gateway's own log are not changed.`,
 		Example: `  sendonce forget +12025550142
   sendonce forget "(202) 555-0142" --country US
   sendonce forget customer@example.com`,
-		Args: oneArgument("phone number or email address, in quotes if it has spaces"),
+		Args: oneContact,
 		RunE: env.withLedger(func(cmd *cobra.Command, args []string, on site) error {
-			forgotten, err := customer.Of(on.ledger).ForgetTyped(cmd.Context(), args[0], country, operatorName())
+			who, err := customer.ReadContact(parse.Flags, args[0], country)
 			if err != nil {
 				return err
 			}
-			if forgotten.Unreadable != nil {
-				cmd.PrintErrf("Only notices that were stored from this spelling were found, because %s.\n", forgotten.Unreadable)
+			forgotten, err := customer.Of(on.ledger).ForgetContact(cmd.Context(), who, operatorName())
+			if err != nil {
+				return err
 			}
-			done := forgetReport{ForgottenContact: forgotten}
+			warnOfSpelling(cmd, who)
+			done := forgetReport{Forgotten: forgotten, Kind: who.Kind()}
 			var unfinished error
 			if done.Outbox, err = status.Outbox(cmd.Context(), on.ledger, on.settings); err != nil {
 				done.OutboxError, unfinished = err.Error(), fmt.Errorf("the outbox may hold the %s, and cannot be read: %w", done.Kind, err)
@@ -55,6 +59,14 @@ the outbox and the gateway's own log are not changed.`,
 	})
 	addCountryFlag(cmd, &country)
 	return cmd
+}
+
+var oneContact = oneArgument("phone number or email address, in quotes if it has spaces")
+
+func warnOfSpelling(cmd *cobra.Command, who customer.Contact) {
+	if who.Unreadable != nil {
+		cmd.PrintErrf("Only notices that were stored from this spelling were found, because %s.\n", who.Unreadable)
+	}
 }
 
 func (r forgetReport) print(p *page) {

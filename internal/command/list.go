@@ -2,6 +2,8 @@ package command
 
 import (
 	"cmp"
+	"errors"
+	"math"
 
 	"github.com/spf13/cobra"
 
@@ -24,22 +26,40 @@ func listCommand(env environment) *cobra.Command {
   sendonce list --to "(202) 555-0142" --country US
   sendonce list --email customer@example.com
   sendonce list --order 1042
-  sendonce list --reason absent --since 3d --limit 1000 --json`,
+  sendonce list --reason absent --since 3d --limit 1000 --json
+  sendonce list --since 30d --csv > notices.csv`,
 		Args: cobra.NoArgs,
 	})
 	filter, limit := addFilterFlags(cmd), positive(50)
-	cmd.Flags().Var(&limit, "limit", "list at most this many")
+	cmd.Flags().Var(&limit, "limit", "list at most this many; without it, --csv lists all")
+	asCSV := cmd.Flags().Bool("csv", false, "print CSV, for a spreadsheet")
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		if *asCSV && wantsJSON(cmd) {
+			return errors.New("give either --csv or --json")
+		}
+		if *asCSV && !cmd.Flags().Changed("limit") {
+			limit = math.MaxInt
+		}
+		return nil
+	}
 	cmd.RunE = env.withLedger(func(cmd *cobra.Command, _ []string, on site) error {
 		list := noticeList{Notices: []ledger.Record{}, More: true}
-		for cursor := ""; list.More && len(list.Notices) < int(limit); {
-			next, err := on.ledger.List(cmd.Context(), *filter, int(limit)-len(list.Notices), cursor)
+		for cursor, listed := "", 0; list.More && listed < int(limit); {
+			next, err := on.ledger.List(cmd.Context(), *filter, int(limit)-listed, cursor)
 			if err != nil {
 				return err
 			}
-			list.Notices, list.More, cursor = append(list.Notices, next.Notices...), next.NextCursor != "", next.NextCursor
+			if !*asCSV {
+				list.Notices = append(list.Notices, next.Notices...)
+			} else if err := writeNoticesCSV(cmd.OutOrStdout(), next.Notices, cursor == ""); err != nil {
+				return err
+			}
+			listed, list.More, cursor = listed+len(next.Notices), next.NextCursor != "", next.NextCursor
 		}
-		if err := answer(cmd, list, list.print); err != nil {
-			return err
+		if !*asCSV {
+			if err := answer(cmd, list, list.print); err != nil {
+				return err
+			}
 		}
 		if list.More && !wantsJSON(cmd) {
 			cmd.PrintErrln("More notices match; raise --limit.")

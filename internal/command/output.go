@@ -30,6 +30,10 @@ func answer[Value any](cmd *cobra.Command, value Value, forPeople func(*page)) e
 	if !wantsJSON(cmd) {
 		return printPage(cmd.OutOrStdout(), forPeople)
 	}
+	return printJSON(cmd, value)
+}
+
+func printJSON[Value any](cmd *cobra.Command, value Value) error {
 	var encoded strings.Builder
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)

@@ -23,9 +23,11 @@ type Forgotten struct {
 	Similar []string `json:"similar,omitempty"`
 }
 
+const hasRecipient = `n.recipient = ANY(@to)`
+
 // ForgetNumbers cancels the open notices to those numbers, and erases what is personal from the closed ones.
 func (l *Ledger) ForgetNumbers(ctx context.Context, numbers []string, by string) (Forgotten, error) {
-	return l.forget(ctx, `n.recipient = ANY(@to)`, pgx.NamedArgs{"to": numbers}, by)
+	return l.forget(ctx, hasRecipient, pgx.NamedArgs{"to": numbers}, by)
 }
 
 // ForgetAddress is ForgetNumbers for the notices that have that email address.

@@ -16,7 +16,7 @@ func Write(to io.Writer, records [][]string) error {
 const monthName = `(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?`
 
 // notText matches what a spreadsheet would take for a formula, a number, a time, a date or a truth value, even in quotes.
-var notText = regexp.MustCompile(`(?i)^[=+\-@\t\r]|^(\d[\d-]*(e-?\d+|[ap]m?)?|(\d+-?)?` + monthName + `(-?\d+)+|\d+-?` + monthName + `|true|false)$`)
+var notText = regexp.MustCompile(`(?i)^[\s\p{Z}]*[=+\-@＝＋－＠]|^[\t\r\n]|^(\d[\d.,/:-]*(e[+-]?\d+|[ap]m?|%)?|(\d+-?)?` + monthName + `(-?\d+)+|\d+-?` + monthName + `|true|false)$`)
 
 // AsText puts an apostrophe before a name such as 007 or may-26, which a spreadsheet then leaves as it is.
 func AsText(cell string) string {

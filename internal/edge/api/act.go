@@ -25,7 +25,7 @@ func cancel(ctx context.Context, actions operator.Actions, r request) (int, ledg
 
 type correction struct {
 	To      string `json:"to,omitempty" doc:"The right number, as people type it."`
-	Country string `json:"country,omitempty" doc:"The ISO 3166 code with which a national to is read."`
+	Country string `json:"country,omitempty" doc:"The ISO 3166 code or English name with which a national to is read."`
 	Text    string `json:"text,omitempty" doc:"The right text."`
 }
 

@@ -61,7 +61,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *server) serve(one route, w http.ResponseWriter, r *http.Request) {
-	call := request{id: r.PathValue("id"), phone: r.PathValue("phone"), query: r.URL.RawQuery, content: s.content}
+	call := request{id: r.PathValue("id"), phone: r.PathValue("phone"), contact: r.PathValue("contact"), query: r.URL.RawQuery, content: s.content}
 	call.token, _ = r.Context().Value(tokenKey{}).(token) // ServeHTTP has set it.
 	if given := r.Header.Values("Traceparent"); len(given) == 1 {
 		call.traceParent = notice.ReadTraceParent(given[0])
@@ -81,6 +81,10 @@ func (s *server) serve(one route, w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
 		defer cancel()
+		if call.contact != "" {
+			// The path names the customer, so only its pattern is logged.
+			s.log.Info("a privacy request was made", zap.String("route", r.Pattern), zap.String("by", call.token.by()))
+		}
 		if err = one.serve(ctx, s.actions, call, w); err == nil {
 			return
 		}

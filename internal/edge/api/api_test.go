@@ -47,7 +47,7 @@ func (c *client) callEveryRoute(check func(path string, got answer)) {
 	require.NoError(c.t, err)
 	one := marshal(c.t, servicetest.Notice(1))
 	bodies := map[string]string{"offerNotice": one, "offerBatch": `{"notices": [` + one + `]}`, "resolveNotice": `{"absent": true}`}
-	fill := strings.NewReplacer("{id}", "shipped-1", "{phone}", servicetest.Phone(9))
+	fill := strings.NewReplacer("{id}", "shipped-1", "{phone}", servicetest.Phone(9), "{contact}", servicetest.Phone(9))
 	for path, item := range document.Paths.Map() {
 		if !strings.HasPrefix(path, "/v1/") {
 			continue

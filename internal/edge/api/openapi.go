@@ -91,6 +91,7 @@ func refine(schemas map[string]*huma.Schema) {
 	// A later version may add fields to an answer, and a generated client must bear that.
 	for _, answer := range []string{
 		"Record", "Event", "Page", "BatchResults", "BatchResult", "Problem", "Report", "ReportRow", "Reply", "ReplyPage", "OptOut", "OptOutChange",
+		"Export", "Mail", "OptOutEvent", "Forgotten",
 	} {
 		schemas[answer].AdditionalProperties = nil
 	}
@@ -99,7 +100,7 @@ func refine(schemas map[string]*huma.Schema) {
 	offer := schemas["Notice"].Properties
 	offer["id"].Description = "1 to 128 of A-Z a-z 0-9 . _ : -, starting with a letter or digit. It names one message for good."
 	offer["to"].Description = "A phone number as people type it. It is stored as E.164. With an email it may be left out."
-	offer["country"].Description = "The ISO 3166 code with which a national number is read."
+	offer["country"].Description = "The ISO 3166 code or English name with which a national number is read."
 	offer["time_zone"].Description = "The recipient's IANA zone, for quiet hours."
 	offer["order"] = &huma.Schema{
 		Description: "The order's number as the customer knows it, for search. It is no part of what makes a conflict.",
@@ -139,7 +140,7 @@ func refine(schemas map[string]*huma.Schema) {
 	record["currency"].Description = "The price's currency, such as USD."
 	record["reason"].Description = "What a pending notice waits for, or why a notice was not sent."
 	record["sequence"].Description = "It grows with every change, so the higher of two is the newer. It needs 64 bits."
-	record["history"].Description = "Present only when the notice is fetched alone."
+	record["history"].Description = "Present only when the notice is fetched alone, or exported."
 }
 
 func dataSchema(description string) *huma.Schema {

@@ -18,8 +18,10 @@ type request struct {
 	token token
 	id    string
 	phone string
-	query string
-	body  []byte
+	// contact is a phone number or an email address.
+	contact string
+	query   string
+	body    []byte
 	// traceParent is the header's, if that can be read.
 	traceParent string
 	// batch replaces body on the route that takes one.
@@ -59,7 +61,9 @@ func handle[Answer any](respond func(context.Context, operator.Actions, request)
 	}}
 }
 
-func routes() []route { return slices.Concat(noticeRoutes(), replyRoutes(), reportRoutes()) }
+func routes() []route {
+	return slices.Concat(noticeRoutes(), replyRoutes(), customerRoutes(), reportRoutes())
+}
 
 func noticeRoutes() []route {
 	const unknownID = "No notice of the token's brands has that id."

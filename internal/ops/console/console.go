@@ -65,6 +65,7 @@ func Handler(settings Config) (http.Handler, error) {
 	pages.Handle("GET /notices/{id}", c.reading(c.notice))
 	pages.Handle("GET /notices/{id}/standing", c.reading(c.standing))
 	pages.Handle("GET /number", c.reading(c.number))
+	pages.Handle("GET /customer/export", c.reading(c.exportCustomer))
 	pages.Handle("GET /replies", c.reading(c.replies))
 	pages.Handle("GET /cost", c.reading(c.cost))
 	pages.Handle("GET /outbox", c.reading(c.outbox))
@@ -78,6 +79,7 @@ func Handler(settings Config) (http.Handler, error) {
 		"/notices/{id}/resolve": {c.askResolve, c.resolve},
 		"/opt-outs/add":         {c.askOptOut("add-opt-out", "Add an opt-out"), c.addOptOut},
 		"/opt-outs/lift":        {c.askOptOut("lift-opt-out", "Lift the opt-out"), c.liftOptOut},
+		"/customer/forget":      {c.askForget, c.forget},
 		"/pause":                {c.askPause(true), c.setPaused(true)},
 		"/resume":               {c.askPause(false), c.setPaused(false)},
 	} {

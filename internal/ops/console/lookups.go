@@ -9,7 +9,7 @@ import (
 )
 
 // pickers are the parts of an address that single out a customer.
-var pickers = []string{"q", "to", "from", "email", "order", "parcel", "prefix", "id"}
+var pickers = []string{"q", "to", "from", "email", "order", "parcel", "prefix", "id", "contact"}
 
 // logLookup records who was shown a customer's page. What they typed may be a number, so only its kind is logged.
 func (c *console) logLookup(r *http.Request) {

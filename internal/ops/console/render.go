@@ -70,7 +70,7 @@ var (
 	errBadCursor = problem{http.StatusBadRequest, "That link is damaged", "Open the list again from its first page."}
 	errLongQuery = problem{http.StatusBadRequest, "That search is too long", "Type one order number, phone number, email address or id."}
 	errBadForm   = problem{http.StatusBadRequest, "That form could not be read", "Nothing was changed. Go back and try again."}
-	errReadOnly  = problem{http.StatusForbidden, "Support is read-only", "Nothing was changed. Only an admin can cancel, resend, resolve, pause, resume or change an opt-out."}
+	errReadOnly  = problem{http.StatusForbidden, "Support is read-only", "Nothing was changed. Only an admin can cancel, resend, resolve, pause, resume, change an opt-out or erase a customer."}
 	errBadNumber = problem{http.StatusBadRequest, "That phone number could not be read", "Write it whole, with + and its country code, or search for it above."}
 	errNoBrand   = problem{http.StatusNotFound, "No such brand", "Nothing was changed. Search for the number, and choose a brand on its page."}
 	errBadSpan   = problem{http.StatusBadRequest, "No such span of days", "Give a first day that is not after the last, and at most a year before it. The command sendonce report takes any dates."}

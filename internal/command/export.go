@@ -1,0 +1,36 @@
+package command
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/sendonce/sendonce/internal/customer"
+	"github.com/sendonce/sendonce/internal/parse"
+)
+
+func exportCommand(env environment) *cobra.Command {
+	var country string
+	cmd := addJSONFlag(&cobra.Command{
+		Use:   "export PHONE|ADDRESS",
+		Short: "Print everything that is stored about a customer",
+		Long: `Print a customer's notices with their histories, mails, replies and opt-outs, as
+JSON. It finds every spelling of the number. An address also brings the replies and
+opt-outs of its notices' numbers. The outbox and the gateway's own log are not read.`,
+		Example: `  sendonce export +12025550142 > customer.json
+  sendonce export customer@example.com`,
+		Args: oneContact,
+		RunE: env.withLedger(func(cmd *cobra.Command, args []string, on site) error {
+			who, err := customer.ReadContact(parse.Flags, args[0], country)
+			if err != nil {
+				return err
+			}
+			export, err := customer.Of(on.ledger).Export(cmd.Context(), who)
+			if err != nil {
+				return err
+			}
+			warnOfSpelling(cmd, who)
+			return printJSON(cmd, export)
+		}),
+	})
+	addCountryFlag(cmd, &country)
+	return cmd
+}

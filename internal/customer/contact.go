@@ -1,0 +1,63 @@
+package customer
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/sendonce/sendonce/internal/parse"
+	"github.com/sendonce/sendonce/internal/phone"
+)
+
+// Contact is the number or the address by which a privacy request names a customer.
+type Contact struct {
+	// Unreadable is why the number is refused today, if it is. Then only what was stored from that very spelling is found.
+	Unreadable error
+
+	address string
+	// forms are the ways in which the number may have been stored, the best first.
+	forms []string
+}
+
+// ReadContact reads a number or an address as someone typed it.
+// It also takes a number that is refused today, as the ledger may hold notices that were stored from it.
+func ReadContact(from parse.Source, typed, country string) (Contact, error) {
+	if strings.Contains(typed, "@") {
+		if country != "" {
+			return Contact{}, errors.New("--country only says how to read a phone number, and this is an address; leave it out")
+		}
+		address, err := from.Address(typed)
+		return Contact{address: address}, err
+	}
+	to, refusal := from.Phone(typed, country)
+	region, known := phone.Region(country)
+	forms := slices.DeleteFunc([]string{to, phone.AsDialled(typed, region), phone.AsTyped(typed)}, func(form string) bool { return form == "" })
+	if !known || len(forms) == 0 {
+		return Contact{}, refusal
+	}
+	if own := phone.AsDialled(typed, ""); region != "" && own != "" && own == to && !phone.InRegion(own, region) {
+		return Contact{}, errors.New("--country would be ignored, because the number has another country's code; leave it out")
+	}
+	return Contact{Unreadable: refusal, forms: forms}, nil
+}
+
+// Kind is "number" or "address".
+func (c Contact) Kind() string {
+	if c.address != "" {
+		return "address"
+	}
+	return "number"
+}
+
+// ForgetContact is Forget or ForgetAddress. It refuses an unreadable number under which nothing is stored.
+func (s Store) ForgetContact(ctx context.Context, who Contact, by string) (Forgotten, error) {
+	if who.address != "" {
+		return s.ForgetAddress(ctx, who.address, by)
+	}
+	done, err := s.Forget(ctx, who.forms[0], by, who.forms[1:]...)
+	if err == nil && done.Canceled+done.Erased+done.Replies+len(done.Left) == 0 {
+		err = who.Unreadable
+	}
+	return done, err
+}
