@@ -1,5 +1,5 @@
 -- The schema sendonce, without River's tables. It is for reading, and is never run.
--- Written by `go test ./migrations -run SchemaFile -update`, from the migrations 3d4d0bed4ce9, on Postgres 15.
+-- Written by `go test ./migrations -run SchemaFile -update`, from the migrations 5ba6ce21f787, on Postgres 15.
 
 CREATE SEQUENCE sendonce.notice_seq;
 
@@ -187,6 +187,8 @@ CREATE TABLE sendonce.notice (
     already_told boolean,
     metadata jsonb,
     traceparent text,
+    number_edition smallint,
+    text_edition smallint,
     CONSTRAINT notice_id_key UNIQUE (id),
     CONSTRAINT notice_is_whole_or_erased CHECK (
 CASE
@@ -225,6 +227,7 @@ CREATE TABLE sendonce.open (
     new_jobs integer NOT NULL DEFAULT 0,
     job_canceled boolean NOT NULL DEFAULT false,
     superseded boolean NOT NULL DEFAULT false,
+    successor boolean NOT NULL DEFAULT false,
     state text COLLATE "C" NOT NULL DEFAULT 'pending'::text,
     reason text NOT NULL DEFAULT ''::text,
     channel text COLLATE "C" NOT NULL,
@@ -573,6 +576,8 @@ CREATE VIEW sendonce.entry AS
     n.already_told,
     n.metadata,
     n.traceparent,
+    n.number_edition,
+    n.text_edition,
     COALESCE(o.version, c.version) AS version,
     COALESCE(o.job_id, c.job_id) AS job_id,
     COALESCE(o.state, c.state) AS state,
@@ -593,6 +598,7 @@ CREATE VIEW sendonce.entry AS
     o.holds,
     o.new_jobs,
     o.job_canceled,
+    o.successor,
     o.twin,
     d.attempt,
     d.deadline,
@@ -661,6 +667,7 @@ CREATE VIEW sendonce.in_doubt AS
     o.new_jobs,
     o.job_canceled,
     o.superseded,
+    o.successor,
     o.state,
     o.reason,
     o.channel,
@@ -699,6 +706,7 @@ CREATE VIEW sendonce.in_doubt AS
             open.new_jobs,
             open.job_canceled,
             open.superseded,
+            open.successor,
             open.state,
             open.reason,
             open.channel,
@@ -743,6 +751,7 @@ CREATE VIEW sendonce.pending AS
     o.new_jobs,
     o.job_canceled,
     o.superseded,
+    o.successor,
     o.state,
     o.reason,
     o.channel,

@@ -14,10 +14,10 @@
 package explain
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -57,18 +57,51 @@ func (s Story) Tell(reader Reader) Answer {
 	default:
 		answer = t.inFull(last, "Your "+noun(last))
 	}
-	switch earlier := slices.IndexFunc(s.Records, func(r ledger.Record) bool { return wentOut(r) && r.To != last.To && !r.Entry.Erased() }); {
-	case last.Entry.Erased(), last.Entry.Superseded && answer.About.Entry.ByEmail():
-	case earlier >= 0 && s.Records[earlier].Entry.ByEmail():
-		answer.ForCustomer += " We also sent it by email."
-	case earlier >= 0 && answer.About.Entry.ByEmail():
-		answer.ForCustomer += " An earlier text went to another number."
-	case earlier >= 0:
-		answer.ForCustomer += " An earlier one went to another number."
-	case elsewhere(s.Records[0], last):
-		answer.ForCustomer += " We corrected the number after the first try."
-	}
+	answer.ForCustomer += s.elsewhere(answer.About) + s.besides(answer.About, reached != nil)
 	return answer
+}
+
+// elsewhere speaks of the chain's other number, if it has one.
+func (s Story) elsewhere(about ledger.Record) string {
+	first, last := s.Records[0].Entry, s.Last().Entry
+	switch earlier, went := s.went(func(e *lifecycle.Entry) bool { return !e.SamePhone(last) }); {
+	case last.Superseded && about.Entry.ByEmail():
+	case went && earlier.Entry.ByEmail():
+		return " We also sent it by email."
+	case went && about.Entry.ByEmail():
+		return " An earlier text went to another number."
+	case went:
+		return " An earlier one went to another number."
+	case !first.ByEmail() && !first.SamePhone(last):
+		return " We corrected the number after the first try."
+	}
+	return ""
+}
+
+// besides speaks of a message that the customer may have, and that does not count as telling them.
+func (s Story) besides(about ledger.Record, reached bool) string {
+	last := s.Last().Entry
+	wrong, corrected := s.went(func(e *lifecycle.Entry) bool { return !e.SameText(last) && (e.ByEmail() || e.SamePhone(last)) })
+	_, unreported := s.went(func(e *lifecycle.Entry) bool { return !e.ByEmail() && e.SamePhone(last) })
+	switch {
+	case corrected && reached:
+		return " An earlier " + noun(wrong) + " had other words: the later " + noun(about) + " is the right one."
+	case corrected:
+		return " An earlier " + noun(wrong) + " had other words, so please do not go by it."
+	case unreported && !reached:
+		return " An earlier text left us, but your carrier has not confirmed that it arrived."
+	}
+	return ""
+}
+
+// went returns the first notice that went out and fits.
+func (s Story) went(fits func(*lifecycle.Entry) bool) (ledger.Record, bool) {
+	for _, r := range s.Records {
+		if wentOut(r) && fits(r.Entry) {
+			return r, true
+		}
+	}
+	return ledger.Record{}, false
 }
 
 type teller struct {
@@ -118,16 +151,17 @@ func noun(r ledger.Record) string {
 // reached speaks of a customer who has the text or will have it, whatever became of the other notices.
 func (t teller) reached(sent, last ledger.Record) Answer {
 	answer := t.inFull(sent, "Your "+noun(sent))
-	has := "The customer has the text, from " + sent.ID + "."
+	has, rest := "The customer has the text, from "+sent.ID+".", "Nothing needs doing."
 	if sent.Entry.ByEmail() {
 		has = "The mail server has the email, from " + sent.ID + "."
 	} else if sent.State == notice.Accepted {
-		has = "The gateway has the text, from " + sent.ID + "."
+		has, rest = "The gateway has the text, from "+sent.ID+".", "No carrier has confirmed that it arrived. "+cannotFind
 	}
 	also := func(byEmail bool) bool {
-		return slices.ContainsFunc(t.Records, func(r ledger.Record) bool {
-			return r.ID != sent.ID && wentOut(r) && r.Entry.ByEmail() == byEmail && (r.To == sent.To || r.Entry.Erased() || sent.Entry.Erased())
+		_, went := t.went(func(e *lifecycle.Entry) bool {
+			return e != sent.Entry && e.ByEmail() == byEmail && e.SamePhone(sent.Entry) && e.SameText(sent.Entry)
 		})
+		return went
 	}
 	switch {
 	case also(sent.Entry.ByEmail()):
@@ -148,9 +182,9 @@ func (t teller) reached(sent, last ledger.Record) Answer {
 		answer.ForCustomer += " " + again.ForCustomer
 		answer.Next = has + " The " + successor + " is still open. " + again.Next
 	case last.Entry.Superseded:
-		answer.Next = has + " A late receipt showed that, so the " + successor + " was stopped. Nothing needs doing."
+		answer.Next = has + " A late receipt showed that, so the " + successor + " was stopped. " + rest
 	default:
-		answer.Next = has + " The " + successor + " brought no second one. Nothing needs doing."
+		answer.Next = has + " The " + successor + " brought no second one. " + rest
 	}
 	return answer
 }
@@ -164,6 +198,3 @@ func (t teller) advise(action string) string {
 }
 
 func wentOut(r ledger.Record) bool { return r.State == notice.Accepted || r.State == notice.Delivered }
-
-// elsewhere reports whether the two are known to be to different numbers.
-func elsewhere(a, b ledger.Record) bool { return a.To != b.To && a.To != "" && b.To != "" }

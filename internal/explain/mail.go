@@ -111,7 +111,11 @@ func (t teller) fallback(e *lifecycle.Entry, failsAt time.Time) (goes bool, next
 		return false, ""
 	}
 	const none = " No email will follow, because "
-	told := slices.ContainsFunc(t.Records, func(r ledger.Record) bool { return r.ID != e.ID && wentOut(r) && r.To == e.To })
+	// If an accepted text fails, another that has no report stops counting.
+	_, told := t.went(func(other *lifecycle.Entry) bool {
+		unreported := other.State == notice.Accepted && !other.ByEmail()
+		return other.ID != e.ID && other.SamePhone(e) && other.SameText(e) && (!unreported || e.State != notice.Accepted && t.Chain.Reached(e) != nil)
+	})
 	switch f := t.forecast(e.AsMail(), failsAt); {
 	case told:
 		return false, ""

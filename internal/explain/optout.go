@@ -3,6 +3,7 @@ package explain
 import (
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/optout"
+	"github.com/sendonce/sendonce/notice"
 )
 
 // twilioStop is Twilio's refusal to text someone who has replied STOP to that sender.
@@ -12,20 +13,28 @@ const twilioStop = "twilio:21610"
 // It blames a reply only on evidence, as an operator or another system may have entered the opt-out.
 func optedOut(e *lifecycle.Entry) (because, wayBack string) {
 	const replied = "you replied STOP to our texts"
+	const atTheTime, tellUs = "your number was opted out of our texts at the time", " Tell us if you want them again."
 	optOut, stands := e.OptOuts.OptOut, e.OptOuts.Stands()
+	listed := stands && (optOut.Source == optout.ByOperator || optOut.Source == optout.ByImport)
+	// One that began after the notice closed is not the one that stopped it.
+	later := stands && e.Reason == notice.OptedOut && !e.ClosedAt.IsZero() && optOut.Since.After(e.ClosedAt)
 	switch {
-	case stands && (optOut.Source == optout.ByOperator || optOut.Source == optout.ByImport):
-		return "your number is on our list of those who want no texts", " Tell us if you want them again."
+	case later && listed:
+		return atTheTime, tellUs
+	case later && e.Code == "":
+		return atTheTime, " Reply START to get them again."
+	case listed:
+		return "your number is on our list of those who want no texts", tellUs
 	case stands && optOut.Source == optout.ByReply:
 		return replied, " Reply START to get them again."
 	case e.OptOuts.Lift != nil || e.Erased() && e.Code == "":
-		return "your number was opted out of our texts at the time", ""
+		return atTheTime, ""
 	case e.Code == twilioStop || !stands && e.Code == "" && !e.LastPost.IsZero(): // The first release stored no code.
 		return replied, " Reply START to get them again."
 	case stands || e.Code != "":
 		return "our provider has your number down as opted out of our texts", " Reply START to get them again."
 	}
-	return "your number was opted out of our texts at the time", ""
+	return atTheTime, ""
 }
 
 // optOutFacts is for staff, and empty unless the number is opted out now.

@@ -30,15 +30,15 @@ const suspendedSQL = `SELECT EXISTS (
 
 const addSuccessorSQL = `WITH content AS (
 	INSERT INTO sendonce.notice (seq, id, resend_of, channel, brand, recipient, email, body, template, data, locale, subject, mail_body, mail_html,
-		order_number, occurred_at, time_zone, send_after, expires_at, fresh_from, auto_resend, parcel, urgent, metadata, traceparent, place_at, place)
+		order_number, occurred_at, time_zone, send_after, expires_at, fresh_from, auto_resend, parcel, urgent, metadata, traceparent, place_at, place, number_edition, text_edition)
 	SELECT nextval('sendonce.notice_seq'), @id, id, @channel, brand, nullif(@to, ''), email, nullif(@text, ''), nullif(@template, ''), CASE WHEN @template <> '' THEN data END, locale,
 		nullif(@subject, ''), nullif(@mail_body, ''), nullif(@mail_html, ''), order_number, occurred_at, time_zone, send_after, @expires_at, @fresh_from, nullif(@auto_resend::smallint, 0),
-		parcel, urgent, metadata, traceparent, coalesce(place_at, created_at), coalesce(place, seq)
+		parcel, urgent, metadata, traceparent, coalesce(place_at, created_at), coalesce(place, seq), nullif(@number_edition::smallint, 0), nullif(@text_edition::smallint, 0)
 	FROM sendonce.notice WHERE id = @predecessor RETURNING seq, id, channel, brand, urgent, recipient, email, place_at, place
 ), opened AS (
-	INSERT INTO sendonce.open (seq, job_id, channel, brand, ready_at, reason, detail, code, fault, poster, holds, customer, place_at, place)
+	INSERT INTO sendonce.open (seq, job_id, channel, brand, ready_at, reason, detail, code, fault, poster, holds, customer, place_at, place, successor)
 	SELECT seq, ` + nextJobID + `, channel, brand, @ready_at, @reason, nullif(@detail, ''), nullif(@code, ''), nullif(@fault, ''), nullif(@poster::bigint, 0), @holds,
-		sendonce.customer_of(brand, channel, recipient, email), place_at, place
+		sendonce.customer_of(brand, channel, recipient, email), place_at, place, true
 	FROM content RETURNING job_id, ready_at
 ), added AS (SELECT * FROM content, opened) ` + insertAddedJobs
 
@@ -158,6 +158,7 @@ func (l *Ledger) queueSuccessor(batch *pgx.Batch, next *lifecycle.Entry) {
 		"expires_at": nullable(next.ExpiresAt), "fresh_from": next.FreshFrom, "ready_at": next.ReadyAt, "reason": next.Reason,
 		"detail": postgres.Clean(next.Detail), "code": postgres.Clean(next.Code), "fault": postgres.Clean(string(next.Fault)), "auto_resend": next.AutoResend,
 		"poster": posterOf(next).ID, "holds": next.Holds, "attempts": l.timing.Attempts,
+		"number_edition": next.Edition.Number, "text_edition": next.Edition.Text,
 	})
 	batch.Queue(notifyQueues, []string{PendingQueueOf(next)})
 }

@@ -102,6 +102,13 @@ func (l *Ledger) queueRecords(batch *pgx.Batch, into *[]Record, withHistory bool
 	})
 }
 
+// RecordOf shows a notice that is in no ledger, and so under no pause or rate.
+func RecordOf(e *lifecycle.Entry) Record {
+	r := Record{Reason: e.Reason}
+	r.fill(e)
+	return r
+}
+
 func (r *Record) fill(e *lifecycle.Entry) {
 	r.Entry, r.ID, r.To, r.Text, r.TimeZone = e, e.ID, e.To, e.Words(), e.TimeZone
 	r.Order, r.Template, r.Data, r.Locale = e.Order, e.Template, json.RawMessage(e.Data), e.Locale

@@ -4,24 +4,36 @@ import "strings"
 
 // This file holds the SQL that judges a customer by the whole chain. Lists and counts share it, so that they agree.
 
-// chainOfN is the closed notices o of the chain of n, whose content is own. No id holds a character above the tilde, and OFFSET 0 keeps each scan on its key.
-const chainOfN = `(SELECT id, recipient FROM sendonce.notice WHERE seq = n.seq OFFSET 0) own, LATERAL (
+// chainOfN is the notices o of the chain of n, whose content is own. Only the closed ones have a state.
+// No id holds a character above the tilde, and OFFSET 0 keeps each scan on its key.
+const chainOfN = `(SELECT ` + linkColumns + ` FROM sendonce.notice WHERE seq = n.seq OFFSET 0) own, LATERAL (
 	SELECT link.*, (SELECT state FROM sendonce.outcome WHERE seq = link.seq) FROM (
-		SELECT seq, recipient, channel, created_at FROM sendonce.notice WHERE id = split_part(own.id, '~', 1)
+		SELECT ` + linkColumns + ` FROM sendonce.notice WHERE id = split_part(own.id, '~', 1)
 		UNION ALL
-		SELECT seq, recipient, channel, created_at FROM sendonce.notice WHERE id > split_part(own.id, '~', 1) || '~' AND id < split_part(own.id, '~', 1) || chr(127)
+		SELECT ` + linkColumns + ` FROM sendonce.notice WHERE id > split_part(own.id, '~', 1) || '~' AND id < split_part(own.id, '~', 1) || chr(127)
 	) link OFFSET 0) o`
 
+const (
+	linkColumns = `seq, id, recipient, body, channel, created_at, number_edition, text_edition`
+	// These follow lifecycle.Entry's SamePhone and SameText. A mail goes to the same customer, whatever the number.
+	sameCustomer = `(o.channel = 'email' OR coalesce(o.recipient = own.recipient, o.number_edition IS NOT DISTINCT FROM own.number_edition))`
+	sameText     = `o.text_edition IS NOT DISTINCT FROM own.text_edition AND coalesce(o.body = own.body, true)`
+)
+
 // ChainTexts selects the other notices of n's chain whose text reached, or is on its way to, the same number, and its mails that went.
-// An erased number is taken to be the same, and so is that of a superseded notice, which gave way to such a text.
-const ChainTexts = `SELECT FROM ` + chainOfN + `
-	WHERE o.seq <> n.seq AND o.state IN ('accepted', 'delivered') AND (coalesce(o.recipient = own.recipient, true) OR o.channel = 'email' OR n.superseded)`
+const ChainTexts = `SELECT FROM ` + chainOfN + ` WHERE o.seq <> n.seq AND o.state IN ('accepted', 'delivered') AND ` + sameCustomer
+
+// toldByChain holds if one of those has n's words. A text that has no report stops counting once a later one has failed.
+const toldByChain = `EXISTS (SELECT FROM (
+		SELECT o.seq, o.state, o.channel, ` + sameText + ` AS same_text, max(o.seq) FILTER (WHERE o.state = 'undelivered') OVER () AS last_failed
+		FROM ` + chainOfN + ` WHERE ` + sameCustomer + `) o
+	WHERE o.same_text AND (o.state = 'delivered' OR o.state = 'accepted' AND (o.channel = 'email' OR o.seq > coalesce(o.last_failed, 0))))`
 
 // owed holds for a notice n unless it has nothing to tell, or a later one about its parcel tells it.
 const owed = `NOT (` + Silent + ` OR n.reason = 'replaced')`
 
 // endsUntold holds for a chain's last notice n if it is closed, and the customer has neither a text nor a mail.
-const endsUntold = `n.listed_as IN ('not_sent', 'undelivered') AND n.resent_as IS NULL AND ` + owed + ` AND (n.resend_of IS NULL OR NOT EXISTS (` + ChainTexts + `))`
+const endsUntold = `n.listed_as IN ('not_sent', 'undelivered') AND n.resent_as IS NULL AND ` + owed + ` AND (n.resend_of IS NULL OR NOT ` + toldByChain + `)`
 
 // A chain counts by its lifecycle.Chain.Outcome: the last notice or, if that was superseded, the text that has since failed.
 const (
@@ -34,7 +46,7 @@ const (
 // These hold for an open notice n whose customer is counted. A mail stays unconfirmed for good,
 // so it leaves the count after a Day, as a closed notice does.
 const (
-	pendingUntold = owed + ` AND (NOT n.superseded OR NOT EXISTS (` + ChainTexts + `))`
+	pendingUntold = owed + ` AND (NOT n.successor OR NOT ` + toldByChain + `)`
 	inDoubtUntold = pendingUntold + ` AND NOT (` + mailInDoubt + ` AND n.last_post_at < now() - interval '24 hours')`
 )
 
@@ -44,6 +56,21 @@ const UntoldOpen = `SELECT n.state, ` + shownReason + `, count(*) FROM sendonce.
 
 // UntoldClosed selects one notice for each customer who has been left untold since that SQL time. The union lets each kind use its own index.
 func UntoldClosed(since string) string {
-	const closed = `SELECT n.state, n.reason, n.fault, n.brand, n.closed_at, n.detail FROM sendonce.closed n WHERE n.closed_at > @untold_since AND `
+	const closed = `SELECT n.seq, n.state, n.reason, n.fault, n.brand, n.closed_at, n.detail FROM sendonce.closed n WHERE n.closed_at > @untold_since AND `
 	return strings.ReplaceAll(closed+untoldByLast+` UNION ALL `+closed+untoldByEarlier, "@untold_since", since)
+}
+
+// maxTellApart bounds the work of UntoldTwice.
+const maxTellApart = "5000"
+
+// UntoldTwice counts the untold notices whose customer has another. It looks at only so many of each kind, so behind a large backlog it counts too few.
+// An erased notice stands for a customer of its own.
+func UntoldTwice(since string) string {
+	some := func(from string) string {
+		return `(SELECT n.seq FROM sendonce.` + from + ` LIMIT ` + maxTellApart + `)`
+	}
+	return `SELECT count(customer) - count(DISTINCT customer) FROM (
+		SELECT (SELECT sendonce.contact_key(recipient, email) FROM sendonce.notice WHERE seq = untold.seq) AS customer FROM (` +
+		some(`pending n WHERE `+pendingUntold) + ` UNION ALL ` + some(`in_doubt n WHERE `+inDoubtUntold) + `
+		UNION ALL (SELECT seq FROM (` + UntoldClosed(since) + `) n LIMIT ` + maxTellApart + `)) untold OFFSET 0) customers`
 }

@@ -47,17 +47,25 @@ func (c *Chain) Find(id string) *Entry {
 // Last returns the notice that has no successor.
 func (c *Chain) Last() *Entry { return c.Notices[len(c.Notices)-1] }
 
-// Reached returns a notice of the chain whose text has arrived at e's number or is on its way there, or nil.
+// Reached returns a notice of the chain whose text is e's, and has arrived at e's number or is on its way there, or nil.
 // It prefers one that has arrived. A mail to which e gave way counts too.
 func (c *Chain) Reached(e *Entry) *Entry {
 	for _, state := range []notice.State{notice.Delivered, notice.Accepted} {
 		for _, n := range c.Notices {
-			if n.State == state && (samePhone(n, e) || e.Superseded && n.ByEmail()) {
+			if n.State == state && c.tells(n, e) && (n.SamePhone(e) || e.Superseded) {
 				return n
 			}
 		}
 	}
 	return nil
+}
+
+// tells reports whether the message of sent, which went out, tells e's customer what e is to tell them.
+// A text that has no report stops counting once a later one to that phone has failed.
+func (c *Chain) tells(sent, e *Entry) bool {
+	failsThere := func(later *Entry) bool { return later.State == notice.Undelivered && later.SamePhone(sent) }
+	return sameCustomer(sent, e) && sent.SameText(e) &&
+		(sent.State == notice.Delivered || sent.ByEmail() || !slices.ContainsFunc(c.Notices[slices.Index(c.Notices, sent):], failsThere))
 }
 
 // Outcome returns the notice that says how the chain stands. That is the last, unless
@@ -92,10 +100,24 @@ func (c *Chain) Unproved(e *Entry) *Entry {
 
 // sameCustomer reports whether the earlier notice's message would tell the customer whom the later one is for.
 // An address is never corrected, but a text to a number that was went to someone else.
-func sameCustomer(earlier, later *Entry) bool { return earlier.ByEmail() || samePhone(earlier, later) }
+func sameCustomer(earlier, later *Entry) bool { return earlier.ByEmail() || earlier.SamePhone(later) }
 
-// samePhone takes an erased number to be the same, since that can only prevent a text.
-func samePhone(a, b *Entry) bool { return a.To == b.To || a.Erased() || b.Erased() }
+// Edition tells apart the numbers and the texts of a chain, even once they are erased. Each is 0 as it was offered.
+type Edition struct{ Number, Text int }
+
+// SamePhone reports whether two notices of a chain have one number.
+func (e *Entry) SamePhone(other *Entry) bool {
+	if e.Erased() || other.Erased() {
+		return e.Edition.Number == other.Edition.Number
+	}
+	return e.To == other.To
+}
+
+// SameText reports whether no correction of the text lies between two notices of a chain.
+// Earlier releases stored no edition, so the words are compared too.
+func (e *Entry) SameText(other *Entry) bool {
+	return e.Edition.Text == other.Edition.Text && (e.Text == other.Text || e.Text == "" || other.Text == "")
+}
 
 // Facts sums up what an operator confirms an action on. It leaves out what changes by itself
 // and means nothing to them: what a pending notice waits for, and whether a doubt has attempts left.
@@ -149,7 +171,7 @@ func (c *Chain) Follow(changed *Entry) {
 
 // supersedeAfter stops the successors of a notice whose message went out after all.
 func (c *Chain) supersedeAfter(sent *Entry) {
-	if last := c.Last(); last != sent && sameCustomer(sent, last) && last.MayCancel() == nil {
+	if last := c.Last(); last != sent && c.tells(sent, last) && last.MayCancel() == nil {
 		last.Stop(notice.Canceled, "a late receipt showed that "+sent.ID+" did go out", "")
 		last.Superseded = true
 	}

@@ -70,6 +70,7 @@ type Entry struct {
 
 	// ResendOf names the predecessor, and ResentAs the successor.
 	ResendOf, ResentAs string
+	Edition            Edition
 	// AutoResend is 1 on a first automatic resend, 2 on the next, and 0 on any other notice.
 	AutoResend int
 	// Superseded marks a successor that was canceled because an earlier message went out after all.

@@ -20,7 +20,6 @@ var (
 	unkeyed = gateway.Contract{Name: "unkeyed", Account: "a"}
 	keyed   = gateway.Contract{Name: "keyed", Account: "a", KeyLifetime: 3 * time.Hour}
 
-	held    = &gateway.Error{Class: gateway.Held, Detail: "throttled"}
 	unknown = &gateway.Error{Class: gateway.Unknown, Detail: "timed out"}
 )
 

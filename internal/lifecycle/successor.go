@@ -37,7 +37,7 @@ func (c *Chain) Resend(e *Entry, correction Correction, confirmed Facts, by stri
 	}
 	next := c.add()
 	next.To, next.Text = cmp.Or(correction.To, e.To), cmp.Or(correction.Text, e.Text)
-	next.Channel, next.Mail = e.Channel, e.Mail
+	next.Channel, next.Mail, next.Edition = e.Channel, e.Mail, c.editionOf(next, e)
 	if correction.To != "" {
 		// A corrected number means that the successor goes as a text.
 		next.Channel, next.Mail = notice.SMS, Mail{}
@@ -59,6 +59,21 @@ func (c *Chain) Resend(e *Entry, correction Correction, confirmed Facts, by stri
 		next.Text, next.Mail = "", Mail{} // No post has fixed its words.
 	}
 	return next, nil
+}
+
+// editionOf names what a resend of e corrects after its place in the chain. A number that the chain has had keeps its edition.
+func (c *Chain) editionOf(next, e *Entry) Edition {
+	edition, place := e.Edition, len(c.Notices)-1
+	if next.Text != e.Text {
+		edition.Text = place
+	}
+	if next.To != e.To {
+		edition.Number = place
+		if i := slices.IndexFunc(c.Notices[:place], func(n *Entry) bool { return n.To == next.To }); i >= 0 {
+			edition.Number = c.Notices[i].Edition.Number
+		}
+	}
+	return edition
 }
 
 func corrected(before, after *Entry) string {
@@ -167,7 +182,7 @@ func (c *Chain) add() *Entry {
 		ID: fmt.Sprint(OriginalID(last.ID), "~", len(c.Notices)+1), State: notice.Pending, Timing: last.Timing, ResendOf: last.ID,
 		To: last.To, Text: last.Text, TimeZone: last.TimeZone, Brand: last.Brand, Order: last.Order,
 		Parcel: last.Parcel, Urgent: last.Urgent, Metadata: last.Metadata, TraceParent: last.TraceParent,
-		Wording: last.Wording, Email: last.Email, Channel: last.Channel, Mail: last.Mail,
+		Wording: last.Wording, Email: last.Email, Channel: last.Channel, Mail: last.Mail, Edition: last.Edition,
 		SendAfter: last.SendAfter, ExpiresAt: last.ExpiresAt, FreshFrom: last.FreshFrom, ReadyAt: last.Now,
 	}
 	if next.SendAfter.After(next.ReadyAt) {

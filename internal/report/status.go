@@ -34,6 +34,8 @@ type Status struct {
 	// those whose notice closed within Day and was not resent. Failures says more of the latter.
 	Untold   []Group   `json:"untold"`
 	Failures []Failure `json:"-"`
+	// UntoldTwice is by how many Untold's sum is too high, because a customer with several parcels is in it for each.
+	UntoldTwice int64 `json:"-"`
 	// Held and Doubts are about texts alone, as are Holds, Routes, LastProgress and the figures on long unconfirmed notices.
 	Held   []Held   `json:"held"`
 	Doubts []Doubts `json:"doubts"`

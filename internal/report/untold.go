@@ -79,6 +79,7 @@ func (s *Status) readUntold(batch *pgx.Batch) {
 		s.Untold = append(s.Untold, GroupFailures(s.Failures)...)
 		return err
 	})
+	batch.Queue(ledger.UntoldTwice(`now() - $1::interval`), Day).QueryRow(func(row pgx.Row) error { return row.Scan(&s.UntoldTwice) })
 	// A notice keeps its last refusal until its next turn, which behind a backlog can be long after the fault was mended.
 	// An open breaker posts nothing, so a refusal from before it opened still stands.
 	batch.Queue(`SELECT coalesce(n.fault, ''), n.brand, n.route, count(*), min(n.ready_at), `+

@@ -64,6 +64,8 @@ CREATE TABLE sendonce.notice (
     already_told boolean,
     metadata     jsonb,
     traceparent  text,
+    number_edition smallint, -- this and the next tell a chain's corrections apart, and outlive erasure; NULL as offered
+    text_edition   smallint,
 
     -- A notice with neither a number nor an address is erased, a withdrawal, or was already told.
     CONSTRAINT notice_is_whole_or_erased CHECK (CASE WHEN recipient IS NULL AND email IS NULL THEN body IS NULL AND data IS NULL
@@ -115,6 +117,7 @@ CREATE TABLE sendonce.open (
     new_jobs     integer     NOT NULL DEFAULT 0,
     job_canceled boolean     NOT NULL DEFAULT false, -- an operator cancelled its job, which is now gone
     superseded   boolean     NOT NULL DEFAULT false, -- canceled because an earlier message went out after all
+    successor    boolean     NOT NULL DEFAULT false, -- only then need a count of the untold read its chain
     state        text        COLLATE "C" NOT NULL DEFAULT 'pending',
     reason       text        NOT NULL DEFAULT '',
     channel      text        COLLATE "C" NOT NULL, -- this and the next are copies, so that counting a backlog reads no other table
@@ -271,7 +274,7 @@ SELECT n.*, coalesce(o.version, c.version) AS version, coalesce(o.job_id, c.job_
     coalesce(o.reason, c.reason) AS reason, coalesce(o.detail, c.detail) AS detail, coalesce(o.code, c.code) AS code, coalesce(o.fault, c.fault) AS fault,
     coalesce(o.attempts, c.attempts) AS attempts, coalesce(o.superseded, c.superseded) AS superseded, coalesce(o.stock_lines, c.stock_lines) AS stock_lines,
     coalesce(d.first_post_at, c.first_post_at) AS first_post_at, coalesce(d.last_post_at, c.last_post_at) AS last_post_at, coalesce(d.due_at, f.due_at) AS due_at,
-    o.ready_at, o.customer, o.looked_up, o.held_at, o.holds, o.new_jobs, o.job_canceled, o.twin, d.attempt, d.deadline, d.spent, d.lookups, d.key_void, d.doubts, d.awaiting,
+    o.ready_at, o.customer, o.looked_up, o.held_at, o.holds, o.new_jobs, o.job_canceled, o.successor, o.twin, d.attempt, d.deadline, d.spent, d.lookups, d.key_void, d.doubts, d.awaiting,
     c.closed_at, c.message_id, c.listed_as, c.resent_as, c.absence, c.unwanted, c.stopped_in_doubt, c.segments, c.price, c.currency, c.country,
     f.task, f.done, coalesce(p.route, 'default') AS route, p.gateway, p.account, p.workspace, p.sender_from, p.sender_service
 FROM sendonce.notice n

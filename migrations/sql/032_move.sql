@@ -46,9 +46,9 @@ WITH former AS MATERIALIZED (
     INSERT INTO sendonce.poster SELECT DISTINCT poster, p[1], p[2], p[3], p[4], p[5], p[6] FROM judged, LATERAL (SELECT posted_by) parts (p)
     WHERE poster IS NOT NULL ON CONFLICT DO NOTHING
 ), opened AS (
-    INSERT INTO sendonce.open (seq, version, job_id, ready_at, held_at, poster, attempts, holds, job_canceled, superseded,
+    INSERT INTO sendonce.open (seq, version, job_id, ready_at, held_at, poster, attempts, holds, job_canceled, superseded, successor,
         state, reason, channel, brand, stock_lines, twin, detail, code, fault, customer, place_at, place)
-    SELECT seq, version, job_id, ready_at, held_at, poster, attempts, CASE WHEN state <> 'unconfirmed' THEN tries ELSE 0 END, job_canceled, still_superseded,
+    SELECT seq, version, job_id, ready_at, held_at, poster, attempts, CASE WHEN state <> 'unconfirmed' THEN tries ELSE 0 END, job_canceled, still_superseded, resend_of IS NOT NULL,
         state, reason, channel, coalesce(brand, 'default'), stock_lines, doubt_key, nullif(detail, ''), code, nullif(fault, ''),
         sendonce.customer_of(coalesce(brand, 'default'), channel, recipient, email), coalesce(place_at, created_at), seq FROM judged WHERE is_open
 ), doubted AS (

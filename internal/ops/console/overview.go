@@ -69,7 +69,10 @@ func (c *console) overview(w http.ResponseWriter, r *http.Request) (err error) {
 	return render(w, http.StatusOK, "overview", page)
 }
 
-// Untold counts the customers in the ledger who have no text.
+// Customers counts those whom the Untold notices are for.
+func (p overviewPage) Customers() int64 { return p.Untold() - p.Status.UntoldTwice }
+
+// Untold counts the notices in the ledger whose customer has no text.
 func (p overviewPage) Untold() (sum int64) {
 	for _, group := range p.Status.Untold {
 		sum += group.Count
