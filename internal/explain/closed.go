@@ -19,6 +19,7 @@ const (
 
 	cannotFind = "If the customer cannot find it, check the number, and their blocked or filtered messages."
 	over       = "It will not be sent again by itself. "
+	movedOn    = "its parcel was withdrawn, or a later notice about it has gone"
 	replaced   = "Nothing needs doing: a later notice about its parcel took its place."
 )
 
@@ -108,7 +109,7 @@ var stopCauses = map[notice.Reason]string{
 	notice.Expired:  "it was out of date before we could send it",
 	notice.Canceled: "we canceled it",
 	notice.Absent:   "it was lost on its way to our provider",
-	notice.Replaced: "we sent you a later message about this parcel instead",
+	notice.Replaced: "a later message about this parcel took its place",
 	notice.TooMany:  "we had already sent you as many messages as we allow in a day",
 }
 

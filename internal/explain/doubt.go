@@ -117,6 +117,8 @@ func (t teller) noAutoResend(e *lifecycle.Entry) string {
 		return "automatic resends are off"
 	case e.AutoResend >= e.Timing.AutoResends:
 		return "its automatic resends are spent"
+	case e.Overtaken():
+		return movedOn
 	case t.Chain.Suspended:
 		return "automatic resends are suspended"
 	}

@@ -123,6 +123,8 @@ func (t teller) fallback(e *lifecycle.Entry, failsAt time.Time) (goes bool, next
 		return false, none + "the customer has had one."
 	case e.Reason == notice.Canceled || e.Unwanted:
 		return false, none + "it was canceled."
+	case e.Overtaken():
+		return false, none + movedOn + "."
 	case f.expires:
 		return false, none + "the notice expires first."
 	case f.blocked != "":
@@ -153,6 +155,8 @@ func (t teller) noFallback(e *lifecycle.Entry) string {
 		return ""
 	case e.Reason == notice.Canceled || e.Reason == notice.Expired || e.Reason == notice.Blocked && !e.BlockedByCountry() || e.Unwanted || e.StoppedInDoubt:
 		return noMailAfterStop(e)
+	case e.Overtaken():
+		return " No email follows, because " + movedOn + "."
 	case e.Expired():
 		return " No email follows, because the notice has expired."
 	case t.Chain.Mailed():

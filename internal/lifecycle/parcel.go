@@ -56,8 +56,8 @@ func (e *Entry) later(meets func(Later) bool) string {
 	return ""
 }
 
-// overtaken reports whether the parcel's story has moved on, so that no rule may give the notice a successor.
-func (e *Entry) overtaken() bool { return e.withdrawn() || e.later(Later.posted) != "" }
+// Overtaken reports whether the parcel's story has moved on, so that no rule may give the notice a successor.
+func (e *Entry) Overtaken() bool { return e.withdrawn() || e.later(Later.posted) != "" }
 
 // FollowParcel cancels an open notice whose parcel was withdrawn, and has a pending one give way to a later one.
 func (e *Entry) FollowParcel() {

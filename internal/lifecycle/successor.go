@@ -104,7 +104,7 @@ func (e *Entry) droppedForOurFault() bool {
 // followIfDue gives the last notice its successor by rule, which keeps its deadline: a resend, or else a mail.
 func (c *Chain) followIfDue() {
 	last := c.Last()
-	if last.MayResend() != nil || c.Reached(last) != nil || last.Expired() || last.Unwanted || last.overtaken() {
+	if last.MayResend() != nil || c.Reached(last) != nil || last.Expired() || last.Unwanted || last.Overtaken() {
 		return
 	}
 	failed, resends := last, last.AutoResend+1

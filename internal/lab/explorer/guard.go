@@ -28,6 +28,13 @@ const (
 	catchUpWait   guard = "a catch-up waits for the last posts"
 	gapLookup     guard = "a notice looks itself up in a gap"
 	mailInGap     guard = "a mail that may have gone in a gap is not repeated"
+
+	limits              guard = "a post reads its customer's count"
+	countInCommit       guard = "a limit counts in the commit that begins a post"
+	order               guard = "a text waits for an earlier one that can go"
+	replacedStandsAside guard = "no text waits for one that gives way to it"
+	laterNotice         guard = "a later notice about a parcel replaces an earlier one"
+	withdrawal          guard = "a withdrawal cancels its parcel's notices"
 )
 
 func (w *world) has(g guard) bool { return w.without != g }

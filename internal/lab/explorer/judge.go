@@ -20,6 +20,9 @@ const (
 	falseSent       = "a notice is given a message that is not its own"
 	onlyForward     = "a state moves backward"
 	noTextAfterStop = "a text begins after a STOP"
+	tooMany         = "a phone gets more than its limit"
+	outOfOrder      = "a text passes an earlier one"
+	staleNews       = "a notice goes though its parcel's story has moved on"
 )
 
 func (w *world) require(holds bool, failure string) {
@@ -107,17 +110,21 @@ func (w *world) judgeWords(chain *lifecycle.Chain) {
 	about := w.row(said.About.ID)
 	w.require(says("text arrived") == p.arrived, `"arrived" is false of the phone`)
 	w.require(!says("text is on its way") && !says("Your text left us") || p.underWay, `"on its way" is false of the phone`)
-	w.require(!strings.Contains(said.Next, "Nothing needs doing") || told, `"nothing needs doing" is said of a customer who is untold`)
+	w.require(!strings.Contains(said.Next, "Nothing needs doing") || told || last.Reason == notice.Replaced, `"nothing needs doing" is said of a customer who is untold`)
 	w.require(!p.outdated || says("An earlier text had other words"), "nothing says that an earlier text was wrong")
 	w.require(!p.outdated || !p.arrived || says("the later text is the right one"), "nothing says which of two texts is right")
 	w.require(!says("was not sent, because you replied STOP") || slices.ContainsFunc(w.rows, func(r row) bool { return r.byReply }), "a reply is blamed that came later")
 	w.require(!says("was not sent") || slices.ContainsFunc(chain.Notices, func(e *lifecycle.Entry) bool { return e.State == notice.NotSent }), `"not sent" is said with no evidence`)
+	w.require(!says("we sent you a later message") || slices.ContainsFunc(w.messages, func(m message) bool { return place(m.author) > place(last.ID) }), "a later message is claimed that never went")
+	overtaken := w.overtaken(w.row(last.ID))
+	w.require(!overtaken || !last.State.InDoubt() || !says("email you instead") && (w.keyed || !says("will send it again")), "a successor is promised that no rule will make")
 	w.require(told || about.meant == w.row(last.ID).meant, "an untold customer hears of another number or text")
 
 	// The count of the untold is SQL, which the mirror holds to told. This is what a bulk resend goes by.
 	w.require(told == (chain.Reached(last) != nil) || p.mailed, "the rules and the phone differ on whether the customer was told")
-	failed := last.State == notice.Undelivered || last.State == notice.NotSent && last.Reason != notice.Canceled && last.Reason != notice.Expired
-	w.require(told || !failed || last.Email == "" || last.ByEmail() || last.Unwanted || last.Expired() || chain.Mailed(), "no mail follows a text that failed")
+	failed := last.State == notice.Undelivered || last.State == notice.NotSent && slices.Contains([]notice.Reason{notice.Rejected, notice.OptedOut, notice.Absent}, last.Reason)
+	// What overtook a notice may since have failed, so a parcel's are left out.
+	w.require(told || !failed || w.parcel || last.Email == "" || last.ByEmail() || last.Unwanted || last.Expired() || chain.Mailed(), "no mail follows a text that failed")
 }
 
 func (w *world) tell(chain *lifecycle.Chain) explain.Answer {

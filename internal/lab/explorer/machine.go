@@ -85,15 +85,20 @@ func (w *world) screen(id string) {
 	}
 	var wait time.Duration
 	w.change(id, func(e *lifecycle.Entry) {
-		e.Expire()
+		e.StopIfUnwanted(false)
 		e.HonourOptOuts(optout.SenderOf(w.contract()))
 		if e.GiveUpOnMail(); !e.ByEmail() {
 			e.GiveUpIfStuck(w.contract())
 		}
-		wait = e.WaitOutSuspension(&lifecycle.Chain{Suspended: w.suspended})
+		if wait = e.AwaitTurn(); wait == 0 {
+			wait = e.WaitOutSuspension(&lifecycle.Chain{Suspended: w.suspended})
+		}
 	})
 	e := w.read(id)
 	if e.State == notice.Pending && wait == 0 || e.State == notice.Sending && !e.InFlight() {
+		if e.State == notice.Pending {
+			w.judgeTurn(w.row(id))
+		}
 		j := job{read: e}
 		if w.mirror != nil {
 			j.mirrored = w.mirror.load(id)
@@ -225,6 +230,7 @@ func (w *world) take(post message) int {
 		}
 	}
 	w.judgePost(post)
+	w.judgeLimit(post)
 	post.at = w.now
 	w.messages = append(w.messages, post)
 	return len(w.messages) - 1
@@ -373,13 +379,13 @@ func (w *world) decide() {
 	case l.read.State != notice.Unconfirmed:
 	case l.mayRepost:
 		w.change(l.read.ID, func(e *lifecycle.Entry) {
-			e.Expire()
+			e.StopIfUnwanted(false)
 			e.NewRound(l.read, w.contract())
 		})
 	case l.controlled && l.read.Settled():
 		w.change(l.read.ID, func(e *lifecycle.Entry) {
 			read := l.read
-			if e.Expire(); !w.has(samePosts) {
+			if e.StopIfUnwanted(false); !w.has(samePosts) {
 				read = e
 			}
 			e.CloseAbsent(read, lifecycle.Proved, "", "Absent.")

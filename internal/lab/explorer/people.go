@@ -72,6 +72,7 @@ func (w *world) forget(to string) {
 		if e := *r.Entry; theirs[r.ID] && erasable(&e) {
 			e.To, e.Text, e.Email, e.Mail = "", "", "", lifecycle.Mail{}
 			w.rows[i].Entry = &e
+			w.uncount(e.ID)
 		}
 	}
 	if w.mirror != nil {
@@ -100,7 +101,7 @@ const (
 
 var corrections = map[string]lifecycle.Correction{correctNumber: {To: otherNumber}, correctText: {Text: otherWords}}
 
-// operatorSteps act on the first chain alone, as its twin's is just like it.
+// operatorSteps act on the first chain alone, which keeps the search small.
 func (w *world) operatorSteps() (steps []step) {
 	if p := w.page; p != nil {
 		return []step{{"the operator confirms the " + p.action + " of " + p.id, 0, (*world).confirm}}
@@ -149,6 +150,7 @@ func (w *world) confirm() {
 	}
 	if len(w.rows) > rows && p.action != declareAbsent {
 		// Whoever corrects a notice wants it sent, whatever went before.
-		w.row(w.chain(p.id).Last().ID).knowing = p.told || p.action != resend
+		made := w.row(w.chain(p.id).Last().ID)
+		made.byHand, made.knowing = true, p.told || p.action != resend
 	}
 }

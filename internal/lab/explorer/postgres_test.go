@@ -89,6 +89,15 @@ func (p *postgres) forget(number string) {
 	require.NoError(p, err)
 }
 
+func (p *postgres) withdraw() {
+	p.offer(notice.Notice{ID: "withdrawal", Parcel: "parcel", Withdraw: true})
+}
+
+func (p *postgres) offer(n notice.Notice) {
+	_, err := enqueue.Tx(p.Context(), p.ledger.Pool(), n)
+	require.NoError(p, err)
+}
+
 // mirrored empties the ledger, and gives it the notices of a new world.
 func mirrored(t *testing.T, pool *pgxpool.Pool, in scene) (*postgres, *world) {
 	in.allowed, in.most = machines|operators|wishes, pathLength
@@ -99,10 +108,10 @@ func mirrored(t *testing.T, pool *pgxpool.Pool, in scene) (*postgres, *world) {
 	}
 	p.setClock(w.now)
 	for _, r := range w.rows {
-		_, err := enqueue.Tx(p.Context(), p.ledger.Pool(), notice.Notice{ID: r.ID, To: r.To, Text: r.Text, Email: r.Email})
-		require.NoError(p, err)
+		offered := ledger.RecordOf(r.Entry)
+		p.offer(notice.Notice{ID: r.ID, To: r.To, Text: r.Text, Email: r.Email, Parcel: r.Parcel, Priority: offered.Priority})
+		p.exec(`UPDATE lab.entry SET fresh_from = $1, ready_at = $2 WHERE id = $3`, r.FreshFrom, r.ReadyAt, r.ID)
 	}
-	p.exec(`UPDATE lab.entry SET created_at = $1, fresh_from = $1, ready_at = $1`, w.now)
 	w.mirror = p
 	return p, w
 }
@@ -119,12 +128,15 @@ func (p *postgres) compare(w *world) {
 		for i, e := range want.Notices {
 			require.Equal(p, string(w.entry(nil, e)), string(w.entry(nil, got.Notices[i])), path)
 			require.Equal(p, e.Edition, got.Notices[i].Edition, path)
+			require.Equal(p, e.Customer.Ahead, got.Notices[i].Customer.Ahead, path)
+			require.Len(p, got.Notices[i].Customer.Counted, len(e.Customer.Counted), path)
+			require.Len(p, got.Notices[i].Story.Later, len(e.Story.Later), path)
 		}
 		require.Equal(p, want.Suspended, got.Suspended, path)
 		require.Equal(p, w.tell(want).ForCustomer, w.tell(got).ForCustomer, path)
 
 		last := want.Last()
-		if mailLongInDoubt := last.ByEmail() && last.State == notice.Unconfirmed && w.now.Sub(last.LastPost) > report.Day; !w.told(id) && !mailLongInDoubt {
+		if mailLongInDoubt := last.ByEmail() && last.State == notice.Unconfirmed && w.now.Sub(last.LastPost) > report.Day; !w.told(id) && !mailLongInDoubt && last.Reason != notice.Replaced {
 			untold++
 			if counted := want.Outcome(); counted.Erased() {
 				customers[id] = true
@@ -147,6 +159,7 @@ func clocked(t *testing.T) *pgxpool.Pool {
 	url := pgtest.Migrated(t)
 	pgtest.Exec(t, url, `CREATE TABLE lab.clock (at timestamptz PRIMARY KEY); INSERT INTO lab.clock VALUES (now());
 		CREATE FUNCTION lab.now() RETURNS timestamptz LANGUAGE sql STABLE AS 'SELECT at FROM lab.clock';
+		ALTER TABLE sendonce.notice ALTER created_at SET DEFAULT lab.now();
 		DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET search_path = lab, pg_catalog', current_database()); END $$`)
 	pgtest.SetDefault(t, url, "jit", "off")
 	return pgtest.Pool(t, url)
@@ -166,7 +179,7 @@ func TestPostgresAgreesWithTheModelAtEveryStep(t *testing.T) {
 	pool := clocked(t)
 	for seed := range *paths {
 		random := rand.New(rand.NewPCG(seed, 0))
-		p, w := mirrored(t, pool, scene{keyed: seed&1 != 0, email: seed&2 != 0, autoResends: int(seed >> 2 & 1), twins: seed%3 == 0})
+		p, w := mirrored(t, pool, scene{keyed: seed&1 != 0, email: seed&2 != 0, autoResends: int(seed >> 2 & 1), twins: seed%5 == 0, parcel: seed%5 == 1, limited: seed%5 == 2})
 		for len(p.path) < pathLength {
 			// What ends a story early is taken seldom.
 			steps := w.steps()

@@ -5,6 +5,7 @@
 //	store.go     the ledger, in memory
 //	machine.go   what the workers, the reconciler and the gateway can do next
 //	people.go    what the customer and an operator can do next
+//	customer.go  the limit and the order of one phone's texts, and their parcel
 //	judge.go     what must hold of the phone, and of what is said about it
 //	guard.go     the guards, each of which a scene can leave out
 package explorer
@@ -24,7 +25,7 @@ type step struct {
 }
 
 func (w *world) steps() []step {
-	all := slices.Concat(w.workerSteps(), w.gatewaySteps(), w.reconcilerSteps(), w.databaseSteps(), w.customerSteps(), w.operatorSteps())
+	all := slices.Concat(w.workerSteps(), w.gatewaySteps(), w.reconcilerSteps(), w.databaseSteps(), w.customerSteps(), w.operatorSteps(), w.shopSteps())
 	return slices.DeleteFunc(all, func(s step) bool { return s.trouble != 0 && (s.trouble&w.allowed == 0 || w.spent == w.most) })
 }
 

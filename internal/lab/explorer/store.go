@@ -13,16 +13,23 @@ import (
 
 // database is what a backup holds. Its rows are in the order of their chains.
 type database struct {
-	rows      []row
-	suspended bool
+	rows        []row
+	suspended   bool
+	counts      []count
+	withdrawnAt time.Time
+}
+
+func (d database) copy() *database {
+	d.rows = slices.Clone(d.rows)
+	return &d
 }
 
 // row is a stored notice, with what the judge knows of it and erasure does not reach.
 type row struct {
 	*lifecycle.Entry
 	meant content
-	// knowing is set if an operator asked for it on a page that showed the customer as told.
-	knowing bool
+	// byHand is set if an operator asked for it, and knowing if their page showed the customer as told.
+	byHand, knowing bool
 	// byReply is set if the customer's own STOP stood when it closed.
 	byReply bool
 }
@@ -36,6 +43,7 @@ type mirror interface {
 	changeChain(id string, change func(*lifecycle.Chain, *lifecycle.Entry) error, want error)
 	hear(word optout.Word)
 	forget(number string)
+	withdraw()
 }
 
 func (w *world) pass(d time.Duration) {
@@ -56,6 +64,7 @@ func (w *world) read(id string) *lifecycle.Entry {
 	if e.OptOuts = (optout.Standing{}); e.To == number && len(w.words) > 0 && w.has(optOuts) {
 		e.OptOuts = optout.History{Words: w.words}.Standing(e.To, e.Brand)
 	}
+	w.meet(&e)
 	e.Face(w.standing)
 	e.Synced(w.now)
 	return &e
@@ -97,6 +106,9 @@ func (w *world) apply(id string, change func(*lifecycle.Chain, *lifecycle.Entry)
 	if e.Unsaved.Was.State == notice.Pending && e.State == notice.Sending && w.twinInDoubt(e) {
 		return ledger.ErrTwinInDoubt
 	}
+	if w.countTaken(e) {
+		return ledger.ErrStale
+	}
 	if owner := w.owner(e.MessageID); e.MessageID != "" && owner != nil && owner.ID != id && w.has(oneOwner) {
 		return lifecycle.ErrMessageTaken
 	}
@@ -122,6 +134,7 @@ func (w *world) store(e *lifecycle.Entry) {
 		r.byReply = e.Reason == notice.OptedOut && w.stoppedBy(optout.ByReply)
 	}
 	w.suspended = w.suspended || e.Unsaved.Incident == lifecycle.Overturned && !e.ByEmail() && e.Account != ""
+	w.storeCount(e)
 	e.Saved(e.Version+1, w.now)
 	r.Entry = e
 	w.outdate(e.ID)
@@ -153,13 +166,13 @@ func (w *world) databaseSteps() []step {
 	switch {
 	case w.backup != nil:
 		return []step{{"the database goes back to the backup", 0, func(w *world) {
-			w.database, w.backup = database{slices.Clone(w.backup.rows), w.backup.suspended}, nil
+			w.database, w.backup = *w.backup.copy(), nil
 			w.standing = lifecycle.Standing{Era: "restored", Halt: notice.WaitCatchingUp, Gaps: []lifecycle.Gap{{ID: 1, NoticedAt: w.now}}}
 			// A write that was decided in another era is refused.
 			w.jobs, w.lookup = slices.DeleteFunc(w.jobs, func(j job) bool { return j.phase == hasRead }), nil
 		}}}
 	case !w.rolledBack():
-		return []step{{"a backup is taken", rollbacks, func(w *world) { w.backup = &database{slices.Clone(w.rows), w.suspended} }}}
+		return []step{{"a backup is taken", rollbacks, func(w *world) { w.backup = w.copy() }}}
 	case w.standing.Halt == "" || w.lagging || w.has(catchUpWait) && w.now.Sub(w.standing.Gaps[0].NoticedAt) < tick:
 		return nil
 	}

@@ -18,17 +18,19 @@ const (
 	carriers                       // A message is dropped or undelivered, or arrives after all.
 	processes                      // A worker crashes or freezes, River runs a job twice, or two days pass.
 	operators                      // An operator opens a page, and acts on it at any later time.
-	wishes                         // An opt-out, a START or an erasure.
+	wishes                         // An opt-out, a START, an erasure or a withdrawal.
 	rollbacks                      // The database goes back to a backup.
 )
 
 // scene is the settings, and the bound of a search.
 type scene struct {
-	keyed, twins, email bool
-	autoResends         int
-	allowed             troubles
-	most                int32
-	without             guard
+	keyed, email bool
+	// Each of these adds a second notice: with the same words, later about the same parcel, or urgent and past a limit of one.
+	twins, parcel, limited bool
+	autoResends            int
+	allowed                troubles
+	most                   int32
+	without                guard
 }
 
 const (
@@ -91,12 +93,15 @@ type content struct{ to, text string }
 
 func newWorld(in scene) *world {
 	w := &world{scene: &in, now: time.Now().Truncate(time.Second), timing: &lifecycle.Timing{
-		Attempts: 2, AttemptTimeout: 5 * time.Minute, ReconcileEvery: 15 * time.Second, Settle: settle, ExpireAfter: expireAfter, AutoResends: in.autoResends,
+		Attempts: 2, AttemptTimeout: 5 * time.Minute, ReconcileEvery: 5 * time.Minute, Settle: settle, ExpireAfter: expireAfter, AutoResends: in.autoResends,
 	}}
 	if !w.has(settleTime) {
 		w.timing.Settle = 0
 	}
-	for _, id := range w.originals() {
+	if in.limited {
+		w.timing.CustomerLimit = 1
+	}
+	for i, id := range w.originals() {
 		e := &lifecycle.Entry{
 			ID: id, To: number, Text: words, Brand: lifecycle.Default, Route: lifecycle.Default, Channel: notice.SMS,
 			State: notice.Pending, CreatedAt: w.now, FreshFrom: w.now, ReadyAt: w.now, Timing: w.timing,
@@ -104,13 +109,20 @@ func newWorld(in scene) *world {
 		if in.email {
 			e.Email = address
 		}
-		w.rows = append(w.rows, row{Entry: e, meant: content{number, words}})
+		if in.parcel {
+			// The later one is not due at first, so that either may be posted before the other.
+			e.Parcel, e.ReadyAt = "parcel", w.now.Add(time.Duration(i)*settle/2)
+		}
+		if i > 0 && !in.twins {
+			e.Text, e.Urgent = "Your order is at your door.", in.limited
+		}
+		w.rows = append(w.rows, row{Entry: e, meant: content{e.To, e.Text}})
 	}
 	return w
 }
 
 func (w *world) originals() []string {
-	if w.twins {
+	if w.twins || w.parcel || w.limited {
 		return []string{"a", "b"}
 	}
 	return []string{"a"}
@@ -176,7 +188,7 @@ func (w *world) keyAge(at time.Time) int {
 // entry is the part of a state's identity that the ledger stores. Postgres must agree with it.
 func (w *world) entry(k identity, e *lifecycle.Entry) identity {
 	k = k.text(e.ID, e.To, e.Text, e.Email, string(e.Channel), string(e.State), string(e.Reason), string(e.Fault), e.MessageID, string(e.Absence), e.ResentAs).
-		flags(e.Superseded, e.Unwanted, w.now.After(e.Expiry())).counts(e.AutoResend)
+		flags(e.Superseded, e.Unwanted, w.now.After(e.Expiry()), e.State == notice.Pending && e.ReadyAt.After(w.now)).counts(e.AutoResend)
 	if e.State.InDoubt() {
 		k = k.flags(e.KeyVoid, w.now.Before(e.Deadline), w.now.Before(e.SettlesAt()), e.State == notice.Sending && w.now.Before(e.DueAt), e.Current == 0, e.Doubt()%2 == 0).
 			counts(len(e.Doubts), slices.Index(e.Doubts, e.Current), e.Spent, w.keyAge(e.FirstPost))
@@ -191,9 +203,12 @@ func (w *world) identify(k identity) identity {
 		if db == nil {
 			continue
 		}
-		k = k.flags(db.suspended).counts(len(db.rows))
+		k = k.flags(db.suspended, db.withdrawnAt.IsZero()).counts(len(db.rows), len(db.counts))
+		for _, c := range db.counts {
+			k = k.text(c.id).counts(int(c.Nth)).flags(w.now.Sub(c.At) < lifecycle.LimitWindow)
+		}
 		for _, r := range db.rows {
-			k = w.entry(k, r.Entry).text(r.meant.to, r.meant.text).flags(r.knowing, r.byReply, r.LookedUp > 0)
+			k = w.entry(k, r.Entry).text(r.meant.to, r.meant.text).flags(r.knowing, r.byHand, r.byHand && r.CreatedAt.After(db.withdrawnAt), r.byReply, r.LookedUp > 0)
 			for _, word := range w.words {
 				k = k.flags(r.Reason == notice.OptedOut && word.At.After(r.ClosedAt))
 			}
@@ -209,7 +224,7 @@ func (w *world) identify(k identity) identity {
 		k = k.text(m.author, m.to, m.text, string(m.fate)).flags(m.mail, m.dropped, m.keyVoid).counts(w.keyAge(m.at))
 	}
 	for _, j := range w.jobs {
-		k = k.text(j.read.ID, j.receipt.MessageID, string(j.receipt.State)).counts(int(j.phase)).flags(j.attempt.Posts, j.stale)
+		k = k.text(j.read.ID, j.receipt.MessageID, string(j.receipt.State)).counts(int(j.phase), len(j.read.Customer.Counted)).flags(j.attempt.Posts, j.stale)
 		if j.failure != nil {
 			k = k.text(j.failure.Detail)
 		}
