@@ -54,7 +54,7 @@ func (c *Config) database() []setting {
 	return []setting{{
 		name: "DATABASE_URL", secret: true, read: into(&c.DatabaseURL, postgresURL),
 		meaning: "The Postgres database in which sendonce keeps everything. Required.",
-		advice:  "sendonce uses only the schema `sendonce`. `serve` refuses a schema that is older or newer than its own. A database that forgets commits, as after failover to an asynchronous replica, can lose a notice or text a customer twice.",
+		advice:  "sendonce uses only the schema `sendonce`. `serve` refuses a schema that is older or newer than its own. After a restart or a restore of the database, sending waits for [a catch-up](restore.md).",
 	}, {
 		name: "SENDONCE_POLL_ONLY", fallback: "false", read: into(&c.PollOnly, boolean),
 		meaning: "Look for new work on a timer, and never use Postgres's `LISTEN`.",

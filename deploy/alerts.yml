@@ -28,6 +28,39 @@ groups:
           next: sendonce doctor
           runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncedatabaseunwritable
 
+      - alert: SendonceLedgerMoved
+        expr: max by (job, brand) (sendonce_alarm{name="SendonceLedgerMoved"}) > 0
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "The database was restored or copied, and waits for a person."
+          next: sendonce status
+          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendonceledgermoved
+
+      - alert: SendonceCatchUpStalled
+        expr: max by (job, brand) (sendonce_alarm{name="SendonceCatchUpStalled"}) > 0
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "Sending waits for a catch-up that does not end."
+          next: sendonce doctor
+          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncecatchupstalled
+
+      - alert: SendonceCommitsLost
+        expr: max by (job, brand) (sendonce_alarm{name="SendonceCommitsLost"}) > 0
+        for: 1m
+        keep_firing_for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: "The database may have lost its last commits."
+          next: sendonce status
+          runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncecommitslost
+
       - alert: SendonceSenderRefused
         expr: max by (job, brand) (sendonce_alarm{name="SendonceSenderRefused"}) > 0
         for: 1m

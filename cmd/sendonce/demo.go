@@ -16,7 +16,8 @@ func demoCommand() *cobra.Command {
 		Short: "Show sendonce at work on a simulated gateway, with no set-up",
 		Long: `Start a private Postgres, a simulated gateway and the real service. Play a lost
 reply, a slow gateway, a vanished request, a bad number and, on Twilio, a failover
-to Bird. Play a template, a reply, a STOP, and a landline that gets an email.
+to Bird. Play a template, a reply, a STOP, a landline that gets an email, and a
+database that is rolled back to a snapshot.
 Compare what sendonce says with what the customers received, and its report with
 what the gateway charged. Automatic resends are on. Then stay up until Ctrl-C,
 with the console, phones to reply from, and a sample notice in every state.

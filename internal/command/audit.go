@@ -30,9 +30,8 @@ notice and has not been set aside, if redaction keeps it from judging, or if an 
 cannot be read. With --fix it also does if the log was purged, or if a message in
 Twilio's queue could be out of sight.
 
-It cannot see what the gateway has not listed yet, and it cannot see mail at all:
-it only lists the pending mails. After restoring a backup, do not start serve until
-you have read the steps in docs/audit.md.`,
+It cannot see mail, or what the gateway has not listed yet. A restored backup needs
+no audit: see "sendonce resume --help".`,
 		Example: `  sendonce audit --since 24h
   sendonce audit --since 2026-03-01T02:00:00Z --fix`,
 		Args: cobra.NoArgs,
@@ -116,13 +115,13 @@ func auditProblems(found audit.Report, fixing bool) (problems []error) {
 		": the message must be our sender's, unowned, made since --since, and match the notice's number, text and brand")
 	add(found.StaleToken, "the token of --set-aside was refused: the unmatched messages are no longer the ones that it was printed for")
 	add(len(found.Unexplained) > 0, "no notice matches "+counted(len(found.Unexplained), "message")+" from our sender. "+
-		"A notice that is offered later would text that customer twice: offer the missing ones while paused, and audit again. "+
+		"If the database has forgotten their notices, see docs/restore.md. "+
 		"If none is a notice's, audit again with --since "+stamp(&found.Since)+" --set-aside "+found.SetAsideToken)
 	add(found.Redacted > 0, "redaction keeps the audit from judging "+counted(found.Redacted, "message")+", so a pending notice may have been sent already")
 	return problems
 }
 
-// auditBlindSpots fail only --fix, whose success says that sending may resume.
+// auditBlindSpots fail only --fix, whose success says that the ledger lacks no message.
 func auditBlindSpots(found audit.Report, queueEmpty bool) (problems []error) {
 	if found.QueueUnseen && !queueEmpty {
 		problems = append(problems, errors.New("a message that still waits in the gateway's queue may be listed behind the account's older history, "+

@@ -34,24 +34,6 @@ func printAudit(p *page, found audit.Report) {
 		p.row()
 		p.row("Messages that the ledger knows from this time are gone from the gateway's log, so others may be too.")
 	}
-	printPendingMails(p, found.PendingMails)
-}
-
-func printPendingMails(p *page, mails []audit.PendingMail) {
-	if len(mails) == 0 {
-		return
-	}
-	p.row()
-	p.row("PENDING MAIL", "ITS MESSAGE-ID STARTS WITH")
-	for _, mail := range mails[:min(len(mails), shownRows)] {
-		p.row(mail.NoticeID, mail.Key+"@")
-	}
-	if len(mails) > shownRows {
-		p.row("… and " + number(len(mails)-shownRows) + " more; --json lists all.")
-	}
-	p.row()
-	p.row("Mail cannot be audited, so after a restore these may have gone before.")
-	p.row("Look for them in your mail provider's log, and cancel those that did before you resume.")
 }
 
 func accountNote(account audit.AccountReport) string {

@@ -62,7 +62,6 @@ func TestTheWayBackFromARestoredBackup(t *testing.T) {
 
 		shop.Options.Env["DATABASE_URL"] = restored
 		sh := shellAt(t, shop)
-		sh.ok("pause")
 		shop.Start()
 		offer(neverSent...)
 		offer(sentSince...)
@@ -70,10 +69,10 @@ func TestTheWayBackFromARestoredBackup(t *testing.T) {
 		sh.ok("cancel", "shipped-10")
 		before := decoded[audit.Report](t, sh.fails("--fix adopts", "audit", "--since", "1h", "--json").stdout)
 		require.Equal(t, []int{22, 6, 16}, []int{before.Messages, before.Owned, before.Remaining()})
-		require.Regexp(t, `not_sent +shipped-10 .*adopted`, sh.ok("audit", "--since", "1h", "--fix"))
+		require.Regexp(t, `in_doubt +shipped-10 .*adopted`, sh.ok("audit", "--since", "1h", "--fix"))
 		require.Contains(t, sh.ok("show", "shipped-10"), "by an audit")
 		shop.Stop()
-		sh.ok("resume")
+		sh.ok("resume", "--real")
 		drain(28)
 
 		for n := range 25 {

@@ -8,9 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sendonce/sendonce/internal/home"
 	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/operator"
+	"github.com/sendonce/sendonce/internal/report"
+	"github.com/sendonce/sendonce/notice"
 )
 
 func pauseCommand(env environment) *cobra.Command {
@@ -58,12 +61,29 @@ func withPauseFlags(env environment, paused bool, cmd *cobra.Command) *cobra.Com
 }
 
 func pauseReport(ctx context.Context, store *ledger.Ledger, scope installation.Pause, paused bool) ([]string, error) {
-	subject, resume := describePause(scope)
-	if paused {
-		return []string{fmt.Sprintf("%s is paused. `%s` starts it again.", subject, resume)}, nil
+	progress, err := home.Of(store).Progress(ctx)
+	if err != nil {
+		return nil, err
 	}
-	lines := []string{subject + " is resumed."}
-	left, err := installation.Of(store).Pauses(ctx)
+	subject, resume := describePause(scope)
+	switch {
+	case paused && progress.Halt == notice.WaitMoved:
+		return []string{subject + " is paused.", progress.Why(), progress.Due(), fmt.Sprintf("After that, `%s` ends the pause.", resume)}, nil
+	case paused:
+		return []string{fmt.Sprintf("%s is paused. `%s` starts it again.", subject, resume)}, nil
+	case progress.Halt != "":
+		return withPauses(ctx, store, subject+" is no longer paused.", strings.TrimSpace(progress.Why()+" "+progress.Due()))
+	}
+	return withPauses(ctx, store, subject+" is resumed.")
+}
+
+// withPauses adds a line for each pause that remains.
+func withPauses(ctx context.Context, store *ledger.Ledger, lines ...string) ([]string, error) {
+	status, err := report.Of(store).Status(ctx)
+	left := status.Pauses
+	if whole, found := status.WholePause(); found {
+		left = append(left, whole)
+	}
 	for _, pause := range left {
 		subject, resume := describePause(pause)
 		lines = append(lines, fmt.Sprintf("%s is still paused: `%s`.", subject, resume))

@@ -2,6 +2,7 @@ package command
 
 import (
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -47,7 +48,11 @@ texted twice. With --copy it cancels its open notices, and is a ledger of its ow
 		if err != nil {
 			return err
 		}
-		return printPage(cmd.OutOrStdout(), func(p *page) { p.row(said) })
+		lines, err := withPauses(cmd.Context(), on.ledger, said)
+		if err != nil {
+			return err
+		}
+		return printPage(cmd.OutOrStdout(), func(p *page) { p.row(strings.Join(lines, " ")) })
 	})
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {

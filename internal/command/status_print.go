@@ -57,6 +57,12 @@ func (s statusReport) printUntold(p *page) {
 }
 
 func (s statusReport) printSending(p *page) {
+	if s.Home.Halt != "" {
+		p.row("Sending", s.Home.Why())
+	}
+	if due := s.Home.Due(); due != "" {
+		p.row("", due)
+	}
 	if pause, found := s.WholePause(); found {
 		p.row("Sending", "paused for "+age(s.Now, pause.Since)+pause.Byline()+"; `sendonce resume` starts it again")
 	}
@@ -78,7 +84,7 @@ func (s statusReport) printSending(p *page) {
 	if s.Stopped {
 		p.row("Service", "not running, or only taking notices; `sendonce serve` sends them")
 	}
-	if s.PausedAt == nil && len(s.Pauses)+len(s.Holds)+len(s.Held) == 0 {
+	if s.Home.Halt == "" && s.PausedAt == nil && len(s.Pauses)+len(s.Holds)+len(s.Held) == 0 {
 		p.row("Sending", "not paused or held")
 	}
 	for _, brand := range s.Brands {

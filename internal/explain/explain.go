@@ -8,6 +8,7 @@
 //	closed.go  the sentences for a notice that has an outcome
 //	mail.go    the sentences for a mail, and whether one will follow a text
 //	silent.go  the sentences for a withdrawal, and for a notice that was already told
+//	gap.go     the sentences for a notice whose post the database may have forgotten
 //	optout.go  why a number is opted out, and what that allows
 //	resend.go  what an operator should know before a resend
 //	clock.go   the customer's clock
@@ -116,6 +117,8 @@ func (t teller) about(r ledger.Record, subject string) Answer {
 	case r.State == notice.Sending && t.stopped:
 		predicate = "may or may not have gone out: we were interrupted while sending it."
 		next = "The service is not running, or only takes notices, so nothing happens to it. " + t.advise("start `sendonce serve`")
+	case mayBeForgotten(r):
+		predicate, next = t.forgotten(r)
 	case r.Entry.ByEmail():
 		predicate, next = t.mail(r)
 	case r.State == notice.Pending:

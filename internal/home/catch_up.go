@@ -118,35 +118,3 @@ func (h Store) ForgetGaps(ctx context.Context, reach time.Duration) error {
 		SELECT FROM sendonce.open o WHERE coalesce(o.looked_up, 0) < g.id AND (SELECT fresh_from FROM sendonce.notice WHERE seq = o.seq) < g.ended_at + $1)`, reach)
 	return err
 }
-
-// Progress is all that people are told of the ledger's home.
-type Progress struct {
-	Standing
-	// Since is when the halt was noticed, or its catch-up begun. It is zero until a replica has run.
-	Since time.Time `json:"since,omitzero"`
-	// Reading is set once the catch-up's wait is over. Messages and Strays count what it has read.
-	Reading  bool  `json:"reading"`
-	Messages int64 `json:"messages"`
-	Strays   int64 `json:"strays"`
-	// Problem is why a log cannot be read, since UnreadSince.
-	Problem     string    `json:"problem,omitempty"`
-	UnreadSince time.Time `json:"unread_since,omitzero"`
-	// Forgot is set for a day after a catch-up, which no person began, has found that commits since ForgotSince may be lost.
-	Forgot      Sign      `json:"forgot,omitempty"`
-	ForgotSince time.Time `json:"forgot_since,omitzero"`
-}
-
-// QueueProgress adds its reads to a batch.
-func QueueProgress(batch *pgx.Batch, into *Progress) {
-	batch.Queue(standingSQL).QueryRow(func(row pgx.Row) (err error) {
-		into.Standing, err = scanStanding(row)
-		return err
-	})
-	batch.Queue(`SELECT g.begun_at, g.until IS NOT NULL, r.*, lost.* FROM (
-			SELECT coalesce(sum(messages), 0)::bigint, coalesce(sum(strays), 0)::bigint, coalesce(max(problem), ''), min(failing_since) FROM sendonce.gap_reading) r
-		LEFT JOIN sendonce.gap g ON g.ended_at IS NULL, (SELECT coalesce(max(forgot), ''), min(mark) FROM sendonce.gap
-			WHERE forgot IS NOT NULL AND moved IS NULL AND begun_by IS NULL AND begun_at > now() - interval '1 day') lost`).QueryRow(func(row pgx.Row) error {
-		return row.Scan(postgres.Instant(&into.Since), &into.Reading, &into.Messages, &into.Strays, &into.Problem, postgres.Instant(&into.UnreadSince),
-			&into.Forgot, postgres.Instant(&into.ForgotSince))
-	})
-}

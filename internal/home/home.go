@@ -62,7 +62,7 @@ type Standing struct {
 	Mark time.Time `json:"mark"`
 	// CaughtUp names the brands that go on while others still catch up.
 	CaughtUp []string `json:"caught_up,omitempty"`
-	// Place tells this database from any copy of it.
+	// Place tells this database from any copy of it, but for one of its disk.
 	Place string `json:"-"`
 
 	unnoticed bool
@@ -71,6 +71,11 @@ type Standing struct {
 
 // Quiet reports whether the outbox and the webhooks must wait.
 func (s Standing) Quiet() bool { return s.Halt != "" && len(s.CaughtUp) == 0 }
+
+// Holds reports whether the brand's notices must wait.
+func (s Standing) Holds(brand string) bool {
+	return s.Halt != "" && !slices.Contains(s.CaughtUp, brand)
+}
 
 // Refuses reports whether the outlet is one that the ledger's original used.
 func (s Standing) Refuses(outlet string) bool { return slices.Contains(s.refused, digest(outlet)) }
@@ -159,7 +164,7 @@ func (h Store) change(ctx context.Context, change func(tx pgx.Tx, locked Standin
 
 const beginSQL = `BEGIN ISOLATION LEVEL READ COMMITTED;` + postgres.Durable + `; SET LOCAL idle_in_transaction_session_timeout = '10s'; UPDATE sendonce.home SET turn = turn + 1`
 
-// A further run restarts the catch-up from the same mark. A person's word was about the run that they saw.
+// A further run restarts the catch-up from the same mark. A person's word stands until the ledger moves again.
 const (
 	restartGapSQL = `WITH read_again AS (DELETE FROM sendonce.gap_reading)
 		INSERT INTO sendonce.gap AS g (mark, moved, forgot, begun_by) VALUES ($1, nullif($2, ''), nullif($3, ''), nullif($4, ''))

@@ -16,8 +16,9 @@ import (
 // This file holds what a person can say of a ledger that has moved.
 
 // ErrMoved refuses a plain resume.
-const ErrMoved = lifecycle.Refusal("this ledger has moved, so a person must say what it is: `sendonce resume --real` if it is the one that texts customers, " +
-	"or `sendonce resume --copy` if it is a copy, as for staging")
+const ErrMoved = lifecycle.Refusal("this ledger has moved, so a person must say what it is: " + choices)
+
+const choices = "`sendonce resume --real` if it is the one that texts customers, or `sendonce resume --copy` if it is a copy, as for staging"
 
 // Real is a person's word that this ledger is the one that texts customers.
 type Real struct {

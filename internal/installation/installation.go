@@ -17,10 +17,12 @@ func Of(book interface{ Pool() *pgxpool.Pool }) Store { return Store{book.Pool()
 
 // Name tells this installation from others: the database's name, and the microsecond at which its schema
 // was made. Every replica reads the same, by whatever address it connects, and so does a restored backup.
-func (s Store) Name(ctx context.Context) (name string, err error) {
-	err = s.pool.QueryRow(ctx, `SELECT concat(current_database(), ' ',
-		(SELECT extract(epoch FROM since) FROM sendonce.heartbeat WHERE name = 'reconciler'))`).Scan(&name)
-	return name, err
+func (s Store) Name(ctx context.Context) (string, error) { return read(ctx, s, QueueName) }
+
+// QueueName adds the read of Name to a batch.
+func QueueName(batch *pgx.Batch, into *string) {
+	batch.Queue(`SELECT concat(current_database(), ' ', (SELECT extract(epoch FROM since) FROM sendonce.heartbeat WHERE name = 'reconciler'))`).
+		QueryRow(func(row pgx.Row) error { return row.Scan(into) })
 }
 
 func (s Store) send(ctx context.Context, batch *pgx.Batch) error {

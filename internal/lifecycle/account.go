@@ -19,5 +19,5 @@ func (e *Entry) AdoptThrough(route string, account gateway.Contract, evidence Ev
 
 // Unclaimed reports whether the ledger knows of no post that made, or may have made, a message.
 func (e *Entry) Unclaimed() bool {
-	return e.Gateway == "" || e.State == notice.Pending || e.onlyGapDoubt()
+	return e.Gateway == "" || e.State == notice.Pending || e.OnlyGapDoubt()
 }

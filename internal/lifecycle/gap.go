@@ -66,7 +66,7 @@ func (e *Entry) couldHaveGoneIn(gap Gap) bool {
 		return false
 	case !e.Traits().HasLog:
 		// Without a log to look in, only a sign of lost commits is reason enough to hold a message back for good.
-		return gap.Forgot != "" && e.FreshFrom.Before(gap.NoticedAt) && (e.State == notice.Pending || e.onlyGapDoubt())
+		return gap.Forgot != "" && e.FreshFrom.Before(gap.NoticedAt) && (e.State == notice.Pending || e.OnlyGapDoubt())
 	case e.SendAfter.After(ours), e.Dated && e.FreshFrom.After(ours):
 		return false
 	case gap.EndedAt.IsZero() || !e.CreatedAt.After(gap.EndedAt):
@@ -82,11 +82,12 @@ func (e *Entry) Unsure() bool { return e.Halt != "" || e.Gap != nil }
 // gapDoubt stands for the posts that may have been forgotten. It is even, so no attempt has it.
 const gapDoubt AttemptID = 2
 
-func (e *Entry) onlyGapDoubt() bool { return e.Doubt() == gapDoubt }
+// OnlyGapDoubt reports whether the notice is in doubt for no other cause than a gap.
+func (e *Entry) OnlyGapDoubt() bool { return e.Doubt() == gapDoubt }
 
 // MustLookInGap reports whether the notice waits only for its lookup in a gap.
 func (e *Entry) MustLookInGap() bool {
-	return e.Halt == "" && (e.Gap != nil || e.onlyGapDoubt() && e.Awaiting != AwaitMail)
+	return e.Halt == "" && (e.Gap != nil || e.OnlyGapDoubt() && e.Awaiting != AwaitMail)
 }
 
 // doubtGap makes a pending notice unconfirmed, as if it had been posted at some time in the gap. It holds up no twin.
@@ -105,7 +106,7 @@ func (e *Entry) ClearGap(read *Entry) {
 	if read.Gap != nil {
 		e.LookedUp = read.Gap.ID
 	}
-	if e.Gap, e.Unsaved.Any = nil, true; !e.onlyGapDoubt() {
+	if e.Gap, e.Unsaved.Any = nil, true; !e.OnlyGapDoubt() {
 		return
 	}
 	reason, cause := e.Reason, e.Cause
@@ -126,7 +127,7 @@ func (e *Entry) DoubtGap(read *Entry, route string, account gateway.Contract, wh
 	if e.State == notice.Pending {
 		e.doubtGap("", Cause{})
 	}
-	if e.onlyGapDoubt() {
+	if e.OnlyGapDoubt() {
 		e.Route, e.Gateway, e.Account, e.Workspace = route, account.Name, account.Account, account.Workspace
 		e.FirstPost, e.LastPost = e.Gap.Mark, e.Gap.Until
 	}

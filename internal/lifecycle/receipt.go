@@ -71,7 +71,7 @@ func (e *Entry) Adopt(evidence Evidence) error {
 	} else if e.State == notice.Undelivered && e.ResentAs != "" {
 		e.Unsaved.Incident = LateDelivery
 	}
-	e.Unsaved.Remembered = e.Unsure() && (e.State == notice.Pending || e.onlyGapDoubt())
+	e.Unsaved.Remembered = e.Unsure() && (e.State == notice.Pending || e.OnlyGapDoubt())
 	if e.Unsaved.Remembered && e.State == notice.Pending {
 		e.countPost() // Its count was forgotten with its post.
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/sendonce/sendonce/internal/home"
 	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
@@ -20,6 +21,10 @@ const RecentWindow = 30 * time.Minute
 // A nil time means that there is no such notice.
 type Status struct {
 	Now time.Time `json:"now"`
+	// Home says whether a catch-up or a move holds everything back.
+	Home home.Progress `json:"home"`
+	// Installation is the ledger's name, which changes once it is declared a copy.
+	Installation string `json:"-"`
 	// Counts has every state, and NotSent every reason, at zero if need be.
 	Counts  map[notice.State]int64  `json:"counts"`
 	NotSent map[notice.Reason]int64 `json:"not_sent"`
@@ -164,6 +169,8 @@ func (r Reader) Status(ctx context.Context) (Status, error) {
 		return err
 	})
 	batch.Queue(totalsSQL, RecentWindow, Day).Query(s.addTotals)
+	home.QueueProgress(batch, &s.Home)
+	installation.QueueName(batch, &s.Installation)
 	s.readUntold(batch)
 	s.readIncidents(batch)
 	s.Mail.readUnconfirmed(batch)

@@ -6,6 +6,7 @@ import (
 	"net/url"
 
 	"github.com/sendonce/sendonce/internal/edge/outbox"
+	"github.com/sendonce/sendonce/internal/home"
 	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
 	"github.com/sendonce/sendonce/internal/monitor/metrics"
@@ -39,7 +40,8 @@ func (s *Service) addMonitoring(ctx context.Context) error {
 	pages := pager.New(pager.Config{
 		EventsURL: s.settings.PagerDutyEventsURL, RoutingKey: s.settings.PagerDutyRoutingKey,
 		// The address tells production from a staging copy of its database.
-		Installation: name + " " + s.settings.PublicURL, Source: s.pageSource(), ConsoleURL: s.settings.PublicURL, Warnings: s.settings.PageWarnings,
+		Installation: name, PublicURL: s.settings.PublicURL, Database: home.AddressOf(s.ledger.Pool().Config().ConnConfig),
+		Source: s.pageSource(), ConsoleURL: s.settings.PublicURL, Warnings: s.settings.PageWarnings,
 		Thresholds: limits, Ledger: report.Of(s.ledger).Status, Writable: s.writable, Outbox: readOutbox, Log: s.log,
 	})
 	s.run(func(ctx context.Context) { pages.Run(ctx, s.settings.ReconcileEvery) })

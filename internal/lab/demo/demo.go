@@ -50,9 +50,20 @@ func run(ctx context.Context, out io.Writer, options Options, limit time.Duratio
 	fmt.Fprint(out, "Two settings that are off by default are on: SENDONCE_AUTO_RESENDS=1 and SENDONCE_CANARY_TO.\n\n")
 
 	s := &stage{protocol: simulator.Protocol(options.Gateway), out: out}
+	beside, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	rolledBack := make(chan error, 1)
 	err := s.start(ctx)
 	if err == nil {
-		err = s.play(ctx, limit)
+		go func() { rolledBack <- playRollback(beside, s.protocol, limit) }()
+		if err = s.play(ctx, limit); err != nil {
+			giveUp()
+			<-rolledBack
+		} else if err = <-rolledBack; err != nil {
+			err = fmt.Errorf("the rollback: %w", err)
+		} else {
+			fmt.Fprint(out, rollbackStory)
+		}
 	}
 	if err == nil && !options.Once {
 		err = s.stayUp(ctx)

@@ -38,7 +38,7 @@ func TestOnce(t *testing.T) {
 			require.NoError(t, err, out.String())
 			for _, want := range []string{
 				vanished, `healthy .* delivered +1 text\n`, `lost-reply .* delivered +1 text\n`, `slow-gateway .* delivered +1 text\n`,
-				`bad-number .* not_sent/rejected +nothing\n`, `On-call was not woken`, `idempotency key`,
+				`bad-number .* not_sent/rejected +nothing\n`, `On-call was not woken`, `idempotency key`, `(?s)rolled back.*got 1 text`,
 				`template +sending +Worded as "Bonjour Zoé`, `template +replied +"Merci`, `stop +replied +"Stop please" opts the number out`,
 				`after-stop .* 0 +not_sent/opted_out +nothing\n`, `landline .* not_sent/rejected, then accepted +1 email\n`,
 				`The report counts \d texts in \d segments for 0\.0\d+ USD`,

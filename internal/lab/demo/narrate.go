@@ -29,13 +29,19 @@ type line struct {
 
 // follow tells what the ledger and the pager do, until done.
 func (s *stage) follow(ctx context.Context, done func() (bool, error)) error {
-	for {
+	return await(ctx, func() (bool, error) {
 		// Asking first means that whatever ended the story is still told.
 		finished, err := done()
 		if err == nil {
 			err = s.tellNews(ctx)
 		}
-		if err != nil || finished {
+		return finished, err
+	})
+}
+
+func await(ctx context.Context, done func() (bool, error)) error {
+	for {
+		if finished, err := done(); err != nil || finished {
 			return err
 		}
 		select {

@@ -31,8 +31,9 @@ type stage struct {
 	protocol simulator.Protocol
 	out      io.Writer
 
-	sim     *simulator.Simulator
-	mailbox *mailbox.Mailbox
+	postgres *privatepg.Server
+	sim      *simulator.Simulator
+	mailbox  *mailbox.Mailbox
 	// world is the address of the simulator and the pager.
 	world    string
 	onCall   *onCall
@@ -56,7 +57,7 @@ func (s *stage) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.closers = append(s.closers, postgres.Stop)
+	s.postgres, s.closers = postgres, append(s.closers, postgres.Stop)
 	if err := migrations.Up(ctx, postgres.URL()); err != nil {
 		return err
 	}

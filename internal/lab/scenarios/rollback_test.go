@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/gateway"
@@ -55,10 +54,9 @@ func (s forgetful) restart() {
 	s.Reconnect()
 }
 
-func (s *shop) progress() (progress home.Progress) {
-	batch := &pgx.Batch{}
-	home.QueueProgress(batch, &progress)
-	require.NoError(s.t, s.Pool.SendBatch(s.t.Context(), batch).Close())
+func (s *shop) progress() home.Progress {
+	progress, err := home.Of(s.Ledger).Progress(s.t.Context())
+	require.NoError(s.t, err)
 	return progress
 }
 

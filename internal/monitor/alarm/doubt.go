@@ -74,6 +74,9 @@ func (j *judge) doubt() {
 	if silence := j.Now.Sub(j.ReconciledAt); silence >= SilenceLimit {
 		j.raise(ReconcilerSilent, "sendonce status", fmt.Sprintf("The reconciler has not finished a pass for %s. %s", span(silence), j.whySilent()))
 	}
+	if j.Home.Quiet() {
+		return // Nothing is looked up meanwhile.
+	}
 	const list = "sendonce list --state unconfirmed"
 	long := j.Now.Add(-5 * time.Minute)
 	stuck, waiting := SplitDoubts(j.Status)

@@ -12,6 +12,7 @@ import (
 // Evaluate returns the ledger's conditions that hold now: pages first, and causes before their effects.
 func Evaluate(status report.Status, limits Thresholds) []Alarm {
 	j := &judge{Status: status, limits: limits}
+	j.home()
 	j.sending()
 	j.mail()
 	j.doubt()
@@ -113,6 +114,8 @@ type OutboxStatus struct {
 	Stuck int64
 	// UnreadableSince is set while the outbox cannot be read.
 	UnreadableSince *time.Time
+	// Halted is set while a catch-up or a move leaves every row where it is.
+	Halted bool
 }
 
 // EvaluateOutbox returns the outbox's conditions that hold now.
@@ -122,7 +125,7 @@ func EvaluateOutbox(now time.Time, box OutboxStatus) []Alarm {
 	if dark := age(now, box.UnreadableSince); dark >= StallLimit {
 		alarms = append(alarms, newAlarm(OutboxStalled, "sendonce doctor", fmt.Sprintf(
 			"The outbox has been unreadable for %s, so its notices do not reach the ledger.", span(dark))))
-	} else if waited := age(now, box.Oldest); waited >= StallLimit {
+	} else if waited := age(now, box.Oldest); waited >= StallLimit && !box.Halted {
 		alarms = append(alarms, newAlarm(OutboxStalled, "sendonce doctor", fmt.Sprintf(
 			"The outbox is not being emptied: %s waiting, the oldest for %s.", count(box.Waiting, "row"), span(waited))))
 	}

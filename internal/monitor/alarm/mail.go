@@ -35,7 +35,7 @@ func MailStuckSince(mail report.MailStatus) *time.Time {
 
 func (j *judge) mail() {
 	held := mailHeld(j.Mail)
-	if stuck := age(j.Now, MailStuckSince(j.Mail)); stuck >= StallLimit && (held != "" || !j.mailAwaitsALimit()) {
+	if stuck := age(j.Now, MailStuckSince(j.Mail)); stuck >= StallLimit && !j.Home.Quiet() && (held != "" || !j.mailAwaitsALimit()) {
 		cause, next := j.whyMailStalled(held)
 		j.raise(MailStalled, next, fmt.Sprintf("Mail has been stuck for %s, and %s no other way to be told. %s",
 			span(stuck), customersHave(j.Mail.Due()), cause), Selection{State: notice.Pending, Narrow: ledger.Narrow{Channel: notice.Email, Due: true}})
@@ -44,7 +44,7 @@ func (j *judge) mail() {
 	}
 	if lost := j.Mail.Unconfirmed; lost.Count > 0 {
 		j.raise(MailUnconfirmed, "sendonce list --state unconfirmed", fmt.Sprintf(
-			"The mail server's last reply was lost for %s in the last day. Such a mail has probably gone, and is never repeated.",
+			"The mail server's last reply was lost, or the database forgot it, for %s in the last day. Such a mail may well have gone, and is never repeated.",
 			count(lost.Count, "mail")), Selection{IDs: lost.NoticeIDs})
 	}
 }

@@ -50,7 +50,7 @@ func (j *judge) refused(brand report.BrandStatus) {
 // A long wait alone is only a backlog. It is a fault when nothing moves either.
 func (j *judge) stalled(brand report.BrandStatus) {
 	idle := brand.LastProgress == nil || j.Now.Sub(*brand.LastProgress) >= StallLimit
-	if waited := age(j.Now, brand.OldestDue); waited >= StallLimit && idle && !brand.Volume.AtLimit() {
+	if waited := age(j.Now, brand.OldestDue); waited >= StallLimit && idle && !brand.Volume.AtLimit() && !j.Home.Holds(brand.Name) {
 		cause, next := j.whyStalled(brand)
 		j.raiseFor(brand, SendingStalled, next, fmt.Sprintf("Nothing is going out%s: %s due, the oldest for %s. %s",
 			j.onRoute(strings.Join(brand.Awaited, " or ")), count(brand.Due, "notice"), span(waited), cause),

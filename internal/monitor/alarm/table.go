@@ -12,6 +12,8 @@ type Condition struct {
 	Flickers bool
 	// AfterStop is set if a stop of the service raises it, and running again may mend it.
 	AfterStop bool
+	// OfHome is set if it is about this very database, and not about the original that it may be a copy of.
+	OfHome bool
 	// Short and Next are what an alert of Prometheus says, which cannot know the present cause.
 	Short, Next string
 	// When is the exact condition, for the manual.
@@ -30,6 +32,21 @@ var (
 		Name: "SendonceDatabaseUnwritable", Severity: Page, Next: "sendonce doctor",
 		Short: "Postgres answers, but takes no writes",
 		When:  "The database has answered but taken no writes for a minute, as when its disk is full.",
+	})
+	LedgerMoved = define(Condition{
+		Name: "SendonceLedgerMoved", Severity: Page, OfHome: true, Next: "sendonce status",
+		Short: "The database was restored or copied, and waits for a person",
+		When:  "The ledger [has moved](restore.md), and nobody has run `sendonce resume` with `--real` or `--copy`.",
+	})
+	CatchUpStalled = define(Condition{
+		Name: "SendonceCatchUpStalled", Severity: Page, OfHome: true, AfterStop: true, Next: "sendonce doctor",
+		Short: "Sending waits for a catch-up that does not end",
+		When:  "A [catch-up](restore.md#the-catch-up) has been unable to read a gateway's log for a minute, or has lasted ten minutes.",
+	})
+	CommitsLost = define(Condition{
+		Name: "SendonceCommitsLost", Severity: Page, OfHome: true, Next: "sendonce status",
+		Short: "The database may have lost its last commits",
+		When:  "In the last day, a catch-up that no person began met a new timeline, or a text that the database had forgotten.",
 	})
 	SenderRefused = define(Condition{
 		Name: "SendonceSenderRefused", Severity: Page, ByBrand: true, Flickers: true, Next: "sendonce status",
@@ -115,7 +132,7 @@ var (
 	MailUnconfirmed = define(Condition{
 		Name: "SendonceMailUnconfirmed", Severity: Warning, Next: "sendonce list --state unconfirmed",
 		Short: "We cannot tell whether a mail went",
-		When:  "In the last day, the mail server's answer to a mail never came.",
+		When:  "In the last day, the mail server's answer to a mail never came, or the database may have forgotten it.",
 	})
 	QueuePaused = define(Condition{
 		Name: "SendonceQueuePaused", Severity: Warning, Next: "sendonce status",

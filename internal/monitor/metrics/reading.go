@@ -112,6 +112,7 @@ func (r reading) collect(to chan<- prometheus.Metric) {
 	}
 	out.count(refusedCallbacks, alarm.RefusedCallbacks(status.Now, status.Callbacks, status.CallbackOwed))
 	out.alarms(r.alarms)
+	out.home(status.Home)
 	out.lacks(status)
 	out.mail(status)
 	out.replies(status, r.optOuts)

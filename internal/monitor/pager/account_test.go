@@ -23,6 +23,7 @@ import (
 
 // pagerDutyAccount takes events, and shows through the REST API what became of them.
 type pagerDutyAccount struct {
+	prefix         string
 	events         pagerDuty
 	apiURL, apiKey string
 	pause          time.Duration
@@ -40,7 +41,8 @@ type incidentList struct {
 func openAccount(t *testing.T) pagerDutyAccount {
 	variable := func(name string) string { return strings.TrimSpace(os.Getenv("ACCOUNT_TEST_PAGERDUTY_" + name)) }
 	account := pagerDutyAccount{
-		events: pagerDuty{routingKey: variable("ROUTING_KEY"), source: "account test", keyPrefix: "sendonce/test-" + rand.Text() + "/"},
+		events: pagerDuty{routingKey: variable("ROUTING_KEY"), source: "account test"},
+		prefix: "sendonce/test-" + rand.Text() + "/",
 		apiKey: variable("API_KEY"),
 	}
 	if account.events.routingKey != "" || account.apiKey != "" {
@@ -68,7 +70,7 @@ func openAccount(t *testing.T) pagerDutyAccount {
 
 // incidents counts those of an alarm.
 func (a pagerDutyAccount) incidents(t *testing.T, name string) (open, resolved int) {
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, a.apiURL+"/incidents?incident_key="+url.QueryEscape(a.events.keyPrefix+name), nil)
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, a.apiURL+"/incidents?incident_key="+url.QueryEscape(a.prefix+name), nil)
 	require.NoError(t, err)
 	request.Header.Set("Authorization", "Token token="+a.apiKey)
 	request.Header.Set("Accept", "application/vnd.pagerduty+json;version=2")
@@ -97,7 +99,7 @@ func (a pagerDutyAccount) await(t *testing.T, name string, wantOpen, wantResolve
 func TestAccountOnPagerDutyOpensOneIncidentAndResolvesIt(t *testing.T) {
 	account := openAccount(t)
 	test := alarm.Alarm{Name: "AccountTest", Severity: "critical", Summary: "This is a test of sendonce's pager.", Next: "nothing; it resolves itself"}
-	trigger, resolve := account.events.trigger(test), account.events.resolve(test.Name)
+	trigger, resolve := account.events.trigger(account.prefix+test.Name, test), account.events.resolve(account.prefix+test.Name)
 
 	require.NoError(t, account.events.post(t.Context(), resolve), "each start resolves alarms that never fired")
 	// A failure must not leave a person paged.

@@ -4,9 +4,7 @@ package pager
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -33,8 +31,11 @@ const (
 type Config struct {
 	EventsURL  string
 	RoutingKey string
-	// Installation is the same in every replica, and differs between installations that may share a routing key.
-	Installation string
+	// Installation and PublicURL are the same in every replica, and differ between installations that may share a routing key.
+	// Installation serves until the ledger has been read.
+	Installation, PublicURL string
+	// Database is the ledger's address, which tells a copy of its disk from the original.
+	Database string
 	// Source tells the person paged which installation it is.
 	Source string
 	// ConsoleURL is empty if the service has no public address.
@@ -57,7 +58,7 @@ type Pager struct {
 	log       *zap.Logger
 	now       func() time.Time
 
-	// told is what PagerDuty last took from us, by incident. A condition without an entry may have an incident,
+	// told is what PagerDuty last took from us, by key. A condition without an entry may have an incident,
 	// from before a restart or from a post whose answer was lost.
 	told    map[string]telling
 	budget  *rate.Limiter
@@ -66,13 +67,13 @@ type Pager struct {
 }
 
 type telling struct {
-	firing bool
-	at     time.Time
+	incident        string
+	firing, standIn bool
+	at              time.Time
 }
 
 // New returns a pager that has told PagerDuty nothing yet.
 func New(config Config) *Pager {
-	digest := sha256.Sum256([]byte(config.Installation))
 	names := alarm.Pages()
 	if config.Warnings {
 		names = alarm.Names()
@@ -80,13 +81,10 @@ func New(config Config) *Pager {
 	return &Pager{
 		watch: watch{
 			names: names, readLedger: config.Ledger, writable: config.Writable, readOutbox: config.Outbox, limits: config.Thresholds, log: config.Log,
-			lastSeen: map[string]time.Time{},
+			lastSeen: map[string]time.Time{}, keys: keys{installation: config.Installation, publicURL: config.PublicURL, database: config.Database},
 		},
-		pagerDuty: pagerDuty{
-			url: config.EventsURL, routingKey: config.RoutingKey, source: config.Source, consoleURL: config.ConsoleURL,
-			keyPrefix: fmt.Sprintf("sendonce/%x/", digest[:8]),
-		},
-		log: config.Log, now: time.Now, told: map[string]telling{},
+		pagerDuty: pagerDuty{url: config.EventsURL, routingKey: config.RoutingKey, source: config.Source, consoleURL: config.ConsoleURL},
+		log:       config.Log, now: time.Now, told: map[string]telling{},
 		// The burst lets a start resolve every condition and then raise each.
 		budget: rate.NewLimiter(rate.Every(time.Minute/eventsPerMinute), 2*len(names)),
 	}
@@ -108,21 +106,28 @@ func (p *Pager) Run(ctx context.Context, every time.Duration) {
 
 // check tells PagerDuty what has changed, triggers first. Whatever it cannot send, the next check finds again.
 func (p *Pager) check(ctx context.Context) {
-	seen := p.watch.look(ctx, p.now())
+	seen, keys := p.watch.look(ctx, p.now()), &p.watch.keys
 	for _, firing := range seen.firing {
-		if last := p.told[incident(firing)]; !last.firing || p.now().Sub(last.at) >= remindEvery {
-			p.tell(ctx, incident(firing), p.pagerDuty.trigger(firing))
+		key := keys.of(incident(firing))
+		if last := p.told[key]; !last.firing || p.now().Sub(last.at) >= remindEvery {
+			p.tell(ctx, incident(firing), p.pagerDuty.trigger(key, firing))
 		}
 	}
 	for _, name := range seen.clear {
-		if p.told[name].firing {
-			p.tell(ctx, name, p.pagerDuty.resolve(name))
+		if p.told[keys.of(name)].firing {
+			p.tell(ctx, name, p.pagerDuty.resolve(keys.of(name)))
+		}
+	}
+	// What still holds after a halt has just been raised under its usual key.
+	for key, last := range p.told {
+		if last.firing && last.standIn && !keys.halted {
+			p.tell(ctx, last.incident, p.pagerDuty.resolve(key))
 		}
 	}
 	// With many brands, these outlast the budget. They must leave some of it for a new page.
 	for _, name := range seen.clear {
-		if _, known := p.told[name]; !known && (!strings.Contains(name, "/") || p.budget.TokensAt(p.now()) >= reserve) {
-			p.tell(ctx, name, p.pagerDuty.resolve(name))
+		if _, known := p.told[keys.of(name)]; !known && !keys.standsIn(name) && (!strings.Contains(name, "/") || p.budget.TokensAt(p.now()) >= reserve) {
+			p.tell(ctx, name, p.pagerDuty.resolve(keys.of(name)))
 		}
 	}
 }
@@ -132,8 +137,11 @@ func (p *Pager) tell(ctx context.Context, name string, e event) {
 		return
 	}
 	log := p.log.With(zap.String("alarm", name), zap.String("action", e.Action))
-	firing, wasFiring := e.Action == actionTrigger, p.told[name].firing
-	delete(p.told, name)
+	firing, wasFiring := e.Action == actionTrigger, p.told[e.DedupKey].firing
+	// Only its entry remembers a key that stood in, so that is kept until the resolve gets through.
+	if firing || !p.told[e.DedupKey].standIn {
+		delete(p.told, e.DedupKey)
+	}
 
 	switch err := p.pagerDuty.post(ctx, e); {
 	case errors.Is(err, errRefused):
@@ -150,5 +158,5 @@ func (p *Pager) tell(ctx context.Context, name string, e event) {
 	case wasFiring && !firing:
 		log.Info("resolved a page")
 	}
-	p.told[name], p.backoff = telling{firing: firing, at: p.now()}, 0
+	p.told[e.DedupKey], p.backoff = telling{incident: name, firing: firing, standIn: p.watch.keys.standsIn(name), at: p.now()}, 0
 }

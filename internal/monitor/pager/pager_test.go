@@ -226,5 +226,5 @@ func TestAnEventNamesNoNotice(t *testing.T) {
 	t.Parallel()
 	alarms := alarm.Evaluate(report.Status{SecondTexts: report.Incidents{Count: 1, NoticeIDs: []string{"shipped-1042"}}}, alarm.Thresholds{})
 	require.Contains(t, fmt.Sprint(alarms), "shipped-1042")
-	require.NotContains(t, fmt.Sprint(pagerDuty{}.trigger(alarms[0])), "shipped-1042")
+	require.NotContains(t, fmt.Sprint(pagerDuty{}.trigger("key", alarms[0])), "shipped-1042")
 }

@@ -38,7 +38,6 @@ type pagerDuty struct {
 	url        string
 	routingKey string
 	source     string
-	keyPrefix  string
 	consoleURL string
 }
 
@@ -67,14 +66,14 @@ type link struct {
 // incident differs for each brand, so that one brand's acknowledged page does not swallow another's.
 func incident(a alarm.Alarm) string { return path.Join(a.Name, a.Brand) }
 
-func (d pagerDuty) trigger(a alarm.Alarm) event {
+func (d pagerDuty) trigger(key string, a alarm.Alarm) event {
 	a.Notices = nil // Notice ids stay out of a third party's hands.
 	links := []link{{Href: a.Runbook(), Text: "Runbook"}}
 	if d.consoleURL != "" {
 		links = append(links, link{Href: strings.TrimSuffix(d.consoleURL, "/") + "/", Text: "Console"})
 	}
 	return event{
-		RoutingKey: d.routingKey, Action: actionTrigger, DedupKey: d.keyPrefix + incident(a),
+		RoutingKey: d.routingKey, Action: actionTrigger, DedupKey: key,
 		Payload: payload{
 			Summary: fmt.Sprintf("%.*s Next: %s", causeLimit, a.Summary, a.Next),
 			Source:  d.source, Severity: a.Severity, Component: "sendonce", Class: a.Name, Details: a,
@@ -83,8 +82,8 @@ func (d pagerDuty) trigger(a alarm.Alarm) event {
 	}
 }
 
-func (d pagerDuty) resolve(name string) event {
-	return event{RoutingKey: d.routingKey, Action: actionResolve, DedupKey: d.keyPrefix + name}
+func (d pagerDuty) resolve(key string) event {
+	return event{RoutingKey: d.routingKey, Action: actionResolve, DedupKey: key}
 }
 
 func (d pagerDuty) post(ctx context.Context, e event) error {

@@ -1,6 +1,7 @@
 package pager
 
 import (
+	"cmp"
 	"context"
 	"testing"
 	"time"
@@ -37,6 +38,7 @@ func newReplica(t *testing.T, duty *pagertest.PagerDuty, installation string, wa
 		Thresholds: alarm.Thresholds{PageCount: 25, PageAge: 45 * time.Minute}, Log: zap.New(core),
 		Ledger: func(context.Context) (report.Status, error) {
 			r.status.Now, r.status.ReconciledAt = r.now, r.now.Add(-r.silence)
+			r.status.Installation = cmp.Or(r.status.Installation, installation)
 			return r.status, r.ledgerErr
 		},
 		Writable: func(context.Context) error { return r.writeErr },

@@ -34,10 +34,14 @@ type watch struct {
 	limits     alarm.Thresholds
 	log        *zap.Logger
 
+	keys keys
+	// quiet is set if the last reading found everything held back by a catch-up or a move.
+	quiet bool
+
 	ledgerDown *time.Time
 	writesDown *time.Time
 	outboxDown *time.Time
-	// wokeAt is the first reading after a start or an outage, and inherited is what that stop may explain.
+	// wokeAt is the first reading after a start, an outage or a halt, and inherited is what that stop may explain.
 	wokeAt    time.Time
 	inherited []string
 	lastSeen  map[string]time.Time
@@ -56,6 +60,7 @@ func (w *watch) look(ctx context.Context, now time.Time) findings {
 		w.noteFailure(ctx, &w.ledgerDown, now, "the pager cannot read the ledger", err)
 		return findings{firing: alarm.EvaluateDatabase(now.Sub(*w.ledgerDown))}
 	}
+	w.keys.follow(status)
 	// Until it is mended, whatever else is wrong may only follow from this.
 	if err := w.checkWrites(ctx); errors.Is(err, postgres.ErrNoWrites) {
 		w.noteFailure(ctx, &w.writesDown, now, "the pager finds that the database takes no writes", err)
@@ -65,11 +70,16 @@ func (w *watch) look(ctx context.Context, now time.Time) findings {
 		return findings{}
 	}
 	woke := w.wokeAt.IsZero() || lasted(w.ledgerDown, now) >= alarm.DatabaseGrace || lasted(w.writesDown, now) >= alarm.Grace
-	w.ledgerDown, w.writesDown = nil, nil
+	wasQuiet := w.quiet
+	w.ledgerDown, w.writesDown, w.quiet = nil, nil, status.Home.Quiet()
 
 	alarms := append(alarm.Evaluate(status, w.limits), w.lookAtOutbox(ctx, now)...)
-	if woke {
-		w.wokeAt, w.inherited = now, explainedByStop(alarms)
+	if w.quiet {
+		// Any other alarm may be the original's, or have an incident already.
+		alarms = slices.DeleteFunc(alarms, func(a alarm.Alarm) bool { return !ofHome(a.Name) })
+	}
+	if goesOn := wasQuiet && !w.quiet; woke || goesOn {
+		w.wokeAt, w.inherited = now, explainedByStop(goesOn || alarm.Has(alarms, alarm.ReconcilerSilent))
 	}
 	w.inherited = slices.DeleteFunc(w.inherited, func(name string) bool {
 		return !alarm.Has(alarms, name) || now.Sub(w.wokeAt) >= warmUp
@@ -147,9 +157,9 @@ func (w *watch) noteFailure(ctx context.Context, since **time.Time, now time.Tim
 }
 
 // explainedByStop names the alarms that running again may mend. Doubt is among them only if nobody was looking it up.
-func explainedByStop(alarms []alarm.Alarm) []string {
+func explainedByStop(noLookups bool) []string {
 	names := alarm.Where(func(c alarm.Condition) bool { return c.AfterStop })
-	if alarm.Has(alarms, alarm.ReconcilerSilent) {
+	if noLookups {
 		names = append(names, alarm.UnconfirmedBacklog, alarm.UnconfirmedOld)
 	}
 	return names

@@ -137,19 +137,7 @@ func (a *auditor) conclude(ctx context.Context) error {
 	if err := a.explainUnmatched(ctx); err != nil {
 		return err
 	}
-	if err := a.checkAssignments(ctx); err != nil {
-		return err
-	}
-	return a.listPendingMails(ctx)
-}
-
-// listPendingMails comes last, because a receipt that was just adopted may have made or canceled a mail.
-func (a *auditor) listPendingMails(ctx context.Context) error {
-	ids, err := a.sql.pendingMails(ctx)
-	for _, id := range ids {
-		a.report.PendingMails = append(a.report.PendingMails, PendingMail{NoticeID: id, Key: gateway.Key(id)})
-	}
-	return err
+	return a.checkAssignments(ctx)
 }
 
 func (a *auditor) progress() {

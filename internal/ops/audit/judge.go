@@ -140,8 +140,8 @@ func (h *hearing) explain(m int) (*candidate, Kind, string) {
 		return owner, Unclear, "it fits " + rival.ID + " as well"
 	}
 	// Without a restore, this is an older text that happens to read the same.
-	if owner.State == notice.Pending && !owner.Paused && at.Add(skew).Before(owner.times.Arrived) {
-		return owner, Unclear, "the message is older than the notice; if a backup was restored, pause and audit again"
+	if owner.State == notice.Pending && !owner.Paused && owner.Halt != notice.WaitMoved && at.Add(skew).Before(owner.times.Arrived) {
+		return owner, Unclear, "the message is older than the notice"
 	}
 	return owner, owner.kind(), ""
 }

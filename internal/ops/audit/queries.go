@@ -70,9 +70,3 @@ func (q queries) timelines(ctx context.Context, ids []string) (map[string]timeli
 	})
 	return timelines, err
 }
-
-// pendingMails returns the ids of the mails that have yet to go, oldest first.
-func (q queries) pendingMails(ctx context.Context) ([]string, error) {
-	rows, _ := q.pool.Query(ctx, `SELECT id FROM sendonce.pending WHERE channel = 'email' ORDER BY seq`)
-	return pgx.CollectRows(rows, pgx.RowTo[string])
-}

@@ -36,13 +36,6 @@ type Unmatched struct {
 	CreatedAt time.Time `json:"created_at"`
 }
 
-// PendingMail is a mail that will go. A mail server has no log to read, so after a restore it may have gone before.
-type PendingMail struct {
-	NoticeID string `json:"notice_id"`
-	// Key is its Message-ID up to the @, by which a provider's own log can be searched.
-	Key string `json:"key"`
-}
-
 // AccountReport is how the read of one account's log went.
 type AccountReport struct {
 	Gateway     string   `json:"gateway"`
@@ -84,8 +77,6 @@ type Report struct {
 	Unassigned []string  `json:"unassigned,omitempty"`
 	Findings   []Finding `json:"findings"`
 	Fixed      int       `json:"fixed"`
-	// PendingMails were not judged.
-	PendingMails []PendingMail `json:"pending_mails,omitempty"`
 }
 
 // Remaining counts the findings that were not fixed.

@@ -82,6 +82,8 @@ func Handler(settings Config) (http.Handler, error) {
 		"/customer/forget":      {c.askForget, c.forget},
 		"/pause":                {c.askPause(true), c.setPaused(true)},
 		"/resume":               {c.askPause(false), c.setPaused(false)},
+		"/resume/real":          {c.askDeclare("real", "Is this the real ledger"), c.declare(false)},
+		"/resume/copy":          {c.askDeclare("copy", "Is this ledger a copy"), c.declare(true)},
 	} {
 		pages.Handle("GET "+path, c.asking(action.ask))
 		pages.Handle("POST "+path, c.acting(maxFormBytes, actionTimeout, action.do))
@@ -97,7 +99,7 @@ func Handler(settings Config) (http.Handler, error) {
 	mux.Handle(RiverUIPrefix+"/", withJobBar(c.RiverUI))
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", pagePolicy)
-		pages.ServeHTTP(w, r)
+		pages.ServeHTTP(w, c.withHome(r))
 	})
 	return c.guard(mux)
 }

@@ -85,6 +85,8 @@ var reasons = map[notice.Reason]string{
 	notice.WaitTwin:         "behind an identical text",
 	notice.WaitHeld:         "held",
 	notice.WaitPaused:       "paused",
+	notice.WaitCatchingUp:   "catching up",
+	notice.WaitMoved:        "the ledger has moved",
 	notice.WaitRate:         "waiting its turn",
 	notice.WaitUnconfigured: "unconfigured",
 }
@@ -107,6 +109,8 @@ var untoldCauses = map[notice.Reason]string{
 	notice.WaitTwin:         "Waiting while an identical text is in doubt",
 	notice.WaitHeld:         "The gateway or the mail server is not taking them",
 	notice.WaitPaused:       "Sending is paused",
+	notice.WaitCatchingUp:   "Waiting while the gateway’s log is read for forgotten texts",
+	notice.WaitMoved:        "Waiting for someone to say whether this ledger is the real one",
 	notice.WaitRate:         "Waiting their turn under the rate",
 	notice.WaitUnconfigured: "The settings lack something, such as a route or a template",
 }

@@ -26,13 +26,14 @@ type frame struct {
 	User    string
 	role    string
 	Flash   flash
+	Home    homeBanner
 	// SignedOn is set for someone who can sign out.
 	SignedOn bool
 }
 
 // frameFor spends the flash, so call it once the page is sure to be shown.
 func frameFor(w http.ResponseWriter, r *http.Request, title, section string) frame {
-	return frame{Title: title, Section: section, User: userName(r), role: user(r), Flash: takeFlash(w, r), SignedOn: identity(r).SignedOn}
+	return frame{Title: title, Section: section, User: userName(r), role: user(r), Flash: takeFlash(w, r), SignedOn: identity(r).SignedOn, Home: readBanner(r)}
 }
 
 func (f frame) ReadOnly() bool { return f.role != admin }

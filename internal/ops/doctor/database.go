@@ -111,7 +111,7 @@ func (e *exam) checkDurability(ctx context.Context) Check {
 		return warn("fsync is off, so a commit is safe only because a synchronous standby has it",
 			"check that your provider promises to keep every commit, or set fsync = on in Postgres")
 	case !fsync:
-		return fail("fsync is off, so a power cut can forget a send, which is then made twice", "set fsync = on in Postgres")
+		return fail("fsync is off, so a power cut can lose notices, or corrupt the ledger", "set fsync = on in Postgres")
 	case !fullPageWrites:
 		return warn("full_page_writes is off, which is safe only on storage that never tears a page", "set full_page_writes = on in Postgres")
 	}
@@ -156,6 +156,7 @@ func (e *exam) checkAlarms(ctx context.Context) Check {
 		return fail(err.Error(), "connect as the role that ran `sendonce migrate`")
 	}
 	var firing string
+	e.outbox.Halted = read.Home.Quiet()
 	alarms := alarm.Evaluate(read, alarm.Thresholds{PageCount: e.settings.PageCount, PageAge: e.settings.PageAge})
 	for _, a := range append(alarms, alarm.EvaluateOutbox(read.Now, e.outbox)...) {
 		firing += a.Summary + " "

@@ -84,7 +84,7 @@ func RunWithGateway(ctx context.Context, environ []string, own gateway.Gateway) 
 		routes scope
 	}{
 		{"settings", e.checkSettings, once}, {"database", e.checkDatabase, once}, {"schema", e.checkSchema, once},
-		{"durability", e.checkDurability, once}, {"credentials", e.checkCredentials, e.eachRoute},
+		{"home", e.checkHome, once}, {"durability", e.checkDurability, once}, {"credentials", e.checkCredentials, e.eachRoute},
 		{"sender", e.checkSender, e.ifRouted(e.eachRoute)}, {"clocks", e.checkClocks, once},
 		{"callbacks", e.checkPublicURL, e.eachAccount}, {"lookups", e.checkLookups, e.eachAccount},
 		{"canary", e.checkCanary, e.ifRouted(e.eachAccount)}, {"brands", e.checkBrands, once},

@@ -42,7 +42,7 @@ func Read(ctx context.Context, book *ledger.Ledger, settings config.Config) (s R
 	}
 	alarms := alarm.Evaluate(s.Status, alarm.Thresholds{PageCount: settings.PageCount, PageAge: settings.PageAge})
 	if s.Outbox != nil {
-		alarms = append(alarms, alarm.EvaluateOutbox(s.Now, alarm.OutboxStatus{Waiting: s.Outbox.Waiting, Oldest: s.Outbox.Oldest, Stuck: s.Outbox.Stuck})...)
+		alarms = append(alarms, alarm.EvaluateOutbox(s.Now, alarm.OutboxStatus{Waiting: s.Outbox.Waiting, Oldest: s.Outbox.Oldest, Stuck: s.Outbox.Stuck, Halted: s.Home.Quiet()})...)
 	}
 	s.Alarms, s.Warnings = []alarm.Alarm{}, []alarm.Alarm{}
 	for _, a := range alarms {

@@ -1,0 +1,70 @@
+package scenarios_test
+
+import (
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sendonce/sendonce/internal/home"
+	"github.com/sendonce/sendonce/internal/lab/servicetest"
+	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/notice"
+)
+
+func TestTheCatchUpWorksBehindPgBouncer(t *testing.T) {
+	s := newForgetful(t, options{Env: env{"SENDONCE_POLL_ONLY": "true", "SENDONCE_PUBLIC_URL": ""}})
+	s.Options.Env["DATABASE_URL"] = startPgBouncer(t, s.DatabaseURL)
+	s.Start()
+	t.Cleanup(s.Stop)
+	before := s.snapshot()
+	notices := servicetest.Notices(0, 20)
+	s.Offer(notices[:10]...)
+	s.awaitAllSent(10)
+
+	s.rollBack(before)
+	s.Offer(notices...)
+	s.requireToldOnce(notices)
+	require.Equal(t, home.ByAdoption, s.progress().Forgot)
+}
+
+func TestTheReadingOfAGapResumesFromItsStoredPage(t *testing.T) {
+	s := newForgetful(t, options{Env: noCallbacks, Simulator: simulator.Options{MaxPageSize: 5}})
+	s.Offer(first)
+	s.Sim.InjectHistory(50, time.Second, simulator.Message{From: simulator.OtherFrom, Body: "Hello"})
+	s.restart()
+
+	// The pages of the whole account are the catch-up's. The fourth hangs the first time.
+	var mu sync.Mutex
+	var pages []string
+	hanging, stopped := make(chan struct{}), make(chan struct{})
+	s.Sim.SetReadHook(func(read simulator.Request) simulator.ReadFault {
+		if read.Operation != simulator.List || read.To != "" || read.Query.Has("From") {
+			return simulator.ReadFault{}
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		if pages = append(pages, read.Query.Get("PageToken")); len(pages) != 4 {
+			return simulator.ReadFault{}
+		}
+		return simulator.ReadFault{Before: func() { close(hanging); <-stopped }}
+	})
+	s.Start()
+	select {
+	case <-hanging:
+	case <-time.After(servicetest.Patience):
+		require.Fail(t, "the fourth page was never asked for")
+	}
+	s.Stop()
+	close(stopped)
+	require.EqualValues(t, 15, s.progress().Messages)
+	require.Zero(t, s.Sim.PostCount())
+
+	s.Start()
+	s.requireToldOnce([]notice.Notice{first})
+	mu.Lock()
+	defer mu.Unlock()
+	require.NotEmpty(t, pages[3])
+	require.Equal(t, pages[3], pages[4], "the next process asked for the page that had hung")
+}
