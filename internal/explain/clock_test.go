@@ -13,8 +13,8 @@ func TestTheClockIsOneThatTheCustomerKnows(t *testing.T) {
 		{"+393123456789", "", "Europe/Rome", "2 March at 13:00 CET"},
 		{"+5511961234567", "", "America/Sao_Paulo", "2 March at 09:00 UTC-3"},
 		{"+9779841234567", "", "Asia/Katmandu", "2 March at 17:45 UTC+5:45"},
-		{"+61412345678", "auto", "Australia/Sydney", "2 March at 23:00 AEDT"},
-		{"+61412345678", "Australia/Perth", "Australia/Perth", "2 March at 20:00 AWST"},
+		{"+18005550142", "auto", "America/New_York", "2 March at 07:00 EST"},
+		{"+18005550142", "America/Chicago", "America/Chicago", "2 March at 06:00 CST"},
 	} {
 		clock := story(t, rules{TimeZone: try.shop}, false, row(notice.Delivered, "", func(e *entry) { e.To = try.to })).Clock()
 		require.Equal(t, try.zone, clock.Zone.String())
