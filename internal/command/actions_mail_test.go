@@ -33,7 +33,7 @@ func TestAMailIsResolvedByItsIDWithNoGateway(t *testing.T) {
 	planned := decoded[plan](t, shellAt(t, shop).ok("resolve", "--absent", "--state", "unconfirmed", "--dry-run", "--json"))
 	require.Equal(t, []int{0, 1}, []int{planned.Count, planned.Skipped})
 
-	require.Contains(t, sh.ok("resolve", mail.ID, "--absent"), "not_sent (absent)")
+	require.Contains(t, sh.ok("resolve", mail.ID, "--absent"), "not sent (absent)")
 	sh.ok("resend", mail.ID)
 	shop.Await("mail~2", notice.Accepted)
 	require.Len(t, box.To(mail.Email), 1)
