@@ -188,6 +188,10 @@ func (e *Entry) Fail(attempt Attempt, failure *gateway.Error, retry bool) {
 	}
 
 	switch {
+	case len(e.Doubts) == 0 && reason != "" && e.Unsure():
+		// A refusal says nothing of a post that the database has forgotten.
+		e.doubtGap(reason, cause)
+		e.note("", "It will not be posted again: "+cause.Detail+". The database may have forgotten an earlier post.")
 	case len(e.Doubts) == 0 && reason != "":
 		e.become(notice.NotSent, reason, cause)
 		e.note("", "Not sent: "+cause.Detail+".")
