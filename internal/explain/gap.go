@@ -18,7 +18,7 @@ func mayBeForgotten(r ledger.Record) bool {
 func (t teller) forgotten(r ledger.Record) (predicate, next string) {
 	const (
 		unknown = "may or may not have gone out: we had a problem with our records"
-		lost    = "The database may have forgotten a post of it. "
+		lost    = "The database may have forgotten that it was tried. "
 	)
 	e := r.Entry
 	predicate = unknown + ", and are checking."
@@ -33,7 +33,7 @@ func (t teller) forgotten(r ledger.Record) (predicate, next string) {
 		return predicate, "This ledger was restored or copied, and sends nothing until a person says which. " +
 			t.advise("run `sendonce resume --real` if it is the real one, or `sendonce resume --copy`")
 	case e.Halt != "":
-		next = "The database has restarted or was restored, so it waits while the gateway's log is read for forgotten posts."
+		next = "The database has restarted or was restored, so it waits while the gateway's log is read for forgotten texts."
 	case e.Awaiting == lifecycle.AwaitOperator:
 		return predicate, lost + "The gateway's log holds a message from that time which may be this one, or another notice's that is yet to be offered again. " +
 			t.advise("check the gateway's log and resolve it")

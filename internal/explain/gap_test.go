@@ -19,7 +19,7 @@ func TestANoticeThatMayHaveGoneInAGapIsNeverCalledUnsent(t *testing.T) {
 		return func(e *entry) { e.Doubts, e.Awaiting = []lifecycle.AttemptID{2}, awaiting }
 	}
 	for next, record := range map[string]ledger.Record{
-		"read for forgotten posts":      row(notice.Pending, notice.WaitCatchingUp, halted(notice.WaitCatchingUp), expiresIn(-1)),
+		"read for forgotten texts":      row(notice.Pending, notice.WaitCatchingUp, halted(notice.WaitCatchingUp), expiresIn(-1)),
 		"sendonce resume --real":        row(notice.Pending, notice.WaitMoved, halted(notice.WaitMoved)),
 		"first looked up":               row(notice.Pending, "", inGap),
 		"it closes as not sent":         row(notice.Unconfirmed, notice.Canceled, halted(notice.WaitCatchingUp), doubted("")),

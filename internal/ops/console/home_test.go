@@ -37,7 +37,7 @@ func TestEveryPageOfAMovedLedgerSaysSoAndOnlyAnAdminDecides(t *testing.T) {
 	admin.post(asReal, form+"&since=2020-03-01").says(t, http.StatusOK, "This is the real ledger", "Catching up", "since 2020-03-01T00:00:00Z")
 	admin.post(asCopy, stale).says(t, http.StatusOK, "Nothing was changed")
 	require.Equal(t, notice.WaitCatchingUp, shop.Get("shipped-0").Reason)
-	admin.get("/notices/shipped-0").says(t, http.StatusOK, "may or may not have gone out", "read for forgotten posts")
+	admin.get("/notices/shipped-0").says(t, http.StatusOK, "may or may not have gone out", "read for forgotten texts")
 
 	admin.post("/notices/shipped-0/cancel", "").says(t, http.StatusOK, "We will not send it from now on", "If no message exists, it closes as not sent")
 	_, form = admin.get(asReal).form(t)

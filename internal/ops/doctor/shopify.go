@@ -120,7 +120,7 @@ func (e *exam) shopifyWebhooks(ctx context.Context, brand string, skips []instal
 		return fail(err.Error(), "see the database's checks above")
 	}
 	if trouble.Failures > 0 {
-		return warn(fmt.Sprintf("webhooks are refused, %d since %s: %s", trouble.Failures, trouble.Since.UTC().Format(time.RFC3339), trouble.Cause),
+		return warn(fmt.Sprintf("webhooks are refused, %d since %s: %s", trouble.Failures, trouble.Since.UTC().Format(time.DateTime+" MST"), trouble.Cause),
 			"copy the key from Shopify's page of webhooks again, and check that the webhook is still listed there")
 	}
 	for _, skip := range skips {
@@ -131,7 +131,7 @@ func (e *exam) shopifyWebhooks(ctx context.Context, brand string, skips []instal
 	if trouble.WorkedAt.IsZero() {
 		return ok("ready at " + e.settings.PublicURL + shopify.Path + brand + ", where no signed webhook has arrived yet")
 	}
-	return ok("the last signed webhook arrived at " + trouble.WorkedAt.UTC().Format(time.RFC3339))
+	return ok("the last signed webhook arrived at " + trouble.WorkedAt.UTC().Format(time.DateTime+" MST"))
 }
 
 func skipCounts(skips []installation.ShopifySkip) string {
