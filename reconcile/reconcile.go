@@ -74,7 +74,7 @@ type reconciler struct {
 
 // Register adds the reconciler, its queue and its schedule to a River configuration that has
 // its Workers and Queues. Once ctx ends, a pass stops early. The caller runs what it returns: the work that cannot wait for a pass.
-func Register(ctx context.Context, into *river.Config, config Config) (between func(context.Context)) {
+func Register(ctx context.Context, into *river.Config, config Config) func(context.Context) {
 	if len(config.Routes.Routes) == 0 {
 		config.Routes = routing.Single(config.Gateway)
 	}
