@@ -41,7 +41,8 @@ func TestOnce(t *testing.T) {
 				`bad-number .* not_sent/rejected +nothing\n`, `On-call was not woken`, `idempotency key`, `(?s)rolled back.*got 1 text`,
 				`template +sending +Worded as "Bonjour Zoé`, `template +replied +"Merci`, `stop +replied +"Stop please" opts the number out`,
 				`after-stop .* 0 +not_sent/opted_out +nothing\n`, `landline .* not_sent/rejected, then accepted +1 email\n`,
-				`The report counts \d texts in \d segments for 0\.0\d+ USD`,
+				`overtaken .* 0 +not_sent/replaced +nothing\n`, `later-news .* delivered +1 text\n`, `withdrawn .* 0 +not_sent/canceled +nothing\n`,
+				`The report counts \d+ texts in \d+ segments for 0\.0\d+ USD`,
 			} {
 				require.Regexp(t, want, out.String())
 			}

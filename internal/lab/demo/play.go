@@ -101,6 +101,9 @@ func (s *stage) offer(ctx context.Context, afterStop bool) error {
 		if scene.afterStop == afterStop {
 			s.sim.Script(scene.phone, scene.fault)
 			notices, s.offered[scene.id] = append(notices, scene.notice()), true
+			if scene.withdrawn {
+				notices = append(notices, notice.Notice{ID: scene.id + "-by", Parcel: scene.parcel, Withdraw: true})
+			}
 		}
 	}
 	_, err := enqueue.ManyTx(ctx, s.service.Ledger().Pool(), notices)

@@ -19,6 +19,11 @@ type scene struct {
 	reply string
 	// afterStop keeps the notice back until the ledger has heard its phone's STOP.
 	afterStop bool
+	// Scenes with one parcel tell one story. With withdrawn, its withdrawal is offered in the same commit.
+	parcel    string
+	withdrawn bool
+	// stoppedAs is the reason for which the notice must never be posted.
+	stoppedAs notice.Reason
 }
 
 // failover is played on Twilio, which has Bird as its spare route. Its fault meets every post to Twilio.
@@ -60,11 +65,14 @@ var customerScenes = []scene{
 		data: `{"order": 1107, "first_name": "Zoé"}`, locale: "fr-CA", text: "Bonjour Zoé, votre commande 1107 est en route.",
 	},
 	{id: "stop", phone: "+12025550108", text: shipped(1108), story: `answered with "Stop please"`, reply: "Stop please"},
-	{id: "after-stop", phone: "+12025550108", text: shipped(1110), story: "that customer's next parcel", afterStop: true},
+	{id: "after-stop", phone: "+12025550108", text: shipped(1110), story: "that customer's next parcel", afterStop: true, stoppedAs: notice.OptedOut},
 	{
 		id: "landline", phone: "+12025550109", story: "no mobile, so it goes by email", fault: simulator.Refuse(codeNotMobile),
 		email: "customer@example.com", data: `{"order": 1109}`, text: shipped(1109),
 	},
+	{id: "overtaken", phone: "+12025550111", text: shipped(1111), story: "later news of its parcel came", parcel: "1111", stoppedAs: notice.Replaced},
+	{id: "later-news", phone: "+12025550111", text: "Your order 1111 has arrived.", story: "that later news", parcel: "1111"},
+	{id: "withdrawn", phone: "+12025550112", text: shipped(1112), story: "the shipment was canceled", parcel: "1112", withdrawn: true, stoppedAs: notice.Canceled},
 }
 
 func shipped(order int) string { return fmt.Sprintf("Your order %d has shipped.", order) }
@@ -77,7 +85,7 @@ func scenesOn(protocol simulator.Protocol) []scene {
 }
 
 func (s scene) notice() notice.Notice {
-	n := notice.Notice{ID: s.id, To: s.phone, Email: s.email}
+	n := notice.Notice{ID: s.id, To: s.phone, Email: s.email, Parcel: s.parcel}
 	if s.data != "" {
 		n.Template, n.Data, n.Locale = "shipped", notice.Data(s.data), s.locale
 	} else {

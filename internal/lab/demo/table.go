@@ -29,8 +29,8 @@ func (s *stage) table(chains [][]ledger.Record) (err error) {
 		switch {
 		case !got.fits(chains[i]):
 			err = errors.Join(err, fmt.Errorf("the ledger and the phone disagree: %s is %s, and the phone got %s", scene.id, answer, got))
-		case scene.afterStop && got.posts > 0:
-			err = errors.Join(err, fmt.Errorf("%s was posted after the customer's STOP", scene.id))
+		case scene.stoppedAs != "" && got.posts > 0:
+			err = errors.Join(err, fmt.Errorf("%s was posted, and should have ended %s", scene.id, scene.stoppedAs))
 		case slices.ContainsFunc(got.texts, func(text simulator.Message) bool { return text.Body != scene.text }):
 			err = errors.Join(err, fmt.Errorf("%s reached the phone in other words", scene.id))
 		}
