@@ -27,10 +27,11 @@ import (
 )
 
 var (
-	seedFlag    = flag.Uint64("seed", 0, "the seed of the notices and faults; 0 picks one")
-	noticesFlag = flag.Int("notices", 3000, "how many notices to offer during the faults, at least 1000")
-	gatewayFlag = flag.String("gateway", "", "twilio, bird, or failover for a brand with both; empty runs each")
-	mendFlag    = flag.String("mend", "", "rule or hand: who makes good what was lost; empty runs by rule, and Twilio by hand too")
+	seedFlag      = flag.Uint64("seed", 0, "the seed of the notices and faults; 0 picks one")
+	noticesFlag   = flag.Int("notices", 3000, "how many notices to offer during the faults, at least 500")
+	gatewayFlag   = flag.String("gateway", "", "twilio, bird, or failover for a brand with both; empty runs each")
+	rollbacksFlag = flag.Int("rollbacks", -1, "how often Postgres forgets, by a snapshot and by a standby in turn; -1 is twice for one gateway mended by rule, and else never")
+	mendFlag      = flag.String("mend", "", "rule or hand: who makes good what was lost; empty runs by rule, and Twilio by hand too")
 )
 
 // The world keeps to what the promises assume: a late message and a late listing
@@ -40,9 +41,13 @@ const (
 	settle         = 10 * time.Second
 	late           = 2400 * time.Millisecond
 	longestFreeze  = 4 * time.Second
+	// logLag is how late the log lists every message in a run with rollbacks. With the faults above, it stays within a catch-up's wait.
+	logLag = time.Second
 
 	shortestStorm   = 25 * time.Second
 	offersPerSecond = 600
+	// rollbackTakes is about how long a rollback and its catch-up last.
+	rollbackTakes = 14 * time.Second
 	// patience is how long the run waits with no progress.
 	patience = 2 * time.Minute
 )
@@ -58,27 +63,36 @@ type run struct {
 	// spare gives the brand a second route, on Bird.
 	spare bool
 	// autoResends is zero where operators mend by hand.
-	autoResends int
-	sim         *simulator.Simulator
-	simURL      string
-	mailbox     *mailbox.Mailbox
-	postgres    *privatepg.Server
-	pool        *pgxpool.Pool
-	replicas    [3]*replica
-	weather     *weather
+	autoResends  int
+	rollbacksDue int
+	sim          *simulator.Simulator
+	simURL       string
+	mailbox      *mailbox.Mailbox
+	postgres     *privatepg.Server
+	pool         *pgxpool.Pool
+	replicas     [3]*replica
+	weather      *weather
 	// published is what a replica starts with now, and adopted what the shop goes by.
 	published, adopted atomic.Pointer[settings]
-	// replying counts the customers whose STOP and next order are still to come.
-	replying   sync.WaitGroup
-	faultsOver atomic.Bool
+	// steady keeps a sender from both coming and going in a time that is forgotten, when no ledger could know of its replies.
+	steady sync.Mutex
+	// lingering counts the STOPs, next orders and repeats that are still to come.
+	lingering           sync.WaitGroup
+	parcels             atomic.Int64
+	offered, faultsOver atomic.Bool
 
-	mu     sync.Mutex
-	offers []Offer
-	fired  map[string]int
+	mu       sync.Mutex
+	offers   []Offer
+	standing []standing
+	// Only upsetPostgres adds to rollbacks.
+	rollbacks []*rollback
+	fired     map[string]int
 	// canceled holds the offers of which an operator has tried to cancel a notice.
 	canceled map[string]bool
 	// stopped holds each phone's opt-outs that sendonce has stored.
-	stopped map[string][]Stop
+	stopped map[string][]*Stop
+	// forgotten holds the offers of which a repeat was taken as new, with no rollback to explain it.
+	forgotten map[string]bool
 	// used holds the senders that each name of the brand has had while it was the present one.
 	used map[string][]sender
 }
@@ -86,7 +100,7 @@ type run struct {
 func TestChaos(t *testing.T) {
 	require.Contains(t, []string{"", "twilio", "bird", failover}, *gatewayFlag, "-gateway")
 	require.Contains(t, []string{"", "rule", "hand"}, *mendFlag, "-mend")
-	require.GreaterOrEqual(t, *noticesFlag, 1000, "-notices: fewer would not meet every fault")
+	require.GreaterOrEqual(t, *noticesFlag, 500, "-notices: fewer would not meet every fault")
 	seed := *seedFlag
 	if seed == 0 {
 		seed = 1 + rand.Uint64N(1e9)
@@ -102,10 +116,10 @@ func TestChaos(t *testing.T) {
 				continue
 			}
 			t.Run(gateway+" by "+mend, func(t *testing.T) {
-				t.Logf("to repeat: go test -tags chaos ./internal/lab/chaos -run Chaos -v -gateway %s -mend %s -notices %d -seed %d", gateway, mend, *noticesFlag, seed)
+				t.Parallel() // A run mostly waits.
 				r := &run{
 					t: t, seed: seed, protocol: simulator.Protocol(gateway),
-					fired: map[string]int{}, canceled: map[string]bool{}, stopped: map[string][]Stop{}, used: map[string][]sender{},
+					fired: map[string]int{}, canceled: map[string]bool{}, forgotten: map[string]bool{}, stopped: map[string][]*Stop{}, used: map[string][]sender{},
 				}
 				if mend == "rule" {
 					r.autoResends = 3
@@ -113,6 +127,11 @@ func TestChaos(t *testing.T) {
 				if gateway == failover {
 					r.protocol, r.spare = simulator.Twilio, true
 				}
+				if r.rollbacksDue = max(*rollbacksFlag, 0); *rollbacksFlag < 0 && mend == "rule" && !r.spare {
+					r.rollbacksDue = 2
+				}
+				t.Logf("to repeat: go test -tags chaos ./internal/lab/chaos -run Chaos -v -gateway %s -mend %s -notices %d -rollbacks %d -seed %d",
+					gateway, mend, *noticesFlag, r.rollbacksDue, seed)
 				r.start(binary)
 				began := time.Now()
 				r.storm(*noticesFlag)
@@ -137,6 +156,9 @@ func (r *run) start(binary string) {
 
 	r.sim, r.simURL = simtest.Start(r.t, simulator.Options{})
 	r.sim.SetRefusal(landlines, landline)
+	if r.rollbacksDue > 0 {
+		r.sim.SetListLag(logLag)
+	}
 	r.mailbox = mailtest.Start(r.t, mailbox.Options{})
 	r.weather = newWeather(r.seed, r.protocol)
 	r.startReplicas(binary)
@@ -148,12 +170,18 @@ func (r *run) storm(notices int) {
 	r.sim.SetReadHook(r.weather.read)
 	ctx, stop := context.WithCancel(r.t.Context())
 	var faults sync.WaitGroup
-	for i, fault := range r.faults() {
+	began := time.Now()
+	span := max(shortestStorm, time.Duration(notices)*time.Second/offersPerSecond, time.Duration(r.rollbacksDue)*rollbackTakes)
+	for i, fault := range r.faults(span) {
 		faults.Go(func() { fault.repeat(ctx, r.random(i)) })
 	}
-	r.offerAll(notices, max(shortestStorm, time.Duration(notices)*time.Second/offersPerSecond))
+	r.offerAll(notices, span)
+	r.offered.Store(true)
+	r.await("Postgres has forgotten often enough", r.rollbacksLeft)
+	r.t.Logf("offered after %s", time.Since(began).Round(time.Second))
 	r.await("most notices are sent", func() int { return max(0, notices*4/5-r.sim.MessageCount()-len(r.mailbox.Mails())) })
 	// Chance may have left a fault out, and only more notices can meet it.
+	r.t.Logf("most sent after %s, with these faults to come: %v", time.Since(began).Round(time.Second), r.unfired())
 	extras := 0
 	r.await("every fault has fired", func() int {
 		var offering sync.WaitGroup
@@ -177,7 +205,8 @@ func (r *run) storm(notices int) {
 	r.sim.SetReadHook(nil)
 	r.mailbox.Heal()
 	r.faultsOver.Store(true)
-	r.replying.Wait()
+	r.t.Logf("calm after %s", time.Since(began).Round(time.Second))
+	r.lingering.Wait()
 }
 
 // calm waits until nothing is open, but for the mails that stay in doubt for good. The canary is the control for the last doubts.

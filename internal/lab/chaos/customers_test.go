@@ -26,12 +26,12 @@ const stopGrace = attemptTimeout + longestFreeze + late
 func (r *run) stop(o order, random *rand.Rand) {
 	sleep(r.t.Context(), between(random, 0, attemptTimeout))
 	var stored bool
-	kind := random.IntN(5)
+	stop, kind := &Stop{}, random.IntN(5)
 	switch kind {
 	case 0:
-		stored = r.enterOptOut("opt_out_of_all", o.To, random)
+		stored = r.optOutByHand("opt_out_of_all", o.To, stop, random)
 	case 1:
-		stored = r.enterOptOut("opt_out_of_brand", o.To+"?brand="+o.Brand, random)
+		stored = r.optOutByHand("opt_out_of_brand", o.To+"?brand="+o.Brand, stop, random)
 	default:
 		stored = r.replyStop(o, random)
 	}
@@ -40,7 +40,8 @@ func (r *run) stop(o order, random *rand.Rand) {
 		return
 	}
 	// The brand's other names may stand beside this one now, as brands of their own. Any later name replaces it.
-	stop, known := Stop{After: time.Now().Add(stopGrace)}, r.published.Load().names
+	known := r.published.Load().names
+	stop.After = time.Now().Add(stopGrace)
 	if kind != 0 {
 		stop.Spares = slices.DeleteFunc(slices.Clone(known), func(name string) bool { return name == o.Brand })
 	}
@@ -71,6 +72,26 @@ func (r *run) orderAgain(prefix string, o order, random *rand.Rand) {
 		next.Email = address(next.ID)
 	}
 	r.offer(next, random)
+}
+
+// optOutByHand enters it again after a rollback, as no log has it.
+func (r *run) optOutByHand(name, path string, stop *Stop, random *rand.Rand) bool {
+	began := time.Now()
+	if !r.enterOptOut(name, path, random) {
+		return false
+	}
+	r.repeatIfForgotten(began, random, func(after Span, random *rand.Rand) {
+		if !r.enterOptOut("opt_out_repeated", path, random) {
+			r.t.Errorf("the opt-out of %s could not be repeated", path)
+		}
+		stop.lapse(after)
+	})
+	return true
+}
+
+// lapse records that it has just been repeated after that rollback.
+func (s *Stop) lapse(after Span) {
+	s.Lapses = append(s.Lapses, Span{after.Until, time.Now().Add(stopGrace)})
 }
 
 // enterOptOut asks until a replica confirms it, as support would.

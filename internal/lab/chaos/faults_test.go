@@ -13,7 +13,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/internal/lab/simulator"
@@ -39,16 +38,20 @@ func (f fault) repeat(ctx context.Context, random *rand.Rand) {
 }
 
 // faults run side by side, so they overlap.
-func (r *run) faults() []fault {
+func (r *run) faults(span time.Duration) []fault {
 	jobs, err := river.NewClient(riverpgxv5.New(r.pool), &river.Config{Schema: postgres.Schema})
 	require.NoError(r.t, err)
 	faults := []fault{
 		{7 * time.Second, r.kill},
 		{6 * time.Second, r.freeze},
-		{12 * time.Second, r.crashPostgres},
+		{4 * time.Second, r.upsetPostgres},
 		{25 * time.Second, r.outage},
-		{8 * time.Second, r.reconfigure},
+		{span / 3, r.reconfigure},
 		{500 * time.Millisecond, r.spoilMail},
+		{100 * time.Millisecond, r.offerOld},
+		{5 * time.Second, r.flood},
+		{2 * time.Second, r.tellParcel},
+		{2 * time.Second, r.withdraw},
 		{15 * time.Second, r.mailOutage},
 		{100 * time.Millisecond, func(ctx context.Context, random *rand.Rand) { r.meddle(ctx, random, jobs) }},
 	}
@@ -73,13 +76,6 @@ func (r *run) freeze(ctx context.Context, random *rand.Rand) {
 		sleep(ctx, length)
 		_ = process.Signal(syscall.SIGCONT) // It may have been killed meanwhile.
 	}
-}
-
-func (r *run) crashPostgres(ctx context.Context, random *rand.Rand) {
-	assert.NoError(r.t, r.postgres.Crash())
-	r.count("postgres_crash")
-	sleep(ctx, between(random, 0, time.Second))
-	assert.NoError(r.t, r.postgres.Restart(r.t.Context()))
 }
 
 // outage flaps: the gateway comes back twice, and each time fails again just as sending resumes.
@@ -137,12 +133,19 @@ func (r *run) unfired() []string {
 	if r.protocol == simulator.Twilio {
 		names = append(names, "stop_by_webhook")
 	}
+	// An outage that falls within a catch-up moves nothing.
+	if r.spare && !slices.ContainsFunc(r.sim.Messages(), func(m simulator.Message) bool { return m.Protocol == simulator.Bird && !m.Injected }) {
+		names = append(names, "text_by_spare")
+	}
+	if r.rollbacksDue > 0 {
+		names = append(names, "offer_after_rollback")
+	}
 	if r.autoResends == 0 {
 		names = append(names, "resolve_absent_refused", "resolve_sent_refused", "resend_done", "cancel_done")
 	}
 	return slices.DeleteFunc(append(names,
 		"sigkill", "sigstop", "postgres_crash", "outage", "job_retried", "job_deleted", "live_job_retried", "live_job_deleted",
-		"offer_http", "offer_tx", "offer_unanswered", "offer_twice", "twin", "cancel",
+		"offer_http", "offer_tx", "offer_unanswered", "offer_twice", "offer_old", "flood", "story", "withdrawn", "upset_in_catch_up", "twin", "cancel",
 		"template", landline.Name, "stop_by_log", "mail_outage",
 		"sender_changed", "brand_renamed", "old_name_back", "stop_to_retired", "opt_out_of_brand", "opt_out_of_all", "order_under_new_name",
 	), func(name string) bool { return counts[name] > 0 })

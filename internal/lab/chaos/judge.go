@@ -1,16 +1,17 @@
 // Package chaos holds the chaos run, and the judge that decides it.
 //
 // The run starts three replicas of the real binary, breaks the gateway, the mail server, the processes,
-// Postgres and River's jobs, changes the senders and the brand's name, and then waits in calm until every notice has closed. What gets lost on the way is
+// Postgres and River's jobs, rolls Postgres back, changes the senders and the brand's name, and then waits in calm until every notice has closed. What gets lost on the way is
 // made good by automatic resends (-mend rule) or by operators who act in the storm (-mend hand):
 //
 //	go test -tags chaos ./internal/lab/chaos -run Chaos -v
-//	go test -tags chaos ./internal/lab/chaos -run Chaos -v -timeout 30m -gateway twilio -mend rule -notices 100000 -seed 1
+//	go test -tags chaos ./internal/lab/chaos -run Chaos -v -timeout 30m -gateway twilio -mend rule -notices 100000 -rollbacks 20 -seed 1
 //
 // A seed repeats the notices and the choices of faults, but not the machine's timing.
 package chaos
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"slices"
@@ -21,6 +22,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -33,6 +35,8 @@ type Offer struct {
 	Forgotten bool
 	// AfterStop is set if it was offered once sendonce had heard its customer's STOP.
 	AfterStop bool
+	// Withdrawn is set if its parcel was, and forbids texts as an opt-out does.
+	Withdrawn *Stop
 }
 
 // Stop is an opt-out that sendonce has stored.
@@ -41,6 +45,12 @@ type Stop struct {
 	After time.Time
 	// Spares lists the brands for which it need not hold.
 	Spares []string
+	// Lapses are the times from a rollback that forgot an opt-out made by hand until that was repeated.
+	Lapses []Span
+}
+
+func (s *Stop) lapsed(at time.Time) bool {
+	return slices.ContainsFunc(s.Lapses, func(lapse Span) bool { return lapse.holds(at) })
 }
 
 // Evidence is all that a finished run knows. Only Answers comes from sendonce, and is on trial.
@@ -50,7 +60,7 @@ type Evidence struct {
 	Messages []simulator.Message
 	Mails    []mailbox.Mail
 	// Stopped holds the phones that replied STOP, or were opted out by hand.
-	Stopped map[string][]Stop
+	Stopped map[string][]*Stop
 	// OptedOut holds the phones for which some post was refused as opted out.
 	OptedOut map[string]bool
 	// Refused and Voided hold the ids of the offers of which some post met a refusal,
@@ -62,6 +72,9 @@ type Evidence struct {
 	Senders []string
 	// AutoResends is the setting of the run.
 	AutoResends int
+	// Grace is the longest that an attempt can take to create its message.
+	Grace     time.Duration
+	Rollbacks []Rollback
 }
 
 // Finding is one broken promise.
@@ -74,23 +87,28 @@ type Verdict struct {
 	Missed []Finding
 	// AfterStop lists the texts to customers who had replied STOP.
 	AfterStop []Finding
+	// Unwanted lists the texts that a limit, a later notice about the parcel or a withdrawal should have stopped.
+	Unwanted []Finding
 	// Told counts the customers whom exactly one text or mail reached, and Mailed those for whom it was a mail.
 	Told, Mailed int
 	// Absent counts the notices whose request vanished.
 	Absent int
 	// Untold lists the customers whose last notice is absent.
-	Untold []string
+	Untold  []string
+	Remains Remains
 }
 
 // Findings returns every broken promise.
 func (v Verdict) Findings() []Finding {
-	return slices.Concat(v.Twice, v.False, v.Lost, v.Missed, v.AfterStop)
+	return slices.Concat(v.Twice, v.False, v.Lost, v.Missed, v.AfterStop, v.Unwanted)
 }
 
 // inboxes holds what the phones and the mailbox got, by the id of the notice that made it.
 type inboxes struct {
 	texts map[string][]simulator.Message
 	mails map[string][]mailbox.Mail
+	// forgotten holds, by offer, the mails that a rollback has left with no notice.
+	forgotten map[string][]mailbox.Mail
 }
 
 // take returns a notice's own, and leaves the rest.
@@ -103,9 +121,15 @@ func (in inboxes) take(id string) ([]simulator.Message, []mailbox.Mail) {
 // Judge holds each answer against the gateway's log and the mailbox. It counts texts and mails together, by customer and across successors.
 func Judge(e Evidence) Verdict {
 	var v Verdict
-	in := inboxes{map[string][]simulator.Message{}, map[string][]mailbox.Mail{}}
+	in := inboxes{map[string][]simulator.Message{}, map[string][]mailbox.Mail{}, map[string][]mailbox.Mail{}}
+	adopters := e.adopters()
 	for _, message := range e.Messages {
-		if id := noticeOf(message); !ledger.IsCanary(id) {
+		id := noticeOf(message)
+		if e.rollbackOf(message.CreatedAt) != nil && !ledger.IsCanary(id) {
+			// A forgotten text may be adopted by a twin, or by the notice that it was a resend of.
+			id = cmp.Or(adopters[message.ID], lifecycle.OriginalID(id))
+		}
+		if !ledger.IsCanary(id) {
 			in.texts[id] = append(in.texts[id], message)
 		}
 	}
@@ -114,8 +138,17 @@ func Judge(e Evidence) Verdict {
 		id, _ := gateway.NoticeID(key)
 		in.mails[id] = append(in.mails[id], mail)
 	}
+	e.setForgottenMailsAside(in)
+	phones := map[[2]string]phone{}
 	for _, offer := range e.Offers {
-		v.count(e, offer, v.follow(e, offer, in))
+		c := v.follow(e, offer, in)
+		v.count(e, offer, c)
+		if key := [2]string{offer.Brand, offer.To}; offer.To != "" {
+			phones[key] = append(phones[key], told{offer, c})
+		}
+	}
+	for _, all := range phones {
+		v.judgePhone(e, all)
 	}
 	for id := range in.texts {
 		v.False = append(v.False, Finding{id, "a text went out that is no acknowledged notice's"})
@@ -128,19 +161,22 @@ func Judge(e Evidence) Verdict {
 
 // recipient is what became of one offer and its successors.
 type recipient struct {
-	last       ledger.Record
-	successors int
-	texts      []simulator.Message
-	mails      int
+	last           ledger.Record
+	successors     int
+	texts          []simulator.Message
+	mails          int
+	forgottenMails []mailbox.Mail
+	// posted is set if an attempt was begun for any of them, or a message adopted.
+	posted bool
 }
 
 // follow judges the answer of each notice in the offer's chain.
 func (v *Verdict) follow(e Evidence, offer Offer, in inboxes) recipient {
-	c := recipient{successors: -1}
+	c := recipient{successors: -1, forgottenMails: in.forgotten[offer.ID]}
 	for id := offer.ID; id != ""; id = c.last.ResentAs {
 		texts, mails := in.take(id)
 		answer, known := e.Answers[id]
-		c = recipient{answer, c.successors + 1, append(c.texts, texts...), c.mails + len(mails)}
+		c = recipient{answer, c.successors + 1, append(c.texts, texts...), c.mails + len(mails), c.forgottenMails, c.posted || answer.Attempts > 0 || len(texts) > 0}
 		var lie string
 		switch byMail := answer.Channel == notice.Email; {
 		case !known || offer.Forgotten:
@@ -149,10 +185,16 @@ func (v *Verdict) follow(e Evidence, offer Offer, in inboxes) recipient {
 			lie = "it went by another channel than the ledger says"
 		case byMail && answer.State == notice.Unconfirmed:
 			// SMTP has no lookup, so this is its last word.
+			if len(mails) == 0 && len(c.forgottenMails) == 0 && answer.Attempts == 0 {
+				v.Remains.MailsHeldBack++
+			}
 		case !answer.State.Closed():
 			v.Lost = append(v.Lost, Finding{id, "it is still " + string(answer.State)})
 		case byMail:
 			lie = mailContradiction(offer, answer, mails)
+			if answer.State == notice.NotSent && len(mails) == 1 && e.hidden(offer, mails[0]) {
+				lie, v.Remains.MailsDenied = "", v.Remains.MailsDenied+1
+			}
 		default:
 			lie = e.contradiction(offer, answer, texts)
 		}
@@ -168,20 +210,16 @@ func (v *Verdict) follow(e Evidence, offer Offer, in inboxes) recipient {
 
 // count judges how often the customer was told. Only a text that did not arrive may be followed by a mail.
 func (v *Verdict) count(e Evidence, offer Offer, c recipient) {
+	c.mails += v.Remains.excuse(e, offer, c)
 	reached := c.mails
 	for _, text := range c.texts {
 		if text.Status != "undelivered" {
 			reached++
 		}
-		forbids := func(stop Stop) bool {
-			return text.CreatedAt.After(stop.After) && !slices.Contains(stop.Spares, offer.Brand)
-		}
-		if offer.AfterStop || slices.ContainsFunc(e.Stopped[offer.To], forbids) {
-			v.AfterStop = append(v.AfterStop, Finding{noticeOf(text), "it was sent after the customer's STOP"})
-		}
+		v.heed(e.Stopped[offer.To], offer, text)
 	}
 	// A cancel or an expiry may have come first, and rightly stops a mail.
-	mailDue := offer.Email != "" && c.last.Channel != notice.Email && c.last.State.Closed() && !offer.Canceled && offer.ExpiresAt == ""
+	mailDue := offer.Email != "" && c.last.Channel != notice.Email && c.last.State.Closed() && !offer.Canceled && offer.ExpiresAt == "" && c.last.Reason != notice.TooMany
 	switch {
 	case reached > 1 || len(c.texts) > 1:
 		v.Twice = append(v.Twice, Finding{offer.ID, fmt.Sprintf("the customer got %d texts and %d mails", len(c.texts), c.mails)})
@@ -191,14 +229,30 @@ func (v *Verdict) count(e Evidence, offer Offer, c recipient) {
 		v.Missed = append(v.Missed, Finding{c.last.ID, "no text arrived, and no mail followed"})
 	case c.last.Reason == notice.Absent && len(c.texts) == 0:
 		v.Untold = append(v.Untold, offer.ID)
-		if _, stopped := e.Stopped[offer.To]; stopped {
-			break
+		if _, stopped := e.Stopped[offer.To]; stopped || offer.Parcel != "" {
+			break // A parcel's later notice, or its withdrawal, rightly stops a resend.
 		}
 		if c.successors < e.AutoResends {
 			v.Missed = append(v.Missed, Finding{c.last.ID, "it got no text, and has automatic resends left"})
 		} else if e.KeysHonoured && !e.Refused[offer.ID] && !e.Voided[offer.ID] {
 			v.Missed = append(v.Missed, Finding{c.last.ID, "it got no text, and met no 5xx or refusal"})
 		}
+	}
+}
+
+// heed judges a text by its phone's opt-outs.
+func (v *Verdict) heed(stops []*Stop, offer Offer, text simulator.Message) {
+	var forbidden, lapsed bool
+	for _, stop := range stops {
+		if !slices.Contains(stop.Spares, offer.Brand) && (offer.AfterStop || text.CreatedAt.After(stop.After)) {
+			inLapse := stop.lapsed(text.CreatedAt)
+			forbidden, lapsed = forbidden || !inLapse, lapsed || inLapse
+		}
+	}
+	if forbidden || offer.AfterStop && !lapsed {
+		v.AfterStop = append(v.AfterStop, Finding{noticeOf(text), "it was sent after the customer's STOP"})
+	} else if lapsed {
+		v.Remains.BeforeRepeat++
 	}
 }
 
@@ -229,6 +283,8 @@ func (e Evidence) contradiction(offer Offer, answer ledger.Record, received []si
 		founded := map[notice.Reason]bool{
 			notice.Absent: true, notice.Canceled: offer.Canceled, notice.Expired: offer.ExpiresAt != "",
 			notice.Rejected: e.Refused[offer.ID], notice.OptedOut: stopped || e.OptedOut[offer.To],
+			// The next two are judged with the phone's other offers.
+			notice.TooMany: true, notice.Replaced: true, notice.Withdrawal: offer.Withdraw,
 		}
 		switch {
 		case len(received) > 0:

@@ -1,6 +1,7 @@
 package chaos
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -13,6 +14,103 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/notice"
 )
+
+func TestJudgeAfterARollback(t *testing.T) {
+	t.Parallel()
+	const to, email, body = "+12025550142", "a@customer.example", "Your order has shipped."
+	forgotten, later := time.Unix(15, 0), time.Unix(40, 0)
+	text := func(id, noticeID string, at time.Time) simulator.Message {
+		return simulator.Message{ID: id, To: to, Body: body, Status: "delivered", Key: gateway.Key(noticeID), CreatedAt: at}
+	}
+	mail := func(noticeID string, at time.Time) mailbox.Mail {
+		return mailbox.Mail{MessageID: gateway.Key(noticeID) + "@shop.example", To: []string{email}, Body: body, ReceivedAt: at}
+	}
+	mailedTwice := func(e *Evidence) {
+		e.Messages, e.Mails = nil, []mailbox.Mail{mail("a", forgotten), mail("a", later)}
+		e.Answers["a"] = ledger.Record{ID: "a", Channel: notice.Email, State: notice.Accepted, MessageID: e.Mails[1].MessageID}
+	}
+	stop := func(e *Evidence, lapses ...Span) {
+		e.Stopped = map[string][]*Stop{to: {{After: time.Unix(12, 0), Lapses: lapses}}}
+	}
+	for name, tc := range map[string]struct {
+		spoil    func(*Evidence)
+		findings int
+		remains  Remains
+	}{
+		"it adopts its forgotten resend's text":   {func(e *Evidence) { e.Messages[0] = text("m1", "a~2", forgotten) }, 0, Remains{}},
+		"it adopts a text that was not forgotten": {func(e *Evidence) { e.Messages[0] = text("m1", "a~2", later) }, 3, Remains{}},
+		"it is texted again":                      {func(e *Evidence) { e.Messages = append(e.Messages, text("m0", "a", forgotten)) }, 1, Remains{}},
+		"it is mailed again":                      {mailedTwice, 1, Remains{}},
+		"it is mailed again, undated":             {func(e *Evidence) { mailedTwice(e); e.Offers[0].OccurredAt = "" }, 0, Remains{MailedAgain: 1}},
+		"it is mailed again, with no sign":        {func(e *Evidence) { mailedTwice(e); e.Rollbacks[0].Signed = false }, 0, Remains{MailedAgain: 1}},
+		"a text follows a forgotten mail":         {func(e *Evidence) { e.Mails = []mailbox.Mail{mail("a~2", forgotten)} }, 0, Remains{TextedAfterMail: 1}},
+		"a STOP is forgotten":                     {func(e *Evidence) { stop(e) }, 1, Remains{}},
+		"an opt-out is repeated late":             {func(e *Evidence) { stop(e, Span{time.Unix(20, 0), later}) }, 0, Remains{BeforeRepeat: 1}},
+		"a repeated opt-out is ignored":           {func(e *Evidence) { stop(e, Span{time.Unix(20, 0), time.Unix(30, 0)}) }, 1, Remains{}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			e := Evidence{
+				Offers:    []Offer{{Notice: notice.Notice{ID: "a", To: to, Email: email, Text: body, OccurredAt: "1970-01-01T00:00:11Z"}}},
+				Answers:   map[string]ledger.Record{"a": {ID: "a", State: notice.Delivered, MessageID: "m1"}},
+				Messages:  []simulator.Message{text("m1", "a", later)},
+				Rollbacks: []Rollback{{Span: Span{time.Unix(10, 0), time.Unix(20, 0)}, Stragglers: time.Unix(25, 0), Signed: true}},
+			}
+			tc.spoil(&e)
+
+			v := Judge(e)
+			require.Len(t, v.Findings(), tc.findings, v)
+			require.Equal(t, tc.remains, v.Remains)
+		})
+	}
+}
+
+func TestJudgeOfOnePhone(t *testing.T) {
+	t.Parallel()
+	const to = "+12025550142"
+	// offer adds one that occurred at that second, and was texted at that other or, with a reason, not at all.
+	offer := func(e *Evidence, parcel, body string, occurred, texted int64, reason notice.Reason) {
+		id := fmt.Sprint("n", len(e.Offers))
+		e.Offers = append(e.Offers, Offer{Notice: notice.Notice{ID: id, To: to, Text: body, Parcel: parcel, OccurredAt: notice.Time(time.Unix(occurred, 0).Format(time.RFC3339))}})
+		if e.Answers[id] = (ledger.Record{ID: id, State: notice.NotSent, Reason: reason}); reason == "" {
+			e.Answers[id] = ledger.Record{ID: id, State: notice.Accepted, MessageID: id, Attempts: 1}
+			e.Messages = append(e.Messages, simulator.Message{ID: id, To: to, Body: body, Key: gateway.Key(id), CreatedAt: time.Unix(texted, 0)})
+		}
+	}
+	flood := func(e *Evidence, texts int) {
+		for range texts {
+			offer(e, "", "Shipped.", 1, 1, "")
+		}
+		offer(e, "", "Shipped.", 1, 0, notice.TooMany)
+	}
+	for name, tc := range map[string]struct {
+		play           func(*Evidence)
+		unwanted, lies int
+	}{
+		"a flood at the limit":   {func(e *Evidence) { flood(e, 3) }, 0, 0},
+		"a flood past the limit": {func(e *Evidence) { flood(e, 4) }, 1, 0},
+		"too many too soon":      {func(e *Evidence) { flood(e, 2) }, 0, 1},
+		"a story in order":       {func(e *Evidence) { offer(e, "p", "Shipped.", 1, 10, ""); offer(e, "p", "Arrived.", 2, 20, "") }, 0, 0},
+		"a story out of order":   {func(e *Evidence) { offer(e, "p", "Shipped.", 1, 20, ""); offer(e, "p", "Arrived.", 2, 10, "") }, 1, 0},
+		"replaced by a later": {func(e *Evidence) {
+			offer(e, "p", "Shipped.", 1, 0, notice.Replaced)
+			offer(e, "p", "Arrived.", 2, 10, "")
+		}, 0, 0},
+		"replaced by an earlier": {func(e *Evidence) {
+			offer(e, "p", "Shipped.", 1, 10, "")
+			offer(e, "p", "Arrived.", 2, 0, notice.Replaced)
+		}, 0, 1},
+		"sent though withdrawn": {func(e *Evidence) { offer(e, "p", "Shipped.", 1, 10, ""); e.Offers[0].Withdrawn = &Stop{} }, 1, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			e := Evidence{Answers: map[string]ledger.Record{}}
+			tc.play(&e)
+			v := Judge(e)
+			require.Equal(t, []int{tc.unwanted, tc.lies}, []int{len(v.Unwanted), len(v.False)}, v)
+		})
+	}
+}
 
 func TestJudge(t *testing.T) {
 	t.Parallel()
@@ -88,12 +186,12 @@ func TestJudge(t *testing.T) {
 		"ordered after a STOP":           {func(e *Evidence) { e.Offers[1].AfterStop = true }, counts{afterStop: 1}},
 		"sent long after a STOP": {
 			func(e *Evidence) {
-				e.Stopped, e.Messages[1].CreatedAt = map[string][]Stop{to: {{After: time.Unix(1, 0)}}}, time.Unix(2, 0)
+				e.Stopped, e.Messages[1].CreatedAt = map[string][]*Stop{to: {{After: time.Unix(1, 0)}}}, time.Unix(2, 0)
 			}, counts{afterStop: 1},
 		},
 		"sent by a brand that the STOP spares": {
 			func(e *Evidence) {
-				e.Stopped = map[string][]Stop{to: {{After: time.Unix(1, 0), Spares: []string{"bolt"}}}}
+				e.Stopped = map[string][]*Stop{to: {{After: time.Unix(1, 0), Spares: []string{"bolt"}}}}
 				e.Offers[1].Brand, e.Messages[1].CreatedAt = "bolt", time.Unix(2, 0)
 			}, counts{},
 		},

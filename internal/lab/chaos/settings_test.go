@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -93,6 +94,8 @@ func (r *run) adopt(s *settings) {
 
 // rollOut restarts the replicas one by one, so that for a while they disagree.
 func (r *run) rollOut(name string, next settings, random *rand.Rand) {
+	r.steady.Lock()
+	served := sync.OnceFunc(r.steady.Unlock)
 	s := r.publish(next)
 	for _, i := range random.Perm(len(r.replicas)) {
 		var asked *process
@@ -108,6 +111,7 @@ func (r *run) rollOut(name string, next settings, random *rand.Rand) {
 			}
 		}
 		r.adopt(s)
+		served()
 	}
 	r.count(name)
 }
@@ -122,6 +126,11 @@ func (r *run) rolledOut(s *settings) bool {
 // reconfigure gives the brand new senders, and then a new name with new senders again, so that nothing ties it to the old one.
 // The old names' notices then wait and page, which the shop mends by putting those names back beside the new one.
 func (r *run) reconfigure(ctx context.Context, random *rand.Rand) {
+	// Each start and each catch-up first reads the replies to every sender that there has been, one read in four failing.
+	// With ever more senders, no replica would live to post.
+	if counts := r.counts(); counts["old_name_back"] >= 2 && counts["stop_to_retired"] > 0 && counts["order_under_new_name"] > 0 {
+		return
+	}
 	s := *r.published.Load()
 	s.generation++
 	if r.rollOut("sender_changed", s, random); ctx.Err() != nil {

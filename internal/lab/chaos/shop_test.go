@@ -31,6 +31,9 @@ type order struct {
 	// data, if set, is offered with the template in place of the text, which is what they must come to.
 	data                 string
 	sendAfter, expiresIn time.Duration
+	withdrawn            *Stop
+	// repeated is told when it has been offered again after a rollback.
+	repeated func(after Span)
 }
 
 // shipped uses the hundred fictional numbers of each area code.
@@ -91,38 +94,82 @@ func (r *run) offerAll(notices int, span time.Duration) {
 }
 
 func (r *run) offer(o order, random *rand.Rand) {
-	from := func(d time.Duration) notice.Time { return notice.Time(time.Now().Add(d).Format(time.RFC3339Nano)) }
 	o.Brand = cmp.Or(o.Brand, r.adopted.Load().brand())
+	// Without this time, a mail that is offered again cannot be told from a new one.
+	if random.IntN(10) > 0 {
+		o.OccurredAt = cmp.Or(o.OccurredAt, in(0))
+	}
 	if o.sendAfter > 0 {
-		o.SendAfter = from(o.sendAfter)
+		o.SendAfter = in(o.sendAfter)
 	}
 	if o.expiresIn > 0 {
-		o.ExpiresAt = from(o.expiresIn)
+		o.ExpiresAt = in(o.expiresIn)
 	}
 	offered := o.Notice
 	if o.data != "" {
 		offered.Text, offered.Template, offered.Data = "", "shipped", notice.Data(o.data)
 		r.count("template")
 	}
-	r.untilAcknowledged(offered, random)
-	if o.stops {
-		own := rand.New(rand.NewPCG(random.Uint64(), 0))
-		r.replying.Go(func() { r.stop(o, own) })
-	}
-	offer := Offer{Notice: o.Notice, Canceled: o.cancel, AfterStop: o.afterStop}
-	if o.twice {
-		r.count("offer_twice")
-		offer.Forgotten = r.untilAcknowledged(offered, random) == enqueue.Created
-	}
-	if o.cancel {
+	cancel := func(name string, random *rand.Rand) {
+		if !o.cancel {
+			return
+		}
 		// Whether it comes in time, or gets through at all, is left to chance.
 		if status, _ := r.call(http.MethodPost, "/v1/notices/"+o.ID+"/cancel", nil, random); status/100 == 2 {
-			r.count("cancel")
+			r.count(name)
 		}
+	}
+	began := time.Now()
+	r.untilAcknowledged(offered, random)
+	if o.stops {
+		own := fork(random)
+		r.lingering.Go(func() { r.stop(o, own) })
+	}
+	atRisk := r.lastRollbackSince(began) != nil
+	r.repeatIfForgotten(began, random, func(after Span, random *rand.Rand) {
+		// Some come during the catch-up, and some after it.
+		time.Sleep(between(random, 0, 2*settle))
+		if r.untilAcknowledged(offered, random) == enqueue.Created {
+			r.count("offer_after_rollback")
+		}
+		cancel("cancel_repeated", random)
+		if o.repeated != nil {
+			o.repeated(after)
+		}
+	})
+	cancel("cancel", random)
+	if o.twice {
+		r.offerAgain("offer_twice", standing{offered, atRisk}, random)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.offers = append(r.offers, offer)
+	r.offers = append(r.offers, Offer{Notice: o.Notice, Canceled: o.cancel || o.withdrawn != nil, AfterStop: o.afterStop, Withdrawn: o.withdrawn})
+	r.standing = append(r.standing, standing{offered, atRisk})
+}
+
+// standing is a notice as it was offered. It is atRisk if a rollback may forget it.
+type standing struct {
+	notice.Notice
+	atRisk bool
+}
+
+// offerOld repeats any earlier offer, as an order service does that replays its events.
+func (r *run) offerOld(_ context.Context, random *rand.Rand) {
+	r.mu.Lock()
+	earlier := r.standing
+	r.mu.Unlock()
+	if len(earlier) > 0 {
+		r.offerAgain("offer_old", earlier[random.IntN(len(earlier))], random)
+	}
+}
+
+func (r *run) offerAgain(name string, s standing, random *rand.Rand) {
+	r.count(name)
+	if r.untilAcknowledged(s.Notice, random) == enqueue.Created && !s.atRisk {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.forgotten[s.ID] = true
+	}
 }
 
 // untilAcknowledged offers a notice through either door until it is created or repeated.

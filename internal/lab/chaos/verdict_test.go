@@ -25,8 +25,9 @@ func (r *run) judge(took time.Duration) {
 	store := ledger.New(r.pool, lifecycle.Timing{})
 	for i, offer := range r.offers {
 		r.offers[i].Canceled = offer.Canceled || r.canceled[offer.ID]
+		r.offers[i].Forgotten = r.forgotten[offer.ID]
 	}
-	e := Evidence{Offers: r.offers, Answers: map[string]ledger.Record{}, KeysHonoured: r.protocol == simulator.Bird, AutoResends: r.autoResends}
+	e := Evidence{Offers: r.offers, Answers: map[string]ledger.Record{}, KeysHonoured: r.protocol == simulator.Bird, AutoResends: r.autoResends, Grace: stopGrace}
 	require.NoError(r.t, store.EachPage(r.t.Context(), ledger.Filter{}, func(records []ledger.Record) error {
 		for _, record := range records {
 			e.Answers[record.ID] = record
@@ -43,6 +44,9 @@ func (r *run) judge(took time.Duration) {
 			e.Senders = append(e.Senders, from.number)
 		}
 	}
+	for _, b := range r.rollbacks {
+		e.Rollbacks = append(e.Rollbacks, b.Rollback)
+	}
 	v := Judge(e)
 
 	var fired []string
@@ -53,6 +57,15 @@ func (r *run) judge(took time.Duration) {
 	r.t.Logf("%s, seed %d, %s: %d customers, %d told once, %d of them by mail; %d twice, %d texts after a STOP, %d false answers, %d lost, %d missed; %d requests absent, %d customers left absent; faults: %s",
 		r.protocol, r.seed, took.Round(time.Second), len(e.Offers), v.Told, v.Mailed,
 		len(v.Twice), len(v.AfterStop), len(v.False), len(v.Lost), len(v.Missed), v.Absent, len(v.Untold), strings.Join(fired, " "))
+	reasons := map[notice.Reason]int{}
+	for _, answer := range e.Answers {
+		reasons[answer.Reason]++
+	}
+	r.t.Logf("%d texts past a limit, out of order or withdrawn; %d notices were too many, %d replaced, and %d withdrawals",
+		len(v.Unwanted), reasons[notice.TooMany], reasons[notice.Replaced], reasons[notice.Withdrawal])
+	if r.rollbacksDue > 0 {
+		r.t.Logf("%d rollbacks, after which %d notices found their text in the log; what remains: %s", len(e.Rollbacks), adoptions(e), v.Remains)
+	}
 	r.checkAlarms(store, v)
 	r.checkPrices(e)
 	if r.spare {
@@ -62,17 +75,29 @@ func (r *run) judge(took time.Duration) {
 	}
 
 	assert.Empty(r.t, r.unfired(), "faults that never fired")
-	findings := v.Findings()
-	for _, finding := range findings[:min(len(findings), 10)] {
-		r.t.Errorf("%s: %s\n%s", finding.NoticeID, finding.What, r.story(store, finding.NoticeID))
+	told := map[string]int{}
+	for _, finding := range v.Findings() {
+		if told[finding.What]++; told[finding.What] <= 3 {
+			r.t.Errorf("%s: %s\n%s", finding.NoticeID, finding.What, r.story(store, finding.NoticeID))
+		}
 	}
+}
+
+// adoptions counts the notices that have a message which this ledger never posted.
+func adoptions(e Evidence) (count int) {
+	for _, answer := range e.Answers {
+		if answer.MessageID != "" && answer.Attempts == 0 {
+			count++
+		}
+	}
+	return count
 }
 
 // checkPrices holds each price that the ledger has learnt so far against the gateway's.
 func (r *run) checkPrices(e Evidence) {
-	priced := 0
+	priced, adopters := 0, e.adopters()
 	for _, message := range e.Messages {
-		if answer := e.Answers[noticeOf(message)]; answer.Price != "" {
+		if answer := e.Answers[adopters[message.ID]]; answer.Price != "" {
 			priced++
 			assert.Equal(r.t, r.sim.Charge(message).String(), decimal.RequireFromString(answer.Price).String(), "the price of %s", answer.ID)
 		}
@@ -109,12 +134,21 @@ func (r *run) story(store *ledger.Ledger, id string) string {
 	if err != nil {
 		return err.Error()
 	}
-	var lines []string
+	lines := []string{fmt.Sprintf("%s of %s is %s/%s, resent as %q", id, record.Brand, record.State, record.Reason, record.ResentAs)}
 	for _, event := range record.History {
 		lines = append(lines, fmt.Sprintf("%s ledger  %s: %s", event.At.UTC().Format(clock), event.State, event.Note))
 	}
 	for _, post := range r.sim.Posts(record.To) {
 		lines = append(lines, fmt.Sprintf("%s gateway %q fault=%s message=%s", post.ArrivedAt.UTC().Format(clock), post.Body, post.Fault, post.MessageID))
+	}
+	for _, reply := range r.sim.Replies(record.To) {
+		lines = append(lines, fmt.Sprintf("%s reply   %q to %s", reply.CreatedAt.UTC().Format(clock), reply.Body, reply.To))
+	}
+	for _, mail := range r.mailbox.To(address(lifecycle.OriginalID(id))) {
+		lines = append(lines, fmt.Sprintf("%s mailbox %s", mail.ReceivedAt.UTC().Format(clock), mail.MessageID))
+	}
+	for _, b := range r.rollbacks {
+		lines = append(lines, fmt.Sprintf("%s rollback to %s", b.Until.UTC().Format(clock), b.From.UTC().Format(clock)))
 	}
 	slices.Sort(lines)
 	for _, replica := range r.replicas {
