@@ -3,6 +3,7 @@ package explorer
 import (
 	"flag"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"testing"
 
@@ -27,11 +28,19 @@ var scenes = map[string]scene{
 	"a rollback of twins":  {twins: true, allowed: machines | rollbacks, most: 1},
 }
 
+// raceDetector makes a search many times slower, and has nothing to find in one.
+func raceDetector() bool {
+	build, _ := debug.ReadBuildInfo()
+	return build != nil && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
 func TestEveryOrderOfEventsKeepsThePromises(t *testing.T) {
 	for name, in := range scenes {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			in.most += int32(*deeper)
+			if in.most += int32(*deeper); raceDetector() {
+				in.most = min(in.most, 1+int32(*deeper))
+			}
 			found := explore(in)
 			if t.Log(in.most, "troubles:", found); len(found.failures) > 0 {
 				t.Fail()

@@ -256,7 +256,7 @@ func (w *world) find(e *lifecycle.Entry, keys ...string) gateway.Receipt {
 		owner, author := w.owner(messageID(i)), w.row(m.author)
 		switch {
 		case w.lagging, m.mail, owner != nil && owner.ID != e.ID && w.has(oneOwner):
-		case author != nil && author.ID != e.ID && author.Absence != "": // That twin's post is nearer.
+		case author != nil && author.ID != e.ID && (author.Absence != "" || e.Absence != ""): // Where one twin stands absent, the nearer post wins.
 		case w.keyed && slices.Contains(keys, m.author), !w.keyed && m.content == content{e.To, e.Text}:
 			return w.receipt(i, m.fate)
 		}
