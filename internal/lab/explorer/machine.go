@@ -115,6 +115,7 @@ func (w *world) begin(i int) {
 		if e.WordMail(lifecycle.Mail{}); e.ByEmail() {
 			contract = lifecycle.MailContract()
 		}
+		e.Take(lifecycle.Default)
 		if j.attempt, err = e.Begin(contract, e.JobID, true); err == nil {
 			w.renumber(e, &j.attempt)
 		}
