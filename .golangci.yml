@@ -47,6 +47,7 @@ linters:
             - cmp$
             - crypto/sha256$
             - encoding/json$
+            - hash/crc32$
             - errors$
             - fmt$
             - github.com/sendonce/sendonce/internal/backoff$

@@ -100,4 +100,4 @@ func (p Progress) Loss() string {
 		"Offers since then, and cancels, erasures and opt-outs made by hand, may need repeating. A notice that is offered again is not texted twice."
 }
 
-func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+func stamp(t time.Time) string { return t.UTC().Format(time.DateTime + " MST") }

@@ -48,10 +48,10 @@ func (g *Gaps) Settle(ctx context.Context, read *lifecycle.Entry) (*lifecycle.En
 	change := func(change func(*lifecycle.Entry)) (*lifecycle.Entry, error) {
 		return g.ledger.ChangeFrom(context.WithoutCancel(ctx), read, func(e *lifecycle.Entry) error { change(e); return nil })
 	}
-	clear := func(e *lifecycle.Entry) { e.ClearGap(read) }
+	cleared := func(e *lifecycle.Entry) { e.ClearGap(read) }
 	switch {
 	case read.Gap == nil:
-		return change(clear)
+		return change(cleared)
 	case !read.Traits().HasLog:
 		return change((*lifecycle.Entry).LoseInGap)
 	}
@@ -60,7 +60,7 @@ func (g *Gaps) Settle(ctx context.Context, read *lifecycle.Entry) (*lifecycle.En
 		return nil, err
 	}
 	if found.route == nil {
-		return change(clear)
+		return change(cleared)
 	}
 	// The ledger is asked after the log, so a message that a twin has just posted is never taken.
 	if _, inDoubt, err := g.ledger.TwinDoubtAge(context.WithoutCancel(ctx), read); err != nil || inDoubt && !bytes.Equal(read.Twin, read.TwinDigest()) {

@@ -18,6 +18,6 @@ func (a Actions) Declare(ctx context.Context, isCopy bool, word home.Real) (stri
 	if word.NothingLost {
 		return "This is the real ledger, and it goes on without a catch-up.", err
 	}
-	return "This is the real ledger. It goes on by itself once `sendonce serve` has read the gateway's log since " + standing.Mark.UTC().Format(time.RFC3339) +
+	return "This is the real ledger. It goes on by itself once `sendonce serve` has read the gateway's log since " + standing.Mark.UTC().Format(time.DateTime+" MST") +
 		". Have the order service offer its notices since then again, and repeat what was done by hand.", err
 }

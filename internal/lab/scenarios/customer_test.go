@@ -182,7 +182,7 @@ func TestAnEditMendsTheTextsThatWaitAndABrokenOneLeavesTheLastGood(t *testing.T)
 	write := func(name, text string) {
 		require.NoError(t, os.WriteFile(filepath.Join(folder, name+".liquid"), []byte(text), 0o600))
 	}
-	write("mended", "Shiped.")
+	write("mended", "Shpipped.")
 	write("broken", "Good.")
 	s := start(t, options{Env: env{"SENDONCE_TEMPLATES": folder}, ExpectErrors: true})
 	s.SetPaused(true)
