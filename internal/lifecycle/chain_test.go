@@ -19,8 +19,8 @@ func TestWhatBecomesOfAChain(t *testing.T) {
 		_, err := m.resend("a", correction)
 		require.NoError(m.t, err)
 	}
-	arrives := func(m *memory) { m.adopt("a", receipt("a", notice.Accepted)) }
-	fails := func(m *memory) { m.adopt("a", receipt("a", notice.Undelivered)) }
+	arrives := func(m *memory) { m.adopt(receipt(notice.Accepted)) }
+	fails := func(m *memory) { m.adopt(receipt(notice.Undelivered)) }
 
 	for name, c := range map[string]struct {
 		play func(*memory)
@@ -42,11 +42,11 @@ func TestWhatBecomesOfAChain(t *testing.T) {
 		"a late receipt overturns a cancel in doubt": {
 			func(m *memory) { m.vanish("a"); m.cancel("a"); m.closeAbsent(lifecycle.Proved); arrives(m) }, "accepted.",
 		},
-		"a full queue is resent":                              {func(m *memory) { m.adopt("a", overflowed("a")) }, "undelivered.-pending"},
+		"a full queue is resent":                              {func(m *memory) { m.adopt(overflowed()) }, "undelivered.-pending"},
 		"a carrier's failure is not":                          {fails, "undelivered."},
-		"nor a full queue past the deadline":                  {func(m *memory) { m.now = m.now.Add(timing.ExpireAfter); m.adopt("a", overflowed("a")) }, "undelivered."},
-		"nor one for a forgotten customer":                    {func(m *memory) { arrives(m); m.chain.Last().To = ""; m.adopt("a", overflowed("a")) }, "undelivered."},
-		"nor one that was canceled in doubt":                  {func(m *memory) { m.vanish("a"); m.cancel("a"); m.adopt("a", overflowed("a")) }, "undelivered."},
+		"nor a full queue past the deadline":                  {func(m *memory) { m.now = m.now.Add(timing.ExpireAfter); m.adopt(overflowed()) }, "undelivered."},
+		"nor one for a forgotten customer":                    {func(m *memory) { arrives(m); m.chain.Last().To = ""; m.adopt(overflowed()) }, "undelivered."},
+		"nor one that was canceled in doubt":                  {func(m *memory) { m.vanish("a"); m.cancel("a"); m.adopt(overflowed()) }, "undelivered."},
 		"a cancel of the original stops its automatic resend": {func(m *memory) { proved(m); m.cancel("a") }, "not_sent.absent-not_sent.canceled"},
 		"a late receipt cancels the successor":                {func(m *memory) { proved(m); arrives(m) }, "accepted.-not_sent.canceled"},
 		"and forbids a posted one to post again":              {func(m *memory) { proved(m); m.vanish("a~2"); arrives(m) }, "accepted.-in_doubt.canceled"},
@@ -60,7 +60,7 @@ func TestWhatBecomesOfAChain(t *testing.T) {
 		},
 		"a resend by rule returns only where the rule says so": {func(m *memory) { proved(m); arrives(m); fails(m) }, "undelivered.-not_sent.canceled"},
 		"as after a full queue": {
-			func(m *memory) { proved(m); arrives(m); m.adopt("a", overflowed("a")) }, "undelivered.-not_sent.canceled-pending",
+			func(m *memory) { proved(m); arrives(m); m.adopt(overflowed()) }, "undelivered.-not_sent.canceled-pending",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -114,7 +114,7 @@ func TestAResendIsRefusedOnceItsFactsHaveChanged(t *testing.T) {
 	m.vanish("a")
 	m.closeAbsent(lifecycle.Declared)
 	shown := m.chain.Facts()
-	m.adopt("a", receipt("a", notice.Delivered))
+	m.adopt(receipt(notice.Delivered))
 	_, err := m.chain.Resend(m.chain.Last(), lifecycle.Correction{}, shown, "operator")
 	require.ErrorIs(t, err, lifecycle.ErrFactsChanged)
 }
@@ -186,9 +186,9 @@ func TestAResendOfATextThatFailedLateFollowsTheMailThatGaveWayToIt(t *testing.T)
 	m.chain.Last().Email = address
 	m.vanish("a")
 	m.closeAbsent(lifecycle.Declared)
-	m.adopt("a", receipt("a", notice.Accepted))
+	m.adopt(receipt(notice.Accepted))
 	m.now = m.now.Add(timing.ExpireAfter)
-	m.adopt("a", receipt("a", notice.Undelivered))
+	m.adopt(receipt(notice.Undelivered))
 	for range 2 {
 		_, err := m.resend("a", lifecycle.Correction{})
 		require.NoError(t, err)
@@ -199,7 +199,7 @@ func TestAResendOfATextThatFailedLateFollowsTheMailThatGaveWayToIt(t *testing.T)
 func TestADroppedTextsResendStillLeavesItsRouteAfterAnotherWait(t *testing.T) {
 	m := newMemory(t)
 	m.chain.Last().Route = "main"
-	m.adopt("a", overflowed("a"))
+	m.adopt(overflowed())
 	resend := m.change("a~2", func(e *lifecycle.Entry) { e.Wait(notice.WaitQuietHours, m.now.Add(time.Hour)) })
 	require.Equal(t, "main", resend.Route)
 	require.True(t, resend.LeavesItsRoute())

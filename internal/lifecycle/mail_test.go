@@ -61,8 +61,8 @@ func (m *memory) story() string {
 }
 
 func TestWhenAMailFollowsAText(t *testing.T) {
-	fails := func(m *memory) { m.adopt("a", receipt("a", notice.Undelivered)) }
-	arrives := func(m *memory) { m.adopt("a", receipt("a", notice.Accepted)) }
+	fails := func(m *memory) { m.adopt(receipt(notice.Undelivered)) }
+	arrives := func(m *memory) { m.adopt(receipt(notice.Accepted)) }
 	declared := func(m *memory) { m.vanish("a"); m.closeAbsent(lifecycle.Declared) }
 	proved := func(m *memory) { m.vanish(m.chain.Last().ID); m.closeAbsent(lifecycle.Proved) }
 	stop := func(m *memory, reason notice.Reason) {
@@ -99,7 +99,7 @@ func TestWhenAMailFollowsAText(t *testing.T) {
 		}, "undelivered @accepted not_sent.rejected"},
 
 		"a cancel of the original stops it": {func(m *memory) { fails(m); m.cancel("a") }, "undelivered @not_sent.canceled"},
-		"so does a late delivery":           {func(m *memory) { fails(m); m.adopt("a", receipt("a", notice.Delivered)) }, "delivered @not_sent.canceled"},
+		"so does a late delivery":           {func(m *memory) { fails(m); m.adopt(receipt(notice.Delivered)) }, "delivered @not_sent.canceled"},
 		"and a late receipt":                {func(m *memory) { declared(m); arrives(m) }, "accepted @not_sent.canceled"},
 		"it returns if that text fails":     {func(m *memory) { declared(m); arrives(m); fails(m) }, "undelivered @not_sent.canceled @pending"},
 		"but not if it may have gone": {
@@ -138,7 +138,7 @@ func TestAMailStaysSendingOnlyWhileItsAttemptIsRenewed(t *testing.T) {
 	require.Zero(t, left.DueAt)
 
 	m.change("a", func(e *lifecycle.Entry) {
-		require.ErrorIs(t, e.Adopt(lifecycle.Evidence{Receipt: receipt("a", notice.Delivered), Source: lifecycle.FromCallback}), lifecycle.ErrBadReceipt)
+		require.ErrorIs(t, e.Adopt(lifecycle.Evidence{Receipt: receipt(notice.Delivered), Source: lifecycle.FromCallback}), lifecycle.ErrBadReceipt)
 		require.NoError(t, e.AcceptMail(mailReceipt("a")))
 	})
 	require.Equal(t, "@accepted", m.story())

@@ -23,12 +23,12 @@ var (
 	unknown = &gateway.Error{Class: gateway.Unknown, Detail: "timed out"}
 )
 
-func receipt(id string, state notice.State) gateway.Receipt {
-	return gateway.Receipt{MessageID: "SM" + id, State: state}
+func receipt(state notice.State) gateway.Receipt {
+	return gateway.Receipt{MessageID: "SMa", State: state}
 }
 
-func overflowed(id string) gateway.Receipt {
-	return gateway.Receipt{MessageID: "SM" + id, State: notice.Undelivered, Fault: gateway.FaultRate}
+func overflowed() gateway.Receipt {
+	return gateway.Receipt{MessageID: "SMa", State: notice.Undelivered, Fault: gateway.FaultRate}
 }
 
 // memory keeps one chain as the ledger would, on a clock that the test moves. Its first notice is "a".
@@ -70,8 +70,8 @@ func (m *memory) fail(id string, attempt lifecycle.Attempt, failure *gateway.Err
 	m.change(id, func(e *lifecycle.Entry) { e.Fail(attempt, failure, gateway.ShouldRetry(failure)) })
 }
 
-func (m *memory) adopt(id string, receipt gateway.Receipt) {
-	m.change(id, func(e *lifecycle.Entry) {
+func (m *memory) adopt(receipt gateway.Receipt) {
+	m.change("a", func(e *lifecycle.Entry) {
 		require.NoError(m.t, e.Adopt(lifecycle.Evidence{Receipt: receipt, Source: lifecycle.FromCallback}))
 	})
 }

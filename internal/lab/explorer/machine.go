@@ -241,9 +241,10 @@ func messageID(place int) string { return "SM" + strconv.Itoa(place) }
 
 func (w *world) receipt(place int, state notice.State) gateway.Receipt {
 	receipt := gateway.Receipt{MessageID: messageID(place), State: state}
-	if state == "" {
+	switch state {
+	case "":
 		receipt.State = notice.Accepted
-	} else if state == notice.Undelivered {
+	case notice.Undelivered:
 		if receipt.Fault = gateway.FaultCarrier; w.messages[place].dropped {
 			receipt.Fault = gateway.FaultRate
 		}
