@@ -39,8 +39,8 @@ type weather struct {
 	mix      []simulator.Fault
 	spoil    func(simulator.Request) simulator.Fault
 
-	outage      atomic.Bool
-	outagePosts atomic.Int64
+	outage             atomic.Bool
+	posts, outagePosts atomic.Int64
 
 	mu     sync.Mutex
 	random *rand.Rand
@@ -66,6 +66,13 @@ func newWeather(seed uint64, protocol simulator.Protocol) *weather {
 func (w *weather) post(request simulator.Request) simulator.Fault {
 	if w.outage.Load() && request.Protocol == w.protocol {
 		return outageFaults[int(w.outagePosts.Add(1))%len(outageFaults)]
+	}
+	// The first spoilt posts meet each fault in turn, as chance may leave one out for minutes.
+	if n := int(w.posts.Add(1)); n <= len(w.mix)*spoilOneIn {
+		if n%spoilOneIn != 0 {
+			return simulator.Normal()
+		}
+		return w.mix[n/spoilOneIn-1]
 	}
 	return w.spoil(request)
 }
