@@ -38,8 +38,8 @@ func copyToAShopsModule(t *testing.T) (dir string) {
 		if path == "templates" {
 			return filepath.SkipDir // A shop copies only its Liquid files.
 		}
-		// The files at the top are these tests, and no example.
-		if err == nil && !entry.IsDir() && filepath.Dir(path) != "." {
+		// The files at the top are these tests, and no example. Nor is a test that needs our own database.
+		if err == nil && !entry.IsDir() && filepath.Dir(path) != "." && path != "embedded/main_test.go" {
 			write(path, bytes.ReplaceAll(read(path), []byte(module+"/examples/"), []byte("shop.example/")))
 		}
 		return err

@@ -53,7 +53,7 @@ func TestResumeTakesItsFlagsOnlyWhereTheyHaveAUse(t *testing.T) {
 	}
 	require.Equal(t, notice.WaitMoved, shop.Status().Home.Halt)
 
-	require.Contains(t, sh.ok("resume", "--real", "--since", "2020-03-01"), "since 2020-03-01T00:00:00Z")
+	require.Contains(t, sh.ok("resume", "--real", "--since", "2020-03-01"), "since 2020-03-01 00:00:00 UTC")
 	require.WithinDuration(t, time.Date(2020, 3, 1, 0, 0, 0, 0, time.UTC), shop.Status().Home.Mark, 0)
 	require.Contains(t, sh.ok("resume", "--real", "--nothing-lost"), "without a catch-up")
 	require.Empty(t, shop.Status().Home.Halt)

@@ -65,7 +65,7 @@ func TestAnUnknownBrandIsRefusedUnlessItsNoticeIsStored(t *testing.T) {
 
 func TestEachRouteNeedsItsRight(t *testing.T) {
 	c := withTokens(t, intakeOnly)
-	for right, want := range map[string]int{"offer": 2, "read": 5, "act": 5} {
+	for right, want := range map[string]int{"offer": 2, "read": 6, "act": 6} {
 		allowed := 0
 		c.as(right).callEveryRoute(func(path string, got answer) {
 			if got.status == 403 {

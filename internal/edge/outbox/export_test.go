@@ -11,12 +11,14 @@ const (
 	MaxCompared = maxCompared
 )
 
+func always() bool { return true }
+
 // Sweep is one pass of the relay over the waiting rows.
 func (o *Outbox) Sweep(ctx context.Context) error {
-	return newRelay(o, zap.NewNop()).sweepWaiting(ctx)
+	return newRelay(o, zap.NewNop(), always).sweepWaiting(ctx)
 }
 
 // Reread is the pass over the refused rows that each start makes.
 func (o *Outbox) Reread(ctx context.Context) error {
-	return newRelay(o, zap.NewNop()).sweepRefused(ctx)
+	return newRelay(o, zap.NewNop(), always).sweepRefused(ctx)
 }

@@ -37,9 +37,9 @@ type relay struct {
 	busy           busyRows
 }
 
-func newRelay(o *Outbox, log *zap.Logger) *relay {
+func newRelay(o *Outbox, log *zap.Logger, allowed func() bool) *relay {
 	return &relay{
-		Outbox: o, log: log, busy: busyRows{ids: map[table]map[int64]bool{}},
+		allowed: allowed, Outbox: o, log: log, busy: busyRows{ids: map[table]map[int64]bool{}},
 		sweepComplaint: rate.Sometimes{Interval: complainEvery}, markComplaint: rate.Sometimes{Interval: complainEvery},
 	}
 }
@@ -48,8 +48,7 @@ func newRelay(o *Outbox, log *zap.Logger) *relay {
 // Any number of replicas may run it. It reads the refused rows once more, because what
 // refused them, such as a setting, may have been mended.
 func (o *Outbox) Relay(ctx context.Context, log *zap.Logger, allowed func() bool) {
-	r := newRelay(o, log)
-	r.allowed = allowed
+	r := newRelay(o, log, allowed)
 	var beside sync.WaitGroup
 	defer beside.Wait()
 	beside.Go(func() { r.untilDone(ctx, r.sweepRefused) })
