@@ -37,6 +37,8 @@ type Config struct {
 	Retain time.Duration
 	// CanaryTo holds the shop's own numbers, to which a control may be sent.
 	CanaryTo []string
+	// Run is given the work that cannot wait for a pass, to run for as long as this process works jobs.
+	Run func(func(context.Context))
 	// Standing is how the ledger stood a moment ago.
 	Standing func() home.Standing
 	Gaps     *lookup.Gaps
@@ -73,8 +75,8 @@ type reconciler struct {
 }
 
 // Register adds the reconciler, its queue and its schedule to a River configuration that has
-// its Workers and Queues. Once ctx ends, a pass stops early. The caller runs what it returns: the work that cannot wait for a pass.
-func Register(ctx context.Context, into *river.Config, config Config) func(context.Context) {
+// its Workers and Queues. Once ctx ends, a pass stops early.
+func Register(ctx context.Context, into *river.Config, config Config) {
 	if len(config.Routes.Routes) == 0 {
 		config.Routes = routing.Single(config.Gateway)
 	}
@@ -92,14 +94,14 @@ func Register(ctx context.Context, into *river.Config, config Config) func(conte
 		},
 		&river.PeriodicJobOpts{RunOnStart: true},
 	))
-	return func(ctx context.Context) {
+	config.Run(func(ctx context.Context) {
 		var hearing sync.WaitGroup
 		defer hearing.Wait()
 		for _, a := range r.accounts {
 			hearing.Go(func() { a.hearFirst(ctx) })
 		}
 		(&catchUp{reconciler: r, home: home.Of(r.Ledger), sieve: lookup.NewSieve(r.Ledger, r.Routes, r.CanaryTo)}).run(ctx)
-	}
+	})
 }
 
 // Work makes one bounded pass. Passes may overlap, because every write is guarded.

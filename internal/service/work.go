@@ -39,14 +39,17 @@ func (s *Service) addWork(jobs *river.Config) error {
 		Concurrency: s.settings.Concurrency, Rate: s.settings.Rate, Observe: s.observeAttempt, ObserveRoute: s.observeRoute, Gaps: gaps, Heard: heard, Tracer: s.tracer,
 		DailyLimits: s.settings.DailyLimits(),
 	})
-	betweenPasses := reconcile.Register(s.running, jobs, reconcile.Config{
+	reconcile.Register(s.running, jobs, reconcile.Config{
 		Ledger: s.ledger, Customers: s.customers(), Routes: s.routes, Rules: rules, Log: s.log, Retain: s.settings.Retain, CanaryTo: s.settings.CanaryTo,
-		Standing: s.lastStanding, Gaps: gaps, Heard: heard, Tracer: s.tracer,
+		Run: s.runIfWorking, Standing: s.lastStanding, Gaps: gaps, Heard: heard, Tracer: s.tracer,
 	})
-	if !s.noWork {
-		s.run(betweenPasses)
-	}
 	return nil
+}
+
+func (s *Service) runIfWorking(task func(context.Context)) {
+	if !s.noWork {
+		s.run(task)
+	}
 }
 
 // prepareWork runs once before this process works its first job.

@@ -49,7 +49,7 @@ func newUpgrade(t *testing.T) (_ *upgrade, database string) {
 		"DATABASE_URL=" + database, "SENDONCE_OUTBOX_URL=" + database, "SENDONCE_ADDR=127.0.0.1:0", "SENDONCE_API_TOKEN=" + servicetest.APIToken,
 		"TWILIO_ACCOUNT_SID=" + simulator.AccountSID, "TWILIO_AUTH_TOKEN=" + simulator.AuthToken, "TWILIO_FROM=" + simulator.From, "TWILIO_BASE_URL=" + simURL,
 		"BIRD_API_KEY=" + simulator.BirdKey, "BIRD_FROM=" + simulator.BirdFrom, "BIRD_BASE_URL=" + simURL,
-		"SENDONCE_ATTEMPT_TIMEOUT=20s", "SENDONCE_RECONCILE_EVERY=1s", "SENDONCE_CONCURRENCY=10", "SENDONCE_PUBLIC_URL=" + publicURL,
+		"SENDONCE_ATTEMPT_TIMEOUT=8s", "SENDONCE_SETTLE=6s", "SENDONCE_RECONCILE_EVERY=1s", "SENDONCE_CONCURRENCY=10", "SENDONCE_PUBLIC_URL=" + publicURL,
 	}}, database
 }
 

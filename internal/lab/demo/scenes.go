@@ -70,9 +70,9 @@ var customerScenes = []scene{
 		id: "landline", phone: "+12025550109", story: "no mobile, so it goes by email", fault: simulator.Refuse(codeNotMobile),
 		email: "customer@example.com", data: `{"order": 1109}`, text: shipped(1109),
 	},
-	{id: "overtaken", phone: "+12025550111", text: shipped(1111), story: "later news of its parcel came", parcel: "1111", stoppedAs: notice.Replaced},
-	{id: "later-news", phone: "+12025550111", text: "Your order 1111 has arrived.", story: "that later news", parcel: "1111"},
-	{id: "withdrawn", phone: "+12025550112", text: shipped(1112), story: "the shipment was canceled", parcel: "1112", withdrawn: true, stoppedAs: notice.Canceled},
+	{id: "overtaken", phone: "+12025550131", text: shipped(1111), story: "later news of its parcel came", parcel: "1111", stoppedAs: notice.Replaced},
+	{id: "later-news", phone: "+12025550131", text: "Your order 1111 has arrived.", story: "that later news", parcel: "1111"},
+	{id: "withdrawn", phone: "+12025550132", text: shipped(1112), story: "the shipment was canceled", parcel: "1112", withdrawn: true, stoppedAs: notice.Canceled},
 }
 
 func shipped(order int) string { return fmt.Sprintf("Your order %d has shipped.", order) }
