@@ -71,8 +71,11 @@ func TestEveryStoredDatabaseOpensWholeAndDrains(t *testing.T) {
 				shop.Sim.Inject(message)
 			}
 
+			// An upgrade begins with a catch-up, which would hide why each notice was waiting.
+			shop.Exec(`UPDATE sendonce.gap SET ended_at = now()`)
 			requireWhole(t, shop, was)
 			requireCounted(t, shop, was)
+			shop.Exec(`UPDATE sendonce.gap SET ended_at = NULL`)
 			requireDrains(t, shop, was)
 		})
 	}
