@@ -59,10 +59,12 @@ func (s Store) Hear(ctx context.Context, account gateway.Contract, replies ...He
 	if err != nil || len(replies) == 0 {
 		return err
 	}
-	// Reading long texts takes time, in which no other STOP should wait.
-	readings := make([]optout.Reading, len(replies))
+	// Reading long texts and spelling numbers take time, in which no other STOP should wait.
+	readings, forms := make([]optout.Reading, len(replies)), map[string][]string{}
 	for i, reply := range replies {
-		readings[i] = s.Reader.Read(reply.Reply)
+		if readings[i] = s.Reader.Read(reply.Reply); forms[reply.From] == nil {
+			forms[reply.From] = phone.Spellings(reply.From)
+		}
 	}
 	_, err = s.change(ctx, "", func(c *change) error {
 		var kept []understood
@@ -74,7 +76,7 @@ func (s Store) Hear(ctx context.Context, account gateway.Contract, replies ...He
 				continue
 			}
 			ids = append(ids, reply.MessageID)
-			batch.Queue(hearSQL, hearArgs(reply, audience)).Query(func(rows pgx.Rows) error {
+			batch.Queue(hearSQL, hearArgs(reply, forms[reply.From], audience)).Query(func(rows pgx.Rows) error {
 				word, inserted := audience.Word(reading), false
 				if word.At, word.Said = c.stamp.At, c.stamp.Said; word.Stops {
 					word = c.stop(word)
@@ -100,13 +102,13 @@ func (s Store) Hear(ctx context.Context, account gateway.Contract, replies ...He
 	return err
 }
 
-func hearArgs(reply Heard, audience optout.Audience) pgx.NamedArgs {
+func hearArgs(reply Heard, forms []string, audience optout.Audience) pgx.NamedArgs {
 	routes, brands := []string{}, []string{}
 	for _, use := range audience.Uses {
 		routes, brands = append(routes, use.Route), append(brands, use.Brand)
 	}
 	return pgx.NamedArgs{
-		"id": reply.MessageID, "from": reply.From, "forms": phone.Spellings(reply.From), "text": reply.Text, "routes": routes, "brands": brands,
+		"id": reply.MessageID, "from": reply.From, "forms": forms, "text": reply.Text, "routes": routes, "brands": brands,
 		"brand": audience.Brand(), "logged_at": postgres.Instant(&reply.ReceivedAt), "place": reply.LogPlace,
 		"unsure": audience.Unsure && !reply.pushed(), "max_from": maxReplyFrom, "max_text": maxReplyText,
 	}

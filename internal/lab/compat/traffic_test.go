@@ -31,7 +31,7 @@ func (u *upgrade) startShipping() (stop func()) {
 	var clients errgroup.Group
 	for _, door := range []func(payload string) error{u.offerInSQL, u.offerInOutbox} {
 		clients.Go(func() error {
-			for ; !stopped.Load(); time.Sleep(10 * time.Millisecond) {
+			for ; !stopped.Load(); time.Sleep(50 * time.Millisecond) {
 				n := numbered(u.next.Add(1) - 1)
 				if strings.HasSuffix(n.To, "7") {
 					u.sim.Script(n.To, simulator.Reset(true))

@@ -123,7 +123,7 @@ func TestALongLogOfRepliesIsReadOverSeveralPasses(t *testing.T) {
 	for i := range replies {
 		bird.At = time.Now().Add(time.Duration(i-replies) * time.Second)
 		s.inbound(bird)
-		bird.From, bird.Body = servicetest.Phone(i+1), "Thanks"
+		bird.From, bird.Body = servicetest.Phone(1+i%20), "Thanks"
 	}
 	s.Sim.FailListOnce(4)
 	s.Start()
