@@ -30,7 +30,7 @@ func TestAHaltStandsForTheStallsThatItCauses(t *testing.T) {
 		},
 		"a failover": {
 			home.Progress{Standing: catchingUp, Since: now, Forgot: home.ByTimeline, ForgotSince: *ago(time.Hour)},
-			CommitsLost, "since 2026-03-01T02:00:00Z.*Offers.*cancels, erasures and opt-outs made by hand, may need repeating",
+			CommitsLost, "since 2026-03-01 02:00:00 UTC.*Offers.*cancels, erasures and opt-outs made by hand, may need repeating",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

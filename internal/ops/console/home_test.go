@@ -34,7 +34,7 @@ func TestEveryPageOfAMovedLedgerSaysSoAndOnlyAnAdminDecides(t *testing.T) {
 	admin.post(asReal, form+"&since=soon").says(t, http.StatusOK, "could not be read")
 	admin.post(asReal, form+"&since=2999-01-01").says(t, http.StatusOK, "in the future")
 	admin.post(asReal, form+"&since=6h&nothing_lost=true").says(t, http.StatusOK, "Either give a time")
-	admin.post(asReal, form+"&since=2020-03-01").says(t, http.StatusOK, "This is the real ledger", "Catching up", "since 2020-03-01T00:00:00Z")
+	admin.post(asReal, form+"&since=2020-03-01").says(t, http.StatusOK, "This is the real ledger", "Catching up", "since 2020-03-01 00:00:00 UTC")
 	admin.post(asCopy, stale).says(t, http.StatusOK, "Nothing was changed")
 	require.Equal(t, notice.WaitCatchingUp, shop.Get("shipped-0").Reason)
 	admin.get("/notices/shipped-0").says(t, http.StatusOK, "may or may not have gone out", "read for forgotten texts")
