@@ -27,6 +27,7 @@ func ExampleRegister() {
 	reconcile.Register(context.Background(), jobs, reconcile.Config{
 		Ledger:  ledger.New(nil, lifecycle.Timing{ReconcileEvery: 15 * time.Second, Settle: 30 * time.Minute}),
 		Gateway: client, Retain: 720 * time.Hour, Log: zap.NewNop(),
+		Run: func(func(context.Context)) {}, // The service starts this work once River runs.
 	})
 	fmt.Println(len(jobs.PeriodicJobs), "periodic job on", slices.Collect(maps.Keys(jobs.Queues)))
 	// Output: 1 periodic job on [reconcile]
