@@ -15,7 +15,7 @@ linters:
     - unparam
 
   settings:
-    # Imports point down. docs/architecture.md lists the layers.
+    # Imports point down. docs/internals/architecture.md lists the layers.
     depguard:
       rules:
         notice:

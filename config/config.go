@@ -1,5 +1,5 @@
 // Package config reads sendonce's settings from the environment and an optional file, checks them, and
-// explains each mistake. docs/settings.md describes every setting, and docs/config-file.md the file.
+// explains each mistake. docs/reference/settings.md describes every setting, and docs/reference/config-file.md the file.
 package config
 
 import (
@@ -184,9 +184,9 @@ func Load(environ []string, needs Need) (Config, error) {
 func (c Config) FileError() error { return c.fileErr }
 
 func (c *Config) needMending(mistakes []string) error {
-	pages := "docs/settings.md"
+	pages := "docs/reference/settings.md"
 	if c.File != "" {
-		pages += " and docs/config-file.md"
+		pages += " and docs/reference/config-file.md"
 	}
 	return errors.New("the settings need mending (see " + pages + "):\n  " + strings.Join(mistakes, "\n  "))
 }

@@ -14,7 +14,7 @@ import (
 func (c *Config) email() []setting {
 	return []setting{{
 		name: "SENDONCE_SMTP_URL", fallback: off, secret: true, read: into(&c.SMTPURL, smtpURL),
-		meaning: "The mail server for [email](email.md), such as `smtp://user:password@host:587`.",
+		meaning: "The mail server for [email](../integrate/email.md), such as `smtp://user:password@host:587`.",
 		advice:  "The server must offer STARTTLS, unless it is on loopback. With `smtps://`, the connection uses TLS from the start. The default ports are 587 and 465. You also need `SENDONCE_EMAIL_FROM`, or a brand's `email_from`. Without a mail server, a customer whom no text can reach is not told.",
 	}, {
 		name: "SENDONCE_EMAIL_FROM", fallback: off, read: into(&c.EmailFrom, emailFrom),

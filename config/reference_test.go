@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/settings.md")
+var update = flag.Bool("update", false, "rewrite docs/reference/settings.md")
 
-const referenceFile = "../docs/settings.md"
+const referenceFile = "../docs/reference/settings.md"
 
 // The preamble has ´ for a backquote, which a raw string cannot hold.
 const preamble = `# Settings
@@ -20,7 +20,7 @@ const preamble = `# Settings
 <!-- Generated from package config by: go test ./config -update -->
 
 This page lists every setting. sendonce reads them from environment variables when it starts, so restart it after a change.
-[Your first text](first-text.md) shows the few that you need, and [Running in production](production.md) those that most shops add.
+[Your first text](../start/first-text.md) shows the few that you need, and [Running in production](../start/production.md) those that most shops add.
 
 If any are wrong, a command names all the mistakes in one message, and never prints a value. A name that is nearly a setting's, such as
 ´SENDONCE_ONLYTO´, is a mistake too. ´serve´ and ´doctor´ warn of any other ´SENDONCE_´ name that they do not know.
@@ -33,7 +33,7 @@ If any are wrong, a command names all the mistakes in one message, and never pri
 - A duration needs a unit: ´ms´, ´s´, ´m´, ´h´ or ´d´, as in ´90s´, ´1h30m´ or ´30d´.
 - A list has commas between its items. A list of only commas is refused, and does not mean "allow all".
 - Only the settings of the gateway that you chose are checked. The *gateway* is the provider that sends the texts, Twilio or Bird.
-- OpenTelemetry's own ´OTEL_´ variables turn [tracing](tracing.md) on.
+- OpenTelemetry's own ´OTEL_´ variables turn [tracing](../tracing.md) on.
 
 A *notice* is one text that one customer should get. It is *in doubt* when sendonce asked the gateway to send it and got no clear answer.
 The *reconciler* is the background job that then searches the gateway's log to find out.

@@ -10,7 +10,7 @@ import (
 // off is the default of a setting that may also be turned off with that word.
 const off = "off"
 
-// setting is the one definition from which a value is read and docs/settings.md is written.
+// setting is the one definition from which a value is read and docs/reference/settings.md is written.
 type setting struct {
 	name     string
 	fallback string
@@ -54,15 +54,15 @@ func (c *Config) database() []setting {
 	return []setting{{
 		name: "DATABASE_URL", secret: true, read: into(&c.DatabaseURL, postgresURL),
 		meaning: "The Postgres database in which sendonce keeps everything. Required.",
-		advice:  "sendonce uses only the schema `sendonce`. `serve` refuses a schema that is older or newer than its own. After a restart or a restore of the database, sending waits for [a catch-up](restore.md).",
+		advice:  "sendonce uses only the schema `sendonce`. `serve` refuses a schema that is older or newer than its own. After a restart or a restore of the database, sending waits for [a catch-up](../operate/restore.md).",
 	}, {
 		name: "SENDONCE_POLL_ONLY", fallback: "false", read: into(&c.PollOnly, boolean),
 		meaning: "Look for new work on a timer, and never use Postgres's `LISTEN`.",
-		advice:  "Turn it on behind [a transaction pooler](production.md#poolers) such as PgBouncer. A new notice then waits for the next poll.",
+		advice:  "Turn it on behind [a transaction pooler](../start/production.md#poolers) such as PgBouncer. A new notice then waits for the next poll.",
 	}, {
 		name: "SENDONCE_OUTBOX_URL", fallback: off, secret: true, read: into(&c.OutboxURL, postgresURL),
 		meaning: "The Postgres database that holds the table `sendonce_outbox`.",
-		advice:  "Your order service can [offer notices](integrating.md) by inserting rows there. While this is off, those rows are neither sent nor counted.",
+		advice:  "Your order service can [offer notices](../integrate/offering.md) by inserting rows there. While this is off, those rows are neither sent nor counted.",
 	}}
 }
 
@@ -86,7 +86,7 @@ func (c *Config) listener() []setting {
 	}, {
 		name: "SENDONCE_METRICS_TOKEN", fallback: off, secret: true, read: into(&c.MetricsToken, oneLine),
 		meaning: "The bearer token for `/metrics`.",
-		advice:  "While it is off, `/metrics` answers only [a private address that came through no proxy](monitoring.md#who-may-scrape). The metrics hold nothing personal, but they show your brands and what they spend.",
+		advice:  "While it is off, `/metrics` answers only [a private address that came through no proxy](../operate/monitoring.md#who-may-scrape). The metrics hold nothing personal, but they show your brands and what they spend.",
 	}, {
 		name: "SENDONCE_PUBLIC_URL", fallback: off, read: into(&c.PublicURL, baseURL),
 		meaning: "Where the gateway reaches this service, such as `https://sms.example.com`.",
@@ -134,11 +134,11 @@ func (c *Config) sending() []setting {
 	}, {
 		name: "SENDONCE_AUTO_RESENDS", fallback: "0", read: into(&c.AutoResends, whole(0, 3)),
 		meaning: "How many times sendonce may resend one customer's notice by itself, from 0 to 3.",
-		advice:  "It resends a notice that it has proved `absent`, or that the gateway took and then dropped for a fault on your side, such as a full queue. At 0, those customers wait for a person. Above 0, a gateway whose log hides a sent text can cause a second one: see [Guarantees](guarantees.md).",
+		advice:  "It resends a notice that it has proved `absent`, or that the gateway took and then dropped for a fault on your side, such as a full queue. At 0, those customers wait for a person. Above 0, a gateway whose log hides a sent text can cause a second one: see [Guarantees](../internals/guarantees.md).",
 	}, {
 		name: "SENDONCE_CUSTOMER_LIMIT", fallback: "20", read: into(&c.CustomerLimit, customerLimit),
 		meaning: "The most messages that a brand sends one phone or address in 24 hours, or `off`.",
-		advice:  "The rest end `not_sent` as `too_many`. See [limits](customers.md#limits).",
+		advice:  "The rest end `not_sent` as `too_many`. See [limits](../integrate/customers.md#limits).",
 	}, {
 		name: "SENDONCE_SAME_TEXT_LIMIT", fallback: "3", read: into(&c.SameTextLimit, customerLimit),
 		meaning: "The most of those that may have the very same text, or `off`.",
@@ -153,7 +153,7 @@ func (c *Config) sending() []setting {
 func (c *Config) templates() setting {
 	return setting{
 		name: "SENDONCE_TEMPLATES", fallback: off, read: into(&c.Templates, oneLine),
-		meaning: "The path of a folder of [templates](templates.md).",
+		meaning: "The path of a folder of [templates](../integrate/templates.md).",
 		advice:  "A notice whose template is not there waits as `pending`/`unconfigured`, and pages.",
 	}
 }
@@ -165,7 +165,7 @@ func (c *Config) limits() []setting {
 		advice:  "It counts from the notice's `occurred_at`, or from its arrival if it has none. If `send_after` is later, it counts from that. A time shorter than an outage or the quiet hours drops notices. A very long one announces parcels that have already arrived.",
 	}, {
 		name: "SENDONCE_QUIET_HOURS", fallback: off, read: into(&c.QuietHours, quietHours),
-		meaning: "The [hours in which nobody is texted](quiet-hours.md), on the customer's clock, such as `21:00-08:00`.",
+		meaning: "The [hours in which nobody is texted](../integrate/quiet-hours.md), on the customer's clock, such as `21:00-08:00`.",
 		advice:  "The start is quiet and the end is not. Without them, a backlog can wake people at night. A long span makes a burst of texts when it ends.",
 	}, {
 		name: "SENDONCE_TIME_ZONE", fallback: policy.AutoZone, read: into(&c.TimeZone, timeZone),
@@ -181,7 +181,7 @@ func (c *Config) limits() []setting {
 		advice:  "Set it on staging, so that a copy of your data cannot reach real customers. In production it would block them all. With only numbers nobody is mailed, and with only addresses nobody is texted. The numbers must also pass `SENDONCE_COUNTRIES`.",
 	}, {
 		name: "SENDONCE_STOP_WORDS", fallback: off, read: into(&c.StopWords, phrases),
-		meaning: "More words or phrases with which a customer [opts out](replies.md), with commas between.",
+		meaning: "More words or phrases with which a customer [opts out](../integrate/replies.md), with commas between.",
 		advice:  "They add to the built-in ones. A word that customers also use for other things opts them out by mistake.",
 	}, {
 		name: "SENDONCE_RETAIN", fallback: "720h", read: into(&c.Retain, duration(time.Second, longest)),
@@ -193,7 +193,7 @@ func (c *Config) limits() []setting {
 func (c *Config) outcomes() []setting {
 	return []setting{{
 		name: "SENDONCE_WEBHOOK_URL", fallback: off, read: into(&c.WebhookURL, httpURL),
-		meaning: "The URL of yours to which [outcomes are posted](webhooks.md).",
+		meaning: "The URL of yours to which [outcomes are posted](../integrate/webhooks.md).",
 		advice:  "It needs `SENDONCE_WEBHOOK_SECRET`. Without it, your order service must ask for outcomes.",
 	}, {
 		name: "SENDONCE_WEBHOOK_SECRET", secret: true, read: c.readWebhookSecrets,
@@ -218,7 +218,7 @@ func (c *Config) outcomes() []setting {
 	}, {
 		name: "PAGERDUTY_ROUTING_KEY", fallback: off, secret: true, read: into(&c.PagerDutyRoutingKey, oneLine),
 		meaning: "The integration key of a PagerDuty Events API v2 service.",
-		advice:  "Without it nobody is paged, unless you [alert on the metrics](monitoring.md).",
+		advice:  "Without it nobody is paged, unless you [alert on the metrics](../operate/monitoring.md).",
 	}, {
 		name: "PAGERDUTY_EVENTS_URL", fallback: "https://events.pagerduty.com/v2/enqueue", read: into(&c.PagerDutyEventsURL, httpURL),
 		meaning: "Where pages are posted.",

@@ -26,7 +26,7 @@ type SignOn struct {
 func (c *Config) signOn() []setting {
 	return []setting{{
 		name: "SENDONCE_OIDC_ISSUER", fallback: off, read: into(&c.SignOn.Issuer, issuer),
-		meaning: "The OpenID Connect provider for [single sign-on](sign-on.md), such as `https://login.example.com`.",
+		meaning: "The OpenID Connect provider for [single sign-on](../operate/sign-on.md), such as `https://login.example.com`.",
 		advice:  "Write it exactly as the provider does, with or without its last slash. It needs the two settings below, and `sign_on` in the file.",
 	}, {
 		name: "SENDONCE_OIDC_CLIENT_ID", read: into(&c.SignOn.ClientID, oneLine),

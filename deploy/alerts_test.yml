@@ -21,7 +21,7 @@ tests:
             exp_annotations:
               summary: "The service or its database does not answer."
               next: sendonce doctor
-              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncedown
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/operate/runbook.md#sendoncedown
       - {eval_time: 20m, alertname: SendonceDown, exp_alerts: []}
 
   - name: targets that vanish page, though staging is up
@@ -40,7 +40,7 @@ tests:
             exp_annotations:
               summary: "The service or its database does not answer."
               next: sendonce doctor
-              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncedown
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/operate/runbook.md#sendoncedown
 
   - name: staging pages under its own job
     interval: 1m
@@ -57,7 +57,7 @@ tests:
             exp_annotations:
               summary: "The service or its database does not answer."
               next: sendonce doctor
-              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncedown
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/operate/runbook.md#sendoncedown
 
   # The other rules are all alike, so one stands for them. Go's tests cover when each alarm is raised.
   - name: replicas make one alert for each brand, which outlasts a missed scrape and then ends
@@ -78,7 +78,7 @@ tests:
             exp_annotations:
               summary: "Brand acme: No text has gone for ten minutes."
               next: sendonce status
-              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#sendoncesendingstalled
+              runbook_url: https://github.com/sendonce/sendonce/blob/main/docs/operate/runbook.md#sendoncesendingstalled
       - {eval_time: 5m, alertname: SendonceSendingStalled, exp_alerts: *stalled}
       - {eval_time: 6m, alertname: SendonceSendingStalled, exp_alerts: *stalled}
       - {eval_time: 12m, alertname: SendonceSendingStalled, exp_alerts: []}

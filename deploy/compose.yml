@@ -30,7 +30,7 @@ x-sendonce: &sendonce
     TWILIO_AUTH_TOKEN_FILE: /run/secrets/twilio_auth_token
     SENDONCE_API_TOKEN_FILE: /run/secrets/api_token
     SENDONCE_ADMIN_PASSWORD_FILE: /run/secrets/admin_password
-    # docs/guarantees.md says what automatic resends assume. Set 0 in sendonce.env to leave them to a person.
+    # docs/internals/guarantees.md says what automatic resends assume. Set 0 in sendonce.env to leave them to a person.
     SENDONCE_AUTO_RESENDS: ${SENDONCE_AUTO_RESENDS:-3}
     # Put a number that the shop owns in sendonce.env, so that the day's last order need not wait for the next:
     #   SENDONCE_CANARY_TO=+12025550199

@@ -71,7 +71,7 @@ spec:
             - {name: config, mountPath: /etc/sendonce/config, readOnly: true}
           # These override the secret.
           env:
-            # docs/guarantees.md says what automatic resends assume. "0" leaves them to a person.
+            # docs/internals/guarantees.md says what automatic resends assume. "0" leaves them to a person.
             - {name: SENDONCE_AUTO_RESENDS, value: "3"}
             # A number that the shop owns, so that the day's last order need not wait for the next.
             # - {name: SENDONCE_CANARY_TO, value: "+12025550199"}

@@ -3,7 +3,7 @@ package docs
 
 import _ "embed"
 
-// Runbook is runbook.md.
+// Runbook is operate/runbook.md.
 //
-//go:embed runbook.md
+//go:embed operate/runbook.md
 var Runbook []byte

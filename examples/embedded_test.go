@@ -87,7 +87,7 @@ func TestTheExamplesWorkInAShopsOwnModule(t *testing.T) {
 
 func TestTheManualNamesTheVersionsThatEnqueueForces(t *testing.T) {
 	t.Parallel()
-	manual, err := os.ReadFile("../docs/embedding.md")
+	manual, err := os.ReadFile("../docs/integrate/embedding.md")
 	require.NoError(t, err)
 	const row = "{{with .Module}}{{if .Main}}| Go | {{.GoVersion}} |{{else}}| `{{.Path}}` | {{.Version}} |{{end}}{{end}}"
 	rows, err := goIn(t, ".", "list", "-buildvcs=false", "-deps", "-f", row, module+"/enqueue").Output()

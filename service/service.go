@@ -1,5 +1,5 @@
 // Package service runs all of sendonce inside another Go program: the doors, the send worker,
-// the reconciler, the console and the pager. docs/embedding.md shows how.
+// the reconciler, the console and the pager. docs/integrate/embedding.md shows how.
 package service
 
 import (

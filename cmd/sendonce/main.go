@@ -1,5 +1,5 @@
 // Sendonce texts a shop's customers that their order has shipped: never twice,
-// never lost, and never with a false answer. docs/commands.md lists its commands.
+// never lost, and never with a false answer. docs/reference/commands.md lists its commands.
 package main
 
 import (

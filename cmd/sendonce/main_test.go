@@ -29,7 +29,7 @@ func run(t *testing.T, env []string, args ...string) (int, string) {
 
 func TestEveryCommandIsInTheReferenceAndHasHelp(t *testing.T) {
 	t.Parallel()
-	reference, err := os.ReadFile("../../docs/commands.md")
+	reference, err := os.ReadFile("../../docs/reference/commands.md")
 	require.NoError(t, err)
 	for _, one := range rootCommand(nil).Commands() {
 		require.Regexp(t, `(?m)^\| \[?.`+one.Name()+`\b`, string(reference))

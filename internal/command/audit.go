@@ -115,7 +115,7 @@ func auditProblems(found audit.Report, fixing bool) (problems []error) {
 		": the message must be our sender's, unowned, made since --since, and match the notice's number, text and brand")
 	add(found.StaleToken, "the token of --set-aside was refused: the unmatched messages are no longer the ones that it was printed for")
 	add(len(found.Unexplained) > 0, "no notice matches "+counted(len(found.Unexplained), "message")+" from our sender. "+
-		"If the database has forgotten their notices, see docs/restore.md. "+
+		"If the database has forgotten their notices, see docs/operate/restore.md. "+
 		"If none is a notice's, audit again with --since "+stamp(&found.Since)+" --set-aside "+found.SetAsideToken)
 	add(found.Redacted > 0, "redaction keeps the audit from judging "+counted(found.Redacted, "message")+", so a pending notice may have been sent already")
 	return problems

@@ -1,4 +1,4 @@
-// Package command has the commands' flags and printing. docs/commands.md lists them.
+// Package command has the commands' flags and printing. docs/reference/commands.md lists them.
 package command
 
 import (
@@ -56,8 +56,8 @@ A notice is one text that one customer should get, and the gateway is the provid
 that sends it: Twilio or Bird. A notice is in doubt while it is unknown whether the
 gateway sent it, and closed once it has an outcome.
 
-Start with "sendonce demo", or with docs/first-text.md. Settings come from the
-environment, and docs/settings.md lists them.`,
+Start with "sendonce demo", or with docs/start/first-text.md. Settings come from the
+environment, and docs/reference/settings.md lists them.`,
 		Example: `  sendonce demo
   sendonce migrate && sendonce doctor && sendonce serve`,
 		Version: thisBuild.String(),

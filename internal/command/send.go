@@ -41,7 +41,7 @@ array, or JSON Lines.
 
 In a table the columns are a notice's fields, such as id, to and text. With a template,
 the other columns are its data. Flags such as --template and --country fill in
-what the rows leave out. docs/files.md has the rest.
+what the rows leave out. docs/start/files.md has the rest.
 
 Bad lines are named on standard error, the rest are taken, and the exit code is
 then non-zero. It is safe to run again: an id is never sent twice.`,

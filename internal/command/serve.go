@@ -38,7 +38,7 @@ exits at once, and those sends are later looked up in the gateway's log.`,
 			}
 			log := service.NewLogger(cmd.ErrOrStderr(), settings.LogLevel)
 			for _, name := range config.Unknown(env) {
-				log.Warn("this is not a setting, so it is ignored; see docs/settings.md", zap.String("name", name))
+				log.Warn("this is not a setting, so it is ignored; see docs/reference/settings.md", zap.String("name", name))
 			}
 			if os.Getenv("GOGC") == "" {
 				debug.SetGCPercent(gcPercent)

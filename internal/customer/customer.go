@@ -28,7 +28,7 @@ func Of(book *ledger.Ledger) Store { return Store{ledger: book, pool: book.Pool(
 
 // ErrKeyLost means that the opt-outs cannot be read. A constraint keeps the key, so only a partial restore can lose it.
 var ErrKeyLost = errors.New("the key in sendonce.opt_out_key is not the one that made the stored opt-outs, so no number can be checked: " +
-	`see "The key" in docs/replies.md`)
+	`see "The key" in docs/integrate/replies.md`)
 
 // CheckKey returns ErrKeyLost unless the key made every stored opt-out.
 func (s Store) CheckKey(ctx context.Context) error {

@@ -1,7 +1,7 @@
 // Package flow decides when a request to the gateway may start. Its types are state machines: they
 // do no I/O, start no goroutine and read no clock. The caller brings the time, and holds the lock.
 //
-// docs/sending-pace.md describes what they do, and why.
+// docs/internals/sending-pace.md describes what they do, and why.
 package flow
 
 import (

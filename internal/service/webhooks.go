@@ -34,7 +34,7 @@ func (s *Service) addWebhooks(ctx context.Context, jobs *river.Config) error {
 		return err
 	}
 	if webhook.AnyShort(hooks.Secrets...) {
-		s.log.Warn("SENDONCE_WEBHOOK_SECRET is under 24 bytes, so it could be guessed; docs/webhooks.md says how to replace it")
+		s.log.Warn("SENDONCE_WEBHOOK_SECRET is under 24 bytes, so it could be guessed; docs/integrate/webhooks.md says how to replace it")
 	}
 	s.run(hooks.Health.Run)
 	return nil

@@ -28,7 +28,7 @@ func read(t *testing.T, path string) []byte {
 func TestSettingsAndMetricsKeepTheirNames(t *testing.T) {
 	names := regexp.MustCompile(`(?m)^\| ` + "`" + `([A-Z][A-Z_]+|sendonce_[a-z_]+)`)
 	var facts []string
-	for _, page := range []string{"docs/settings.md", "docs/monitoring.md"} {
+	for _, page := range []string{"docs/reference/settings.md", "docs/operate/monitoring.md"} {
 		matches := names.FindAllSubmatch(read(t, page), -1)
 		require.NotEmpty(t, matches, page)
 		for _, match := range matches {

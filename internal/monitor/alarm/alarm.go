@@ -83,7 +83,7 @@ func (a Alarm) Anchor() string { return strings.ToLower(a.Name) }
 
 // Runbook is the address of that section.
 func (a Alarm) Runbook() string {
-	return "https://github.com/sendonce/sendonce/blob/main/docs/runbook.md#" + a.Anchor()
+	return "https://github.com/sendonce/sendonce/blob/main/docs/operate/runbook.md#" + a.Anchor()
 }
 
 // Has reports whether the named condition is among the alarms.

@@ -21,7 +21,7 @@ type Condition struct {
 }
 
 // The table of alarms: pages first, and causes before their effects.
-// A new row needs a judge that Evaluate calls, and a section in docs/runbook.md. Then run: go test ./internal/monitor/metrics -run Generated -update
+// A new row needs a judge that Evaluate calls, and a section in docs/operate/runbook.md. Then run: go test ./internal/monitor/metrics -run Generated -update
 var (
 	DatabaseUnreachable = define(Condition{
 		Name: "SendonceDatabaseUnreachable", Severity: Page, Next: "sendonce doctor",

@@ -25,7 +25,7 @@ var down = alarm.Condition{
 
 const rulesHead = `# Generated from internal/monitor/alarm/table.go by: go test ./internal/monitor/metrics -run Generated -update
 #
-# Alerting rules for Prometheus 2.42 or later. docs/monitoring.md says how to load them.
+# Alerting rules for Prometheus 2.42 or later. docs/operate/monitoring.md says how to load them.
 # The scrape job must be named "sendonce", and another installation's "sendonce-staging" or the like.
 # "for" lets a service that has just started catch up. "keep_firing_for" rides out a missed scrape.
 groups:
@@ -78,8 +78,8 @@ func TestGeneratedRulesAreCurrent(t *testing.T) {
 func TestGeneratedListsOfAlarmsAreCurrent(t *testing.T) {
 	list := regexp.MustCompile(`(?m)(^\| \[Sendonce.*\n)+`)
 	for path, rest := range map[string]func(c alarm.Condition, anchor string) string{
-		"docs/monitoring.md": func(c alarm.Condition, anchor string) string { return "(runbook.md#" + anchor + ") | " + c.When },
-		"docs/runbook.md":    func(c alarm.Condition, anchor string) string { return "(#" + anchor + ") | " + c.Short },
+		"docs/operate/monitoring.md": func(c alarm.Condition, anchor string) string { return "(runbook.md#" + anchor + ") | " + c.When },
+		"docs/operate/runbook.md":    func(c alarm.Condition, anchor string) string { return "(#" + anchor + ") | " + c.Short },
 	} {
 		rows := map[alarm.Severity]string{}
 		for _, c := range slices.Insert(alarm.Conditions(), 0, down) {
@@ -93,5 +93,5 @@ func TestGeneratedListsOfAlarmsAreCurrent(t *testing.T) {
 
 func TestEveryAlarmHasItsSectionInTheRunbook(t *testing.T) {
 	t.Parallel()
-	require.ElementsMatch(t, append(alarm.Names(), down.Name), find(t, `(?m)^#+ (Sendonce\w+)$`, file(t, "docs/runbook.md")))
+	require.ElementsMatch(t, append(alarm.Names(), down.Name), find(t, `(?m)^#+ (Sendonce\w+)$`, file(t, "docs/operate/runbook.md")))
 }

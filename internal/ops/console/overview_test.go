@@ -89,7 +89,7 @@ func TestTheRunbookHasEveryAnchorThatIsLinkedTo(t *testing.T) {
 	t.Parallel()
 	runbook := asSupport(t, servicetest.Start(t, servicetest.Options{NoWork: true})).get("/runbook")
 	require.Contains(t, runbook.html, "<table>")
-	require.NotRegexp(t, `href="[a-z-]+\.md`, runbook.html)
+	require.NotRegexp(t, `href="[a-z./-]+\.md`, runbook.html)
 	for _, name := range alarm.Names() {
 		require.Contains(t, runbook.html, `id="`+alarm.Alarm{Name: name}.Anchor()+`"`)
 	}

@@ -17,7 +17,7 @@ import (
 )
 
 // manual is where the runbook's links to other pages lead.
-var manual = url.URL{Scheme: "https", Host: "github.com", Path: "/sendonce/sendonce/blob/main/docs/"}
+var manual = url.URL{Scheme: "https", Host: "github.com", Path: "/sendonce/sendonce/blob/main/docs/operate/"}
 
 // runbookHTML is this build's own runbook, so it fits the alarms and needs no other site.
 var runbookHTML = sync.OnceValues(func() (template.HTML, error) {

@@ -127,7 +127,7 @@ func (e *exam) checkOutbox(ctx context.Context) Check {
 	}
 	const mend = "check SENDONCE_OUTBOX_URL; `sendonce outbox schema` prints the table's SQL"
 	if err := outbox.Check(ctx, e.settings.OutboxURL, e.settings.PollOnly); errors.Is(err, outbox.ErrUnfit) {
-		return fail(err.Error(), "see docs/integrating.md")
+		return fail(err.Error(), "see docs/integrate/offering.md")
 	} else if err != nil {
 		return fail(err.Error(), mend)
 	}
@@ -162,7 +162,7 @@ func (e *exam) checkAlarms(ctx context.Context) Check {
 		firing += a.Summary + " "
 	}
 	if firing != "" {
-		return warn(firing, "see `sendonce status` and docs/runbook.md")
+		return warn(firing, "see `sendonce status` and docs/operate/runbook.md")
 	}
 	return ok("none fires")
 }

@@ -137,7 +137,7 @@ func (e *exam) checkSettings(context.Context) Check {
 	if e.settings, err = setup.LoadForGateway(e.environ, 0, e.own); err == nil {
 		if e.routes, err = setup.NewRoutes(e.settings, e.own); err != nil {
 			e.routes = routing.Table{}
-			return fail(err.Error(), "see docs/settings.md")
+			return fail(err.Error(), "see docs/reference/settings.md")
 		}
 	} else if e.settings, err = config.Load(e.environ, 0); err != nil {
 		e.partial = true
@@ -145,10 +145,10 @@ func (e *exam) checkSettings(context.Context) Check {
 	}
 	if _, err := setup.LoadForGateway(e.environ, config.NeedDatabase, e.own); err != nil {
 		_, mistakes, _ := strings.Cut(err.Error(), "\n")
-		return fail(strings.ReplaceAll(mistakes, "\n", "."), "see docs/settings.md")
+		return fail(strings.ReplaceAll(mistakes, "\n", "."), "see docs/reference/settings.md")
 	}
 	if unknown := config.Unknown(e.environ); len(unknown) > 0 {
-		return warn("not settings, so ignored: "+strings.Join(unknown, ", "), "check the spelling against docs/settings.md")
+		return warn("not settings, so ignored: "+strings.Join(unknown, ", "), "check the spelling against docs/reference/settings.md")
 	}
 	if !e.routes.OnlyDefault() {
 		return ok("complete, for the routes " + strings.Join(routing.Names(e.routes.Routes), ", "))

@@ -33,7 +33,7 @@ func (e *exam) checkHome(ctx context.Context) Check {
 	case progress.Halt != "":
 		return warn(progress.Why(), "it ends by itself while `sendonce serve` runs without --no-work, with the routes of every brand")
 	case progress.Forgot != "":
-		return warn(progress.Loss(), "see docs/restore.md")
+		return warn(progress.Loss(), "see docs/operate/restore.md")
 	}
 	return ok("no sign of a restore or a copy")
 }

@@ -17,7 +17,7 @@ func (e *exam) checkMail(ctx context.Context) Check {
 	}
 	client, err := setup.NewMail(e.settings)
 	if err != nil {
-		return fail(err.Error(), "see docs/email.md")
+		return fail(err.Error(), "see docs/integrate/email.md")
 	} else if client == nil {
 		return skipped("SENDONCE_SMTP_URL is not set")
 	}

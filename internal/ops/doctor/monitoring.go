@@ -57,7 +57,7 @@ func (e *exam) checkWebhooks(ctx context.Context) Check {
 		return warn("these settings ask for events that the service's own do not, so they are not recorded",
 			"start `sendonce serve` with SENDONCE_WEBHOOK_URL and SENDONCE_WEBHOOK_EVENTS as they are here")
 	case webhook.AnyShort(e.settings.WebhookSecret, e.settings.WebhookSecondSecret):
-		return warn("SENDONCE_WEBHOOK_SECRET is under 24 bytes, so it could be guessed", "replace it as docs/webhooks.md says")
+		return warn("SENDONCE_WEBHOOK_SECRET is under 24 bytes, so it could be guessed", "replace it as docs/integrate/webhooks.md says")
 	}
 	return ok("on, for " + strings.Join(e.settings.WebhookEvents, " and ") + " events; the receiver is not tried")
 }

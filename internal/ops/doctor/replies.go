@@ -40,7 +40,7 @@ func (e *exam) checkReplies(ctx context.Context) Check {
 		return e.checkInbound(ctx, e.settings.PublicURL+reader.ReplyPath(), logged)
 	case sender.Service != "" && len(logged) == 0:
 		return warn(byLog+", which shows none in the last day; a messaging service with no inbound URL logs none",
-			"set SENDONCE_PUBLIC_URL and the service's inbound URL, or have it defer to its numbers; see docs/replies.md")
+			"set SENDONCE_PUBLIC_URL and the service's inbound URL, or have it defer to its numbers; see docs/integrate/replies.md")
 	case pushes:
 		return ok(byLog + " alone, since SENDONCE_PUBLIC_URL is unset")
 	}
@@ -64,7 +64,7 @@ func (e *exam) checkInbound(ctx context.Context, url string, logged []gateway.Re
 			return ok(reached + "; the latest reply came that way")
 		}
 		return warn(reached+", but the latest reply did not come that way, so a STOP waits for the next read of the log",
-			"make that the sender's inbound URL at the gateway, unless another app needs it; see docs/replies.md")
+			"make that the sender's inbound URL at the gateway, unless another app needs it; see docs/integrate/replies.md")
 	}
 	return ok(reached + "; no reply in the last day shows whether that is the sender's inbound URL")
 }

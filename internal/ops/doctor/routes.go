@@ -60,7 +60,7 @@ func (e *exam) checkSender(ctx context.Context) Check {
 		for _, brand := range status.Brands {
 			for _, held := range brand.Held {
 				if held.Route == e.route.Name && held.Fault == gateway.FaultSender {
-					return fail("the gateway refuses its posts: "+held.Cause, "see SendonceSenderRefused in docs/runbook.md")
+					return fail("the gateway refuses its posts: "+held.Cause, "see SendonceSenderRefused in docs/operate/runbook.md")
 				}
 			}
 		}
@@ -86,7 +86,7 @@ func (e *exam) checkSender(ctx context.Context) Check {
 		return warn("the account's latest messages show none from this sender, so nothing shows that it can send",
 			"pause the brand's earlier routes, send one notice, and check again")
 	case newest.Receipt.State == notice.Undelivered && newest.Receipt.Fault == gateway.FaultSender:
-		return fail("its latest message failed: "+newest.Receipt.Detail, "see SendonceSenderRefused in docs/runbook.md")
+		return fail("its latest message failed: "+newest.Receipt.Detail, "see SendonceSenderRefused in docs/operate/runbook.md")
 	}
 	return ok("the account's log shows a message from it")
 }

@@ -74,10 +74,10 @@ func (e *exam) shopifySettings(brand string) Check {
 	}
 	whole := shopify.Parcel{Order: "#1042", FirstName: "Ann", Carrier: "UPS", TrackingNumber: "1Z999", TrackingURL: "https://example.com/1Z999"}
 	if err := words(whole); err != nil {
-		return fail("its notices would wait: "+err.Error(), "put templates like those of docs/shopify.md in the folder of SENDONCE_TEMPLATES")
+		return fail("its notices would wait: "+err.Error(), "put templates like those of docs/start/shopify.md in the folder of SENDONCE_TEMPLATES")
 	}
 	if err := words(shopify.Parcel{Order: whole.Order}); err != nil {
-		return warn("a parcel with no name or no tracking would wait: "+err.Error(), "print each value inside an {% if %}, as docs/shopify.md shows")
+		return warn("a parcel with no name or no tracking would wait: "+err.Error(), "print each value inside an {% if %}, as docs/start/shopify.md shows")
 	}
 	return Check{}
 }
@@ -125,7 +125,7 @@ func (e *exam) shopifyWebhooks(ctx context.Context, brand string, skips []instal
 	}
 	for _, skip := range skips {
 		if skip.Cause.LeavesUntold() && time.Since(skip.LastAt) < report.Day {
-			return warn("within the last day a parcel's customer was not told", "see what is skipped in docs/shopify.md")
+			return warn("within the last day a parcel's customer was not told", "see what is skipped in docs/start/shopify.md")
 		}
 	}
 	if trouble.WorkedAt.IsZero() {

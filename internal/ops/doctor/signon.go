@@ -15,7 +15,7 @@ func (e *exam) checkSignOn(ctx context.Context) Check {
 	signOn, err := signin.NewSignOn(settings, e.settings.PublicURL)
 	switch {
 	case err != nil:
-		return warn(err.Error(), "see docs/sign-on.md")
+		return warn(err.Error(), "see docs/operate/sign-on.md")
 	case signOn == nil && len(settings.Admin)+len(settings.Support) > 0:
 		return warn("the file has sign_on, but it is off", "set SENDONCE_OIDC_ISSUER")
 	case signOn == nil:
