@@ -11,16 +11,18 @@ import (
 	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 )
 
 // answer has each customer reply whose text has come, and reports whether the ledger has heard them all.
+// A reply counts once it has been told of, so that what follows from it is told later.
 func (s *stage) answer(ctx context.Context, chains [][]ledger.Record) (heard bool, err error) {
 	heard = true
 	for i, scene := range s.scenes {
 		if scene.reply == "" {
 			continue
 		}
-		if len(s.sim.Replies(scene.phone)) == 0 && chains[i][0].MessageID != "" && len(s.sim.Received(scene.phone)) > 0 {
+		if len(s.sim.Replies(scene.phone)) == 0 && chains[i][len(chains[i])-1].MessageID != "" && len(s.sim.Received(scene.phone)) > 0 {
 			if _, err := s.sim.Reply(simulator.Inbound{From: scene.phone, Body: scene.reply}); err != nil {
 				return false, err
 			}
@@ -29,7 +31,9 @@ func (s *stage) answer(ctx context.Context, chains [][]ledger.Record) (heard boo
 		if err != nil {
 			return false, err
 		}
-		heard = heard && slices.ContainsFunc(page.Replies, func(r customer.Reply) bool { return r.Text == scene.reply && r.NoticeID == scene.id })
+		heard = heard && slices.ContainsFunc(page.Replies, func(r customer.Reply) bool {
+			return r.Text == scene.reply && lifecycle.OriginalID(r.NoticeID) == scene.id && s.told[r.ID] > 0
+		})
 	}
 	return heard, nil
 }

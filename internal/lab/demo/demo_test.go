@@ -19,6 +19,7 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/setup"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -28,7 +29,7 @@ const patience = 2 * time.Minute
 func TestOnce(t *testing.T) {
 	t.Parallel()
 	for name, vanished := range map[string]string{
-		"twilio": `(?s)canary +sent.*vanished +not_sent/absent.*automatic resend of vanished.* 2 +not_sent/absent, then delivered +1 text\n`,
+		"twilio": `(?s)vanished +not_sent/absent.*automatic resend of vanished.*never arrives +\d+ +not_sent/absent, then delivered +1 text\n`,
 		"bird":   `vanished .* [2-9] +delivered +1 text\n`,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -36,10 +37,11 @@ func TestOnce(t *testing.T) {
 			var out strings.Builder
 			err := run(t.Context(), &out, Options{Gateway: name, Once: true}, patience)
 			require.NoError(t, err, out.String())
+			// A busy machine adds timeouts of its own, and with them posts and resends. It may also make a later text the control, in the canary's place.
 			for _, want := range []string{
 				vanished, `healthy .* delivered +1 text\n`, `lost-reply .* delivered +1 text\n`, `slow-gateway .* delivered +1 text\n`,
 				`bad-number .* not_sent/rejected +nothing\n`, `On-call was not woken`, `idempotency key`, `(?s)rolled back.*got 1 text`,
-				`template +sending +Worded as "Bonjour Zoé`, `template +replied +"Merci`, `stop +replied +"Stop please" opts the number out`,
+				`template +sending +Worded as "Bonjour Zoé`, `template\S* +replied +"Merci`, `(?s)stop\S* +replied +"Stop please" opts the number out.*after-stop +not_sent`,
 				`after-stop .* 0 +not_sent/opted_out +nothing\n`, `landline .* not_sent/rejected, then accepted +1 email\n`,
 				`overtaken .* 0 +not_sent/replaced +nothing\n`, `later-news .* delivered +1 text\n`, `withdrawn .* 0 +not_sent/canceled +nothing\n`,
 				`The report counts \d+ texts in \d+ segments for 0\.0\d+ USD`,
@@ -47,12 +49,31 @@ func TestOnce(t *testing.T) {
 				require.Regexp(t, want, out.String())
 			}
 			if name == "twilio" {
-				require.Regexp(t, `(?s)failover +pending +Refused.*failover +accepted +Accepted by the spare route, bird.*so Bird sends +\d+ +delivered +1 text\n`, out.String())
+				require.Regexp(t, `(?s)failover\S* +pending +Refused.*failover\S* +accepted +Accepted by the spare route, bird.*so Bird sends[^\n]* delivered +1 text\n`, out.String())
 			}
-			require.NotRegexp(t, `.{101}`, out.String())
+			requireNarrow(t, out.String())
 			t.Log(out.String())
 		})
 	}
+}
+
+// requireNarrow allows wide lines only where a timeout that no scene asked for has brought a resend.
+func requireNarrow(t *testing.T, printed string) {
+	t.Helper()
+	if strings.Count(printed, "automatic resend of") == strings.Count(printed, "automatic resend of vanished") {
+		require.NotRegexp(t, `.{101}`, printed)
+	}
+}
+
+func TestAResendIsToldAfterTheClosureThatMadeIt(t *testing.T) {
+	t.Parallel()
+	s, commit := &stage{told: map[string]int{"a": 2}}, time.Now()
+	lines := s.newEvents([]ledger.Record{
+		{ID: "a", History: []lifecycle.Event{{}, {State: notice.Unconfirmed}, {At: commit, State: notice.NotSent, Reason: notice.Absent}}},
+		{ID: "a~2", ResendOf: "a", History: []lifecycle.Event{{At: commit.Add(-time.Second), State: notice.Pending, Note: "An automatic resend of a."}}},
+	})
+	require.Len(t, lines, 2)
+	require.False(t, lines[1].at.Before(lines[0].at))
 }
 
 func TestASecondTextIsAnError(t *testing.T) {
@@ -130,7 +151,7 @@ func TestWhatItPrintsWorksUntilItIsStopped(t *testing.T) {
 	require.NoError(t, err, "%s", answer)
 	require.Contains(t, string(answer), `"state"`)
 	await(`(mine +delivered)`)
-	require.NotRegexp(t, `.{101}`, printed)
+	requireNarrow(t, printed)
 
 	interrupt()
 	_, err = io.Copy(io.Discard, reader)

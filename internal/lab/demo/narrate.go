@@ -17,7 +17,7 @@ import (
 
 const (
 	// followed is how many of the newest notices are told of.
-	followed   = 20
+	followed   = 40
 	followEach = 100 * time.Millisecond
 )
 
@@ -61,20 +61,15 @@ func (s *stage) tellNews(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	var records []ledger.Record
 	for _, listed := range slices.Backward(newest.Notices) {
 		record, err := s.service.Ledger().Get(ctx, listed.ID)
 		if err != nil {
 			return err
 		}
-		for i := s.told[record.ID]; i < len(record.History); i++ {
-			event := record.History[i]
-			if words := s.retell(record, record.History[:i], event); words != "" {
-				// The history rounds down to the millisecond.
-				lines = append(lines, line{event.At.Add(time.Millisecond), record.ID, outcome(event.State, event.Reason), words})
-			}
-		}
-		s.told[record.ID] = max(s.told[record.ID], len(record.History))
+		records = append(records, record)
 	}
+	lines = append(lines, s.newEvents(records)...)
 
 	canaries := s.sim.Texts(canaryTo)
 	for _, canary := range canaries[s.canaries:] {
@@ -96,6 +91,27 @@ func (s *stage) tellNews(ctx context.Context) error {
 		fmt.Fprintf(s.out, "%4.1fs  %-12s  %-18s  %s\n", l.at.Sub(s.began).Seconds(), l.who, l.state, l.words)
 	}
 	return nil
+}
+
+// newEvents returns a line for each event that has not been told of. The records come oldest first.
+func (s *stage) newEvents(records []ledger.Record) (lines []line) {
+	// The events of one commit may have their times in any order, so no line is dated before the last one of its chain.
+	latest := map[string]time.Time{}
+	for _, record := range records {
+		chain := lifecycle.OriginalID(record.ID)
+		for i := s.told[record.ID]; i < len(record.History); i++ {
+			event := record.History[i]
+			// The history rounds down to the millisecond.
+			if at := event.At.Add(time.Millisecond); at.After(latest[chain]) {
+				latest[chain] = at
+			}
+			if words := s.retell(record, record.History[:i], event); words != "" {
+				lines = append(lines, line{latest[chain], record.ID, outcome(event.State, event.Reason), words})
+			}
+		}
+		s.told[record.ID] = max(s.told[record.ID], len(record.History))
+	}
+	return lines
 }
 
 // retell shortens a line of history, or returns nothing for a minor one. The console has them all.

@@ -100,6 +100,10 @@ func (s *stage) offer(ctx context.Context, afterStop bool) error {
 	for _, scene := range s.scenes {
 		if scene.afterStop == afterStop {
 			s.sim.Script(scene.phone, scene.fault)
+			// On a busy machine a refusal can come too late to be heard, and the resend must meet it too.
+			if scene.id != failover.id {
+				s.sim.SetRefusal(scene.phone, scene.fault)
+			}
 			notices, s.offered[scene.id] = append(notices, scene.notice()), true
 			if scene.withdrawn {
 				notices = append(notices, notice.Notice{ID: scene.id + "-by", Parcel: scene.parcel, Withdraw: true})
