@@ -97,7 +97,7 @@ func TestACountryThatWeDoNotTextGetsAMail(t *testing.T) {
 }
 
 func TestAnAutomaticResendPrefersARouteThatHasNotDroppedIt(t *testing.T) {
-	s := newShop(t, options{Env: mending(env{"SENDONCE_AUTO_RESENDS": "2"})})
+	s := newShop(t, options{Env: patient(mending(env{"SENDONCE_AUTO_RESENDS": "2"}))})
 	spare := s.twoBrands()
 	full := simulator.Undelivered(simulator.CodeQueueOverflow)
 	spared, droppedByBoth, alone := branded("acme", 0, 1)[0], branded("acme", 1, 1)[0], branded("bolt", 2, 1)[0]

@@ -1,8 +1,8 @@
 package scenarios_test
 
 import (
-	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -18,24 +18,22 @@ import (
 
 var protocols = map[string]simulator.Protocol{"twilio": simulator.Twilio, "bird": simulator.Bird}
 
-// withoutCallbacks has a long timeout, or a busy machine would put notices in doubt, whose lookups would be counted too.
 func withoutCallbacks(gatewayName string) env {
-	return env{"SENDONCE_GATEWAY": gatewayName, "SENDONCE_PUBLIC_URL": "", "SENDONCE_ATTEMPT_TIMEOUT": "20s"}
+	return patient(env{"SENDONCE_GATEWAY": gatewayName, "SENDONCE_PUBLIC_URL": ""})
 }
 
-// sendWithoutPolls leaves the notices accepted, and the service stopped.
+// sendWithoutPolls leaves the notices accepted.
 func (s *shop) sendWithoutPolls(notices []notice.Notice) {
-	every := s.Options.Env["SENDONCE_RECONCILE_EVERY"]
-	s.Options.Env["SENDONCE_RECONCILE_EVERY"] = "5m"
-	s.Start()
+	s.startWithPassesByHand()
 	s.Offer(notices...)
 	s.awaitAllSent(len(notices))
-	s.Stop()
-	s.Options.Env["SENDONCE_RECONCILE_EVERY"] = every
 }
 
-// pollNow brings every poll forward.
+// pollNow brings every poll forward, once the gateway has an outcome for each message.
 func (s *shop) pollNow() {
+	require.NoError(s.t, s.Sim.Wait(s.t.Context(), func() bool {
+		return !slices.ContainsFunc(s.Messages(), func(m simulator.Message) bool { return m.Status == "queued" || m.Status == "accepted" })
+	}))
 	s.Exec(`UPDATE lab.entry SET due_at = now() WHERE due_at IS NOT NULL`)
 }
 
@@ -50,9 +48,12 @@ func (s *shop) total() report.ReportRow {
 	return totals.Rows[0]
 }
 
-func (s *shop) awaitPriced(count int) {
-	s.t.Helper()
-	s.Until(fmt.Sprint(count, " are priced"), func() bool { total := s.total(); return total.Notices == int64(count) && total.Unpriced == 0 })
+func (s *shop) delivered(count int64) func() bool {
+	return func() bool { return s.total().Delivered == count }
+}
+
+func (s *shop) priced(count int64) func() bool {
+	return func() bool { total := s.total(); return total.Notices == count && total.Unpriced == 0 }
 }
 
 // countOutcomeReads counts the reads of the messages that were sent. A read for which fail returns a status fails with it.
@@ -73,20 +74,27 @@ func TestAPriceComesLate(t *testing.T) {
 	t.Parallel()
 	for name, settings := range map[string]env{"with callbacks": nil, "without": noCallbacks, "on Bird": onBird} {
 		t.Run(name, func(t *testing.T) {
-			s := start(t, options{Env: settings})
+			s := newShop(t, options{Env: patient(settings)})
 			reads := s.countOutcomeReads(nil)
 			s.Sim.SetPricesHidden(true)
 			long, failing := servicetest.Notice(0), servicetest.Notice(1)
 			long.Text += strings.Repeat(".", 160)
 			s.Sim.Script(failing.To, simulator.Fault{FinalStatus: "undelivered", ErrorCode: 30003})
+			s.startWithPassesByHand()
 			s.Offer(long, failing)
+			s.AwaitSent(long.ID)
+			s.AwaitSent(failing.ID)
+			if settings != nil {
+				s.pollNow()
+				s.passUntil(func() bool { total := s.total(); return total.Delivered+total.Undelivered == 2 })
+			}
 			s.Await(failing.ID, notice.Undelivered)
 			require.Empty(t, s.Await(long.ID, notice.Delivered).Price)
 			require.Equal(t, report.ReportRow{Notices: 2, Delivered: 1, Undelivered: 1, Segments: 3, Unpriced: 2}, s.total())
 
 			s.Sim.SetPricesHidden(false)
 			s.pollNow()
-			s.awaitPriced(2)
+			s.passUntil(s.priced(2))
 			require.Equal(t, report.ReportRow{Notices: 2, Delivered: 1, Undelivered: 1, Segments: 3, Price: "0.0237", Currency: "USD"}, s.total())
 			require.Regexp(t, `^0\.01580*$`, s.Get(long.ID).Price)
 			require.Zero(t, s.Count(`SELECT count(due_at) FROM sendonce.entry`), "nothing is left to ask for")
@@ -96,15 +104,17 @@ func TestAPriceComesLate(t *testing.T) {
 }
 
 func TestAGatewayThatKnowsNoPricesIsNotAskedForThem(t *testing.T) {
-	s := start(t, options{Wrap: aroundSend(func(send sendFunc) sendFunc { return send })})
+	s := newShop(t, options{Env: patient(nil), Wrap: aroundSend(func(send sendFunc) sendFunc { return send })})
+	s.startWithPassesByHand()
 	reads := s.countOutcomeReads(nil)
 	s.Sim.SetPricesHidden(true)
 	s.Offer(first)
-	s.Await(first.ID, notice.Delivered)
-	before := reads.Load()
+	s.AwaitSent(first.ID)
 	s.pollNow()
-	s.Until("it is due no more", func() bool { return s.Count(`SELECT count(due_at) FROM sendonce.entry`) == 0 })
-	require.Equal(t, before, reads.Load())
+	s.passUntil(s.delivered(1))
+	s.pollNow()
+	s.passUntil(func() bool { return s.Count(`SELECT count(due_at) FROM sendonce.entry`) == 0 })
+	require.EqualValues(t, 1, reads.Load(), "the read of its status")
 }
 
 func TestOutcomesAndPricesTakeOneReadForTwentyNotices(t *testing.T) {
@@ -144,8 +154,6 @@ func TestASmallShopOnABusyAccountPaysNoMoreThanOneReadForEachNotice(t *testing.T
 		} {
 			t.Run(name+" with "+weather, func(t *testing.T) {
 				s := newShop(t, options{Env: withoutCallbacks(name)})
-				// A fetch that outlasts most of an interval is made again by the next pass.
-				s.Options.Env["SENDONCE_RECONCILE_EVERY"] = "3s"
 				s.Sim.SetPricesHidden(c.latePrices)
 				s.sendWithoutPolls(servicetest.Notices(0, count))
 				other := simulator.Message{Protocol: protocol, To: "+13035550100", Body: "Your code is 1234.", From: "+13035550199"}
@@ -158,11 +166,10 @@ func TestASmallShopOnABusyAccountPaysNoMoreThanOneReadForEachNotice(t *testing.T
 
 				reads := s.countOutcomeReads(nil)
 				s.pollNow()
-				s.Start()
-				s.Until("all are delivered", func() bool { return s.total().Delivered == count })
+				s.passUntil(s.delivered(count))
 				s.Sim.SetPricesHidden(false)
 				s.pollNow()
-				s.awaitPriced(count)
+				s.passUntil(s.priced(count))
 				require.Equal(t, c.reads, reads.Load())
 			})
 		}
@@ -173,16 +180,17 @@ func TestPagesStillServeAfterTheSenderHasChanged(t *testing.T) {
 	const count = 150
 	s := newShop(t, options{Env: withoutCallbacks("twilio")})
 	s.sendWithoutPolls(servicetest.Notices(0, count))
+	s.Stop()
 	s.Options.Env["TWILIO_FROM"] = "+12025550109"
 	s.Sim.SetPricesHidden(true)
+	s.startWithPassesByHand()
 	s.pollNow()
-	s.Start()
-	s.Until("all are delivered", func() bool { return s.total().Delivered == count })
+	s.passUntil(s.delivered(count))
 
 	reads := s.countOutcomeReads(nil)
 	s.Sim.SetPricesHidden(false)
 	s.pollNow()
-	s.awaitPriced(count)
+	s.passUntil(s.priced(count))
 	require.EqualValues(t, 1, reads.Load())
 }
 
@@ -199,7 +207,7 @@ func TestOutcomesAreFetchedWhereTheListFailsOrLacksThem(t *testing.T) {
 				return 0
 			})
 			s.Offer(servicetest.Notices(0, 80)...)
-			s.awaitPriced(80)
+			s.Until("all are priced", s.priced(80))
 			require.EqualValues(t, 80, s.total().Delivered)
 		})
 	}

@@ -33,7 +33,7 @@ func TestReplicasTogetherStopAtTheDailyLimit(t *testing.T) {
 	for _, limit := range []int{5, 150} {
 		t.Run(fmt.Sprint(limit), func(t *testing.T) {
 			t.Parallel()
-			s := servicetest.Start(t, servicetest.Options{Env: servicetest.Env{"SENDONCE_DAILY_LIMIT": fmt.Sprint(limit), "SENDONCE_CONCURRENCY": "10"}})
+			s := servicetest.Start(t, servicetest.Options{Env: patient(env{"SENDONCE_DAILY_LIMIT": fmt.Sprint(limit)})})
 			s.AddReplica()
 			s.AddReplica()
 			s.Offer(servicetest.Notices(0, limit+40)...)
@@ -48,7 +48,7 @@ func TestReplicasTogetherStopAtTheDailyLimit(t *testing.T) {
 
 func TestNoticesAtTheDailyLimitGoOnceOlderMessagesStopCounting(t *testing.T) {
 	t.Parallel()
-	s := servicetest.New(t, servicetest.Options{Env: servicetest.Env{"SENDONCE_DAILY_LIMIT": "3"}})
+	s := servicetest.New(t, servicetest.Options{Env: patient(env{"SENDONCE_DAILY_LIMIT": "3"})})
 	s.SetFile("brands: {default: {routes: default}, free: {routes: default, daily_limit: off}, small: {routes: default, daily_limit: 1}}")
 	box := s.AddMailbox(mailbox.Options{})
 	s.Exec(pgtest.InsertClosed(`SELECT 'old-' || n, '+12025559999', 'old ' || n, CASE WHEN n < 3 THEN 'delivered' ELSE 'not_sent' END,

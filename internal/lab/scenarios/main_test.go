@@ -7,6 +7,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
@@ -42,6 +43,13 @@ var (
 	noCallbacks = env{"SENDONCE_PUBLIC_URL": ""}
 	onBird      = env{"SENDONCE_GATEWAY": "bird"}
 )
+
+// patient adds a timeout that a busy machine does not reach. Doubt that a test did not script would change its counts.
+func patient(settings env) env {
+	all := env{"SENDONCE_ATTEMPT_TIMEOUT": "20s"}
+	maps.Copy(all, settings)
+	return all
+}
 
 // shop adds what these tests share to the harness.
 type shop struct {

@@ -65,7 +65,7 @@ func TestASilentNoticeClosesDuringAPauseAndLeavesNobodyUntold(t *testing.T) {
 }
 
 func TestAnUrgentNoticePassesTheBacklogAndItsResendInheritsItsMarks(t *testing.T) {
-	s := newShop(t, options{Env: env{"SENDONCE_CONCURRENCY": "1"}})
+	s := newShop(t, options{Env: patient(env{"SENDONCE_CONCURRENCY": "1"})})
 	urgent := first
 	urgent.Priority, urgent.Parcel, urgent.Metadata = notice.High, "p-1", `{"a": "b"}`
 	urgent.TraceParent = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01"

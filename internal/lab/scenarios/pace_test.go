@@ -14,16 +14,15 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-// patient keeps a busy machine from turning posts into timeouts.
-func patient(concurrency string) env {
-	return env{"SENDONCE_CONCURRENCY": concurrency, "SENDONCE_ATTEMPT_TIMEOUT": "20s", "SENDONCE_SETTLE": "30m"}
+func withSlots(concurrency string) env {
+	return patient(env{"SENDONCE_CONCURRENCY": concurrency, "SENDONCE_SETTLE": "30m"})
 }
 
 func (s *shop) logged(snippet string) int { return s.Logs.FilterMessageSnippet(snippet).Len() }
 
 func TestAnOutageSoonAfterAnotherCostsFewNotices(t *testing.T) {
 	const concurrency, ramped = 40, 5
-	settings := patient(fmt.Sprint(concurrency))
+	settings := withSlots(fmt.Sprint(concurrency))
 	settings["SENDONCE_ATTEMPT_TIMEOUT"] = "2s"
 	s := start(t, options{Env: settings})
 	// The gateway hangs, takes ten posts, and hangs again.
@@ -67,7 +66,7 @@ func TestASpeedLimitSlowsSendingAndNeverOpensTheBreaker(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := start(t, options{Env: patient("100")})
+			s := start(t, options{Env: withSlots("100")})
 			limit(s.Sim)
 			s.Offer(servicetest.Notices(0, backlog)...)
 
@@ -81,7 +80,7 @@ func TestASpeedLimitSlowsSendingAndNeverOpensTheBreaker(t *testing.T) {
 
 func TestAGatewayThatOnlyRefusesIsReportedAsHolding(t *testing.T) {
 	const backlog = 30
-	s := start(t, options{Env: patient("10")})
+	s := start(t, options{Env: withSlots("10")})
 	s.Sim.SetFaults(simulator.Always(simulator.ThrottleFor(2 * time.Second)))
 	s.Offer(servicetest.Notices(0, backlog)...)
 	s.awaitHold()
@@ -95,7 +94,7 @@ func TestAGatewayThatOnlyRefusesIsReportedAsHolding(t *testing.T) {
 
 func TestAQueueOverflowThatAnotherReplicaHearsOfSlowsSending(t *testing.T) {
 	const backlog = 400
-	s := start(t, options{Env: patient("10"), Simulator: simulator.Options{Latency: 200 * time.Millisecond}})
+	s := start(t, options{Env: withSlots("10"), Simulator: simulator.Options{Latency: 200 * time.Millisecond}})
 	s.Options.NoWork = true
 	s.Sim.SetCallbackProxy(s.AddReplica())
 	s.Sim.SetFaults(simulator.Always(simulator.Fault{FinalStatus: "failed", ErrorCode: simulator.CodeQueueOverflow}))
@@ -113,7 +112,7 @@ func TestAQueueOverflowThatAnotherReplicaHearsOfSlowsSending(t *testing.T) {
 
 func TestASendersFaultByCallbackHoldsItsCountryAndNoOther(t *testing.T) {
 	const american, canadian = 300, 20
-	s := start(t, options{Env: patient("5"), Simulator: simulator.Options{Latency: 200 * time.Millisecond}})
+	s := start(t, options{Env: withSlots("5"), Simulator: simulator.Options{Latency: 200 * time.Millisecond}})
 	s.Sim.SetFaults(func(post simulator.Request) simulator.Fault {
 		if strings.HasPrefix(post.To, "+1202") {
 			return simulator.Undelivered(30034)

@@ -77,7 +77,7 @@ func TestAStopByRCSOptsOut(t *testing.T) {
 }
 
 func TestABlockOnRCSIsLearntAsAnOptOut(t *testing.T) {
-	byRCS(t, nil, func(t *testing.T, s *shop) {
+	byRCS(t, patient(nil), func(t *testing.T, s *shop) {
 		s.Start()
 		for n, fault := range []simulator.Fault{
 			simulator.Refuse(simulator.CodeChannelBlocked), {FinalStatus: "failed", ErrorCode: simulator.CodeChannelBlocked},

@@ -46,7 +46,7 @@ func TestRiverUIsPauseOfSendHoldsEveryBrandUntilAResume(t *testing.T) {
 }
 
 func TestAReplicaWithFewerSettingsSwitchesNothingOff(t *testing.T) {
-	s := newShop(t, options{})
+	s := newShop(t, options{Env: patient(nil)})
 	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	t.Cleanup(receiver.Close)
 	s.Options.Env["SENDONCE_WEBHOOK_URL"], s.Options.Env["SENDONCE_WEBHOOK_SECRET"] = receiver.URL, "whsec_c2VjcmV0LWZvci10ZXN0cy1vbmx5"

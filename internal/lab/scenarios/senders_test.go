@@ -45,7 +45,7 @@ func (s *shop) requireTextedBy(phone string, brands map[string]bool) {
 }
 
 func TestAStopToARetiredSenderCounts(t *testing.T) {
-	s := start(t, options{})
+	s := start(t, options{Env: patient(nil)})
 	s.restartWith("acme", oldSender, "bolt", otherSender)
 	s.restartWith("acme", newSender, "bolt", otherSender)
 	byWebhook, byLog, toStranger := servicetest.Phone(1), servicetest.Phone(2), servicetest.Phone(3)
@@ -63,7 +63,7 @@ func TestAStopToARetiredSenderCounts(t *testing.T) {
 }
 
 func TestAStopOutlivesARenameAndHoldsForANewBrandOnItsSender(t *testing.T) {
-	s := start(t, options{})
+	s := start(t, options{Env: patient(nil)})
 	s.restartWith("acme", oldSender, "bolt", otherSender)
 	replied, entered, lifted, later := servicetest.Phone(1), servicetest.Phone(2), servicetest.Phone(3), servicetest.Phone(4)
 	s.inbound(simulator.Inbound{From: replied, To: oldSender, Body: politeStop})
@@ -93,7 +93,7 @@ func TestAStopOutlivesARenameAndHoldsForANewBrandOnItsSender(t *testing.T) {
 }
 
 func TestARenamedBrandKeepsItsOptOutsWhenTheOldNameComesBack(t *testing.T) {
-	s := start(t, options{})
+	s := start(t, options{Env: patient(nil)})
 	s.restartWith("acme", oldSender, "bolt", otherSender)
 	replied, entered, later := servicetest.Phone(1), servicetest.Phone(2), servicetest.Phone(3)
 	s.inbound(simulator.Inbound{From: replied, To: oldSender, Body: politeStop})
@@ -109,7 +109,7 @@ func TestARenamedBrandKeepsItsOptOutsWhenTheOldNameComesBack(t *testing.T) {
 }
 
 func TestAStopFollowsARenamedBrandThatLeftASharedSender(t *testing.T) {
-	s := start(t, options{})
+	s := start(t, options{Env: patient(nil)})
 	s.restartWith("acme", oldSender, "bolt", oldSender)
 	s.restartWith("apex", newSender, "bolt", oldSender)
 	s.inbound(simulator.Inbound{From: first.To, To: oldSender, Body: politeStop})
@@ -117,7 +117,7 @@ func TestAStopFollowsARenamedBrandThatLeftASharedSender(t *testing.T) {
 }
 
 func TestALearntOptOutStandsWhenItsRouteGetsANewNumber(t *testing.T) {
-	s := start(t, options{})
+	s := start(t, options{Env: patient(nil)})
 	s.restartWith("acme", oldSender)
 	s.Sim.Script(first.To, simulator.Refuse(simulator.CodeOptedOut))
 	require.Equal(t, notice.OptedOut, s.parcel(0, first.To, "acme").Reason)
@@ -127,7 +127,7 @@ func TestALearntOptOutStandsWhenItsRouteGetsANewNumber(t *testing.T) {
 }
 
 func TestARefusalByCallbackIsLearntAfterTheCustomerWasForgotten(t *testing.T) {
-	s := start(t, options{})
+	s := start(t, options{Env: patient(nil)})
 	s.Sim.SetQueueTime(servicetest.Patience)
 	s.Offer(first)
 	sent := s.AwaitSent(first.ID)

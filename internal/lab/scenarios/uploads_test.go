@@ -22,7 +22,7 @@ import (
 
 func TestStalledUploadsAreCutOffAndHonestCallersServed(t *testing.T) {
 	const secret, stalled, roomFor = "shopify-secret", 100, 24
-	s := start(t, options{Env: env{"SHOPIFY_WEBHOOK_SECRET": secret}})
+	s := start(t, options{Env: patient(env{"SHOPIFY_WEBHOOK_SECRET": secret})})
 	filler := strings.Repeat(" ", 1<<20)
 
 	ended := make(chan struct{}, stalled)
