@@ -168,14 +168,8 @@ func (g *gapLog) readOn(ctx context.Context) error {
 		return cmp.Or(g.home.Move(ctx, g.try, home.Outrun), errTryOver)
 	}
 	// Replies come last, because a copy must not read them.
-	for fresh := false; !fresh; {
-		var err error
-		if fresh, err = g.account.readRepliesTo(ctx, g.try.Until); err != nil {
-			return err
-		}
-		if !fresh && !pause(ctx, replyPoll) {
-			return ctx.Err()
-		}
+	if err := g.account.readRepliesTo(ctx, g.try.Until); err != nil {
+		return err
 	}
 	g.Done, g.Problem = true, ""
 	return nil

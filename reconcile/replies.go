@@ -26,7 +26,7 @@ const (
 	// It always covers replyOverlap, and as much of replyReach as its first page holds.
 	replyOverlap = 5 * time.Minute
 	replyReach   = 24 * time.Hour
-	// hearingPatience is how long a process waits for replies before its first post, and replyPoll how often it looks for another's read to end.
+	// hearingPatience is how long a process waits for replies before its first post, and replyPoll how often it looks for a halt to end.
 	hearingPatience = time.Minute
 	replyPoll       = 50 * time.Millisecond
 	// endTimeout bounds the write that ends a read, which a stop waits for.
@@ -45,27 +45,14 @@ func (a *account) readReplies(ctx context.Context, until time.Time) error {
 	return err
 }
 
-// readRepliesTo reads on at once, and reports whether all the replies up to that time of Postgres's have been read.
-func (a *account) readRepliesTo(ctx context.Context, moment time.Time) (fresh bool, err error) {
+// readRepliesTo reads all the replies up to that time of Postgres's.
+func (a *account) readRepliesTo(ctx context.Context, moment time.Time) error {
 	logs, err := a.replyLogs(ctx)
-	if err != nil {
-		return false, err
-	}
 	for _, log := range logs {
-		for tried := false; ; tried = true {
-			readTo, err := a.Customers.RepliesReadTo(ctx, log.name())
-			if err != nil || tried && readTo.Before(moment) {
-				return false, err
-			}
-			if !readTo.Before(moment) {
-				break
-			}
-			if err := log.readIfDue(ctx, time.Now().Add(maxPass), 0, 0); err != nil {
-				return false, err
-			}
-		}
+		// One sender's failure does not keep the others unread, as they may hold a STOP.
+		err = cmp.Or(err, log.readTo(ctx, moment))
 	}
-	return true, nil
+	return err
 }
 
 // hearFirst has a STOP that was sent while this process was down come before its first post.
@@ -84,22 +71,17 @@ func (a *account) hearFirst(ctx context.Context) {
 	var started time.Time
 	var everRead bool
 	for {
-		var fresh bool
 		var err error
 		if started.IsZero() {
 			started, everRead, err = a.Customers.RepliesEverRead(waiting, a.replyPrefix())
 		}
 		if err == nil {
-			fresh, err = a.readRepliesTo(waiting, started)
+			err = a.readRepliesTo(waiting, started)
 		}
-		wait := replyPoll
-		if err != nil {
-			wait = time.Second
-		}
-		if unread, _ := blame(err); fresh || unread != nil && !everRead {
+		if unread, _ := blame(err); err == nil || unread != nil && !everRead {
 			return
 		}
-		if !pause(waiting, wait) {
+		if !pause(waiting, time.Second) {
 			if ctx.Err() == nil {
 				a.Log.Warn("sending starts although replies could not be read, so a recent STOP may be missed", zap.String("route", a.routes[0].Name), zap.Error(err))
 			}
@@ -156,12 +138,51 @@ func (l replyLog) name() string { return l.replyPrefix() + l.sender.From + " " +
 
 // readIfDue returns errors that blame can part. A gateway that cannot be read leaves the position where it was.
 func (l replyLog) readIfDue(ctx context.Context, until time.Time, pause, unfinishedPause time.Duration) error {
-	name := l.name()
-	reading, claimed, err := l.Customers.ClaimReplyReading(ctx, name, pause, unfinishedPause)
+	reading, claimed, err := l.Customers.ClaimReplyReading(ctx, l.name(), pause, unfinishedPause)
 	if !claimed {
 		return err
 	}
-	moved := reading
+	return l.readClaimed(ctx, reading, until)
+}
+
+// readTo does not wait for another's claim, which may be that of a process that was killed, or of a commit that a crash cut off.
+func (l replyLog) readTo(ctx context.Context, moment time.Time) error {
+	for contested := false; ; {
+		readTo, err := l.Customers.RepliesReadTo(ctx, l.name())
+		if err != nil || !readTo.Before(moment) {
+			return err
+		}
+		if contested {
+			return l.readBeside(ctx, readTo, moment)
+		}
+		reading, claimed, err := l.Customers.ClaimReplyReading(ctx, l.name(), 0, 0)
+		if contested = !claimed; claimed {
+			// A clock that was set back must not keep the read from ending.
+			if reading.Cursor == "" && reading.BegunAt.Before(moment) {
+				moment = reading.BegunAt
+			}
+			err = l.readClaimed(ctx, reading, time.Now().Add(maxPass))
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// readBeside keeps its place to itself until it is done, so that it never sets the claim's holder back.
+func (l replyLog) readBeside(ctx context.Context, readTo, moment time.Time) error {
+	reading := customer.ReplyReading{ReadTo: readTo, BegunAt: moment}
+	for reading.ReadTo.Before(moment) {
+		replies, readErr := l.read(ctx, &reading, time.Now().Add(maxPass))
+		if err := cmp.Or(l.hear(ctx, replies), fromGateway(readErr)); err != nil {
+			return err
+		}
+	}
+	return l.end(ctx, l.name(), reading)
+}
+
+func (l replyLog) readClaimed(ctx context.Context, reading customer.ReplyReading, until time.Time) error {
+	name, moved := l.name(), reading
 	replies, readErr := l.read(ctx, &moved, until)
 	if err := cmp.Or(l.hear(ctx, replies), ctx.Err()); err != nil {
 		return errors.Join(err, l.end(ctx, name, reading))

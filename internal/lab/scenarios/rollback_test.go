@@ -317,11 +317,21 @@ func TestAnOrdinaryRoleNoticesARestartWhateverIsHiddenFromIt(t *testing.T) {
 }
 
 func TestAStopSentWhileTheServiceWasDownComesBeforeTheBacklog(t *testing.T) {
-	s := start(t, options{Env: noCallbacks})
+	t.Parallel()
+	t.Run("after a stop", func(t *testing.T) { requireStopsComeFirst(t, false) })
+	t.Run("after a kill in a read of the replies", func(t *testing.T) { requireStopsComeFirst(t, true) })
+}
+
+func requireStopsComeFirst(t *testing.T, claimed bool) {
+	s := start(t, options{Env: noCallbacks, Simulator: simulator.Options{MaxPageSize: 3}})
 	earlier := servicetest.Notices(0, 20)
 	s.Offer(earlier...)
 	s.awaitAllSent(len(earlier))
 	s.Stop()
+	if claimed {
+		// This claim does not lapse within the test.
+		s.Exec(`UPDATE sendonce.reply_reading SET busy = true, tried_at = now() + interval '1 hour'`)
+	}
 	for _, n := range earlier {
 		s.Reply(n.To, "Please stop texting me")
 		n.ID += "-again"
