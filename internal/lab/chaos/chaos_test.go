@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -227,7 +228,7 @@ func (r *run) await(what string, left func() int) {
 		if now := left(); now < least {
 			least, progressed = now, time.Now()
 		} else if time.Since(progressed) > patience {
-			r.t.Errorf("gave up waiting until %s, with %d left", what, now)
+			r.t.Errorf("gave up waiting until %s, with %d left. The first replica's log ends:\n%s", what, now, strings.Join(r.replicas[0].logLines(""), "\n"))
 			return
 		}
 	}

@@ -39,6 +39,7 @@ func (r *run) upsetPostgres(ctx context.Context, random *rand.Rand) {
 		r.count("upset_in_catch_up")
 	}
 	var signed bool
+	upsetAt := time.Now()
 	r.await("the catch-up ends", func() (left int) {
 		if r.pool.QueryRow(r.t.Context(), `SELECT (halt <> '')::int, coalesce((SELECT forgot IS NOT NULL FROM sendonce.gap ORDER BY id DESC LIMIT 1), false)
 			FROM sendonce.standing`).Scan(&left, &signed) != nil {
@@ -46,6 +47,7 @@ func (r *run) upsetPostgres(ctx context.Context, random *rand.Rand) {
 		}
 		return left
 	})
+	r.t.Logf("a catch-up took %s, with %d texts out and %d rollbacks to come", time.Since(upsetAt).Round(time.Second), r.sim.MessageCount(), r.rollbacksLeft())
 	for _, b := range r.rollbacks[earlier:] {
 		b.Signed = b.Signed || signed
 	}
