@@ -14,8 +14,8 @@ const noDailyLimit = -1
 func (c *Config) dailyLimit() setting {
 	return setting{
 		name: "SENDONCE_DAILY_LIMIT", fallback: off, read: into(&c.DailyLimit, dailyLimit),
-		meaning: "The most texts and mails that each brand sends in 24 hours. A brand's own `daily_limit` comes first.",
-		advice:  "Past [the limit](../internals/sending-pace.md#the-daily-limit), notices wait as `pending`/`daily_limit`, and that pages. It bounds what a bug can cost. Set it well above your busiest day, or notices expire while they wait. Without it, a flood pages but is sent.",
+		meaning: "[The most messages](../integrate/customers.md#the-daily-limit) that each brand sends in 24 hours.",
+		advice:  "Set it well above your busiest day, or notices expire while they wait.",
 	}
 }
 

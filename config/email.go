@@ -15,19 +15,18 @@ func (c *Config) email() []setting {
 	return []setting{{
 		name: "SENDONCE_SMTP_URL", fallback: off, secret: true, read: into(&c.SMTPURL, smtpURL),
 		meaning: "The mail server for [email](../integrate/email.md), such as `smtp://user:password@host:587`.",
-		advice:  "The server must offer STARTTLS, unless it is on loopback. With `smtps://`, the connection uses TLS from the start. The default ports are 587 and 465. You also need `SENDONCE_EMAIL_FROM`, or a brand's `email_from`. Without a mail server, a customer whom no text can reach is not told.",
+		advice:  "It must offer STARTTLS, unless it is on loopback. `smtps://` uses TLS from the start, on port 465.",
 	}, {
 		name: "SENDONCE_EMAIL_FROM", fallback: off, read: into(&c.EmailFrom, emailFrom),
-		meaning: "The sender of mail, such as `orders@acme.example` or `Acme <orders@acme.example>`.",
-		advice:  "A brand's own `email_from` comes first. Mail from an address that the server may not send for is refused, or lands in spam.",
+		meaning: "The sender of mail, such as `Acme <orders@acme.example>`.",
+		advice:  "Mail needs this, or a brand's `email_from`.",
 	}, {
 		name: "SENDONCE_EMAIL_REPLY_TO", fallback: off, read: into(&c.EmailReplyTo, emailFrom),
-		meaning: "Where a customer's answer to a mail goes, such as `help@acme.example`.",
-		advice:  "A brand's own `email_reply_to` comes first. With neither, answers go to the sender. sendonce does not read them.",
+		meaning: "Where answers to a mail go, if not to its sender.",
 	}, {
 		name: "SENDONCE_SMTP_TIMEOUT", fallback: "2m", read: into(&c.SMTPTimeout, duration(time.Millisecond, time.Hour)),
-		meaning: "How long one attempt to send a mail may take, from `1ms` to `1h`.",
-		advice:  "A server may check a mail for a while before it answers. If the time runs out then, the mail stays `unconfirmed` for good, because it is never repeated. With a very long time, a server that hangs keeps all other mail waiting.",
+		meaning: "How long one mail may take, from `1ms` to `1h`.",
+		advice:  "If it runs out while the server checks a mail, that stays `unconfirmed`. With a long one, a server that hangs delays all mail.",
 	}}
 }
 

@@ -19,24 +19,13 @@ const preamble = `# Settings
 
 <!-- Generated from package config by: go test ./config -update -->
 
-This page lists every setting. sendonce reads them from environment variables when it starts, so restart it after a change.
-[Your first text](../start/first-text.md) shows the few that you need, and [Running in production](../start/production.md) those that most shops add.
+sendonce reads these environment variables when it starts. [Running in production](../start/production.md) shows those that most shops set, and OpenTelemetry's own turn [tracing](../operate/monitoring.md#tracing) on.
+A command names all mistakes at once, and never prints a value. A name that is nearly a setting's, such as ´SENDONCE_ONLYTO´, is a mistake, and any other unknown ´SENDONCE_´ name warns.
 
-If any are wrong, a command names all the mistakes in one message, and never prints a value. A name that is nearly a setting's, such as
-´SENDONCE_ONLYTO´, is a mistake too. ´serve´ and ´doctor´ warn of any other ´SENDONCE_´ name that they do not know.
-
-- Space around a value is dropped, and an empty value is the same as none.
-- Quotes that an env file leaves around a value are dropped too. Around a secret they are refused, because they could be part of it.
-- A setting marked *secret* can come from a file instead: set ´NAME_FILE´ to its path, as in ´DATABASE_URL_FILE=/run/secrets/database_url´.
-  The line end after the value is dropped. It is a mistake to set both, or to name a file that is empty or cannot be read.
+- An empty value is the same as none. Space and quotes around a value are dropped, but quotes around a secret are refused, because they could be part of it.
+- A *secret* can come from a file instead, as in ´DATABASE_URL_FILE=/run/secrets/database_url´. Setting both is a mistake.
 - A setting whose default is ´off´ also takes that word.
-- A duration needs a unit: ´ms´, ´s´, ´m´, ´h´ or ´d´, as in ´90s´, ´1h30m´ or ´30d´.
-- A list has commas between its items. A list of only commas is refused, and does not mean "allow all".
-- Only the settings of the gateway that you chose are checked. The *gateway* is the provider that sends the texts, Twilio or Bird.
-- OpenTelemetry's own ´OTEL_´ variables turn [tracing](../tracing.md) on.
-
-A *notice* is one text that one customer should get. It is *in doubt* when sendonce asked the gateway to send it and got no clear answer.
-The *reconciler* is the background job that then searches the gateway's log to find out.
+- A duration needs a unit, as in ´500ms´, ´1h30m´ or ´30d´. A list has commas between its items.
 `
 
 func TestReferenceMatchesTheSettings(t *testing.T) {
@@ -47,19 +36,15 @@ func TestReferenceMatchesTheSettings(t *testing.T) {
 		fmt.Fprintf(&page, "\n## %s\n\n| Name | Default | Meaning |\n|---|---|---|\n", section.title)
 		for _, s := range section.settings {
 			require.NotEmpty(t, s.meaning, s.name)
-			require.NotEmpty(t, s.advice, s.name)
 			fallback := "none"
 			if s.fallback != "" {
 				fallback = "`" + s.fallback + "`"
 			}
+			words := strings.TrimSpace(s.meaning + " " + s.advice)
 			if s.secret {
-				s.meaning += " *Secret.*"
+				words += " *Secret.*"
 			}
-			fmt.Fprintf(&page, "| `%s` | %s | %s |\n", s.name, fallback, s.meaning)
-		}
-		page.WriteString("\n")
-		for _, s := range section.settings {
-			fmt.Fprintf(&page, "- **`%s`.** %s\n", s.name, s.advice)
+			fmt.Fprintf(&page, "| `%s` | %s | %s |\n", s.name, fallback, words)
 		}
 	}
 	if *update {

@@ -10,7 +10,7 @@ func (c *Config) shopify() setting {
 	return setting{
 		name: "SHOPIFY_WEBHOOK_SECRET", fallback: off, secret: true, read: into(&c.ShopifySecret, oneLine),
 		meaning: "The key with which [Shopify](../start/shopify.md) signs its webhooks to `/shopify/default`.",
-		advice:  "Other brands have a `shopify_secret` in the configuration file. If the key is off or wrong, Shopify's webhooks are refused, and in time Shopify stops sending them. Whoever has the key can send texts.",
+		advice:  "Whoever has it can send texts.",
 	}
 }
 

@@ -26,16 +26,15 @@ type SignOn struct {
 func (c *Config) signOn() []setting {
 	return []setting{{
 		name: "SENDONCE_OIDC_ISSUER", fallback: off, read: into(&c.SignOn.Issuer, issuer),
-		meaning: "The OpenID Connect provider for [single sign-on](../operate/sign-on.md), such as `https://login.example.com`.",
-		advice:  "Write it exactly as the provider does, with or without its last slash. It needs the two settings below, and `sign_on` in the file.",
+		meaning: "The provider of [single sign-on](../operate/sign-on.md#single-sign-on).",
+		advice:  "Write it exactly as the provider does, with or without its last slash.",
 	}, {
 		name: "SENDONCE_OIDC_CLIENT_ID", read: into(&c.SignOn.ClientID, oneLine),
 		meaning: "The id under which that provider knows sendonce.",
-		advice:  "Register a web application whose redirect URL is the console's address and `/sign-on/callback`.",
 	}, {
 		name: "SENDONCE_OIDC_CLIENT_SECRET", secret: true, read: into(&c.SignOn.ClientSecret, oneLine),
 		meaning: "The secret of that client.",
-		advice:  "Sessions are signed with a key made from it. So whoever has it can act as an admin, and a new one signs everybody out.",
+		advice:  "It signs sessions, so whoever has it can act as an admin.",
 	}}
 }
 

@@ -15,15 +15,15 @@ func settings() []gateway.Setting {
 	return []gateway.Setting{{
 		Name: "BIRD_API_KEY", Secret: true, Role: gateway.RoleAccount, Check: checkKey,
 		Meaning: "The API key, which looks like `bk_<region>_<token>`. Required with Bird.",
-		Advice:  "A new key can count as a new account, which cannot look up the notices that are in doubt. Read [Gateways](gateways.md) before you change it.",
+		Advice:  "Read [this](gateways.md#changing-the-api-key) before you change it.",
 	}, {
 		Name: "BIRD_FROM", Role: gateway.RoleFrom,
-		Meaning: "The sender: a phone number with its `+`, a short code, or a name of up to 11 characters.",
-		Advice:  "It is required with Bird. Change it only when no notice is in doubt, because Bird refuses a repeated request that differs from the first.",
+		Meaning: "The sender, in the same forms as Twilio's. Required with Bird.",
+		Advice:  "Change it only when nothing is `sending` or `unconfirmed`.",
 	}, {
 		Name: "BIRD_BASE_URL", Role: gateway.RoleBaseURL,
-		Meaning: "The address of the simulator or a proxy.",
-		Advice:  "When it is unset, sendonce uses Bird's host for the key's region. Your key is sent there.",
+		Meaning: "The address of the simulator or a proxy, in place of the key's region.",
+		Advice:  "Your key is sent there.",
 	}}
 }
 

@@ -17,30 +17,27 @@ func settings() []gateway.Setting {
 	return []gateway.Setting{{
 		Name: "TWILIO_ACCOUNT_SID", Role: gateway.RoleAccount, Check: alphanumeric("AC"),
 		Meaning: "The account, which starts with `AC`. Required.",
-		Advice:  "Change it only when no notice is in doubt, because another account cannot look those up.",
 	}, {
 		Name: "TWILIO_AUTH_TOKEN", Secret: true, Check: alphanumeric(""),
 		Meaning: "The account's auth token.",
-		Advice:  "sendonce sends with it, unless there is an API key, and checks Twilio's signatures with it. You can leave it out only if you have an API key and no `SENDONCE_PUBLIC_URL`. With a wrong one, notices wait as `pending`, and Twilio's callbacks are refused.",
+		Advice:  "You can leave it out only if you have an API key and no `SENDONCE_PUBLIC_URL`.",
 	}, {
 		Name: "TWILIO_API_KEY", Check: alphanumeric("SK"),
 		Meaning: "An API key to send with, which starts with `SK`.",
-		Advice:  "It needs `TWILIO_API_SECRET`. Let it create, read and list messages, or sendonce cannot find out what became of a text.",
+		Advice:  "Let it create, read and list messages.",
 	}, {
 		Name: "TWILIO_API_SECRET", Secret: true, Check: alphanumeric(""),
 		Meaning: "The API key's secret.",
-		Advice:  "With a wrong one, notices wait as `pending`.",
 	}, {
 		Name: "TWILIO_FROM", Role: gateway.RoleFrom,
 		Meaning: "The sender: a phone number with its `+`, a short code, or a name of up to 11 characters.",
-		Advice:  "It is required unless you set a messaging service. An ordinary number sends about one segment a second, and Twilio queues the rest, so set `SENDONCE_RATE` to match.",
+		Advice:  "It is required unless you set a messaging service. An ordinary number sends about one segment a second.",
 	}, {
 		Name: "TWILIO_MESSAGING_SERVICE_SID", Role: gateway.RoleService, Check: alphanumeric("MG"),
 		Meaning: "A messaging service that picks the sender, which starts with `MG`.",
-		Advice:  "With a wrong one, notices wait as `pending`.",
 	}, {
 		Name: "TWILIO_BASE_URL", Default: defaultBaseURL, Role: gateway.RoleBaseURL,
-		Meaning: "Twilio's address. Change it for a regional host or the simulator.",
+		Meaning: "The address of [a region](gateways.md#regions) or the simulator.",
 		Advice:  "Your credentials are sent there.",
 	}}
 }

@@ -26,10 +26,9 @@ func read(t *testing.T, path string) []byte {
 
 // Other tests keep these two pages equal to the code.
 func TestSettingsAndMetricsKeepTheirNames(t *testing.T) {
-	names := regexp.MustCompile(`(?m)^\| ` + "`" + `([A-Z][A-Z_]+|sendonce_[a-z_]+)`)
 	var facts []string
-	for _, page := range []string{"docs/reference/settings.md", "docs/operate/monitoring.md"} {
-		matches := names.FindAllSubmatch(read(t, page), -1)
+	for page, name := range map[string]string{"docs/reference/settings.md": "(?m)^\\| `([A-Z][A-Z_]+)", "docs/reference/metrics.md": "`(sendonce_[a-z_]+)"} {
+		matches := regexp.MustCompile(name).FindAllSubmatch(read(t, page), -1)
 		require.NotEmpty(t, matches, page)
 		for _, match := range matches {
 			facts = append(facts, string(match[1]))

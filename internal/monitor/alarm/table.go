@@ -2,7 +2,7 @@ package alarm
 
 import "slices"
 
-// Condition is what is known of an alarm before it is raised. The pager, the metrics, deploy/alerts.yml and the manual's lists all follow from it.
+// Condition is what is known of an alarm before it is raised. The pager, the metrics, deploy/alerts.yml and the runbook's conditions all follow from it.
 type Condition struct {
 	Name     string
 	Severity Severity
@@ -16,7 +16,7 @@ type Condition struct {
 	OfHome bool
 	// Short and Next are what an alert of Prometheus says, which cannot know the present cause.
 	Short, Next string
-	// When is the exact condition, for the manual.
+	// When is the exact condition, for the runbook.
 	When string
 }
 
@@ -36,7 +36,7 @@ var (
 	LedgerMoved = define(Condition{
 		Name: "SendonceLedgerMoved", Severity: Page, OfHome: true, Next: "sendonce status",
 		Short: "The database was restored or copied, and waits for a person",
-		When:  "The ledger [has moved](restore.md), and nobody has run `sendonce resume` with `--real` or `--copy`.",
+		When:  "The database [was restored or copied](restore.md#a-database-that-has-moved), and sends nothing until you say which.",
 	})
 	CatchUpStalled = define(Condition{
 		Name: "SendonceCatchUpStalled", Severity: Page, OfHome: true, AfterStop: true, Next: "sendonce doctor",
@@ -46,7 +46,7 @@ var (
 	CommitsLost = define(Condition{
 		Name: "SendonceCommitsLost", Severity: Page, OfHome: true, Next: "sendonce status",
 		Short: "The database may have lost its last commits",
-		When:  "In the last day, a catch-up that no person began met a new timeline, or a text that the database had forgotten.",
+		When:  "In the last day, a catch-up that no person began found that Postgres had failed over or rolled back, or had forgotten a text.",
 	})
 	SenderRefused = define(Condition{
 		Name: "SendonceSenderRefused", Severity: Page, ByBrand: true, Flickers: true, Next: "sendonce status",
@@ -167,7 +167,7 @@ var (
 	ManyUntold = define(Condition{
 		Name: "SendonceManyUntold", Severity: Warning, ByBrand: true, Next: "sendonce status",
 		Short: "More customers than usual were not told",
-		When:  "Many customers are untold, and that does not page.",
+		When:  "At least ten customers are untold and they are one in twenty, or their count reaches both 100 and `SENDONCE_PAGE_COUNT`.",
 	})
 	WebhooksFailing = define(Condition{
 		Name: "SendonceWebhooksFailing", Severity: Warning, Next: "sendonce status",

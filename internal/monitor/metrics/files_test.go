@@ -62,9 +62,9 @@ func TestEveryMetricNamedIsExportedAndEveryOneExportedIsDocumented(t *testing.T)
 	families := find(t, `# TYPE (sendonce_\w+)`, body)
 	exported := append(find(t, `(?m)^(sendonce_\w+)`, body), families...)
 
-	for _, path := range []string{"deploy/alerts.yml", "deploy/alerts_test.yml", "deploy/grafana.json", "docs/operate/monitoring.md"} {
+	for _, path := range []string{"deploy/alerts.yml", "deploy/alerts_test.yml", "deploy/grafana.json", "docs/reference/metrics.md"} {
 		require.Subset(t, exported, find(t, `\b(sendonce_\w+)`, file(t, path)), path)
 	}
-	require.ElementsMatch(t, families, find(t, "(?m)^\\| `(sendonce_\\w+)", file(t, "docs/operate/monitoring.md")))
+	require.ElementsMatch(t, families, find(t, "`(sendonce_\\w+)", file(t, "docs/reference/metrics.md")))
 	require.True(t, json.Valid([]byte(file(t, "deploy/grafana.json"))))
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -14,7 +13,7 @@ import (
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
 )
 
-var update = flag.Bool("update", false, "rewrite deploy/alerts.yml and the manual's lists of alarms")
+var update = flag.Bool("update", false, "rewrite deploy/alerts.yml and the runbook's conditions")
 
 // down is the one alert that no replica can raise.
 var down = alarm.Condition{
@@ -74,24 +73,22 @@ func TestGeneratedRulesAreCurrent(t *testing.T) {
 	requireCurrent(t, "deploy/alerts.yml", rules.String())
 }
 
-// Each page has two lists, of what pages and of what warns.
-func TestGeneratedListsOfAlarmsAreCurrent(t *testing.T) {
-	list := regexp.MustCompile(`(?m)(^\| \[Sendonce.*\n)+`)
-	for path, rest := range map[string]func(c alarm.Condition, anchor string) string{
-		"docs/operate/monitoring.md": func(c alarm.Condition, anchor string) string { return "(runbook.md#" + anchor + ") | " + c.When },
-		"docs/operate/runbook.md":    func(c alarm.Condition, anchor string) string { return "(#" + anchor + ") | " + c.Short },
-	} {
-		rows := map[alarm.Severity]string{}
-		for _, c := range slices.Insert(alarm.Conditions(), 0, down) {
-			rows[c.Severity] += "| [" + c.Name + "]" + rest(c, alarm.Alarm{Name: c.Name}.Anchor()) + " |\n"
+// The paragraph under each alarm's heading says how urgent it is, and when it is raised.
+func TestGeneratedConditionsInTheRunbookAreCurrent(t *testing.T) {
+	const path = "docs/operate/runbook.md"
+	runbook := file(t, path)
+	for _, c := range append(alarm.Conditions(), down) {
+		urgency := map[alarm.Severity]string{alarm.Page: "**Page.** ", alarm.Warning: "**Warning.** "}[c.Severity]
+		if c.ByBrand {
+			c.When += " Each brand is judged apart."
 		}
-		around := list.Split(file(t, path), -1)
-		require.Len(t, around, 3, path)
-		requireCurrent(t, path, around[0]+rows[alarm.Page]+around[1]+rows[alarm.Warning]+around[2])
+		heading := "### " + c.Name + "\n\n"
+		runbook = regexp.MustCompile(heading+".*").ReplaceAllLiteralString(runbook, heading+urgency+c.When)
 	}
+	requireCurrent(t, path, runbook)
 }
 
 func TestEveryAlarmHasItsSectionInTheRunbook(t *testing.T) {
 	t.Parallel()
-	require.ElementsMatch(t, append(alarm.Names(), down.Name), find(t, `(?m)^#+ (Sendonce\w+)$`, file(t, "docs/operate/runbook.md")))
+	require.ElementsMatch(t, append(alarm.Names(), down.Name), find(t, `(?m)^### (Sendonce\w+)$`, file(t, "docs/operate/runbook.md")))
 }
