@@ -38,6 +38,7 @@ type vocabulary struct {
 	// Each of these three is a request to stop: as a whole reply, as one of its sentences, and as its opening words.
 	whole, sentence, opening *regexp.Regexp
 	place, hint, start       *regexp.Regexp
+	reaction                 *regexp.Regexp
 }
 
 // Reader reads replies. The zero value knows only the words that we ship.
@@ -77,12 +78,12 @@ func NewReader(stopWords []string) Reader {
 		return vocabulary{
 			whole: politely("request", "word"), sentence: politely("request"), opening: exactly(courtesies + anyOf("unmistakable")),
 			place: exactly(anyOf("place")), hint: exactly(anyOf("unmistakable", "phrase", "word", "hint")), start: politely("start"),
+			reaction: exactly(anyOf("reaction")),
 		}
 	})}
 }
 
 var (
-	// A phone quotes our own text, with its "Reply STOP", when the customer taps "Like".
 	quotation   = regexp.MustCompile(`(?s)[“„«"].{20,}[”“»"]`)
 	sentenceEnd = regexp.MustCompile(`[.,;:!?\n]`)
 	word        = regexp.MustCompile(`\pL+|\pN+`)
@@ -102,13 +103,12 @@ func (r Reader) Read(reply gateway.Reply) Reading {
 	case r.words == nil:
 		r = shipped
 	}
-	known, text := r.words(), reply.Text
-	if own := quotation.ReplaceAllString(text, " "); word.MatchString(own) {
-		text = own
-	}
-	words := split(text)
+	known, words := r.words(), split(reply.Text)
+	quoted, own := quotation.FindString(reply.Text), quotation.ReplaceAllString(reply.Text, " ")
 	switch {
-	case known.asksToStop(text, words):
+	case quoted != "" && known.reaction.MatchString(strings.Join(split(own), "")):
+		return Reading{} // The quotation is our own text, with its "Reply STOP".
+	case known.asksToStop(reply.Text), quoted != "" && (known.asksToStop(own) || known.holdsRequest(quoted)):
 		return Reading{Keyword: gateway.KeywordStop}
 	case known.start.MatchString(strings.Join(words, "")):
 		return Reading{Keyword: gateway.KeywordStart}
@@ -121,13 +121,18 @@ func (r Reader) Read(reply gateway.Reply) Reading {
 	return Reading{}
 }
 
-func (v vocabulary) asksToStop(text string, words []string) bool {
-	isRequest := func(sentence string) bool { return v.sentence.MatchString(strings.Join(split(sentence), "")) }
-	if v.whole.MatchString(strings.Join(words, "")) || slices.ContainsFunc(sentenceEnd.Split(text, -1), isRequest) {
+func (v vocabulary) asksToStop(text string) bool {
+	words := split(text)
+	if v.whole.MatchString(strings.Join(words, "")) || v.holdsRequest(text) {
 		return true
 	}
 	length := opensWith(words, v.opening)
-	return length > 0 && (words[length-1] != "stop" || length == len(words) || !v.place.MatchString(words[length]))
+	return length > 0 && (words[length-1] != "stop" || opensWith(words[length:], v.place) == 0)
+}
+
+// holdsRequest reports whether one of the text's sentences is a request to stop.
+func (v vocabulary) holdsRequest(text string) bool {
+	return slices.ContainsFunc(sentenceEnd.Split(text, -1), func(sentence string) bool { return v.sentence.MatchString(strings.Join(split(sentence), "")) })
 }
 
 // opensWith returns how many of the first words match the pattern together, at most, or zero.

@@ -33,6 +33,8 @@ func TestRepliesAreReadAsPeopleTypeThem(t *testing.T) {
 			"Bitte keine SMS mehr schicken", "Ich möchte keine SMS mehr erhalten", "Hören Sie auf, mir zu schreiben", "Bitte löschen Sie meine Nummer",
 			"Non voglio più ricevere messaggi", "Smettetela di mandarmi messaggi", "Cancellate il mio numero", "Annulla iscrizione",
 			"Remova meu número", "Cancelar inscrição", "Stuur mij geen berichten meer", "Meld me af", "Verwijder mijn nummer",
+			`I said "please stop texting me now"`, "“Stop sending me all of this rubbish” - John", `My answer is "I never ordered this. STOP"`,
+			`"Your order has shipped" no. STOP. "Track it here" no`, "Stop het", "Stop de berichten maar", "Stop het in godsnaam", "Stop de sms in de nacht",
 		},
 		{Keyword: start, Obeyed: true}:            {"START", "Unstop "},
 		{Keyword: start, Obeyed: true, Yes: true}: {"Yes"},
@@ -42,11 +44,13 @@ func TestRepliesAreReadAsPeopleTypeThem(t *testing.T) {
 			"stop by at 5", "Stop at the gate", "please stop in after six", "Please don't stop texting me", "wrong number", "the end", "Ring twice, stop outside",
 			"I no longer need it, cancel", "Don't text me before nine", "Can you cancel?", "Can you stop by at 5?", "Could you stop the delivery?",
 			"Quiero cancelar", "Laissez-le à l'arrêt de bus", "how do I unsubscribe?", "sotp", "Don't send me anything else",
+			"Stop het pakket maar in de brievenbus", "Stop 'm maar onder de mat aub", "Stop bij de buren", `You wrote "Reply STOP to opt out of texts", how?`,
 		},
 		{}: {
 			"", "👍", "help", "thanks", "ok", "no", "no thanks", "Yes please", "nonstop", "weekend", "Stopped raining", "When does it start?", "Fine", "Gracias",
 			"I don't want this parcel", "Déjalo en la portería", "Bitte beim Nachbarn abgeben", "Bij de buren afgeven aub",
 			"Liked “Your order has shipped. STOP to opt out”", "A aimé « Votre colis est parti. STOP au 36111 »",
+			"Reacted 👍 to “Your order has shipped. To opt out: STOP”", `👍 to "Your order has shipped. To opt out: STOP"`, "Gefällt mir: „Ihr Paket kommt. Abmelden: STOP“",
 		},
 	} {
 		for _, text := range texts {
