@@ -52,7 +52,7 @@ func (s statusReport) print(p *page) {
 
 func (s statusReport) printUntold(p *page) {
 	if failures := alarm.Failures(s.Failures); len(failures) > 0 {
-		p.row("Not told", number(failures.Total())+" in the last day, and not resent ("+failures.String()+")")
+		p.row("Not told", number(failures.Customers())+" in the last day, and not resent ("+failures.String()+")")
 	}
 }
 
@@ -197,7 +197,7 @@ func (s statusReport) printRoutes(p *page) {
 	p.row("BRAND", "PENDING", "DUE", "SENT IN THE LAST DAY", "NOT TOLD")
 	for _, brand := range s.Brands {
 		p.row(brand.Name, number(brand.Open[notice.Pending]), number(brand.Due),
-			number(brand.LastDay[notice.Accepted]+brand.LastDay[notice.Delivered]), number(alarm.Failures(brand.Failures).Total()))
+			number(brand.LastDay[notice.Accepted]+brand.LastDay[notice.Delivered]), number(alarm.Failures(brand.Failures).Customers()))
 	}
 }
 

@@ -22,7 +22,7 @@ type Group struct {
 	Count  int64         `json:"count"`
 }
 
-// Failure counts the untold customers whose notices closed in the same way.
+// Failure counts the notices that closed in the same way, and left their customer untold.
 type Failure struct {
 	State  notice.State
 	Reason notice.Reason
@@ -32,6 +32,15 @@ type Failure struct {
 	Recent int64
 	// Detail is the newest notice's.
 	Detail string
+	// Repeats has an item for each of these notices whose customer is untold of another too.
+	Repeats []Repeat
+}
+
+// Repeat is an untold notice of a customer who has several.
+type Repeat struct {
+	// Customer is the same number for each of them.
+	Customer int64
+	Recent   bool
 }
 
 // Held counts the pending notices whose last post the gateway refused for a cause that is not the customer's.
@@ -79,6 +88,7 @@ func (s *Status) readUntold(batch *pgx.Batch) {
 		s.Untold = append(s.Untold, GroupFailures(s.Failures)...)
 		return err
 	})
+	batch.Queue(repeatsSQL, Day, RecentWindow).Query(s.addRepeats)
 	batch.Queue(ledger.UntoldTwice(`now() - $1::interval`), Day).QueryRow(func(row pgx.Row) error { return row.Scan(&s.UntoldTwice) })
 	// A notice keeps its last refusal until its next turn, which behind a backlog can be long after the fault was mended.
 	// An open breaker posts nothing, so a refusal from before it opened still stands.
@@ -91,6 +101,35 @@ func (s *Status) readUntold(batch *pgx.Batch) {
 		s.Doubts, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Doubts])
 		return err
 	})
+}
+
+// The limit bounds the work. Past it each notice counts as a customer, as an erased one does.
+var repeatsSQL = `SELECT state, reason, coalesce(fault, ''), brand, customer, closed_at > now() - $2::interval FROM (
+		SELECT *, min(seq) OVER same AS customer, count(contact) OVER same AS notices FROM (
+			SELECT n.*, (SELECT sendonce.contact_key(recipient, email) FROM sendonce.notice WHERE seq = n.seq) AS contact
+			FROM (` + ledger.UntoldClosed(`now() - $1::interval`) + `) n LIMIT 5000) n
+		WINDOW same AS (PARTITION BY contact COLLATE "C")) n
+	WHERE notices > 1`
+
+func (s *Status) addRepeats(rows pgx.Rows) error {
+	var kind Failure
+	var name string
+	var repeat Repeat
+	add := func(failures []Failure) {
+		for i, f := range failures {
+			if f.State == kind.State && f.Reason == kind.Reason && f.Fault == kind.Fault {
+				failures[i].Repeats = append(failures[i].Repeats, repeat)
+			}
+		}
+	}
+	_, err := pgx.ForEachRow(rows, []any{&kind.State, &kind.Reason, &kind.Fault, &name, &repeat.Customer, &repeat.Recent}, func() error {
+		add(s.Failures)
+		if brand := s.Brand(name); brand != nil {
+			add(brand.Failures)
+		}
+		return nil
+	})
+	return err
 }
 
 func (s *Status) addHeld(rows pgx.Rows) error {

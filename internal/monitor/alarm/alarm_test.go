@@ -137,7 +137,7 @@ func TestEvaluate(t *testing.T) {
 		"Shopify's test":            {status: report.Status{ShopifySkips: []installation.ShopifySkip{{Cause: installation.SkipTest, LastAt: *ago(time.Hour)}}}},
 
 		"a mail server that is down": {mailing(report.MailStatus{Hold: &breaker[0], Untried: mails(2, StallLimit+justUnder)}), names{MailHeld}, "no answer"},
-		"one that stays down":        {mailing(report.MailStatus{Hold: &breaker[0], Untried: mails(2, StallLimit)}), names{MailStalled}, "2 customers.*no answer"},
+		"one that stays down":        {mailing(report.MailStatus{Hold: &breaker[0], Untried: mails(2, StallLimit)}), names{MailStalled}, "2 mails waiting.*no answer"},
 		"a backlog of mail":          {status: mailing(report.MailStatus{Untried: mails(900, time.Hour), LastProgress: ago(time.Second)})},
 		"a full mailbox":             {mailing(report.MailStatus{Deferred: mails(1, time.Hour)}), names{MailHeld}, "1 mail back"},
 		"an account over its quota":  {mailing(report.MailStatus{Deferred: mails(MinimumSample, StallLimit)}), names{MailStalled}, "10 mails back"},

@@ -37,8 +37,8 @@ func (j *judge) mail() {
 	held := mailHeld(j.Mail)
 	if stuck := age(j.Now, MailStuckSince(j.Mail)); stuck >= StallLimit && !j.Home.Quiet() && (held != "" || !j.mailAwaitsALimit()) {
 		cause, next := j.whyMailStalled(held)
-		j.raise(MailStalled, next, fmt.Sprintf("Mail has been stuck for %s, and %s no other way to be told. %s",
-			span(stuck), customersHave(j.Mail.Due()), cause), Selection{State: notice.Pending, Narrow: ledger.Narrow{Channel: notice.Email, Due: true}})
+		j.raise(MailStalled, next, fmt.Sprintf("Mail has been stuck for %s, with %s waiting. Those customers have no other way to be told. %s",
+			span(stuck), count(j.Mail.Due(), "mail"), cause), Selection{State: notice.Pending, Narrow: ledger.Narrow{Channel: notice.Email, Due: true}})
 	} else if held != "" {
 		j.raise(MailHeld, "sendonce doctor", held+" Mails wait safely, and are tried again. Texts go on.", heldOn(notice.Email, j.Mail.Hold != nil))
 	}
@@ -47,13 +47,6 @@ func (j *judge) mail() {
 			"The mail server's last reply was lost, or the database forgot it, for %s in the last day. Such a mail may well have gone, and is never repeated.",
 			count(lost.Count, "mail")), Selection{IDs: lost.NoticeIDs})
 	}
-}
-
-func customersHave(n int64) string {
-	if n == 1 {
-		return "1 customer has"
-	}
-	return count(n, "customer") + " have"
 }
 
 // mailHeld is a sentence on what holds mail back. It is empty if nothing does.

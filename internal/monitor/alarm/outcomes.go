@@ -12,7 +12,7 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-// Failures are untold customers, by how their notices closed.
+// Failures are the notices that left their customers untold, by how they closed.
 type Failures []report.Failure
 
 // Total counts those of the last day.
@@ -29,6 +29,37 @@ func (fs Failures) Recent() (n int64) {
 		n += f.Recent
 	}
 	return n
+}
+
+// Customers is Total with each customer counted once.
+func (fs Failures) Customers() int64 { return fs.Total() - fs.repeated(false) }
+
+// RecentCustomers is Recent with each customer counted once.
+func (fs Failures) RecentCustomers() int64 { return fs.Recent() - fs.repeated(true) }
+
+// repeated counts each customer's notices after their first.
+func (fs Failures) repeated(recentOnly bool) (n int64) {
+	seen := map[int64]bool{}
+	for _, f := range fs {
+		for _, repeat := range f.Repeats {
+			if recentOnly && !repeat.Recent {
+				continue
+			}
+			if seen[repeat.Customer] {
+				n++
+			}
+			seen[repeat.Customer] = true
+		}
+	}
+	return n
+}
+
+// who is like "2 customers", or "2 customers (3 notices)".
+func (fs Failures) who() string {
+	if customers := fs.Customers(); customers < fs.Total() {
+		return count(customers, "customer") + " (" + count(fs.Total(), "notice") + ")"
+	}
+	return count(fs.Total(), "customer")
 }
 
 // Missed keeps those with nothing wrong with their number or text, whom a plain resend would reach.
@@ -94,10 +125,10 @@ func (fs Failures) example() string {
 	return ""
 }
 
-// outcomes judges the closed notices. It counts customers, so a resend, by hand or by rule, takes one out of every count.
+// outcomes judges the closed notices. A resend, by hand or by rule, takes a notice out of every count.
 func (j *judge) outcomes() {
 	today := j.Now.Add(-report.Day)
-	if missed := Failures(j.Failures).Missed(); missed.Total() > 0 && missed.Total() >= int64(j.limits.PageCount) {
+	if missed := Failures(j.Failures).Missed(); missed.Total() > 0 && missed.Customers() >= int64(j.limits.PageCount) {
 		selections := missed.selections(today)
 		for i, selection := range selections {
 			for _, f := range missed.Undelivered() {
@@ -107,17 +138,17 @@ func (j *judge) outcomes() {
 			}
 		}
 		j.raise(CustomersMissed, missed.listCommand(), fmt.Sprintf("%s got no text in the last day, and a resend would reach them: %s.%s",
-			count(missed.Total(), "customer"), missed, j.byBrand(Failures.Missed)), selections...)
+			missed.who(), missed, j.byBrand(Failures.Missed, Failures.Customers)), selections...)
 	}
 	absences := func(fs Failures) Failures { return fs.Because(notice.Absent) }
 	if absent := absences(j.Failures); absent.Total() > 0 {
 		j.raise(NoticesAbsent, absent.listCommand(), fmt.Sprintf("%s got no text in the last day, because our request vanished and was not resent.%s",
-			count(absent.Total(), "customer"), j.byBrand(absences)), absent.selections(today)...)
+			absent.who(), j.byBrand(absences, Failures.Customers)), absent.selections(today)...)
 	}
 	excess := func(fs Failures) Failures { return fs.Because(notice.TooMany) }
 	if stopped := excess(j.Failures); stopped.Total() > 0 {
 		j.raise(TooMany, stopped.listCommand(), fmt.Sprintf("The limits for one customer stopped %s in the last day. The order service may be repeating itself.%s",
-			count(stopped.Total(), "notice"), j.byBrand(excess)), stopped.selections(today)...)
+			count(stopped.Total(), "notice"), j.byBrand(excess, Failures.Total)), stopped.selections(today)...)
 	}
 	if j.Routed() {
 		for _, brand := range j.Brands {
@@ -128,8 +159,8 @@ func (j *judge) outcomes() {
 	j.failureShares(j.whole())
 }
 
-func (j *judge) byBrand(keep func(Failures) Failures) string {
-	return shares(j, "brand", j.Brands, func(brand report.BrandStatus) (string, int64) { return brand.Name, keep(brand.Failures).Total() })
+func (j *judge) byBrand(keep func(Failures) Failures, measure func(Failures) int64) string {
+	return shares(j, "brand", j.Brands, func(brand report.BrandStatus) (string, int64) { return brand.Name, measure(keep(brand.Failures)) })
 }
 
 // failureShares holds a brand's failures against its texts that arrived.
@@ -163,8 +194,8 @@ func (j *judge) failureShares(brand report.BrandStatus) {
 	}
 	// An opt-out or a cancel is what someone asked for.
 	untold := all.where(func(f report.Failure) bool { return f.Reason != notice.OptedOut && f.Reason != notice.Canceled })
-	if j.many(untold.Total(), told) && !j.has(brand.Name, MostlyUndelivered, NothingSent) && !Has(j.alarms, CustomersMissed) {
-		raise(ManyUntold, today, untold, fmt.Sprintf("%s got no text in the last day: %s.%s", count(untold.Total(), "customer"), untold, untold.example()))
+	if j.many(untold.Customers(), told) && !j.has(brand.Name, MostlyUndelivered, NothingSent) && !Has(j.alarms, CustomersMissed) {
+		raise(ManyUntold, today, untold, fmt.Sprintf("%s got no text in the last day: %s.%s", untold.who(), untold, untold.example()))
 	}
 }
 

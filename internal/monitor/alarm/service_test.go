@@ -202,3 +202,17 @@ func TestAVanishedOrderAtNightOnlyWarns(t *testing.T) {
 	require.Equal(t, []string{alarm.NoticesAbsent}, names(shop))
 	require.Zero(t, shop.Status().Callbacks)
 }
+
+func TestACustomerWithSeveralParcelsCountsOnce(t *testing.T) {
+	shop := withClosed(t, `('a', '+5491155550142', 'not_sent', 'absent', NULL, NULL), ('b', '+541155550142', 'not_sent', 'absent', NULL, NULL),
+		('c', '+541155550142', 'not_sent', 'expired', NULL, NULL), ('d', '+12025550142', 'not_sent', 'expired', NULL, NULL)`)
+	summaries := func(pageCount int) (all string) {
+		for _, a := range alarm.Evaluate(shop.Status(), alarm.Thresholds{PageCount: pageCount}) {
+			all += a.Name + ": " + a.Summary + "\n"
+		}
+		return all
+	}
+	require.Contains(t, summaries(2), alarm.CustomersMissed+": 2 customers (4 notices) got no text")
+	require.Contains(t, summaries(2), alarm.NoticesAbsent+": 1 customer (2 notices) got no text")
+	require.NotContains(t, summaries(3), alarm.CustomersMissed)
+}

@@ -177,10 +177,10 @@ func byOutcome(all alarm.Failures) map[string]alarm.Failures {
 
 func (g gauges) untold(all alarm.Failures) {
 	for outcome, failures := range byOutcome(all) {
-		g.count(untold, failures.Total(), outcome)
-		g.count(recentUntold, failures.Recent(), outcome)
+		g.count(untold, failures.Customers(), outcome)
+		g.count(recentUntold, failures.RecentCustomers(), outcome)
 	}
-	g.count(missed, all.Missed().Total())
+	g.count(missed, all.Missed().Customers())
 }
 
 func (g gauges) value(desc *prometheus.Desc, value float64, labels ...string) {

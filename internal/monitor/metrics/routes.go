@@ -49,8 +49,8 @@ func (g gauges) brand(brand report.BrandStatus) {
 		g.count(brandRecent, brand.Recent[state], brand.Name, string(state))
 	}
 	for outcome, failures := range byOutcome(brand.Failures) {
-		g.count(brandUntold, failures.Total(), brand.Name, outcome)
-		g.count(brandRecentUntold, failures.Recent(), brand.Name, outcome)
+		g.count(brandUntold, failures.Customers(), brand.Name, outcome)
+		g.count(brandRecentUntold, failures.RecentCustomers(), brand.Name, outcome)
 	}
 	g.count(brandSent, brand.Volume.Sent, brand.Name)
 	g.count(brandLimit, brand.Volume.Limit, brand.Name)
