@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sendonce/sendonce/internal/customer"
+	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/parse"
 )
 
@@ -12,9 +13,9 @@ func exportCommand(env environment) *cobra.Command {
 	cmd := addJSONFlag(&cobra.Command{
 		Use:   "export PHONE|ADDRESS",
 		Short: "Print everything that is stored about a customer",
-		Long: `Print a customer's notices with their histories, mails, replies and opt-outs, as
-JSON. It finds every spelling of the number. An address also brings the replies and
-opt-outs of its notices' numbers. The outbox and the gateway's own log are not read.`,
+		Long: `Print a customer's notices with their histories, mails, replies, opt-outs and outbox
+rows, as JSON. It finds every spelling of the number. An address also brings the replies
+and opt-outs of its notices' numbers. The gateway's own log is not read.`,
 		Example: `  sendonce export +12025550142 > customer.json
   sendonce export customer@example.com`,
 		Args: oneContact,
@@ -23,7 +24,14 @@ opt-outs of its notices' numbers. The outbox and the gateway's own log are not r
 			if err != nil {
 				return err
 			}
-			export, err := customer.Of(on.ledger).Export(cmd.Context(), who)
+			var box *outbox.Outbox
+			if on.settings.OutboxURL != "" {
+				if box, err = outbox.Open(cmd.Context(), on.settings.OutboxURL, on.ledger, on.settings.PollOnly); err != nil {
+					return err
+				}
+				defer box.Close()
+			}
+			export, err := customer.Of(on.ledger).Export(cmd.Context(), who, box)
 			if err != nil {
 				return err
 			}

@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/internal/customer"
+	"github.com/sendonce/sendonce/internal/edge/outbox"
+	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/notice"
@@ -29,7 +31,28 @@ func TestExportPrintsWhatForgetErases(t *testing.T) {
 	sh.fails("--country", "export", "(202) 555-0101")
 
 	sh.ok("forget", n.To)
-	require.JSONEq(t, `{"notices": [], "mails": [], "replies": [], "opt_outs": [], "opt_out_history": []}`, sh.ok("export", n.To))
+	require.JSONEq(t, `{"notices": [], "mails": [], "replies": [], "opt_outs": [], "opt_out_history": [], "outbox_rows": []}`, sh.ok("export", n.To))
+}
+
+func TestAnExportHasTheCustomersOutboxRowsAndNobodyElses(t *testing.T) {
+	t.Parallel()
+	orders := pgtest.Empty(t)
+	sh := databaseShell(t, pgtest.Migrated(t)).setting("SENDONCE_OUTBOX_URL=" + orders)
+	sh.fails("the outbox's database", "export", "+12025550142")
+	pgtest.Exec(t, orders, outbox.Schema+`; INSERT INTO sendonce_outbox (payload, problem) VALUES
+		('{"id": "a", "to": "(202) 555-0142", "country": "US", "text": "Hi"}', NULL),
+		('{"id": "b", "txet": "Hi", "to": "+12025550142", "email": "Ann@example.com"}', 'txet is no field'),
+		('{"id": "c", "to": "+12025550142", "text": "H', 'not JSON'),
+		('{"id": "d", "to": "+12025550143", "email": "joann@example.com", "text": "Call +12025550142"}', NULL),
+		('{"id": "e", "to": "+120255501429", "text": "H', 'not JSON'),
+		('{"id": "f", "to": "+5491155550142", "text": "Hi"}', NULL)`)
+	for contact, want := range map[string][]int64{"+12025550142": {1, 2, 3}, "ann@example.com": {2}, "+541155550142": {6}} {
+		var rows []int64
+		for _, row := range decoded[customer.Export](t, sh.ok("export", contact)).OutboxRows {
+			rows = append(rows, row.ID)
+		}
+		require.Equal(t, want, rows, contact)
+	}
 }
 
 func TestAListAsCSVIsWholeAndHoldsNoFormula(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/parse"
 	"github.com/sendonce/sendonce/internal/phone"
+	"github.com/sendonce/sendonce/notice"
 )
 
 // Contact is the number or the address by which a privacy request names a customer.
@@ -48,6 +49,27 @@ func (c Contact) Kind() string {
 		return "address"
 	}
 	return "number"
+}
+
+// receives reports whether a notice, as it was typed, is for this customer.
+func (c Contact) receives(typed notice.Notice) bool {
+	if c.address != "" {
+		address, err := notice.ParseEmail(typed.Email)
+		return err == nil && strings.EqualFold(address, c.address)
+	}
+	region, _ := phone.Region(typed.Country)
+	to, _ := notice.ParsePhone(typed.To, typed.Country) // A number that is refused is compared as it was typed.
+	return slices.ContainsFunc([]string{to, phone.AsDialled(typed.To, region), phone.AsTyped(typed.To)}, func(form string) bool {
+		return form != "" && slices.ContainsFunc(c.forms, func(own string) bool { return phone.Key(own) == phone.Key(form) })
+	})
+}
+
+// quotedIn is for broken JSON. It finds only the whole number or address, so that nobody is shown another's row.
+func (c Contact) quotedIn(payload string) bool {
+	forms := append(phone.Spellings(c.forms...), c.address)
+	return slices.ContainsFunc(forms, func(form string) bool {
+		return form != "" && strings.Contains(strings.ToLower(payload), `"`+strings.ToLower(form)+`"`)
+	})
 }
 
 // ForgetContact is Forget or ForgetAddress. It refuses an unreadable number under which nothing is stored.

@@ -9,9 +9,11 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/optout"
 	"github.com/sendonce/sendonce/internal/phone"
+	"github.com/sendonce/sendonce/notice"
 )
 
 // Export is everything that is stored about a customer. Notices, mails and replies are oldest first.
@@ -21,6 +23,7 @@ type Export struct {
 	Replies       []Reply         `json:"replies"`
 	OptOuts       []optout.OptOut `json:"opt_outs" doc:"Those that stand now, one for each number and brand."`
 	OptOutHistory []OptOutEvent   `json:"opt_out_history" doc:"Every opt-out that was entered, and every lift."`
+	OutboxRows    []outbox.Row    `json:"outbox_rows" doc:"Their rows that wait in the outbox, or were refused there. Erasure leaves these to the shop."`
 }
 
 // Mail is an email as it was worded.
@@ -41,10 +44,24 @@ type OptOutEvent struct {
 	Brands []string      `json:"brands,omitempty" doc:"Left out if it named none."`
 }
 
-// Export reads what ForgetContact would erase, and the opt-outs that would stay. Given brands, it shows only theirs.
-// It refuses an unreadable number under which nothing is stored.
-func (s Store) Export(ctx context.Context, who Contact, brands ...string) (Export, error) {
-	all := Export{Notices: []ledger.Record{}, Mails: []Mail{}, OptOuts: []optout.OptOut{}, OptOutHistory: []OptOutEvent{}}
+// Export reads what ForgetContact would erase, and the opt-outs and outbox rows that would stay. The outbox may be nil.
+// Given brands, it shows only theirs. It refuses an unreadable number under which nothing is stored.
+func (s Store) Export(ctx context.Context, who Contact, box *outbox.Outbox, brands ...string) (Export, error) {
+	all := Export{Notices: []ledger.Record{}, Mails: []Mail{}, OptOuts: []optout.OptOut{}, OptOutHistory: []OptOutEvent{}, OutboxRows: []outbox.Row{}}
+	// The outbox is read first, so that a row which moves to the ledger meanwhile is found there.
+	if box != nil {
+		rows, err := box.All(ctx, func(payload string) bool {
+			offered, err := notice.Decode([]byte(payload))
+			if err != nil && offered.To+offered.Email == "" {
+				return len(brands) == 0 && who.quotedIn(payload)
+			}
+			return shown(brands, cmp.Or(offered.Brand, optout.DefaultBrand)) && who.receives(offered)
+		})
+		if err != nil {
+			return Export{}, err
+		}
+		all.OutboxRows = append(all.OutboxRows, rows...)
+	}
 	records, forms, err := s.noticesOf(ctx, who)
 	if err != nil {
 		return Export{}, err
@@ -75,7 +92,7 @@ func (s Store) Export(ctx context.Context, who Contact, brands ...string) (Expor
 			return Export{}, err
 		}
 	}
-	if len(all.Notices)+len(all.Replies)+len(all.OptOutHistory) == 0 {
+	if len(all.Notices)+len(all.Replies)+len(all.OptOutHistory)+len(all.OutboxRows) == 0 {
 		return all, who.Unreadable
 	}
 	return all, nil

@@ -3,7 +3,6 @@ package outbox
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -54,23 +53,39 @@ func (o *Outbox) matching(ctx context.Context, in table, search Search) (matches
 	if search.Match == nil {
 		most = search.Limit
 	}
-	rows, _ := o.pool.Query(ctx, `SELECT id, created_at, coalesce(problem, ''), `+payloadBytes+`
-		FROM `+string(in)+` WHERE (problem IS NOT NULL) = $1 ORDER BY id LIMIT $2`, search.Stuck, most+1)
-	var (
-		id        int64
-		createdAt time.Time
-		problem   string
-		payload   []byte
-	)
 	whole = true
-	read, err := pgx.ForEachRow(rows, []any{&id, &createdAt, &problem, &payload}, func() error {
-		if search.Match != nil && !search.Match(string(payload)) {
-			return nil
+	read, err := o.eachRow(ctx, in, func(r Row) {
+		if search.Match != nil && !search.Match(r.Payload) {
+			return
 		}
 		if whole = len(matches) < search.Limit; whole {
-			matches = append(matches, Row{Table: string(in), ID: id, CreatedAt: createdAt.UTC(), Problem: problem, Payload: string(payload)})
+			matches = append(matches, r)
 		}
+	}, `WHERE (problem IS NOT NULL) = $1 ORDER BY id LIMIT $2`, search.Stuck, most+1)
+	return matches, whole && read <= int64(most), err
+}
+
+// All reads the whole outbox, and returns every row whose payload matches, stuck or not.
+func (o *Outbox) All(ctx context.Context, match func(payload string) bool) (found []Row, err error) {
+	err = o.eachTable(ctx, func(in table) error {
+		_, err := o.eachRow(ctx, in, func(r Row) {
+			if match(r.Payload) {
+				found = append(found, r)
+			}
+		}, `ORDER BY id`)
+		return explain(err)
+	})
+	return found, err
+}
+
+func (o *Outbox) eachRow(ctx context.Context, in table, visit func(Row), clauses string, args ...any) (read int64, err error) {
+	rows, _ := o.pool.Query(ctx, `SELECT id, created_at, coalesce(problem, ''), `+payloadBytes+` FROM `+string(in)+` `+clauses, args...)
+	r := Row{Table: string(in)}
+	var payload []byte
+	tag, err := pgx.ForEachRow(rows, []any{&r.ID, &r.CreatedAt, &r.Problem, &payload}, func() error {
+		r.CreatedAt, r.Payload = r.CreatedAt.UTC(), string(payload)
+		visit(r)
 		return nil
 	})
-	return matches, whole && read.RowsAffected() <= int64(most), err
+	return tag.RowsAffected(), err
 }

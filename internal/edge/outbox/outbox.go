@@ -45,7 +45,7 @@ func (o *Outbox) Address() string { return home.AddressOf(o.pool.Config().ConnCo
 // Close lets go of the outbox's database, and leaves the ledger open.
 func (o *Outbox) Close() { o.pool.Close() }
 
-// Row is a row that was refused.
+// Row is a row of the outbox. Its Problem is empty unless it was refused.
 type Row struct {
 	Table     string    `json:"table"`
 	ID        int64     `json:"id"`

@@ -11,6 +11,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/sendonce/sendonce/internal/customer"
+	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/parse"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -47,10 +48,11 @@ type storedCustomer struct {
 	who   customer.Contact
 }
 
-func (c *console) readStored(r *http.Request) (stored storedCustomer, err error) {
+// readStored is given no outbox for an erasure, which leaves it alone and must not fail with it.
+func (c *console) readStored(r *http.Request, box *outbox.Outbox) (stored storedCustomer, err error) {
 	stored.Links.Contact = strings.Map(visible, r.URL.Query().Get("contact"))
 	if stored.who, err = customer.ReadContact(parse.Query, stored.Links.Contact, ""); err == nil {
-		stored.Export, err = customer.Of(c.Ledger).Export(r.Context(), stored.who)
+		stored.Export, err = customer.Of(c.Ledger).Export(r.Context(), stored.who, box)
 	}
 	if _, unreadable := errors.AsType[*notice.FieldError](err); unreadable {
 		err = errBadContact
@@ -72,7 +74,7 @@ func (s storedCustomer) Counts() string {
 }
 
 func (c *console) exportCustomer(w http.ResponseWriter, r *http.Request) error {
-	stored, err := c.readStored(r)
+	stored, err := c.readStored(r, c.Outbox)
 	if err != nil {
 		return err
 	}
@@ -87,7 +89,7 @@ func (c *console) exportCustomer(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (c *console) askForget(w http.ResponseWriter, r *http.Request) error {
-	stored, err := c.readStored(r)
+	stored, err := c.readStored(r, nil)
 	if err != nil {
 		return err
 	}
@@ -98,7 +100,7 @@ func (c *console) askForget(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (c *console) forget(w http.ResponseWriter, r *http.Request) error {
-	stored, err := c.readStored(r)
+	stored, err := c.readStored(r, nil)
 	if err != nil {
 		return err
 	}
