@@ -1,5 +1,5 @@
 -- The schema sendonce, without River's tables. It is for reading, and is never run.
--- Written by `go test ./migrations -run SchemaFile -update`, from the migrations 5ba6ce21f787, on Postgres 15.
+-- Written by `go test ./migrations -run SchemaFile -update`, from the migrations 8cf44ada53cc, on Postgres 15.
 
 CREATE SEQUENCE sendonce.notice_seq;
 
@@ -1495,6 +1495,12 @@ CREATE OR REPLACE FUNCTION sendonce.story(of_seq bigint)
  RETURNS json
  LANGUAGE plpgsql
  STABLE
+ SET plan_cache_mode TO 'force_generic_plan'
+ SET enable_seqscan TO 'off'
+ SET enable_bitmapscan TO 'off'
+ SET enable_hashjoin TO 'off'
+ SET enable_mergejoin TO 'off'
+ SET jit TO 'off'
 AS $function$
 BEGIN
     RETURN (SELECT json_build_object('occurred_at', n.place_at, 'withdrawal', (

@@ -285,7 +285,9 @@ LEFT JOIN sendonce.follow_up f ON f.seq = ANY(ARRAY[c.seq])
 LEFT JOIN sendonce.poster p ON p.id = coalesce(o.poster, c.poster);
 
 -- The other notices that bear on one with a parcel, as a lifecycle.Story.
-CREATE FUNCTION sendonce.story(of_seq bigint) RETURNS json LANGUAGE plpgsql STABLE AS $$
+-- It keeps one plan, by index, whatever its caller has set: planning takes far longer than the read.
+CREATE FUNCTION sendonce.story(of_seq bigint) RETURNS json LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off SET jit = off AS $$
 BEGIN
     RETURN (SELECT json_build_object('occurred_at', n.place_at, 'withdrawal', (
         SELECT to_json(latest) FROM (SELECT w.id, coalesce(w.place_at, w.created_at) AS at, w.created_at FROM sendonce.notice w
