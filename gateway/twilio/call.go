@@ -16,7 +16,7 @@ import (
 	"github.com/sendonce/sendonce/gateway/wire"
 )
 
-// call carries one request of twilio-go's generated API. It stands in for that
+// call carries one read by twilio-go's generated API. It stands in for that
 // library's own client, which takes no context and no base URL, loses the HTTP
 // status of an error, and leaves its body open.
 type call struct {
@@ -34,25 +34,25 @@ func (c *call) api() *openapi.ApiService {
 	return openapi.NewApiService(&client.RequestHandler{Client: c})
 }
 
-func (c *call) SendRequest(method, rawURL string, data url.Values, _ map[string]any, _ ...byte) (*http.Response, error) {
+func (c *call) SendRequest(_, rawURL string, query url.Values, _ map[string]any, _ ...byte) (*http.Response, error) {
 	path := strings.TrimPrefix(rawURL, defaultBaseURL)
+	if len(query) > 0 {
+		path += "?" + query.Encode()
+	}
 	var err error
-	switch {
-	case method == http.MethodPost:
-		c.answer, err = c.client.wire.Post(c.ctx, path, c.client.postHeader, []byte(data.Encode()))
-	case len(data) > 0:
-		path += "?" + data.Encode()
-		fallthrough
-	default:
-		c.answer, err = c.client.wire.Get(c.ctx, path, c.client.getHeader)
+	c.answer, err = c.client.wire.Get(c.ctx, path, c.client.getHeader)
+	if c.failure = failureOf(c.answer, err); c.failure != nil {
+		return nil, c.failure
 	}
-	if err == nil && c.answer.Succeeded() {
-		return &http.Response{StatusCode: c.answer.Status, Body: io.NopCloser(bytes.NewReader(c.answer.Body))}, nil
+	return &http.Response{StatusCode: c.answer.Status, Body: io.NopCloser(bytes.NewReader(c.answer.Body))}, nil
+}
+
+// failureOf is nil for a 2xx.
+func failureOf(answer wire.Answer, err error) *gateway.Error {
+	if err != nil || answer.Succeeded() {
+		return gateway.Classify(err)
 	}
-	if c.failure = gateway.Classify(err); c.failure == nil {
-		c.failure = refusal(c.answer)
-	}
-	return nil, c.failure
+	return refusal(answer)
 }
 
 func (c *call) AccountSid() string       { return c.client.accountSID }

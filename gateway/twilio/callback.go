@@ -39,16 +39,16 @@ func (c *Client) ReadCallback(request *http.Request) (key string, _ gateway.Rece
 	switch {
 	case len(keys) != 1 || !adapter.IsToken(keys[0], "_-"):
 		return "", gateway.Receipt{}, errors.New("the callback's URL must hold one key")
-	case !isSID(form["MessageSid"]):
+	case !isSID(form.Get("MessageSid")):
 		return "", gateway.Receipt{}, errors.New("the callback has no readable MessageSid")
-	case form["MessageStatus"] == "":
+	case form.Get("MessageStatus") == "":
 		return "", gateway.Receipt{}, errors.New("the callback has no MessageStatus")
 	}
 	// The status is worth having even if the code cannot be read.
-	code, _ := strconv.Atoi(form["ErrorCode"])
-	read := receipt(form["MessageSid"], form["MessageStatus"], code)
+	code, _ := strconv.Atoi(form.Get("ErrorCode"))
+	read := receipt(form.Get("MessageSid"), form.Get("MessageStatus"), code)
 	if read.OptedOut {
-		read.To = plainNumber(form["To"])
+		read.To = plainNumber(form.Get("To"))
 	}
 	return keys[0], read, nil
 }

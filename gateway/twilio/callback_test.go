@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"github.com/twilio/twilio-go/client"
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/gateway/twilio"
@@ -131,6 +132,26 @@ func TestCallbackWithWrongSignature(t *testing.T) {
 		_, _, err := listener(t).ReadCallback(request)
 		require.ErrorIs(t, err, gateway.ErrBadSignature, name)
 	}
+}
+
+func TestASignatureHoldsWhereTwilioGoSaysSo(t *testing.T) {
+	t.Parallel()
+	reference, form := client.NewRequestValidator(authToken), map[string]string{"MessageSid": sid, "MessageStatus": "delivered"}
+	bases := []string{"https://shop.example/sms", "https://shop.example:443/sms", "https://shop.example:8443/sms", "http://shop.example/sms", "http://shop.example:80/sms"}
+	held := 0
+	for _, public := range bases {
+		config := settings("")
+		config.PublicURL = public
+		for _, base := range bases {
+			signature := sign(authToken, base, keyQuery, delivered)
+			_, _, err := newClient(t, config).ReadCallback(callback(keyQuery, delivered, signature))
+			require.Equal(t, reference.Validate(public+"/twilio/status?"+keyQuery, form, signature), err == nil, "%s signed as %s", public, base)
+			if err == nil {
+				held++
+			}
+		}
+	}
+	require.Equal(t, 2*len(bases), held)
 }
 
 func TestMalformedCallback(t *testing.T) {

@@ -35,19 +35,19 @@ func (c *Client) ReadReply(request *http.Request) (gateway.Reply, error) {
 	switch {
 	case err != nil:
 		return gateway.Reply{}, err
-	case !isSID(form["MessageSid"]):
+	case !isSID(form.Get("MessageSid")):
 		return gateway.Reply{}, errors.New("the reply has no readable MessageSid")
-	case form["From"] == "":
+	case form.Get("From") == "":
 		return gateway.Reply{}, errors.New("the reply has no From")
-	case form["MessageStatus"] != "" && !isReceived(form["MessageStatus"]):
+	case form.Get("MessageStatus") != "" && !isReceived(form.Get("MessageStatus")):
 		return gateway.Reply{}, errors.New("this is a status callback, not a reply")
 	}
 	return gateway.Reply{
-		MessageID: form["MessageSid"],
-		From:      plainNumber(form["From"]),
-		To:        gateway.Sender{From: form["To"], Service: form["MessagingServiceSid"]},
-		Text:      adapter.ReplyText(form["Body"]),
-		Keyword:   optOutTypes[strings.ToUpper(form["OptOutType"])],
+		MessageID: form.Get("MessageSid"),
+		From:      plainNumber(form.Get("From")),
+		To:        gateway.Sender{From: form.Get("To"), Service: form.Get("MessagingServiceSid")},
+		Text:      adapter.ReplyText(form.Get("Body")),
+		Keyword:   optOutTypes[strings.ToUpper(form.Get("OptOutType"))],
 	}, nil
 }
 

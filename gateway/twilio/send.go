@@ -2,6 +2,9 @@ package twilio
 
 import (
 	"context"
+	"encoding/json"
+	"net/url"
+	"strconv"
 	"time"
 
 	openapi "github.com/twilio/twilio-go/rest/api/v2010"
@@ -19,22 +22,34 @@ func (c *Client) SendOnce(ctx context.Context, message gateway.Message, doubt *g
 	if doubt != nil {
 		return wire.StillInDoubt(c.Lookup(ctx, doubt.Query))
 	}
-	params := openapi.CreateMessageParams{
-		To:                  &message.To,
-		Body:                &message.Text,
-		From:                c.from,
-		MessagingServiceSid: c.messagingService,
-		StatusCallback:      optional(c.statusCallback(message.Key)),
+	// twilio-go's CreateMessage would take longer to build this form than the post takes to send.
+	form := c.sender + "&To=" + url.QueryEscape(message.To) + "&Body=" + url.QueryEscape(message.Text)
+	if callback := c.statusCallback(message.Key); callback != "" {
+		form += "&StatusCallback=" + url.QueryEscape(callback)
 	}
 	if message.ValidFor != 0 {
-		params.SetValidityPeriod(int(min(max(message.ValidFor, time.Second), maxValidity) / time.Second))
+		form += "&ValidityPeriod=" + strconv.Itoa(int(min(max(message.ValidFor, time.Second), maxValidity)/time.Second))
 	}
-	create := call{ctx: ctx, client: c}
-	created, err := create.api().CreateMessage(&params)
-	if err != nil || !isSID(value(created.Sid)) {
-		return gateway.Receipt{}, create.failed()
+	answer, err := c.wire.Post(ctx, "/2010-04-01/Accounts/"+c.accountSID+"/Messages.json", c.postHeader, []byte(form))
+	if failure := failureOf(answer, err); failure != nil {
+		return gateway.Receipt{}, failure
 	}
-	return receiptFor(created), nil
+	var created openapi.ApiV2010Message
+	if json.Unmarshal(answer.Body, &created) != nil || !isSID(value(created.Sid)) {
+		return gateway.Receipt{}, unreadable()
+	}
+	return receiptFor(&created), nil
+}
+
+func senderFields(config Config) string {
+	fields := url.Values{}
+	if config.From != "" {
+		fields.Set("From", config.From)
+	}
+	if config.MessagingServiceSID != "" {
+		fields.Set("MessagingServiceSid", config.MessagingServiceSID)
+	}
+	return fields.Encode()
 }
 
 // ShouldRetry implements gateway.Gateway.

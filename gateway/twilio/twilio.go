@@ -45,14 +45,14 @@ type Config struct {
 type Client struct {
 	wire       *wire.Client
 	accountSID string
-	account    string
-	// The sender's parts are nil when unset, as twilio-go wants them.
-	from, messagingService *string
+	contract   gateway.Contract
+	// sender is the part of a post's form that names our sender.
+	sender string
 	// Every request shares these headers, so nothing may change them.
 	getHeader, postHeader http.Header
 	// publicURL is empty when callbacks are off.
 	publicURL string
-	validator client.RequestValidator
+	signer    signer
 }
 
 var (
@@ -77,32 +77,31 @@ func New(config Config) (*Client, error) {
 		"User-Agent":    {"sendonce twilio-go/" + client.LibraryVersion},
 	}
 	c := &Client{
-		wire:             wire.New("Twilio", config.BaseURL),
-		accountSID:       config.AccountSID,
-		account:          account(config),
-		from:             optional(config.From),
-		messagingService: optional(config.MessagingServiceSID),
-		getHeader:        header,
-		postHeader:       header.Clone(),
-		validator:        client.NewRequestValidator(config.AuthToken),
+		wire:       wire.New("Twilio", config.BaseURL),
+		accountSID: config.AccountSID,
+		contract:   gateway.Contract{Name: "twilio", Account: account(config), RewrittenPrefixes: adapter.RewrittenPrefixes(), Sender: loggedSender(config)},
+		sender:     senderFields(config),
+		getHeader:  header,
+		postHeader: header.Clone(),
 	}
 	c.postHeader.Set("Content-Type", "application/x-www-form-urlencoded")
-	// The validator would take an empty token as a key, with which anyone can sign.
+	// With an empty token as the key, anyone could sign.
 	if config.PublicURL != "" && config.AuthToken != "" {
-		c.publicURL = config.PublicURL
+		c.publicURL, c.signer = config.PublicURL, newSigner(config.AuthToken, config.PublicURL)
 	}
 	return c, nil
 }
 
 // Contract implements gateway.Gateway. The account is its SID, followed by the
 // region if the base URL names one other than us1.
-func (c *Client) Contract() gateway.Contract {
-	sender := gateway.Sender{From: value(c.from), Service: value(c.messagingService)}
+func (c *Client) Contract() gateway.Contract { return c.contract }
+
+func loggedSender(config Config) gateway.Sender {
 	// Twilio also takes a messaging service as From, and logs the number that the service picked.
-	if serviceSID.MatchString(sender.From) {
-		sender = gateway.Sender{Service: sender.From}
+	if serviceSID.MatchString(config.From) {
+		return gateway.Sender{Service: config.From}
 	}
-	return gateway.Contract{Name: "twilio", Account: c.account, RewrittenPrefixes: adapter.RewrittenPrefixes(), Sender: sender}
+	return gateway.Sender{From: config.From, Service: config.MessagingServiceSID}
 }
 
 var (
