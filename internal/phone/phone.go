@@ -32,6 +32,8 @@ var (
 var (
 	digitsPattern = regexp.MustCompile(`^\+?[0-9]+$`)
 	e164Pattern   = regexp.MustCompile(`^\+[1-9][0-9]{6,14}$`)
+	// The library reads a whole North American number as it stands, and takes ten times as long to say so.
+	northAmerican = regexp.MustCompile(`^\+1[2-9][0-9]{9}$`)
 	// Mexico dropped the 1 before mobile numbers in 2019, but address books keep it.
 	oldMexicanMobile = regexp.MustCompile(`^\+521([0-9]{10})$`)
 )
@@ -40,6 +42,9 @@ var (
 func Read(typed, region string) (string, error) {
 	if len(typed) > MaxBytes {
 		return "", errTooLong
+	}
+	if northAmerican.MatchString(typed) {
+		return typed, nil
 	}
 	text := plain(typed)
 	switch {

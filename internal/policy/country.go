@@ -3,6 +3,7 @@ package policy
 import (
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/nyaruka/phonenumbers"
 )
@@ -12,6 +13,27 @@ const maxCallingCodeDigits = 3
 // Country returns the ISO 3166 code of an E.164 number's country, or nothing for satellite and other worldwide numbers.
 // It looks past the calling code, which the US shares with Jamaica and twenty more.
 func Country(e164 string) string {
+	if len(e164) != len("+12025550142") || !strings.HasPrefix(e164, "+1") || strings.Trim(e164[1:], "0123456789") != "" {
+		return countryOf(e164)
+	}
+	block := e164[:len("+12025")]
+	northAmerica.Lock()
+	defer northAmerica.Unlock()
+	country, known := northAmerica.byBlock[block]
+	if !known {
+		country = countryOf(e164)
+		northAmerica.byBlock[strings.Clone(block)] = country
+	}
+	return country
+}
+
+// northAmerica spares most texts the library's search through 25 countries. An area code and the digit after it decide.
+var northAmerica = struct {
+	sync.Mutex
+	byBlock map[string]string
+}{byBlock: map[string]string{}}
+
+func countryOf(e164 string) string {
 	number := splitE164(e164)
 	if number == nil {
 		return ""
