@@ -70,7 +70,7 @@ func (s *sender) finish(ctx context.Context, job *river.Job[args], entry *lifecy
 	case entry.State == notice.Pending:
 		return s.wait(ctx, job, entry, entry.RetryIn(failure), "pending: nothing was sent ("+entry.Detail+"). It will be tried again.")
 	case entry.State != notice.Sending:
-		return ended(ctx, entry)
+		return ended(ctx, job, entry)
 	}
 	if err := s.ledger.RouteJob(ctx, job.ID, ledger.RetryQueue, entry.AttemptsLeft()); err != nil {
 		return s.ledgerDown(ctx, job, err)
@@ -80,7 +80,7 @@ func (s *sender) finish(ctx context.Context, job *river.Job[args], entry *lifecy
 }
 
 // ended answers for a notice that needs no more of its job.
-func ended(ctx context.Context, entry *lifecycle.Entry) error {
+func ended(ctx context.Context, job *river.Job[args], entry *lifecycle.Entry) error {
 	// The job's page keeps these words while the notice moves on, so they speak of the past and advise nothing.
 	latest := " Retrying this job sends nothing. The notice may have changed since: see /notices/" + entry.ID + " in the console, or `sendonce show " + entry.ID + "`."
 	switch noun := entry.Traits().Noun; {
@@ -91,8 +91,10 @@ func ended(ctx context.Context, entry *lifecycle.Entry) error {
 	case entry.State == notice.NotSent:
 		return cancelJob(ctx, "not_sent ("+string(entry.Reason)+"): when this job ended no "+noun+" had gone out ("+entry.Detail+")."+latest)
 	}
-	// River's page cuts this text short, so it is brief.
-	explain(ctx, string(entry.State)+" when this job ended; nothing more will be sent.")
+	// A job that completes at its first run needs no words. Any other has some to replace. River's page cuts long ones short.
+	if job.Attempt > 1 || len(job.Metadata) > len("{}") {
+		explain(ctx, string(entry.State)+" when this job ended; nothing more will be sent.")
+	}
 	return errComplete
 }
 

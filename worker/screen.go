@@ -59,7 +59,7 @@ func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.E
 		if entry.Withdraws {
 			s.followParcel(ctx, entry)
 		}
-		err = ended(ctx, entry)
+		err = ended(ctx, job, entry)
 	case entry.Halt != "" && entry.State == notice.Pending && entry.Traits().Queue == "":
 		return entry, nil, nil
 	case entry.Halt != "" || entry.Gap != nil && !entry.Unrendered():

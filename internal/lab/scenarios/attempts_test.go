@@ -31,7 +31,7 @@ func TestAHealthyNoticeIsDeliveredByOneJob(t *testing.T) {
 	require.Equal(t, first.Text, text.Body)
 	require.Equal(t, text.ID, record.MessageID)
 	require.JSONEq(t, `{"notice_id": "shipped-0"}`, string(job.EncodedArgs))
-	require.Contains(t, string(job.Output()), "nothing more will be sent")
+	require.Empty(t, job.Output(), "a job that completes at once stores no sentence")
 	require.Equal(t, 1, s.Count(`SELECT count(*) FROM sendonce.river_job WHERE kind = 'send_notice'`))
 }
 

@@ -131,7 +131,7 @@ func TestInChromium(t *testing.T) {
 		b.awaitText(unconfirmed)
 		b.shoot("river-jobs")
 		for id, sentence := range map[string]string{
-			delivered:   "nothing more will be sent",
+			delivered:   "is now delivered",
 			unconfirmed: "when this job ended the text might have gone out",
 			scheduled:   "is now not sent (canceled)",
 		} {
