@@ -36,6 +36,14 @@ func (l *Ledger) EmptyOldLanes(ctx context.Context) error {
 	return err
 }
 
+// QueuesWithJobs returns the queues that have an available job. It probes the index once for each, however long its backlog.
+func (l *Ledger) QueuesWithJobs(ctx context.Context) ([]string, error) {
+	return collect(ctx, l, planByKey, pgx.RowTo[string], `WITH RECURSIVE found (queue) AS (
+			SELECT '' UNION ALL
+			SELECT (SELECT queue FROM sendonce.river_job WHERE state = 'available' AND queue > found.queue ORDER BY queue LIMIT 1) FROM found WHERE queue IS NOT NULL
+		) SELECT queue FROM found WHERE queue <> ''`)
+}
+
 // setAside selects unreadable jobs. River neither works nor prunes a job in its state "pending".
 const setAside = `state = 'pending' AND metadata ? 'problem'`
 

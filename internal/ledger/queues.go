@@ -20,6 +20,11 @@ func BrandQueue(brand string) string {
 	return SendQueue + "_" + brand
 }
 
+// IsBrandsOwn reports whether the queue is a lane, or that of a brand other than the default. A shop can have hundreds of those.
+func IsBrandsOwn(queue string) bool {
+	return strings.HasPrefix(queue, SendQueue) && queue != SendQueue
+}
+
 // queueOf returns the queue of a pending notice. The SQL function sendonce.store gives the same.
 func queueOf(brand string, channel notice.Channel, silent bool) string {
 	if silent {

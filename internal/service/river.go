@@ -30,7 +30,7 @@ func (s *Service) addRiver(ctx context.Context) error {
 		return err
 	}
 	s.onClose(driver.Close)
-	s.river, err = river.NewClient(driver, jobs)
+	s.river, err = river.NewClient(&sharedPolls{RiverDriver: driver, ledger: s.ledger, pollOnly: jobs.PollOnly}, jobs)
 	return err
 }
 
