@@ -1,5 +1,5 @@
 -- The schema sendonce, without River's tables. It is for reading, and is never run.
--- Written by `go test ./migrations -run SchemaFile -update`, from the migrations 8cf44ada53cc, on Postgres 15.
+-- Written by `go test ./migrations -run SchemaFile -update`, from the migrations deda7df8b25c, on Postgres 15.
 
 CREATE SEQUENCE sendonce.notice_seq;
 
@@ -205,7 +205,8 @@ END),
 CREATE INDEX notice_by_arrival ON sendonce.notice USING btree (created_at);
 CREATE INDEX notice_by_brand ON sendonce.notice USING btree (brand, seq) WHERE brand <> 'default'::text;
 CREATE INDEX notice_by_email ON sendonce.notice USING btree (lower(email)) WHERE email IS NOT NULL;
-CREATE INDEX notice_by_id_number ON sendonce.notice USING gin (array_remove(regexp_split_to_array(id, '[^0-9]+'::text), ''::text)) WITH (gin_pending_list_limit='256') WHERE order_number IS NULL;
+CREATE INDEX notice_by_id_number ON sendonce.notice USING btree ("substring"(id, '[1-9][0-9]*'::text)) WHERE order_number IS NULL AND id ~ '^[^0-9]*0*[1-9][0-9]*(?:[-._:][0-9])?[^0-9]*$'::text;
+CREATE INDEX notice_by_id_numbers ON sendonce.notice USING gin (array_remove(regexp_split_to_array(id, '[^0-9]+'::text), ''::text)) WITH (gin_pending_list_limit='256') WHERE order_number IS NULL AND id !~ '^[^0-9]*0*[1-9][0-9]*(?:[-._:][0-9])?[^0-9]*$'::text;
 CREATE INDEX notice_by_order ON sendonce.notice USING btree (sendonce.order_digits(order_number)) WHERE order_number IS NOT NULL;
 CREATE INDEX notice_by_parcel ON sendonce.notice USING btree (parcel, sendonce.contact_key(recipient, email)) WHERE parcel IS NOT NULL;
 CREATE INDEX notice_by_recipient ON sendonce.notice USING btree (recipient) WHERE recipient IS NOT NULL;
@@ -213,14 +214,14 @@ CREATE INDEX notice_withdrawals ON sendonce.notice USING btree (parcel) WHERE wi
 
 CREATE TABLE sendonce.open (
     seq bigint NOT NULL,
-    version bigint NOT NULL DEFAULT 1,
-    job_id bigint NOT NULL,
-    ready_at timestamp with time zone NOT NULL,
-    held_at timestamp with time zone,
-    poster bigint,
     customer bigint,
     place_at timestamp with time zone,
     place bigint,
+    job_id bigint NOT NULL,
+    ready_at timestamp with time zone NOT NULL,
+    version bigint NOT NULL DEFAULT 1,
+    held_at timestamp with time zone,
+    poster bigint,
     looked_up bigint,
     attempts integer NOT NULL DEFAULT 0,
     holds integer NOT NULL DEFAULT 0,
@@ -245,7 +246,7 @@ CASE state
     ELSE false
 END),
     CONSTRAINT open_pkey PRIMARY KEY (seq)
-) WITH (fillfactor=50, autovacuum_vacuum_scale_factor=0.05, vacuum_index_cleanup=on);
+) WITH (fillfactor=40, autovacuum_vacuum_scale_factor=0.05, vacuum_index_cleanup=on);
 CREATE INDEX open_in_order ON sendonce.open USING btree (customer, place_at, place);
 
 CREATE TABLE sendonce.opt_out_key (
@@ -288,12 +289,12 @@ CREATE INDEX opt_out_word_unbound ON sendonce.opt_out_word USING btree (seq) WHE
 
 CREATE TABLE sendonce.outcome (
     seq bigint NOT NULL,
-    version bigint NOT NULL,
     job_id bigint NOT NULL,
     closed_at timestamp with time zone NOT NULL,
     first_post_at timestamp with time zone,
     last_post_at timestamp with time zone,
     poster bigint,
+    version bigint NOT NULL,
     attempts integer NOT NULL,
     segments smallint,
     erased boolean NOT NULL DEFAULT false,
@@ -323,7 +324,7 @@ CASE state
     ELSE false
 END),
     CONSTRAINT outcome_pkey PRIMARY KEY (seq)
-) WITH (fillfactor=70);
+) WITH (fillfactor=45);
 CREATE INDEX outcome_by_closed_at ON sendonce.outcome USING btree (closed_at) WHERE NOT erased;
 CREATE INDEX outcome_by_state ON sendonce.outcome USING btree (listed_as, seq) WHERE listed_as IS NOT NULL;
 CREATE INDEX outcome_dropped ON sendonce.outcome USING btree (closed_at) WHERE listed_as = 'undelivered'::text AND (fault = ANY (ARRAY['rate'::text, 'sender'::text]));
@@ -501,12 +502,12 @@ CREATE VIEW sendonce.brand AS
 
 CREATE VIEW sendonce.closed AS
  SELECT c.seq,
-    c.version,
     c.job_id,
     c.closed_at,
     c.first_post_at,
     c.last_post_at,
     c.poster,
+    c.version,
     c.attempts,
     c.segments,
     c.erased,
@@ -653,14 +654,14 @@ CREATE VIEW sendonce.hold AS
 
 CREATE VIEW sendonce.in_doubt AS
  SELECT o.seq,
-    o.version,
-    o.job_id,
-    o.ready_at,
-    o.held_at,
-    o.poster,
     o.customer,
     o.place_at,
     o.place,
+    o.job_id,
+    o.ready_at,
+    o.version,
+    o.held_at,
+    o.poster,
     o.looked_up,
     o.attempts,
     o.holds,
@@ -692,14 +693,14 @@ CREATE VIEW sendonce.in_doubt AS
     p.sender_service
    FROM sendonce.doubt d
      CROSS JOIN LATERAL ( SELECT open.seq,
-            open.version,
-            open.job_id,
-            open.ready_at,
-            open.held_at,
-            open.poster,
             open.customer,
             open.place_at,
             open.place,
+            open.job_id,
+            open.ready_at,
+            open.version,
+            open.held_at,
+            open.poster,
             open.looked_up,
             open.attempts,
             open.holds,
@@ -737,14 +738,14 @@ CREATE VIEW sendonce.offered AS
 
 CREATE VIEW sendonce.pending AS
  SELECT o.seq,
-    o.version,
-    o.job_id,
-    o.ready_at,
-    o.held_at,
-    o.poster,
     o.customer,
     o.place_at,
     o.place,
+    o.job_id,
+    o.ready_at,
+    o.version,
+    o.held_at,
+    o.poster,
     o.looked_up,
     o.attempts,
     o.holds,
@@ -1074,14 +1075,17 @@ $function$;
 
 CREATE OR REPLACE FUNCTION sendonce.number_digests(key bytea, number text)
  RETURNS bytea[]
- LANGUAGE sql
+ LANGUAGE plpgsql
  STABLE PARALLEL SAFE
 AS $function$
-    SELECT CASE WHEN $2 NOT LIKE '+5%' THEN ARRAY[sendonce.number_digest($1, $2), substr($1, 1, 8) || substr(sha256($1 || convert_to('rcs:' || $2, 'UTF8')), 1, 16)]
-    ELSE ARRAY[sendonce.number_digest($1, $2),
+BEGIN
+    IF $2 NOT LIKE '+5%' THEN
+        RETURN ARRAY[sendonce.number_digest($1, $2), substr($1, 1, 8) || substr(sha256($1 || convert_to('rcs:' || $2, 'UTF8')), 1, 16)];
+    END IF;
+    RETURN ARRAY[sendonce.number_digest($1, $2),
         sendonce.number_digest($1, 'rcs:' || regexp_replace($2, '^(?:([+]52)1(?=\d{10}$)|([+]54)9(?=\d{10}$)|([+]55\d\d)9(?=[6-9]\d{7}$))', '\1\2\3')),
-        sendonce.number_digest($1, 'rcs:' || regexp_replace(regexp_replace($2, '^[+]52(?=\d{10}$)', '+521'), '^([+]54(?=\d{10}$)|[+]55\d\d(?=[6-9]\d{7}$))', '\1' || '9'))] END
-$function$;
+        sendonce.number_digest($1, 'rcs:' || regexp_replace(regexp_replace($2, '^[+]52(?=\d{10}$)', '+521'), '^([+]54(?=\d{10}$)|[+]55\d\d(?=[6-9]\d{7}$))', '\1' || '9'))];
+END $function$;
 
 CREATE OR REPLACE FUNCTION sendonce.offer(notices jsonb)
  RETURNS TABLE(id text, status text, problem text)

@@ -34,6 +34,8 @@ func TestWorkOnAFewNoticesReadsFewRowsOfALargeLedger(t *testing.T) {
 		"a change of a chain": func() error {
 			return failure(book.ChangeChain(ctx, "shipped-1", func(*lifecycle.Chain, *lifecycle.Entry) error { return nil }))
 		},
+		"an order inside an id":    func() error { return failure(book.List(ctx, ledger.Filter{Order: "1042"}, 10, "")) },
+		"the queues with jobs":     func() error { return failure(book.QueuesWithJobs(ctx)) },
 		"a prefix":                 list(""),
 		"a prefix, if unconfirmed": list(notice.Unconfirmed),
 		"a prefix, if not sent":    list(notice.NotSent),

@@ -40,12 +40,23 @@ const orderIs = `order_number IS NOT NULL AND sendonce.order_digits(order_number
 
 // idHoldsOrder holds if the order is a whole token of the id, perhaps after letters: 1042 is in a-1042-1 and in order1042, and not in a-10421.
 // The strpos comes first because it is cheap.
-const idHoldsOrder = `order_number IS NULL AND strpos(id, (@numbers::text[])[1]) > 0 AND EXISTS (
+const idHoldsOrder = `strpos(id, (@numbers::text[])[1]) > 0 AND EXISTS (
 	SELECT FROM translate('-' || lower(split_part(id, '~', 1)) || '-', '._:', '---') AS tokens
 	WHERE strpos(tokens || regexp_replace(tokens, '-[a-z]+(?=[0-9])', '-', 'g'), '-' || translate(sendonce.order_key(@order), '._: ', '----') || '-') > 0)`
 
-// idNumbers is what notice_by_id_number holds.
-const idNumbers = `array_remove(regexp_split_to_array(id, '[^0-9]+'), '')`
+// notice_by_id_number holds the idNumber of each id that matches oneNumber, and notice_by_id_numbers the idNumbers of the others.
+const (
+	oneNumber = `'^[^0-9]*0*[1-9][0-9]*(?:[-._:][0-9])?[^0-9]*$'`
+	idNumber  = `substring(id FROM '[1-9][0-9]*')`
+	idNumbers = `array_remove(regexp_split_to_array(id, '[^0-9]+'), '')`
+)
+
+// insideIDs selects the notices with no order whose id meets the condition. The operator holds the id's numbers against those given.
+func insideIDs(operator, numbers, condition string) string {
+	from := `SELECT seq FROM sendonce.notice WHERE order_number IS NULL AND ` + condition
+	return from + ` AND id ~ ` + oneNumber + ` AND ` + idNumber + ` = ltrim((` + numbers + `::text[])[1], '0') UNION ` +
+		from + ` AND id !~ ` + oneNumber + ` AND ` + idNumbers + ` ` + operator + ` ` + numbers + `::text[]`
+}
 
 // mostZeros is how many may pad an order's number inside an id.
 const mostZeros = 9
@@ -61,12 +72,11 @@ func eachReading(typed string, args pgx.NamedArgs, query string) string {
 	return strings.Join(queries, " UNION ")
 }
 
-// orderSeqs selects the notices of an order, by notice_by_order and notice_by_id_number.
+// orderSeqs selects the notices of an order, by its field or inside their ids.
 func orderSeqs(typed string, args pgx.NamedArgs) string {
-	const from = `SELECT seq FROM sendonce.notice WHERE `
-	seqs := eachReading(typed, args, from+orderIs)
+	seqs := eachReading(typed, args, `SELECT seq FROM sendonce.notice WHERE `+orderIs)
 	if digitRuns.MatchString(typed) {
-		seqs += ` UNION ` + eachReading(typed, args, from+idNumbers+` @> @numbers::text[] AND `+idHoldsOrder)
+		seqs += ` UNION ` + eachReading(typed, args, insideIDs(`@>`, `@numbers`, idHoldsOrder))
 	}
 	if bare := bareNumber.FindStringSubmatch(SpokenOrder(typed)); bare != nil {
 		padded := make([]string, mostZeros)
@@ -74,7 +84,7 @@ func orderSeqs(typed string, args pgx.NamedArgs) string {
 			padded[i] = strings.Repeat("0", i+1) + bare[1]
 		}
 		args["padded"], args["padded_token"] = padded, `(^|[-._:])[a-z]*0+`+bare[1]+`([-._:~]|$)`
-		seqs += ` UNION ` + from + `order_number IS NULL AND ` + idNumbers + ` && @padded::text[] AND id ~* @padded_token`
+		seqs += ` UNION ` + insideIDs(`&&`, `@padded`, `id ~* @padded_token`)
 	}
 	return seqs
 }

@@ -69,12 +69,16 @@ DROP VIEW sendonce.standing_opt_out;
 DROP TABLE sendonce.opt_out;
 
 -- The digests under which a phone's words may be stored. A reply by RCS was once stored as its gateway spelt it.
-CREATE FUNCTION sendonce.number_digests(key bytea, number text) RETURNS bytea[] LANGUAGE sql STABLE PARALLEL SAFE AS $$
-    SELECT CASE WHEN $2 NOT LIKE '+5%' THEN ARRAY[sendonce.number_digest($1, $2), substr($1, 1, 8) || substr(sha256($1 || convert_to('rcs:' || $2, 'UTF8')), 1, 16)]
-    ELSE ARRAY[sendonce.number_digest($1, $2),
+-- Every send calls this. In SQL it would be planned again by each statement.
+CREATE FUNCTION sendonce.number_digests(key bytea, number text) RETURNS bytea[] LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+BEGIN
+    IF $2 NOT LIKE '+5%' THEN
+        RETURN ARRAY[sendonce.number_digest($1, $2), substr($1, 1, 8) || substr(sha256($1 || convert_to('rcs:' || $2, 'UTF8')), 1, 16)];
+    END IF;
+    RETURN ARRAY[sendonce.number_digest($1, $2),
         sendonce.number_digest($1, 'rcs:' || regexp_replace($2, '^(?:([+]52)1(?=\d{10}$)|([+]54)9(?=\d{10}$)|([+]55\d\d)9(?=[6-9]\d{7}$))', '\1\2\3')),
-        sendonce.number_digest($1, 'rcs:' || regexp_replace(regexp_replace($2, '^[+]52(?=\d{10}$)', '+521'), '^([+]54(?=\d{10}$)|[+]55\d\d(?=[6-9]\d{7}$))', '\1' || '9'))] END
-$$;
+        sendonce.number_digest($1, 'rcs:' || regexp_replace(regexp_replace($2, '^[+]52(?=\d{10}$)', '+521'), '^([+]54(?=\d{10}$)|[+]55\d\d(?=[6-9]\d{7}$))', '\1' || '9'))];
+END $$;
 
 -- The next serve reads the replies again with today's words.
 ALTER TABLE sendonce.reply RENAME unapplied TO unread;

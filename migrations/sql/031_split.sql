@@ -9,6 +9,10 @@ DROP INDEX sendonce.notice_one_twin_in_doubt, sendonce.notice_one_per_message, s
     sendonce.notice_by_due_at, sendonce.notice_by_closed_at, sendonce.notice_by_order, sendonce.notice_untold, sendonce.notice_dropped,
     sendonce.notice_by_id_number, sendonce.notice_by_arrival, sendonce.notice_by_brand, sendonce.notice_by_email, sendonce.notice_mail_by_closed_at,
     sendonce.notice_uncounted;
+-- A job is rewritten when it is fetched and when it ends. Room on its page makes each write a third smaller.
+ALTER TABLE sendonce.river_job SET (fillfactor = 30);
+-- Later steps make these again, smaller.
+DROP INDEX sendonce.river_job_kind, sendonce.river_job_prioritized_fetching_index;
 ALTER TABLE sendonce.notice RENAME TO former_notice;
 ALTER INDEX sendonce.notice_pkey RENAME TO former_notice_pkey;
 ALTER TABLE sendonce.former_notice SET (autovacuum_enabled = false);
@@ -85,9 +89,12 @@ CREATE FUNCTION sendonce.order_digits(written text) RETURNS text LANGUAGE sql IM
     SELECT coalesce(substring(btrim(written) FROM '^[^0-9]*0*([0-9]+)(?:[-_ /][^0-9]*)?$'), sendonce.order_key(written))
 $$;
 CREATE INDEX notice_by_order ON sendonce.notice (sendonce.order_digits(order_number)) WHERE order_number IS NOT NULL;
--- Finds an order number inside the id of a notice that has no order field. The short pending list keeps each flush of it brief.
-CREATE INDEX notice_by_id_number ON sendonce.notice USING gin (array_remove(regexp_split_to_array(id, '[^0-9]+'), ''))
-    WITH (gin_pending_list_limit = 256) WHERE order_number IS NULL;
+-- These two find an order number inside the id of a notice that has no order field. Most ids hold one number, and perhaps a parcel's
+-- digit after it. Only the others need GIN, which costs an offer four times as much. Its short pending list keeps each flush brief.
+CREATE INDEX notice_by_id_number ON sendonce.notice (substring(id FROM '[1-9][0-9]*'))
+    WHERE order_number IS NULL AND id ~ '^[^0-9]*0*[1-9][0-9]*(?:[-._:][0-9])?[^0-9]*$';
+CREATE INDEX notice_by_id_numbers ON sendonce.notice USING gin (array_remove(regexp_split_to_array(id, '[^0-9]+'), ''))
+    WITH (gin_pending_list_limit = 256) WHERE order_number IS NULL AND id !~ '^[^0-9]*0*[1-9][0-9]*(?:[-._:][0-9])?[^0-9]*$';
 
 -- A route with the account and sender that it had. Its id is a digest of the rest, so a writer need not look it up.
 CREATE TABLE sendonce.poster (
@@ -100,17 +107,18 @@ CREATE TABLE sendonce.poster (
     sender_service text   NOT NULL
 );
 
--- A notice's state until it closes. No index holds a column that changes, and half of each page is kept free, so that a change stays on its page.
+-- A notice's state until it closes. No index holds a column that changes, and most of each page is kept free, so that a change stays on its page.
+-- Here and in sendonce.outcome, the columns that change come last, because WAL leaves out the unchanged start of a row.
 CREATE TABLE sendonce.open (
     seq          bigint      PRIMARY KEY,
-    version      bigint      NOT NULL DEFAULT 1, -- guards every change, to any of the notice's rows
-    job_id       bigint      NOT NULL,
-    ready_at     timestamptz NOT NULL, -- when a pending notice's wait for its time ends
-    held_at      timestamptz, -- when the gateway last held a post back
-    poster       bigint,
     customer     bigint, -- these three keep a customer's texts in order
     place_at     timestamptz,
     place        bigint,
+    job_id       bigint      NOT NULL,
+    ready_at     timestamptz NOT NULL, -- when a pending notice's wait for its time ends
+    version      bigint      NOT NULL DEFAULT 1, -- guards every change, to any of the notice's rows
+    held_at      timestamptz, -- when the gateway last held a post back
+    poster       bigint,
     looked_up    bigint, -- the newest gap in which it has looked itself up
     attempts     integer     NOT NULL DEFAULT 0, -- ever begun
     holds        integer     NOT NULL DEFAULT 0,
@@ -133,7 +141,7 @@ CREATE TABLE sendonce.open (
         WHEN 'pending' THEN twin IS NULL AND reason = ANY('{"",send_after,quiet_hours,twin,held,unconfigured,replaced,daily_limit,withdrawal,told_elsewhere}')
         WHEN 'sending' THEN twin IS NOT NULL AND reason = ''
         WHEN 'unconfirmed' THEN twin IS NOT NULL AND reason = ANY('{"",rejected,opted_out,blocked,expired,canceled}') ELSE false END)
-) WITH (fillfactor = 50, autovacuum_vacuum_scale_factor = 0.05, vacuum_index_cleanup = on);
+) WITH (fillfactor = 40, autovacuum_vacuum_scale_factor = 0.05, vacuum_index_cleanup = on);
 
 CREATE INDEX open_in_order ON sendonce.open (customer, place_at, place);
 
@@ -168,12 +176,12 @@ CREATE TABLE sendonce.doubt (
 -- How a notice closed. A delivery and a price change no column that an index uses, so they stay on the row's page.
 CREATE TABLE sendonce.outcome (
     seq              bigint      PRIMARY KEY,
-    version          bigint      NOT NULL,
     job_id           bigint      NOT NULL,
     closed_at        timestamptz NOT NULL,
     first_post_at    timestamptz,
     last_post_at     timestamptz,
     poster           bigint,
+    version          bigint      NOT NULL,
     attempts         integer     NOT NULL,
     segments         smallint,
     erased           boolean     NOT NULL DEFAULT false,
@@ -200,7 +208,7 @@ CREATE TABLE sendonce.outcome (
         WHEN 'accepted' THEN reason = '' AND coalesce(listed_as, state) = state
         WHEN 'undelivered' THEN reason = ANY('{"",opted_out}') AND listed_as IS NOT DISTINCT FROM state
         WHEN 'not_sent' THEN reason = ANY('{rejected,opted_out,blocked,expired,canceled,absent,withdrawal,told_elsewhere,replaced,too_many}') AND listed_as IS NOT DISTINCT FROM state ELSE false END)
-) WITH (fillfactor = 70);
+) WITH (fillfactor = 45);
 
 CREATE INDEX outcome_by_closed_at ON sendonce.outcome (closed_at) WHERE NOT erased;
 CREATE INDEX outcome_by_state ON sendonce.outcome (listed_as, seq) WHERE listed_as IS NOT NULL;

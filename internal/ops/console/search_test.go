@@ -149,7 +149,7 @@ func TestPagesHoldEachNoticeOnce(t *testing.T) {
 func TestAnOrderIsFoundAsPeopleSayIt(t *testing.T) {
 	t.Parallel()
 	shop := servicetest.Start(t, servicetest.Options{NoWork: true})
-	for id, order := range map[string]string{"a": "SO-2001", "b": "0002002", "c": "#1042", "d": "SO-12001", "e": "ORDER-77", "f": "2026-0042", "shipped-0003003-1": ""} {
+	for id, order := range map[string]string{"a": "SO-2001", "b": "0002002", "c": "#1042", "d": "SO-12001", "e": "ORDER-77", "f": "2026-0042", "shipped-0003003-1": "", "2027-4004-eu": "", "eu7-005005-12": ""} {
 		shop.Offer(notice.Notice{ID: id, Order: order, To: servicetest.Phone(1), Text: id})
 	}
 	shop.Offer(notice.Notice{ID: "g", To: "+12025550142", Text: "Hello."})
@@ -157,10 +157,11 @@ func TestAnOrderIsFoundAsPeopleSayIt(t *testing.T) {
 	for query, id := range map[string]string{
 		"2001": "a", "so 2001": "a", "SO2001": "a", "2002": "b", "0002002": "b", "Order #1042": "c", "order no. 1042": "c", "#1042.2": "c", "1,042": "c", "1042.": "c",
 		"12,001": "d", "order-77": "e", "2026-0042": "f", "3003": "shipped-0003003-1", "12,025,550,142": "g",
+		"0003003-1": "shipped-0003003-1", "4004": "2027-4004-eu", "2027-4004": "2027-4004-eu", "5005": "eu7-005005-12",
 	} {
 		require.Equal(t, "/notices/"+id, support.search(query).path, query)
 	}
-	for _, query := range []string{"PO-2001", "200", "104", "303"} {
+	for _, query := range []string{"PO-2001", "200", "104", "303", "1"} {
 		support.search(query).says(t, http.StatusOK, "Nothing found")
 	}
 
