@@ -30,9 +30,8 @@ func (l *lab) slowDisk() { l.callbacksWithFlush(2 * time.Millisecond) }
 
 func (l *lab) callbacksWithFlush(delay time.Duration) {
 	compare("a second",
-		contender{"baseline", l.onNewDatabase(func(d *database) float64 {
+		contender{"baseline", on(l.riverDatabase, func(d *database) float64 {
 			d.offerBare()
-			d.exec(bareStatusTable)
 			d.slowFlushes(delay)
 			return d.drainWithCallbacks(l.baseline, countBareDelivered)
 		})},

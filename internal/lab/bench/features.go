@@ -3,60 +3,76 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
+	"net/http/httptest"
+	"time"
 
 	"github.com/sendonce/sendonce/enqueue"
-	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
 
-// brands drains one backlog that is spread over many brands, each with a route and a spare.
-func (l *lab) brands() {
-	const brands, routes = 20, 10
-	var file strings.Builder
-	file.WriteString("routes:\n")
-	for i := range routes {
-		account := simulator.Account(i + 1)
-		fmt.Fprintf(&file, "  route%d: {gateway: twilio, base_url: '${TWILIO_BASE_URL}', account_sid: %s, auth_token: %s, from: '+120255501%02d'}\n",
-			i, account.AccountSID, account.AuthToken, i+1)
+// offerEach offers a backlog after that change to each of its notices.
+func (d *database) offerEach(change func(i int, n *notice.Notice)) {
+	notices := d.newNotices(backlog)
+	for i := range notices {
+		change(i, &notices[i])
 	}
-	file.WriteString("brands:\n")
-	for i := range brands {
-		fmt.Fprintf(&file, "  brand%d: {routes: [route%d, route%d]}\n", i, i%routes, (i+1)%routes)
+	for _, result := range get(enqueue.ManyTx(d.ctx, d.pool, notices)) {
+		if result.Status != enqueue.Created {
+			must(fmt.Errorf("%s is %s: %s", result.ID, result.Status, result.Problem))
+		}
 	}
-	path := filepath.Join(l.dir, "brands.yaml")
-	must(os.WriteFile(path, []byte(file.String()), 0o600))
-
-	compare("a second", contender{"one brand", l.onNewDatabase((*database).drainOurs)},
-		contender{"20 brands on 10 routes", l.onNewDatabase(func(d *database) float64 {
-			notices := l.newNotices(backlog)
-			for i := range notices {
-				notices[i].Brand = fmt.Sprint("brand", i%brands)
-			}
-			get(enqueue.ManyTx(l.ctx, d.pool, notices))
-			// The setting is for each route, so the posts in flight are as many as with one.
-			return d.drainOffered("SENDONCE_CONFIG="+path, fmt.Sprint("SENDONCE_CONCURRENCY=", concurrency/routes))
-		})})
 }
 
-// templates drains a backlog whose texts are all rendered from the example template.
-func (l *lab) templates() {
-	compare("a second", contender{"ready texts", l.onNewDatabase((*database).drainOurs)},
-		contender{"a template", l.onNewDatabase(func(d *database) float64 {
-			notices := l.newNotices(backlog)
-			for i := range notices {
-				notices[i].Text, notices[i].Template = "", "shipped"
-				notices[i].Data = notice.Data(get(json.Marshal(map[string]string{
-					"first_name": "Sam", "order": fmt.Sprint("#", i), "carrier": "UPS", "tracking_number": "", "tracking_url": fmt.Sprint("https://shop.example/t/", i),
-				})))
+// features weighs the offer and the sending of a notice that uses one feature more or less than a plain one.
+func (l *lab) features() {
+	with := func(name string, change func(int, *notice.Notice), settings ...string) contender {
+		return contender{name, l.onNewDatabase(func(d *database) float64 {
+			before := d.used()
+			d.offerEach(change)
+			d.drainOffered(settings...)
+			return (d.used()[inBoth] - before[inBoth]) / backlog
+		})}
+	}
+	plain := func(int, *notice.Notice) {}
+	compare("µs in both", with("plain", plain),
+		with("no limits", plain, "SENDONCE_CUSTOMER_LIMIT=off", "SENDONCE_SAME_TEXT_LIMIT=off"),
+		with("a daily limit", plain, "SENDONCE_DAILY_LIMIT=1000000"),
+		with("a parcel", func(i int, n *notice.Notice) { n.Parcel = fmt.Sprint("parcel-", i) }),
+		with("an order and its time", func(i int, n *notice.Notice) {
+			n.Order, n.OccurredAt, n.TimeZone = fmt.Sprint("#", i), notice.At(time.Now()), "America/New_York"
+		}),
+		with("numbers abroad", func(i int, n *notice.Notice) {
+			n.To = []string{"+44740", "+3361", "+491512", "+55119"}[i%4] + n.To[len(n.To)-7:]
+			if i%4 == 3 {
+				n.To += "0"
 			}
-			get(enqueue.ManyTx(l.ctx, d.pool, notices))
-			return d.drainOffered("SENDONCE_TEMPLATES=examples/templates")
-		})})
+		}),
+		with("four texts to a phone", func(i int, n *notice.Notice) { n.To = fmt.Sprint("+1202", 2_000_000+i/4) }),
+		with("a template", func(i int, n *notice.Notice) {
+			n.Text, n.Template = "", "shipped"
+			n.Data = notice.Data(get(json.Marshal(map[string]string{
+				"first_name": "Sam", "order": fmt.Sprint("#", i), "carrier": "UPS", "tracking_number": "", "tracking_url": fmt.Sprint("https://shop.example/t/", i),
+			})))
+		}, "SENDONCE_TEMPLATES=examples/templates"))
+}
+
+// urgent measures from the offer of an urgent notice to its post, behind a backlog that goes at ten texts a second.
+func (l *lab) urgent() {
+	compare("ms", contender{"an urgent notice", l.onNewDatabase(func(d *database) float64 {
+		gateway := &stub{}
+		server := httptest.NewServer(gateway)
+		defer server.Close()
+		d.offer(backlog)
+		defer d.start(l.sendonce, server.URL, "SENDONCE_RATE=10").stop()
+		l.until(func() bool { return gateway.count() >= 30 })
+		n, offered := l.newNotices(1)[0], time.Now()
+		n.Priority = notice.High
+		get(enqueue.Tx(l.ctx, d.pool, n))
+		l.until(func() bool { return !gateway.arrival(n.Text).IsZero() })
+		return gateway.arrival(n.Text).Sub(offered).Seconds() * 1000
+	})})
 }
 
 // erasure weighs notices that were really sent and delivered, before and after they lose what is personal.

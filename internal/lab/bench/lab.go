@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"net/http"
 	"net/url"
@@ -15,10 +16,13 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+	"github.com/riverqueue/river/rivermigrate"
 
 	"github.com/sendonce/sendonce/enqueue"
 	"github.com/sendonce/sendonce/internal/lab/privatepg"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/internal/postgres"
 	"github.com/sendonce/sendonce/migrations"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -38,7 +42,8 @@ type lab struct {
 	// programTime is the processor time of the contenders that have stopped.
 	programTime time.Duration
 	// past is the large ledger, once a benchmark has needed it.
-	past *database
+	past   *database
+	copied bool
 }
 
 func newLab(ctx context.Context) *lab {
@@ -77,6 +82,14 @@ type database struct {
 func (l *lab) newDatabase() *database {
 	d := l.emptyDatabase()
 	must(migrations.Up(l.ctx, d.url))
+	return d
+}
+
+// riverDatabase has River's tables as River makes them, for the baseline.
+func (l *lab) riverDatabase() *database {
+	d := l.emptyDatabase()
+	d.exec(`CREATE SCHEMA ` + postgres.Schema + `; ` + bareStatusTable)
+	get(get(rivermigrate.New(riverpgxv5.New(d.pool), &rivermigrate.Config{Schema: postgres.Schema, Logger: slog.New(slog.DiscardHandler)})).Migrate(l.ctx, rivermigrate.DirectionUp, nil))
 	return d
 }
 

@@ -16,27 +16,27 @@ import (
 // life weighs all that a notice costs: it is offered in a batch, it is sent, and its two callbacks are stored.
 func (l *lab) life() {
 	lives := []struct {
-		name string
-		live func(*database)
-		used [len(resources)][]float64
+		name   string
+		create func() *database
+		live   func(*database)
+		used   [len(resources)][]float64
 	}{
-		{name: "baseline", live: func(d *database) {
-			d.exec(bareStatusTable)
+		{name: "baseline", create: l.riverDatabase, live: func(d *database) {
 			d.offerBare()
 			d.drainWithCallbacks(l.baseline, countBareDelivered)
 		}},
-		{name: "sendonce, offered by HTTP", live: func(d *database) {
+		{name: "sendonce, offered by HTTP", create: l.newDatabase, live: func(d *database) {
 			d.offerOverHTTP()
 			d.drainWithCallbacks(l.sendonce, countDelivered)
 		}},
-		{name: "sendonce, offered by Go", live: func(d *database) {
+		{name: "sendonce, offered by Go", create: l.newDatabase, live: func(d *database) {
 			d.offer(backlog)
 			d.drainWithCallbacks(l.sendonce, countDelivered)
 		}},
 	}
 	for range *rounds {
 		for i := range lives {
-			d := l.newDatabase()
+			d := lives[i].create()
 			d.exec(`CHECKPOINT`)
 			listStatements := d.watchStatements(backlog)
 			before := d.used()
@@ -63,14 +63,17 @@ func (d *database) offerOverHTTP() {
 	}
 }
 
-var resources = [...]string{"µs in Postgres", "µs in the program", "bytes of WAL"}
+var resources = [...]string{"µs in Postgres", "µs in the program", "µs in both", "bytes of WAL"}
+
+const inPostgres, inBoth, walBytes = 0, 2, 3
 
 // used is how much of each resource has gone so far. A program counts once it has stopped.
 func (d *database) used() [len(resources)]float64 {
 	var postmaster int
 	var wal float64
 	must(d.admin.QueryRow(d.ctx, `SELECT split_part(pg_read_file('postmaster.pid'), E'\n', 1)::integer, pg_current_wal_insert_lsn() - '0/0'`).Scan(&postmaster, &wal))
-	return [...]float64{familySeconds(postmaster) * 1e6, float64(d.programTime.Microseconds()), wal}
+	server, program := familySeconds(postmaster)*1e6, float64(d.programTime.Microseconds())
+	return [...]float64{server, program, server + program, wal}
 }
 
 // familySeconds is the processor time of a process and all its children, living or not.

@@ -1,7 +1,7 @@
 // Command bench measures what sendonce's safety costs, against a bare River job that calls
 // twilio-go and keeps no ledger. Run it from the repository's root, on an idle Linux machine:
 //
-//	go run ./internal/lab/bench [-rounds N] [-closed N] [-statements] [-commit-delay D] [benchmark...]
+//	go run ./internal/lab/bench [-rounds N] [-closed N] [-copies N] [-statements] [-commit-delay D] [benchmark...]
 package main
 
 import (
@@ -18,6 +18,7 @@ import (
 var (
 	rounds      = flag.Int("rounds", 5, "interleaved rounds of each comparison")
 	closed      = flag.Int("closed", 500_000, "closed notices in the large ledger")
+	copies      = flag.Int("copies", 1, "how many times the large ledger is multiplied after its upgrade")
 	statements  = flag.Bool("statements", false, "list the costliest statements of life, large and crowded; needs pg_stat_statements")
 	commitDelay = flag.Duration("commit-delay", 20*time.Millisecond, "how long a flush takes in the commits benchmark")
 )
@@ -30,7 +31,7 @@ type benchmark struct {
 var benchmarks = []benchmark{
 	{"life", (*lab).life}, {"drain", (*lab).drain}, {"callbacks", (*lab).callbacks}, {"slowdisk", (*lab).slowDisk}, {"latency", (*lab).latency}, {"intake", (*lab).intake},
 	{"sqldoor", (*lab).sqlDoor}, {"commits", (*lab).commits}, {"batches", (*lab).batches},
-	{"brands", (*lab).brands}, {"templates", (*lab).templates}, {"erasure", (*lab).erasure},
+	{"brands", (*lab).brands}, {"idle", (*lab).idle}, {"features", (*lab).features}, {"urgent", (*lab).urgent}, {"erasure", (*lab).erasure},
 	{"reconcile", (*lab).reconcile}, {"footprint", (*lab).footprint}, {"upgrade", (*lab).upgrade}, {"large", (*lab).large}, {"crowded", (*lab).crowded},
 }
 

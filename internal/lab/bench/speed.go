@@ -28,13 +28,17 @@ var concurrent = fmt.Sprint("SENDONCE_CONCURRENCY=", concurrency)
 
 func (l *lab) drain() {
 	compare("a second",
-		contender{"baseline", l.onNewDatabase(func(d *database) float64 { d.offerBare(); return d.drainToStub(l.baseline) })},
+		contender{"baseline", on(l.riverDatabase, func(d *database) float64 { d.offerBare(); return d.drainToStub(l.baseline) })},
 		contender{"sendonce", l.onNewDatabase((*database).drainOurs)})
 }
 
 func (l *lab) onNewDatabase(measure func(*database) float64) func() float64 {
+	return on(l.newDatabase, measure)
+}
+
+func on(create func() *database, measure func(*database) float64) func() float64 {
 	return func() float64 {
-		d := l.newDatabase()
+		d := create()
 		defer d.drop()
 		return measure(d)
 	}

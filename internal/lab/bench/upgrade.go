@@ -18,6 +18,9 @@ const releasedDump = "internal/lab/compat/testdata/stored/026.sql"
 //go:embed released.sql
 var seedReleased string
 
+//go:embed copy.sql
+var copyLedger string
+
 // upgrade migrates a large ledger of the last release while a shop ships. The benchmarks after it read the result.
 func (l *lab) upgrade() {
 	d := l.emptyDatabase()
@@ -52,17 +55,26 @@ func (l *lab) upgrade() {
 	d.exec(`VACUUM ANALYZE sendonce.notice, sendonce.outcome, sendonce.total`)
 	after := d.used()
 	fmt.Printf("migrated in %.1f s; with the vacuum that follows, %.1f s of processor time in Postgres and %.0f MB of WAL\n",
-		took.Seconds(), (after[0]-before[0])/1e6, (after[2]-before[2])/1e6)
+		took.Seconds(), (after[inPostgres]-before[inPostgres])/1e6, (after[walBytes]-before[walBytes])/1e6)
 	fmt.Printf("%d offers meanwhile: median %.1f ms, slowest %.1f ms\n", len(waits), quantile(waits, 0.5), quantile(waits, 1))
 	fmt.Printf("they now take %d MB\n", d.keptBytes(`pg_total_relation_size`)/1e6)
 
 	d.exec(`DELETE FROM sendonce.notice WHERE seq IN (SELECT seq FROM sendonce.open); TRUNCATE sendonce.open, sendonce.river_job`)
+	// With no catch-up after the upgrade, the drains can begin at once.
+	d.exec(`TRUNCATE sendonce.gap`)
 	d.exec(`CHECKPOINT`)
 }
 
 func (l *lab) largeLedger() *database {
 	if l.past == nil {
 		l.upgrade()
+	}
+	if d := l.past; *copies > 1 && !l.copied {
+		l.copied = true
+		d.exec(fmt.Sprintf("SET LOCAL bench.copies = %d;\n%s", *copies, copyLedger))
+		d.exec(`VACUUM ANALYZE sendonce.notice, sendonce.outcome, sendonce.total`)
+		d.exec(`CHECKPOINT`)
+		fmt.Printf("%d closed notices take %d MB\n", d.count(`SELECT count(*) FROM sendonce.outcome`), d.keptBytes(`pg_total_relation_size`)/1e6)
 	}
 	return l.past
 }
