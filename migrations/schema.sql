@@ -1,5 +1,5 @@
 -- The schema sendonce, without River's tables. It is for reading, and is never run.
--- Written by `go test ./migrations -run SchemaFile -update`, from the migrations deda7df8b25c, on Postgres 15.
+-- Written by `go test ./migrations -run SchemaFile -update`, from the migrations d96510892f25, on Postgres 15.
 
 CREATE SEQUENCE sendonce.notice_seq;
 
@@ -1513,7 +1513,9 @@ BEGIN
         SELECT json_agg(later) FROM (SELECT s.id, s.state, s.reason, s.ready_at, s.attempts FROM sendonce.entry s
             WHERE s.parcel = n.parcel AND sendonce.contact_key(s.recipient, s.email) = sendonce.contact_key(n.recipient, n.email) AND s.brand = n.brand
                 AND (coalesce(s.place_at, s.created_at), coalesce(s.place, s.seq)) > (coalesce(n.place_at, n.created_at), coalesce(n.place, n.seq))
-                AND s.state <> 'not_sent' LIMIT 20) later))
+                AND s.state <> 'not_sent' LIMIT 20) later), 'others_open', EXISTS (
+        SELECT FROM sendonce.notice s WHERE s.parcel = n.parcel AND sendonce.contact_key(s.recipient, s.email) = sendonce.contact_key(n.recipient, n.email)
+            AND s.brand = n.brand AND s.seq <> n.seq AND EXISTS (SELECT FROM sendonce.open WHERE seq = s.seq OFFSET 0)))
     FROM sendonce.notice n WHERE n.seq = of_seq);
 END $function$;
 

@@ -96,7 +96,7 @@ func (s *sender) Work(ctx context.Context, job *river.Job[args]) error {
 	if err != nil {
 		return s.ledgerDown(ctx, job, err)
 	}
-	if permit.report(entry, attempt, end.err); entry.Parcel != "" {
+	if permit.report(entry, attempt, end.err); entry.Story.OthersOpen {
 		s.followParcel(ctx, entry)
 	}
 	return s.finish(ctx, job, entry, end.err)

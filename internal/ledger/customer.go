@@ -24,8 +24,8 @@ const (
 	sameStory      = `s.parcel = n.parcel AND sendonce.contact_key(s.recipient, s.email) = sendonce.contact_key(n.recipient, n.email) AND s.brand = n.brand`
 )
 
-// storyColumn is a lifecycle.Story as JSON. It is a function so that a statement pays for its plan only when a notice has a parcel.
-const storyColumn = `CASE WHEN n.parcel IS NOT NULL THEN sendonce.story(n.seq) END`
+// storyColumn is a lifecycle.Story as JSON. It is a function so that a statement pays for its plan only when a notice has one.
+const storyColumn = `CASE WHEN ` + inStory + ` THEN sendonce.story(n.seq) END`
 
 // inStory holds for a notice n with a parcel if any other bears on it.
 const inStory = `n.parcel IS NOT NULL AND (EXISTS (SELECT ` + withdrawalsOfN + ` OFFSET 0) OR EXISTS (SELECT FROM sendonce.notice s WHERE ` + sameStory + ` AND s.seq <> n.seq OFFSET 0))`

@@ -15,6 +15,8 @@ type Story struct {
 	Withdrawal *Withdrawal `json:"withdrawal"`
 	// Later holds those to the same recipient that come after it.
 	Later []Later `json:"later"`
+	// OthersOpen is set if any other to that recipient has not closed, and so may be replaced by this one.
+	OthersOpen bool `json:"others_open"`
 }
 
 // Withdrawal is a notice that cancels a parcel's others.

@@ -303,7 +303,9 @@ BEGIN
         SELECT json_agg(later) FROM (SELECT s.id, s.state, s.reason, s.ready_at, s.attempts FROM sendonce.entry s
             WHERE s.parcel = n.parcel AND sendonce.contact_key(s.recipient, s.email) = sendonce.contact_key(n.recipient, n.email) AND s.brand = n.brand
                 AND (coalesce(s.place_at, s.created_at), coalesce(s.place, s.seq)) > (coalesce(n.place_at, n.created_at), coalesce(n.place, n.seq))
-                AND s.state <> 'not_sent' LIMIT 20) later))
+                AND s.state <> 'not_sent' LIMIT 20) later), 'others_open', EXISTS (
+        SELECT FROM sendonce.notice s WHERE s.parcel = n.parcel AND sendonce.contact_key(s.recipient, s.email) = sendonce.contact_key(n.recipient, n.email)
+            AND s.brand = n.brand AND s.seq <> n.seq AND EXISTS (SELECT FROM sendonce.open WHERE seq = s.seq OFFSET 0)))
     FROM sendonce.notice n WHERE n.seq = of_seq);
 END $$;
 
