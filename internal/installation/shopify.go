@@ -20,6 +20,7 @@ const (
 	SkipStatus        SkipCause = "other_status"
 	SkipNothingToShip SkipCause = "nothing_to_ship"
 	SkipNotInTransit  SkipCause = "not_in_transit"
+	SkipTooOld        SkipCause = "too_old"
 	SkipNoContact     SkipCause = "no_contact"
 	SkipUnreadable    SkipCause = "unreadable"
 	SkipOtherBrand    SkipCause = "other_brand"
@@ -27,7 +28,7 @@ const (
 
 // SkipCauses returns every cause, so that a metric's series can start at zero.
 func SkipCauses() []SkipCause {
-	return []SkipCause{SkipTest, SkipTopic, SkipStatus, SkipNothingToShip, SkipNotInTransit, SkipNoContact, SkipUnreadable, SkipOtherBrand}
+	return []SkipCause{SkipTest, SkipTopic, SkipStatus, SkipNothingToShip, SkipNotInTransit, SkipTooOld, SkipNoContact, SkipUnreadable, SkipOtherBrand}
 }
 
 var skipWords = map[SkipCause]string{
@@ -36,6 +37,7 @@ var skipWords = map[SkipCause]string{
 	SkipStatus:        "another status than success",
 	SkipNothingToShip: "nothing to ship",
 	SkipNotInTransit:  "a pickup, a sale at the till or a parcel that has arrived",
+	SkipTooOld:        "an update of a parcel that shipped too long ago",
 	SkipNoContact:     "no usable contact",
 	SkipUnreadable:    "a body that could not be read",
 	SkipOtherBrand:    "an id that another brand holds",

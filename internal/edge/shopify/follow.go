@@ -68,6 +68,7 @@ func (h Handler) follow(ctx context.Context, r reading) (answer string, _ error)
 	var notices []notice.Notice
 	var shippedAt notice.Time
 	var trackingErr error
+	whyNone := installation.SkipNotInTransit
 	switch {
 	case shipped != nil:
 		record, err := h.Ledger.Get(ctx, shipped.ID)
@@ -81,7 +82,10 @@ func (h Handler) follow(ctx context.Context, r reading) (answer string, _ error)
 				notices = append(notices, r.worded(Tracking, later(r.updated(), shippedAt)))
 			}
 		}
-	case !seen.Arrived && !r.handedOver():
+	case seen.Arrived || r.handedOver():
+	case !seen.Unshipped && r.updatesOldParcel(h.Ledger.Timing().ExpireAfter):
+		whyNone = installation.SkipTooOld
+	default:
 		if shippedAt = r.created(); seen.Unshipped {
 			shippedAt = r.updated()
 		}
@@ -100,7 +104,7 @@ func (h Handler) follow(ctx context.Context, r reading) (answer string, _ error)
 	case shipped != nil:
 		answer = "repeated: " + shipped.ID
 	default:
-		answer, err = h.skip(ctx, r.skipped(installation.SkipNotInTransit, ""))
+		answer, err = h.skip(ctx, r.skipped(whyNone, ""))
 	}
 	// While the templates cannot be read, the rest is stored and Shopify is asked to repeat the webhook.
 	return answer, cmp.Or(err, statusErr, trackingErr)

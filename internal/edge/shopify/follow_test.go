@@ -75,6 +75,23 @@ func TestAFulfillmentThatSucceedsDaysLaterIsTextedOnce(t *testing.T) {
 	require.Equal(t, f.UpdatedAt.Format(time.RFC3339), shop.Get("shopify-1").OccurredAt)
 }
 
+func TestUpdatesOfParcelsFromBeforeTheWebhookLeaveNobodyUntold(t *testing.T) {
+	t.Parallel()
+	shop, _ := following(t)
+	quiet, moving := shipment(1), shipment(2)
+	quiet.CreatedAt, moving.CreatedAt = quiet.CreatedAt.AddDate(0, 0, -5), moving.CreatedAt.AddDate(0, 0, -5)
+	quiet.ShipmentStatus, moving.ShipmentStatus = "in_transit", "out_for_delivery"
+	require.Equal(t, "skipped: "+installation.SkipTooOld.Words(), tell(t, shop, quiet))
+	require.Equal(t, "created: shopify-2-out_for_delivery", tell(t, shop, moving))
+	require.Equal(t, []string{"Your order #2 is out for delivery."}, received(shop, moving))
+	require.Equal(t, 1, shop.Count("SELECT count(*) FROM sendonce.notice"))
+	require.Empty(t, shop.Status().Untold)
+	require.Equal(t, doctor.OK, examined(t, shop).Verdict)
+
+	tell(t, shop, after(quiet, 0, "", ""))
+	require.Equal(t, notice.Expired, shop.Await("shopify-1", notice.NotSent).Reason, "its creation came late")
+}
+
 func TestOnlyANewerWebhookCorrectsANoticeThatWaits(t *testing.T) {
 	t.Parallel()
 	shop, _ := following(t)

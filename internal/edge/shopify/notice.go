@@ -21,6 +21,8 @@ const (
 	Tracking = "tracking"
 	// canceled is Shopify's spelling of the status, and ends the id of the withdrawal.
 	canceled = "cancelled"
+	// updateTopic is that of every webhook but a fulfillment's first.
+	updateTopic = "fulfillments/update"
 
 	// longestOrder is what a notice's order may take.
 	longestOrder = 64
@@ -35,7 +37,7 @@ func FollowUps() []string {
 }
 
 var (
-	topics    = []string{"", "fulfillments/create", "fulfillments/update"}
+	topics    = []string{"", "fulfillments/create", updateTopic}
 	idPattern = regexp.MustCompile(`^\d{1,40}$`)
 )
 
@@ -75,8 +77,9 @@ type reading struct {
 	fulfillment
 	brand string
 	// mails is set if an address may be stored.
-	mails bool
-	skip  installation.SkipCause
+	mails  bool
+	update bool
+	skip   installation.SkipCause
 	// detail holds nothing personal.
 	detail string
 }
@@ -87,8 +90,9 @@ func (r reading) skipped(cause installation.SkipCause, detail string) reading {
 }
 
 func read(header http.Header, body []byte, brand string, mails bool) reading {
-	r := reading{brand: brand, mails: mails}
-	if !slices.Contains(topics, strings.ToLower(header.Get("X-Shopify-Topic"))) {
+	topic := strings.ToLower(header.Get("X-Shopify-Topic"))
+	r := reading{brand: brand, mails: mails, update: topic == updateTopic}
+	if !slices.Contains(topics, topic) {
 		// The id of another topic's body is no fulfillment's, and its name may be a person's.
 		return r.skipped(installation.SkipTopic, "")
 	}
@@ -103,6 +107,12 @@ func read(header http.Header, body []byte, brand string, mails bool) reading {
 		return r.skipped(installation.SkipUnreadable, "it is not a fulfillment in JSON")
 	}
 	return r
+}
+
+// updatesOldParcel reports whether a shipped notice that is dated by the creation would expire at once. Updates also come for the parcels
+// that left before the shop had this webhook, and nobody is owed a text about those. A creation that comes late does leave a customer untold.
+func (r reading) updatesOldParcel(expireAfter time.Duration) bool {
+	return r.update && r.created() != "" && time.Since(instant(r.created())) >= expireAfter
 }
 
 // parcelID is also the id of the notice that it has shipped. It is empty if the webhook names no fulfillment.
