@@ -48,7 +48,7 @@ const (
 	shortestStorm   = 25 * time.Second
 	offersPerSecond = 600
 	// rollbackTakes is about how long a rollback and its catch-up last.
-	rollbackTakes = 14 * time.Second
+	rollbackTakes = 20 * time.Second
 	// patience is how long the run waits with no progress.
 	patience = 2 * time.Minute
 )
@@ -79,6 +79,7 @@ type run struct {
 	steady sync.Mutex
 	// lingering counts the STOPs, next orders and repeats that are still to come.
 	lingering           sync.WaitGroup
+	turns               chan struct{}
 	parcels             atomic.Int64
 	offered, faultsOver atomic.Bool
 
@@ -119,7 +120,7 @@ func TestChaos(t *testing.T) {
 			t.Run(gateway+" by "+mend, func(t *testing.T) {
 				t.Parallel() // A run mostly waits.
 				r := &run{
-					t: t, seed: seed, protocol: simulator.Protocol(gateway),
+					t: t, seed: seed, protocol: simulator.Protocol(gateway), turns: make(chan struct{}, callsAtOnce),
 					fired: map[string]int{}, canceled: map[string]bool{}, forgotten: map[string]bool{}, stopped: map[string][]*Stop{}, used: map[string][]sender{},
 				}
 				if mend == "rule" {
@@ -172,7 +173,7 @@ func (r *run) storm(notices int) {
 	ctx, stop := context.WithCancel(r.t.Context())
 	var faults sync.WaitGroup
 	began := time.Now()
-	span := max(shortestStorm, time.Duration(notices)*time.Second/offersPerSecond, time.Duration(r.rollbacksDue)*rollbackTakes)
+	span := max(shortestStorm, time.Duration(notices)*time.Second/offersPerSecond, time.Duration(r.rollbacksDue-1)*rollbackTakes)
 	for i, fault := range r.faults(span) {
 		faults.Go(func() { fault.repeat(ctx, r.random(i)) })
 	}
@@ -223,8 +224,10 @@ func (r *run) calm() {
 // await returns once left is zero, or fails the run when it has stopped falling.
 func (r *run) await(what string, left func() int) {
 	least, progressed := left(), time.Now()
-	for least > 0 {
-		time.Sleep(time.Second)
+	for second := 1; least > 0; second++ {
+		if time.Sleep(time.Second); second%60 == 0 {
+			r.t.Logf("waiting until %s, with %d left", what, least)
+		}
 		if now := left(); now < least {
 			least, progressed = now, time.Now()
 		} else if time.Since(progressed) > patience {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sendonce/sendonce/internal/backoff"
 	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
@@ -51,7 +52,7 @@ func (r *run) stop(o order, random *rand.Rand) {
 
 	r.orderAgain("after-", o, random)
 	// Some come while the replicas disagree about the name, and the rest once the old one is back.
-	for patient := random.IntN(3) > 0; ; time.Sleep(100 * time.Millisecond) {
+	for patient := random.IntN(3) > 0; ; time.Sleep(500 * time.Millisecond) {
 		over, now := r.faultsOver.Load(), r.adopted.Load()
 		if !slices.Contains(known, now.brand()) && (!patient || !now.alone && r.rolledOut(now)) {
 			o.Brand = now.brand()
@@ -96,7 +97,7 @@ func (s *Stop) lapse(after Span) {
 
 // enterOptOut asks until a replica confirms it, as support would.
 func (r *run) enterOptOut(name, path string, random *rand.Rand) bool {
-	return r.outlast(100*time.Millisecond, func() bool {
+	return r.outlast(firstPause, func() bool {
 		status, _ := r.call(http.MethodPut, "/v1/opt-outs/"+path, nil, random)
 		if status == http.StatusOK {
 			r.count(name)
@@ -145,7 +146,7 @@ func (r *run) outlast(pause time.Duration, try func() bool) bool {
 		if try() {
 			return true
 		}
-		if !r.faultsOver.Load() {
+		if pause = backoff.Next(pause, firstPause, longestPause); !r.faultsOver.Load() {
 			giveUp = time.Now().Add(patience)
 		}
 	}

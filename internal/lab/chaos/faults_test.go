@@ -45,7 +45,7 @@ func (r *run) faults(span time.Duration) []fault {
 		{7 * time.Second, r.kill},
 		{6 * time.Second, r.freeze},
 		{4 * time.Second, r.upsetPostgres},
-		{25 * time.Second, r.outage},
+		{max(25*time.Second, span/6), r.outage},
 		{span / 3, r.reconfigure},
 		{500 * time.Millisecond, r.spoilMail},
 		{100 * time.Millisecond, r.offerOld},

@@ -27,8 +27,9 @@ import (
 
 const apiToken = "chaos-api-token"
 
-// A frozen replica must not hold an offer for long: it is made again elsewhere.
-var client = &http.Client{Timeout: time.Second, Transport: &http.Transport{MaxIdleConnsPerHost: offerers}}
+// A request that is given up costs the replica its connection to Postgres. On a busy machine, a shorter timeout has
+// the replicas do nothing but connect.
+var client = &http.Client{Timeout: longestFreeze + time.Second, Transport: &http.Transport{MaxIdleConnsPerHost: offerers}}
 
 // replica is a `sendonce serve` that is started again whenever it ends.
 type replica struct {

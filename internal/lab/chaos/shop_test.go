@@ -17,10 +17,17 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/enqueue"
+	"github.com/sendonce/sendonce/internal/backoff"
 	"github.com/sendonce/sendonce/notice"
 )
 
-const offerers = 64
+const (
+	offerers = 64
+	// callsAtOnce bounds what the shop and its support ask of sendonce together, however many repeats are due.
+	callsAtOnce = 24
+	// The pause after a call that failed grows from the first to the longest.
+	firstPause, longestPause = 100 * time.Millisecond, 2 * time.Second
+)
 
 // order is a notice, and what the shop does with it.
 type order struct {
@@ -174,7 +181,8 @@ func (r *run) offerAgain(name string, s standing, random *rand.Rand) {
 
 // untilAcknowledged offers a notice through either door until it is created or repeated.
 func (r *run) untilAcknowledged(n notice.Notice, random *rand.Rand) enqueue.Status {
-	for giveUp := time.Now().Add(patience); ; time.Sleep(100 * time.Millisecond) {
+	for giveUp, pause := time.Now().Add(patience), time.Duration(0); ; time.Sleep(pause) {
+		pause = backoff.Next(pause, firstPause, longestPause)
 		door, through := "offer_tx", r.byTx
 		if random.IntN(2) == 0 {
 			door, through = "offer_http", r.byHTTP
@@ -193,6 +201,7 @@ func (r *run) untilAcknowledged(n notice.Notice, random *rand.Rand) enqueue.Stat
 }
 
 func (r *run) byTx(n notice.Notice, _ *rand.Rand) (enqueue.Status, error) {
+	defer r.takeTurn()()
 	ctx, cancel := context.WithTimeout(r.t.Context(), 5*time.Second)
 	defer cancel()
 	var result enqueue.Result
@@ -225,7 +234,13 @@ func (r *run) byHTTP(n notice.Notice, random *rand.Rand) (enqueue.Status, error)
 	}
 }
 
+func (r *run) takeTurn() (end func()) {
+	r.turns <- struct{}{}
+	return func() { <-r.turns }
+}
+
 func (r *run) call(method, path string, body []byte, random *rand.Rand) (status int, err error) {
+	defer r.takeTurn()()
 	request, err := http.NewRequest(method, r.replicas[random.IntN(len(r.replicas))].url+path, bytes.NewReader(body))
 	if err != nil {
 		return 0, err
