@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/sendonce/sendonce/internal/home"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 )
 
@@ -18,12 +19,28 @@ func (a *account) recheck(ctx context.Context, read *lifecycle.Entry) error {
 		return a.change(ctx, read, (*lifecycle.Entry).ScheduleRecheck)
 	}
 	found, err := a.search(ctx, read, false)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	// A message with the same words that was created much later is not this notice's.
-	case found.outcome == matched && (found.receipt.MatchedAt.IsZero() || read.DistanceTo(found.receipt.MatchedAt) < max(a.timing.Settle, time.Minute)):
-		return a.adopt(ctx, read, found.receipt)
+	}
+	if found.outcome == matched {
+		if own, err := a.isOwn(ctx, read, found.receipt.MatchedAt); err != nil {
+			return err
+		} else if own {
+			return a.adopt(ctx, read, found.receipt)
+		}
 	}
 	return a.change(ctx, read, (*lifecycle.Entry).ScheduleRecheck)
+}
+
+// isOwn reports whether an absent notice may take a message with its words that was created at that time. A match by key has no time.
+func (a *account) isOwn(ctx context.Context, read *lifecycle.Entry, createdAt time.Time) (bool, error) {
+	switch distance := read.DistanceTo(createdAt); {
+	case createdAt.IsZero() || distance < a.timing.Settle/2:
+		return true, nil
+	case distance >= max(a.timing.Settle, time.Minute):
+		return false, nil
+	}
+	// Its resend or a twin may have been posted as soon as it closed. If that post was forgotten, the message is theirs to find.
+	forgotten, err := home.Of(a.Ledger).MayHaveForgotten(ctx, createdAt)
+	return !forgotten && err == nil, err
 }

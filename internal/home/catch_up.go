@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/postgres"
 )
 
@@ -110,6 +111,13 @@ func (h Store) Release(ctx context.Context, try CatchUp, brands []string) error 
 		read AS (DELETE FROM sendonce.gap_reading WHERE EXISTS (SELECT FROM ended))
 		UPDATE sendonce.home SET alive_at = now() WHERE EXISTS (SELECT FROM ended)`, try.Until)
 	return h.pool.SendBatch(ctx, batch).Close()
+}
+
+// MayHaveForgotten reports whether that time, by another clock, may lie in a gap.
+func (h Store) MayHaveForgotten(ctx context.Context, at time.Time) (may bool, err error) {
+	err = h.pool.QueryRow(ctx, `SELECT halt <> '' OR EXISTS (SELECT FROM sendonce.gap g WHERE $1::timestamptz BETWEEN g.mark - $2::interval AND g.until + $2::interval)
+		FROM sendonce.standing`, at, lifecycle.ClockMargin).Scan(&may)
+	return may, err
 }
 
 // ForgetGaps drops the gaps in which no notice can have to look any more, given how long notices may arrive again.

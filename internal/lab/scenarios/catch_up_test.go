@@ -10,6 +10,7 @@ import (
 	"github.com/sendonce/sendonce/internal/home"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -67,4 +68,38 @@ func TestTheReadingOfAGapResumesFromItsStoredPage(t *testing.T) {
 	defer mu.Unlock()
 	require.NotEmpty(t, pages[3])
 	require.Equal(t, pages[3], pages[4], "the next process asked for the page that had hung")
+}
+
+func TestAnAbsentNoticeLeavesAForgottenTextToItsResend(t *testing.T) {
+	s := newForgetful(t, options{Env: noCallbacks})
+	s.Sim.Script(first.To, simulator.Vanish())
+	s.Start()
+	s.Offer(first)
+	s.Await(first.ID, notice.Unconfirmed)
+	s.sendControl(first.ID)
+	s.Await(first.ID, notice.NotSent)
+	s.Stop()
+	_, err := s.Ledger.ChangeChain(t.Context(), first.ID, func(chain *lifecycle.Chain, e *lifecycle.Entry) error {
+		_, err := chain.Resend(e, lifecycle.Correction{}, "", "operator")
+		return err
+	})
+	require.NoError(t, err)
+	before := s.snapshot()
+	s.Start()
+	s.AwaitSent(first.ID + "~2")
+	s.Stop()
+	s.rollBack(before)
+
+	// The resend's job is held back, so that the absent notice looks first.
+	s.Exec(`UPDATE sendonce.river_job SET state = 'scheduled', scheduled_at = now() + interval '1 hour' WHERE kind = 'send_notice' AND finalized_at IS NULL`)
+	rechecks := s.Get(first.ID).Entry.FollowUp.Done
+	s.Start()
+	s.Until("it has looked again", func() bool {
+		record := s.Get(first.ID)
+		return record.State != notice.NotSent || record.Entry.FollowUp.Done > rechecks
+	})
+	require.Equal(t, notice.Absent, s.Get(first.ID).Reason)
+	s.Exec(`UPDATE sendonce.river_job SET state = 'available', scheduled_at = now() WHERE kind = 'send_notice' AND state = 'scheduled'`)
+	require.Equal(t, s.AwaitSent(first.ID+"~2").MessageID, s.Sim.Texts(first.To)[0].ID)
+	s.requireTexts(first.To, 1)
 }
