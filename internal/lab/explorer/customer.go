@@ -2,7 +2,6 @@ package explorer
 
 import (
 	"slices"
-	"time"
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
@@ -69,17 +68,6 @@ func (w *world) uncount(id string) {
 	w.counts = slices.DeleteFunc(slices.Clone(w.counts), func(c count) bool { return c.id == id })
 }
 
-func (w *world) shopSteps() []step {
-	if !w.parcel || !w.withdrawnAt.IsZero() {
-		return nil
-	}
-	return []step{{"the shop withdraws the parcel", wishes, func(w *world) {
-		if w.withdrawnAt = w.now; w.mirror != nil {
-			w.mirror.withdraw()
-		}
-	}}}
-}
-
 // overtaken reports whether the parcel was withdrawn, or a later notice about it may have reached that phone. A person may overrule both.
 func (w *world) overtaken(r *row) bool {
 	withdrawn := !w.withdrawnAt.IsZero() && (!r.byHand || r.CreatedAt.Before(w.withdrawnAt))
@@ -98,6 +86,6 @@ func (w *world) judgeTurn(r *row) {
 func (w *world) judgeLimit(post message) {
 	handled := slices.ContainsFunc(w.rows, func(r row) bool { return r.byHand || r.Erased() })
 	w.require(!w.limited || handled || w.risked || !slices.ContainsFunc(w.messages, func(m message) bool {
-		return place(m.author) != place(post.author) && m.mail == post.mail && m.to == post.to && w.now.Sub(m.at) < 24*time.Hour
+		return place(m.author) != place(post.author) && m.mail == post.mail && m.to == post.to && w.now.Sub(m.at) < day
 	}), tooMany)
 }

@@ -20,6 +20,8 @@ var scenes = map[string]scene{
 	"twins":                {twins: true, autoResends: 1, allowed: machines, most: 1},
 	"a parcel":             {parcel: true, email: true, autoResends: 1, allowed: machines | wishes, most: 1},
 	"a limit":              {limited: true, autoResends: 1, allowed: machines, most: 1},
+	"a daily limit":        {daily: true, autoResends: 1, allowed: machines, most: 1},
+	"Shopify's tracking":   {shopify: true, autoResends: 1, allowed: machines | rollbacks, most: 1},
 	"corrections":          {email: true, allowed: operators | carriers, most: 2},
 	"opt-outs":             {allowed: wishes, most: 3},
 	"everybody":            {email: true, autoResends: 1, allowed: machines | operators | wishes, most: 2},
@@ -82,6 +84,10 @@ func TestEachGuardIsNeeded(t *testing.T) {
 		replacedStandsAside: {scene{parcel: true}, neverLost},
 		laterNotice:         {scene{parcel: true, autoResends: 1, allowed: carriers, most: 1}, staleNews},
 		withdrawal:          {scene{parcel: true, allowed: wishes, most: 1}, staleNews},
+		dailyLimit:          {scene{daily: true}, pastDailyLimit},
+		doubtCounts:         {scene{daily: true}, pastDailyLimit},
+		postFixesWords:      {scene{shopify: true}, falseSent},
+		alteredText:         {scene{shopify: true, allowed: rollbacks, most: 1}, falseNotSent},
 		mailInGap:           {scene{email: true, allowed: rollbacks | carriers, most: 2}, falseNotSent},
 	} {
 		t.Run(string(without), func(t *testing.T) {

@@ -35,6 +35,11 @@ const (
 	replacedStandsAside guard = "no text waits for one that gives way to it"
 	laterNotice         guard = "a later notice about a parcel replaces an earlier one"
 	withdrawal          guard = "a withdrawal cancels its parcel's notices"
+
+	dailyLimit     guard = "a post waits at the daily limit"
+	doubtCounts    guard = "a post in doubt counts towards the daily limit"
+	postFixesWords guard = "only a notice that has not been posted is corrected"
+	alteredText    guard = "a text in a gap that resembles a notice's leaves it in doubt"
 )
 
 func (w *world) has(g guard) bool { return w.without != g }

@@ -21,6 +21,7 @@ const (
 	onlyForward     = "a state moves backward"
 	noTextAfterStop = "a text begins after a STOP"
 	tooMany         = "a phone gets more than its limit"
+	pastDailyLimit  = "a brand sends more than its daily limit"
 	outOfOrder      = "a text passes an earlier one"
 	staleNews       = "a notice goes though its parcel's story has moved on"
 )
@@ -93,7 +94,9 @@ func (w *world) judge() {
 		}
 		for _, r := range w.rows {
 			if r.MessageID == messageID(i) {
-				w.require(r.ID == w.whose(i) && r.meant == m.content && (r.State == notice.Accepted || r.State == m.fate || m.fate == notice.Delivered), falseSent)
+				// A callback can bring the text of a correction that was forgotten.
+				worded := r.meant == m.content || w.shopify && w.rolledBack() && m.content == content{r.meant.to, trackedWords}
+				w.require(r.ID == w.whose(i) && worded && (r.State == notice.Accepted || r.State == m.fate || m.fate == notice.Delivered), falseSent)
 			}
 		}
 	}
@@ -116,6 +119,7 @@ func (w *world) judgeWords(chain *lifecycle.Chain) {
 	w.require(!says("was not sent, because you replied STOP") || slices.ContainsFunc(w.rows, func(r row) bool { return r.byReply }), "a reply is blamed that came later")
 	w.require(!says("was not sent") || slices.ContainsFunc(chain.Notices, func(e *lifecycle.Entry) bool { return e.State == notice.NotSent }), `"not sent" is said with no evidence`)
 	w.require(!says("we sent you a later message") || slices.ContainsFunc(w.messages, func(m message) bool { return place(m.author) > place(last.ID) }), "a later message is claimed that never went")
+	w.require(last.ResendOf != "" || last.Expired() || says("the most messages that we send in a day") == w.waitsForTheDay(last), "the daily limit is not named when, and only when, it holds a text")
 	overtaken := w.overtaken(w.row(last.ID))
 	w.require(!overtaken || !last.State.InDoubt() || !says("email you instead") && (w.keyed || !says("will send it again")), "a successor is promised that no rule will make")
 	w.require(told || about.meant == w.row(last.ID).meant, "an untold customer hears of another number or text")
@@ -130,7 +134,11 @@ func (w *world) judgeWords(chain *lifecycle.Chain) {
 func (w *world) tell(chain *lifecycle.Chain) explain.Answer {
 	read := ledger.Story{Suspended: chain.Suspended}
 	for _, e := range chain.Notices {
-		read.Records = append(read.Records, ledger.RecordOf(new(*e)))
+		record := ledger.RecordOf(new(*e))
+		if w.waitsForTheDay(e) {
+			record.Reason = notice.WaitDailyLimit
+		}
+		read.Records = append(read.Records, record)
 	}
 	contract := w.contract()
 	story, err := explain.New(read, installation.Rules{
@@ -143,9 +151,9 @@ func (w *world) tell(chain *lifecycle.Chain) explain.Answer {
 	return story.Tell(explain.Operator)
 }
 
-// atRest reports whether every notice has an outcome or an alarm. A mail in doubt and suspended resends each have one.
+// atRest reports whether every notice has an outcome or an alarm. A mail in doubt, a doubt that waits for a person and suspended resends each have one.
 func (w *world) atRest() bool {
 	return !slices.ContainsFunc(w.rows, func(r row) bool {
-		return !erasable(r.Entry) && (r.State != notice.Pending || r.AutoResend == 0 || !w.suspended)
+		return !erasable(r.Entry) && !r.awaitsPerson() && (r.State != notice.Pending || r.AutoResend == 0 || !w.suspended)
 	})
 }

@@ -109,6 +109,10 @@ func (w *world) screen(id string) {
 
 func (w *world) begin(i int) {
 	j := &w.jobs[i]
+	if j.read.State == notice.Pending && w.atDailyLimit() {
+		w.end(i)
+		return
+	}
 	w.attempts++
 	begin := func(e *lifecycle.Entry) (err error) {
 		contract := w.contract()
@@ -232,6 +236,7 @@ func (w *world) take(post message) int {
 	}
 	w.judgePost(post)
 	w.judgeLimit(post)
+	w.judgeDay()
 	post.at = w.now
 	w.messages = append(w.messages, post)
 	return len(w.messages) - 1
@@ -400,6 +405,10 @@ func (w *world) settleGap(read *lifecycle.Entry) {
 	switch found := w.find(read, append(read.LaterIDs(max(w.autoResends, 1)), read.ID)...); {
 	case read.Gap != nil && read.ByEmail():
 		w.change(read.ID, (*lifecycle.Entry).LoseInGap)
+	case read.Gap != nil && found.MessageID == "" && w.resembles(read):
+		w.change(read.ID, func(e *lifecycle.Entry) {
+			e.DoubtGap(read, lifecycle.Default, w.contract(), "a message may be its own")
+		})
 	case read.Gap == nil || found.MessageID == "":
 		w.change(read.ID, func(e *lifecycle.Entry) { e.ClearGap(read) })
 	case !w.twinInDoubt(read):

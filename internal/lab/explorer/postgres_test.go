@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/enqueue"
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
@@ -103,13 +104,17 @@ func mirrored(t *testing.T, pool *pgxpool.Pool, in scene) (*postgres, *world) {
 	in.allowed, in.most = machines|operators|wishes, pathLength
 	w := newWorld(in)
 	p := &postgres{T: t, ledger: ledger.New(pool, *w.timing)}
-	for _, table := range strings.Fields("notice open doubt outcome follow_up counted event incident opt_out_word") {
+	for _, table := range strings.Fields("notice open doubt outcome follow_up counted event incident opt_out_word total total_change") {
 		p.exec(`DELETE FROM sendonce.` + table)
 	}
 	p.setClock(w.now)
 	for _, r := range w.rows {
-		offered := ledger.RecordOf(r.Entry)
-		p.offer(notice.Notice{ID: r.ID, To: r.To, Text: r.Text, Email: r.Email, Parcel: r.Parcel, Priority: offered.Priority})
+		offered := notice.Notice{ID: r.ID, To: r.To, Text: r.Text, Email: r.Email, Parcel: r.Parcel, Priority: ledger.RecordOf(r.Entry).Priority}
+		if r.Template != "" {
+			offered.Text, offered.Template, offered.Data = "", r.Template, notice.Data(r.Data)
+		}
+		p.offer(offered)
+		p.change(r.ID, func(e *lifecycle.Entry) error { e.Render(r.Text); e.KeepText(); return nil }, nil)
 		p.exec(`UPDATE lab.entry SET fresh_from = $1, ready_at = $2 WHERE id = $3`, r.FreshFrom, r.ReadyAt, r.ID)
 	}
 	w.mirror = p
@@ -145,6 +150,12 @@ func (p *postgres) compare(w *world) {
 			}
 		}
 	}
+	if w.daily {
+		const limit = 100
+		left, err := installation.Of(p.ledger).Allow(p.Context(), installation.AllowanceRequest{Process: "only", Brand: lifecycle.Default, Limit: limit, Most: limit})
+		require.NoError(p, err)
+		require.Equal(p, w.sentToday(), limit-left, "messages in the last day, after:\n%s", path)
+	}
 	const ever = `'-infinity'::timestamptz`
 	var counted, twice int
 	require.NoError(p, p.ledger.Pool().QueryRow(p.Context(), `SELECT (SELECT coalesce(sum(count), 0) FROM (`+ledger.UntoldOpen+`) groups)
@@ -179,7 +190,7 @@ func TestPostgresAgreesWithTheModelAtEveryStep(t *testing.T) {
 	pool := clocked(t)
 	for seed := range *paths {
 		random := rand.New(rand.NewPCG(seed, 0))
-		p, w := mirrored(t, pool, scene{keyed: seed&1 != 0, email: seed&2 != 0, autoResends: int(seed >> 2 & 1), twins: seed%5 == 0, parcel: seed%5 == 1, limited: seed%5 == 2})
+		p, w := mirrored(t, pool, scene{keyed: seed&1 != 0, email: seed&2 != 0, autoResends: int(seed >> 2 & 1), twins: seed%5 == 0, parcel: seed%5 == 1, limited: seed%5 == 2, daily: seed%5 == 3, shopify: seed%3 == 0 && seed%5 != 0})
 		for len(p.path) < pathLength {
 			// What ends a story early is taken seldom.
 			steps := w.steps()

@@ -6,6 +6,7 @@
 //	machine.go   what the workers, the reconciler and the gateway can do next
 //	people.go    what the customer and an operator can do next
 //	customer.go  the limit and the order of one phone's texts, and their parcel
+//	shop.go      withdrawals, Shopify's corrections and the daily limit
 //	judge.go     what must hold of the phone, and of what is said about it
 //	guard.go     the guards, each of which a scene can leave out
 package explorer

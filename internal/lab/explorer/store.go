@@ -34,6 +34,10 @@ type row struct {
 	byReply bool
 }
 
+func (r row) awaitsPerson() bool {
+	return r.State == notice.Unconfirmed && r.Awaiting == lifecycle.AwaitOperator
+}
+
 // mirror is a real ledger that is given every write too. Each method holds the result against the stand-in's.
 type mirror interface {
 	setClock(now time.Time)

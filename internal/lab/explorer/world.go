@@ -24,13 +24,14 @@ const (
 
 // scene is the settings, and the bound of a search.
 type scene struct {
-	keyed, email bool
-	// Each of these adds a second notice: with the same words, later about the same parcel, or urgent and past a limit of one.
-	twins, parcel, limited bool
-	autoResends            int
-	allowed                troubles
-	most                   int32
-	without                guard
+	// With shopify, a template words the first notice, and its tracking comes at any time.
+	keyed, email, shopify bool
+	// Each of these adds a second notice: with the same words, later about the same parcel, or urgent and past a limit of one, the phone's or the brand's.
+	twins, parcel, limited, daily bool
+	autoResends                   int
+	allowed                       troubles
+	most                          int32
+	without                       guard
 }
 
 const (
@@ -114,7 +115,10 @@ func newWorld(in scene) *world {
 			e.Parcel, e.ReadyAt = "parcel", w.now.Add(time.Duration(i)*settle/2)
 		}
 		if i > 0 && !in.twins {
-			e.Text, e.Urgent = "Your order is at your door.", in.limited
+			e.Text, e.Urgent = "Your order is at your door.", in.limited || in.daily
+		}
+		if i == 0 && in.shopify {
+			e.Template, e.Data = "shipped", untracked
 		}
 		w.rows = append(w.rows, row{Entry: e, meant: content{e.To, e.Text}})
 	}
@@ -122,7 +126,7 @@ func newWorld(in scene) *world {
 }
 
 func (w *world) originals() []string {
-	if w.twins || w.parcel || w.limited {
+	if w.twins || w.parcel || w.limited || w.daily {
 		return []string{"a", "b"}
 	}
 	return []string{"a"}
@@ -208,7 +212,8 @@ func (w *world) identify(k identity) identity {
 			k = k.text(c.id).counts(int(c.Nth)).flags(w.now.Sub(c.At) < lifecycle.LimitWindow)
 		}
 		for _, r := range db.rows {
-			k = w.entry(k, r.Entry).text(r.meant.to, r.meant.text).flags(r.knowing, r.byHand, r.byHand && r.CreatedAt.After(db.withdrawnAt), r.byReply, r.LookedUp > 0)
+			k = w.entry(k, r.Entry).text(r.meant.to, r.meant.text).flags(r.knowing, r.byHand, r.byHand && r.CreatedAt.After(db.withdrawnAt), r.byReply, r.LookedUp > 0).
+				flags(r.awaitsPerson(), w.daily && w.countsToday(r.Entry), w.shopify && r.Attempts > 0)
 			for _, word := range w.words {
 				k = k.flags(r.Reason == notice.OptedOut && word.At.After(r.ClosedAt))
 			}
@@ -221,7 +226,7 @@ func (w *world) identify(k identity) identity {
 		k = k.text(string(word.Source)).flags(word.Stops)
 	}
 	for _, m := range slices.Concat(w.messages, w.late) {
-		k = k.text(m.author, m.to, m.text, string(m.fate)).flags(m.mail, m.dropped, m.keyVoid).counts(w.keyAge(m.at))
+		k = k.text(m.author, m.to, m.text, string(m.fate)).flags(m.mail, m.dropped, m.keyVoid, w.daily && w.now.Sub(m.at) < day).counts(w.keyAge(m.at))
 	}
 	for _, j := range w.jobs {
 		k = k.text(j.read.ID, j.receipt.MessageID, string(j.receipt.State)).counts(int(j.phase), len(j.read.Customer.Counted)).flags(j.attempt.Posts, j.stale)
