@@ -44,6 +44,7 @@ func TestOnce(t *testing.T) {
 				`template +sending +Worded as "Bonjour Zoé`, `template\S* +replied +"Merci`, `(?s)stop\S* +replied +"Stop please" opts the number out.*after-stop +not_sent`,
 				`after-stop .* 0 +not_sent/opted_out +nothing\n`, `landline .* not_sent/rejected, then accepted +1 email\n`,
 				`overtaken .* 0 +not_sent/replaced +nothing\n`, `later-news .* delivered +1 text\n`, `withdrawn .* 0 +not_sent/canceled +nothing\n`,
+				`flood .* 3 delivered.* 2 not_sent/too_many +3 texts\n`, `(?s)"created: shopify-1114".*"repeated: shopify-1114"`, `shopify-1114 .* delivered +1 text\n`,
 				`The report counts \d+ texts in \d+ segments for 0\.0\d+ USD`,
 			} {
 				require.Regexp(t, want, out.String())

@@ -88,9 +88,13 @@ func (s *stage) tellNews(ctx context.Context) error {
 
 	slices.SortStableFunc(lines, func(a, b line) int { return a.at.Compare(b.at) })
 	for _, l := range lines {
-		fmt.Fprintf(s.out, "%4.1fs  %-12s  %-18s  %s\n", l.at.Sub(s.began).Seconds(), l.who, l.state, l.words)
+		s.tell(l)
 	}
 	return nil
+}
+
+func (s *stage) tell(l line) {
+	fmt.Fprintf(s.out, "%4.1fs  %-12s  %-18s  %s\n", l.at.Sub(s.began).Seconds(), l.who, l.state, l.words)
 }
 
 // newEvents returns a line for each event that has not been told of. The records come oldest first.
@@ -126,6 +130,8 @@ func (s *stage) retell(record ledger.Record, before []lifecycle.Event, event lif
 		return fmt.Sprintf("Worded as %.47q", record.Text)
 	case event.Reason == notice.OptedOut && record.Attempts == 0:
 		return "The customer has opted out, so the gateway is not asked."
+	case event.Reason == notice.TooMany:
+		return "This phone has had that very text too often today."
 	case len(before) < 2:
 		return "" // The first two lines are the arrival and the first post.
 	}

@@ -56,7 +56,7 @@ func (s *stage) play(ctx context.Context, limit time.Duration) error {
 	if err := s.tellCost(now.bill); err != nil {
 		return err
 	}
-	verdict := "The ledger and the phones agree, and nobody was texted twice."
+	verdict := "The ledger and the phones agree, and no notice was sent twice."
 	if !s.onCall.wasPaged() {
 		verdict += " On-call was not woken."
 	}
@@ -104,7 +104,17 @@ func (s *stage) offer(ctx context.Context, afterStop bool) error {
 			if scene.id != failover.id {
 				s.sim.SetRefusal(scene.phone, scene.fault)
 			}
-			notices, s.offered[scene.id] = append(notices, scene.notice()), true
+			if s.offered[scene.id] = true; scene.fulfillment != 0 {
+				if err := s.fulfil(ctx, scene); err != nil {
+					return err
+				}
+				continue
+			}
+			for _, id := range scene.ids() {
+				n := scene.notice()
+				n.ID = id
+				notices = append(notices, n)
+			}
 			if scene.withdrawn {
 				notices = append(notices, notice.Notice{ID: scene.id + "-by", Parcel: scene.parcel, Withdraw: true})
 			}
@@ -120,11 +130,13 @@ func (s *stage) read(ctx context.Context) ([][]ledger.Record, error) {
 		if !s.offered[scene.id] {
 			continue
 		}
-		story, err := s.service.Ledger().Story(ctx, scene.id)
-		if err != nil {
-			return nil, err
+		for _, id := range scene.ids() {
+			story, err := s.service.Ledger().Story(ctx, id)
+			if err != nil {
+				return nil, err
+			}
+			chains[i] = append(chains[i], story.Records...)
 		}
-		chains[i] = story.Records
 	}
 	return chains, nil
 }

@@ -22,6 +22,10 @@ type scene struct {
 	// Scenes with one parcel tell one story. With withdrawn, its withdrawal is offered in the same commit.
 	parcel    string
 	withdrawn bool
+	// A scene with a fulfillment is not offered: Shopify's webhooks make it, and its update comes before its creation.
+	fulfillment uint64
+	// copies is how many more ids the shop offers it under.
+	copies int
 	// stoppedAs is the reason for which the notice must never be posted.
 	stoppedAs notice.Reason
 }
@@ -35,6 +39,8 @@ var failover = scene{
 const (
 	codeSenderUnusable = 21606
 	codeNotMobile      = 21614
+
+	trackingNumber = "1Z999"
 )
 
 // Callbacks are dropped too, or they would end these doubts before there was anything to show.
@@ -73,6 +79,8 @@ var customerScenes = []scene{
 	{id: "overtaken", phone: "+12025550131", text: shipped(1111), story: "later news of its parcel came", parcel: "1111", stoppedAs: notice.Replaced},
 	{id: "later-news", phone: "+12025550131", text: "Your order 1111 has arrived.", story: "that later news", parcel: "1111"},
 	{id: "withdrawn", phone: "+12025550132", text: shipped(1112), story: "the shipment was canceled", parcel: "1112", withdrawn: true, stoppedAs: notice.Canceled},
+	{id: "flood", phone: "+12025550133", text: shipped(1113), story: "a bug offers it under 5 ids", copies: 4},
+	{id: "shopify-1114", phone: "+12025550134", text: shipped(1114) + " Track " + trackingNumber, story: "Shopify's webhooks, reversed", fulfillment: 1114},
 }
 
 func shipped(order int) string { return fmt.Sprintf("Your order %d has shipped.", order) }
@@ -82,6 +90,15 @@ func scenesOn(protocol simulator.Protocol) []scene {
 		return slices.Concat(faultScenes, []scene{failover}, customerScenes)
 	}
 	return slices.Concat(faultScenes, customerScenes)
+}
+
+// ids names each notice that the scene offers with its text.
+func (s scene) ids() []string {
+	ids := []string{s.id}
+	for n := range s.copies {
+		ids = append(ids, fmt.Sprint(s.id, "-", n+2))
+	}
+	return ids
 }
 
 func (s scene) notice() notice.Notice {

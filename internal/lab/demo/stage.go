@@ -93,7 +93,7 @@ func (s *stage) start(ctx context.Context) error {
 	if s.settings, err = config.Load([]string{
 		"DATABASE_URL=" + postgres.URL(), "SENDONCE_PUBLIC_URL=http://" + own.Addr().String(),
 		"SENDONCE_ADMIN_PASSWORD=" + secret(), "SENDONCE_SUPPORT_PASSWORD=" + secret(),
-		"SENDONCE_API_TOKEN=" + secret(), "SENDONCE_GATEWAY=" + string(s.protocol),
+		"SENDONCE_API_TOKEN=" + secret(), "SHOPIFY_WEBHOOK_SECRET=" + secret(), "SENDONCE_GATEWAY=" + string(s.protocol),
 		"TWILIO_BASE_URL=" + world, "TWILIO_FROM=" + simulator.From,
 		"TWILIO_ACCOUNT_SID=" + simulator.AccountSID, "TWILIO_AUTH_TOKEN=" + simulator.AuthToken,
 		"BIRD_BASE_URL=" + world, "BIRD_FROM=" + simulator.BirdFrom, "BIRD_API_KEY=" + simulator.BirdKey,

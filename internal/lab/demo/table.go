@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -24,18 +25,36 @@ func (s *stage) table(chains [][]ledger.Record) (err error) {
 		for _, record := range chains[i] {
 			outcomes = append(outcomes, outcome(record.State, record.Reason))
 		}
-		answer := strings.Join(outcomes, ", then ")
+		answer, fits := strings.Join(outcomes, ", then "), got.fits(chains[i])
+		if scene.copies > 0 {
+			answer, fits = tally(outcomes), got.fitsEach(chains[i])
+		}
 		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\n", scene.id, scene.story, got.posts, answer, got)
 		switch {
-		case !got.fits(chains[i]):
+		case !fits:
 			err = errors.Join(err, fmt.Errorf("the ledger and the phone disagree: %s is %s, and the phone got %s", scene.id, answer, got))
 		case scene.stoppedAs != "" && got.posts > 0:
 			err = errors.Join(err, fmt.Errorf("%s was posted, and should have ended %s", scene.id, scene.stoppedAs))
+		case scene.copies > 0 && len(got.texts) > s.settings.SameTextLimit:
+			err = errors.Join(err, fmt.Errorf("%s reached the phone more often than its limit allows", scene.id))
 		case slices.ContainsFunc(got.texts, func(text simulator.Message) bool { return text.Body != scene.text }):
 			err = errors.Join(err, fmt.Errorf("%s reached the phone in other words", scene.id))
 		}
 	}
 	return errors.Join(err, table.Flush())
+}
+
+// tally counts each outcome, as in "3 delivered, 2 not_sent/too_many".
+func tally(outcomes []string) string {
+	counts := map[string]int{}
+	for _, outcome := range outcomes {
+		counts[outcome]++
+	}
+	var parts []string
+	for _, outcome := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprint(counts[outcome], " ", outcome))
+	}
+	return strings.Join(parts, ", ")
 }
 
 // receipts is what the world saw of one scene.
@@ -91,6 +110,18 @@ func (r receipts) fits(chain []ledger.Record) bool {
 		mails = append(mails, simulator.Message{ID: mail.MessageID})
 	}
 	return len(r.texts) == 0 && agree(last, mails)
+}
+
+// fitsEach is for several offers of one text. Each text must be that of one of their notices.
+func (r receipts) fitsEach(records []ledger.Record) bool {
+	owned := 0
+	for _, record := range records {
+		own := slices.DeleteFunc(slices.Clone(r.texts), func(text simulator.Message) bool { return text.ID != record.MessageID })
+		if owned += len(own); !agree(record, own) {
+			return false
+		}
+	}
+	return owned == len(r.texts)
 }
 
 func agree(record ledger.Record, texts []simulator.Message) bool {
