@@ -8,10 +8,11 @@ import (
 )
 
 const (
-	// endDigits is how many of its last digits every spelling of a phone shares.
-	endDigits = 4
-	// fewOpen bounds the read, which past that many would rule out too few numbers to pay.
-	fewOpen = 5000
+	// endDigits is how many of its last digits every spelling of a phone shares, unless the number is shorter than shortestEnded.
+	endDigits     = 6
+	shortestEnded = len("+123") + endDigits
+	// fewOpen bounds the read, which past that many costs more than it saves.
+	fewOpen = 30_000
 )
 
 // mayHaveOpenText leaves out numbers that no open text can be for. Working out a number's spellings is the slowest
@@ -25,7 +26,10 @@ func (c *change) mayHaveOpenText(ctx context.Context, numbers []string) ([]strin
 	}
 	slices.Sort(ends)
 	return slices.DeleteFunc(numbers, func(number string) bool {
-		_, found := slices.BinarySearch(ends, number[max(len(number)-endDigits, 0):])
+		if len(number) < shortestEnded {
+			return false
+		}
+		_, found := slices.BinarySearch(ends, number[len(number)-endDigits:])
 		return !found
 	}), nil
 }
