@@ -75,6 +75,9 @@ func money(amount decimal.Decimal) string {
 	return amount.String()
 }
 
+// Figures gives a template the spending alone, of a day or of a brand.
+func (s spending) Figures() spending { return s }
+
 type costDay struct {
 	Day time.Time
 	spending

@@ -19,6 +19,7 @@ import (
 var formats = template.FuncMap{
 	"ago":         func(t time.Time) string { return ago(time.Since(t)) },
 	"clock":       func(t time.Time) string { return t.UTC().Format(clockTime) },
+	"badgeOf":     func(state notice.State, reason notice.Reason) badge { return badge{state, reason} },
 	"capital":     capital,
 	"date":        date,
 	"field":       field,
@@ -46,6 +47,12 @@ var formats = template.FuncMap{
 	"states":      notice.States,
 }
 
+// badge is what the template "state" shows.
+type badge struct {
+	State  notice.State
+	Reason notice.Reason
+}
+
 const clockTime = "2 Jan 2006, 15:04:05"
 
 // plainWords rewords a history or a detail. Those are stored, and must read back the same at the other doors.
@@ -53,8 +60,8 @@ var plainWords = strings.NewReplacer(
 	": posting.", ": sending.", "be posted", "be tried", "was posted", "was tried", "earlier post", "earlier try", "forgotten a post", "forgotten a try", "its post ", "our request ",
 )
 
-func occurred(at notice.Time) time.Time {
-	t, _ := at.Instant() // The doors have checked it.
+func occurred(at string) time.Time {
+	t, _ := notice.Time(at).Instant() // The doors have checked it.
 	return t
 }
 

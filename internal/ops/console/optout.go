@@ -76,16 +76,18 @@ func (c *console) readTarget(r *http.Request) (t optOutTarget, err error) {
 	return t, err
 }
 
+type optOutPage struct {
+	frame
+	Target optOutTarget
+}
+
 func (c *console) askOptOut(name, title string) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		target, err := c.readTarget(r)
 		if err != nil {
 			return err
 		}
-		return render(w, http.StatusOK, name, struct {
-			frame
-			Target optOutTarget
-		}{frameFor(w, r, title, ""), target})
+		return render(w, http.StatusOK, name, optOutPage{frameFor(w, r, title, ""), target})
 	}
 }
 

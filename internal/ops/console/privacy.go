@@ -88,15 +88,17 @@ func (c *console) exportCustomer(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
+type forgetPage struct {
+	frame
+	Stored storedCustomer
+}
+
 func (c *console) askForget(w http.ResponseWriter, r *http.Request) error {
 	stored, err := c.readStored(r, nil)
 	if err != nil {
 		return err
 	}
-	return render(w, http.StatusOK, "forget", struct {
-		frame
-		Stored storedCustomer
-	}{frameFor(w, r, "Erase the customer", ""), stored})
+	return render(w, http.StatusOK, "forget", forgetPage{frameFor(w, r, "Erase the customer", ""), stored})
 }
 
 func (c *console) forget(w http.ResponseWriter, r *http.Request) error {

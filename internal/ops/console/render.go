@@ -15,7 +15,11 @@ import (
 //go:embed pages
 var pageFiles embed.FS
 
-var templates = template.Must(template.New("").Funcs(formats).ParseFS(pageFiles, "pages/*.html"))
+var templates = parsePages()
+
+func parsePages() *template.Template {
+	return template.Must(template.New("").Funcs(formats).ParseFS(pageFiles, "pages/*.html"))
+}
 
 // frame is what every page has around its content.
 type frame struct {
@@ -85,6 +89,11 @@ var (
 	}
 )
 
+type problemPage struct {
+	frame
+	Advice string
+}
+
 // outboxFailure keeps the outbox's errors apart from the ledger's.
 type outboxFailure struct{ error }
 
@@ -107,10 +116,7 @@ func (c *console) fail(w http.ResponseWriter, r *http.Request, err error) {
 			p.title = "The outbox could not be read"
 		}
 	}
-	page := struct {
-		frame
-		Advice string
-	}{frameFor(w, r, p.title, ""), p.advice}
+	page := problemPage{frameFor(w, r, p.title, ""), p.advice}
 	if render(w, p.status, "problem", page) != nil {
 		http.Error(w, p.title, p.status)
 	}

@@ -42,13 +42,15 @@ func linkToManual(node ast.Node, entering bool) (ast.WalkStatus, error) {
 	return ast.WalkContinue, nil
 }
 
+type runbookPage struct {
+	frame
+	HTML template.HTML
+}
+
 func (c *console) runbook(w http.ResponseWriter, r *http.Request) error {
 	html, err := runbookHTML()
 	if err != nil {
 		return err
 	}
-	return render(w, http.StatusOK, "runbook", struct {
-		frame
-		HTML template.HTML
-	}{frameFor(w, r, "Runbook", "runbook"), html})
+	return render(w, http.StatusOK, "runbook", runbookPage{frameFor(w, r, "Runbook", "runbook"), html})
 }

@@ -202,7 +202,7 @@ func readings(query string) []string {
 func (c *console) knownNumbers(ctx context.Context, numbers []string) ([]string, error) {
 	numberOf := map[string]string{}
 	for _, number := range numbers {
-		for _, form := range phones.Forms(number) {
+		for _, form := range phones.Spellings(number) {
 			if numberOf[form] != form {
 				numberOf[form] = number
 			}

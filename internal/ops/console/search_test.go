@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -172,4 +173,17 @@ func TestAnOrderIsFoundAsPeopleSayIt(t *testing.T) {
 	skipped.says(t, http.StatusOK, "Order #1050 Skipped for no usable contact. Nobody was told")
 	require.NotContains(t, skipped.text, "Nothing found")
 	require.Equal(t, []string{"c"}, support.search("1042").listed(), "one parcel's notice does not hide that another was skipped")
+}
+
+func TestANumberIsFoundUnderItsOtherSpelling(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.Start(t, servicetest.Options{NoWork: true})
+	shipped := notice.At(time.Now())
+	shop.Offer(notice.Notice{ID: "a", To: "+5491155550142", Text: "Hola.", OccurredAt: shipped}, notice.Notice{ID: "b", To: "+551187654321", Text: "Oi."})
+	support := asSupport(t, shop)
+	for query, id := range map[string]string{"+54 11 5555-0142": "a", "11 5555-0142": "a", "+54 9 11 5555-0142": "a", "+55 11 98765-4321": "b"} {
+		found := support.search(query)
+		found.says(t, http.StatusOK)
+		require.Equal(t, "/notices/"+id, found.path, query)
+	}
 }

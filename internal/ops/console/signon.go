@@ -112,10 +112,12 @@ func (e entrance) refuse(w http.ResponseWriter, err error, next string, askPassw
 	e.show(w, http.StatusUnauthorized, next, "Sign in", "You are not signed in, or your session has ended. Nothing was changed.")
 }
 
+type signInPage struct{ Title, Advice, SignOn, Password string }
+
 func (e entrance) show(w http.ResponseWriter, status int, next, title, advice string) {
 	query := url.Values{"next": {ownAddress(next)}}
 	// The link is whole, because the cookie must be set at the address to which the provider returns.
-	page := struct{ Title, Advice, SignOn, Password string }{title, advice, e.signOn.ConsoleURL + address("/sign-on", query), ""}
+	page := signInPage{title, advice, e.signOn.ConsoleURL + address("/sign-on", query), ""}
 	if !e.users.Off() {
 		page.Password = address("/sign-in", query)
 	}
