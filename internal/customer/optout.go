@@ -2,6 +2,7 @@ package customer
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -59,6 +60,15 @@ func (s Store) OptedOutAmong(ctx context.Context, numbers []string) (found []str
 	return found, nil
 }
 
+// historiesSQL selects each history, and how many phones have it. Most have one stop and nothing else. Such stops are
+// judged alike if they have the same brands and senders, and the same brands inherit them.
+const historiesSQL = `WITH several AS (SELECT digest FROM sendonce.opt_out_word GROUP BY digest HAVING count(*) > 1)
+	SELECT json_agg(w ORDER BY seq), 1 FROM sendonce.opt_out_word w JOIN several USING (digest) GROUP BY digest
+	UNION ALL
+	SELECT json_build_array(json_build_object('stops', true, 'seq', min(seq), 'brands', brands, 'senders', senders)), count(*)
+	FROM sendonce.opt_out_word w WHERE stops AND NOT EXISTS (SELECT FROM several WHERE digest = w.digest)
+	GROUP BY brands, senders, width_bucket(seq - 1, $1::bigint[])`
+
 // OptOutCounts returns how many numbers each brand may not text. It reads every opt-out.
 func (s Store) OptOutCounts(ctx context.Context) (map[string]int64, error) {
 	var history optout.History
@@ -70,12 +80,18 @@ func (s Store) OptOutCounts(ctx context.Context) (map[string]int64, error) {
 	if err != nil {
 		return nil, err
 	}
+	inheritedUpTo := []int64{0}
+	for _, use := range history.Uses {
+		inheritedUpTo = slices.AppendSeq(inheritedUpTo, maps.Values(use.Inherits))
+	}
+	slices.Sort(inheritedUpTo)
 	counts := map[string]int64{}
-	rows, _ := s.pool.Query(ctx, `SELECT json_agg(w ORDER BY seq) FROM sendonce.opt_out_word w GROUP BY digest`)
-	_, err = pgx.ForEachRow(rows, []any{&history.Words}, func() error {
+	var phones int64
+	rows, _ := s.pool.Query(ctx, historiesSQL, inheritedUpTo)
+	_, err = pgx.ForEachRow(rows, []any{&history.Words, &phones}, func() error {
 		for _, brand := range brands {
 			if len(history.Stops(brand)) > 0 {
-				counts[brand]++
+				counts[brand] += phones
 			}
 		}
 		history.Words = nil

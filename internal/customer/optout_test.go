@@ -349,3 +349,28 @@ func TestAFailedReadOfRepliesIsTriedAgainSooner(t *testing.T) {
 		require.Equal(t, failing, claimed)
 	}
 }
+
+func TestOptOutsAreCountedForEachBrandThatTheyHoldFor(t *testing.T) {
+	b, ctx := newStore(t), t.Context()
+	use := func(brand string) optout.Use {
+		return optout.Use{Brand: brand, Route: brand, Sender: optout.Sender{Gateway: "unkeyed", Account: "a", From: brand}}
+	}
+	stop := func(number string, brands ...string) {
+		_, err := b.AddOptOut(ctx, number, "support", brands...)
+		require.NoError(t, err)
+	}
+	require.NoError(t, b.Remember(ctx, optout.Uses{use("acme")}, true))
+	stop("+12025550143", "acme")
+	stop("+12025550144", "acme")
+	require.NoError(t, b.Remember(ctx, optout.Uses{use("apex")}, true))
+	require.NoError(t, b.Remember(ctx, optout.Uses{use("apex"), use("acme")}, true))
+	stop("+12025550145", "acme")
+	stop("+12025550146")
+	stop("+12025550147", "acme")
+	stop("+12025550147", "acme")
+
+	counts, err := b.OptOutCounts(ctx)
+	require.NoError(t, err)
+	require.EqualValues(t, 5, counts["acme"])
+	require.EqualValues(t, 3, counts["apex"], "it inherits only those from before the rename")
+}
