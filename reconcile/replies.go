@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"go.uber.org/zap"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/customer"
@@ -22,6 +23,8 @@ const (
 	replyIntervals = 4
 	// replyPages bounds a pass's requests for one sender. The next pass goes on from there.
 	replyPages = 5
+	// sendersAtOnce leaves most of the pool's connections to others, as each reader may wait for the opt-outs' lock.
+	sendersAtOnce = 4
 	// Each read goes back over the end of the last, for a log that lists late and a clock that differs from ours.
 	// It always covers replyOverlap, and as much of replyReach as its first page holds.
 	replyOverlap = 5 * time.Minute
@@ -48,11 +51,13 @@ func (a *account) readReplies(ctx context.Context, until time.Time) error {
 // readRepliesTo reads all the replies up to that time of Postgres's.
 func (a *account) readRepliesTo(ctx context.Context, moment time.Time) error {
 	logs, err := a.replyLogs(ctx)
+	// Sending waits for this, and one sender's failure must not keep another's STOPs unread.
+	var reads errgroup.Group
+	reads.SetLimit(sendersAtOnce)
 	for _, log := range logs {
-		// One sender's failure does not keep the others unread, as they may hold a STOP.
-		err = cmp.Or(err, log.readTo(ctx, moment))
+		reads.Go(func() error { return log.readTo(ctx, moment) })
 	}
-	return err
+	return cmp.Or(err, reads.Wait())
 }
 
 // hearFirst has a STOP that was sent while this process was down come before its first post.
