@@ -20,6 +20,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/mailbox/mailtest"
 	"github.com/sendonce/sendonce/internal/lab/privatepg"
@@ -211,10 +212,11 @@ func (r *run) storm(notices int) {
 	r.lingering.Wait()
 }
 
-// calm waits until nothing is open, but for the mails that stay in doubt for good. The canary is the control for the last doubts.
+// calm waits until nothing is open, but for the mails that stay in doubt for good and the texts past the daily limit. The canary is the control for the last doubts.
 func (r *run) calm() {
 	r.await("the ledger is drained", func() (open int) {
-		if r.pool.QueryRow(r.t.Context(), `SELECT count(*) FROM sendonce.open WHERE state <> 'unconfirmed' OR channel = 'sms'`).Scan(&open) != nil {
+		if r.pool.QueryRow(r.t.Context(), `SELECT count(*) + (SELECT count(*) FROM sendonce.allowance WHERE until > now()) FROM sendonce.open
+			WHERE (state <> 'unconfirmed' OR channel = 'sms') AND NOT (state = 'pending' AND ready_at <= now() AND brand = ANY(`+installation.AtDailyLimit+`))`).Scan(&open) != nil {
 			return 1 << 30 // The pool still holds connections from before the last crash.
 		}
 		return open

@@ -52,6 +52,8 @@ func (r *run) faults(span time.Duration) []fault {
 		{5 * time.Second, r.flood},
 		{2 * time.Second, r.tellParcel},
 		{2 * time.Second, r.withdraw},
+		{time.Second, r.fulfil},
+		{4 * time.Second, r.overrun},
 		{15 * time.Second, r.mailOutage},
 		{100 * time.Millisecond, func(ctx context.Context, random *rand.Rand) { r.meddle(ctx, random, jobs) }},
 	}
@@ -73,6 +75,8 @@ func (r *run) freeze(ctx context.Context, random *rand.Rand) {
 	victim, length := r.replicas[random.IntN(len(r.replicas))], between(random, attemptTimeout/2, longestFreeze)
 	if process := victim.serving.Load(); process != nil && process.Signal(syscall.SIGSTOP) == nil {
 		r.count("sigstop")
+		victim.frozen.Store(true)
+		defer victim.frozen.Store(false)
 		sleep(ctx, length)
 		_ = process.Signal(syscall.SIGCONT) // It may have been killed meanwhile.
 	}
@@ -146,7 +150,7 @@ func (r *run) unfired() []string {
 	return slices.DeleteFunc(append(names,
 		"sigkill", "sigstop", "postgres_crash", "outage", "job_retried", "job_deleted", "live_job_retried", "live_job_deleted",
 		"offer_http", "offer_tx", "offer_unanswered", "offer_twice", "offer_old", "flood", "story", "withdrawn", "upset_in_catch_up", "twin", "cancel",
-		"template", landline.Name, "stop_by_log", "mail_outage",
+		"shopify_update_created", "template", landline.Name, "stop_by_log", "mail_outage",
 		"sender_changed", "brand_renamed", "old_name_back", "stop_to_retired", "opt_out_of_brand", "opt_out_of_all", "order_under_new_name",
 	), func(name string) bool { return counts[name] > 0 })
 }

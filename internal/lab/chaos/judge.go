@@ -29,6 +29,8 @@ import (
 // Offer is a notice that sendonce acknowledged. Its Text is what the customer must read, also where a template worded it.
 type Offer struct {
 	notice.Notice
+	// Uncorrected is the text before an update from Shopify, unless sendonce said that the update came in time.
+	Uncorrected string
 	// Canceled is set if the shop asked for a cancel, whatever the answer.
 	Canceled bool
 	// Forgotten is set if a repeat after the acknowledgement was taken as new.
@@ -150,6 +152,7 @@ func Judge(e Evidence) Verdict {
 	for _, all := range phones {
 		v.judgePhone(e, all)
 	}
+	v.judgeDay(e)
 	for id := range in.texts {
 		v.False = append(v.False, Finding{id, "a text went out that is no acknowledged notice's"})
 	}
@@ -188,6 +191,7 @@ func (v *Verdict) follow(e Evidence, offer Offer, in inboxes) recipient {
 			if len(mails) == 0 && len(c.forgottenMails) == 0 && answer.Attempts == 0 {
 				v.Remains.MailsHeldBack++
 			}
+		case waitsAtLimit(answer) && len(texts) == 0:
 		case !answer.State.Closed():
 			v.Lost = append(v.Lost, Finding{id, "it is still " + string(answer.State)})
 		case byMail:

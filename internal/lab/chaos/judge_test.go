@@ -65,6 +65,23 @@ func TestJudgeAfterARollback(t *testing.T) {
 	}
 }
 
+func TestJudgeOfADailyLimit(t *testing.T) {
+	t.Parallel()
+	for sent, findings := range map[int]int{dailyLimit - 1: 1, dailyLimit: 0, dailyLimit + 1: 0, dailyLimit + 2: 1} {
+		e := Evidence{
+			Offers:  []Offer{{Notice: notice.Notice{ID: "waits"}}},
+			Answers: map[string]ledger.Record{"waits": {ID: "waits", Brand: cappedBrand, State: notice.Pending, Reason: notice.WaitDailyLimit}},
+		}
+		for n := range sent {
+			id, to := fmt.Sprint("n", n), fmt.Sprint("+120255501", 10+n)
+			e.Offers = append(e.Offers, Offer{Notice: notice.Notice{ID: id, To: to}})
+			e.Answers[id] = ledger.Record{ID: id, State: notice.Accepted, MessageID: id}
+			e.Messages = append(e.Messages, simulator.Message{ID: id, To: to, From: cappedSender, Key: gateway.Key(id)})
+		}
+		require.Len(t, Judge(e).Findings(), findings, "%d sent", sent)
+	}
+}
+
 func TestJudgeOfOnePhone(t *testing.T) {
 	t.Parallel()
 	const to = "+12025550142"

@@ -40,6 +40,15 @@ func (r *run) flood(_ context.Context, random *rand.Rand) {
 	}
 }
 
+// overrun offers a brand three times its daily limit, in bursts that the replicas share.
+func (r *run) overrun(_ context.Context, random *rand.Rand) {
+	for range min(dailyLimit*3/4, 3*dailyLimit-r.counts()[cappedBrand]) {
+		o := order{Notice: r.apart(cappedBrand)}
+		o.Brand = cappedBrand
+		r.offerWithin(time.Second/4, o, random)
+	}
+}
+
 // tellParcel offers three notices about one parcel, which arrive in any order.
 func (r *run) tellParcel(_ context.Context, random *rand.Rand) {
 	parcel, span := r.apart("story"), between(random, time.Millisecond, 2*settle)

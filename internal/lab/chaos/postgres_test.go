@@ -22,7 +22,7 @@ type rollback struct {
 // Each upset holds sending for ten seconds or more, so on a fixed beat nothing would ever go.
 func (r *run) upsetPostgres(ctx context.Context, random *rand.Rand) {
 	first, earlier := r.counts()["postgres_crash"] == 0, len(r.rollbacks)
-	if r.offered.Load() && !first && r.rollbacksLeft() == 0 {
+	if (r.offered.Load() || r.rollbacksDue > 0) && !first && r.rollbacksLeft() == 0 {
 		return
 	}
 	upset := r.crashPostgres

@@ -36,6 +36,16 @@ type replica struct {
 	url, logPath string
 	// serving is nil until the present process answers.
 	serving atomic.Pointer[process]
+	frozen  atomic.Bool
+}
+
+// anyReplica seldom picks one that is frozen, as a load balancer soon notices. Otherwise every call would end up waiting for it.
+func (r *run) anyReplica(random *rand.Rand) *replica {
+	for {
+		if p := r.replicas[random.IntN(len(r.replicas))]; !p.frozen.Load() || random.IntN(50) == 0 {
+			return p
+		}
+	}
 }
 
 // process is one life of a replica.
@@ -47,14 +57,16 @@ type process struct {
 }
 
 func (r *run) startReplicas(binary string) {
-	templates := r.t.TempDir()
-	require.NoError(r.t, os.WriteFile(filepath.Join(templates, "shipped.liquid"), []byte("Your order {{ order }} has shipped.\n"), 0o600))
+	folder := r.t.TempDir()
+	for name, text := range templates {
+		require.NoError(r.t, os.WriteFile(filepath.Join(folder, name+".liquid"), []byte(text+"\n"), 0o600))
+	}
 	// Nothing is inherited, so no real gateway, database or pager can be reached.
 	environ := []string{
 		"DATABASE_URL=" + r.postgres.URL(), "SENDONCE_API_TOKEN=" + apiToken,
 		"SENDONCE_ATTEMPT_TIMEOUT=" + attemptTimeout.String(), "SENDONCE_SETTLE=" + settle.String(), "SENDONCE_RECONCILE_EVERY=1s",
 		fmt.Sprint("SENDONCE_AUTO_RESENDS=", r.autoResends), "SENDONCE_CANARY_TO=+18005550199",
-		"SENDONCE_TEMPLATES=" + templates, "SENDONCE_SMTP_URL=" + r.mailbox.URL(), "SENDONCE_EMAIL_FROM=" + mailbox.From,
+		"SENDONCE_TEMPLATES=" + folder, "SENDONCE_SMTP_URL=" + r.mailbox.URL(), "SENDONCE_EMAIL_FROM=" + mailbox.From,
 	}
 	first := settings{names: []string{names.Default}}
 	if r.spare {

@@ -57,25 +57,26 @@ func (r *run) publish(s settings) *settings {
 	}
 	if brands[0] == names.Default {
 		brands, s.environ = brands[1:], []string{
-			"SENDONCE_GATEWAY=" + string(r.protocol),
+			"SENDONCE_GATEWAY=" + string(r.protocol), "SHOPIFY_WEBHOOK_SECRET=" + shopifySecret,
 			"TWILIO_ACCOUNT_SID=" + simulator.AccountSID, "TWILIO_AUTH_TOKEN=" + simulator.AuthToken, "TWILIO_BASE_URL=" + r.simURL, "TWILIO_FROM=" + senders[0].number,
 			"BIRD_API_KEY=" + simulator.BirdKey, "BIRD_BASE_URL=" + r.simURL, "BIRD_FROM=" + senders[0].number,
 		}
 	}
-	if len(brands) > 0 {
-		account, routes, yaml := servicetest.Account{URL: r.simURL}, []string{"main", "spare"}[:len(senders)], "routes:\n"
-		keys := map[simulator.Protocol]func(string) string{simulator.Twilio: account.Twilio, simulator.Bird: account.Bird}
-		for i, from := range senders {
+	account, routes := servicetest.Account{URL: r.simURL}, []string{"main", "spare"}[:len(senders)]
+	keys := map[simulator.Protocol]func(string) string{simulator.Twilio: account.Twilio, simulator.Bird: account.Bird}
+	yaml := fmt.Sprintf("routes:\n  %s: {%s}\n", cappedBrand, keys[r.protocol](cappedSender))
+	for i, from := range senders {
+		if len(brands) > 0 {
 			yaml += fmt.Sprintf("  %s: {%s}\n", routes[i], keys[from.protocol](from.number))
 		}
-		yaml += "brands:\n"
-		for _, brand := range brands {
-			yaml += fmt.Sprintf("  %s: {routes: [%s]}\n", brand, strings.Join(routes, ", "))
-		}
-		file := filepath.Join(r.t.TempDir(), "sendonce.yml")
-		assert.NoError(r.t, os.WriteFile(file, []byte(yaml), 0o600))
-		s.environ = append(s.environ, "SENDONCE_CONFIG="+file)
 	}
+	yaml += fmt.Sprintf("brands:\n  %s: {routes: [%[1]s], daily_limit: %d}\n", cappedBrand, dailyLimit)
+	for _, brand := range brands {
+		yaml += fmt.Sprintf("  %s: {routes: [%s], shopify_secret: %s}\n", brand, strings.Join(routes, ", "), shopifySecret)
+	}
+	file := filepath.Join(r.t.TempDir(), "sendonce.yml")
+	assert.NoError(r.t, os.WriteFile(file, []byte(yaml), 0o600))
+	s.environ = append(s.environ, "SENDONCE_CONFIG="+file)
 	r.published.Store(&s)
 	return &s
 }

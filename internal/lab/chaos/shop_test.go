@@ -71,7 +71,7 @@ func (r *run) offerAll(notices int, span time.Duration) {
 			o.Email = address(o.ID)
 		}
 		if random.IntN(3) == 0 {
-			o.data = fmt.Sprintf(`{"order": %d}`, n)
+			o.data = fmt.Sprintf(`{"order": %d, "tracking_number": ""}`, n)
 		}
 		switch kind := random.IntN(100); {
 		case kind < 3 && previous.To != "":
@@ -241,7 +241,7 @@ func (r *run) takeTurn() (end func()) {
 
 func (r *run) call(method, path string, body []byte, random *rand.Rand) (status int, err error) {
 	defer r.takeTurn()()
-	request, err := http.NewRequest(method, r.replicas[random.IntN(len(r.replicas))].url+path, bytes.NewReader(body))
+	request, err := http.NewRequest(method, r.anyReplica(random).url+path, bytes.NewReader(body))
 	if err != nil {
 		return 0, err
 	}

@@ -34,11 +34,17 @@ func (r *run) judge(took time.Duration) {
 		}
 		return nil
 	}))
+	for i, offer := range r.offers {
+		if offer.Uncorrected != "" && e.Answers[offer.ID].Text == offer.Uncorrected {
+			r.offers[i].Text = offer.Uncorrected
+		}
+	}
 	// The log is read after the ledger, and after the last late request has landed.
 	time.Sleep(late)
 	e.Messages = slices.DeleteFunc(r.sim.Messages(), func(m simulator.Message) bool { return m.Injected })
 	e.Mails, e.Stopped = r.mailbox.Mails(), r.stopped
 	e.Refused, e.Voided, e.OptedOut = r.weather.met(r.sim, r.offers)
+	e.Senders = []string{cappedSender}
 	for generation := range r.published.Load().generation + 1 {
 		for _, from := range r.senders(generation) {
 			e.Senders = append(e.Senders, from.number)
@@ -61,8 +67,9 @@ func (r *run) judge(took time.Duration) {
 	for _, answer := range e.Answers {
 		reasons[answer.Reason]++
 	}
-	r.t.Logf("%d texts past a limit, out of order or withdrawn; %d notices were too many, %d replaced, and %d withdrawals",
-		len(v.Unwanted), reasons[notice.TooMany], reasons[notice.Replaced], reasons[notice.Withdrawal])
+	r.t.Logf("%d texts past a limit, out of order or withdrawn; %d notices were too many, %d replaced, %d withdrawals, and %d wait at a daily limit",
+		len(v.Unwanted), reasons[notice.TooMany], reasons[notice.Replaced], reasons[notice.Withdrawal], reasons[notice.WaitDailyLimit])
+	assert.Positive(r.t, reasons[notice.WaitDailyLimit], "no notice met the daily limit")
 	if r.rollbacksDue > 0 {
 		r.t.Logf("%d rollbacks, after which %d notices found their text in the log; what remains: %s", len(e.Rollbacks), adoptions(e), v.Remains)
 	}
