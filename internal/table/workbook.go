@@ -16,6 +16,8 @@ import (
 const (
 	// maxUnpacked bounds the disk and the memory that a small archive can take.
 	maxUnpacked = 512 << 20
+	// maxInMemory is the largest part that the library may hold. Read into memory, shared strings take many times their size.
+	maxInMemory = 1 << 20
 	saveAdvice  = `save it as .xlsx with no password, or as "CSV UTF-8"`
 )
 
@@ -58,7 +60,7 @@ func (w *workbook) unpack() (err error) {
 	if err := checkArchive(w.packed); err != nil {
 		return err
 	}
-	w.file, err = excelize.OpenReader(bytes.NewReader(w.packed), excelize.Options{UnzipSizeLimit: maxUnpacked, ShortDatePattern: datePattern})
+	w.file, err = excelize.OpenReader(bytes.NewReader(w.packed), excelize.Options{UnzipSizeLimit: maxUnpacked, UnzipXMLSizeLimit: maxInMemory, ShortDatePattern: datePattern})
 	if err != nil {
 		return err
 	}

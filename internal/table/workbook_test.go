@@ -100,3 +100,18 @@ func TestABrokenOrHugeWorkbookIsRefusedWhole(t *testing.T) {
 		require.ErrorContains(t, err, cause)
 	}
 }
+
+func TestAWorkbookTooLargeForMemoryReadsTheSame(t *testing.T) {
+	t.Parallel()
+	note := func(n int) string { return strconv.Itoa(n) + strings.Repeat(" Päckchen & <Co>", 100) }
+	book := excelize.NewFile()
+	require.NoError(t, book.SetSheetRow("Sheet1", "A1", &[]string{"Phone", "Note"}))
+	for n := range 800 {
+		require.NoError(t, book.SetSheetRow("Sheet1", "A"+strconv.Itoa(n+2), &[]string{"+12025550142", note(n)}))
+	}
+	_, rows := read(t, saved(t, book))
+	require.Len(t, rows, 800)
+	for n, row := range rows {
+		require.Equal(t, []string{"+12025550142", note(n)}, row.Cells)
+	}
+}
