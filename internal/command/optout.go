@@ -160,8 +160,12 @@ func reportOptOuts(cmd *cobra.Command, now optouts.Standing, brands []string, su
 		if summary != "" {
 			p.row(summary)
 		}
+		var lines []string
 		for _, one := range now.OptOuts {
-			p.row(now.Phone + " is opted out " + sinceWhen(one) + ".")
+			lines = append(lines, now.Phone+" is opted out "+sinceWhen(one)+".")
+		}
+		for _, line := range slices.Compact(lines) {
+			p.row(line)
 		}
 		if !now.OptedOut {
 			p.row(now.Phone + " is not opted out of " + cmp.Or(strings.Join(brands, " or "), "any brand") + ".")
@@ -173,7 +177,7 @@ func reportOptOuts(cmd *cobra.Command, now optouts.Standing, brands []string, su
 }
 
 func sinceWhen(one optout.OptOut) string {
-	return "of the brand " + one.Brand + " since " + stamp(&one.Since) + ": " + one.Why()
+	return "of " + one.Scope() + " since " + stamp(&one.Since) + ": " + one.Why()
 }
 
 func untouched(brands []string) string {

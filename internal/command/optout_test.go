@@ -29,6 +29,7 @@ func TestOptOutAddsChecksAndLifts(t *testing.T) {
 	require.False(t, decoded[optouts.Standing](t, sh.ok("optout", "check", waiting.To, "--brand", "Acme", "--json")).OptedOut)
 	require.Contains(t, sh.ok("optout", "add", waiting.To), "Added 1 opt-out for every brand.")
 	require.Len(t, decoded[optouts.Standing](t, sh.ok("optout", "check", waiting.To, "--json")).OptOuts, 2)
+	require.Contains(t, sh.ok("optout", "check", waiting.To), "is opted out of every brand since")
 	sh.ok("forget", waiting.To)
 	require.Contains(t, sh.ok("optout", "lift", waiting.To), "Lifted 2 opt-outs, of the brands acme, default.")
 	sh.ok("optout", "add", waiting.To, "--brand", "acme")

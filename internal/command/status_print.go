@@ -52,7 +52,11 @@ func (s statusReport) print(p *page) {
 
 func (s statusReport) printUntold(p *page) {
 	if failures := alarm.Failures(s.Failures); len(failures) > 0 {
-		p.row("Not told", number(failures.Customers())+" in the last day, and not resent ("+failures.String()+")")
+		kinds := failures.String()
+		if failures.Customers() < failures.Total() {
+			kinds = counted(int(failures.Total()), "notice") + ": " + kinds
+		}
+		p.row("Not told", number(failures.Customers())+" in the last day, and not resent ("+kinds+")")
 	}
 }
 
