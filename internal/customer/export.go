@@ -55,7 +55,7 @@ func (s Store) Export(ctx context.Context, who Contact, box *outbox.Outbox, bran
 			if err != nil && offered.To+offered.Email == "" {
 				return len(brands) == 0 && who.quotedIn(payload)
 			}
-			return shown(brands, cmp.Or(offered.Brand, optout.DefaultBrand)) && who.receives(offered)
+			return shown(brands, cmp.Or(strings.ToLower(strings.TrimSpace(offered.Brand)), optout.DefaultBrand)) && who.receives(offered)
 		})
 		if err != nil {
 			return Export{}, err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/customer"
+	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/notice"
@@ -112,4 +113,16 @@ func TestAnErasureThatLeavesATextInDoubtSaysSo(t *testing.T) {
 	c.LeaveInDoubt(n, false, &gateway.Error{Class: gateway.Unknown})
 	require.Contains(t, c.forget(n.To).problem(409, ""), n.ID)
 	require.Equal(t, n.To, c.Get(n.ID).To)
+}
+
+func TestAnExportHasTheRowsThatTheOutboxRefused(t *testing.T) {
+	t.Parallel()
+	c := &client{Shop: servicetest.New(t, servicetest.Options{NoWork: true}), t: t, authorization: "Bearer " + servicetest.APIToken}
+	c.Options.Env["SENDONCE_OUTBOX_URL"] = c.DatabaseURL
+	const payload = `{"id": "one", "to": "+12025550142", "txet": "Hi"}`
+	c.Exec(outbox.Schema + `INSERT INTO sendonce_outbox (payload) VALUES ('` + payload + `')`)
+	c.Start()
+	export, _ := c.export("+12025550142")
+	require.Len(t, export.OutboxRows, 1)
+	require.Equal(t, payload, export.OutboxRows[0].Payload)
 }

@@ -7,6 +7,7 @@ package outbox
 import (
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"time"
 
@@ -75,10 +76,13 @@ func (o *Outbox) Retry(ctx context.Context) (retried int64, err error) {
 	return retried, err
 }
 
+// ErrDatabase marks a failure of the outbox's database, and not of the ledger's.
+var ErrDatabase = errors.New("the outbox's database")
+
 // explain says which of the two databases failed.
 func explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("the outbox's database: %w", err)
+	return fmt.Errorf("%w: %w", ErrDatabase, err)
 }

@@ -32,7 +32,7 @@ func (c *console) outbox(w http.ResponseWriter, r *http.Request) error {
 	}
 	summary, err := c.Outbox.Summary(r.Context())
 	if err != nil {
-		return outboxFailure{err}
+		return err
 	}
 	var page outboxPage
 	for _, kind := range []struct {
@@ -44,7 +44,7 @@ func (c *console) outbox(w http.ResponseWriter, r *http.Request) error {
 		}
 		rows, _, err := c.Outbox.Find(r.Context(), outbox.Search{Stuck: kind.name == "stuck", Limit: outboxShown})
 		if err != nil {
-			return outboxFailure{err}
+			return err
 		}
 		page.Total, page.Rows = page.Total+kind.count, append(page.Rows, rows...)
 	}

@@ -105,6 +105,7 @@ func TestOverviewCountsTheOutboxOrSaysThatItCannot(t *testing.T) {
 	shop.Start()
 	shop.Offer(servicetest.Notice(1))
 	asAdmin(t, shop).get("/").says(t, http.StatusOK, "The outbox cannot be read", "At least 1 customer has")
+	asAdmin(t, shop).get("/customer/export?contact=ann@example.com").says(t, http.StatusServiceUnavailable, "The outbox could not be read")
 
 	// The ledger refuses this id, so its row stays in the outbox.
 	shop.Exec(`ALTER TABLE sendonce.notice ADD CHECK (id <> 'late')`)
@@ -112,6 +113,7 @@ func TestOverviewCountsTheOutboxOrSaysThatItCannot(t *testing.T) {
 		VALUES (now() - interval '1 hour', '{"id": "late", "to": "+12025550142", "text": "Hello."}')`)
 	asAdmin(t, shop).get("/").says(t, http.StatusOK, "1 customer has not been told, and 1 more in the outbox", "Alarm: "+alarm.OutboxStalled)
 	asAdmin(t, shop).get("/outbox?rows=waiting").says(t, http.StatusOK, "1 row in the outbox", "Hello.")
+	require.Contains(t, asAdmin(t, shop).get("/customer/export?contact=%2B12025550142").html, "Hello.")
 }
 
 func TestADatabaseErrorIsNeverAnEmptyPage(t *testing.T) {

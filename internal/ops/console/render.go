@@ -9,6 +9,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/ledger"
 )
 
@@ -94,9 +95,6 @@ type problemPage struct {
 	Advice string
 }
 
-// outboxFailure keeps the outbox's errors apart from the ledger's.
-type outboxFailure struct{ error }
-
 func (c *console) fail(w http.ResponseWriter, r *http.Request, err error) {
 	var p problem
 	switch {
@@ -112,7 +110,7 @@ func (c *console) fail(w http.ResponseWriter, r *http.Request, err error) {
 		c.Log.Error("a console page failed", zap.String("route", r.Pattern), zap.Error(err))
 		if p = errUnread; r.Method == http.MethodPost {
 			p = errUnwritten
-		} else if errors.As(err, new(outboxFailure)) {
+		} else if errors.Is(err, outbox.ErrDatabase) || errors.Is(err, outbox.ErrUnfit) {
 			p.title = "The outbox could not be read"
 		}
 	}
