@@ -168,7 +168,7 @@ func (g *gapLog) readOn(ctx context.Context) error {
 		return cmp.Or(g.home.Move(ctx, g.try, home.Outrun), errTryOver)
 	}
 	// Replies come last, because a copy must not read them.
-	if err := g.account.readRepliesTo(ctx, g.try.Until); err != nil {
+	if err := g.account.readRepliesTo(ctx, g.try.Until, true); err != nil {
 		return err
 	}
 	g.Done, g.Problem = true, ""

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/customer"
+	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/optout"
 	"github.com/sendonce/sendonce/internal/routing"
 )
@@ -48,13 +49,14 @@ func (a *account) readReplies(ctx context.Context, until time.Time) error {
 	return err
 }
 
-// readRepliesTo reads all the replies up to that time of Postgres's.
-func (a *account) readRepliesTo(ctx context.Context, moment time.Time) error {
+// readRepliesTo reads all the replies up to that time of Postgres's. With insist, a page that fails is asked for again.
+func (a *account) readRepliesTo(ctx context.Context, moment time.Time, insist bool) error {
 	logs, err := a.replyLogs(ctx)
 	// Sending waits for this, and one sender's failure must not keep another's STOPs unread.
 	var reads errgroup.Group
 	reads.SetLimit(sendersAtOnce)
 	for _, log := range logs {
+		log.insist = insist
 		reads.Go(func() error { return log.readTo(ctx, moment) })
 	}
 	return cmp.Or(err, reads.Wait())
@@ -81,7 +83,7 @@ func (a *account) hearFirst(ctx context.Context) {
 			started, everRead, err = a.Customers.RepliesEverRead(waiting, a.replyPrefix())
 		}
 		if err == nil {
-			err = a.readRepliesTo(waiting, started)
+			err = a.readRepliesTo(waiting, started, everRead)
 		}
 		if unread, _ := blame(err); err == nil || unread != nil && !everRead {
 			return
@@ -103,7 +105,7 @@ func (a *account) replyLogs(ctx context.Context) (logs []replyLog, err error) {
 	}
 	for _, sender := range append(uses, a.Routes.Uses()...).Senders(func(optout.Use) bool { return true }) {
 		if lister, name := a.listerOf(sender); lister != nil {
-			logs = append(logs, replyLog{a, name, sender, lister})
+			logs = append(logs, replyLog{account: a, route: name, sender: sender, lister: lister})
 		}
 	}
 	return logs, nil
@@ -137,6 +139,8 @@ type replyLog struct {
 	route  string
 	sender optout.Sender
 	lister gateway.ReplyLister
+	// insist is for a read that sending waits for. With many pages and a gateway that fails now and then, it might otherwise never get through.
+	insist bool
 }
 
 func (l replyLog) name() string { return l.replyPrefix() + l.sender.From + " " + l.sender.Service }
@@ -235,10 +239,19 @@ func (l replyLog) read(ctx context.Context, reading *customer.ReplyReading, unti
 	return replies, nil
 }
 
-func (l replyLog) page(ctx context.Context, since time.Time, cursor string) ([]gateway.Reply, string, error) {
-	ctx, cancel := context.WithTimeout(ctx, l.timing.LookupTimeout())
-	defer cancel()
-	return l.lister.ReplyPage(ctx, since, cursor)
+func (l replyLog) page(ctx context.Context, since time.Time, cursor string) (replies []gateway.Reply, next string, err error) {
+	request := func(ctx context.Context) (err error) {
+		ctx, cancel := context.WithTimeout(ctx, l.timing.LookupTimeout())
+		defer cancel()
+		replies, next, err = l.lister.ReplyPage(ctx, since, cursor)
+		return err
+	}
+	if l.insist {
+		err = lookup.Retry(ctx, request)
+	} else {
+		err = request(ctx)
+	}
+	return replies, next, err
 }
 
 // hear stores the replies in one commit, so that no STOP acts without the START that followed it.

@@ -5,7 +5,7 @@
 // made good by automatic resends (-mend rule) or by operators who act in the storm (-mend hand):
 //
 //	go test -tags chaos ./internal/lab/chaos -run Chaos -v
-//	go test -tags chaos ./internal/lab/chaos -run Chaos -v -timeout 30m -gateway twilio -mend rule -notices 100000 -rollbacks 20 -seed 1
+//	go test -tags chaos ./internal/lab/chaos -run Chaos -v -timeout 60m -gateway twilio -mend rule -notices 100000 -rollbacks 20 -seed 1
 //
 // A seed repeats the notices and the choices of faults, but not the machine's timing.
 package chaos

@@ -1,6 +1,7 @@
 package scenarios_test
 
 import (
+	"net/http"
 	"sync"
 	"testing"
 	"time"
@@ -102,4 +103,30 @@ func TestAnAbsentNoticeLeavesAForgottenTextToItsResend(t *testing.T) {
 	s.Exec(`UPDATE sendonce.river_job SET state = 'available', scheduled_at = now() WHERE kind = 'send_notice' AND state = 'scheduled'`)
 	require.Equal(t, s.AwaitSent(first.ID+"~2").MessageID, s.Sim.Texts(first.To)[0].ID)
 	s.requireTexts(first.To, 1)
+}
+
+func TestACatchUpGetsThroughRepliesThoughAPageFailsTwice(t *testing.T) {
+	s := newForgetful(t, options{Env: noCallbacks, Simulator: simulator.Options{MaxPageSize: 1}})
+	s.Offer(first)
+	s.Reply(first.To, "Please stop texting me")
+	s.Reply(servicetest.Phone(1), "Thanks")
+	s.restart()
+	var mu sync.Mutex
+	asked := map[string]int{}
+	s.Sim.SetReadHook(func(read simulator.Request) simulator.ReadFault {
+		mu.Lock()
+		defer mu.Unlock()
+		page := read.Query.Get("PageToken")
+		if read.To != simulator.From || page == "" {
+			return simulator.ReadFault{}
+		}
+		if asked[page]++; asked[page]%3 == 0 {
+			return simulator.ReadFault{}
+		}
+		return simulator.ReadFault{Status: http.StatusInternalServerError}
+	})
+	s.Start()
+	s.awaitHalt("")
+	require.Equal(t, notice.OptedOut, s.Await(first.ID, notice.NotSent).Reason)
+	require.Empty(t, s.Logs.FilterMessageSnippet("the catch-up cannot read").All())
 }
