@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"reflect"
 	"strings"
@@ -71,6 +72,10 @@ func offerOne(ctx context.Context, d operator.Actions, r request) (int, ledger.R
 		return 0, ledger.Record{}, newProblem(statusCodes[result.Status], field, cause)
 	}
 	record, err := d.Ledger.Get(ctx, result.ID)
+	if errors.Is(err, ledger.ErrNotFound) {
+		// A failover has come between the commit and this read. A 404 would tell the caller not to try again.
+		return 0, ledger.Record{}, errors.New("the database forgot the notice that it had just stored")
+	}
 	if err == nil && !r.token.has(record.Brand) {
 		// Only an id that was already told is a repeat across brands. The rest of that notice is not this token's to read.
 		record = ledger.Record{ID: record.ID, Channel: record.Channel, State: record.State, Reason: record.Reason, AlreadyTold: true, CreatedAt: record.CreatedAt}

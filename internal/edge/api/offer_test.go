@@ -80,6 +80,14 @@ func TestAFailedSaveIsAnErrorAndTheRetryReallySaves(t *testing.T) {
 	}
 }
 
+func TestAnOfferThatIsForgottenBeforeItIsReadBackIsToBeRepeated(t *testing.T) {
+	c := start(t, intakeOnly)
+	c.Exec(`CREATE FUNCTION public.forget() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN UPDATE sendonce.notice SET id = 'gone'; RETURN NULL; END $$;
+		CREATE CONSTRAINT TRIGGER forget AFTER INSERT ON sendonce.notice INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION public.forget()`)
+	c.post("/v1/notices", marshal(t, servicetest.Notice(1))).problem(503, "")
+	require.Equal(t, 1, c.stored())
+}
+
 func TestABadNoticeNamesItsFieldAloneAndInABatch(t *testing.T) {
 	c := start(t, intakeOnly)
 	const good = `"id": "a", "to": "+12025550142", "text": "Hi"`
