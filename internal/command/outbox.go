@@ -83,7 +83,7 @@ func listOutbox(cmd *cobra.Command, box *outbox.Outbox, limit int) error {
 		}
 		p.row()
 		p.row("ROW", "CREATED", "PROBLEM", "PAYLOAD")
-		// Two tables number their rows apart.
+		// Each of two tables has its own row ids, so the table is named.
 		twoTables := listed.Rows[0].Table != listed.Rows[len(listed.Rows)-1].Table
 		for _, row := range listed.Rows {
 			name := number(row.ID)

@@ -99,7 +99,7 @@ func (f *sendFlags) addHeading(typed string) error {
 	return nil
 }
 
-// noticeFlags counts an empty flag too. It is most likely an unset shell variable, and must not go unnoticed.
+// noticeFlags returns the given flags that set a notice's field, an empty one too. It is most likely an unset shell variable, and must not go unnoticed.
 func noticeFlags(cmd *cobra.Command) (given []*pflag.Flag) {
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
 		if !slices.Contains([]string{"json", "dry-run", "column", "sheet", "encoding", "date-order"}, flag.Name) {

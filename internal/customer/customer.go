@@ -53,7 +53,8 @@ type change struct {
 	stopped []string
 }
 
-// A key that was deleted while no opt-out needed it is made anew. A process that freezes or loses its host must not keep every STOP out.
+// beginChange takes the lock, and makes a new key if the old one was deleted while no opt-out needed it.
+// The timeouts free the lock of a process that froze, which would keep every STOP from being stored.
 const beginChange = `BEGIN ISOLATION LEVEL READ COMMITTED;` + postgres.Durable + `;` + ledger.ByKey + `; SET LOCAL lock_timeout = '10s';
 	SET LOCAL idle_in_transaction_session_timeout = '30s';
 	SELECT pg_advisory_xact_lock('sendonce.opt_out_word'::regclass::oid::integer, 0);

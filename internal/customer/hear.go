@@ -35,7 +35,7 @@ type understood struct {
 	word    optout.Word
 }
 
-// The log gives a stored reply its time. A webhook that comes after the log may know what the log hides.
+// A reply that is stored already takes its time from the log, and its number and text from the webhook, as the log may be redacted.
 // Where the audience is unsure, a reply is kept only if it follows a notice, or its notices may have been forgotten.
 const hearSQL = `INSERT INTO sendonce.reply AS r (id, number, body, keyword, brands, brand, notice_id, received_at, logged_at, log_place, pushed)
 	SELECT @id, left(@from, @max_from), left(@text, @max_text), '', @brands::text[], coalesce(answered.brand, @brand), answered.id,
@@ -48,7 +48,7 @@ const hearSQL = `INSERT INTO sendonce.reply AS r (id, number, body, keyword, bra
 		body = CASE WHEN excluded.pushed AND r.body IS NOT NULL THEN excluded.body ELSE r.body END
 	RETURNING xmax = 0, received_at, pushed`
 
-// The slack allows for a gateway whose clock is ahead.
+// eraseForgotten erases replies that were sent before their number was forgotten. The slack allows for a gateway whose clock is ahead.
 const eraseForgotten = eraseReplies + `id = ANY($1) AND EXISTS (SELECT FROM sendonce.forgotten f
 	WHERE f.digest = sendonce.number_digest(` + ledger.DigestKey + `, number) AND logged_at < f.at + CASE WHEN pushed THEN '0' ELSE interval '5 seconds' END)`
 

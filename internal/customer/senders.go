@@ -29,14 +29,14 @@ const (
 	retireUses = givenUses + `UPDATE sendonce.sender s SET orphaned = s.brand NOT IN (SELECT brand FROM given),
 			retired = s.retired OR s.brand IN (SELECT brand FROM given)
 		WHERE (brand, route, gateway, account, "from", service) NOT IN (SELECT brand, route, gateway, account, "from", service FROM given)`
-	// A shop puts an old name back to let its waiting notices go, and that must not free the new name.
+	// A new brand keeps the opt-outs of those that it may have been renamed from, even if an old name is put back later.
 	inherit = `UPDATE sendonce.sender s SET inherits = inherits || (
 			SELECT jsonb_object_agg(lost, (SELECT coalesce(max(seq), 0) FROM sendonce.opt_out_word)) FROM unnest($2::text[]) lost WHERE s.brand = ANY($1) OR s.inherits ? lost)
 		WHERE cardinality($2::text[]) > 0 AND (brand = ANY($1) OR inherits ?| $2)`
 )
 
-// Remember records the senders that a replica's settings give each brand, before it posts through them. A replica that
-// works jobs speaks for the shop: any other use is then over, and what was stored with no sender gets these.
+// Remember records the senders that a replica's settings give each brand, before it posts through them. For a replica that
+// works jobs, it also retires every other use, and gives these senders to the opt-outs that were stored with none.
 // It writes nothing if all that is so already.
 func (s Store) Remember(ctx context.Context, current optout.Uses, working bool) error {
 	var known optout.Uses

@@ -78,7 +78,7 @@ func (c *Chain) Outcome() *Entry {
 	return last
 }
 
-// ResendFrom returns the notice that a resend of e is the successor of: e, or the one that was canceled in its favour in vain.
+// ResendFrom returns the notice that a resend of e follows. That is e, unless a successor was canceled in e's favour and e then failed.
 func (c *Chain) ResendFrom(e *Entry) *Entry {
 	for i, n := range slices.Backward(c.Notices) {
 		if (&Chain{Notices: c.Notices[:i+1]}).Outcome() == e {
@@ -99,7 +99,7 @@ func (c *Chain) Unproved(e *Entry) *Entry {
 }
 
 // sameCustomer reports whether the earlier notice's message would tell the customer whom the later one is for.
-// An address is never corrected, but a text to a number that was went to someone else.
+// An address is never corrected. A text to a number that was later corrected went to someone else.
 func sameCustomer(earlier, later *Entry) bool { return earlier.ByEmail() || earlier.SamePhone(later) }
 
 // Edition tells apart the numbers and the texts of a chain, even once they are erased. Each is 0 as it was offered.

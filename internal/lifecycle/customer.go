@@ -27,14 +27,14 @@ type Customer struct {
 
 // Counted is a chain's post, as it counts towards the limits. Its JSON is a row of sendonce.counted.
 type Counted struct {
-	// Nth is unique for a customer, so of two posts that have counted the same ones before them, only one begins.
+	// Nth is unique for a customer. Two replicas that read the same count choose the same Nth, so only one of their posts begins.
 	Nth   int32     `json:"nth"`
 	Chain int64     `json:"chain"`
 	Words int32     `json:"words"`
 	At    time.Time `json:"at"`
 }
 
-// resentByHand holds for a successor with a fresh deadline.
+// resentByHand goes by the fresh deadline, which no successor by rule gets.
 func (e *Entry) resentByHand() bool {
 	return e.ResendOf != "" && e.AutoResend == 0 && !e.FreshFrom.Before(e.CreatedAt)
 }

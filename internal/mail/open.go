@@ -117,7 +117,7 @@ func (s *Session) greet(conn net.Conn) error {
 		name = "[IPv6:" + ip.String() + "]"
 	}
 	s.smtp = smtp.NewClient(conn)
-	// Ours are shorter. The library's must not cut them short.
+	// Our own timeouts end each wait, so the library's is set beyond them.
 	s.smtp.SubmissionTimeout = s.client.timeout + time.Minute
 	return s.smtp.Hello(name)
 }

@@ -146,7 +146,8 @@ func (a Audience) Word(reading Reading) Word {
 	word.Senders, word.Brands = a.Uses.Senders(func(Use) bool { return true }), a.Uses.brands(Use.Current)
 	switch {
 	case word.Stops:
-		// A lost brand whose last sender is still in use has only been renamed, so this STOP is not to it, unless its new name has other senders.
+		// A STOP to a lost brand holds for all, so a brand that was only renamed is left out. That is one whose
+		// last sender is still in use, unless its new name has moved to other senders.
 		inUse := len(word.Brands) > 0
 		word.Brands = a.Uses.brands(func(u Use) bool {
 			return !u.Orphaned || u.Retired || !inUse || a.all.hasHeirOf(u.Brand) && !a.Uses.hasHeirOf(u.Brand)

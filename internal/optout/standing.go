@@ -31,7 +31,7 @@ func (h History) sparesNone(stop Word) bool {
 	})
 }
 
-// HoldsForAll reports whether a stop stands that is not some brands' alone, though it may exempt some.
+// HoldsForAll reports whether a stop for every brand stands, even if a lift has exempted some.
 func (h History) HoldsForAll() bool { return len(h.Stops(anyBrand)) > 0 }
 
 func (h History) concerns(stop Word, brand string) bool {
@@ -206,7 +206,7 @@ func (h History) Weigh(stop *Word, known []string) Weight {
 			weight = min(weight, h.weigh(*stop, brand))
 		}
 	}
-	// Brands that are yet to come make no news of a stop that a START has outdated for those there are.
+	// A stop for every brand also covers future ones, but that does not revive one which a START has outdated for all present brands.
 	if len(stop.Brands) == 0 && !after.lifted(*stop, anyBrand) && weight != Outdated {
 		weight = min(weight, max(h.weigh(*stop, anyBrand), Backing))
 	}

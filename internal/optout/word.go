@@ -45,7 +45,7 @@ type Word struct {
 	// Obeyed and Yes are as in Reading.
 	Obeyed bool `json:"obeyed"`
 	Yes    bool `json:"yes"`
-	// Late marks a refusal that came after the gateway had taken the text. That it takes the next one then shows nothing.
+	// Late marks a refusal that came after the gateway had taken the text. So the gateway's taking another text does not lift it.
 	Late bool `json:"late"`
 
 	// At is when it was stored. It was said no later than Said, and Since is the time to show.
@@ -79,7 +79,7 @@ func (w Word) follows(stop Word) bool {
 		said = w.LoggedAt.Add(logGrain)
 	}
 	if w.Seq < stop.Seq {
-		// Only a stop that is dated earlier can lose to a lift that it came after, and not if the clock has gone back between them.
+		// The stop was stored later, so the lift wins only if the stop is dated earlier, and the clock has not gone back between them.
 		return stop.Said.Before(said) && !w.At.After(stop.At)
 	}
 	// An old START can come out of the log late.

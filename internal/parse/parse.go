@@ -15,11 +15,11 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-// Source is where the values were typed. It is what stands before a name there.
+// Source is where the values were typed. Its value is the prefix of a name there, such as the -- of a flag.
 type Source string
 
 const (
-	// Query is an address's. A form sends its empty fields too, and a + that was not escaped arrives as a space.
+	// Query is a URL's query. A form sends its empty fields too, and a + that was not escaped arrives as a space.
 	Query Source = ""
 	// Flags also take an age for a time, and a country for a national number.
 	Flags Source = "--"

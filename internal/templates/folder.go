@@ -138,7 +138,7 @@ func (s *Set) Find(r Request, part Part) (string, error) {
 		_, file := search(part)
 		return file, nil
 	}
-	// A reader sees the HTML in the plain part's place, so it must not be in another language, or less the brand's own.
+	// A reader sees the HTML instead of the plain part, so it must be as specific to the language and the brand.
 	p, plain := search(MailPart)
 	if plain == "" {
 		p, plain = search(TextPart)

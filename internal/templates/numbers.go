@@ -32,7 +32,7 @@ func decimalOf(value any) (decimal.Decimal, error) {
 	return decimal.NewFromString(text)
 }
 
-// numberOf keeps a fraction one even if it comes out whole, because Liquid divides 5.0 otherwise than 5.
+// numberOf keeps the point of a decimal that comes out whole, because in Liquid 5.0 / 2 is 2.5 and 5 / 2 is 2.
 func numberOf(d decimal.Decimal) any {
 	if d.Exponent() < 0 {
 		return json.Number(withPoint(d.String()))

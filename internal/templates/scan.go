@@ -57,7 +57,7 @@ func scan(text string, line int) (tokens []token) {
 // verbatim names a raw block's text. No tag can have that name.
 const verbatim = "raw text"
 
-// saying gives a tag its name and arguments. A liquid tag is one tag for each line, and an inline comment is none.
+// saying splits a tag into its name and arguments. A liquid tag is one tag for each line, and an inline comment is none.
 func (t token) saying(words string) (tags []token) {
 	// A no-break or zero-width space comes with pasted text, and nobody can see it.
 	plain := oddSpace.ReplaceAllStringFunc(words, func(found string) string {

@@ -161,7 +161,7 @@ func (r *rowReader) offer(row table.Row) intake.Offer {
 	if n.Text == "" && !silent {
 		n.Template = cmp.Or(n.Template, r.options.Defaults.Template)
 	}
-	// Damage explains a cell better than that it is no date, so this waits.
+	// This refusal comes after the check for damage, which explains a bad cell better.
 	timeRefusal := r.readTimes(&n)
 	for i, c := range r.columns {
 		if isField(c.name) && table.Garbled(values[i]) {

@@ -130,7 +130,7 @@ func (o outcome) body(ctx context.Context, store *ledger.Ledger, _ time.Time) ([
 	}
 	return json.Marshal(NoticeEvent{NoticeEventType(o.State), at.UTC(), NoticeEventData{
 		ID: o.NoticeID, Sequence: o.Sequence, State: o.State, Reason: o.Reason, Detail: o.Detail, MessageID: o.MessageID,
-		// A stored job may have no brand and no channel.
+		// A job that an earlier release stored may have no brand and no channel.
 		Brand: cmp.Or(o.Brand, lifecycle.Default), Route: o.Route,
 		Code: o.Code, Order: o.Order, ResendOf: o.ResendOf, ResentAs: o.ResentAs,
 		Channel: cmp.Or(o.Channel, notice.SMS), Segments: o.Segments, Price: o.Price, Currency: o.Currency,

@@ -98,7 +98,7 @@ type worker[T args] struct {
 // Work snoozes, which spends no attempt, for whatever is not this event's own failure.
 func (w *worker[T]) Work(ctx context.Context, job *river.Job[T]) error {
 	if !w.allowed() {
-		// The job keeps its worker meanwhile, so that a backlog lies untouched. It never goes on, as it may have been dropped since.
+		// Waiting here keeps River from fetching the rest of the backlog. The job then starts over, as it may have been dropped meanwhile.
 		select {
 		case <-time.After(time.Second):
 		case <-w.running.Done():

@@ -18,7 +18,7 @@ type wait struct {
 	cause string
 }
 
-// waits leaves out a notice that has had no lookup. That needs a person, as nothing says that it will mend.
+// waits has no entry for a notice that has had no lookup. Nothing says that such a doubt will end, so it needs a person.
 var waits = map[lifecycle.Awaiting]wait{
 	lifecycle.AwaitSettleTime: {true, "the gateway's log shows no message, and the settle time has not passed"},
 	lifecycle.AwaitRepost:     {true, "the gateway's log shows no message, and it will be tried again under the same key"},

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/report"
 )
@@ -116,6 +117,11 @@ type OutboxStatus struct {
 	UnreadableSince *time.Time
 	// Halted is set while a catch-up or a move leaves every row where it is.
 	Halted bool
+}
+
+// OutboxOf is the status of an outbox that could be read.
+func OutboxOf(summary outbox.Summary, halted bool) OutboxStatus {
+	return OutboxStatus{Waiting: summary.Waiting, Oldest: summary.Oldest, Stuck: summary.Stuck, Halted: halted}
 }
 
 // EvaluateOutbox returns the outbox's conditions that hold now.

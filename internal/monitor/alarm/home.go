@@ -6,7 +6,7 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-// home judges a move or a catch-up. While one holds everything back, it stands for the stalls that it causes.
+// home judges a move or a catch-up. Its alarm replaces those of the stalls that it causes.
 func (j *judge) home() {
 	home := j.Home
 	waiting := Selection{State: notice.Pending, Reason: home.Halt}

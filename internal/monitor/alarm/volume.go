@@ -9,13 +9,13 @@ import (
 )
 
 const (
-	// FloodFactor is more than a sale makes of a shop's busiest day.
+	// FloodFactor is how many times its busiest day a brand must send to page. A sale stays below it.
 	FloodFactor = 5
 	// FloodFloor keeps a small shop's good day from paging.
 	FloodFloor = 1000
 )
 
-// volume judges how much the brand sends. A shop that has set a limit has said what is too much.
+// volume judges how much the brand sends. A brand with a daily limit is judged only by that.
 func (j *judge) volume(brand report.BrandStatus) {
 	switch v := brand.Volume; {
 	case v.AtLimit() && brand.DueInAll > 0:

@@ -28,7 +28,7 @@ func (m *Metrics) judge(seen reading) []alarm.Alarm {
 
 	box := alarm.OutboxStatus{UnreadableSince: m.noOutbox.since}
 	if seen.outbox != nil {
-		box = alarm.OutboxStatus{Waiting: seen.outbox.Waiting, Oldest: seen.outbox.Oldest, Stuck: seen.outbox.Stuck, Halted: seen.status.Home.Quiet()}
+		box = alarm.OutboxOf(*seen.outbox, seen.status.Home.Quiet())
 	}
 	alarms := append(alarm.Evaluate(seen.status, seen.limits), alarm.EvaluateOutbox(now, box)...)
 	if since := m.noWrites.since; since != nil {

@@ -29,7 +29,7 @@ func (k *keys) of(incident string) string {
 	return key(k.installation+" "+k.publicURL, incident)
 }
 
-// standsIn reports whether the incident's present key is only for as long as the halt lasts.
+// standsIn reports whether the incident will have another key once the halt is over.
 func (k *keys) standsIn(incident string) bool { return k.halted && !ofHome(incident) }
 
 func ofHome(incident string) bool {

@@ -138,7 +138,7 @@ func (p *Pager) tell(ctx context.Context, name string, e event) {
 	}
 	log := p.log.With(zap.String("alarm", name), zap.String("action", e.Action))
 	firing, wasFiring := e.Action == actionTrigger, p.told[e.DedupKey].firing
-	// Only its entry remembers a key that stood in, so that is kept until the resolve gets through.
+	// A key that was used only during a halt cannot be worked out again, so its entry stays until the resolve gets through.
 	if firing || !p.told[e.DedupKey].standIn {
 		delete(p.told, e.DedupKey)
 	}

@@ -41,7 +41,7 @@ type watch struct {
 	ledgerDown *time.Time
 	writesDown *time.Time
 	outboxDown *time.Time
-	// wokeAt is the first reading after a start, an outage or a halt, and inherited is what that stop may explain.
+	// wokeAt is the first reading after a start, an outage or a halt. inherited names the alarms which that stop may have caused.
 	wokeAt    time.Time
 	inherited []string
 	lastSeen  map[string]time.Time
@@ -144,7 +144,7 @@ func (w *watch) lookAtOutbox(ctx context.Context, now time.Time) []alarm.Alarm {
 		return alarm.EvaluateOutbox(now, alarm.OutboxStatus{UnreadableSince: w.outboxDown})
 	}
 	w.outboxDown = nil
-	return alarm.EvaluateOutbox(now, alarm.OutboxStatus{Waiting: summary.Waiting, Oldest: summary.Oldest, Stuck: summary.Stuck})
+	return alarm.EvaluateOutbox(now, alarm.OutboxOf(summary, w.quiet))
 }
 
 func (w *watch) noteFailure(ctx context.Context, since **time.Time, now time.Time, message string, err error) {

@@ -8,7 +8,7 @@ import (
 	"go.uber.org/zap"
 )
 
-// pickers are the parts of an address that single out a customer.
+// pickers are the parameters of a URL that single out a customer.
 var pickers = []string{"q", "to", "from", "email", "order", "parcel", "prefix", "id", "contact"}
 
 // logLookup records who was shown a customer's page. What they typed may be a number, so only its kind is logged.

@@ -61,7 +61,7 @@ func (c *console) overview(w http.ResponseWriter, r *http.Request) (err error) {
 			c.Log.Warn("the console could not read the outbox", zap.Error(err))
 			page.OutboxUnread = true
 		}
-		box := alarm.OutboxStatus{Waiting: page.Outbox.Waiting, Oldest: page.Outbox.Oldest, Stuck: page.Outbox.Stuck, Halted: page.Status.Home.Quiet()}
+		box := alarm.OutboxOf(page.Outbox, page.Status.Home.Quiet())
 		page.Alarms = append(page.Alarms, alarm.EvaluateOutbox(page.Status.Now, box)...)
 		alarm.Sort(page.Alarms)
 	}

@@ -60,7 +60,7 @@ func (c *console) readStored(r *http.Request, box *outbox.Outbox) (stored stored
 	return stored, err
 }
 
-// Facts grows with each new notice, so that a page left open cannot cancel one.
+// Facts is the seq of the newest notice, so that a page left open cannot cancel a later one.
 func (s storedCustomer) Facts() int64 {
 	if len(s.Notices) == 0 {
 		return 0

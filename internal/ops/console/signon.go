@@ -127,7 +127,7 @@ func (e entrance) show(w http.ResponseWriter, status int, next, title, advice st
 	}
 }
 
-// ownAddress returns the overview's in place of one that a browser could take for another site's.
+// ownAddress returns the path as it is, or the overview's if a browser could take it for another site.
 func ownAddress(next string) string {
 	if len(next) > maxNextBytes || !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") ||
 		strings.ContainsFunc(next, func(r rune) bool { return r <= ' ' || r > '~' || r == '\\' }) {

@@ -10,11 +10,11 @@ import (
 )
 
 var (
-	// plainPhone makes a header even alone, where a longer heading may be a title.
+	// plainPhone matches the headings that are a header even alone on their line. A longer one alone may be a title.
 	plainPhone = regexp.MustCompile(`^((customer|contact|mobile|cell|sms)_?)?((tele)?phone|mobile|cell|tel|msisdn|sms)s?(_?(numbers?|no))?$`)
 	// aboutPhone marks a column that speaks of a phone, and holds none.
 	aboutPhone = regexp.MustCompile(`(^|_)(accepts?|allows?|has|is|consent|marketing|status|state|type|label|verified|valid|carrier|country|code|prefix|ext|extension|date|at|on|time|timestamp|id|sid|body|text|message|count)($|_)`)
-	// vagueHeadings hold the numbers if no heading speaks of a phone. The likeliest comes first, as among dateHeadings.
+	// vagueHeadings hold the numbers if no heading speaks of a phone. Both lists have the likeliest first.
 	vagueHeadings = []string{"recipient", "recipients", "number", "numbers", "to", "from"}
 	dateHeadings  = []string{"since", "opted_out_at", "opt_out_date", "opted_out_on", "unsubscribed_at", "date"}
 	holdsNumber   = regexp.MustCompile(`^(\d_?){7,}$`)
@@ -32,7 +32,7 @@ func namesPhone(name string) bool {
 	return plainPhone.MatchString(name) || table.MentionsPhone(name) && !aboutPhone.MatchString(name)
 }
 
-// isHeader goes by a country too, so that a heading of the numbers which is not known cannot make it be ignored.
+// isHeader also accepts a line that names a country, so that an unknown heading for the numbers does not lose that column.
 func isHeader(names []string) bool {
 	switch {
 	case slices.ContainsFunc(names, holdsNumber.MatchString):

@@ -133,7 +133,7 @@ func readDate(typed string, order table.DateOrder) (since time.Time, slack time.
 	}
 }
 
-// canExist keeps a mistyped number from standing in for the customer who asked.
+// canExist refuses an impossible number. Opting it out would leave the customer who asked still getting texts.
 func canExist(number string) error {
 	if err := phone.CanExist(number); err != nil {
 		return fmt.Errorf("the phone number %w", err)

@@ -42,7 +42,7 @@ func Read(ctx context.Context, book *ledger.Ledger, settings config.Config) (s R
 	}
 	alarms := alarm.Evaluate(s.Status, alarm.Thresholds{PageCount: settings.PageCount, PageAge: settings.PageAge})
 	if s.Outbox != nil {
-		alarms = append(alarms, alarm.EvaluateOutbox(s.Now, alarm.OutboxStatus{Waiting: s.Outbox.Waiting, Oldest: s.Outbox.Oldest, Stuck: s.Outbox.Stuck, Halted: s.Home.Quiet()})...)
+		alarms = append(alarms, alarm.EvaluateOutbox(s.Now, alarm.OutboxOf(*s.Outbox, s.Home.Quiet()))...)
 	}
 	s.Alarms, s.Warnings = []alarm.Alarm{}, []alarm.Alarm{}
 	for _, a := range alarms {
