@@ -24,14 +24,16 @@ and opt-outs of its notices' numbers. The gateway's own log is not read.`,
 			if err != nil {
 				return err
 			}
-			var box *outbox.Outbox
+			var searchOutbox customer.OutboxSearch
 			if on.settings.OutboxURL != "" {
-				if box, err = outbox.Open(cmd.Context(), on.settings.OutboxURL, on.ledger, on.settings.PollOnly); err != nil {
+				box, err := outbox.Open(cmd.Context(), on.settings.OutboxURL, on.ledger, on.settings.PollOnly)
+				if err != nil {
 					return err
 				}
 				defer box.Close()
+				searchOutbox = box.All
 			}
-			export, err := customer.Of(on.ledger).Export(cmd.Context(), who, box)
+			export, err := customer.Of(on.ledger).Export(cmd.Context(), who, searchOutbox)
 			if err != nil {
 				return err
 			}

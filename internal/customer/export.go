@@ -9,7 +9,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/optout"
 	"github.com/sendonce/sendonce/internal/phone"
@@ -23,8 +22,21 @@ type Export struct {
 	Replies       []Reply         `json:"replies"`
 	OptOuts       []optout.OptOut `json:"opt_outs" doc:"Those that stand now, one for each number and brand."`
 	OptOutHistory []OptOutEvent   `json:"opt_out_history" doc:"Every opt-out that was entered, and every lift."`
-	OutboxRows    []outbox.Row    `json:"outbox_rows" doc:"Their rows that wait in the outbox, or were refused there. Erasure leaves these to the shop."`
+	OutboxRows    []OutboxRow     `json:"outbox_rows" doc:"Their rows that wait in the outbox, or were refused there. Erasure leaves these to the shop."`
 }
+
+// OutboxRow is a row of the outbox. Its Problem is empty unless it was refused.
+type OutboxRow struct {
+	Table     string    `json:"table"`
+	ID        int64     `json:"id"`
+	CreatedAt time.Time `json:"created_at"`
+	Problem   string    `json:"problem"`
+	// Payload is personal, and is cut just past the longest that a notice may be.
+	Payload string `json:"payload"`
+}
+
+// OutboxSearch returns every row of the outbox whose payload matches.
+type OutboxSearch func(ctx context.Context, match func(payload string) bool) ([]OutboxRow, error)
 
 // Mail is an email as it was worded.
 type Mail struct {
@@ -44,13 +56,13 @@ type OptOutEvent struct {
 	Brands []string      `json:"brands,omitempty" doc:"Left out if it named none."`
 }
 
-// Export reads what ForgetContact would erase, and the opt-outs and outbox rows that would stay. The outbox may be nil.
+// Export reads what ForgetContact would erase, and the opt-outs and outbox rows that would stay. With no outbox, its search is nil.
 // Given brands, it shows only theirs. It refuses an unreadable number under which nothing is stored.
-func (s Store) Export(ctx context.Context, who Contact, box *outbox.Outbox, brands ...string) (Export, error) {
-	all := Export{Notices: []ledger.Record{}, Mails: []Mail{}, OptOuts: []optout.OptOut{}, OptOutHistory: []OptOutEvent{}, OutboxRows: []outbox.Row{}}
+func (s Store) Export(ctx context.Context, who Contact, searchOutbox OutboxSearch, brands ...string) (Export, error) {
+	all := Export{Notices: []ledger.Record{}, Mails: []Mail{}, OptOuts: []optout.OptOut{}, OptOutHistory: []OptOutEvent{}, OutboxRows: []OutboxRow{}}
 	// The outbox is read first, so that a row which moves to the ledger meanwhile is found there.
-	if box != nil {
-		rows, err := box.All(ctx, func(payload string) bool {
+	if searchOutbox != nil {
+		rows, err := searchOutbox(ctx, func(payload string) bool {
 			offered, err := notice.Decode([]byte(payload))
 			if err != nil && offered.To+offered.Email == "" {
 				return len(brands) == 0 && who.quotedIn(payload)

@@ -7,7 +7,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/sendonce/sendonce/internal/edge/outbox"
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/explain"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
@@ -21,8 +21,8 @@ type Actions struct {
 	Ledger *ledger.Ledger
 	// Routes are needed only to resolve a text.
 	Routes routing.Table
-	// Outbox is needed only to export a customer. It is nil when the outbox is off.
-	Outbox *outbox.Outbox
+	// SearchOutbox is needed only to export a customer. It is nil when the outbox is off.
+	SearchOutbox customer.OutboxSearch
 }
 
 // Request says which notice an action is for, and who asks.

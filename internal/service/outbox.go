@@ -20,7 +20,7 @@ func (s *Service) addOutbox(ctx context.Context) (err error) {
 		return err
 	}
 	s.onClose(s.outbox.Close)
-	s.actions.Outbox = s.outbox
+	s.actions.SearchOutbox = s.outbox.All
 	s.run(func(ctx context.Context) { s.outbox.Relay(ctx, s.log, s.mayUse(s.outbox.Address())) })
 	return nil
 }

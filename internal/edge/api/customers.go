@@ -45,7 +45,7 @@ func exportCustomer(ctx context.Context, d operator.Actions, r request) (int, cu
 	if err != nil {
 		return 0, customer.Export{}, err
 	}
-	export, err := customer.Of(d.Ledger).Export(ctx, who, d.Outbox, r.token.brands...)
+	export, err := customer.Of(d.Ledger).Export(ctx, who, d.SearchOutbox, r.token.brands...)
 	for i, record := range export.Notices {
 		export.Notices[i] = r.token.sees(record)
 	}

@@ -91,7 +91,7 @@ func refine(schemas map[string]*huma.Schema) {
 	// A later version may add fields to an answer, and a generated client must bear that.
 	for _, answer := range []string{
 		"Record", "Event", "Page", "BatchResults", "BatchResult", "Problem", "Report", "ReportRow", "Reply", "ReplyPage", "OptOut", "OptOutChange",
-		"Export", "Mail", "OptOutEvent", "Row", "Forgotten",
+		"Export", "Mail", "OptOutEvent", "OutboxRow", "Forgotten",
 	} {
 		schemas[answer].AdditionalProperties = nil
 	}

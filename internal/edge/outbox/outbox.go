@@ -9,10 +9,10 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/home"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/postgres"
@@ -46,15 +46,8 @@ func (o *Outbox) Address() string { return home.AddressOf(o.pool.Config().ConnCo
 // Close lets go of the outbox's database, and leaves the ledger open.
 func (o *Outbox) Close() { o.pool.Close() }
 
-// Row is a row of the outbox. Its Problem is empty unless it was refused.
-type Row struct {
-	Table     string    `json:"table"`
-	ID        int64     `json:"id"`
-	CreatedAt time.Time `json:"created_at"`
-	Problem   string    `json:"problem"`
-	// Payload is personal, and is cut just past the longest that a notice may be.
-	Payload string `json:"payload"`
-}
+// Row is a row of the outbox.
+type Row = customer.OutboxRow
 
 // payloadBytes stops just past the length that a notice may have, so a huge row costs neither side its size.
 // It converts nothing: SQL_ASCII holds any bytes, and a bad one would fail the whole statement.

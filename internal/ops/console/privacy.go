@@ -11,7 +11,6 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/sendonce/sendonce/internal/customer"
-	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/parse"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -49,10 +48,10 @@ type storedCustomer struct {
 }
 
 // readStored is given no outbox for an erasure, which leaves it alone and must not fail with it.
-func (c *console) readStored(r *http.Request, box *outbox.Outbox) (stored storedCustomer, err error) {
+func (c *console) readStored(r *http.Request, searchOutbox customer.OutboxSearch) (stored storedCustomer, err error) {
 	stored.Links.Contact = strings.Map(visible, r.URL.Query().Get("contact"))
 	if stored.who, err = customer.ReadContact(parse.Query, stored.Links.Contact, ""); err == nil {
-		stored.Export, err = customer.Of(c.Ledger).Export(r.Context(), stored.who, box)
+		stored.Export, err = customer.Of(c.Ledger).Export(r.Context(), stored.who, searchOutbox)
 	}
 	if _, unreadable := errors.AsType[*notice.FieldError](err); unreadable {
 		err = errBadContact
@@ -74,7 +73,7 @@ func (s storedCustomer) Counts() string {
 }
 
 func (c *console) exportCustomer(w http.ResponseWriter, r *http.Request) error {
-	stored, err := c.readStored(r, c.Outbox)
+	stored, err := c.readStored(r, c.Actions.SearchOutbox)
 	if err != nil {
 		return err
 	}
