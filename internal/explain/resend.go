@@ -50,6 +50,7 @@ func (s Story) PreviewResend(correction lifecycle.Correction, optOuts optout.Sta
 	p.warn(next.To == last.To && mayHaveArrived(last), "The last text may have arrived, so the customer may get it twice.")
 	p.warn(next.To == last.To && last.Reason == notice.OptedOut && !optOuts.Stands() && !last.LastPost.IsZero() && last.OptOuts.Lift == nil,
 		"The customer opted out, so it will be refused unless they have opted in again.")
+	p.warn(last.Overtaken(), "It may be out of date, because "+movedOn+".")
 	s.warnOfRules(&p)
 	return p, nil
 }

@@ -65,10 +65,10 @@ func (e *Entry) overLimit() string {
 		}
 	}
 	if limit := e.Timing.SameTextLimit; limit > 0 && same >= limit {
-		return fmt.Sprintf("the customer has had this very text %d times in 24 hours, which is SENDONCE_SAME_TEXT_LIMIT", same)
+		return fmt.Sprintf("the customer has had this very text as often in 24 hours as SENDONCE_SAME_TEXT_LIMIT allows (%d)", limit)
 	}
 	if limit := e.Timing.CustomerLimit; limit > 0 && all >= limit {
-		return fmt.Sprintf("the customer has had %d messages in 24 hours, which is SENDONCE_CUSTOMER_LIMIT", all)
+		return fmt.Sprintf("the customer has had as many messages in 24 hours as SENDONCE_CUSTOMER_LIMIT allows (%d)", limit)
 	}
 	return ""
 }

@@ -72,9 +72,9 @@ func (e *Entry) FollowParcel() {
 		e.Stop(notice.Canceled, "its parcel was withdrawn by "+e.Story.Withdrawal.ID, "")
 	case e.State != notice.Pending:
 	case posted != "":
-		e.Stop(notice.Replaced, posted+", a later notice about its parcel, was sent", "")
+		e.Stop(notice.Replaced, "a later notice about its parcel, "+posted+", was sent", "")
 	case due != "" && e.Reason != notice.Replaced && e.Reason != notice.WaitUnconfigured && !e.ReadyAt.After(now):
-		e.become(notice.Pending, notice.Replaced, Cause{Detail: due + ", a later notice about its parcel, is due"})
+		e.become(notice.Pending, notice.Replaced, Cause{Detail: "a later notice about its parcel, " + due + ", is due"})
 		e.note("", "Waiting: "+e.Detail+".")
 	case due == "" && e.Reason == notice.Replaced:
 		e.become(notice.Pending, "", Cause{})

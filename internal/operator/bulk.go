@@ -61,11 +61,13 @@ func cancelOne(ctx context.Context, a Actions, r Request) (Result, error) {
 	return Result{Outcome: Done, State: entry.State}, nil
 }
 
+const unlessSpared = ". It must not be one too many, or about a parcel that was withdrawn or has later news"
+
 // BulkResend gives each resend the same correction.
 func BulkResend(correction Correction) Bulk {
 	return Bulk{
 		Name: "resend", Past: "resent",
-		Needs:  "closed, not erased and not resent yet, for a customer who has had neither the text nor an email, unless the state accepted or delivered is named",
+		Needs:  "closed, not erased and not resent yet, for a customer who has had neither the text nor an email, unless the state accepted or delivered is named" + unlessSpared,
 		states: []notice.State{notice.Undelivered, notice.NotSent}, applies: worthResending, atOnce: 8,
 		do: func(ctx context.Context, a Actions, r Request) (Result, error) {
 			resend, created, err := a.Resend(ctx, r, correction)
@@ -87,7 +89,7 @@ func BulkResend(correction Correction) Bulk {
 // BulkResendMissed is for a filter that was made for reading, and so may match more than should be texted.
 func BulkResendMissed() Bulk {
 	action := BulkResend(Correction{})
-	action.Needs = "closed, not erased and not resent yet, for a customer who has had neither the text nor an email, has not opted out and whose text was not canceled, unless the filter names that state or reason"
+	action.Needs = "closed, not erased and not resent yet, for a customer who has had neither the text nor an email, has not opted out and whose text was not canceled, unless the filter names that state or reason" + unlessSpared
 	action.applies = missed
 	return action
 }

@@ -24,7 +24,17 @@ func worthResending(chain *lifecycle.Chain, e *lifecycle.Entry, filter ledger.Fi
 		return false
 	}
 	named := len(filter.IDs) > 0 || filter.State == notice.Accepted || filter.State == notice.Delivered
-	return named || e == chain.Outcome() && chain.Reached(e) == nil && !chain.Mailed() && !e.Unwanted && (!e.StoppedInDoubt || filter.Reason != notice.Absent)
+	return named || e == chain.Outcome() && chain.Reached(e) == nil && !chain.Mailed() && !e.Unwanted && (!e.StoppedInDoubt || filter.Reason != notice.Absent) &&
+		!spared(e, filter)
+}
+
+// spared reports whether a limit or the parcel's story keeps the text from the customer. A resend by hand passes both,
+// so a broad filter would send the flood after all, or "has shipped" after "delivered".
+func spared(e *lifecycle.Entry, filter ledger.Filter) bool {
+	if e.Reason == notice.TooMany || e.Reason == notice.Replaced {
+		return filter.Reason != e.Reason
+	}
+	return e.Overtaken()
 }
 
 func missed(chain *lifecycle.Chain, e *lifecycle.Entry, filter ledger.Filter) bool {
