@@ -68,6 +68,9 @@ func TestDoctorCarriesOnPastEachFailure(t *testing.T) {
 	withOutbox.diagnoses(verdicts{"outbox": doctor.Fail})
 	shop.Exec(sh.ok("outbox", "schema"))
 	withOutbox.diagnoses(verdicts{"outbox": doctor.OK, "alarms": doctor.OK})
+	shop.Exec(`INSERT INTO sendonce_outbox (payload, problem) VALUES ('{oops', 'it is not JSON')`)
+	withOutbox.diagnoses(verdicts{"outbox": doctor.Warn, "alarms": doctor.Warn})
+	shop.Exec(`DELETE FROM sendonce_outbox`)
 	shop.Exec(`INSERT INTO sendonce_outbox (created_at, payload) VALUES (now() - interval '11 minutes', '{"id": "a", "to": "+12025550142", "text": "Hi"}')`)
 	withOutbox.diagnoses(verdicts{"outbox": doctor.Warn, "alarms": doctor.Warn})
 

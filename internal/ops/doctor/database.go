@@ -135,7 +135,7 @@ func (e *exam) checkOutbox(ctx context.Context) Check {
 	if err != nil {
 		return fail(err.Error(), mend)
 	}
-	e.outbox = alarm.OutboxStatus{Waiting: summary.Waiting, Oldest: summary.Oldest}
+	e.outbox = alarm.OutboxOf(*summary, false) // checkAlarms reads whether the ledger is halted.
 	counts := fmt.Sprintf("%d waiting, %d stuck", summary.Waiting, summary.Stuck)
 	switch {
 	case summary.Oldest != nil && time.Since(*summary.Oldest) > time.Minute:

@@ -58,8 +58,12 @@ func (e *exam) checkCallbacks(ctx context.Context) Check {
 	return ok("from this host, " + url + " reaches sendonce, which refuses an unsigned callback")
 }
 
-// reachesUs posts an empty request, which sendonce refuses in its own words.
 func reachesUs(ctx context.Context, url string) error {
+	return refusesUnsigned(ctx, url, "callback", http.StatusForbidden, refusal)
+}
+
+// refusesUnsigned posts an empty request, which sendonce refuses with that status and in those words.
+func refusesUnsigned(ctx context.Context, url, what string, status int, words string) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, nil)
 	if err != nil {
 		return err
@@ -73,8 +77,8 @@ func reachesUs(ctx context.Context, url string) error {
 	}
 	defer response.Body.Close()
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 1024)) // A cut body fails the comparison.
-	if response.StatusCode != http.StatusForbidden || !strings.Contains(string(body), refusal) {
-		return fmt.Errorf("%s answered an unsigned callback with %d, and not with sendonce's own 403", url, response.StatusCode)
+	if response.StatusCode != status || !strings.Contains(string(body), words) {
+		return fmt.Errorf("%s answered an unsigned %s with %d, and not with sendonce's own %d", url, what, response.StatusCode, status)
 	}
 	return nil
 }
@@ -104,6 +108,8 @@ func (e *exam) checkLookups(ctx context.Context) Check {
 	hidden := fmt.Sprintf("the log hides the text or number of %d of %d messages, so a send in doubt may stay unconfirmed", redacted, read)
 	const mend = "turn message redaction off at the gateway"
 	switch {
+	case errors.Is(err, errors.ErrUnsupported):
+		return warn("this gateway keeps no log, so a send in doubt may stay unconfirmed", "resolve those by hand, as docs/reference/commands.md says")
 	case err != nil && !errors.Is(err, errEnough):
 		return fail(err.Error(), "check that the credentials may list messages")
 	case read == 0:

@@ -80,6 +80,8 @@ func (e *exam) checkSender(ctx context.Context) Check {
 		return nil
 	})
 	switch {
+	case errors.Is(err, errors.ErrUnsupported):
+		return skipped("this gateway keeps no log")
 	case err != nil && !errors.Is(err, errEnough):
 		return fail(err.Error(), "check that the credentials may list messages")
 	case newest.CreatedAt.IsZero():

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"slices"
@@ -93,22 +92,8 @@ func (e *exam) shopifyPath(ctx context.Context, brand string) Check {
 	if e.settings.PublicURL == "" {
 		return Check{}
 	}
-	url := e.settings.PublicURL + shopify.Path + brand
-	const mend = "check that `sendonce serve` runs with this secret, and that the URL leads straight to it, with no login or redirect"
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, nil)
-	if err != nil {
-		return fail(err.Error(), mend)
-	}
-	request.Close = true
-	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	response, err := client.Do(request)
-	if err != nil {
-		return fail(err.Error(), mend)
-	}
-	defer response.Body.Close()
-	body, _ := io.ReadAll(io.LimitReader(response.Body, 1024)) // A cut body fails the comparison.
-	if !strings.Contains(string(body), shopify.Refusal) {
-		return fail(fmt.Sprintf("%s answered an unsigned webhook with %d, and not with sendonce's own 401", url, response.StatusCode), mend)
+	if err := refusesUnsigned(ctx, e.settings.PublicURL+shopify.Path+brand, "webhook", http.StatusUnauthorized, shopify.Refusal); err != nil {
+		return fail(err.Error(), "check that `sendonce serve` runs with this secret, and that the URL leads straight to it, with no login or redirect")
 	}
 	return Check{}
 }
