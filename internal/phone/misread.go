@@ -44,6 +44,14 @@ func AsTyped(typed string) string {
 
 // Forms returns a number in E.164, and the forms in which it may be stored and that are no other mobile's.
 func Forms(number string) []string {
+	// The search takes a dozen readings, and in North America it finds only the trunk prefix.
+	if northAmerican.MatchString(number) {
+		return []string{"+11" + number[len("+1"):], number}
+	}
+	return searchForms(number)
+}
+
+func searchForms(number string) []string {
 	forms := []string{number}
 	parsed, err := phonenumbers.Parse(number, "")
 	if err != nil {

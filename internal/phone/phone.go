@@ -121,8 +121,16 @@ func dial(digits, region string) (string, error) {
 	return number, nil
 }
 
+func parse(digits, region string) (*phonenumbers.PhoneNumber, error) {
+	if !northAmerican.MatchString(digits) {
+		return phonenumbers.Parse(digits, region)
+	}
+	national, err := strconv.ParseUint(digits[len("+1"):], 10, 64)
+	return &phonenumbers.PhoneNumber{CountryCode: new(int32(1)), NationalNumber: &national}, err
+}
+
 func toE164(digits, region string) (string, error) {
-	number, err := phonenumbers.Parse(digits, region)
+	number, err := parse(digits, region)
 	if errors.Is(err, phonenumbers.ErrInvalidCountryCode) {
 		return "", errCountryCode
 	}
@@ -141,7 +149,7 @@ func InRegion(number, region string) bool {
 
 // typeOf is UNKNOWN for the empty number, and for one outside its country's known ranges.
 func typeOf(number string) phonenumbers.PhoneNumberType {
-	parsed, err := phonenumbers.Parse(number, "")
+	parsed, err := parse(number, "")
 	if err != nil {
 		return phonenumbers.UNKNOWN
 	}
