@@ -33,6 +33,7 @@ var (
 	noticesFlag   = flag.Int("notices", 3000, "how many notices to offer during the faults, at least 500")
 	gatewayFlag   = flag.String("gateway", "", "twilio, bird, or failover for a brand with both; empty runs each")
 	rollbacksFlag = flag.Int("rollbacks", -1, "how often Postgres forgets, by a snapshot and by a standby in turn; -1 is twice for one gateway mended by rule, and else never")
+	resendsFlag   = flag.Int("resends", 3, "SENDONCE_AUTO_RESENDS where the rule mends, from 1 to 3")
 	mendFlag      = flag.String("mend", "", "rule or hand: who makes good what was lost; empty runs by rule, and Twilio by hand too")
 )
 
@@ -125,7 +126,7 @@ func TestChaos(t *testing.T) {
 					fired: map[string]int{}, canceled: map[string]bool{}, forgotten: map[string]bool{}, stopped: map[string][]*Stop{}, used: map[string][]sender{},
 				}
 				if mend == "rule" {
-					r.autoResends = 3
+					r.autoResends = *resendsFlag
 				}
 				if gateway == failover {
 					r.protocol, r.spare = simulator.Twilio, true
@@ -133,8 +134,8 @@ func TestChaos(t *testing.T) {
 				if r.rollbacksDue = max(*rollbacksFlag, 0); *rollbacksFlag < 0 && mend == "rule" && !r.spare {
 					r.rollbacksDue = 2
 				}
-				t.Logf("to repeat: go test -tags chaos ./internal/lab/chaos -run Chaos -v -gateway %s -mend %s -notices %d -rollbacks %d -seed %d",
-					gateway, mend, *noticesFlag, r.rollbacksDue, seed)
+				t.Logf("to repeat: go test -tags chaos ./internal/lab/chaos -run Chaos -v -gateway %s -mend %s -notices %d -rollbacks %d -resends %d -seed %d",
+					gateway, mend, *noticesFlag, r.rollbacksDue, *resendsFlag, seed)
 				r.start(binary)
 				began := time.Now()
 				r.storm(*noticesFlag)
