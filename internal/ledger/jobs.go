@@ -28,20 +28,25 @@ const (
 )
 
 // EmptyOldLanes returns to their shared queue the jobs of any lane, or any replica's own queue, that no replica works now.
+// River's list of queues is not enough, because a rollback can forget a queue that a replica goes on using.
 func (l *Ledger) EmptyOldLanes(ctx context.Context) error {
 	_, err := l.pool.Exec(ctx, `UPDATE sendonce.river_job SET queue = split_part(queue, '|', 1) WHERE id = ANY(ARRAY(
 		SELECT id FROM sendonce.river_job WHERE state IN ('available', 'retryable', 'scheduled')
-			AND queue = ANY(ARRAY(SELECT name FROM sendonce.river_queue WHERE name LIKE '%|%' EXCEPT SELECT unnest(queues) FROM `+installation.LiveReplicas+` r))
+			AND queue = ANY(ARRAY(SELECT name FROM (SELECT name FROM sendonce.river_queue UNION (`+queuesWithJobs+`)) known WHERE name LIKE '%|%'
+				EXCEPT SELECT unnest(queues) FROM `+installation.LiveReplicas+` r))
 		LIMIT 50000 FOR NO KEY UPDATE SKIP LOCKED))`)
 	return err
 }
 
-// QueuesWithJobs returns the queues that have an available job. It probes the index once for each, however long its backlog.
+// queuesWithJobs probes the index once for each queue, however long its backlog.
+const queuesWithJobs = `WITH RECURSIVE found (queue) AS (
+		SELECT '' UNION ALL
+		SELECT (SELECT queue FROM sendonce.river_job WHERE state = 'available' AND queue > found.queue ORDER BY queue LIMIT 1) FROM found WHERE queue IS NOT NULL
+	) SELECT queue FROM found WHERE queue <> ''`
+
+// QueuesWithJobs returns the queues that have an available job.
 func (l *Ledger) QueuesWithJobs(ctx context.Context) ([]string, error) {
-	return collect(ctx, l, planByKey, pgx.RowTo[string], `WITH RECURSIVE found (queue) AS (
-			SELECT '' UNION ALL
-			SELECT (SELECT queue FROM sendonce.river_job WHERE state = 'available' AND queue > found.queue ORDER BY queue LIMIT 1) FROM found WHERE queue IS NOT NULL
-		) SELECT queue FROM found WHERE queue <> ''`)
+	return collect(ctx, l, planByKey, pgx.RowTo[string], queuesWithJobs)
 }
 
 // setAside selects unreadable jobs. River neither works nor prunes a job in its state "pending".
