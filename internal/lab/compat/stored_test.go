@@ -71,6 +71,8 @@ func TestEveryStoredDatabaseOpensWholeAndDrains(t *testing.T) {
 				shop.Sim.Inject(message)
 			}
 
+			// A dump stands for a database that is upgraded in place, so it must not count as moved.
+			shop.Exec(`UPDATE sendonce.home SET system_id = DEFAULT, place = DEFAULT, run = DEFAULT, timeline = DEFAULT, addresses = DEFAULT`)
 			// An upgrade begins with a catch-up, which would hide why each notice was waiting.
 			shop.Exec(`UPDATE sendonce.gap SET ended_at = now()`)
 			requireWhole(t, shop, was)
