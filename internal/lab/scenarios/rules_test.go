@@ -14,7 +14,7 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-// quietHours is a span of UTC's clock, counted from now.
+// quietHours is a span of UTC's clock, counted from now. A test that needs it to the minute calls this after newShop, which can wait for minutes.
 func quietHours(from, until time.Duration) string {
 	now := time.Now().UTC()
 	return now.Add(from).Format("15:04") + "-" + now.Add(until).Format("15:04")
@@ -34,7 +34,8 @@ func TestSendAfterHoldsANoticeUntilItsTime(t *testing.T) {
 }
 
 func TestAfterFiveDaysOldNoticesExpireAndTheRestWaitForMorning(t *testing.T) {
-	s := newShop(t, options{Env: env{"SENDONCE_TIME_ZONE": "UTC", "SENDONCE_QUIET_HOURS": quietHours(-2*time.Hour, 2*time.Hour)}})
+	s := newShop(t, options{Env: env{"SENDONCE_TIME_ZONE": "UTC"}})
+	s.Options.Env["SENDONCE_QUIET_HOURS"] = quietHours(-2*time.Hour, 2*time.Hour)
 	old, asleep, awake := servicetest.Notice(0), servicetest.Notice(1), servicetest.Notice(2)
 	old.OccurredAt = notice.At(time.Now().Add(-5 * 24 * time.Hour))
 	awake.TimeZone = "Asia/Kathmandu"
@@ -76,7 +77,9 @@ func TestNoticesExpireWhileSendingIsPaused(t *testing.T) {
 }
 
 func TestTheValidityPeriodEndsAtExpiryOrQuietHours(t *testing.T) {
-	s := start(t, options{Env: env{"SENDONCE_TIME_ZONE": "UTC", "SENDONCE_QUIET_HOURS": quietHours(time.Hour, 2*time.Hour)}})
+	s := newShop(t, options{Env: env{"SENDONCE_TIME_ZONE": "UTC"}})
+	s.Options.Env["SENDONCE_QUIET_HOURS"] = quietHours(time.Hour, 2*time.Hour)
+	s.Start()
 	expiring, quiet, neither := servicetest.Notice(0), servicetest.Notice(1), servicetest.Notice(2)
 	expiring.ExpiresAt = notice.At(time.Now().Add(10 * time.Minute))
 	neither.TimeZone = "Asia/Tokyo"
