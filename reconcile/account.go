@@ -7,10 +7,10 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/routing"
+	"github.com/sendonce/sendonce/internal/worklist"
 )
 
 // account is the part of the reconciler that reads one log. Each has its own pace, so that one that is down delays no other.
@@ -21,7 +21,7 @@ type account struct {
 	// finder reads pages of the log, and searcher looks for one notice, with errors that blame can part.
 	finder, searcher lookup.Finder
 	// claims selects the notices that it looks at.
-	claims  ledger.Accounts
+	claims  worklist.Accounts
 	lookups *lookup.Pacer
 	polls   *lookup.Pacer
 	// matchPages and pollPages read the log by the page, in place of lookups and of polls.
@@ -38,8 +38,8 @@ func (r *reconciler) newAccounts() (accounts []*account) {
 			lookups:  lookup.NewPacer(lookupConcurrency), polls: lookup.NewPacer(pollConcurrency), matchPages: newPager(), pollPages: newPager(),
 		}
 		if i > 0 {
-			name := ledger.AccountName(routes.Gateway().Contract())
-			a.claims = ledger.Accounts{Names: []string{name}, Only: true}
+			name := worklist.AccountName(routes.Gateway().Contract())
+			a.claims = worklist.Accounts{Names: []string{name}, Only: true}
 			accounts[0].claims.Names = append(accounts[0].claims.Names, name)
 		}
 		accounts = append(accounts, a)
@@ -47,7 +47,7 @@ func (r *reconciler) newAccounts() (accounts []*account) {
 	return accounts
 }
 
-func (a *account) name() string { return ledger.AccountName(a.routes.Gateway().Contract()) }
+func (a *account) name() string { return worklist.AccountName(a.routes.Gateway().Contract()) }
 
 // readerOf returns the account that can look the notice up. That is another only for a notice posted under a key that has been replaced.
 func (a *account) readerOf(e *lifecycle.Entry) *account {

@@ -8,8 +8,8 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/internal/tracing"
 )
@@ -24,11 +24,11 @@ func (a *account) awaitControl(ctx context.Context, read *lifecycle.Entry) error
 	if route == nil || read.Paused {
 		return a.stillUnknown(ctx, read, lifecycle.AwaitControl, noControl)
 	}
-	canaries, err := a.Ledger.Canaries(ctx, contract, prefix, read.ControlAfter())
+	canaries, err := lookup.Of(a.Ledger).Canaries(ctx, contract, prefix, read.ControlAfter())
 	if err != nil {
 		return err
 	}
-	sent := slices.IndexFunc(canaries, func(c ledger.Canary) bool { return c.MessageID != "" })
+	sent := slices.IndexFunc(canaries, func(c lookup.Canary) bool { return c.MessageID != "" })
 	if sent >= 0 && read.Now.Sub(canaries[sent].PostedAt) > max(a.timing.Settle, 8*a.timing.ReconcileEvery) {
 		return a.stillUnknown(ctx, read, lifecycle.AwaitLog, "the gateway's log lists neither it nor the canary that was sent later, so the log lags or is redacted")
 	}
@@ -64,7 +64,7 @@ func (a *account) sendCanary(ctx context.Context, route *routing.Route, to strin
 	if since.Before(waiting.ControlAfter()) {
 		since = waiting.ControlAfter()
 	}
-	claimed, err := a.Ledger.ClaimCanary(ctx, a.finder.Gateway.Contract(), to, since)
+	claimed, err := lookup.Of(a.Ledger).ClaimCanary(ctx, a.finder.Gateway.Contract(), to, since)
 	if err != nil || len(claimed) == 0 {
 		return nil, err
 	}
@@ -78,5 +78,5 @@ func (a *account) sendCanary(ctx context.Context, route *routing.Route, to strin
 		return failure, nil
 	}
 	a.Log.Info("a canary was sent", zap.String("notice_id", waiting.ID), tracing.Field(ctx), zap.String("message_id", receipt.MessageID))
-	return nil, a.Ledger.NoteCanaryMessage(ctx, canary.ID, receipt.MessageID)
+	return nil, lookup.Of(a.Ledger).NoteCanaryMessage(ctx, canary.ID, receipt.MessageID)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/lookup"
+	"github.com/sendonce/sendonce/internal/rivertable"
 	"github.com/sendonce/sendonce/internal/tracing"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -64,7 +65,7 @@ func (r *reconciler) settleGap(ctx context.Context, read *lifecycle.Entry) (*lif
 	case err != nil:
 		return read, unlessLocked(err)
 	case entry.State == notice.Pending && read.State != notice.Pending:
-		return entry, r.Ledger.NewJob(ctx, entry, ledger.PendingQueueOf(entry), 0)
+		return entry, rivertable.Of(r.Ledger).NewJob(ctx, entry, rivertable.PendingQueueOf(entry), 0)
 	}
 	return entry, nil
 }
@@ -129,7 +130,7 @@ func (a *account) adopt(ctx context.Context, read *lifecycle.Entry, receipt gate
 
 // newRound posts the notice again with its key, unless something forbids that for now or for good.
 func (a *account) newRound(ctx context.Context, read *lifecycle.Entry) error {
-	canceled, err := a.Ledger.JobCanceled(ctx, read.ID)
+	canceled, err := rivertable.Of(a.Ledger).JobCanceled(ctx, read.ID)
 	if err != nil {
 		return err
 	}
@@ -150,7 +151,7 @@ func (a *account) newRound(ctx context.Context, read *lifecycle.Entry) error {
 	if tracing.Note(ctx, entry); err != nil || entry.State != notice.Sending {
 		return unlessLocked(err)
 	}
-	return a.Ledger.NewJob(ctx, entry, ledger.RetryQueue, 0)
+	return rivertable.Of(a.Ledger).NewJob(ctx, entry, rivertable.RetryQueue, 0)
 }
 
 func (a *account) stillUnknown(ctx context.Context, read *lifecycle.Entry, awaiting lifecycle.Awaiting, why string) error {
@@ -159,7 +160,7 @@ func (a *account) stillUnknown(ctx context.Context, read *lifecycle.Entry, await
 
 // changeUnlessUnwanted first applies a cancel in River UI or an expiry, so that it survives as the reason and nothing resends the notice.
 func (a *account) changeUnlessUnwanted(ctx context.Context, read *lifecycle.Entry, change func(*lifecycle.Entry)) error {
-	canceled, err := a.Ledger.JobCanceled(ctx, read.ID)
+	canceled, err := rivertable.Of(a.Ledger).JobCanceled(ctx, read.ID)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/worklist"
 )
 
 // matchBatch bounds the notices in doubt that one scan holds in memory.
@@ -22,12 +23,12 @@ func (a *account) decideDoubts(ctx context.Context, until time.Time) error {
 		return reader.decide(ctx, read)
 	}
 	return errors.Join(err, a.visitClaimed(ctx, a.afterPages(until), a.lookups, lookUp, func(limit int, lease time.Duration) ([]*lifecycle.Entry, error) {
-		return a.Ledger.ClaimUnconfirmed(ctx, a.claims, limit, lease)
+		return worklist.Of(a.Ledger).ClaimUnconfirmed(ctx, a.claims, limit, lease)
 	}))
 }
 
 func (a *account) matchByPage(ctx context.Context) error {
-	inDoubt, err := a.Ledger.DueUnconfirmed(ctx, a.claims, matchBatch)
+	inDoubt, err := worklist.Of(a.Ledger).DueUnconfirmed(ctx, a.claims, matchBatch)
 	matcher := a.finder.NewMatcher(&a.matchPages.budget, inDoubt)
 	if err != nil || !a.finder.Worth(matcher.Scan) {
 		return err

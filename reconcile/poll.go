@@ -11,6 +11,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/internal/tracing"
+	"github.com/sendonce/sendonce/internal/worklist"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -34,7 +35,7 @@ func (a *account) learnOutcomes(ctx context.Context, until time.Time) error {
 	return a.visitClaimed(ctx, a.afterPages(until), a.polls, (*account).poll, func(limit int, lease time.Duration) (due []*lifecycle.Entry, err error) {
 		for len(left) > 0 && len(due) == 0 && err == nil {
 			next := min(limit, len(left))
-			due, err = a.Ledger.ClaimPolls(ctx, left[:next], lease)
+			due, err = worklist.Of(a.Ledger).ClaimPolls(ctx, left[:next], lease)
 			left = left[next:]
 		}
 		return due, err
@@ -43,11 +44,11 @@ func (a *account) learnOutcomes(ctx context.Context, until time.Time) error {
 
 // pollByPage returns the ids of the messages that are due and that no page showed.
 func (a *account) pollByPage(ctx context.Context) (left []string, err error) {
-	if due, err := a.Ledger.Polls(ctx, a.claims, 0, 1); err != nil || len(due) == 0 {
+	if due, err := worklist.Of(a.Ledger).Polls(ctx, a.claims, 0, 1); err != nil || len(due) == 0 {
 		return nil, err
 	}
 	// Those that are nearly due count too, or a steady trickle would never be worth a page.
-	polls, err := a.Ledger.Polls(ctx, a.claims, a.timing.FirstPoll(), pollBatch)
+	polls, err := worklist.Of(a.Ledger).Polls(ctx, a.claims, a.timing.FirstPoll(), pollBatch)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +101,7 @@ func (a *account) takePage(ctx context.Context, page []gateway.Logged, sought ma
 	for i, message := range page {
 		messageIDs[i], messages[message.Receipt.MessageID] = message.Receipt.MessageID, message
 	}
-	unsettled, err := a.Ledger.Unsettled(ctx, messageIDs)
+	unsettled, err := worklist.Of(a.Ledger).Unsettled(ctx, messageIDs)
 	if err != nil {
 		return 0, err
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/policy"
+	"github.com/sendonce/sendonce/internal/rivertable"
 	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/internal/tracing"
 )
@@ -85,12 +86,12 @@ func Register(ctx context.Context, into *river.Config, config Config) {
 	r.accounts = r.newAccounts()
 	river.AddWorker(into.Workers, r)
 	// A slow read keeps its pass open, and must not keep the next pass from starting.
-	into.Queues[ledger.ReconcileQueue] = river.QueueConfig{MaxWorkers: len(r.accounts)*(lookupConcurrency+pollConcurrency) + 2}
+	into.Queues[rivertable.ReconcileQueue] = river.QueueConfig{MaxWorkers: len(r.accounts)*(lookupConcurrency+pollConcurrency) + 2}
 	// Not a unique job: one that a dead process left running would block all its successors.
 	into.PeriodicJobs = append(into.PeriodicJobs, river.NewPeriodicJob(
 		river.PeriodicInterval(timing.ReconcileEvery),
 		func() (river.JobArgs, *river.InsertOpts) {
-			return args{}, &river.InsertOpts{Queue: ledger.ReconcileQueue, MaxAttempts: 1}
+			return args{}, &river.InsertOpts{Queue: rivertable.ReconcileQueue, MaxAttempts: 1}
 		},
 		&river.PeriodicJobOpts{RunOnStart: true},
 	))
@@ -120,7 +121,7 @@ func (r *reconciler) Work(ctx context.Context, _ *river.Job[args]) error {
 		}
 	}
 	parts.Go(func() error {
-		return errors.Join(r.Ledger.EmptyOldLanes(ctx), r.sweepPending(ctx, until), r.endQuietWaits(ctx, until), r.Ledger.CompactTotals(ctx), r.eraseOld(ctx, until),
+		return errors.Join(rivertable.Of(r.Ledger).EmptyOldLanes(ctx), r.sweepPending(ctx, until), r.endQuietWaits(ctx, until), r.Ledger.CompactTotals(ctx), r.eraseOld(ctx, until),
 			r.prune(ctx))
 	})
 	parts.Go(func() error { return r.tendReplies(ctx, until) })

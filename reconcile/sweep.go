@@ -8,10 +8,12 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/home"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/rivertable"
 	"github.com/sendonce/sendonce/internal/tracing"
+	"github.com/sendonce/sendonce/internal/worklist"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -26,7 +28,7 @@ const (
 
 // sweepOverdue takes over from attempts and jobs whose process has died.
 func (r *reconciler) sweepOverdue(ctx context.Context) error {
-	strays, err := r.Ledger.Overdue(ctx, sweepBatch)
+	strays, err := worklist.Of(r.Ledger).Overdue(ctx, sweepBatch)
 	if err != nil {
 		return err
 	}
@@ -37,7 +39,7 @@ func (r *reconciler) sweepOverdue(ctx context.Context) error {
 // send job to run, so it works while sending is paused or held.
 func (r *reconciler) sweepPending(ctx context.Context, until time.Time) error {
 	for range scanPages {
-		strays, next, err := r.Ledger.ScanPending(ctx, ledger.Scan{After: r.scanned.Load(), Limit: sweepBatch})
+		strays, next, err := worklist.Of(r.Ledger).ScanPending(ctx, worklist.Scan{After: r.scanned.Load(), Limit: sweepBatch})
 		if err != nil {
 			return err
 		}
@@ -49,7 +51,7 @@ func (r *reconciler) sweepPending(ctx context.Context, until time.Time) error {
 	return nil
 }
 
-func (r *reconciler) repairAll(ctx context.Context, strays []ledger.Stray) error {
+func (r *reconciler) repairAll(ctx context.Context, strays []worklist.Stray) error {
 	repairs := groupOf(repairConcurrency)
 	for _, stray := range strays {
 		repairs.Go(func() error { return r.repair(ctx, stray) })
@@ -57,7 +59,7 @@ func (r *reconciler) repairAll(ctx context.Context, strays []ledger.Stray) error
 	return repairs.Wait()
 }
 
-func (r *reconciler) repair(ctx context.Context, stray ledger.Stray) error {
+func (r *reconciler) repair(ctx context.Context, stray worklist.Stray) error {
 	read, err := r.Ledger.Load(ctx, stray.ID)
 	ctx, span := r.Tracer.Follow(ctx, "reconcile", read)
 	defer span.End()
@@ -78,12 +80,12 @@ func (r *reconciler) repair(ctx context.Context, stray ledger.Stray) error {
 		return unlessLocked(err)
 	}
 	r.Log.Info("a pending notice has no live job, and gets a new one", zap.String("notice_id", entry.ID), tracing.Field(ctx))
-	return r.Ledger.NewJob(ctx, entry, ledger.PendingQueueOf(entry), entry.JobBackoff())
+	return rivertable.Of(r.Ledger).NewJob(ctx, entry, rivertable.PendingQueueOf(entry), entry.JobBackoff())
 }
 
 // endQuietWaits releases the notices that wait for quiet hours which the shop has since removed or shortened.
 func (r *reconciler) endQuietWaits(ctx context.Context, until time.Time) error {
-	waits, err := r.Ledger.QuietWaits(ctx)
+	waits, err := worklist.Of(r.Ledger).QuietWaits(ctx)
 	for _, wait := range waits {
 		shortened := slices.ContainsFunc(wait.Numbers, func(to string) bool {
 			end, _ := r.Rules.For(to).HoldUntil(time.Now(), wait.TimeZone)
@@ -94,7 +96,7 @@ func (r *reconciler) endQuietWaits(ctx context.Context, until time.Time) error {
 			continue
 		}
 		for woken := sweepBatch; err == nil && woken == sweepBatch && time.Now().Before(until); {
-			woken, err = r.Ledger.EndWait(ctx, wait, sweepBatch)
+			woken, err = worklist.Of(r.Ledger).EndWait(ctx, wait, sweepBatch)
 		}
 	}
 	return err
@@ -102,7 +104,7 @@ func (r *reconciler) endQuietWaits(ctx context.Context, until time.Time) error {
 
 func (r *reconciler) eraseOld(ctx context.Context, until time.Time) error {
 	for {
-		erased, err := r.Ledger.EraseOld(ctx, r.Retain, eraseBatch)
+		erased, err := customer.Of(r.Ledger).EraseOld(ctx, r.Retain, eraseBatch)
 		if err != nil || erased < eraseBatch || time.Now().After(until) {
 			return err
 		}

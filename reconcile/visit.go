@@ -11,6 +11,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/tracing"
+	"github.com/sendonce/sendonce/internal/worklist"
 )
 
 type visitor func(*account, context.Context, *lifecycle.Entry) error
@@ -21,7 +22,7 @@ type claimer func(limit int, lease time.Duration) ([]*lifecycle.Entry, error)
 // followUp calls visit for the closed notices that are due for the task, until none is left or time is up.
 func (a *account) followUp(ctx context.Context, until time.Time, task lifecycle.Task, visit visitor) error {
 	return a.visitClaimed(ctx, until, a.polls, visit, func(limit int, lease time.Duration) ([]*lifecycle.Entry, error) {
-		return a.Ledger.ClaimFollowUps(ctx, task, a.claims, limit, lease)
+		return worklist.Of(a.Ledger).ClaimFollowUps(ctx, task, a.claims, limit, lease)
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/rivertable"
 	"github.com/sendonce/sendonce/internal/tracing"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -72,7 +73,7 @@ func (s *sender) finish(ctx context.Context, job *river.Job[args], entry *lifecy
 	case entry.State != notice.Sending:
 		return ended(ctx, job, entry)
 	}
-	if err := s.ledger.RouteJob(ctx, job.ID, ledger.RetryQueue, entry.AttemptsLeft()); err != nil {
+	if err := rivertable.Of(s.ledger).RouteJob(ctx, job.ID, rivertable.RetryQueue, entry.AttemptsLeft()); err != nil {
 		return s.ledgerDown(ctx, job, err)
 	}
 	job.MaxAttempts, job.ScheduledAt = job.Attempt+entry.AttemptsLeft(), time.Now().Add(entry.RetryIn(failure))
@@ -100,8 +101,8 @@ func ended(ctx context.Context, job *river.Job[args], entry *lifecycle.Entry) er
 
 // wait puts off a pending notice's job, on its brand's queue or in one of that queue's lanes.
 func (s *sender) wait(ctx context.Context, job *river.Job[args], entry *lifecycle.Entry, delay time.Duration, sentence string) error {
-	if !strings.HasPrefix(job.Queue, ledger.BrandQueue(entry.Brand)+"|") {
-		return s.move(ctx, job, ledger.PendingQueueOf(entry), delay, sentence)
+	if !strings.HasPrefix(job.Queue, rivertable.BrandQueue(entry.Brand)+"|") {
+		return s.move(ctx, job, rivertable.PendingQueueOf(entry), delay, sentence)
 	}
 	return snooze(ctx, delay, sentence)
 }
@@ -109,7 +110,7 @@ func (s *sender) wait(ctx context.Context, job *river.Job[args], entry *lifecycl
 // move has a pending notice's job run next on that queue.
 func (s *sender) move(ctx context.Context, job *river.Job[args], queue string, delay time.Duration, sentence string) error {
 	if job.Queue != queue {
-		if err := s.ledger.RouteJob(ctx, job.ID, queue, s.ledger.Timing().Attempts); err != nil {
+		if err := rivertable.Of(s.ledger).RouteJob(ctx, job.ID, queue, s.ledger.Timing().Attempts); err != nil {
 			return s.ledgerDown(ctx, job, err)
 		}
 	}

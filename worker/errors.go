@@ -11,6 +11,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/rivertable"
 )
 
 var errNoNoticeID = errors.New("its args name no notice_id")
@@ -24,14 +25,14 @@ type errorHandler struct {
 func (h errorHandler) HandleError(ctx context.Context, job *rivertype.JobRow, err error) *river.ErrorHandlerResult {
 	if problem := unreadable(job, err); problem != "" {
 		h.log.Warn("a job that this build cannot read is set aside", zap.Int64("job_id", job.ID), zap.String("problem", problem))
-		if err := h.ledger.SetJobAside(context.WithoutCancel(ctx), job.ID, problem); err != nil {
+		if err := rivertable.Of(h.ledger).SetJobAside(context.WithoutCancel(ctx), job.ID, problem); err != nil {
 			h.log.Warn("the job could not be set aside", zap.Int64("job_id", job.ID), zap.Error(err))
 			// With an attempt left, River keeps the job and we meet it again.
 			job.MaxAttempts = job.Attempt + 1
 		}
 		return nil
 	}
-	if _, planned := errors.AsType[retryError](err); planned || job.Kind != ledger.SendKind {
+	if _, planned := errors.AsType[retryError](err); planned || job.Kind != rivertable.SendKind {
 		return nil
 	}
 	return h.bug(job, zap.Error(err))
@@ -46,7 +47,7 @@ func (h errorHandler) bug(job *rivertype.JobRow, fields ...zap.Field) *river.Err
 	var read args
 	_ = json.Unmarshal(job.EncodedArgs, &read) // Other kinds of job may name no notice.
 	h.log.Error("a job failed unexpectedly", append(fields, zap.Int64("job_id", job.ID), zap.String("notice_id", read.NoticeID))...)
-	return &river.ErrorHandlerResult{SetCancelled: job.Kind == ledger.SendKind}
+	return &river.ErrorHandlerResult{SetCancelled: job.Kind == rivertable.SendKind}
 }
 
 // unreadable names the problem of a job that this build cannot read.

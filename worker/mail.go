@@ -10,9 +10,9 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/flow"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/mail"
+	"github.com/sendonce/sendonce/internal/rivertable"
 	"github.com/sendonce/sendonce/internal/routing"
 )
 
@@ -50,8 +50,8 @@ func mailPoll(e *lifecycle.Entry) time.Duration {
 
 func (m *mails) openGates(ctx context.Context, job *river.Job[args], entry *lifecycle.Entry, _ []*routing.Route) ([]*gate, error) {
 	switch {
-	case job.Queue != ledger.MailQueue && !m.passedHere(job, ledger.MailQueue):
-		return nil, m.move(ctx, job, ledger.MailQueue, 0, "It is a mail, and goes to that queue.")
+	case job.Queue != rivertable.MailQueue && !m.passedHere(job, rivertable.MailQueue):
+		return nil, m.move(ctx, job, rivertable.MailQueue, 0, "It is a mail, and goes to that queue.")
 	case entry.Paused:
 		return nil, snooze(ctx, mailPoll(entry), "pending: sending is paused.")
 	}

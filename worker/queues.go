@@ -7,8 +7,8 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/sendonce/sendonce/internal/installation"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/rivertable"
 	"github.com/sendonce/sendonce/internal/routing"
 )
 
@@ -32,23 +32,23 @@ func mailSlots(config Config) int { return min(mailConcurrency, config.Concurren
 // Each brand has one. Where its routes differ by country, that queue only sorts jobs into a lane for each choice.
 func addQueues(queues map[string]river.QueueConfig, config Config) {
 	for brand := range config.Routes.Brands {
-		queues[ledger.BrandQueue(brand)] = river.QueueConfig{MaxWorkers: config.Concurrency, FetchPollInterval: poll}
+		queues[rivertable.BrandQueue(brand)] = river.QueueConfig{MaxWorkers: config.Concurrency, FetchPollInterval: poll}
 		for _, choice := range config.Routes.Choices(brand) {
 			queues[lane(config.Routes, brand, choice)] = river.QueueConfig{MaxWorkers: workers(config, choice), FetchPollInterval: poll}
 		}
 	}
 	// Each route's slots bound its notices in doubt, so one route cannot fill these.
-	queues[ledger.RetryQueue] = river.QueueConfig{MaxWorkers: min(config.Concurrency*len(config.Routes.Routes), river.QueueNumWorkersMax), FetchPollInterval: poll}
+	queues[rivertable.RetryQueue] = river.QueueConfig{MaxWorkers: min(config.Concurrency*len(config.Routes.Routes), river.QueueNumWorkersMax), FetchPollInterval: poll}
 	// This is worked even where mail is not set up, so that a notice on it can say what it lacks.
 	mails := river.QueueConfig{MaxWorkers: mailSlots(config), FetchPollInterval: poll}
 	if config.Mail == nil {
 		mails.FetchPollInterval = idlePoll
 	}
-	queues[ledger.MailQueue] = mails
+	queues[rivertable.MailQueue] = mails
 	if config.Replica != "" {
-		queues[installation.OwnQueue(ledger.RetryQueue, config.Replica)] = river.QueueConfig{MaxWorkers: config.Concurrency, FetchPollInterval: idlePoll}
+		queues[installation.OwnQueue(rivertable.RetryQueue, config.Replica)] = river.QueueConfig{MaxWorkers: config.Concurrency, FetchPollInterval: idlePoll}
 		if config.Mail != nil {
-			queues[installation.OwnQueue(ledger.MailQueue, config.Replica)] = river.QueueConfig{MaxWorkers: passedMails, FetchPollInterval: idlePoll}
+			queues[installation.OwnQueue(rivertable.MailQueue, config.Replica)] = river.QueueConfig{MaxWorkers: passedMails, FetchPollInterval: idlePoll}
 		}
 	}
 }
@@ -56,15 +56,15 @@ func addQueues(queues map[string]river.QueueConfig, config Config) {
 // lane returns the queue on which the brand's jobs with that choice of routes wait.
 func lane(routes routing.Table, brand string, choice []*routing.Route) string {
 	if !routes.SplitsByCountry(brand) {
-		return ledger.BrandQueue(brand)
+		return rivertable.BrandQueue(brand)
 	}
-	return ledger.LaneQueue(brand, routing.Names(choice))
+	return rivertable.LaneQueue(brand, routing.Names(choice))
 }
 
 // queueOf is lane for one notice.
 func queueOf(routes routing.Table, e *lifecycle.Entry, choice []*routing.Route) string {
 	if !routes.SplitsByCountry(e.Brand) {
-		return ledger.PendingQueueOf(e)
+		return rivertable.PendingQueueOf(e)
 	}
 	return lane(routes, e.Brand, choice)
 }

@@ -10,9 +10,9 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/sendonce/sendonce/internal/installation"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/lookup"
+	"github.com/sendonce/sendonce/internal/rivertable"
 	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/internal/tracing"
 	"github.com/sendonce/sendonce/notice"
@@ -73,9 +73,9 @@ func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.E
 		err = s.wait(ctx, job, entry, wait, "pending: it waits ("+cmp.Or(string(entry.Reason), "behind an earlier text to the same phone")+").")
 	case s.routes.Brands[entry.Brand] == nil && entry.Traits().Queue == "":
 		// Its brand's queue is worked only by a process that knows the brand.
-		err = s.move(ctx, job, ledger.PendingQueueOf(entry), 0, "pending: its brand is not in this process's settings.")
+		err = s.move(ctx, job, rivertable.PendingQueueOf(entry), 0, "pending: its brand is not in this process's settings.")
 	case len(choice) == 0:
-		err = s.passOn(ctx, job, entry, cmp.Or(entry.Traits().Queue, ledger.RetryQueue))
+		err = s.passOn(ctx, job, entry, cmp.Or(entry.Traits().Queue, rivertable.RetryQueue))
 	default:
 		gates, err := s.channels[entry.Channel].openGates(ctx, job, entry, choice)
 		if err == nil {
@@ -129,7 +129,7 @@ func (s *sender) passOn(ctx context.Context, job *river.Job[args], entry *lifecy
 	case next != "":
 		return s.move(ctx, job, next, 0, "pending: "+entry.Detail+". Another replica tries it next.")
 	}
-	return s.move(ctx, job, ledger.PendingQueueOf(entry), unconfiguredPoll, "pending: "+entry.Detail+".")
+	return s.move(ctx, job, rivertable.PendingQueueOf(entry), unconfiguredPoll, "pending: "+entry.Detail+".")
 }
 
 // passedHere reports whether the job is on this replica's own part of that queue.

@@ -8,9 +8,9 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/lookup"
+	"github.com/sendonce/sendonce/internal/rivertable"
 	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -32,7 +32,7 @@ func newTextGate(ctx context.Context, process string, via *routing.Route, config
 
 // openGates leaves out the routes that are paused or hold the notice's country.
 func (s texts) openGates(ctx context.Context, job *river.Job[args], entry *lifecycle.Entry, choice []*routing.Route) (gates []*gate, err error) {
-	if queue := queueOf(s.routes, entry, choice); job.Queue != queue && !s.passedHere(job, ledger.RetryQueue) {
+	if queue := queueOf(s.routes, entry, choice); job.Queue != queue && !s.passedHere(job, rivertable.RetryQueue) {
 		return nil, s.move(ctx, job, queue, 0, "pending: it goes to the queue of its routes.")
 	}
 	if entry.Paused {
@@ -89,7 +89,7 @@ func (s texts) sendOnce(ctx context.Context, through *gate, entry *lifecycle.Ent
 
 	var doubt *gateway.Doubt
 	if attempt.Doubt != 0 {
-		doubt = &gateway.Doubt{Query: s.ledger.Query(entry), Repost: attempt.Posts}
+		doubt = &gateway.Doubt{Query: lookup.Of(s.ledger).Query(entry), Repost: attempt.Posts}
 	}
 	message := gateway.Message{Key: gateway.Key(entry.ID), To: entry.To, Text: entry.Text, ValidFor: s.validFor(entry)}
 

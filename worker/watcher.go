@@ -9,7 +9,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/flow"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/policy"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -64,7 +64,7 @@ func (w *watcher) readReceipts(ctx context.Context) error {
 	if len(noticeIDs) == 0 {
 		return nil
 	}
-	messages, err := w.config.Ledger.Messages(ctx, noticeIDs)
+	messages, err := lookup.Of(w.config.Ledger).Messages(ctx, noticeIDs)
 	w.gate.with(func(route *flow.Route, now time.Time) {
 		for _, message := range messages {
 			w.gate.lastReceipt = now
@@ -84,7 +84,7 @@ func (w *watcher) readDropped(ctx context.Context) error {
 		return nil
 	}
 	// What failed before this process started may have been mended by the restart.
-	dropped, err := w.config.Ledger.DroppedMessages(ctx, w.gate.via.Name, min(time.Since(w.started), droppedWithin))
+	dropped, err := lookup.Of(w.config.Ledger).DroppedMessages(ctx, w.gate.via.Name, min(time.Since(w.started), droppedWithin))
 	if err != nil {
 		return err
 	}
@@ -106,7 +106,7 @@ func (w *watcher) readDropped(ctx context.Context) error {
 }
 
 // judgeCountries tells the route of each country that has a new fault of our sender.
-func (w *watcher) judgeCountries(ctx context.Context, dropped []ledger.Message, readAt time.Time) error {
+func (w *watcher) judgeCountries(ctx context.Context, dropped []lookup.Message, readAt time.Time) error {
 	unseen := map[string]int{}
 	for _, message := range dropped {
 		if message.Fault == gateway.FaultSender && !w.seen[message.NoticeID] {
@@ -129,7 +129,7 @@ func (w *watcher) judgeCountries(ctx context.Context, dropped []ledger.Message, 
 			continue
 		}
 		inLedger := func(local time.Time) time.Time { return dropped[0].Now.Add(local.Sub(readAt)) }
-		around, err := w.config.Ledger.MessagesBetween(ctx, w.gate.via.Name, policy.CallingCode(country),
+		around, err := lookup.Of(w.config.Ledger).MessagesBetween(ctx, w.gate.via.Name, policy.CallingCode(country),
 			inLedger(from), inLedger(faults[0].AcceptedAt))
 		if err != nil {
 			return err
@@ -140,7 +140,7 @@ func (w *watcher) judgeCountries(ctx context.Context, dropped []ledger.Message, 
 	return nil
 }
 
-func toCountry(messages []ledger.Message, country string, readAt time.Time) (its []flow.Message) {
+func toCountry(messages []lookup.Message, country string, readAt time.Time) (its []flow.Message) {
 	for _, message := range messages {
 		if policy.Country(message.To) == country {
 			its = append(its, forRoute(message, readAt))
@@ -150,7 +150,7 @@ func toCountry(messages []ledger.Message, country string, readAt time.Time) (its
 }
 
 // forRoute moves the message's time from Postgres's clock to ours.
-func forRoute(message ledger.Message, readAt time.Time) flow.Message {
+func forRoute(message lookup.Message, readAt time.Time) flow.Message {
 	converted := flow.Message{To: message.To, AcceptedAt: readAt.Add(message.AcceptedAt.Sub(message.Now))}
 	if message.State == notice.Undelivered && message.Fault == gateway.FaultSender {
 		converted.SenderFault = message.Detail

@@ -16,6 +16,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/policy"
+	"github.com/sendonce/sendonce/internal/rivertable"
 	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/internal/templates"
 	"github.com/sendonce/sendonce/internal/tracing"
@@ -27,7 +28,7 @@ type args struct {
 	NoticeID string `json:"notice_id"`
 }
 
-func (args) Kind() string { return ledger.SendKind }
+func (args) Kind() string { return rivertable.SendKind }
 
 type sender struct {
 	river.WorkerDefaults[args]

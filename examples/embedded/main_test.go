@@ -15,7 +15,7 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/gateway/gatewaytest"
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/internal/setup"
 	"github.com/sendonce/sendonce/notice"
 	"github.com/sendonce/sendonce/service"
@@ -62,9 +62,9 @@ func TestTheProgramOffersTheCommandsThatNeedItsGateway(t *testing.T) {
 	_, err = enqueue.Tx(ctx, tx, n)
 	require.NoError(t, err)
 	require.NoError(t, tx.Commit(ctx))
-	var record ledger.Record
+	var record readback.Record
 	require.Eventually(t, func() bool {
-		record, err = book.Get(ctx, n.ID)
+		record, err = readback.Of(book).Get(ctx, n.ID)
 		return err == nil && record.State == notice.Unconfirmed
 	}, time.Minute, 20*time.Millisecond)
 	require.NoError(t, texts.Stop(ctx))
@@ -79,7 +79,7 @@ func TestTheProgramOffersTheCommandsThatNeedItsGateway(t *testing.T) {
 	require.Contains(t, run(1, "audit", "--since", "1h"), receipt.MessageID)
 	run(1, "resolve", n.ID, "--message-id", "m99")
 	run(0, "resolve", n.ID, "--message-id", receipt.MessageID)
-	record, err = book.Get(ctx, n.ID)
+	record, err = readback.Of(book).Get(ctx, n.ID)
 	require.NoError(t, err)
 	require.Equal(t, receipt.MessageID, record.MessageID)
 	require.Equal(t, []string{n.Text}, fake.Texts(n.To))

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sendonce/sendonce/internal/explain"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/operator"
+	"github.com/sendonce/sendonce/internal/readback"
 )
 
 // shownRows bounds what is listed for people, of things that need no attention.
@@ -21,7 +21,7 @@ const shownRows = 20
 
 // choice is how the operator chose and confirmed the notices to act on.
 type choice struct {
-	filter  *ledger.Filter
+	filter  *readback.Filter
 	dryRun  bool
 	confirm uint
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/names"
 	"github.com/sendonce/sendonce/internal/parse"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -97,14 +97,14 @@ func addCountryFlag(cmd *cobra.Command, into *string) {
 }
 
 // addFilterFlags adds the flags that choose notices. The filter is filled in before the command runs.
-func addFilterFlags(cmd *cobra.Command) *ledger.Filter {
-	var filter ledger.Filter
+func addFilterFlags(cmd *cobra.Command) *readback.Filter {
+	var filter readback.Filter
 	var country string
 	typed := url.Values{}
 	collect(cmd, typed, spanFlags)
 	collect(cmd, typed, map[string]string{
 		"state":  "only notices in this `state`: " + parse.Choices(notice.States()),
-		"reason": "only notices with this `reason`: " + parse.Choices(ledger.Reasons()),
+		"reason": "only notices with this `reason`: " + parse.Choices(readback.Reasons()),
 		"prefix": "only notices whose id starts with this `text`",
 		"order":  "only notices of this order `number`, or with it in their id if they name no order",
 		"parcel": "only notices about this `parcel`",

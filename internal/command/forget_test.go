@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/notice"
@@ -62,10 +63,10 @@ func TestRetentionErasesMailsToo(t *testing.T) {
 	shop.Await("doubted", notice.Unconfirmed)
 	delivery := shop.Await("texted", notice.Delivered).History
 
-	erased, err := shop.Ledger.EraseOld(t.Context(), time.Hour, 10)
+	erased, err := customer.Of(shop.Ledger).EraseOld(t.Context(), time.Hour, 10)
 	require.NoError(t, err)
 	require.Zero(t, erased)
-	erased, err = shop.Ledger.EraseOld(t.Context(), 0, 10)
+	erased, err = customer.Of(shop.Ledger).EraseOld(t.Context(), 0, 10)
 	require.NoError(t, err)
 	require.Equal(t, 3, erased)
 	require.Zero(t, traces(shop, "example.com|Parcel|2025550142"))

@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
 type noticeList struct {
-	Notices []ledger.Record `json:"notices"`
+	Notices []readback.Record `json:"notices"`
 	// More is set when the limit cut the list short.
 	More bool `json:"more"`
 }
@@ -43,9 +43,9 @@ func listCommand(env environment) *cobra.Command {
 		return nil
 	}
 	cmd.RunE = env.withLedger(func(cmd *cobra.Command, _ []string, on site) error {
-		list := noticeList{Notices: []ledger.Record{}, More: true}
+		list := noticeList{Notices: []readback.Record{}, More: true}
 		for cursor, listed := "", 0; list.More && listed < int(limit); {
-			next, err := on.ledger.List(cmd.Context(), *filter, int(limit)-listed, cursor)
+			next, err := readback.Of(on.ledger).List(cmd.Context(), *filter, int(limit)-listed, cursor)
 			if err != nil {
 				return err
 			}

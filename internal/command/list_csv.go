@@ -5,14 +5,14 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/internal/table"
 )
 
 type column struct{ name, cell string }
 
 // noticeColumns names each column as the JSON does. Add new ones at the end, as a sheet may refer to them by place.
-func noticeColumns(n ledger.Record) []column {
+func noticeColumns(n readback.Record) []column {
 	return []column{
 		{"id", textCell(n.ID)}, {"brand", textCell(n.Brand)}, {"order", textCell(n.Order)}, {"parcel", textCell(n.Parcel)},
 		{"channel", string(n.Channel)}, {"to", textCell(n.To)}, {"email", textCell(n.Email)},
@@ -37,11 +37,11 @@ func textCell(text string) string {
 }
 
 // writeNoticesCSV writes one page of a list, so that a long list takes no more memory than a short one.
-func writeNoticesCSV(to io.Writer, notices []ledger.Record, withHeader bool) error {
+func writeNoticesCSV(to io.Writer, notices []readback.Record, withHeader bool) error {
 	var rows [][]string
 	if withHeader {
 		var names []string
-		for _, one := range noticeColumns(ledger.Record{}) {
+		for _, one := range noticeColumns(readback.Record{}) {
 			names = append(names, one.name)
 		}
 		rows = append(rows, names)

@@ -12,7 +12,7 @@ import (
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -65,11 +65,11 @@ func TestAListAsCSVIsWholeAndHoldsNoFormula(t *testing.T) {
 		return rows
 	}
 	require.Len(t, read(), 1)
-	shop.Offer(servicetest.Notices(1, ledger.MaxPage)...)
+	shop.Offer(servicetest.Notices(1, readback.MaxPage)...)
 	shop.Offer(notice.Notice{ID: "007", To: "+12025550099", Text: "=SUM(1,2) \"now\"\nBye"})
 
 	rows := read()
-	require.Len(t, rows, 1+ledger.MaxPage+1)
+	require.Len(t, rows, 1+readback.MaxPage+1)
 	for name, cell := range map[string]string{"id": "'007", "to": "'+12025550099", "text": "'=SUM(1,2) \"now\"\nBye", "state": "pending", "attempts": "0"} {
 		require.Equal(t, cell, rows[1][slices.Index(rows[0], name)])
 	}

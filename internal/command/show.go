@@ -13,6 +13,7 @@ import (
 	"github.com/sendonce/sendonce/internal/intake"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/optout"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/internal/setup"
 )
 
@@ -21,7 +22,7 @@ const erased = "(erased)"
 type explainedNotice struct {
 	// Status is set by send alone.
 	Status intake.Status `json:"status,omitempty"`
-	ledger.Record
+	readback.Record
 	ForCustomer string `json:"for_customer"`
 	Next        string `json:"next"`
 	// OptOut is set while the notice's brand may not text its number.

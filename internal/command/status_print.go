@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/internal/installation"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
 	"github.com/sendonce/sendonce/internal/report"
+	"github.com/sendonce/sendonce/internal/rivertable"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -101,7 +101,7 @@ func (s statusReport) printSending(p *page) {
 		}
 	}
 	for _, queue := range s.PausedQueues {
-		if queue.Name != ledger.SendQueue {
+		if queue.Name != rivertable.SendQueue {
 			p.row("Queue", queue.Name+" paused for "+age(s.Now, queue.Since)+"; River UI can resume it")
 		}
 	}

@@ -55,7 +55,7 @@ type change struct {
 
 // beginChange takes the lock, and makes a new key if the old one was deleted while no opt-out needed it.
 // The timeouts free the lock of a process that froze, which would keep every STOP from being stored.
-const beginChange = `BEGIN ISOLATION LEVEL READ COMMITTED;` + postgres.Durable + `;` + ledger.ByKey + `; SET LOCAL lock_timeout = '10s';
+const beginChange = `BEGIN ISOLATION LEVEL READ COMMITTED;` + postgres.Durable + `;` + postgres.ByKey + `; SET LOCAL lock_timeout = '10s';
 	SET LOCAL idle_in_transaction_session_timeout = '30s';
 	SELECT pg_advisory_xact_lock('sendonce.opt_out_word'::regclass::oid::integer, 0);
 	INSERT INTO sendonce.opt_out_key (sole) SELECT true WHERE NOT EXISTS (SELECT FROM sendonce.opt_out_key)`
@@ -72,11 +72,11 @@ func (s Store) change(ctx context.Context, by string, write func(*change) error)
 		if err := write(c); err != nil || len(c.stopped) == 0 {
 			return err
 		}
-		waiting, err = ledger.Interrupt(ctx, tx, c.stopped)
+		waiting, err = Interrupt(ctx, tx, c.stopped)
 		return err
 	})
 	if err != nil {
 		return 0, err
 	}
-	return s.ledger.StopOptedOut(ctx, waiting, by)
+	return s.stopOptedOut(ctx, waiting, by)
 }

@@ -9,20 +9,21 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/optout"
 	"github.com/sendonce/sendonce/internal/phone"
+	"github.com/sendonce/sendonce/internal/postgres"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
 // Export is everything that is stored about a customer. Notices, mails and replies are oldest first.
 type Export struct {
-	Notices       []ledger.Record `json:"notices" doc:"Each with its history. They include the notices that theirs were resent from."`
-	Mails         []Mail          `json:"mails" doc:"The words of those notices that go by email."`
-	Replies       []Reply         `json:"replies"`
-	OptOuts       []optout.OptOut `json:"opt_outs" doc:"Those that stand now, one for each number and brand."`
-	OptOutHistory []OptOutEvent   `json:"opt_out_history" doc:"Every opt-out that was entered, and every lift."`
-	OutboxRows    []OutboxRow     `json:"outbox_rows" doc:"Their rows that wait in the outbox, or were refused there. Erasure leaves these to the shop."`
+	Notices       []readback.Record `json:"notices" doc:"Each with its history. They include the notices that theirs were resent from."`
+	Mails         []Mail            `json:"mails" doc:"The words of those notices that go by email."`
+	Replies       []Reply           `json:"replies"`
+	OptOuts       []optout.OptOut   `json:"opt_outs" doc:"Those that stand now, one for each number and brand."`
+	OptOutHistory []OptOutEvent     `json:"opt_out_history" doc:"Every opt-out that was entered, and every lift."`
+	OutboxRows    []OutboxRow       `json:"outbox_rows" doc:"Their rows that wait in the outbox, or were refused there. Erasure leaves these to the shop."`
 }
 
 // OutboxRow is a row of the outbox. Its Problem is empty unless it was refused.
@@ -59,7 +60,7 @@ type OptOutEvent struct {
 // Export reads what ForgetContact would erase, and the opt-outs and outbox rows that would stay. With no outbox, its search is nil.
 // Given brands, it shows only theirs. It refuses an unreadable number under which nothing is stored.
 func (s Store) Export(ctx context.Context, who Contact, searchOutbox OutboxSearch, brands ...string) (Export, error) {
-	all := Export{Notices: []ledger.Record{}, Mails: []Mail{}, OptOuts: []optout.OptOut{}, OptOutHistory: []OptOutEvent{}, OutboxRows: []OutboxRow{}}
+	all := Export{Notices: []readback.Record{}, Mails: []Mail{}, OptOuts: []optout.OptOut{}, OptOutHistory: []OptOutEvent{}, OutboxRows: []OutboxRow{}}
 	// The outbox is read first, so that a row which moves to the ledger meanwhile is found there.
 	if searchOutbox != nil {
 		rows, err := searchOutbox(ctx, func(payload string) bool {
@@ -115,11 +116,11 @@ func shown(brands []string, brand string) bool {
 }
 
 // noticesOf also returns the forms in which a number is stored.
-func (s Store) noticesOf(ctx context.Context, who Contact) (records []ledger.Record, forms []string, err error) {
+func (s Store) noticesOf(ctx context.Context, who Contact) (records []readback.Record, forms []string, err error) {
 	if who.address != "" {
-		records, err = s.ledger.ExportAddress(ctx, who.address)
-	} else if forms, _, err = s.ledger.StoredForms(ctx, who.forms[0], who.forms[1:]); err == nil {
-		records, err = s.ledger.ExportNumbers(ctx, forms)
+		records, err = readback.Of(s.ledger).WithHistories(ctx, withPredecessors(readback.HasEmail), pgx.NamedArgs{"email": postgres.Clean(who.address)})
+	} else if forms, _, err = s.storedForms(ctx, who.forms[0], who.forms[1:]); err == nil {
+		records, err = readback.Of(s.ledger).WithHistories(ctx, withPredecessors(hasRecipient), pgx.NamedArgs{"to": forms})
 	}
 	return records, forms, err
 }

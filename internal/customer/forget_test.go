@@ -10,7 +10,6 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/lab/ledgertest"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -72,7 +71,7 @@ func TestForgetCancelsAMailThatIsMadeJustBeforeItErases(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, notice.Canceled, mail.Reason)
 	require.True(t, mail.Erased())
-	require.Equal(t, ledger.Forgotten{Canceled: 1, Erased: 2, Left: []string{}}, forgotten.Forgotten)
+	require.Equal(t, customer.Forgotten{Canceled: 1, Erased: 2, Left: []string{}}, forgotten)
 }
 
 func TestAForgottenMailThatProvesUnsentIsCanceled(t *testing.T) {
@@ -126,7 +125,7 @@ func TestForgetErasesTheOriginalThatWasResentToTheNumber(t *testing.T) {
 
 	done, err := b.Forget(ctx, corrected, "test")
 	require.NoError(t, err)
-	require.Equal(t, ledger.Forgotten{Canceled: 1, Erased: 2, Left: []string{}}, done.Forgotten)
+	require.Equal(t, customer.Forgotten{Canceled: 1, Erased: 2, Left: []string{}}, done)
 	for id, text := range map[string]string{"theirs": "", "theirs~2": "", "another": "Parcel another"} {
 		entry, err := b.Load(ctx, id)
 		require.NoError(t, err)

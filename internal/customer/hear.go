@@ -11,6 +11,7 @@ import (
 	"github.com/sendonce/sendonce/internal/optout"
 	"github.com/sendonce/sendonce/internal/phone"
 	"github.com/sendonce/sendonce/internal/postgres"
+	"github.com/sendonce/sendonce/internal/rivertable"
 )
 
 // The most characters that are kept of a reply, and of who sent it.
@@ -97,7 +98,7 @@ func (s Store) Hear(ctx context.Context, account gateway.Contract, replies ...He
 		if err := c.apply(ctx, kept, false); err != nil {
 			return err
 		}
-		return ledger.AnnounceReplies(ctx, c, fresh)
+		return rivertable.AnnounceReplies(ctx, c, fresh)
 	})
 	return err
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/phone"
 	"github.com/sendonce/sendonce/internal/postgres"
+	"github.com/sendonce/sendonce/internal/readback"
 )
 
 // ErrNoReply means that no reply has that id.
@@ -85,13 +85,13 @@ type ReplyPage struct {
 
 // Replies returns up to limit replies, newest first.
 func (s Store) Replies(ctx context.Context, filter ReplyFilter, limit int, cursor string) (ReplyPage, error) {
-	limit = min(max(limit, 1), ledger.MaxPage)
+	limit = min(max(limit, 1), readback.MaxPage)
 	args := pgx.NamedArgs{"brands": filter.Brands, "since": filter.Since, "notices": filter.NoticeIDs, "mark": filter.Mark, "limit": limit + 1}
 	if cursor != "" {
 		var micros, seq int64
 		decoded, decodeErr := base64.RawURLEncoding.DecodeString(cursor)
 		if _, err := fmt.Sscanf(string(decoded), "reply %d %d", &micros, &seq); err != nil || decodeErr != nil || micros < 0 {
-			return ReplyPage{}, ledger.ErrBadCursor
+			return ReplyPage{}, readback.ErrBadCursor
 		}
 		args["at"], args["seq"] = time.UnixMicro(micros), seq
 	}

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -23,7 +23,7 @@ const (
 	replaced   = "Nothing needs doing: a later notice about its parcel took its place."
 )
 
-func (t teller) accepted(r ledger.Record) (predicate, next string) {
+func (t teller) accepted(r readback.Record) (predicate, next string) {
 	sent, noMore := *SentAt(r), "Nothing more will be sent."
 	if _, fallback := t.fallback(r.Entry, time.Time{}); fallback != "" && !r.Entry.Expired() {
 		noMore = "No other text will be sent." + fallback
@@ -41,7 +41,7 @@ func (t teller) accepted(r ledger.Record) (predicate, next string) {
 	}
 }
 
-func (t teller) delivered(r ledger.Record) (predicate, next string) {
+func (t teller) delivered(r readback.Record) (predicate, next string) {
 	return "arrived: we sent it on " + t.Clock().Say(*SentAt(r)) + ", and your carrier confirmed the delivery.", "Nothing more will happen. " + cannotFind
 }
 
@@ -76,7 +76,7 @@ func mayHaveArrived(e *lifecycle.Entry) bool {
 }
 
 // failed speaks of a text that is undelivered or not sent.
-func (s Story) failed(r ledger.Record) string {
+func (s Story) failed(r readback.Record) string {
 	predicate := "did not arrive"
 	if r.State == notice.NotSent {
 		predicate = "was not sent"
@@ -91,7 +91,7 @@ func (s Story) failed(r ledger.Record) string {
 	return undelivered(r)
 }
 
-func undelivered(r ledger.Record) string {
+func undelivered(r readback.Record) string {
 	switch because := cmp.Or(customerCauses[r.Code], faultCauses[r.Entry.Fault]); {
 	case mayHaveArrived(r.Entry):
 		return "may not have arrived: our provider gave up waiting for your carrier's answer."
@@ -113,7 +113,7 @@ var stopCauses = map[notice.Reason]string{
 	notice.TooMany:  "we had already sent you as many messages as we allow in a day",
 }
 
-func notSent(r ledger.Record) string {
+func notSent(r readback.Record) string {
 	because := stopCauses[r.Reason]
 	if r.Reason == notice.Rejected {
 		because = cmp.Or(customerCauses[r.Code], because)
@@ -126,7 +126,7 @@ func (t teller) tooMany() string {
 }
 
 // afterFailure says what can be done for a customer who has no text and none to come.
-func (t teller) afterFailure(r ledger.Record) string {
+func (t teller) afterFailure(r readback.Record) string {
 	e, last := r.Entry, t.Last().Entry
 	if r.Reason == notice.Replaced {
 		return replaced

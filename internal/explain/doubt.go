@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
-func (t teller) inDoubt(r ledger.Record) (predicate, next string) {
+func (t teller) inDoubt(r readback.Record) (predicate, next string) {
 	const unknown = "may or may not have gone out: we don't know yet, and are checking with our provider."
 	e := r.Entry
 	if r.State == notice.Sending {

@@ -17,8 +17,8 @@ package explain
 import (
 	"strings"
 
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -38,7 +38,7 @@ type Answer struct {
 	// Next is what will happen by itself, or else what can be done. A command stands between backticks.
 	Next string
 	// About is the notice that decides the answer.
-	About ledger.Record
+	About readback.Record
 }
 
 // Tell gives the one answer that holds for every notice of the story.
@@ -63,7 +63,7 @@ func (s Story) Tell(reader Reader) Answer {
 }
 
 // elsewhere speaks of the chain's other number, if it has one.
-func (s Story) elsewhere(about ledger.Record) string {
+func (s Story) elsewhere(about readback.Record) string {
 	first, last := s.Records[0].Entry, s.Last().Entry
 	switch earlier, went := s.went(func(e *lifecycle.Entry) bool { return !e.SamePhone(last) }); {
 	case last.Superseded && about.Entry.ByEmail():
@@ -80,7 +80,7 @@ func (s Story) elsewhere(about ledger.Record) string {
 }
 
 // besides speaks of a message that the customer may have, and that does not count as telling them.
-func (s Story) besides(about ledger.Record, reached bool) string {
+func (s Story) besides(about readback.Record, reached bool) string {
 	last := s.Last().Entry
 	wrong, corrected := s.went(func(e *lifecycle.Entry) bool { return !e.SameText(last) && (e.ByEmail() || e.SamePhone(last)) })
 	_, unreported := s.went(func(e *lifecycle.Entry) bool { return !e.ByEmail() && e.SamePhone(last) })
@@ -96,13 +96,13 @@ func (s Story) besides(about ledger.Record, reached bool) string {
 }
 
 // went returns the first notice that went out and fits.
-func (s Story) went(fits func(*lifecycle.Entry) bool) (ledger.Record, bool) {
+func (s Story) went(fits func(*lifecycle.Entry) bool) (readback.Record, bool) {
 	for _, r := range s.Records {
 		if wentOut(r) && fits(r.Entry) {
 			return r, true
 		}
 	}
-	return ledger.Record{}, false
+	return readback.Record{}, false
 }
 
 type teller struct {
@@ -111,7 +111,7 @@ type teller struct {
 }
 
 // about speaks of one notice, which the sentence for the customer calls by that subject.
-func (t teller) about(r ledger.Record, subject string) Answer {
+func (t teller) about(r readback.Record, subject string) Answer {
 	var predicate, next string
 	switch {
 	case r.State == notice.Sending && t.stopped:
@@ -136,7 +136,7 @@ func (t teller) about(r ledger.Record, subject string) Answer {
 }
 
 // inFull is about, but starts with what became of the text if the notice is a mail in its place.
-func (t teller) inFull(r ledger.Record, subject string) Answer {
+func (t teller) inFull(r readback.Record, subject string) Answer {
 	text, replaced := t.textBefore(r)
 	if !r.Entry.ByEmail() || !replaced {
 		return t.about(r, subject)
@@ -144,7 +144,7 @@ func (t teller) inFull(r ledger.Record, subject string) Answer {
 	return t.about(r, "Your text "+t.failed(text)+" The email that replaces the text")
 }
 
-func noun(r ledger.Record) string {
+func noun(r readback.Record) string {
 	if r.Entry.ByEmail() {
 		return "email"
 	}
@@ -152,7 +152,7 @@ func noun(r ledger.Record) string {
 }
 
 // reached speaks of a customer who has the text or will have it, whatever became of the other notices.
-func (t teller) reached(sent, last ledger.Record) Answer {
+func (t teller) reached(sent, last readback.Record) Answer {
 	answer := t.inFull(sent, "Your "+noun(sent))
 	has, rest := "The customer has the text, from "+sent.ID+".", "Nothing needs doing."
 	if sent.Entry.ByEmail() {
@@ -200,4 +200,6 @@ func (t teller) advise(action string) string {
 	return strings.ToUpper(action[:1]) + action[1:] + "."
 }
 
-func wentOut(r ledger.Record) bool { return r.State == notice.Accepted || r.State == notice.Delivered }
+func wentOut(r readback.Record) bool {
+	return r.State == notice.Accepted || r.State == notice.Delivered
+}

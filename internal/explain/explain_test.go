@@ -11,9 +11,9 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/explain"
 	"github.com/sendonce/sendonce/internal/installation"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/optout"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -25,7 +25,7 @@ type (
 	rules = installation.Rules
 )
 
-func row(state notice.State, reason notice.Reason, changes ...func(*entry)) ledger.Record {
+func row(state notice.State, reason notice.Reason, changes ...func(*entry)) readback.Record {
 	posted := now.Add(-time.Minute)
 	e := &entry{
 		To: "+12025550142", Text: "Shipped.", Brand: "acme", Route: "main", State: state, Reason: reason, FreshFrom: posted, ReadyAt: posted,
@@ -41,14 +41,14 @@ func row(state notice.State, reason notice.Reason, changes ...func(*entry)) ledg
 		change(e)
 	}
 	e.Synced(now)
-	return ledger.Record{Entry: e, To: e.To, TimeZone: e.TimeZone, State: state, Reason: reason, Code: e.Code, MessageID: e.MessageID, LastPost: &e.LastPost}
+	return readback.Record{Entry: e, To: e.To, TimeZone: e.TimeZone, State: state, Reason: reason, Code: e.Code, MessageID: e.MessageID, LastPost: &e.LastPost}
 }
 
-func story(t *testing.T, under rules, suspended bool, records ...ledger.Record) explain.Story {
-	return told(t, under, ledger.Story{Records: records, Suspended: suspended})
+func story(t *testing.T, under rules, suspended bool, records ...readback.Record) explain.Story {
+	return told(t, under, readback.Story{Records: records, Suspended: suspended})
 }
 
-func told(t *testing.T, under rules, read ledger.Story) explain.Story {
+func told(t *testing.T, under rules, read readback.Story) explain.Story {
 	records := read.Records
 	for i := range records {
 		if records[i].ID = "a"; i > 0 {
@@ -129,7 +129,7 @@ func TestASilentNoticeReadsTheSameOpenOrClosed(t *testing.T) {
 }
 
 func TestSentences(t *testing.T) {
-	type chain = []ledger.Record
+	type chain = []readback.Record
 	const (
 		unknown = "Your text may or may not have gone out: we don't know yet, and are checking with our provider."
 		again   = unknown + " If we find in time that it did not, we will send it again."

@@ -1,13 +1,13 @@
 package explain
 
 import (
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
 // mayBeForgotten reports whether all that can be said of a notice turns on a time that the database may have forgotten.
-func mayBeForgotten(r ledger.Record) bool {
+func mayBeForgotten(r readback.Record) bool {
 	if r.State != notice.Pending {
 		return r.State == notice.Unconfirmed && r.Entry.OnlyGapDoubt()
 	}
@@ -15,7 +15,7 @@ func mayBeForgotten(r ledger.Record) bool {
 }
 
 // forgotten never says that the message has not gone out.
-func (t teller) forgotten(r ledger.Record) (predicate, next string) {
+func (t teller) forgotten(r readback.Record) (predicate, next string) {
 	const (
 		unknown = "may or may not have gone out: we had a problem with our records"
 		lost    = "The database may have forgotten that it was tried. "

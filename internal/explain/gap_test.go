@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/internal/explain"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -18,7 +18,7 @@ func TestANoticeThatMayHaveGoneInAGapIsNeverCalledUnsent(t *testing.T) {
 	doubted := func(awaiting lifecycle.Awaiting) func(*entry) {
 		return func(e *entry) { e.Doubts, e.Awaiting = []lifecycle.AttemptID{2}, awaiting }
 	}
-	for next, record := range map[string]ledger.Record{
+	for next, record := range map[string]readback.Record{
 		"read for forgotten texts":      row(notice.Pending, notice.WaitCatchingUp, halted(notice.WaitCatchingUp), expiresIn(-1)),
 		"sendonce resume --real":        row(notice.Pending, notice.WaitMoved, halted(notice.WaitMoved)),
 		"first looked up":               row(notice.Pending, "", inGap),

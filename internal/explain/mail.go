@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -19,7 +19,7 @@ const (
 )
 
 // mail returns the rest of a sentence that starts "Your email", and what comes next.
-func (t teller) mail(r ledger.Record) (predicate, next string) {
+func (t teller) mail(r readback.Record) (predicate, next string) {
 	switch r.State {
 	case notice.Pending:
 		return t.pendingMail(r)
@@ -46,7 +46,7 @@ var mailStops = map[notice.Reason]string{
 	notice.Absent:   "it was lost on its way to our mail server",
 }
 
-func (t teller) pendingMail(r ledger.Record) (predicate, next string) {
+func (t teller) pendingMail(r readback.Record) (predicate, next string) {
 	e := r.Entry
 	f := t.forecast(e, e.ReadyAt)
 	switch {
@@ -74,7 +74,7 @@ func (t teller) pendingMail(r ledger.Record) (predicate, next string) {
 	return due(e)
 }
 
-func (t teller) afterFailedMail(r ledger.Record) string {
+func (t teller) afterFailedMail(r readback.Record) string {
 	if r.Reason == notice.Replaced {
 		return replaced
 	}
@@ -95,14 +95,14 @@ func (t teller) afterFailedMail(r ledger.Record) string {
 }
 
 // textBefore returns the text in whose place a mail goes, if there is one.
-func (s Story) textBefore(mail ledger.Record) (ledger.Record, bool) {
-	place := slices.IndexFunc(s.Records, func(r ledger.Record) bool { return r.ID == mail.ID })
+func (s Story) textBefore(mail readback.Record) (readback.Record, bool) {
+	place := slices.IndexFunc(s.Records, func(r readback.Record) bool { return r.ID == mail.ID })
 	for _, r := range slices.Backward(s.Records[:place]) {
 		if !r.Entry.ByEmail() && !r.Entry.Superseded {
 			return r, !wentOut(r)
 		}
 	}
-	return ledger.Record{}, false
+	return readback.Record{}, false
 }
 
 // fallback says whether a mail will follow a text that fails no sooner than then. It says nothing for a text with no address.
@@ -140,7 +140,7 @@ func (t teller) fallback(e *lifecycle.Entry, failsAt time.Time) (goes bool, next
 }
 
 // MailIfAbsent says whether a mail would follow a text in doubt that an operator closed now. It is empty for a text with no address.
-func (s Story) MailIfAbsent(r ledger.Record) string {
+func (s Story) MailIfAbsent(r readback.Record) string {
 	goes, next := teller{Story: s}.fallback(r.Entry, time.Time{})
 	if goes {
 		return "An email then follows in its place."

@@ -8,9 +8,9 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/explain"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/optout"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -61,7 +61,7 @@ func TestAMailIsNeverCalledDeliveredOrLookedUp(t *testing.T) {
 }
 
 func TestSentencesAboutMailTemplatesAndOptOuts(t *testing.T) {
-	type chain = []ledger.Record
+	type chain = []readback.Record
 	const (
 		unknown  = "Your text may or may not have gone out: we don't know yet, and are checking with our provider."
 		taken    = "left us on 2 March at 06:59 EST: our mail server took it, but does not tell us whether it reached you."
@@ -71,14 +71,14 @@ func TestSentencesAboutMailTemplatesAndOptOuts(t *testing.T) {
 		lacking  = "has not gone out yet. Something is missing from our own set-up, which we must put right first."
 		replied  = "you replied STOP to our texts. Reply START to get them again."
 	)
-	failed := func() ledger.Record {
+	failed := func() readback.Record {
 		return row(notice.Undelivered, "", addressed, fault(gateway.FaultRecipient, "bird:landline_unreachable"))
 	}
 	stopped := func(changes ...func(*entry)) chain { return chain{row(notice.NotSent, notice.OptedOut, changes...)} }
 	auto := rules{QuietHours: "21:00-08:00", TimeZone: "auto"}
 	for name, c := range map[string]struct {
 		under          rules
-		read           ledger.Story
+		read           readback.Story
 		chain          chain
 		customer, next string
 	}{
@@ -88,7 +88,7 @@ func TestSentencesAboutMailTemplatesAndOptOuts(t *testing.T) {
 			customer: "Your email may or may not have gone out: our mail server never confirmed it. Please look in your inbox and your spam folder.",
 		},
 		"the mail server is down": {
-			under: mailing, read: ledger.Story{Holds: map[string]string{"email": "no connection"}}, chain: chain{row(notice.Pending, "", emailOnly)},
+			under: mailing, read: readback.Story{Holds: map[string]string{"email": "no connection"}}, chain: chain{row(notice.Pending, "", emailOnly)},
 			customer: "Your email has not gone out yet. There is a delay at our mail server, and we keep trying.", next: "(no connection)",
 		},
 		"a mail at night": {

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -20,7 +20,7 @@ const (
 
 func expiry(e *lifecycle.Entry) string { return " It expires at " + utc(e.Expiry()) + "." }
 
-func (t teller) pending(r ledger.Record) (predicate, next string) {
+func (t teller) pending(r readback.Record) (predicate, next string) {
 	e, readyAt := r.Entry, r.Entry.ReadyAt
 	if e.Reason == notice.WaitTwin {
 		readyAt = time.Time{} // The end of the twin's doubt wakes it early.
@@ -54,7 +54,7 @@ func (t teller) pending(r ledger.Record) (predicate, next string) {
 }
 
 // waiting speaks of a pending text that nothing forbids.
-func (t teller) waiting(r ledger.Record, f forecast) (predicate, next string) {
+func (t teller) waiting(r readback.Record, f forecast) (predicate, next string) {
 	e := r.Entry
 	switch spare := t.spare(e); {
 	case r.Reason == notice.WaitUnconfigured || f.unrouted:
@@ -135,7 +135,7 @@ func (t teller) paused(e *lifecycle.Entry, f forecast) string {
 }
 
 // lack says what the settings are missing, and how to supply it.
-func (t teller) lack(r ledger.Record) string {
+func (t teller) lack(r readback.Record) string {
 	e := r.Entry
 	switch f := t.forecast(e, time.Time{}); {
 	case t.lacksBrand(e):

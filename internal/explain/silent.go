@@ -1,10 +1,10 @@
 package explain
 
-import "github.com/sendonce/sendonce/internal/ledger"
+import "github.com/sendonce/sendonce/internal/readback"
 
 // silent speaks of a notice that has no words. The answer is the same before it closes as after.
 // A withdrawal cannot say that no text went, as one may have gone before it came.
-func silent(r ledger.Record) Answer {
+func silent(r readback.Record) Answer {
 	if r.Entry.Withdraws {
 		return Answer{
 			About: r, ForCustomer: "We withdrew our messages about this parcel, so any that had not gone out by then will not.",

@@ -11,11 +11,12 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/policy"
+	"github.com/sendonce/sendonce/internal/readback"
 )
 
 // Story is one customer's notice with its successors, under the rules by which they are sent.
 type Story struct {
-	Records []ledger.Record
+	Records []readback.Record
 	// Chain holds the records' entries.
 	Chain *lifecycle.Chain
 
@@ -29,7 +30,7 @@ type Story struct {
 // Read reads the story that the notice is part of. It goes by the rules that the service runs under,
 // and by the caller's own only if the service has never started.
 func Read(ctx context.Context, store *ledger.Ledger, id string, own installation.Rules) (Story, error) {
-	read, err := store.Story(ctx, id)
+	read, err := readback.Of(store).Story(ctx, id)
 	if err != nil {
 		return Story{}, err
 	}
@@ -37,7 +38,7 @@ func Read(ctx context.Context, store *ledger.Ledger, id string, own installation
 }
 
 // New puts what the ledger read under those rules.
-func New(read ledger.Story, rules installation.Rules) (Story, error) {
+func New(read readback.Story, rules installation.Rules) (Story, error) {
 	limits, err := Policy(rules)
 	if err != nil {
 		return Story{}, err
@@ -65,15 +66,15 @@ func Policy(rules installation.Rules) (policy.Rules, error) {
 }
 
 // Find returns a notice that is part of the story.
-func (s Story) Find(id string) ledger.Record {
-	return s.Records[slices.IndexFunc(s.Records, func(r ledger.Record) bool { return r.ID == id })]
+func (s Story) Find(id string) readback.Record {
+	return s.Records[slices.IndexFunc(s.Records, func(r readback.Record) bool { return r.ID == id })]
 }
 
 // Last returns the notice that has no successor.
-func (s Story) Last() ledger.Record { return s.Records[len(s.Records)-1] }
+func (s Story) Last() readback.Record { return s.Records[len(s.Records)-1] }
 
 // SentAt is when the gateway was given the notice's message, or nil if it has none.
-func SentAt(r ledger.Record) *time.Time {
+func SentAt(r readback.Record) *time.Time {
 	if r.MessageID == "" {
 		return nil
 	}
@@ -81,7 +82,7 @@ func SentAt(r ledger.Record) *time.Time {
 }
 
 // Price words a notice's price. It is empty for a mail, and for a notice that has no message.
-func Price(r ledger.Record) string {
+func Price(r readback.Record) string {
 	switch {
 	case r.Price != "":
 		return r.Price + " " + r.Currency

@@ -7,9 +7,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/postgres"
+	"github.com/sendonce/sendonce/internal/rivertable"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -65,12 +65,12 @@ func (h Store) DeclareCopy(ctx context.Context, by string) (canceled int, err er
 	if err != nil {
 		return 0, err
 	}
-	if canceled, err = h.ledger.Disown(ctx, by); err != nil {
+	if canceled, err = h.disown(ctx, by); err != nil {
 		return canceled, err
 	}
 	_, err = h.change(ctx, func(tx pgx.Tx, _ Standing) error {
 		batch := &pgx.Batch{}
-		ledger.QueueDropWebhooks(batch)
+		rivertable.QueueDropWebhooks(batch)
 		batch.Queue(`WITH unread AS (DELETE FROM sendonce.gap_reading) DELETE FROM sendonce.gap`)
 		batch.Queue(settleSQL + `, addresses = '{}', refused = refused || outlets, outlets = '{}', alive_at = now()`)
 		// The pager's keys follow from this time.

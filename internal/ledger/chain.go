@@ -12,6 +12,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/postgres"
+	"github.com/sendonce/sendonce/internal/rivertable"
 )
 
 const (
@@ -19,10 +20,10 @@ const (
 	chainSeqs = `seq = ANY(ARRAY(SELECT seq FROM sendonce.notice WHERE id = @original
 		UNION ALL SELECT seq FROM sendonce.notice WHERE id > (@original || '~') AND id < (@original || '~' || chr(127))))`
 	inChain    = `n.` + chainSeqs
-	wholeChain = `FROM sendonce.entry n WHERE ` + inChain + ` ORDER BY length(n.id), n.id`
+	WholeChain = `FROM sendonce.entry n WHERE ` + inChain + ` ORDER BY length(n.id), n.id`
 )
 
-const suspendedSQL = `SELECT EXISTS (
+const SuspendedSQL = `SELECT EXISTS (
 	SELECT FROM sendonce.incident i, LATERAL (SELECT * FROM sendonce.entry WHERE id = i.notice_id OFFSET 0) overturned
 	WHERE i.kind = 'overturned' AND i.at > now() - @suspension::interval AND overturned.account <> ''
 		AND EXISTS (SELECT FROM sendonce.entry n WHERE ` + inChain + ` AND n.gateway = overturned.gateway
@@ -37,14 +38,14 @@ const addSuccessorSQL = `WITH content AS (
 	FROM sendonce.notice WHERE id = @predecessor RETURNING seq, id, channel, brand, urgent, recipient, email, place_at, place
 ), opened AS (
 	INSERT INTO sendonce.open (seq, job_id, channel, brand, ready_at, reason, detail, code, fault, poster, holds, customer, place_at, place, successor)
-	SELECT seq, ` + nextJobID + `, channel, brand, @ready_at, @reason, nullif(@detail, ''), nullif(@code, ''), nullif(@fault, ''), nullif(@poster::bigint, 0), @holds,
+	SELECT seq, ` + rivertable.NextJobID + `, channel, brand, @ready_at, @reason, nullif(@detail, ''), nullif(@code, ''), nullif(@fault, ''), nullif(@poster::bigint, 0), @holds,
 		sendonce.customer_of(brand, channel, recipient, email), place_at, place, true
 	FROM content RETURNING job_id, ready_at
-), added AS (SELECT * FROM content, opened) ` + insertAddedJobs
+), added AS (SELECT * FROM content, opened) ` + rivertable.InsertAddedJobs
 
 // Chain reads the notice with its predecessors and successors, or returns ErrNotFound.
 func (l *Ledger) Chain(ctx context.Context, id string) (*lifecycle.Chain, error) {
-	return l.readChain(ctx, l.pool.SendBatch, byKey(), id)
+	return l.readChain(ctx, l.pool.SendBatch, postgres.KeyedBatch(), id)
 }
 
 func (l *Ledger) readChain(ctx context.Context, send func(context.Context, *pgx.Batch) pgx.BatchResults, batch *pgx.Batch, id string) (*lifecycle.Chain, error) {
@@ -53,8 +54,8 @@ func (l *Ledger) readChain(ctx context.Context, send func(context.Context, *pgx.
 	}
 	var chain lifecycle.Chain
 	args := pgx.NamedArgs{"original": lifecycle.OriginalID(id), "suspension": lifecycle.Suspension}
-	l.queueEntries(batch, &chain.Notices, wholeChain, args)
-	batch.Queue(`SELECT n.id FROM sendonce.entry n `+joinJob+` WHERE `+inChain+` AND `+jobCanceled, args).Query(func(rows pgx.Rows) error {
+	l.queueEntries(batch, &chain.Notices, WholeChain, args)
+	batch.Queue(`SELECT n.id FROM sendonce.entry n `+rivertable.JoinJob+` WHERE `+inChain+` AND `+rivertable.Canceled, args).Query(func(rows pgx.Rows) error {
 		canceled, err := pgx.CollectRows(rows, pgx.RowTo[string])
 		for _, id := range canceled {
 			if e := chain.Find(id); e != nil {
@@ -63,7 +64,7 @@ func (l *Ledger) readChain(ctx context.Context, send func(context.Context, *pgx.
 		}
 		return err
 	})
-	batch.Queue(suspendedSQL, args).QueryRow(func(row pgx.Row) error { return row.Scan(&chain.Suspended) })
+	batch.Queue(SuspendedSQL, args).QueryRow(func(row pgx.Row) error { return row.Scan(&chain.Suspended) })
 	if err := send(ctx, batch).Close(); err != nil {
 		return nil, err
 	}
@@ -112,7 +113,7 @@ func (l *Ledger) changeInChain(ctx context.Context, id string, change func(*life
 func (l *Ledger) lockChain(ctx context.Context, tx pgx.Tx, id string) (*lifecycle.Chain, error) {
 	batch := postgres.Durably()
 	batch.Queue(`SELECT pg_advisory_xact_lock('sendonce.notice'::regclass::oid::integer, hashtext($1))`, lifecycle.OriginalID(id))
-	batch.Queue(ByKey)
+	batch.Queue(postgres.ByKey)
 	// A notice only moves from the first table to the second, so in this order it cannot slip between them.
 	for _, table := range []string{"open", "outcome"} {
 		batch.Queue(`SELECT FROM sendonce.`+table+` WHERE `+chainSeqs+` FOR UPDATE NOWAIT`, pgx.NamedArgs{"original": lifecycle.OriginalID(postgres.Clean(id))})
@@ -160,5 +161,5 @@ func (l *Ledger) queueSuccessor(batch *pgx.Batch, next *lifecycle.Entry) {
 		"poster": posterOf(next).ID, "holds": next.Holds, "attempts": l.timing.Attempts,
 		"number_edition": next.Edition.Number, "text_edition": next.Edition.Text,
 	})
-	batch.Queue(notifyQueues, []string{PendingQueueOf(next)})
+	batch.Queue(rivertable.NotifyQueues, []string{rivertable.PendingQueueOf(next)})
 }

@@ -25,10 +25,10 @@ const (
 )
 
 // storyColumn is a lifecycle.Story as JSON. It is a function so that a statement pays for its plan only when a notice has one.
-const storyColumn = `CASE WHEN ` + inStory + ` THEN sendonce.story(n.seq) END`
+const storyColumn = `CASE WHEN ` + InStory + ` THEN sendonce.story(n.seq) END`
 
-// inStory holds for a notice n with a parcel if any other bears on it.
-const inStory = `n.parcel IS NOT NULL AND (EXISTS (SELECT ` + withdrawalsOfN + ` OFFSET 0) OR EXISTS (SELECT FROM sendonce.notice s WHERE ` + sameStory + ` AND s.seq <> n.seq OFFSET 0))`
+// InStory holds for a notice n with a parcel if any other bears on it.
+const InStory = `n.parcel IS NOT NULL AND (EXISTS (SELECT ` + withdrawalsOfN + ` OFFSET 0) OR EXISTS (SELECT FROM sendonce.notice s WHERE ` + sameStory + ` AND s.seq <> n.seq OFFSET 0))`
 
 // maxFollowed bounds the work of one FollowParcel. The reconciler does the rest.
 const maxFollowed = 100
@@ -39,7 +39,7 @@ func (l *Ledger) FollowParcel(ctx context.Context, e *lifecycle.Entry) error {
 	if e.Withdraws {
 		related = `s.parcel = n.parcel AND s.brand = n.brand`
 	}
-	others, err := l.entries(ctx, atSeqs(`SELECT s.seq FROM sendonce.notice n, LATERAL (SELECT seq FROM sendonce.notice s WHERE `+related+` AND s.seq <> n.seq LIMIT $2) s
+	others, err := l.Select(ctx, AtSeqs(`SELECT s.seq FROM sendonce.notice n, LATERAL (SELECT seq FROM sendonce.notice s WHERE `+related+` AND s.seq <> n.seq LIMIT $2) s
 		WHERE n.seq = $1 AND EXISTS (SELECT FROM sendonce.open WHERE seq = s.seq OFFSET 0)`), e.Seq, maxFollowed)
 	for _, other := range others {
 		_, failure := l.ChangeFrom(ctx, other, func(e *lifecycle.Entry) error { e.FollowParcel(); return nil })

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/postgres"
+	"github.com/sendonce/sendonce/internal/rivertable"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -39,7 +40,7 @@ func (w *writing) queueEffects(batch *pgx.Batch) {
 			outcomes = append(outcomes, outcomeOf(e, call.version, w.now))
 		}
 	}
-	queueJSON(batch, announceOutcomesSQL, outcomes)
+	queueJSON(batch, rivertable.AnnounceOutcomesSQL, outcomes)
 }
 
 // poster is a row of sendonce.poster.

@@ -81,22 +81,23 @@ func queueEvents(batch *pgx.Batch, won []*save) {
 	}
 }
 
-const historyColumns = `n.offered_by, n.left_out, n.erased_at, n.stock_lines, (SELECT json_agg(v ORDER BY v.version) FROM sendonce.event v WHERE v.seq = n.seq)`
+// HistoryColumns are what a StoredHistory scans, of an entry n.
+const HistoryColumns = `n.offered_by, n.left_out, n.erased_at, n.stock_lines, (SELECT json_agg(v ORDER BY v.version) FROM sendonce.event v WHERE v.seq = n.seq)`
 
-// storedHistory is historyColumns.
-type storedHistory struct {
+// StoredHistory is a notice's history as it is stored.
+type StoredHistory struct {
 	offeredBy, leftOut string
 	erasedAt           time.Time
 	stock              []byte
 	rows               []eventRow
 }
 
-func (h *storedHistory) targets() []any {
+func (h *StoredHistory) Targets() []any {
 	return []any{postgres.Text(&h.offeredBy), postgres.Text(&h.leftOut), postgres.Instant(&h.erasedAt), &h.stock, &h.rows}
 }
 
-func (h *storedHistory) events(r Record) ([]lifecycle.Event, error) {
-	events, read := h.arrival(r), 0
+func (h *StoredHistory) Events(e *lifecycle.Entry) ([]lifecycle.Event, error) {
+	events, read := h.arrival(e), 0
 	readStock := func(upTo int) {
 		for ; read < min(upTo, len(h.stock)/stockLineSize); read++ {
 			line := binary.BigEndian.Uint64(h.stock[read*stockLineSize:])
@@ -117,7 +118,7 @@ func (h *storedHistory) events(r Record) ([]lifecycle.Event, error) {
 		}
 	}
 	readStock(len(h.stock))
-	return h.withErasure(events, r), nil
+	return h.withErasure(events, e), nil
 }
 
 var leftOutNotes = map[string]string{
@@ -127,17 +128,17 @@ var leftOutNotes = map[string]string{
 	"garbled_address":   "Its email address was left out, because it is not one plain address.",
 }
 
-func (h *storedHistory) arrival(r Record) (events []lifecycle.Event) {
+func (h *StoredHistory) arrival(e *lifecycle.Entry) (events []lifecycle.Event) {
 	add := func(note, by string) {
-		events = append(events, lifecycle.Event{At: r.CreatedAt.Truncate(time.Millisecond), State: notice.Pending, Note: note, By: by})
+		events = append(events, lifecycle.Event{At: e.CreatedAt.UTC().Truncate(time.Millisecond), State: notice.Pending, Note: note, By: by})
 	}
 	switch {
-	case r.Entry.AutoResend > 0:
-		add("Made as an automatic resend of "+r.ResendOf+".", "")
-	case r.ResendOf != "" && r.Channel == notice.Email:
-		add("Made as an email, to follow "+r.ResendOf+".", "")
-	case r.ResendOf != "":
-		add("Made as a resend of "+r.ResendOf+".", "")
+	case e.AutoResend > 0:
+		add("Made as an automatic resend of "+e.ResendOf+".", "")
+	case e.ResendOf != "" && e.Channel == notice.Email:
+		add("Made as an email, to follow "+e.ResendOf+".", "")
+	case e.ResendOf != "":
+		add("Made as a resend of "+e.ResendOf+".", "")
 	default:
 		add("Taken from the order service.", "")
 	}
@@ -150,12 +151,12 @@ func (h *storedHistory) arrival(r Record) (events []lifecycle.Event) {
 	return events
 }
 
-func (h *storedHistory) withErasure(events []lifecycle.Event, r Record) []lifecycle.Event {
-	if h.erasedAt.IsZero() || r.Entry.Silent() {
+func (h *StoredHistory) withErasure(events []lifecycle.Event, e *lifecycle.Entry) []lifecycle.Event {
+	if h.erasedAt.IsZero() || e.Silent() {
 		return events
 	}
 	erasure := lifecycle.Event{At: h.erasedAt.UTC().Truncate(time.Millisecond), Note: "Its number and text were erased."}
-	if r.Channel == notice.Email {
+	if e.Channel == notice.Email {
 		erasure.Note = "Its address and text were erased."
 	}
 	// A late receipt can follow it.
@@ -165,7 +166,7 @@ func (h *storedHistory) withErasure(events []lifecycle.Event, r Record) []lifecy
 	}
 	erasure.State, erasure.Reason = events[place-1].State, events[place-1].Reason
 	if place == len(events) {
-		erasure.State, erasure.Reason = r.State, r.Reason
+		erasure.State, erasure.Reason = e.State, e.Reason
 	}
 	return slices.Insert(events, place, erasure)
 }

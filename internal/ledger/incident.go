@@ -14,5 +14,5 @@ const addIncidentSQL = `INSERT INTO sendonce.incident (kind, message_id, notice_
 func (l *Ledger) NoteSecondMessage(ctx context.Context, noticeID, messageID string) error {
 	batch := postgres.Durably()
 	batch.Queue(addIncidentSQL, lifecycle.SecondMessage, messageID, noticeID)
-	return l.send(ctx, batch)
+	return l.pool.SendBatch(ctx, batch).Close()
 }

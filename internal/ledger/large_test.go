@@ -10,6 +10,9 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/readback"
+	"github.com/sendonce/sendonce/internal/rivertable"
+	"github.com/sendonce/sendonce/internal/worklist"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -27,23 +30,25 @@ func TestWorkOnAFewNoticesReadsFewRowsOfALargeLedger(t *testing.T) {
 		return count
 	}
 	list := func(state notice.State) func() error {
-		return func() error { return failure(book.List(ctx, ledger.Filter{Prefix: "shipped-", State: state}, 10, "")) }
+		return func() error {
+			return failure(readback.Of(book).List(ctx, readback.Filter{Prefix: "shipped-", State: state}, 10, ""))
+		}
 	}
 	for name, work := range map[string]func() error{
-		"a story": func() error { return failure(book.Story(ctx, "shipped-1")) },
+		"a story": func() error { return failure(readback.Of(book).Story(ctx, "shipped-1")) },
 		"a change of a chain": func() error {
 			return failure(book.ChangeChain(ctx, "shipped-1", func(*lifecycle.Chain, *lifecycle.Entry) error { return nil }))
 		},
-		"an order inside an id":    func() error { return failure(book.List(ctx, ledger.Filter{Order: "1042"}, 10, "")) },
-		"the queues with jobs":     func() error { return failure(book.QueuesWithJobs(ctx)) },
+		"an order inside an id":    func() error { return failure(readback.Of(book).List(ctx, readback.Filter{Order: "1042"}, 10, "")) },
+		"the queues with jobs":     func() error { return failure(rivertable.Of(book).QueuesWithJobs(ctx)) },
 		"a prefix":                 list(""),
 		"a prefix, if unconfirmed": list(notice.Unconfirmed),
 		"a prefix, if not sent":    list(notice.NotSent),
 		"a prefix, if delivered":   list(notice.Delivered),
 		"a claim of the first poll": func() error {
-			return failure(book.ClaimFollowUps(ctx, lifecycle.Poll, ledger.Accounts{}, 1, time.Minute))
+			return failure(worklist.Of(book).ClaimFollowUps(ctx, lifecycle.Poll, worklist.Accounts{}, 1, time.Minute))
 		},
-		"a claim of a named poll": func() error { return failure(book.ClaimPolls(ctx, []string{"SMshipped-9"}, time.Minute)) },
+		"a claim of a named poll": func() error { return failure(worklist.Of(book).ClaimPolls(ctx, []string{"SMshipped-9"}, time.Minute)) },
 	} {
 		before := rowsRead()
 		require.NoError(t, work(), name)

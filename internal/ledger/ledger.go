@@ -1,4 +1,4 @@
-// Package ledger is the truth about every notice, and holds the SQL that reads or changes it.
+// Package ledger is the truth about every notice, and holds the SQL that loads and changes it.
 //
 // Package lifecycle decides each change. It is stored in one transaction that is guarded by the version
 // that was read, so of two racing changes one wins and the other is decided again on fresh facts.
@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/sendonce/sendonce/internal/lifecycle"
@@ -109,41 +108,4 @@ func (l *Ledger) CancelOrRepeat(ctx context.Context, id, by string) (canceled *l
 		})
 	}
 	return canceled, repeat, err
-}
-
-// These settings make a statement reach its rows through an index, whatever the statistics say.
-const (
-	planByIndex = `set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true), set_config('jit', 'off', true)`
-	// planByKey is for statements that name their rows, and lets them keep their plans.
-	planByKey = planByIndex + `, set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true),
-		set_config('max_parallel_workers_per_gather', '0', true), set_config('plan_cache_mode', 'force_generic_plan', true)`
-
-	// ByKey also waits only briefly for an open transaction that has written the same unique value.
-	ByKey = `SELECT concat(` + planByKey + `, set_config('lock_timeout', '1s', true))`
-)
-
-// byKey starts a batch whose statements name their rows.
-func byKey() *pgx.Batch {
-	batch := &pgx.Batch{}
-	batch.Queue(ByKey)
-	return batch
-}
-
-// collect runs one query with those planner settings.
-func collect[Row any](ctx context.Context, l *Ledger, settings string, scan pgx.RowToFunc[Row], sql string, args ...any) (found []Row, err error) {
-	batch := &pgx.Batch{}
-	batch.Queue(`SELECT concat(` + settings + `)`)
-	batch.Queue(sql, args...).Query(func(rows pgx.Rows) (err error) {
-		found, err = pgx.CollectRows(rows, scan)
-		return err
-	})
-	if err := l.send(ctx, batch); err != nil {
-		return nil, err
-	}
-	return found, nil
-}
-
-// send runs a batch. What its callbacks saw holds only if send returns nil, because the commit comes last.
-func (l *Ledger) send(ctx context.Context, batch *pgx.Batch) error {
-	return l.pool.SendBatch(ctx, batch).Close()
 }

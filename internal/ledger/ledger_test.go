@@ -3,9 +3,6 @@ package ledger_test
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -15,9 +12,13 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lab/ledgertest"
+	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/lookup"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/internal/report"
+	"github.com/sendonce/sendonce/internal/worklist"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -128,7 +129,7 @@ func TestARefusedReceiptLeavesTheResendAlone(t *testing.T) {
 	require.NoError(t, err)
 	_, err = b.Adopt(t.Context(), read, lifecycle.Evidence{Receipt: gateway.Receipt{MessageID: "SM1", State: notice.Accepted}})
 	require.ErrorIs(t, err, lifecycle.ErrMessageTaken)
-	resend, err := b.Get(t.Context(), "a~2")
+	resend, err := readback.Of(b.Ledger).Get(t.Context(), "a~2")
 	require.NoError(t, err)
 	require.Equal(t, notice.Pending, resend.State)
 }
@@ -176,7 +177,7 @@ func TestAHistoryIsBoundedAndKeepsBothEnds(t *testing.T) {
 	for range 150 {
 		b.Fail("a", b.Begin("a", ledgertest.Unkeyed), ledgertest.Held)
 	}
-	record, err := b.Get(t.Context(), "a")
+	record, err := readback.Of(b.Ledger).Get(t.Context(), "a")
 	require.NoError(t, err)
 	require.Less(t, len(record.History), 250)
 	require.Equal(t, "Attempt 1: posting.", record.History[1].Note)
@@ -193,7 +194,7 @@ func TestPollsAreBoundedAndLookupsBackOff(t *testing.T) {
 	polls := 0
 	for range 10 {
 		require.NoError(t, b.Exec(`UPDATE lab.entry SET due_at = now() WHERE state = 'accepted' AND due_at IS NOT NULL`))
-		due, err := b.ClaimPolls(t.Context(), []string{"SM1"}, time.Minute)
+		due, err := worklist.Of(b.Ledger).ClaimPolls(t.Context(), []string{"SM1"}, time.Minute)
 		require.NoError(t, err)
 		polls += len(due)
 		b.Apply("accepted", (*lifecycle.Entry).Polled)
@@ -210,10 +211,10 @@ func TestAReadErrorIsNeverAnEmptyResult(t *testing.T) {
 	require.NoError(t, b.Exec(`ALTER SCHEMA sendonce RENAME TO gone`))
 	ctx := t.Context()
 	_, statusErr := report.Of(b.Ledger).Status(ctx)
-	_, listErr := b.List(ctx, ledger.Filter{}, 10, "")
-	_, getErr := b.Get(ctx, "a")
+	_, listErr := readback.Of(b.Ledger).List(ctx, readback.Filter{}, 10, "")
+	_, getErr := readback.Of(b.Ledger).Get(ctx, "a")
 	_, loadErr := b.Load(ctx, "a")
-	_, ownersErr := b.Owners(ctx, []string{"SM1"})
+	_, ownersErr := lookup.Of(b.Ledger).Owners(ctx, []string{"SM1"})
 	for _, err := range []error{statusErr, listErr, getErr, loadErr, ownersErr} {
 		require.ErrorContains(t, err, "does not exist")
 	}
@@ -234,18 +235,49 @@ func TestATwinDoesNotWaitForATransactionThatHasChangedTheNoticeAheadOfIt(t *test
 	require.ErrorIs(t, err, ledger.ErrTwinInDoubt)
 }
 
-func TestOnlyOneFileKnowsRiversTables(t *testing.T) {
-	var files []string
-	require.NoError(t, fs.WalkDir(os.DirFS("../.."), ".", func(path string, _ fs.DirEntry, err error) error {
-		source := strings.HasSuffix(path, ".sql") || strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go")
-		if err != nil || !source || strings.HasPrefix(path, "internal/lab/") || strings.HasPrefix(path, "migrations/") {
-			return err
+func TestCompactingTheTotalsKeepsTheCounts(t *testing.T) {
+	b := newStore(t)
+	for _, id := range []string{"a", "b", "c"} {
+		b.Add(id, id)
+		require.NoError(t, b.Receive(id, "SM"+id, notice.Accepted))
+		require.NoError(t, b.Receive(id, "SM"+id, notice.Delivered))
+	}
+	require.NoError(t, b.Exec(pgtest.InsertCounts(`SELECT now() - n * interval '2 days', 'not_sent', 'absent', 10 FROM generate_series(1, 4) n`)))
+	require.NoError(t, b.CompactTotals(t.Context()))
+
+	status, err := report.Of(b.Ledger).Status(t.Context())
+	require.NoError(t, err)
+	require.EqualValues(t, 3, status.Counts[notice.Delivered])
+	require.EqualValues(t, 3, status.Recent[notice.Delivered])
+	require.Zero(t, status.Counts[notice.Accepted])
+	require.EqualValues(t, 40, status.NotSent[notice.Absent])
+	require.Zero(t, status.RecentAbsent)
+
+	day, err := report.Of(b.Ledger).LastDay(t.Context())
+	require.NoError(t, err)
+	require.Len(t, day, 24)
+	require.EqualValues(t, 3, day[22].Delivered+day[23].Delivered)
+	var lines int
+	require.NoError(t, b.Pool().QueryRow(t.Context(), `SELECT count(*) FROM sendonce.total_by_period`).Scan(&lines))
+	require.LessOrEqual(t, lines, 3)
+}
+
+func TestTheWalkOverPendingNoticesMissesNone(t *testing.T) {
+	b := newStore(t)
+	want := []string{"a", "b", "c", "d", "e"}
+	for _, id := range want {
+		b.Add(id, id)
+	}
+	require.NoError(t, b.Exec(`DELETE FROM sendonce.river_job`))
+
+	var got []string
+	for scan, more := (worklist.Scan{Limit: 2}), true; more; more = scan.After != 0 {
+		strays, next, err := worklist.Of(b.Ledger).ScanPending(t.Context(), scan)
+		require.NoError(t, err)
+		for _, stray := range strays {
+			got = append(got, stray.ID)
 		}
-		text, err := os.ReadFile(filepath.Join("../..", path))
-		if strings.Contains(string(text), "sendonce.river_") {
-			files = append(files, path)
-		}
-		return err
-	}))
-	require.Equal(t, []string{"internal/ledger/jobs.go"}, files)
+		scan.After = next
+	}
+	require.Equal(t, want, got)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/optout"
 	"github.com/sendonce/sendonce/internal/postgres"
+	"github.com/sendonce/sendonce/internal/rivertable"
 )
 
 // entryColumns are what scanEntry scans, of a row n of sendonce.entry.
@@ -33,8 +34,14 @@ type reading struct {
 	pausedBrands, pausedRoutes, routedBrands []string
 }
 
-const readingSQL = `SELECT now(), era, halt, caught_up, (SELECT json_agg(g ORDER BY id) FROM sendonce.gap g), ` + pausedAt + ` IS NOT NULL, ` + pausedBrands + `, routes, CASE WHEN routes <> '{}' THEN
-	ARRAY(SELECT name FROM sendonce.brand WHERE brand.routes <@ paused.routes) END FROM sendonce.standing, (SELECT ` + pausedRoutes + ` OFFSET 0) AS paused (routes)`
+// These are the names that an operator has paused.
+const (
+	PausedBrands = `ARRAY(SELECT name FROM sendonce.pause WHERE kind = 'brand')`
+	PausedRoutes = `ARRAY(SELECT name FROM sendonce.pause WHERE kind = 'route')`
+)
+
+const readingSQL = `SELECT now(), era, halt, caught_up, (SELECT json_agg(g ORDER BY id) FROM sendonce.gap g), ` + rivertable.PausedAt + ` IS NOT NULL, ` + PausedBrands + `, routes, CASE WHEN routes <> '{}' THEN
+	ARRAY(SELECT name FROM sendonce.brand WHERE brand.routes <@ paused.routes) END FROM sendonce.standing, (SELECT ` + PausedRoutes + ` OFFSET 0) AS paused (routes)`
 
 // queueReading must come before the statements whose rows it scans.
 func (l *Ledger) queueReading(batch *pgx.Batch) *reading {
@@ -77,27 +84,44 @@ func (r *reading) scanEntry(row pgx.Row, more ...any) (*lifecycle.Entry, error) 
 	return e, err
 }
 
-// queueEntries adds the read of the entries n that the clauses select, from FROM on.
-func (l *Ledger) queueEntries(batch *pgx.Batch, into *[]*lifecycle.Entry, clauses string, args ...any) {
+// Scan reads a row's entry, and its further columns into more.
+type Scan func(more ...any) (*lifecycle.Entry, error)
+
+// QueueSelect adds the read of the entries n that the clauses select, from FROM on. Further columns each start with a comma.
+func (l *Ledger) QueueSelect(batch *pgx.Batch, further string, visit func(Scan) error, clauses string, args ...any) {
 	r := l.queueReading(batch)
-	batch.Queue(`SELECT `+entryColumns+` `+clauses, args...).Query(func(rows pgx.Rows) (err error) {
-		*into, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (*lifecycle.Entry, error) { return r.scanEntry(row) })
-		return err
+	batch.Queue(`SELECT `+entryColumns+further+` `+clauses, args...).Query(func(rows pgx.Rows) error {
+		scan := func(more ...any) (*lifecycle.Entry, error) { return r.scanEntry(rows, more...) }
+		for rows.Next() {
+			if err := visit(scan); err != nil {
+				return err
+			}
+		}
+		return rows.Err()
 	})
 }
 
-// where is the clauses for the entries n that meet a condition, which an index of sendonce.notice must serve.
-func where(condition string) string { return `FROM sendonce.entry n WHERE ` + condition }
+func (l *Ledger) queueEntries(batch *pgx.Batch, into *[]*lifecycle.Entry, clauses string, args ...any) {
+	l.QueueSelect(batch, "", func(scan Scan) error {
+		entry, err := scan()
+		*into = append(*into, entry)
+		return err
+	}, clauses, args...)
+}
 
-// atSeqs is the clauses for the entries n whose seqs a query selects, in its order.
-func atSeqs(query string) string {
+// Where is the clauses for the entries n that meet a condition, which an index of sendonce.notice must serve.
+func Where(condition string) string { return `FROM sendonce.entry n WHERE ` + condition }
+
+// AtSeqs is the clauses for the entries n whose seqs a query selects, in its order.
+func AtSeqs(query string) string {
 	return `FROM unnest(ARRAY(` + query + `)) WITH ORDINALITY AS wanted (seq, nth) JOIN sendonce.entry n ON n.seq = ANY(ARRAY[wanted.seq]) ORDER BY wanted.nth`
 }
 
-func (l *Ledger) entries(ctx context.Context, clauses string, args ...any) (entries []*lifecycle.Entry, err error) {
-	batch := byKey()
+// Select reads the entries that the clauses select. Where and AtSeqs make them.
+func (l *Ledger) Select(ctx context.Context, clauses string, args ...any) (entries []*lifecycle.Entry, err error) {
+	batch := postgres.KeyedBatch()
 	l.queueEntries(batch, &entries, clauses, args...)
-	if err := l.send(ctx, batch); err != nil {
+	if err := l.pool.SendBatch(ctx, batch).Close(); err != nil {
 		return nil, err
 	}
 	return entries, nil
@@ -126,7 +150,7 @@ func (l *Ledger) loadAll(ctx context.Context, calls []*load) {
 	for i, call := range calls {
 		ids[i] = call.id
 	}
-	entries, err := l.entries(ctx, where(`n.id = ANY($1)`), ids)
+	entries, err := l.Select(ctx, Where(`n.id = ANY($1)`), ids)
 	byID := make(map[string]*lifecycle.Entry, len(entries))
 	for _, entry := range entries {
 		byID[entry.ID] = entry

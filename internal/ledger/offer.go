@@ -8,6 +8,7 @@ import (
 	"github.com/sendonce/sendonce/internal/backoff"
 	"github.com/sendonce/sendonce/internal/intake"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/rivertable"
 )
 
 const (
@@ -67,7 +68,7 @@ func (l *Ledger) storeOffers(ctx context.Context, offers []intake.Offer) ([]inta
 		}
 		var queues []string
 		for i, result := range some {
-			queue := queueOf(offers[i].Brand(), lifecycle.ChannelOf(offers[i].Notice), offers[i].Silent())
+			queue := rivertable.QueueOf(offers[i].Brand(), lifecycle.ChannelOf(offers[i].Notice), offers[i].Silent())
 			if result.Status == intake.Created && !slices.Contains(queues, queue) {
 				queues = append(queues, queue)
 			}
@@ -86,5 +87,5 @@ func (l *Ledger) wakeSenders(ctx context.Context, queues []string) {
 	ctx, cancel := context.WithTimeout(ctx, wakeTimeout)
 	defer cancel()
 	// The notices are stored, so a failure must not fail their offer. The poll finds them.
-	_, _ = l.pool.Exec(ctx, notifyQueues, queues)
+	_, _ = l.pool.Exec(ctx, rivertable.NotifyQueues, queues)
 }

@@ -39,7 +39,7 @@ type save struct {
 	written bool
 	// hadStock is the stock lines that were stored before it.
 	hadStock []byte
-	// jobCanceled is what the stored row says of a cancel in River UI, which changes no version.
+	// Canceled is what the stored row says of a cancel in River UI, which changes no version.
 	jobCanceled bool
 }
 
@@ -171,7 +171,7 @@ type writing struct {
 
 // The idle timeout frees the rows of a replica that freezes between the round trips.
 const writingSQL = `SELECT now(), (SELECT sendonce.run() || ' ' || turn FROM sendonce.home), EXISTS (SELECT FROM sendonce.feature WHERE name = '` + string(installation.FeatureWebhooks) + `'),
-	concat(set_config('lock_timeout', $1, true), set_config('idle_in_transaction_session_timeout', '10s', true), ` + postgres.DurableSetting + `, ` + planByKey + `)`
+	concat(set_config('lock_timeout', $1, true), set_config('idle_in_transaction_session_timeout', '10s', true), ` + postgres.DurableSetting + `, ` + postgres.PlanByKey + `)`
 
 func newWriting(guards *pgx.Batch, calls []*save, short bool) *writing {
 	w := &writing{calls: calls}
@@ -244,4 +244,13 @@ func refusedRow(err error) error {
 		return err
 	}
 	return nil
+}
+
+// TwinDoubtAge says for how long a twin of e has been in doubt, if one is.
+func (l *Ledger) TwinDoubtAge(ctx context.Context, e *lifecycle.Entry) (age time.Duration, inDoubt bool, err error) {
+	err = l.pool.QueryRow(ctx, `SELECT now() - first_post_at FROM sendonce.doubt WHERE twin = $1`, e.TwinDigest()).Scan(&age)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return 0, false, nil
+	}
+	return age, err == nil, err
 }

@@ -29,7 +29,7 @@ func (f Finder) Control(ctx context.Context, e *lifecycle.Entry) (found bool, er
 // Purged reports whether the log has lost the messages that were sent just before e's last post.
 // Call it after e's own lookup, so that it also sees a purge that came just before that.
 func (f Finder) Purged(ctx context.Context, e *lifecycle.Entry) (bool, error) {
-	witnesses, err := f.Ledger.Witnesses(ctx, e, f.Gateway.Contract())
+	witnesses, err := Of(f.Ledger).Witnesses(ctx, e, f.Gateway.Contract())
 	if err != nil || len(witnesses) == 0 {
 		return false, err
 	}
@@ -38,7 +38,7 @@ func (f Finder) Purged(ctx context.Context, e *lifecycle.Entry) (bool, error) {
 }
 
 func (f Finder) laterNotice(ctx context.Context, e *lifecycle.Entry) (bool, error) {
-	controls, err := f.Ledger.Controls(ctx, e, f.Gateway.Contract())
+	controls, err := Of(f.Ledger).Controls(ctx, e, f.Gateway.Contract())
 	if err != nil {
 		return false, err
 	}
@@ -47,7 +47,7 @@ func (f Finder) laterNotice(ctx context.Context, e *lifecycle.Entry) (bool, erro
 
 func (f Finder) laterCanary(ctx context.Context, e *lifecycle.Entry) (bool, error) {
 	contract := f.Gateway.Contract()
-	canaries, err := f.Ledger.Canaries(ctx, contract, contract.ControlPrefix(e.To), e.ControlAfter())
+	canaries, err := Of(f.Ledger).Canaries(ctx, contract, contract.ControlPrefix(e.To), e.ControlAfter())
 	for _, canary := range canaries {
 		// Each canary's text is its own, so a match needs no receipt to compare with.
 		receipt, failure := f.lookup(ctx, gateway.Query{
@@ -55,7 +55,7 @@ func (f Finder) laterCanary(ctx context.Context, e *lifecycle.Entry) (bool, erro
 			MessageID: canary.MessageID, Owned: ownedByNone,
 		})
 		if failure == nil {
-			return true, f.Ledger.NoteCanaryMessage(ctx, canary.ID, receipt.MessageID)
+			return true, Of(f.Ledger).NoteCanaryMessage(ctx, canary.ID, receipt.MessageID)
 		}
 		err = errors.Join(err, unread(failure))
 	}
@@ -90,7 +90,7 @@ func (f Finder) queries(sent []*lifecycle.Entry) []gateway.Query {
 	var queries []gateway.Query
 	for _, e := range sent {
 		if !slices.ContainsFunc(queries, func(q gateway.Query) bool { return q.MessageID == e.MessageID }) {
-			queries = append(queries, f.Ledger.Query(e))
+			queries = append(queries, Of(f.Ledger).Query(e))
 		}
 	}
 	return queries

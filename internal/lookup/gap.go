@@ -142,7 +142,7 @@ func (g *Gaps) placesOf(brand string, uses optout.Uses) (places []place) {
 
 func (g *Gaps) lookUp(ctx context.Context, in place, read *lifecycle.Entry) (receipt gateway.Receipt, err error) {
 	route := in.route
-	contract, query := route.Gateway.Contract(), g.ledger.Query(read)
+	contract, query := route.Gateway.Contract(), Of(g.ledger).Query(read)
 	query.Sender, query.OtherSenders, query.FirstPost, query.LastPost = in.senders[0], in.senders[1:], read.Gap.Mark, read.Gap.Until
 	if query.Text == "" {
 		// If it cannot be rendered now, only a key can find its message.

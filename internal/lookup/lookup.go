@@ -42,7 +42,7 @@ func (f Finder) Identify(ctx context.Context) error {
 // A match that was created nearer to a twin's post is stored as that twin's, and the search goes on.
 func (f Finder) Find(ctx context.Context, e *lifecycle.Entry) (gateway.Receipt, error) {
 	for range maxTwins {
-		receipt, err := f.lookup(ctx, f.Ledger.Query(e))
+		receipt, err := f.lookup(ctx, Of(f.Ledger).Query(e))
 		if err != nil {
 			return gateway.Receipt{}, err
 		}
@@ -60,7 +60,7 @@ func (f Finder) Find(ctx context.Context, e *lifecycle.Entry) (gateway.Receipt, 
 
 // NearerTwin returns the notice that has a better claim than e to the message that e's lookup matched, or nil.
 func (f Finder) NearerTwin(ctx context.Context, e *lifecycle.Entry, match gateway.Receipt) (*lifecycle.Entry, error) {
-	twins, err := f.Ledger.NearerTwins(ctx, e, f.Gateway.Contract(), match.MatchedAt)
+	twins, err := Of(f.Ledger).NearerTwins(ctx, e, f.Gateway.Contract(), match.MatchedAt)
 	if err != nil || len(twins) == 0 {
 		return nil, err
 	}

@@ -59,7 +59,7 @@ func (m *Matcher) take(ctx context.Context, page []gateway.Logged) (found int, e
 		return 0, nil
 	}
 	// The ledger is asked after the page was read, so its answer covers every message on the page.
-	owners, err := m.finder.Ledger.Owners(ctx, messageIDs)
+	owners, err := Of(m.finder.Ledger).Owners(ctx, messageIDs)
 	if err != nil {
 		return 0, err
 	}
@@ -93,7 +93,7 @@ func (m *Matcher) Matches(ctx context.Context, reached time.Time) (matches []Mat
 		if distance(nearest) > e.Timing.AttemptTimeout && !reached.Before(e.FirstPost.Add(-distance(nearest))) {
 			continue
 		}
-		twins, err := m.finder.Ledger.NearerTwins(ctx, e, m.finder.Gateway.Contract(), nearest.CreatedAt)
+		twins, err := Of(m.finder.Ledger).NearerTwins(ctx, e, m.finder.Gateway.Contract(), nearest.CreatedAt)
 		if err != nil {
 			return nil, err
 		}

@@ -74,7 +74,7 @@ func (s Sieve) WithoutOwned(ctx context.Context, messages []gateway.Logged) ([]g
 	for i, message := range messages {
 		ids[i] = message.Receipt.MessageID
 	}
-	owners, err := s.Ledger.Owners(ctx, ids)
+	owners, err := Of(s.Ledger).Owners(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +89,7 @@ func (s Sieve) RecipientsOf(ctx context.Context, messages []gateway.Logged) (map
 			numbers = append(numbers, slices.Concat(s.Numbers.Forms(handset), s.Numbers.Forms(message.To))...)
 		}
 	}
-	entries, err := s.Ledger.ToRecipients(ctx, numbers)
+	entries, err := Of(s.Ledger).ToRecipients(ctx, numbers)
 	byHandset := map[string][]*lifecycle.Entry{}
 	for _, entry := range entries {
 		// A mail keeps the number and the text of the notice that it follows, but no gateway's message is its own.

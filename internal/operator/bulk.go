@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -20,7 +20,7 @@ type Bulk struct {
 	Most int
 	// states are searched when the filter names none.
 	states  []notice.State
-	applies func(*lifecycle.Chain, *lifecycle.Entry, ledger.Filter) bool
+	applies func(*lifecycle.Chain, *lifecycle.Entry, readback.Filter) bool
 	atOnce  int
 	do      func(context.Context, Actions, Request) (Result, error)
 }
@@ -30,7 +30,7 @@ func BulkCancel() Bulk {
 	return Bulk{
 		Name: "cancel", Past: "canceled", Needs: "pending, or in doubt and not yet canceled",
 		states:  []notice.State{notice.Pending, notice.Sending, notice.Unconfirmed},
-		applies: func(_ *lifecycle.Chain, e *lifecycle.Entry, _ ledger.Filter) bool { return e.MayCancel() == nil },
+		applies: func(_ *lifecycle.Chain, e *lifecycle.Entry, _ readback.Filter) bool { return e.MayCancel() == nil },
 		atOnce:  500, // Concurrent cancels share statements.
 		do:      cancelOne,
 	}
@@ -98,7 +98,7 @@ func BulkResendMissed() Bulk {
 func BulkResolveSent(messageID string, force bool) Bulk {
 	return Bulk{
 		Name: "resolve", Past: "resolved", Needs: "in doubt, or closed as absent", atOnce: 1,
-		applies: func(_ *lifecycle.Chain, e *lifecycle.Entry, _ ledger.Filter) bool { return e.MayResolveSent() == nil },
+		applies: func(_ *lifecycle.Chain, e *lifecycle.Entry, _ readback.Filter) bool { return e.MayResolveSent() == nil },
 		do: func(ctx context.Context, a Actions, r Request) (Result, error) {
 			return resolved(a.ResolveSent(ctx, r, messageID, force))
 		},

@@ -11,6 +11,7 @@ import (
 	"github.com/sendonce/sendonce/internal/explain"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -40,13 +41,13 @@ type Request struct {
 
 // Acted is a notice after an action.
 type Acted struct {
-	ledger.Record
+	readback.Record
 	// Repeat is set if that had been done already, so that this call changed nothing.
 	Repeat bool
 }
 
 func (a Actions) acted(ctx context.Context, id string, repeat bool) (Acted, error) {
-	record, err := a.Ledger.Get(ctx, id)
+	record, err := readback.Of(a.Ledger).Get(ctx, id)
 	return Acted{record, repeat}, err
 }
 
@@ -80,10 +81,10 @@ type Correction struct {
 
 // Resend returns the notice's successor, and whether this call made it.
 // The successor's Next warns if the customer may be told twice, or if an opt-out will keep it back.
-func (a Actions) Resend(ctx context.Context, r Request, typed Correction) (resend ledger.Record, created bool, err error) {
+func (a Actions) Resend(ctx context.Context, r Request, typed Correction) (resend readback.Record, created bool, err error) {
 	correction, err := typed.Read()
 	if err != nil {
-		return ledger.Record{}, false, err
+		return readback.Record{}, false, err
 	}
 	var id, unproved string
 	if _, err := a.Ledger.ChangeChain(ctx, r.ID, func(chain *lifecycle.Chain, e *lifecycle.Entry) error {
@@ -93,10 +94,10 @@ func (a Actions) Resend(ctx context.Context, r Request, typed Correction) (resen
 		}
 		return err
 	}); err != nil {
-		return ledger.Record{}, false, err
+		return readback.Record{}, false, err
 	}
-	if resend, err = a.Ledger.Get(ctx, id); err != nil {
-		return ledger.Record{}, created, err
+	if resend, err = readback.Of(a.Ledger).Get(ctx, id); err != nil {
+		return readback.Record{}, created, err
 	}
 	if resend.Next = unproved; !r.MayNotRead && (created || resend.State == notice.Pending) {
 		resend.Next = strings.TrimSpace(unproved + " " + explain.OptOutWarning(resend.Entry))
@@ -125,7 +126,7 @@ func Refused(err error) bool {
 }
 
 // AlreadyFollowed says what stood in the place of a resend that was asked for again, and what has become of it.
-func AlreadyFollowed(successor ledger.Record) string {
+func AlreadyFollowed(successor readback.Record) string {
 	stands := successor.ID + ", which is now " + standing(successor.State, successor.Reason)
 	if successor.Channel == notice.Email {
 		return "it was already followed by the email " + stands

@@ -8,18 +8,18 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
 // mayBeAbsent keeps a filter from closing mails, as no lookup would catch one that did go out.
-func mayBeAbsent(_ *lifecycle.Chain, e *lifecycle.Entry, filter ledger.Filter) bool {
+func mayBeAbsent(_ *lifecycle.Chain, e *lifecycle.Entry, filter readback.Filter) bool {
 	return e.MayResolveAbsent() == nil && (e.Traits().HasLog || len(filter.IDs) > 0)
 }
 
 // worthResending keeps a filter from texting those who have the text already, or whose text someone had stopped.
-func worthResending(chain *lifecycle.Chain, e *lifecycle.Entry, filter ledger.Filter) bool {
+func worthResending(chain *lifecycle.Chain, e *lifecycle.Entry, filter readback.Filter) bool {
 	if chain.ResendFrom(e).MayResend() != nil {
 		return false
 	}
@@ -30,14 +30,14 @@ func worthResending(chain *lifecycle.Chain, e *lifecycle.Entry, filter ledger.Fi
 
 // spared reports whether a limit or the parcel's story keeps the text from the customer. A resend by hand passes both,
 // so a broad filter would send the flood after all, or "has shipped" after "delivered".
-func spared(e *lifecycle.Entry, filter ledger.Filter) bool {
+func spared(e *lifecycle.Entry, filter readback.Filter) bool {
 	if e.Reason == notice.TooMany || e.Reason == notice.Replaced {
 		return filter.Reason != e.Reason
 	}
 	return e.Overtaken()
 }
 
-func missed(chain *lifecycle.Chain, e *lifecycle.Entry, filter ledger.Filter) bool {
+func missed(chain *lifecycle.Chain, e *lifecycle.Entry, filter readback.Filter) bool {
 	filter.IDs = nil // A list of ids says nothing of what became of them.
 	stopped := e.Reason == notice.Canceled || e.Reason == notice.OptedOut
 	return worthResending(chain, e, filter) && !e.StoppedInDoubt && (!stopped || filter.Reason == e.Reason) &&
@@ -85,8 +85,8 @@ type Step struct {
 }
 
 // Plan lists the notices that match the filter and that the action applies to.
-func (a Actions) Plan(ctx context.Context, action Bulk, filter ledger.Filter) (Plan, error) {
-	matching, err := a.Ledger.Count(ctx, filter)
+func (a Actions) Plan(ctx context.Context, action Bulk, filter readback.Filter) (Plan, error) {
+	matching, err := readback.Of(a.Ledger).Count(ctx, filter)
 	if err != nil {
 		return Plan{}, err
 	}
@@ -99,7 +99,7 @@ func (a Actions) Plan(ctx context.Context, action Bulk, filter ledger.Filter) (P
 	for _, state := range states {
 		inState := filter
 		inState.State = state
-		if err := a.Ledger.EachPage(ctx, inState, func(records []ledger.Record) error {
+		if err := readback.Of(a.Ledger).EachPage(ctx, inState, func(records []readback.Record) error {
 			for _, r := range records {
 				chain, err := a.chainOf(ctx, r)
 				if err != nil {
@@ -121,7 +121,7 @@ func (a Actions) Plan(ctx context.Context, action Bulk, filter ledger.Filter) (P
 	return Plan{Steps: slices.SortedFunc(maps.Values(steps), byID), Skipped: max(int(matching)-len(steps), 0)}, nil
 }
 
-func stepOf(r ledger.Record, chain *lifecycle.Chain) Step {
+func stepOf(r readback.Record, chain *lifecycle.Chain) Step {
 	step := Step{
 		ID: r.ID, State: r.State, Reason: r.Reason, Facts: chain.Facts(),
 		Brand: r.Brand, To: r.To, TimeZone: r.TimeZone, CreatedAt: r.CreatedAt, Paused: r.Entry.Paused, OptedOut: optedOut(r.Entry),
@@ -138,7 +138,7 @@ func optedOut(e *lifecycle.Entry) bool {
 }
 
 // chainOf spares the read for a notice that stands alone, as most do.
-func (a Actions) chainOf(ctx context.Context, r ledger.Record) (*lifecycle.Chain, error) {
+func (a Actions) chainOf(ctx context.Context, r readback.Record) (*lifecycle.Chain, error) {
 	if r.ResendOf == "" && r.ResentAs == "" {
 		return &lifecycle.Chain{Notices: []*lifecycle.Entry{r.Entry}}, nil
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/lookup"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -59,7 +60,7 @@ func (a Actions) ResolveSent(ctx context.Context, r Request, messageID string, f
 	if read.MessageID == messageID {
 		return a.acted(ctx, r.ID, true)
 	}
-	owners, err := a.Ledger.Owners(ctx, []string{messageID})
+	owners, err := lookup.Of(a.Ledger).Owners(ctx, []string{messageID})
 	if err := cmp.Or(err, chain.Confirm(r.Confirmed), read.MayResolveSent()); err != nil {
 		return Acted{}, err
 	}
@@ -81,7 +82,7 @@ func (a Actions) ResolveSent(ctx context.Context, r Request, messageID string, f
 // taken refuses a message id that has another owner, and names it only to someone who has its brand.
 func (a Actions) taken(ctx context.Context, r Request, owner string) error {
 	if len(r.Brands) > 0 {
-		if err := a.Ledger.RequireBrand(ctx, owner, r.Brands); errors.Is(err, ledger.ErrNotFound) {
+		if err := readback.Of(a.Ledger).RequireBrand(ctx, owner, r.Brands); errors.Is(err, ledger.ErrNotFound) {
 			return lifecycle.Refusal("that message id is taken")
 		} else if err != nil {
 			return err
@@ -142,7 +143,7 @@ func (a Actions) checkMessage(ctx context.Context, r Request, read *lifecycle.En
 // OnlyMails reports whether there are ids, and each is a mail's. To resolve those needs no routes.
 func (a Actions) OnlyMails(ctx context.Context, ids []string) (bool, error) {
 	for _, id := range ids {
-		switch record, err := a.Ledger.Get(ctx, strings.TrimSpace(id)); {
+		switch record, err := readback.Of(a.Ledger).Get(ctx, strings.TrimSpace(id)); {
 		case err != nil && !errors.Is(err, ledger.ErrNotFound):
 			return false, err
 		case record.Channel != notice.Email:

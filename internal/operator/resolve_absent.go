@@ -7,6 +7,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/rivertable"
 )
 
 // ResolveAbsent closes an unconfirmed notice on the operator's word, once the settle time has passed. It first
@@ -33,7 +34,7 @@ func (a Actions) ResolveAbsent(ctx context.Context, r Request, force bool) (Acte
 	case objection != "":
 		note = "Not sent, on the operator's word, forced though " + string(objection) + "."
 	}
-	canceled, err := a.Ledger.JobCanceled(ctx, r.ID)
+	canceled, err := rivertable.Of(a.Ledger).JobCanceled(ctx, r.ID)
 	if err != nil {
 		return Acted{}, err
 	}

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/names"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -49,11 +49,11 @@ func (r *reading) refuse(name, problem string) {
 func (r *reading) text(name string) string { return strings.TrimSpace(r.values.Get(name)) }
 
 // Filter reads the values that choose notices, and ignores any others.
-func (s Source) Filter(values url.Values) (ledger.Filter, error) {
+func (s Source) Filter(values url.Values) (readback.Filter, error) {
 	r := &reading{Source: s, values: values}
-	filter := ledger.Filter{
+	filter := readback.Filter{
 		IDs: values["id"], Prefix: r.text("prefix"), Order: r.text("order"), Parcel: r.text("parcel"),
-		State: oneOf(r, "state", notice.States()), Reason: oneOf(r, "reason", ledger.Reasons()),
+		State: oneOf(r, "state", notice.States()), Reason: oneOf(r, "reason", readback.Reasons()),
 	}
 	// An order that was cut off at its # must not choose everybody's notices.
 	if values.Has("order") && filter.Order == "" {
@@ -128,7 +128,7 @@ func oneOf[Word ~string](r *reading, name string, words []Word) Word {
 	word := Word(spellings.Replace(strings.ToLower(r.text(name))))
 	switch {
 	case word == "" || slices.Contains(words, word):
-	case r.Source == Flags && slices.Contains(ledger.Reasons(), notice.Reason(word)):
+	case r.Source == Flags && slices.Contains(readback.Reasons(), notice.Reason(word)):
 		r.refuse(name, fmt.Sprintf("was given a reason: write --reason %s", word))
 	case r.Source == Flags && slices.Contains(notice.States(), notice.State(word)):
 		r.refuse(name, fmt.Sprintf("was given a state: write --state %s", word))

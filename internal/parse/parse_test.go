@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -39,7 +39,7 @@ func TestAFilterMeansTheSameAsFlagsAndInAnAddress(t *testing.T) {
 		got, err := source.Filter(values)
 		require.NoError(t, err)
 		got.Since, got.Until = got.Since.UTC(), got.Until.UTC()
-		require.Equal(t, ledger.Filter{
+		require.Equal(t, readback.Filter{
 			State: notice.NotSent, Reason: notice.Canceled, Prefix: "shipped-", Order: "#1042", Brands: []string{"acme", "zenith"},
 			To: "+12025550142", Email: "ann+shop@example.com",
 			Since: time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC), Until: time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC),

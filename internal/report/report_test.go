@@ -9,10 +9,11 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/report"
+	"github.com/sendonce/sendonce/internal/worklist"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -76,7 +77,7 @@ func TestALateChangeOfStateMovesANoticeAndKeepsItsPrice(t *testing.T) {
 	b.poll("a", failed)
 	b.requireTotal(row{Notices: 1, Undelivered: 1, Segments: 1, Price: "0.0079", Currency: "USD"})
 
-	_, err := b.ForgetNumbers(t.Context(), []string{"+12025550142"}, "test")
+	_, err := customer.Of(b.Ledger).Forget(t.Context(), "+12025550142", "test")
 	require.NoError(t, err)
 	for _, late := range []notice.State{notice.Delivered, notice.Undelivered, notice.Accepted} {
 		require.NoError(t, b.Receive("a", "SMa", late))
@@ -98,7 +99,7 @@ func TestTotalsOutliveTheRetentionTime(t *testing.T) {
 	b := newStore(t)
 	require.NoError(t, b.Exec(earlierNotices(2, 48*time.Hour)))
 	b.poll("old-1", priced("old-1", "0.05", "GBP"))
-	erased, err := b.EraseOld(t.Context(), time.Hour, 10)
+	erased, err := customer.Of(b.Ledger).EraseOld(t.Context(), time.Hour, 10)
 	require.NoError(t, err)
 	require.Equal(t, 2, erased)
 
@@ -126,12 +127,12 @@ func TestTotalsOutliveErasureAndALatePriceStillJoinsThem(t *testing.T) {
 	b := newStore(t)
 	b.Add("a", "One.")
 	require.NoError(t, b.Receive("a", "SMa", notice.Delivered))
-	forgotten, err := b.ForgetNumbers(t.Context(), []string{"+12025550142"}, "test")
+	forgotten, err := customer.Of(b.Ledger).Forget(t.Context(), "+12025550142", "test")
 	require.NoError(t, err)
 	require.Equal(t, 1, forgotten.Erased)
 
 	require.NoError(t, b.Exec(`UPDATE lab.entry SET due_at = now() WHERE due_at IS NOT NULL`))
-	due, err := b.ClaimPolls(t.Context(), []string{"SMa"}, time.Second)
+	due, err := worklist.Of(b.Ledger).ClaimPolls(t.Context(), []string{"SMa"}, time.Second)
 	require.NoError(t, err)
 	require.Len(t, due, 1)
 	b.poll("a", priced("a", "0.0079", "USD"))
@@ -149,7 +150,7 @@ func TestAPriceIsAskedForABoundedNumberOfTimesOverMoreThanADay(t *testing.T) {
 		for e := b.Apply(id, func(*lifecycle.Entry) {}); !e.DueAt.IsZero(); polls++ {
 			waited += e.DueAt.Sub(e.Now)
 			require.NoError(t, b.Exec(`UPDATE lab.entry SET due_at = now() WHERE due_at IS NOT NULL`))
-			reviews, err := b.ClaimFollowUps(t.Context(), lifecycle.Review, ledger.Accounts{}, 10, time.Second)
+			reviews, err := worklist.Of(b.Ledger).ClaimFollowUps(t.Context(), lifecycle.Review, worklist.Accounts{}, 10, time.Second)
 			require.NoError(t, err)
 			require.Empty(t, reviews, "a look for a price must not lead to a resend")
 			e = b.poll(id, gateway.Receipt{MessageID: "SM" + id, State: state})

@@ -8,9 +8,10 @@ import (
 
 	"github.com/sendonce/sendonce/internal/home"
 	"github.com/sendonce/sendonce/internal/installation"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/postgres"
+	"github.com/sendonce/sendonce/internal/readback"
+	"github.com/sendonce/sendonce/internal/rivertable"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -89,9 +90,9 @@ type Status struct {
 	LastProgress *time.Time `json:"last_progress"`
 
 	// PausedAt is set while all sending is paused. PausedBy is empty for a pause made in River UI.
-	PausedAt     *time.Time           `json:"paused_at"`
-	PausedBy     string               `json:"paused_by,omitempty"`
-	PausedQueues []ledger.PausedQueue `json:"paused_queues"`
+	PausedAt     *time.Time               `json:"paused_at"`
+	PausedBy     string                   `json:"paused_by,omitempty"`
+	PausedQueues []rivertable.PausedQueue `json:"paused_queues"`
 	// Stopped is set while no replica that sends is running.
 	Stopped bool `json:"-"`
 	// Holds has one item for each process and each route that it holds back.
@@ -100,8 +101,8 @@ type Status struct {
 	ReconciledAt time.Time `json:"reconciled_at"`
 
 	// UnreadableJobs counts the jobs that were set aside, and Unreadable names the first twenty.
-	UnreadableJobs int64                  `json:"unreadable_jobs"`
-	Unreadable     []ledger.UnreadableJob `json:"unreadable"`
+	UnreadableJobs int64                      `json:"unreadable_jobs"`
+	Unreadable     []rivertable.UnreadableJob `json:"unreadable"`
 }
 
 // WholePause returns the pause of all sending, if there is one.
@@ -129,7 +130,7 @@ const unconfirmedNotices = `sendonce.in_doubt, LATERAL (SELECT first_post_at < n
 const noProgress = `('expired', 'canceled', 'absent', 'withdrawal', 'told_elsewhere', 'replaced')`
 
 const statusSQL = `SELECT now(),
-	(SELECT created_at FROM sendonce.pending n WHERE NOT ` + ledger.Silent + ` ORDER BY seq LIMIT 1),
+	(SELECT created_at FROM sendonce.pending n WHERE NOT ` + readback.Silent + ` ORDER BY seq LIMIT 1),
 	sending.total, sending.oldest, unconfirmed.total, unconfirmed.long, unconfirmed.oldest, unconfirmed.oldest_id,
 	(SELECT closed_at FROM sendonce.closed
 		WHERE closed_at > now() - interval '1 hour' AND NOT erased AND channel = 'sms' AND reason NOT IN ` + noProgress + `
@@ -183,8 +184,8 @@ func (r Reader) Status(ctx context.Context) (Status, error) {
 		s.Holds = s.Mail.takeHold(s.Holds)
 		return err
 	})
-	var idle ledger.Idle
-	ledger.QueueIdle(batch, &idle)
+	var idle rivertable.Idle
+	rivertable.QueueIdle(batch, &idle)
 	// One snapshot, so that a notice which closes meanwhile is counted once.
 	err := pgx.BeginTxFunc(ctx, r.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
 		if err := tx.SendBatch(ctx, batch).Close(); err != nil {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/postgres"
+	"github.com/sendonce/sendonce/internal/readback"
 )
 
 // NamedIncidents is the most ids that Incidents holds.
@@ -24,7 +24,7 @@ func (s *Status) readIncidents(batch *pgx.Batch) {
 	// A resend made after the late receipt was someone's choice, and no incident. Nor is a mail a second text.
 	s.SecondTexts.read(batch, `i.kind = 'second_message' OR EXISTS (
 		SELECT FROM sendonce.entry n WHERE n.id = i.notice_id AND n.state IN ('accepted', 'delivered') AND n.channel = 'sms'
-			AND EXISTS (`+ledger.ChainTexts+` AND o.created_at <= i.at AND o.channel = 'sms') OFFSET 0)`)
+			AND EXISTS (`+readback.ChainTexts+` AND o.created_at <= i.at AND o.channel = 'sms') OFFSET 0)`)
 	// A mail that did go says nothing about a gateway's log.
 	s.Overturned.read(batch, `i.kind = 'overturned' AND NOT EXISTS (SELECT FROM sendonce.notice n WHERE n.id = i.notice_id AND n.channel = 'email' OFFSET 0)`)
 }

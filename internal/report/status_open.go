@@ -6,9 +6,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/postgres"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -33,7 +33,7 @@ func (l Lack) Words() string {
 // Arrays compare by their first element, so the least of these pairs names the text that has been due the longest.
 const pendingSQL = `SELECT brand, lack, silent, total, mails, (SELECT created_at FROM sendonce.notice WHERE seq = first), due, oldest_due, due_texts, oldest_due_text,
 		(SELECT recipient FROM sendonce.notice WHERE seq = oldest_pair[2]::bigint)
-	FROM (SELECT n.brand, CASE WHEN n.reason = 'unconfigured' THEN coalesce(n.detail, '') END AS lack, ` + ledger.Silent + ` AS silent,
+	FROM (SELECT n.brand, CASE WHEN n.reason = 'unconfigured' THEN coalesce(n.detail, '') END AS lack, ` + readback.Silent + ` AS silent,
 			count(*) AS total, count(*) FILTER (WHERE n.channel = 'email') AS mails, min(n.seq) AS first, count(*) FILTER (WHERE n.ready_at <= now()) AS due,
 			min(n.ready_at) FILTER (WHERE n.ready_at <= now()) AS oldest_due,
 			count(*) FILTER (WHERE n.ready_at <= now() AND n.channel = 'sms') AS due_texts,

@@ -6,9 +6,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/gateway"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/postgres"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -67,13 +67,13 @@ type Doubts struct {
 
 // readUntold counts by customer: only a chain's last notice can be open, and only one counts when it is closed.
 func (s *Status) readUntold(batch *pgx.Batch) {
-	countBacklog(batch, ledger.UntoldOpen).Query(func(rows pgx.Rows) (err error) {
+	countBacklog(batch, readback.UntoldOpen).Query(func(rows pgx.Rows) (err error) {
 		s.Untold, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Group])
 		return err
 	})
 	// Here and below, a row with no brand is the sum of all brands.
 	batch.Queue(`SELECT n.state, n.reason, coalesce(n.fault, ''), n.brand, count(*), count(*) FILTER (WHERE n.closed_at > now() - $2::interval), `+
-		latestDetail("n.closed_at")+` FROM (`+ledger.UntoldClosed(`now() - $1::interval`)+`) n
+		latestDetail("n.closed_at")+` FROM (`+readback.UntoldClosed(`now() - $1::interval`)+`) n
 		GROUP BY 1, 2, 3, ROLLUP (4) ORDER BY 1, 2, 3`, Day, RecentWindow).Query(func(rows pgx.Rows) error {
 		var f Failure
 		var name string
@@ -89,12 +89,12 @@ func (s *Status) readUntold(batch *pgx.Batch) {
 		return err
 	})
 	batch.Queue(repeatsSQL, Day, RecentWindow).Query(s.addRepeats)
-	batch.Queue(ledger.UntoldTwice(`now() - $1::interval`), Day).QueryRow(func(row pgx.Row) error { return row.Scan(&s.UntoldTwice) })
+	batch.Queue(readback.UntoldTwice(`now() - $1::interval`), Day).QueryRow(func(row pgx.Row) error { return row.Scan(&s.UntoldTwice) })
 	// A notice keeps its last refusal until its next turn, which behind a backlog can be long after the fault was mended.
 	// An open breaker posts nothing, so a refusal from before it opened still stands.
 	batch.Queue(`SELECT coalesce(n.fault, ''), n.brand, n.route, count(*), min(n.ready_at), `+
 		latestDetail("coalesce(n.held_at, n.ready_at)")+`, max(n.holds) <= $1
-		FROM sendonce.pending n WHERE n.channel = 'sms' AND `+ledger.HeldNow+`
+		FROM sendonce.pending n WHERE n.channel = 'sms' AND `+readback.HeldNow+`
 		GROUP BY GROUPING SETS ((1), (1, 2, 3)) ORDER BY 4 DESC, 1, 3`, lifecycle.HoldsBeforeSpare).Query(s.addHeld)
 	batch.Queue(`SELECT coalesce(awaiting, ''), count(*), count(*) FILTER (WHERE long), min(first_post_at)
 		FROM ` + unconfirmedNotices + ` GROUP BY 1 ORDER BY 2 DESC, 1`).Query(func(rows pgx.Rows) (err error) {
@@ -107,7 +107,7 @@ func (s *Status) readUntold(batch *pgx.Batch) {
 var repeatsSQL = `SELECT state, reason, coalesce(fault, ''), brand, customer, closed_at > now() - $2::interval FROM (
 		SELECT *, min(seq) OVER same AS customer, count(contact) OVER same AS notices FROM (
 			SELECT n.*, (SELECT sendonce.contact_key(recipient, email) FROM sendonce.notice WHERE seq = n.seq) AS contact
-			FROM (` + ledger.UntoldClosed(`now() - $1::interval`) + `) n LIMIT 5000) n
+			FROM (` + readback.UntoldClosed(`now() - $1::interval`) + `) n LIMIT 5000) n
 		WINDOW same AS (PARTITION BY contact COLLATE "C")) n
 	WHERE notices > 1`
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/postgres"
+	"github.com/sendonce/sendonce/internal/rivertable"
 )
 
 const (
@@ -52,7 +53,7 @@ func (p *sharedPolls) hasJobs(ctx context.Context, queue string) (bool, error) {
 	defer p.mu.Unlock()
 	now, announced := time.Now(), p.announced.Load()
 	if now.Sub(p.jobsReadAt) > jobsFreshFor || announced != p.announcedBefore && !slices.Contains(p.withJobs, queue) {
-		queues, err := p.ledger.QueuesWithJobs(ctx)
+		queues, err := rivertable.Of(p.ledger).QueuesWithJobs(ctx)
 		if err != nil {
 			return false, err
 		}
@@ -67,7 +68,7 @@ type sharingExecutor struct {
 }
 
 func (e sharingExecutor) JobGetAvailable(ctx context.Context, params *riverdriver.JobGetAvailableParams) (*riverdriver.JobGetAvailableResult, error) {
-	if ledger.IsBrandsOwn(params.Queue) {
+	if rivertable.IsBrandsOwn(params.Queue) {
 		if some, err := e.hasJobs(ctx, params.Queue); err != nil || !some {
 			return &riverdriver.JobGetAvailableResult{}, err
 		}
@@ -77,7 +78,7 @@ func (e sharingExecutor) JobGetAvailable(ctx context.Context, params *riverdrive
 
 // QueueGet is how River learns of a pause where it cannot listen.
 func (e sharingExecutor) QueueGet(ctx context.Context, params *riverdriver.QueueGetParams) (*rivertype.Queue, error) {
-	if !e.pollOnly || !ledger.IsBrandsOwn(params.Name) {
+	if !e.pollOnly || !rivertable.IsBrandsOwn(params.Name) {
 		return e.Executor.QueueGet(ctx, params)
 	}
 	e.mu.Lock()

@@ -14,6 +14,7 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/postgres"
+	"github.com/sendonce/sendonce/internal/rivertable"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -26,7 +27,7 @@ func TestIdleBrandsShareOnePoll(t *testing.T) {
 	defer driver.Close()
 	polls := &sharedPolls{RiverDriver: driver, ledger: ledger.New(pool, lifecycle.Timing{}), pollOnly: true}
 	fetch := func(brand string) int {
-		found, err := polls.GetExecutor().JobGetAvailable(ctx, &riverdriver.JobGetAvailableParams{Queue: ledger.BrandQueue(brand), MaxToLock: 1, Schema: postgres.Schema})
+		found, err := polls.GetExecutor().JobGetAvailable(ctx, &riverdriver.JobGetAvailableParams{Queue: rivertable.BrandQueue(brand), MaxToLock: 1, Schema: postgres.Schema})
 		require.NoError(t, err)
 		return len(found.Jobs)
 	}

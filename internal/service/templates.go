@@ -9,6 +9,7 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
+	"github.com/sendonce/sendonce/internal/rivertable"
 	"github.com/sendonce/sendonce/internal/templates"
 )
 
@@ -71,7 +72,7 @@ func (s *Service) watchTemplates(ctx context.Context, last templates.Report) {
 		if s.noWork || len(wakes) == 0 || polls < wakes[0] {
 			continue
 		}
-		if err := s.ledger.WakeUnconfigured(ctx); err == nil {
+		if err := rivertable.Of(s.ledger).WakeUnconfigured(ctx); err == nil {
 			wakes = wakes[1:]
 		} else if ctx.Err() == nil {
 			s.log.Warn("could not wake the notices that wait for a template", zap.Error(err))

@@ -9,6 +9,7 @@ import (
 	"github.com/sendonce/sendonce/internal/edge/channel"
 	"github.com/sendonce/sendonce/internal/edge/webhook"
 	"github.com/sendonce/sendonce/internal/installation"
+	"github.com/sendonce/sendonce/internal/rivertable"
 	"github.com/sendonce/sendonce/internal/setup"
 )
 
@@ -30,7 +31,7 @@ func (s *Service) addWebhooks(ctx context.Context, jobs *river.Config) error {
 		return nil
 	}
 	// The receiver that answered 410 may have been mended, replaced or given up since.
-	if err := s.ledger.ResumeWebhooks(ctx); err != nil || !on {
+	if err := rivertable.Of(s.ledger).ResumeWebhooks(ctx); err != nil || !on {
 		return err
 	}
 	if webhook.AnyShort(hooks.Secrets...) {

@@ -9,6 +9,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/operator"
 	"github.com/sendonce/sendonce/internal/policy"
+	"github.com/sendonce/sendonce/internal/rivertable"
 	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/internal/setup"
 	"github.com/sendonce/sendonce/reconcile"
@@ -54,5 +55,5 @@ func (s *Service) runIfWorking(task func(context.Context)) {
 
 // prepareWork runs once before this process works its first job.
 func (s *Service) prepareWork(ctx context.Context) error {
-	return errors.Join(s.ledger.EmptyOldLanes(ctx), s.ledger.WakeUnconfigured(ctx), s.ledger.RereadJobs(ctx))
+	return errors.Join(rivertable.Of(s.ledger).EmptyOldLanes(ctx), rivertable.Of(s.ledger).WakeUnconfigured(ctx), rivertable.Of(s.ledger).RereadJobs(ctx))
 }

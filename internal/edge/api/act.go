@@ -9,15 +9,15 @@ import (
 	"unicode/utf8"
 
 	"github.com/sendonce/sendonce/config"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/operator"
+	"github.com/sendonce/sendonce/internal/readback"
 )
 
 const maxResolutionBytes = 4 << 10
 
-func cancel(ctx context.Context, actions operator.Actions, r request) (int, ledger.Record, error) {
+func cancel(ctx context.Context, actions operator.Actions, r request) (int, readback.Record, error) {
 	if _, err := readAction[struct{}](r, "a cancel takes no fields"); err != nil {
-		return 0, ledger.Record{}, err
+		return 0, readback.Record{}, err
 	}
 	record, err := actions.Cancel(ctx, r.token.asks(r.id))
 	return http.StatusOK, r.token.answer(record.Record), err
@@ -29,10 +29,10 @@ type correction struct {
 	Text    string `json:"text,omitempty" doc:"The right text."`
 }
 
-func resend(ctx context.Context, actions operator.Actions, r request) (int, ledger.Record, error) {
+func resend(ctx context.Context, actions operator.Actions, r request) (int, readback.Record, error) {
 	asked, err := readAction[correction](r, "a resend may correct only to, country and text, each a string")
 	if err != nil {
-		return 0, ledger.Record{}, err
+		return 0, readback.Record{}, err
 	}
 	call := r.token.asks(r.id)
 	call.MayNotRead = !r.token.may(config.MayRead)
@@ -51,7 +51,7 @@ type resolution struct {
 	Force     bool   `json:"force,omitempty" doc:"Go ahead even if the gateway's log cannot be read or speaks against it."`
 }
 
-func resolve(ctx context.Context, actions operator.Actions, r request) (int, ledger.Record, error) {
+func resolve(ctx context.Context, actions operator.Actions, r request) (int, readback.Record, error) {
 	const shape = `send either {"message_id": "..."} or {"absent": true}, with "force": true if need be`
 	asked, err := readAction[resolution](r, shape)
 	var record operator.Acted

@@ -16,7 +16,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/readback"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -105,9 +105,9 @@ func decode[Body any](a answer, status int) (body Body) {
 	return body
 }
 
-func (a answer) record(status int) ledger.Record {
+func (a answer) record(status int) readback.Record {
 	a.t.Helper()
-	return decode[ledger.Record](a, status)
+	return decode[readback.Record](a, status)
 }
 
 // problem checks the status and the field that is named, and returns the detail.

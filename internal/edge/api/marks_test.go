@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -31,7 +31,7 @@ func TestMarksReadBackAndAParcelIsListed(t *testing.T) {
 	c.post("/v1/notices", `{"id": "told", "to": "+12025550142", "template": "unknown"}`).record(200)
 	c.post("/v1/notices/told/resend", ``).problem(409, "")
 
-	listed := decode[struct{ Notices []ledger.Record }](c.get("/v1/notices?parcel=p-1"), 200).Notices
+	listed := decode[struct{ Notices []readback.Record }](c.get("/v1/notices?parcel=p-1"), 200).Notices
 	require.Len(t, listed, 2)
 	require.Equal(t, []string{"gone", marked.ID}, []string{listed[0].ID, listed[1].ID})
 	c.get("/v1/notices?parcel=").problem(400, "parcel")

@@ -13,6 +13,7 @@ import (
 	"github.com/sendonce/sendonce/internal/intake"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/operator"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -54,31 +55,31 @@ func screen(d operator.Actions, r request, offer intake.Offer) (screened intake.
 }
 
 // offerOne saves outside any transaction, so the commit comes before the answer.
-func offerOne(ctx context.Context, d operator.Actions, r request) (int, ledger.Record, error) {
+func offerOne(ctx context.Context, d operator.Actions, r request) (int, readback.Record, error) {
 	offer, forbidden := screen(d, r, intake.Read(r.body))
 	if forbidden {
-		return 0, ledger.Record{}, newProblem(http.StatusForbidden, offer.Refusal.Field, offer.Refusal.Problem)
+		return 0, readback.Record{}, newProblem(http.StatusForbidden, offer.Refusal.Field, offer.Refusal.Problem)
 	}
 	results, err := d.Ledger.Offer(ctx, []intake.Offer{offer}, busyPatience)
 	if err != nil {
-		return 0, ledger.Record{}, err
+		return 0, readback.Record{}, err
 	}
 	result := results[0]
 	if result.Status == intake.Invalid && offer.Refusal != nil {
-		return 0, ledger.Record{}, offer.Refusal
+		return 0, readback.Record{}, offer.Refusal
 	}
 	if result.Problem != "" {
 		field, cause, _ := strings.Cut(result.Problem, ": ")
-		return 0, ledger.Record{}, newProblem(statusCodes[result.Status], field, cause)
+		return 0, readback.Record{}, newProblem(statusCodes[result.Status], field, cause)
 	}
-	record, err := d.Ledger.Get(ctx, result.ID)
+	record, err := readback.Of(d.Ledger).Get(ctx, result.ID)
 	if errors.Is(err, ledger.ErrNotFound) {
 		// A failover has come between the commit and this read. A 404 would tell the caller not to try again.
-		return 0, ledger.Record{}, errors.New("the database forgot the notice that it had just stored")
+		return 0, readback.Record{}, errors.New("the database forgot the notice that it had just stored")
 	}
 	if err == nil && !r.token.has(record.Brand) {
 		// Only an id that was already told is a repeat across brands. The rest of that notice is not this token's to read.
-		record = ledger.Record{ID: record.ID, Channel: record.Channel, State: record.State, Reason: record.Reason, AlreadyTold: true, CreatedAt: record.CreatedAt}
+		record = readback.Record{ID: record.ID, Channel: record.Channel, State: record.State, Reason: record.Reason, AlreadyTold: true, CreatedAt: record.CreatedAt}
 	}
 	if record = r.token.answer(record); !r.token.may(config.MayRead) {
 		record.To, record.Text = offer.Notice.To, offer.Notice.Text

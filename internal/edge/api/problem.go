@@ -8,6 +8,7 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/operator"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -62,7 +63,7 @@ func problemOf(err error) *problem {
 	switch {
 	case errors.Is(err, ledger.ErrNotFound):
 		return newProblem(http.StatusNotFound, "id", ledger.ErrNotFound.Error())
-	case errors.Is(err, ledger.ErrBadCursor):
+	case errors.Is(err, readback.ErrBadCursor):
 		return newProblem(http.StatusBadRequest, "cursor", "must be the next_cursor of an earlier page")
 	case errors.Is(err, operator.ErrBadMessageID):
 		return newProblem(http.StatusUnprocessableEntity, "message_id", operator.ErrBadMessageID.Error())

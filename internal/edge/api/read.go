@@ -14,18 +14,18 @@ import (
 
 	"github.com/sendonce/sendonce/internal/explain"
 	"github.com/sendonce/sendonce/internal/installation"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/operator"
 	"github.com/sendonce/sendonce/internal/parse"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
 const defaultLimit = 100
 
-func get(ctx context.Context, d operator.Actions, r request) (int, ledger.Record, error) {
+func get(ctx context.Context, d operator.Actions, r request) (int, readback.Record, error) {
 	story, err := explain.Read(ctx, d.Ledger, r.id, installation.Rules{})
 	if err != nil {
-		return 0, ledger.Record{}, err
+		return 0, readback.Record{}, err
 	}
 	for i, record := range story.Records {
 		story.Records[i] = r.token.sees(record)
@@ -36,19 +36,19 @@ func get(ctx context.Context, d operator.Actions, r request) (int, ledger.Record
 }
 
 type page struct {
-	Notices    []ledger.Record `json:"notices"`
-	NextCursor string          `json:"next_cursor" doc:"Pass it as cursor, with the same filters. It is empty on the last page."`
+	Notices    []readback.Record `json:"notices"`
+	NextCursor string            `json:"next_cursor" doc:"Pass it as cursor, with the same filters. It is empty on the last page."`
 }
 
 func listParameters() []*huma.Param {
 	text, instant := &huma.Schema{Type: huma.TypeString}, &huma.Schema{Type: huma.TypeString, Format: "date-time"}
 	reason := &huma.Schema{Type: huma.TypeString}
-	for _, one := range ledger.Reasons() {
+	for _, one := range readback.Reasons() {
 		reason.Enum = append(reason.Enum, string(one))
 	}
 	return []*huma.Param{
 		{In: "query", Name: "id", Description: "Repeat it to read many notices at once.", Explode: new(true),
-			Schema: &huma.Schema{Type: huma.TypeArray, Items: text, MaxItems: new(ledger.MaxPage)}},
+			Schema: &huma.Schema{Type: huma.TypeArray, Items: text, MaxItems: new(readback.MaxPage)}},
 		{In: "query", Name: "prefix", Description: "The start of the id.", Schema: text},
 		{In: "query", Name: "state", Schema: stateSchema()},
 		{In: "query", Name: "to", Description: "A phone number with its + and country code.", Schema: text},
@@ -60,7 +60,7 @@ func listParameters() []*huma.Param {
 		{In: "query", Name: "since", Description: "Only notices that arrived at or after this time.", Schema: instant},
 		{In: "query", Name: "until", Description: "Only notices that arrived before this time.", Schema: instant},
 		{In: "query", Name: "limit", Description: "By default 100, or the number of ids if that is more.",
-			Schema: &huma.Schema{Type: huma.TypeInteger, Minimum: new(1.0), Maximum: new(float64(ledger.MaxPage))}},
+			Schema: &huma.Schema{Type: huma.TypeInteger, Minimum: new(1.0), Maximum: new(float64(readback.MaxPage))}},
 		{In: "query", Name: "cursor", Description: "The next_cursor of the page before.", Schema: text},
 	}
 }
@@ -81,11 +81,11 @@ func list(ctx context.Context, d operator.Actions, r request) (int, page, error)
 	if err != nil {
 		return 0, page{}, err
 	}
-	found, err := d.Ledger.List(ctx, filter, limit, query.Get("cursor"))
+	found, err := readback.Of(d.Ledger).List(ctx, filter, limit, query.Get("cursor"))
 	for i, record := range found.Notices {
 		found.Notices[i] = r.token.sees(record)
 	}
-	return http.StatusOK, page{append([]ledger.Record{}, found.Notices...), found.NextCursor}, err
+	return http.StatusOK, page{append([]readback.Record{}, found.Notices...), found.NextCursor}, err
 }
 
 // readQuery refuses what it does not know, because a misspelt filter would list everybody's notices.
@@ -106,9 +106,9 @@ func readQuery(raw string, known []*huma.Param) (url.Values, error) {
 	return query, nil
 }
 
-func readFilter(query url.Values) (ledger.Filter, error) {
-	if len(query["id"]) > ledger.MaxPage {
-		return ledger.Filter{}, badParameter("id", "may be given at most 1,000 times")
+func readFilter(query url.Values) (readback.Filter, error) {
+	if len(query["id"]) > readback.MaxPage {
+		return readback.Filter{}, badParameter("id", "may be given at most 1,000 times")
 	}
 	filter, err := parse.Query.Filter(query)
 	return filter, asParameter("", err)
@@ -132,7 +132,7 @@ func readLimit(query url.Values, fallback int) (int, error) {
 		return fallback, nil
 	}
 	limit, err := strconv.Atoi(query.Get("limit"))
-	if err != nil || limit < 1 || limit > ledger.MaxPage {
+	if err != nil || limit < 1 || limit > readback.MaxPage {
 		return 0, badParameter("limit", "must be a whole number from 1 to 1,000")
 	}
 	return limit, nil

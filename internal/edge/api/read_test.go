@@ -7,13 +7,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/readback"
 )
 
 func (c *client) list(query string) (ids []string, next string) {
 	c.t.Helper()
 	page := decode[struct {
-		Notices    []ledger.Record
+		Notices    []readback.Record
 		NextCursor string `json:"next_cursor"`
 	}](c.get("/v1/notices?"+query), 200)
 	for _, record := range page.Notices {

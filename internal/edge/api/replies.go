@@ -9,8 +9,8 @@ import (
 
 	"github.com/sendonce/sendonce/config"
 	"github.com/sendonce/sendonce/internal/customer"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/operator"
+	"github.com/sendonce/sendonce/internal/readback"
 )
 
 func replyRoutes() []route {
@@ -39,7 +39,7 @@ func replyParameters() []*huma.Param {
 		{In: "query", Name: "mark", Description: "Only replies that a person should read for this cause.",
 			Schema: &huma.Schema{Type: huma.TypeString, Enum: []any{string(customer.PossibleStop), string(customer.StillOptedOut)}}},
 		{In: "query", Name: "limit", Description: "By default 100.",
-			Schema: &huma.Schema{Type: huma.TypeInteger, Minimum: new(1.0), Maximum: new(float64(ledger.MaxPage))}},
+			Schema: &huma.Schema{Type: huma.TypeInteger, Minimum: new(1.0), Maximum: new(float64(readback.MaxPage))}},
 		{In: "query", Name: "cursor", Description: "The next_cursor of the page before.", Schema: text},
 	}
 }

@@ -7,9 +7,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/sendonce/sendonce/config"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/operator"
 	"github.com/sendonce/sendonce/internal/parse"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/internal/report"
 )
 
@@ -49,7 +49,7 @@ func getReport(ctx context.Context, d operator.Actions, r request) (int, report.
 	if err != nil {
 		return 0, report.Report{}, asParameter("", err)
 	}
-	allowed, err := r.token.narrow(ledger.Filter{Brands: asked.Brands})
+	allowed, err := r.token.narrow(readback.Filter{Brands: asked.Brands})
 	if err != nil {
 		return 0, report.Report{}, err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/operator"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -77,7 +78,7 @@ func (t token) admit(ctx context.Context, store *ledger.Ledger, to route, id str
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	return store.RequireBrand(ctx, id, t.brands)
+	return readback.Of(store).RequireBrand(ctx, id, t.brands)
 }
 
 // otherBrand refuses a brand that is not the token's, in the same words whether or not it exists.
@@ -86,7 +87,7 @@ func (t token) otherBrand() *notice.FieldError {
 }
 
 // sees hides that a notice waits or waited for a twin, which may be another brand's.
-func (t token) sees(record ledger.Record) ledger.Record {
+func (t token) sees(record readback.Record) readback.Record {
 	if !t.limited() {
 		return record
 	}
@@ -98,19 +99,19 @@ func (t token) sees(record ledger.Record) ledger.Record {
 }
 
 // answer is what an offer or an action gives back. A token that may not read must not be able to read a notice through it.
-func (t token) answer(record ledger.Record) ledger.Record {
+func (t token) answer(record readback.Record) readback.Record {
 	record = t.sees(record)
 	if record.History = nil; t.may(config.MayRead) {
 		return record
 	}
-	return ledger.Record{
+	return readback.Record{
 		ID: record.ID, Brand: record.Brand, Channel: record.Channel, State: record.State, Reason: record.Reason,
 		Attempts: record.Attempts, Sequence: record.Sequence, CreatedAt: record.CreatedAt,
 	}
 }
 
 // narrow keeps a list within the token's brands.
-func (t token) narrow(filter ledger.Filter) (ledger.Filter, error) {
+func (t token) narrow(filter readback.Filter) (readback.Filter, error) {
 	switch {
 	case !t.limited():
 	case filter.Reason == notice.WaitTwin:

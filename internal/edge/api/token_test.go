@@ -10,7 +10,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -85,7 +85,7 @@ func TestATokenThatMayNotReadReadsNothingFromItsAnswers(t *testing.T) {
 	stored.Order = "A-77"
 	c.as("offer").offer(stored).record(201)
 	repeat := c.as("offer").offer(servicetest.Notice(1)).record(200)
-	require.Equal(t, ledger.Record{
+	require.Equal(t, readback.Record{
 		ID: stored.ID, To: stored.To, Text: stored.Text, Brand: "default", Channel: notice.SMS,
 		State: notice.Pending, Sequence: repeat.Sequence, CreatedAt: repeat.CreatedAt,
 	}, repeat)
@@ -116,7 +116,7 @@ func TestATokenLearnsOnlyThatAnotherBrandsIDIsTaken(t *testing.T) {
 	require.Equal(t, notice.Pending, c.Get("shipped-1").State)
 
 	type listed struct {
-		Notices    []ledger.Record
+		Notices    []readback.Record
 		NextCursor string `json:"next_cursor"`
 	}
 	cursor := decode[listed](c.get("/v1/notices?limit=1"), 200).NextCursor

@@ -16,6 +16,7 @@ import (
 	"github.com/sendonce/sendonce/internal/edge/channel"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/lookup"
 	"github.com/sendonce/sendonce/internal/routing"
 	"github.com/sendonce/sendonce/internal/tracing"
 )
@@ -129,8 +130,8 @@ func isOn(route *routing.Route, account gateway.Contract) bool {
 
 func (h Handler) store(ctx context.Context, callback signed) error {
 	id, messageID := callback.noticeID, callback.receipt.MessageID
-	if ledger.IsCanary(id) {
-		return h.Ledger.NoteCanaryMessage(ctx, id, messageID)
+	if lookup.IsCanary(id) {
+		return lookup.Of(h.Ledger).NoteCanaryMessage(ctx, id, messageID)
 	}
 	_, err := h.Ledger.TakeCallback(ctx, id, func(e *lifecycle.Entry) error {
 		defer tracing.Note(ctx, e)

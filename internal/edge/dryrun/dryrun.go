@@ -12,6 +12,7 @@ import (
 	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/intake"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/internal/templates"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -70,7 +71,7 @@ func (d *Run) askLedger(ctx context.Context, offers []intake.Offer) ([]intake.Re
 	if d.ledger == nil || len(ids) == 0 {
 		return results, nil
 	}
-	page, err := d.ledger.List(ctx, ledger.Filter{IDs: ids}, len(ids), "")
+	page, err := readback.Of(d.ledger).List(ctx, readback.Filter{IDs: ids}, len(ids), "")
 	if err != nil {
 		return nil, err
 	}

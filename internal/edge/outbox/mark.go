@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"go.uber.org/zap"
 
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/rivertable"
 )
 
 // refusal is a row that the ledger did not take, and why.
@@ -62,19 +62,19 @@ func (r *relay) mark(ctx context.Context, tx pgx.Tx, in table, refusals []refusa
 	if marked, err = pgx.CollectRows(rows, pgx.RowTo[int64]); err != nil {
 		return nil, err
 	}
-	events := make([]ledger.RefusedRow, len(marked))
+	events := make([]rivertable.RefusedRow, len(marked))
 	for i, id := range marked {
 		events[i] = byID[id].event()
 	}
-	return marked, r.store.AnnounceRefusedRows(ctx, events)
+	return marked, rivertable.Of(r.store).AnnounceRefusedRows(ctx, events)
 }
 
 // fieldName is what a misspelt field looks like. Any other name may be a number or a text in the wrong place.
 var fieldName = regexp.MustCompile(`^[A-Za-z_-]{0,32}$`)
 
 // event is the same for one row and problem, however often the row is read again.
-func (r refusal) event() ledger.RefusedRow {
-	event := ledger.RefusedRow{Row: r.id, WrittenAt: r.createdAt.UTC(), Problem: r.problem}
+func (r refusal) event() rivertable.RefusedRow {
+	event := rivertable.RefusedRow{Row: r.id, WrittenAt: r.createdAt.UTC(), Problem: r.problem}
 	if refused := r.offer.Refusal; refused != nil && !fieldName.MatchString(refused.Field) {
 		event.Problem = "one of its fields " + refused.Problem
 	}

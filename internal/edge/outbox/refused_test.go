@@ -11,7 +11,7 @@ import (
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/rivertable"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -108,9 +108,9 @@ func TestANoticeThatPostgresRejectsBlocksNoOther(t *testing.T) {
 func TestARefusedRowIsAnnouncedOnceForEachProblem(t *testing.T) {
 	o := setUp(t, servicetest.Options{})
 	require.NoError(t, installation.Of(o.shop.Ledger).Publish(t.Context(), installation.Replica{ID: "other", Features: []installation.Feature{installation.FeatureOutboxWebhooks}}))
-	events := func() []ledger.RefusedRow {
-		rows, _ := o.shop.Pool.Query(t.Context(), `SELECT args FROM sendonce.river_job WHERE kind = $1 ORDER BY args -> 'row', id`, ledger.OutboxWebhookKind)
-		events, err := pgx.CollectRows(rows, pgx.RowTo[ledger.RefusedRow])
+	events := func() []rivertable.RefusedRow {
+		rows, _ := o.shop.Pool.Query(t.Context(), `SELECT args FROM sendonce.river_job WHERE kind = $1 ORDER BY args -> 'row', id`, rivertable.OutboxWebhookKind)
+		events, err := pgx.CollectRows(rows, pgx.RowTo[rivertable.RefusedRow])
 		require.NoError(t, err)
 		return events
 	}

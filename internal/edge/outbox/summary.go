@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/readback"
 )
 
 // Summary says what the outbox holds.
@@ -71,11 +71,11 @@ func (o *Outbox) countWaiting(ctx context.Context, rows []row, counted map[strin
 			ids[i] = r.offer.Notice.ID
 		}
 	}
-	page, err := o.store.List(ctx, ledger.Filter{IDs: ids}, len(ids), "")
+	page, err := readback.Of(o.store).List(ctx, readback.Filter{IDs: ids}, len(ids), "")
 	if err != nil {
 		return err
 	}
-	held := make(map[string]ledger.Record, len(page.Notices))
+	held := make(map[string]readback.Record, len(page.Notices))
 	for _, record := range page.Notices {
 		held[record.ID] = record
 	}

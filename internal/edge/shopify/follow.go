@@ -12,6 +12,7 @@ import (
 	"github.com/sendonce/sendonce/internal/intake"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/internal/templates"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -71,7 +72,7 @@ func (h Handler) follow(ctx context.Context, r reading) (answer string, _ error)
 	whyNone := installation.SkipNotInTransit
 	switch {
 	case shipped != nil:
-		record, err := h.Ledger.Get(ctx, shipped.ID)
+		record, err := readback.Of(h.Ledger).Get(ctx, shipped.ID)
 		if err != nil {
 			return "", err
 		}

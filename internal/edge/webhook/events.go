@@ -15,6 +15,7 @@ import (
 	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/rivertable"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -110,7 +111,7 @@ type outcome struct {
 	HasMetadata bool `json:"has_metadata"`
 }
 
-func (outcome) Kind() string { return ledger.WebhookKind }
+func (outcome) Kind() string { return rivertable.WebhookKind }
 
 // id must never be made another way: a stored job may have been posted already, and the receiver knows a repeat by it.
 func (o outcome) id() string { return digest(fmt.Sprintf("%s %d", o.NoticeID, o.Sequence)) }
@@ -140,9 +141,9 @@ func (o outcome) body(ctx context.Context, store *ledger.Ledger, _ time.Time) ([
 
 func (o outcome) logField() zap.Field { return zap.String("notice_id", o.NoticeID) }
 
-type refusal ledger.RefusedRow
+type refusal rivertable.RefusedRow
 
-func (refusal) Kind() string { return ledger.OutboxWebhookKind }
+func (refusal) Kind() string { return rivertable.OutboxWebhookKind }
 
 // id takes in the row's time, because a restored outbox gives its ids out again.
 func (r refusal) id() string {
@@ -165,7 +166,7 @@ type reply struct {
 	ReplyID string `json:"reply_id"`
 }
 
-func (reply) Kind() string { return ledger.ReplyWebhookKind }
+func (reply) Kind() string { return rivertable.ReplyWebhookKind }
 
 func (r reply) id() string { return digest("reply to a sender " + r.ReplyID) }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/rivertable"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -100,8 +100,8 @@ func TestARestoreRepeatsNoSequenceOrID(t *testing.T) {
 func TestOnlyTheEventsThatWereAskedForArePosted(t *testing.T) {
 	o := start(t, http.StatusOK, servicetest.Options{})
 	const refusals = `SELECT count(*) FROM sendonce.river_job WHERE kind = 'outbox_webhook'`
-	rows := []ledger.RefusedRow{{Row: 7, Version: "a", WrittenAt: time.Now(), NoticeID: "shipped-7", Problem: "to: is too short"}}
-	require.NoError(t, o.Ledger.AnnounceRefusedRows(t.Context(), rows))
+	rows := []rivertable.RefusedRow{{Row: 7, Version: "a", WrittenAt: time.Now(), NoticeID: "shipped-7", Problem: "to: is too short"}}
+	require.NoError(t, rivertable.Of(o.Ledger).AnnounceRefusedRows(t.Context(), rows))
 	require.Zero(t, o.Count(refusals))
 
 	o.Stop()
@@ -110,7 +110,7 @@ func TestOnlyTheEventsThatWereAskedForArePosted(t *testing.T) {
 	o.Start()
 	o.cancelOne(2)
 	for range 2 {
-		require.NoError(t, o.Ledger.AnnounceRefusedRows(t.Context(), rows))
+		require.NoError(t, rivertable.Of(o.Ledger).AnnounceRefusedRows(t.Context(), rows))
 	}
 	got := o.next()
 	require.Equal(t, []string{"outbox.refused", "shipped-7", "to: is too short"}, []string{got.Type, got.Data.NoticeID, got.Data.Problem})

@@ -18,6 +18,7 @@ import (
 	"github.com/sendonce/sendonce/internal/backoff"
 	"github.com/sendonce/sendonce/internal/edge/channel"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/rivertable"
 	"github.com/sendonce/sendonce/internal/tracing"
 )
 
@@ -67,13 +68,13 @@ func Register(ctx context.Context, into *river.Config, config Config) error {
 		return err
 	}
 	if config.Notices {
-		into.Queues[ledger.WebhookQueue] = river.QueueConfig{MaxWorkers: concurrency, FetchPollInterval: pollInterval, FetchCooldown: fetchCooldown}
+		into.Queues[rivertable.WebhookQueue] = river.QueueConfig{MaxWorkers: concurrency, FetchPollInterval: pollInterval, FetchCooldown: fetchCooldown}
 	}
 	if config.Replies {
-		into.Queues[ledger.ReplyWebhookQueue] = river.QueueConfig{MaxWorkers: concurrency, FetchCooldown: fetchCooldown}
+		into.Queues[rivertable.ReplyWebhookQueue] = river.QueueConfig{MaxWorkers: concurrency, FetchCooldown: fetchCooldown}
 	}
 	if config.Outbox {
-		into.Queues[ledger.OutboxWebhookQueue] = river.QueueConfig{MaxWorkers: concurrency, FetchCooldown: fetchCooldown}
+		into.Queues[rivertable.OutboxWebhookQueue] = river.QueueConfig{MaxWorkers: concurrency, FetchCooldown: fetchCooldown}
 	}
 	return nil
 }
@@ -160,7 +161,7 @@ func (w *worker[T]) joinTrace(ctx context.Context, event T) error {
 
 // stopPosting stops every replica. If that cannot be stored, the next post gets the same answer and tries again.
 func (c *courier) stopPosting(ctx context.Context) {
-	err := c.ledger.SuspendWebhooks(ctx)
+	err := rivertable.Of(c.ledger).SuspendWebhooks(ctx)
 	c.complaint.Do(func() {
 		c.log.Warn("the webhook receiver answered 410 Gone; events wait until a replica starts or their queue is resumed", zap.Error(err))
 	})

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
@@ -144,7 +145,7 @@ func TestMetadataIsPostedUntilItIsErasedAndNoJobHoldsIt(t *testing.T) {
 	require.Equal(t, map[string]string{"customer": "Ann Lee"}, first.Data.Metadata)
 	require.Zero(t, o.Count(`SELECT count(*) FROM sendonce.river_job j WHERE j::text LIKE '%Ann Lee%'`))
 
-	_, err := o.Ledger.ForgetNumbers(t.Context(), []string{offered.To}, "test")
+	_, err := customer.Of(o.Ledger).Forget(t.Context(), offered.To, "test")
 	require.NoError(t, err)
 	again := o.next()
 	for again.Data.Metadata != nil { // An attempt may have read it before the erasure.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/enqueue"
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/notice"
@@ -89,6 +90,6 @@ func (l *lab) erasure() {
 			d.keptBytes(`pg_total_relation_size`)/backlog, d.keptBytes(`pg_indexes_size`)/backlog)
 	}
 	weigh("delivered")
-	get(ledger.New(d.pool, lifecycle.Timing{}).EraseOld(l.ctx, 0, backlog))
+	get(customer.Of(ledger.New(d.pool, lifecycle.Timing{})).EraseOld(l.ctx, 0, backlog))
 	weigh("erased")
 }

@@ -9,8 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/worklist"
 )
 
 func (l *lab) large() {
@@ -47,15 +49,15 @@ func (l *lab) crowded() {
 	d.exec(`VACUUM ANALYZE sendonce.open, sendonce.follow_up, sendonce.river_job`)
 	d.timeReads([]string{"status"}, []string{"/metrics", "/notices", "/notices?state=pending", "/notices?state=accepted"})
 
-	book, all := ledger.New(d.pool, lifecycle.Timing{AttemptTimeout: 2 * time.Second, ExpireAfter: 48 * time.Hour}), ledger.Accounts{}
-	timed("find overdue notices", func() { get(book.Overdue(l.ctx, 1000)) })
-	timed("check 1,000 pending notices", func() { _, _, err := book.ScanPending(l.ctx, ledger.Scan{Limit: 1000}); must(err) })
-	timed("list the waits for quiet hours", func() { get(book.QuietWaits(l.ctx)) })
-	timed("claim unconfirmed notices", func() { get(book.ClaimUnconfirmed(l.ctx, all, 100, time.Minute)) })
-	timed("list 1,000 polls", func() { get(book.Polls(l.ctx, all, time.Minute, 1000)) })
-	timed("claim 100 polls", func() { get(book.ClaimFollowUps(l.ctx, lifecycle.Poll, all, 100, time.Minute)) })
-	timed("find that no review is due", func() { get(book.ClaimFollowUps(l.ctx, lifecycle.Review, all, 100, time.Minute)) })
-	timed("erase 1,000 notices", func() { get(book.EraseOld(l.ctx, 0, 1000)) })
+	book, all := ledger.New(d.pool, lifecycle.Timing{AttemptTimeout: 2 * time.Second, ExpireAfter: 48 * time.Hour}), worklist.Accounts{}
+	timed("find overdue notices", func() { get(worklist.Of(book).Overdue(l.ctx, 1000)) })
+	timed("check 1,000 pending notices", func() { _, _, err := worklist.Of(book).ScanPending(l.ctx, worklist.Scan{Limit: 1000}); must(err) })
+	timed("list the waits for quiet hours", func() { get(worklist.Of(book).QuietWaits(l.ctx)) })
+	timed("claim unconfirmed notices", func() { get(worklist.Of(book).ClaimUnconfirmed(l.ctx, all, 100, time.Minute)) })
+	timed("list 1,000 polls", func() { get(worklist.Of(book).Polls(l.ctx, all, time.Minute, 1000)) })
+	timed("claim 100 polls", func() { get(worklist.Of(book).ClaimFollowUps(l.ctx, lifecycle.Poll, all, 100, time.Minute)) })
+	timed("find that no review is due", func() { get(worklist.Of(book).ClaimFollowUps(l.ctx, lifecycle.Review, all, 100, time.Minute)) })
+	timed("erase 1,000 notices", func() { get(customer.Of(book).EraseOld(l.ctx, 0, 1000)) })
 }
 
 func (d *database) timeReads(commands, pages []string) {

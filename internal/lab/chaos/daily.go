@@ -3,7 +3,8 @@ package chaos
 import (
 	"fmt"
 
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lookup"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -17,7 +18,7 @@ const (
 )
 
 // waitsAtLimit reports whether the answer is one that stays open when the run ends.
-func waitsAtLimit(answer ledger.Record) bool {
+func waitsAtLimit(answer readback.Record) bool {
 	return answer.Brand == cappedBrand && answer.State == notice.Pending && answer.Reason == notice.WaitDailyLimit
 }
 
@@ -25,7 +26,7 @@ func waitsAtLimit(answer ledger.Record) bool {
 func (v *Verdict) judgeDay(e Evidence) {
 	var sent, remembered int
 	for _, message := range e.Messages {
-		if message.From == cappedSender && !ledger.IsCanary(noticeOf(message)) {
+		if message.From == cappedSender && !lookup.IsCanary(noticeOf(message)) {
 			if sent++; e.rollbackOf(message.CreatedAt) == nil {
 				remembered++
 			}

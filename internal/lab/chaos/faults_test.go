@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/postgres"
+	"github.com/sendonce/sendonce/internal/rivertable"
 )
 
 // fault strikes at random, once in each period. It mends what it broke before it returns.
@@ -99,7 +99,7 @@ func (r *run) meddle(ctx context.Context, random *rand.Rand, jobs *river.Client[
 	state, skip, retry := random.IntN(len(states)), random.IntN(5), random.IntN(2) == 0
 	var id int64
 	if r.pool.QueryRow(ctx, `SELECT id FROM sendonce.river_job WHERE kind = $1 AND state = ANY($2::text[]::sendonce.river_job_state[])
-		ORDER BY id DESC OFFSET $3 LIMIT 1`, ledger.SendKind, states[state], skip).Scan(&id) != nil {
+		ORDER BY id DESC OFFSET $3 LIMIT 1`, rivertable.SendKind, states[state], skip).Scan(&id) != nil {
 		return // There is no such job, or Postgres is down.
 	}
 	name, act := "job_deleted", jobs.JobDelete

@@ -21,8 +21,9 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/lookup"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -58,7 +59,7 @@ func (s *Stop) lapsed(at time.Time) bool {
 // Evidence is all that a finished run knows. Only Answers comes from sendonce, and is on trial.
 type Evidence struct {
 	Offers   []Offer
-	Answers  map[string]ledger.Record
+	Answers  map[string]readback.Record
 	Messages []simulator.Message
 	Mails    []mailbox.Mail
 	// Stopped holds the phones that replied STOP, or were opted out by hand.
@@ -127,11 +128,11 @@ func Judge(e Evidence) Verdict {
 	adopters := e.adopters()
 	for _, message := range e.Messages {
 		id := noticeOf(message)
-		if e.rollbackOf(message.CreatedAt) != nil && !ledger.IsCanary(id) {
+		if e.rollbackOf(message.CreatedAt) != nil && !lookup.IsCanary(id) {
 			// A forgotten text may be adopted by a twin, or by the notice that it was a resend of.
 			id = cmp.Or(adopters[message.ID], lifecycle.OriginalID(id))
 		}
-		if !ledger.IsCanary(id) {
+		if !lookup.IsCanary(id) {
 			in.texts[id] = append(in.texts[id], message)
 		}
 	}
@@ -164,7 +165,7 @@ func Judge(e Evidence) Verdict {
 
 // recipient is what became of one offer and its successors.
 type recipient struct {
-	last           ledger.Record
+	last           readback.Record
 	successors     int
 	texts          []simulator.Message
 	mails          int
@@ -261,7 +262,7 @@ func (v *Verdict) heed(stops []*Stop, offer Offer, text simulator.Message) {
 }
 
 // mailContradiction says why a closed mail's answer is false, or returns nothing. The run's mail server refuses nothing for good.
-func mailContradiction(offer Offer, answer ledger.Record, received []mailbox.Mail) string {
+func mailContradiction(offer Offer, answer readback.Record, received []mailbox.Mail) string {
 	if answer.State == notice.NotSent {
 		if founded := answer.Reason == notice.Canceled && offer.Canceled || answer.Reason == notice.Expired && offer.ExpiresAt != ""; !founded {
 			return "it is not_sent/" + string(answer.Reason) + ", and nothing gave cause for that"
@@ -281,7 +282,7 @@ func mailContradiction(offer Offer, answer ledger.Record, received []mailbox.Mai
 }
 
 // contradiction says why a closed notice's answer is false, or returns nothing.
-func (e Evidence) contradiction(offer Offer, answer ledger.Record, received []simulator.Message) string {
+func (e Evidence) contradiction(offer Offer, answer readback.Record, received []simulator.Message) string {
 	if answer.State == notice.NotSent {
 		_, stopped := e.Stopped[offer.To]
 		founded := map[notice.Reason]bool{

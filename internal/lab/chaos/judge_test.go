@@ -11,7 +11,8 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/lookup"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -27,7 +28,7 @@ func TestJudgeAfterARollback(t *testing.T) {
 	}
 	mailedTwice := func(e *Evidence) {
 		e.Messages, e.Mails = nil, []mailbox.Mail{mail("a", forgotten), mail("a", later)}
-		e.Answers["a"] = ledger.Record{ID: "a", Channel: notice.Email, State: notice.Accepted, MessageID: e.Mails[1].MessageID}
+		e.Answers["a"] = readback.Record{ID: "a", Channel: notice.Email, State: notice.Accepted, MessageID: e.Mails[1].MessageID}
 	}
 	stop := func(e *Evidence, lapses ...Span) {
 		e.Stopped = map[string][]*Stop{to: {{After: time.Unix(12, 0), Lapses: lapses}}}
@@ -52,7 +53,7 @@ func TestJudgeAfterARollback(t *testing.T) {
 			t.Parallel()
 			e := Evidence{
 				Offers:    []Offer{{Notice: notice.Notice{ID: "a", To: to, Email: email, Text: body, OccurredAt: "1970-01-01T00:00:11Z"}}},
-				Answers:   map[string]ledger.Record{"a": {ID: "a", State: notice.Delivered, MessageID: "m1"}},
+				Answers:   map[string]readback.Record{"a": {ID: "a", State: notice.Delivered, MessageID: "m1"}},
 				Messages:  []simulator.Message{text("m1", "a", later)},
 				Rollbacks: []Rollback{{Span: Span{time.Unix(10, 0), time.Unix(20, 0)}, Stragglers: time.Unix(25, 0), Signed: true}},
 			}
@@ -70,12 +71,12 @@ func TestJudgeOfADailyLimit(t *testing.T) {
 	for sent, findings := range map[int]int{dailyLimit - 1: 1, dailyLimit: 0, dailyLimit + 1: 0, dailyLimit + 2: 1} {
 		e := Evidence{
 			Offers:  []Offer{{Notice: notice.Notice{ID: "waits"}}},
-			Answers: map[string]ledger.Record{"waits": {ID: "waits", Brand: cappedBrand, State: notice.Pending, Reason: notice.WaitDailyLimit}},
+			Answers: map[string]readback.Record{"waits": {ID: "waits", Brand: cappedBrand, State: notice.Pending, Reason: notice.WaitDailyLimit}},
 		}
 		for n := range sent {
 			id, to := fmt.Sprint("n", n), fmt.Sprint("+120255501", 10+n)
 			e.Offers = append(e.Offers, Offer{Notice: notice.Notice{ID: id, To: to}})
-			e.Answers[id] = ledger.Record{ID: id, State: notice.Accepted, MessageID: id}
+			e.Answers[id] = readback.Record{ID: id, State: notice.Accepted, MessageID: id}
 			e.Messages = append(e.Messages, simulator.Message{ID: id, To: to, From: cappedSender, Key: gateway.Key(id)})
 		}
 		require.Len(t, Judge(e).Findings(), findings, "%d sent", sent)
@@ -89,8 +90,8 @@ func TestJudgeOfOnePhone(t *testing.T) {
 	offer := func(e *Evidence, parcel, body string, occurred, texted int64, reason notice.Reason) {
 		id := fmt.Sprint("n", len(e.Offers))
 		e.Offers = append(e.Offers, Offer{Notice: notice.Notice{ID: id, To: to, Text: body, Parcel: parcel, OccurredAt: notice.Time(time.Unix(occurred, 0).Format(time.RFC3339))}})
-		if e.Answers[id] = (ledger.Record{ID: id, State: notice.NotSent, Reason: reason}); reason == "" {
-			e.Answers[id] = ledger.Record{ID: id, State: notice.Accepted, MessageID: id, Attempts: 1}
+		if e.Answers[id] = (readback.Record{ID: id, State: notice.NotSent, Reason: reason}); reason == "" {
+			e.Answers[id] = readback.Record{ID: id, State: notice.Accepted, MessageID: id, Attempts: 1}
 			e.Messages = append(e.Messages, simulator.Message{ID: id, To: to, Body: body, Key: gateway.Key(id), CreatedAt: time.Unix(texted, 0)})
 		}
 	}
@@ -121,7 +122,7 @@ func TestJudgeOfOnePhone(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			e := Evidence{Answers: map[string]ledger.Record{}}
+			e := Evidence{Answers: map[string]readback.Record{}}
 			tc.play(&e)
 			v := Judge(e)
 			require.Equal(t, []int{tc.unwanted, tc.lies}, []int{len(v.Unwanted), len(v.False)}, v)
@@ -136,7 +137,7 @@ func TestJudge(t *testing.T) {
 		return simulator.Message{ID: id, To: to, Body: body, Status: "delivered", CallbackURL: "http://127.0.0.1/s?key=" + gateway.Key(noticeID) + "#rc=3"}
 	}
 	answer := func(e *Evidence, id string, state notice.State, reason notice.Reason, messageID string) {
-		e.Answers[id] = ledger.Record{ID: id, To: to, Text: body, State: state, Reason: reason, MessageID: messageID}
+		e.Answers[id] = readback.Record{ID: id, To: to, Text: body, State: state, Reason: reason, MessageID: messageID}
 	}
 	notSent := func(e *Evidence, reason notice.Reason) {
 		e.Messages = e.Messages[:1]
@@ -154,7 +155,7 @@ func TestJudge(t *testing.T) {
 		b := e.Answers["b"]
 		b.ResentAs, e.Offers[1].Email = "b~2", "b@customer.example"
 		sent := mailbox.Mail{MessageID: gateway.Key("b~2") + "@shop.example", To: []string{e.Offers[1].Email}, Body: body}
-		e.Answers["b"], e.Answers["b~2"] = b, ledger.Record{ID: "b~2", Channel: notice.Email, State: state, MessageID: sent.MessageID}
+		e.Answers["b"], e.Answers["b~2"] = b, readback.Record{ID: "b~2", Channel: notice.Email, State: state, MessageID: sent.MessageID}
 		e.Mails = slices.Repeat([]mailbox.Mail{sent}, copies)
 	}
 	undelivered := func(e *Evidence) {
@@ -213,13 +214,13 @@ func TestJudge(t *testing.T) {
 			}, counts{},
 		},
 		"an unfounded opt-out": {func(e *Evidence) { notSent(e, notice.OptedOut) }, counts{lies: 1}},
-		"a canary":             {func(e *Evidence) { e.Messages = append(e.Messages, text("m3", ledger.CanaryOwner+"-1")) }, counts{}},
+		"a canary":             {func(e *Evidence) { e.Messages = append(e.Messages, text("m3", lookup.CanaryOwner+"-1")) }, counts{}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			e := Evidence{
 				Offers:   []Offer{{Notice: notice.Notice{ID: "a", To: to, Text: body}}, {Notice: notice.Notice{ID: "b", To: to, Text: body}}},
-				Answers:  map[string]ledger.Record{},
+				Answers:  map[string]readback.Record{},
 				Messages: []simulator.Message{text("m1", "a"), text("m2", "b")},
 			}
 			answer(&e, "a", notice.Delivered, "", "m1")

@@ -17,6 +17,7 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -27,8 +28,8 @@ func (r *run) judge(took time.Duration) {
 		r.offers[i].Canceled = offer.Canceled || r.canceled[offer.ID]
 		r.offers[i].Forgotten = r.forgotten[offer.ID]
 	}
-	e := Evidence{Offers: r.offers, Answers: map[string]ledger.Record{}, KeysHonoured: r.protocol == simulator.Bird, AutoResends: r.autoResends, Grace: stopGrace}
-	require.NoError(r.t, store.EachPage(r.t.Context(), ledger.Filter{}, func(records []ledger.Record) error {
+	e := Evidence{Offers: r.offers, Answers: map[string]readback.Record{}, KeysHonoured: r.protocol == simulator.Bird, AutoResends: r.autoResends, Grace: stopGrace}
+	require.NoError(r.t, readback.Of(store).EachPage(r.t.Context(), readback.Filter{}, func(records []readback.Record) error {
 		for _, record := range records {
 			e.Answers[record.ID] = record
 		}
@@ -137,7 +138,7 @@ func (r *run) checkAlarms(store *ledger.Ledger, v Verdict) {
 // story sets a notice's history beside the posts for its phone and the replicas' log lines.
 func (r *run) story(store *ledger.Ledger, id string) string {
 	const clock = "15:04:05.000"
-	record, err := store.Get(r.t.Context(), id)
+	record, err := readback.Of(store).Get(r.t.Context(), id)
 	if err != nil {
 		return err.Error()
 	}

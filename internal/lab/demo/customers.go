@@ -10,13 +10,13 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/readback"
 )
 
 // answer has each customer reply whose text has come, and reports whether the ledger has heard them all.
 // A reply counts once it has been told of, so that what follows from it is told later.
-func (s *stage) answer(ctx context.Context, chains [][]ledger.Record) (heard bool, err error) {
+func (s *stage) answer(ctx context.Context, chains [][]readback.Record) (heard bool, err error) {
 	heard = true
 	for i, scene := range s.scenes {
 		if scene.reply == "" {

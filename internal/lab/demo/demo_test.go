@@ -18,8 +18,8 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/internal/setup"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -69,7 +69,7 @@ func requireNarrow(t *testing.T, printed string) {
 func TestAResendIsToldAfterTheClosureThatMadeIt(t *testing.T) {
 	t.Parallel()
 	s, commit := &stage{told: map[string]int{"a": 2}}, time.Now()
-	lines := s.newEvents([]ledger.Record{
+	lines := s.newEvents([]readback.Record{
 		{ID: "a", History: []lifecycle.Event{{}, {State: notice.Unconfirmed}, {At: commit, State: notice.NotSent, Reason: notice.Absent}}},
 		{ID: "a~2", ResendOf: "a", History: []lifecycle.Event{{At: commit.Add(-time.Second), State: notice.Pending, Note: "An automatic resend of a."}}},
 	})
@@ -95,13 +95,13 @@ func TestASecondTextIsAnError(t *testing.T) {
 func TestAgree(t *testing.T) {
 	t.Parallel()
 	one := []simulator.Message{{ID: "m1", Status: "delivered"}}
-	require.True(t, agree(ledger.Record{State: notice.Delivered, MessageID: "m1"}, one))
-	require.True(t, agree(ledger.Record{State: notice.NotSent}, nil))
-	require.False(t, agree(ledger.Record{State: notice.NotSent}, one))
-	require.False(t, agree(ledger.Record{State: notice.Delivered, MessageID: "m1"}, nil))
-	require.False(t, agree(ledger.Record{State: notice.Delivered, MessageID: "m2"}, one))
-	require.False(t, agree(ledger.Record{State: notice.Undelivered, MessageID: "m1"}, one))
-	require.False(t, agree(ledger.Record{State: notice.Unconfirmed}, append(one, one...)))
+	require.True(t, agree(readback.Record{State: notice.Delivered, MessageID: "m1"}, one))
+	require.True(t, agree(readback.Record{State: notice.NotSent}, nil))
+	require.False(t, agree(readback.Record{State: notice.NotSent}, one))
+	require.False(t, agree(readback.Record{State: notice.Delivered, MessageID: "m1"}, nil))
+	require.False(t, agree(readback.Record{State: notice.Delivered, MessageID: "m2"}, one))
+	require.False(t, agree(readback.Record{State: notice.Undelivered, MessageID: "m1"}, one))
+	require.False(t, agree(readback.Record{State: notice.Unconfirmed}, append(one, one...)))
 }
 
 func TestWhatItPrintsWorksUntilItIsStopped(t *testing.T) {

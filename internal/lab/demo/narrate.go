@@ -10,8 +10,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -57,13 +57,13 @@ func (s *stage) tellNews(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	newest, err := s.service.Ledger().List(ctx, ledger.Filter{}, followed, "")
+	newest, err := readback.Of(s.service.Ledger()).List(ctx, readback.Filter{}, followed, "")
 	if err != nil {
 		return err
 	}
-	var records []ledger.Record
+	var records []readback.Record
 	for _, listed := range slices.Backward(newest.Notices) {
-		record, err := s.service.Ledger().Get(ctx, listed.ID)
+		record, err := readback.Of(s.service.Ledger()).Get(ctx, listed.ID)
 		if err != nil {
 			return err
 		}
@@ -98,7 +98,7 @@ func (s *stage) tell(l line) {
 }
 
 // newEvents returns a line for each event that has not been told of. The records come oldest first.
-func (s *stage) newEvents(records []ledger.Record) (lines []line) {
+func (s *stage) newEvents(records []readback.Record) (lines []line) {
 	// The events of one commit may have their times in any order, so no line is dated before the last one of its chain.
 	latest := map[string]time.Time{}
 	for _, record := range records {
@@ -119,7 +119,7 @@ func (s *stage) newEvents(records []ledger.Record) (lines []line) {
 }
 
 // retell shortens a line of history, or returns nothing for a minor one. The console has them all.
-func (s *stage) retell(record ledger.Record, before []lifecycle.Event, event lifecycle.Event) string {
+func (s *stage) retell(record readback.Record, before []lifecycle.Event, event lifecycle.Event) string {
 	if len(before) == 0 && record.ResendOf != "" {
 		return event.Note
 	}

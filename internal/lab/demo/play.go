@@ -9,7 +9,7 @@ import (
 
 	"github.com/sendonce/sendonce/enqueue"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -67,7 +67,7 @@ func (s *stage) play(ctx context.Context, limit time.Duration) error {
 // progress is how far the story has come.
 type progress struct {
 	// chains holds each scene's notice with its successors, and nothing for one that is yet to be offered.
-	chains [][]ledger.Record
+	chains [][]readback.Record
 	bill   report.ReportRow
 	done   bool
 }
@@ -91,7 +91,7 @@ func (s *stage) advance(ctx context.Context) (now progress, err error) {
 }
 
 // unfinished waits for a text's delivery and its price. A mail gets no further than accepted.
-func unfinished(r ledger.Record) bool {
+func unfinished(r readback.Record) bool {
 	return !r.State.Closed() || r.Channel == notice.SMS && r.MessageID != "" && (r.State == notice.Accepted || r.Price == "")
 }
 
@@ -124,14 +124,14 @@ func (s *stage) offer(ctx context.Context, afterStop bool) error {
 	return err
 }
 
-func (s *stage) read(ctx context.Context) ([][]ledger.Record, error) {
-	chains := make([][]ledger.Record, len(s.scenes))
+func (s *stage) read(ctx context.Context) ([][]readback.Record, error) {
+	chains := make([][]readback.Record, len(s.scenes))
 	for i, scene := range s.scenes {
 		if !s.offered[scene.id] {
 			continue
 		}
 		for _, id := range scene.ids() {
-			story, err := s.service.Ledger().Story(ctx, id)
+			story, err := readback.Of(s.service.Ledger()).Story(ctx, id)
 			if err != nil {
 				return nil, err
 			}

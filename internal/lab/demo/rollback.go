@@ -10,6 +10,7 @@ import (
 	"github.com/sendonce/sendonce/enqueue"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -42,7 +43,7 @@ func playRollback(ctx context.Context, protocol simulator.Protocol, limit time.D
 	}
 	// The service's own pool may still hold connections to the server that is gone.
 	s.service.Ledger().Pool().Reset()
-	if _, err := s.service.Ledger().Get(ctx, forgotten.id); !errors.Is(err, ledger.ErrNotFound) {
+	if _, err := readback.Of(s.service.Ledger()).Get(ctx, forgotten.id); !errors.Is(err, ledger.ErrNotFound) {
 		return errors.Join(errors.New("the ledger did not forget the notice"), err)
 	}
 	record, err := s.deliver(ctx, forgotten)
@@ -55,12 +56,12 @@ func playRollback(ctx context.Context, protocol simulator.Protocol, limit time.D
 	return await(ctx, func() (bool, error) { return s.onCall.wasPaged(), nil })
 }
 
-func (s *stage) deliver(ctx context.Context, scene scene) (record ledger.Record, err error) {
+func (s *stage) deliver(ctx context.Context, scene scene) (record readback.Record, err error) {
 	if _, err := enqueue.ManyTx(ctx, s.service.Ledger().Pool(), []notice.Notice{scene.notice()}); err != nil {
 		return record, err
 	}
 	err = await(ctx, func() (done bool, err error) {
-		record, err = s.service.Ledger().Get(ctx, scene.id)
+		record, err = readback.Of(s.service.Ledger()).Get(ctx, scene.id)
 		return record.State.Closed() && record.State != notice.Accepted, err
 	})
 	return record, err

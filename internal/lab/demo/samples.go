@@ -10,6 +10,7 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -82,7 +83,7 @@ func (s *stage) addSamples(ctx context.Context) error {
 	deadline := time.Now().Add(playLimit)
 	return s.follow(ctx, func() (bool, error) {
 		for i, one := range samples {
-			if record, err := store.Get(ctx, notices[i].ID); err != nil || record.State != one.state {
+			if record, err := readback.Of(store).Get(ctx, notices[i].ID); err != nil || record.State != one.state {
 				return time.Now().After(deadline), err
 			}
 		}

@@ -11,12 +11,12 @@ import (
 
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
 // table sets each answer beside what the customer received. Its error names each disagreement.
-func (s *stage) table(chains [][]ledger.Record) (err error) {
+func (s *stage) table(chains [][]readback.Record) (err error) {
 	table := tabwriter.NewWriter(s.out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "\nNOTICE\tWHAT HAPPENED\tPOSTS\tTHE LEDGER SAYS\tCUSTOMER GOT")
 	for i, scene := range s.scenes {
@@ -94,12 +94,12 @@ func (r receipts) String() string {
 }
 
 // fits allows only the last notice of a chain to have a text or a mail.
-func (r receipts) fits(chain []ledger.Record) bool {
+func (r receipts) fits(chain []readback.Record) bool {
 	if len(chain) == 0 {
 		return len(r.texts)+len(r.mails) == 0
 	}
 	last := chain[len(chain)-1]
-	if slices.ContainsFunc(chain[:len(chain)-1], func(record ledger.Record) bool { return !agree(record, nil) }) {
+	if slices.ContainsFunc(chain[:len(chain)-1], func(record readback.Record) bool { return !agree(record, nil) }) {
 		return false
 	}
 	if last.Channel != notice.Email {
@@ -113,7 +113,7 @@ func (r receipts) fits(chain []ledger.Record) bool {
 }
 
 // fitsEach is for several offers of one text. Each text must be that of one of their notices.
-func (r receipts) fitsEach(records []ledger.Record) bool {
+func (r receipts) fitsEach(records []readback.Record) bool {
 	owned := 0
 	for _, record := range records {
 		own := slices.DeleteFunc(slices.Clone(r.texts), func(text simulator.Message) bool { return text.ID != record.MessageID })
@@ -124,7 +124,7 @@ func (r receipts) fitsEach(records []ledger.Record) bool {
 	return owned == len(r.texts)
 }
 
-func agree(record ledger.Record, texts []simulator.Message) bool {
+func agree(record readback.Record, texts []simulator.Message) bool {
 	switch {
 	case record.State.InDoubt():
 		return len(texts) <= 1

@@ -6,8 +6,8 @@ import (
 
 	"github.com/sendonce/sendonce/internal/explain"
 	"github.com/sendonce/sendonce/internal/installation"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -132,9 +132,9 @@ func (w *world) judgeWords(chain *lifecycle.Chain) {
 }
 
 func (w *world) tell(chain *lifecycle.Chain) explain.Answer {
-	read := ledger.Story{Suspended: chain.Suspended}
+	read := readback.Story{Suspended: chain.Suspended}
 	for _, e := range chain.Notices {
-		record := ledger.RecordOf(new(*e))
+		record := readback.RecordOf(new(*e))
 		if w.waitsForTheDay(e) {
 			record.Reason = notice.WaitDailyLimit
 		}

@@ -14,11 +14,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/enqueue"
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/optout"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -79,14 +81,14 @@ func (p *postgres) hear(word optout.Word) {
 		batch := &pgx.Batch{}
 		ledger.QueueWords(batch, optout.PhoneWord{Number: number, Word: word})
 		if err = tx.SendBatch(p.Context(), batch).Close(); err == nil && word.Stops {
-			_, err = ledger.Interrupt(p.Context(), tx, []string{number})
+			_, err = customer.Interrupt(p.Context(), tx, []string{number})
 		}
 		return err
 	}))
 }
 
 func (p *postgres) forget(number string) {
-	_, err := p.ledger.ForgetNumbers(p.Context(), []string{number}, "operator")
+	_, err := customer.Of(p.ledger).Forget(p.Context(), number, "operator")
 	require.NoError(p, err)
 }
 
@@ -109,7 +111,7 @@ func mirrored(t *testing.T, pool *pgxpool.Pool, in scene) (*postgres, *world) {
 	}
 	p.setClock(w.now)
 	for _, r := range w.rows {
-		offered := notice.Notice{ID: r.ID, To: r.To, Text: r.Text, Email: r.Email, Parcel: r.Parcel, Priority: ledger.RecordOf(r.Entry).Priority}
+		offered := notice.Notice{ID: r.ID, To: r.To, Text: r.Text, Email: r.Email, Parcel: r.Parcel, Priority: readback.RecordOf(r.Entry).Priority}
 		if r.Template != "" {
 			offered.Text, offered.Template, offered.Data = "", r.Template, notice.Data(r.Data)
 		}
@@ -158,8 +160,8 @@ func (p *postgres) compare(w *world) {
 	}
 	const ever = `'-infinity'::timestamptz`
 	var counted, twice int
-	require.NoError(p, p.ledger.Pool().QueryRow(p.Context(), `SELECT (SELECT coalesce(sum(count), 0) FROM (`+ledger.UntoldOpen+`) groups)
-		+ (SELECT count(*) FROM (`+ledger.UntoldClosed(ever)+`) closed), (`+ledger.UntoldTwice(ever)+`)`).Scan(&counted, &twice))
+	require.NoError(p, p.ledger.Pool().QueryRow(p.Context(), `SELECT (SELECT coalesce(sum(count), 0) FROM (`+readback.UntoldOpen+`) groups)
+		+ (SELECT count(*) FROM (`+readback.UntoldClosed(ever)+`) closed), (`+readback.UntoldTwice(ever)+`)`).Scan(&counted, &twice))
 	require.Equal(p, untold, counted, "untold notices, after:\n%s", path)
 	p.untold = counted - twice
 	require.Equal(p, len(customers), p.untold, "untold customers, after:\n%s", path)

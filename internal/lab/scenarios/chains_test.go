@@ -12,14 +12,14 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
 	"github.com/sendonce/sendonce/internal/operator"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
 
-func (s *shop) resend(id string, correction operator.Correction) ledger.Record {
+func (s *shop) resend(id string, correction operator.Correction) readback.Record {
 	s.t.Helper()
 	resend, _, err := s.Actions().Resend(s.t.Context(), ask(id), correction)
 	require.NoError(s.t, err)
@@ -133,8 +133,8 @@ func TestAnOriginalThatFailsAfterItsResendWasCanceledCountsAsFailedAndCanBeResen
 
 	s.callBack(message, "undelivered", 30003)
 	require.Equal(t, []report.Group{{State: notice.Undelivered, Count: 1}}, s.Status().Untold)
-	untold := ledger.Filter{UntoldSince: s.Status().Now.Add(-report.Day)}
-	for _, filter := range []ledger.Filter{untold, {State: notice.Undelivered}, {Prefix: "shipped-"}} {
+	untold := readback.Filter{UntoldSince: s.Status().Now.Add(-report.Day)}
+	for _, filter := range []readback.Filter{untold, {State: notice.Undelivered}, {Prefix: "shipped-"}} {
 		for _, action := range []operator.Bulk{operator.BulkResend(operator.Correction{}), operator.BulkResendMissed()} {
 			plan, err := s.Actions().Plan(t.Context(), action, filter)
 			require.NoError(t, err)

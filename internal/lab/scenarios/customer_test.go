@@ -10,12 +10,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
-	"github.com/sendonce/sendonce/internal/phone"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -55,7 +55,7 @@ func TestAFloodOfOneTextStopsAtTheLimitOnAnyNumberOfReplicas(t *testing.T) {
 	require.Len(t, s.Sim.Texts(first.To), 3)
 	require.EqualValues(t, 47, s.Status().NotSent[notice.TooMany])
 
-	stopped, err := s.Ledger.List(t.Context(), ledger.Filter{Reason: notice.TooMany}, 1, "")
+	stopped, err := readback.Of(s.Ledger).List(t.Context(), readback.Filter{Reason: notice.TooMany}, 1, "")
 	require.NoError(t, err)
 	_, err = s.Ledger.ChangeChain(t.Context(), stopped.Notices[0].ID, func(chain *lifecycle.Chain, e *lifecycle.Entry) error {
 		_, err := chain.Resend(e, lifecycle.Correction{}, "", "operator")
@@ -88,7 +88,7 @@ func TestOnePhoneHasOneCountUnderEverySpellingAndARefusalIsNotInIt(t *testing.T)
 	require.Equal(t, notice.TooMany, s.Get("note-3").Reason)
 	require.Equal(t, 2, s.Sim.MessageCount())
 
-	_, err := s.Ledger.ForgetNumbers(t.Context(), phone.Spellings(notices[0].To), "operator")
+	_, err := customer.Of(s.Ledger).Forget(t.Context(), notices[0].To, "operator")
 	require.NoError(t, err)
 	require.Zero(t, s.Count(`SELECT count(*) FROM sendonce.counted`))
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/operator"
 	"github.com/sendonce/sendonce/internal/postgres"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/migrations"
 	"github.com/sendonce/sendonce/notice"
@@ -87,7 +88,7 @@ func TestItWorksBehindPgBouncerInTransactionMode(t *testing.T) {
 	store := ledger.New(pool, s.Ledger.Timing())
 	_, _, err = operator.Actions{Ledger: store}.Resend(t.Context(), ask(first.ID), operator.Correction{})
 	require.NoError(t, err)
-	page, err := store.List(t.Context(), ledger.Filter{}, 10, "")
+	page, err := readback.Of(store).List(t.Context(), readback.Filter{}, 10, "")
 	require.NoError(t, err)
 	require.Equal(t, "shipped-0~2", page.Notices[0].ID)
 	_, err = report.Of(store).Status(t.Context())

@@ -14,6 +14,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -51,7 +52,7 @@ func TestAnOrderThatRollsBackSendsNothing(t *testing.T) {
 	require.NoError(t, tx.Rollback(t.Context()))
 
 	s.requireTexts(first.To, 0)
-	_, err = s.Ledger.Get(t.Context(), first.ID)
+	_, err = readback.Of(s.Ledger).Get(t.Context(), first.ID)
 	require.ErrorIs(t, err, ledger.ErrNotFound)
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -65,11 +65,11 @@ func (s mailShop) requireMails(want int, customers ...notice.Notice) {
 	}
 }
 
-func (s *shop) awaitReason(id string, reason notice.Reason) (record ledger.Record) {
+func (s *shop) awaitReason(id string, reason notice.Reason) (record readback.Record) {
 	s.t.Helper()
 	s.Until(id+" has the reason "+string(reason), func() bool {
 		var err error
-		record, err = s.Ledger.Get(s.t.Context(), id)
+		record, err = readback.Of(s.Ledger).Get(s.t.Context(), id)
 		return err == nil && record.Reason == reason
 	})
 	return record

@@ -21,8 +21,8 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/postgres"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -149,7 +149,7 @@ func (s *shop) failReads(status int) {
 	s.Sim.SetReadHook(func(simulator.Request) simulator.ReadFault { return simulator.ReadFault{Status: status} })
 }
 
-func states(record ledger.Record) (passed []notice.State) {
+func states(record readback.Record) (passed []notice.State) {
 	for _, event := range record.History {
 		passed = append(passed, event.State)
 	}

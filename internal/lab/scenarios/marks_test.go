@@ -6,11 +6,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/explain"
 	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/operator"
+	"github.com/sendonce/sendonce/internal/readback"
+	"github.com/sendonce/sendonce/internal/rivertable"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -31,7 +33,7 @@ func TestASilentNoticeClosesDuringAPauseAndLeavesNobodyUntold(t *testing.T) {
 		require.Zero(t, status.Due)
 		require.Nil(t, status.OldestPending)
 		require.Nil(t, status.LastProgress, "closing one must not hide that nothing is sent")
-		untold, err := s.Ledger.List(t.Context(), ledger.Filter{UntoldSince: time.Now().Add(-time.Hour)}, 10, "")
+		untold, err := readback.Of(s.Ledger).List(t.Context(), readback.Filter{UntoldSince: time.Now().Add(-time.Hour)}, 10, "")
 		require.NoError(t, err)
 		require.Empty(t, untold.Notices)
 	}
@@ -57,7 +59,7 @@ func TestASilentNoticeClosesDuringAPauseAndLeavesNobodyUntold(t *testing.T) {
 
 	s.Stop()
 	require.NotEmpty(t, s.Get("gone").Metadata)
-	_, err = s.Ledger.EraseOld(t.Context(), 0, 10)
+	_, err = customer.Of(s.Ledger).EraseOld(t.Context(), 0, 10)
 	require.NoError(t, err)
 	require.Empty(t, s.Get("gone").Metadata)
 	require.Equal(t, "p-1", s.Get("gone").Parcel)
@@ -79,6 +81,6 @@ func TestAnUrgentNoticePassesTheBacklogAndItsResendInheritsItsMarks(t *testing.T
 	resend, _, err := s.Actions().Resend(t.Context(), operator.Request{ID: urgent.ID}, operator.Correction{})
 	require.NoError(t, err)
 	require.Equal(t, []string{"high", "p-1", `{"a": "b"}`, urgent.TraceParent}, []string{string(resend.Priority), resend.Parcel, string(resend.Metadata), resend.TraceParent})
-	require.NoError(t, s.Ledger.NewJob(t.Context(), resend.Entry, ledger.SendQueue, 0))
+	require.NoError(t, rivertable.Of(s.Ledger).NewJob(t.Context(), resend.Entry, rivertable.SendQueue, 0))
 	require.Equal(t, 2, s.Count(`SELECT count(*) FROM sendonce.river_job WHERE priority = 1 AND args ->> 'notice_id' = '`+resend.ID+`'`))
 }

@@ -16,8 +16,8 @@ import (
 	"github.com/sendonce/sendonce/internal/lab/mailbox"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/optout"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -25,7 +25,7 @@ import (
 const politeStop = "Stop, please!"
 
 // parcel offers the nth notice to that phone, and returns it once it is closed.
-func (s *shop) parcel(n int, phone, brand string) ledger.Record {
+func (s *shop) parcel(n int, phone, brand string) readback.Record {
 	s.t.Helper()
 	one := servicetest.Notice(n)
 	one.To, one.Brand = phone, brand

@@ -10,10 +10,10 @@ import (
 	"github.com/sendonce/sendonce/internal/installation"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/operator"
 	"github.com/sendonce/sendonce/internal/optout"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -34,7 +34,7 @@ func TestABroadResendUndoesNeitherALimitNorAParcelsStory(t *testing.T) {
 	s.Offer(about("flood", 1, ""), about("replacing", 2, "p2"), about("overtaking", 4, "p4"))
 	s.awaitClosed()
 
-	planned := func(action operator.Bulk, filter ledger.Filter) (ids []string) {
+	planned := func(action operator.Bulk, filter readback.Filter) (ids []string) {
 		plan, err := s.Actions().Plan(t.Context(), action, filter)
 		require.NoError(t, err)
 		for _, step := range plan.Steps {
@@ -43,15 +43,15 @@ func TestABroadResendUndoesNeitherALimitNorAParcelsStory(t *testing.T) {
 		return ids
 	}
 	for _, action := range []operator.Bulk{operator.BulkResend(operator.Correction{}), operator.BulkResendMissed()} {
-		require.Equal(t, []string{"missed"}, planned(action, ledger.Filter{State: notice.NotSent}))
-		require.Equal(t, []string{"missed"}, planned(action, ledger.Filter{Reason: notice.Rejected}))
-		require.Empty(t, planned(action, ledger.Filter{Reason: notice.Canceled}))
-		require.Equal(t, []string{"flood"}, planned(action, ledger.Filter{Reason: notice.TooMany}))
-		require.Equal(t, []string{"replaced"}, planned(action, ledger.Filter{Reason: notice.Replaced}))
+		require.Equal(t, []string{"missed"}, planned(action, readback.Filter{State: notice.NotSent}))
+		require.Equal(t, []string{"missed"}, planned(action, readback.Filter{Reason: notice.Rejected}))
+		require.Empty(t, planned(action, readback.Filter{Reason: notice.Canceled}))
+		require.Equal(t, []string{"flood"}, planned(action, readback.Filter{Reason: notice.TooMany}))
+		require.Equal(t, []string{"replaced"}, planned(action, readback.Filter{Reason: notice.Replaced}))
 	}
 
 	for id, stale := range map[string]bool{"replaced": true, "withdrawn": true, "overtaken": true, "missed": false} {
-		require.Equal(t, []string{id}, planned(operator.BulkResend(operator.Correction{}), ledger.Filter{IDs: []string{id}}))
+		require.Equal(t, []string{id}, planned(operator.BulkResend(operator.Correction{}), readback.Filter{IDs: []string{id}}))
 		story, err := explain.Read(t.Context(), s.Ledger, id, installation.Rules{})
 		require.NoError(t, err)
 		preview, err := story.PreviewResend(lifecycle.Correction{}, optout.Standing{})

@@ -7,7 +7,7 @@ import (
 
 	"github.com/sendonce/sendonce/enqueue"
 	"github.com/sendonce/sendonce/internal/installation"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -40,9 +40,9 @@ func (s *Shop) Offer(notices ...notice.Notice) {
 }
 
 // Get reads a notice with its history.
-func (s *Shop) Get(id string) ledger.Record {
+func (s *Shop) Get(id string) readback.Record {
 	s.tb.Helper()
-	record, err := s.Ledger.Get(s.tb.Context(), id)
+	record, err := readback.Of(s.Ledger).Get(s.tb.Context(), id)
 	require.NoError(s.tb, err)
 	return record
 }

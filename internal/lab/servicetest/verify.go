@@ -10,7 +10,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/sendonce/sendonce/internal/lab/simulator"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -45,7 +45,7 @@ func (s *Shop) verifyPromises() {
 	}
 	mayHaveSent, counts := map[content]int{}, map[notice.State]int64{}
 	mayHaveMailed := map[string]int{}
-	assert.NoError(s.tb, s.Ledger.EachPage(context.Background(), ledger.Filter{}, func(records []ledger.Record) error {
+	assert.NoError(s.tb, readback.Of(s.Ledger).EachPage(context.Background(), readback.Filter{}, func(records []readback.Record) error {
 		for _, r := range records {
 			counts[r.State]++
 			if r.Channel == notice.Email {

@@ -7,7 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -54,19 +54,19 @@ func (s *Shop) Until(what string, done func() bool) {
 }
 
 // Await returns the notice once it is in one of those states.
-func (s *Shop) Await(id string, states ...notice.State) ledger.Record {
+func (s *Shop) Await(id string, states ...notice.State) readback.Record {
 	s.tb.Helper()
-	var record ledger.Record
+	var record readback.Record
 	s.Until(id+" is "+string(states[0]), func() bool {
 		var err error
-		record, err = s.Ledger.Get(s.tb.Context(), id)
+		record, err = readback.Of(s.Ledger).Get(s.tb.Context(), id)
 		return err == nil && slices.Contains(states, record.State)
 	})
 	return record
 }
 
 // AwaitSent returns the notice once it has a message id.
-func (s *Shop) AwaitSent(id string) ledger.Record {
+func (s *Shop) AwaitSent(id string) readback.Record {
 	s.tb.Helper()
 	return s.Await(id, notice.Accepted, notice.Delivered, notice.Undelivered)
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -71,7 +71,7 @@ type Selection struct {
 	UntoldSince time.Time `json:"untold_since,omitzero"`
 	IDs         []string  `json:"ids,omitempty"`
 	// Narrow leaves out those that the alarm did not count.
-	Narrow ledger.Narrow `json:"-"`
+	Narrow readback.Narrow `json:"-"`
 }
 
 func newAlarm(name, next, summary string, notices ...Selection) Alarm {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/installation"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/report"
+	"github.com/sendonce/sendonce/internal/rivertable"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -80,7 +80,7 @@ func TestEvaluate(t *testing.T) {
 			names{SendingStalled}, "1 notice due, the oldest for 10 minutes. The service is not running.*sendonce doctor",
 		},
 		"a pause with nothing due": {
-			report.Status{PausedAt: ago(time.Hour), PausedBy: "ann (command)", PausedQueues: []ledger.PausedQueue{{Name: "send", Since: *ago(time.Hour)}, {Name: "webhook", Since: now}}},
+			report.Status{PausedAt: ago(time.Hour), PausedBy: "ann (command)", PausedQueues: []rivertable.PausedQueue{{Name: "send", Since: *ago(time.Hour)}, {Name: "webhook", Since: now}}},
 			names{QueuePaused}, "Sending was paused 60 minutes ago by ann .command.. The queue webhook.*sendonce resume",
 		},
 		"a forgotten pause": {

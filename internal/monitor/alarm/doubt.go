@@ -5,9 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/internal/report"
+	"github.com/sendonce/sendonce/internal/rivertable"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -49,7 +50,7 @@ type Doubts struct {
 
 // triedBefore names no state, as a notice still counts during a new round of attempts.
 func (d Doubts) triedBefore(t time.Time) Selection {
-	return Selection{Narrow: ledger.Narrow{Channel: notice.SMS, TriedBefore: t, Awaiting: d.awaiting}}
+	return Selection{Narrow: readback.Narrow{Channel: notice.SMS, TriedBefore: t, Awaiting: d.awaiting}}
 }
 
 // SplitDoubts parts the unconfirmed notices that need a person from those that only wait, as for a control.
@@ -103,7 +104,7 @@ func (j *judge) doubt() {
 
 func (j *judge) whySilent() string {
 	for _, queue := range j.PausedQueues {
-		if queue.Name == ledger.ReconcileQueue {
+		if queue.Name == rivertable.ReconcileQueue {
 			return "Its queue is paused in River UI."
 		}
 	}

@@ -5,8 +5,9 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/internal/installation"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/internal/report"
+	"github.com/sendonce/sendonce/internal/rivertable"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -38,7 +39,7 @@ func (j *judge) mail() {
 	if stuck := age(j.Now, MailStuckSince(j.Mail)); stuck >= StallLimit && !j.Home.Quiet() && (held != "" || !j.mailAwaitsALimit()) {
 		cause, next := j.whyMailStalled(held)
 		j.raise(MailStalled, next, fmt.Sprintf("Mail has been stuck for %s, with %s waiting. Those customers have no other way to be told. %s",
-			span(stuck), count(j.Mail.Due(), "mail"), cause), Selection{State: notice.Pending, Narrow: ledger.Narrow{Channel: notice.Email, Due: true}})
+			span(stuck), count(j.Mail.Due(), "mail"), cause), Selection{State: notice.Pending, Narrow: readback.Narrow{Channel: notice.Email, Due: true}})
 	} else if held != "" {
 		j.raise(MailHeld, "sendonce doctor", held+" Mails wait safely, and are tried again. Texts go on.", heldOn(notice.Email, j.Mail.Hold != nil))
 	}
@@ -70,7 +71,7 @@ func (j *judge) whyMailStalled(held string) (cause, next string) {
 		return held, "sendonce doctor"
 	}
 	for _, queue := range j.PausedQueues {
-		if queue.Name == ledger.MailQueue {
+		if queue.Name == rivertable.MailQueue {
 			return "The queue " + queue.Name + " is paused in River UI.", "sendonce status"
 		}
 	}

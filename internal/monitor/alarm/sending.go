@@ -8,8 +8,9 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/installation"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/internal/report"
+	"github.com/sendonce/sendonce/internal/rivertable"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -43,7 +44,7 @@ func (j *judge) refused(brand report.BrandStatus) {
 	if held, found := Refusal(brand); found && j.Now.Sub(held.Since) >= Grace {
 		j.raiseFor(brand, SenderRefused, "sendonce doctor", fmt.Sprintf("The gateway refuses our account or sender%s: %s. %s held until that is mended.",
 			j.onRoute(held.Route), held.Cause, count(held.Count, "notice")),
-			Selection{State: notice.Pending, Narrow: ledger.Narrow{Channel: notice.SMS, Route: held.Route, Faults: []string{string(held.Fault)}, Refused: true}})
+			Selection{State: notice.Pending, Narrow: readback.Narrow{Channel: notice.SMS, Route: held.Route, Faults: []string{string(held.Fault)}, Refused: true}})
 	}
 }
 
@@ -54,7 +55,7 @@ func (j *judge) stalled(brand report.BrandStatus) {
 		cause, next := j.whyStalled(brand)
 		j.raiseFor(brand, SendingStalled, next, fmt.Sprintf("Nothing is going out%s: %s due, the oldest for %s. %s",
 			j.onRoute(strings.Join(brand.Awaited, " or ")), count(brand.Due, "notice"), span(waited), cause),
-			Selection{State: notice.Pending, Narrow: ledger.Narrow{Channel: notice.SMS, Due: true}})
+			Selection{State: notice.Pending, Narrow: readback.Narrow{Channel: notice.SMS, Due: true}})
 	}
 }
 
@@ -105,7 +106,7 @@ func (j *judge) held() {
 
 // heldOn selects a channel's whole backlog if a process holds it back, and else the notices that were refused one by one.
 func heldOn(channel notice.Channel, wholly bool) Selection {
-	return Selection{State: notice.Pending, Reason: notice.WaitHeld, Narrow: ledger.Narrow{Channel: channel, Refused: !wholly && channel == notice.SMS, Due: !wholly && channel == notice.Email}}
+	return Selection{State: notice.Pending, Reason: notice.WaitHeld, Narrow: readback.Narrow{Channel: channel, Refused: !wholly && channel == notice.SMS, Due: !wholly && channel == notice.Email}}
 }
 
 func (j *judge) pauses() {
@@ -116,7 +117,7 @@ func (j *judge) pauses() {
 		sentences = append(sentences, sentence)
 	}
 	for _, queue := range j.PausedQueues {
-		if queue.Name != ledger.SendQueue {
+		if queue.Name != rivertable.SendQueue {
 			sentences = append(sentences, fmt.Sprintf("The queue %s was paused %s ago.", queue.Name, span(j.Now.Sub(queue.Since))))
 		}
 	}
@@ -160,7 +161,7 @@ func (j *judge) whyStalled(brand report.BrandStatus) (cause, next string) {
 		}
 	}
 	for _, queue := range j.PausedQueues {
-		if own, _, _ := strings.Cut(queue.Name, "|"); own == ledger.BrandQueue(brand.Name) {
+		if own, _, _ := strings.Cut(queue.Name, "|"); own == rivertable.BrandQueue(brand.Name) {
 			return "The queue " + queue.Name + " is paused in River UI.", "sendonce status"
 		}
 	}

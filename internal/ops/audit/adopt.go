@@ -10,6 +10,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/lookup"
 )
 
 // decide judges the suspects of those handsets on fresh facts, and acts on what is clear.
@@ -113,7 +114,7 @@ func (a *auditor) adopt(ctx context.Context, v *verdict) error {
 // checkAssignments reports each assignment that had no effect, unless an earlier audit has carried it out.
 func (a *auditor) checkAssignments(ctx context.Context) error {
 	assigned := slices.Sorted(maps.Keys(a.options.Assign))
-	owners, err := a.Ledger.Owners(ctx, assigned)
+	owners, err := lookup.Of(a.Ledger).Owners(ctx, assigned)
 	if err != nil {
 		return err
 	}

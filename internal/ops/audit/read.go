@@ -20,7 +20,7 @@ func (a *auditor) readLog(ctx context.Context, from gateway.Gateway, visit func(
 
 // isPurged reports whether the oldest known messages of the window are gone. Unknown ones may then be gone too.
 func (a *auditor) isPurged(ctx context.Context, from gateway.Gateway) (bool, error) {
-	known, err := a.Ledger.OldestMessages(ctx, from.Contract(), a.options.Since, purgeSample)
+	known, err := lookup.Of(a.Ledger).OldestMessages(ctx, from.Contract(), a.options.Since, purgeSample)
 	if err != nil {
 		return false, err
 	}

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/sendonce/sendonce/internal/customer"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/optout"
 	"github.com/sendonce/sendonce/internal/parse"
+	"github.com/sendonce/sendonce/internal/readback"
 )
 
 const repliesShown = 10
@@ -86,7 +86,7 @@ func (c *console) number(w http.ResponseWriter, r *http.Request) error {
 	if page.Customer, err = c.readCustomer(r, number); err != nil {
 		return err
 	}
-	if page.hits, err = c.find(r.Context(), ledger.Filter{To: number}); err != nil {
+	if page.hits, err = c.find(r.Context(), readback.Filter{To: number}); err != nil {
 		return err
 	}
 	page.frame = frameFor(w, r, phone(number), "")

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/parse"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -19,8 +19,8 @@ const (
 	fieldTime = "2006-01-02T15:04:05"
 )
 
-// filter is a ledger.Filter as an address holds it and a page words it.
-type filter struct{ ledger.Filter }
+// filter is a readback.Filter as an address holds it and a page words it.
+type filter struct{ readback.Filter }
 
 // readFilter adds what only the console has: times with no offset, notices with no reason, and those of the overview and its alarms.
 func readFilter(query url.Values) (f filter, err error) {
@@ -38,7 +38,7 @@ func readFilter(query url.Values) (f filter, err error) {
 	if wrong, ok := errors.AsType[*notice.FieldError](err); ok {
 		return f, badFilter(wrong)
 	}
-	f.Narrow = ledger.Narrow{
+	f.Narrow = readback.Narrow{
 		Channel: notice.Channel(query.Get("channel")), Route: query.Get("route"), Faults: query["fault"], Awaiting: query["awaiting"],
 		Due: query.Has("due"), Refused: query.Has("refused"),
 	}
@@ -127,7 +127,7 @@ func (f filter) Words() (parts []string) {
 	}
 	add(len(f.IDs) > 0, plural(int64(len(f.IDs)), "chosen notice", "chosen notices"))
 	add(f.Prefix != "", "Ids that start with "+f.Prefix)
-	add(f.Order != "", "Order "+ledger.SpokenOrder(f.Order))
+	add(f.Order != "", "Order "+readback.SpokenOrder(f.Order))
 	add(f.Parcel != "", "Parcel "+f.Parcel)
 	add(f.To != "", "To "+phone(f.To))
 	add(f.Email != "", "Email address "+f.Email)

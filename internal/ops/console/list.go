@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -14,7 +14,7 @@ const pageSize = 50
 type listPage struct {
 	frame
 	Filter  filter
-	Total   ledger.Total
+	Total   readback.Total
 	Notices []row
 	// Ahead counts the notices on earlier pages.
 	Ahead int64
@@ -32,7 +32,7 @@ func (c *console) list(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	page := listPage{Filter: f}
-	if page.Total, err = c.Ledger.Total(r.Context(), f.Filter); err != nil {
+	if page.Total, err = readback.Of(c.Ledger).Total(r.Context(), f.Filter); err != nil {
 		return err
 	}
 	if page.brandChoice, err = c.readBrandChoice(r); err != nil {
@@ -45,9 +45,9 @@ func (c *console) list(w http.ResponseWriter, r *http.Request) error {
 		}
 		page.Customer = &who
 	}
-	read, cursor, backwards := c.Ledger.List, query.Get("cursor"), query.Get("before") != ""
+	read, cursor, backwards := readback.Of(c.Ledger).List, query.Get("cursor"), query.Get("before") != ""
 	if backwards {
-		read, cursor = c.Ledger.ListBefore, query.Get("before")
+		read, cursor = readback.Of(c.Ledger).ListBefore, query.Get("before")
 	}
 	found, err := read(r.Context(), f.Filter, pageSize, cursor)
 	if err != nil {
@@ -66,7 +66,7 @@ func (c *console) list(w http.ResponseWriter, r *http.Request) error {
 	if n := len(page.Notices); n > 0 {
 		if earlier {
 			page.Previous = f.pageURL("before", page.Notices[0].Cursor())
-			if page.Ahead, err = c.Ledger.Ahead(r.Context(), f.Filter, found.Notices[0]); err != nil {
+			if page.Ahead, err = readback.Of(c.Ledger).Ahead(r.Context(), f.Filter, found.Notices[0]); err != nil {
 				return err
 			}
 		}
@@ -88,12 +88,12 @@ func (p listPage) Position() string {
 
 // row is a notice in a table.
 type row struct {
-	ledger.Record
+	readback.Record
 	FollowedByMail bool
 }
 
-func (c *console) rows(ctx context.Context, records []ledger.Record) ([]row, error) {
-	mails := ledger.Filter{Narrow: ledger.Narrow{Channel: notice.Email}}
+func (c *console) rows(ctx context.Context, records []readback.Record) ([]row, error) {
+	mails := readback.Filter{Narrow: readback.Narrow{Channel: notice.Email}}
 	rows := make([]row, len(records))
 	for i, r := range records {
 		if rows[i].Record = r; r.ResentAs != "" && !r.Entry.ByEmail() {
@@ -103,9 +103,9 @@ func (c *console) rows(ctx context.Context, records []ledger.Record) ([]row, err
 	if len(mails.IDs) == 0 {
 		return rows, nil
 	}
-	found, err := c.Ledger.List(ctx, mails, len(mails.IDs), "")
+	found, err := readback.Of(c.Ledger).List(ctx, mails, len(mails.IDs), "")
 	for i, r := range records {
-		rows[i].FollowedByMail = slices.ContainsFunc(found.Notices, func(mail ledger.Record) bool { return mail.ID == r.ResentAs })
+		rows[i].FollowedByMail = slices.ContainsFunc(found.Notices, func(mail readback.Record) bool { return mail.ID == r.ResentAs })
 	}
 	return rows, err
 }
@@ -120,4 +120,4 @@ func (p listPage) MayResend() bool {
 
 func (p listPage) offersActions() bool { return !p.ReadOnly() && len(p.Notices) > 0 }
 
-func (listPage) Reasons() []notice.Reason { return ledger.Reasons() }
+func (listPage) Reasons() []notice.Reason { return readback.Reasons() }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/explain"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/optout"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -19,7 +19,7 @@ const repliesAboveNotice = 3
 // noticePage tells the whole story, whichever of its notices was asked for.
 type noticePage struct {
 	frame
-	Notice ledger.Record
+	Notice readback.Record
 	Story  explain.Story
 	Answer explain.Answer
 	Clock  explain.Clock
@@ -66,7 +66,7 @@ func (c *console) notice(w http.ResponseWriter, r *http.Request) error {
 		page.Customers = append(page.Customers, who)
 	}
 	if parcel := page.Notice.Parcel; parcel != "" {
-		if page.Parcel, err = c.find(r.Context(), ledger.Filter{Parcel: parcel, Brands: []string{page.Notice.Brand}}); err != nil {
+		if page.Parcel, err = c.find(r.Context(), readback.Filter{Parcel: parcel, Brands: []string{page.Notice.Brand}}); err != nil {
 			return err
 		}
 		if len(page.Parcel.Notices) == len(page.Story.Records) {

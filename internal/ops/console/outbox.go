@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/internal/edge/outbox"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -88,7 +88,7 @@ func mentions(query string) func(payload string) bool {
 	}
 	digits := notDigits.ReplaceAllString(query, "")
 	ending := digits[max(len(digits)-comparedDigits, 0):]
-	token := regexp.MustCompile(`(?i)(^|[^0-9])0*` + regexp.QuoteMeta(strings.ToValidUTF8(strings.TrimLeft(ledger.SpokenOrder(query), "# "), "?")) + `([^0-9a-z]|$)`)
+	token := regexp.MustCompile(`(?i)(^|[^0-9])0*` + regexp.QuoteMeta(strings.ToValidUTF8(strings.TrimLeft(readback.SpokenOrder(query), "# "), "?")) + `([^0-9a-z]|$)`)
 	return func(payload string) bool {
 		if offered, _ := notice.Decode([]byte(payload)); strings.HasPrefix(offered.ID, query) || strings.EqualFold(offered.Order, query) || offered.Parcel == query {
 			return true // What Decode could read comes with its error too.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/installation"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/monitor/alarm"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -42,7 +42,7 @@ func (c *console) overview(w http.ResponseWriter, r *http.Request) (err error) {
 	if err != nil {
 		return err
 	}
-	newest, err := c.Ledger.List(ctx, ledger.Filter{}, newestShown, "")
+	newest, err := readback.Of(c.Ledger).List(ctx, readback.Filter{}, newestShown, "")
 	if err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func (p overviewPage) Failing() []report.RouteStatus {
 
 // UntoldFilter selects just the notices that Untold counts.
 func (p overviewPage) UntoldFilter() filter {
-	return filter{ledger.Filter{UntoldSince: p.Status.Now.Add(-report.Day)}}
+	return filter{readback.Filter{UntoldSince: p.Status.Now.Add(-report.Day)}}
 }
 
 func (p overviewPage) GroupFilter(group report.Group) filter {
@@ -139,7 +139,7 @@ func selected(s alarm.Selection) filter {
 	if s.Brand != "" {
 		brands = []string{s.Brand}
 	}
-	return filter{ledger.Filter{
+	return filter{readback.Filter{
 		IDs: s.IDs, Brands: brands, State: s.State, Reason: s.Reason, UntoldSince: s.UntoldSince, Narrow: s.Narrow,
 		NoReason: s.Reason == "" && s.State != "" && !s.UntoldSince.IsZero(),
 	}}

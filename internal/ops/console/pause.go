@@ -12,7 +12,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/installation"
-	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -64,7 +64,7 @@ type pausePage struct {
 }
 
 func (p pausePage) UnconfirmedURL() string {
-	return filter{ledger.Filter{State: notice.Unconfirmed, Brands: p.PendingFilter.Brands}}.URL()
+	return filter{readback.Filter{State: notice.Unconfirmed, Brands: p.PendingFilter.Brands}}.URL()
 }
 
 func (c *console) countAgain(ctx context.Context, page *pausePage) error {
@@ -72,12 +72,12 @@ func (c *console) countAgain(ctx context.Context, page *pausePage) error {
 	if err != nil {
 		return err
 	}
-	inDoubt := ledger.Filter{Brands: page.PendingFilter.Brands, Narrow: ledger.Narrow{TriedBefore: time.Now().Add(report.Day)}}
+	inDoubt := readback.Filter{Brands: page.PendingFilter.Brands, Narrow: readback.Narrow{TriedBefore: time.Now().Add(report.Day)}}
 	if page.Scope.Kind == installation.PauseRoute {
 		inDoubt.Route = page.Scope.Name
 	}
 	routes := cmp.Or(stored, &c.Rules).Routes
-	return c.Ledger.EachPage(ctx, inDoubt, func(records []ledger.Record) error {
+	return readback.Of(c.Ledger).EachPage(ctx, inDoubt, func(records []readback.Record) error {
 		for _, r := range records {
 			if route := routes[r.Entry.Route]; r.Entry.MayRepost(gateway.Contract{Name: route.Gateway, Account: route.Account, KeyLifetime: route.KeyLifetime}) {
 				page.Again++
@@ -89,7 +89,7 @@ func (c *console) countAgain(ctx context.Context, page *pausePage) error {
 
 func (c *console) askPause(pause bool) handler {
 	return func(w http.ResponseWriter, r *http.Request) (err error) {
-		ctx, page := r.Context(), pausePage{Pause: pause, PendingFilter: filter{ledger.Filter{State: notice.Pending}}}
+		ctx, page := r.Context(), pausePage{Pause: pause, PendingFilter: filter{readback.Filter{State: notice.Pending}}}
 		if page.Scope, err = readScope(r.URL.Query()); err != nil {
 			return err
 		}
@@ -111,7 +111,7 @@ func (c *console) askPause(pause bool) handler {
 		if err := c.countAgain(ctx, &page); err != nil {
 			return err
 		}
-		if page.Pending, err = c.Ledger.Count(ctx, page.PendingFilter.Filter); err != nil {
+		if page.Pending, err = readback.Of(c.Ledger).Count(ctx, page.PendingFilter.Filter); err != nil {
 			return err
 		}
 		page.frame = frameFor(w, r, capital(pauseVerb(pause))+" "+page.Scope.String(), "")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/ledger"
+	"github.com/sendonce/sendonce/internal/readback"
 )
 
 //go:embed pages
@@ -103,7 +104,7 @@ func (c *console) fail(w http.ResponseWriter, r *http.Request, err error) {
 	case errors.As(err, &p):
 	case errors.Is(err, ledger.ErrNotFound):
 		p = errNoNotice
-	case errors.Is(err, ledger.ErrBadCursor):
+	case errors.Is(err, readback.ErrBadCursor):
 		p = errBadCursor
 	default:
 		// The address may hold a phone number, so only its pattern is logged.

@@ -9,10 +9,10 @@ import (
 
 	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/explain"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/operator"
 	"github.com/sendonce/sendonce/internal/policy"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -71,7 +71,7 @@ func (c *console) askResend(w http.ResponseWriter, r *http.Request) error {
 
 func (c *console) resend(w http.ResponseWriter, r *http.Request) error {
 	id, typed := r.PathValue("id"), typedCorrection(r.PostForm)
-	original, err := c.Ledger.Get(r.Context(), id)
+	original, err := readback.Of(c.Ledger).Get(r.Context(), id)
 	if err != nil {
 		return err
 	}
@@ -107,7 +107,7 @@ func (c *console) askCorrection(w http.ResponseWriter, r *http.Request) error {
 }
 
 // textedNumber is empty for a mail, so that any number typed for a mail's resend, even its own, asks for a text.
-func textedNumber(r ledger.Record) string {
+func textedNumber(r readback.Record) string {
 	if r.Entry.ByEmail() {
 		return ""
 	}
@@ -116,7 +116,7 @@ func textedNumber(r ledger.Record) string {
 
 // checkCorrection changes nothing. It leads on to the confirmation, or back to the form.
 func (c *console) checkCorrection(w http.ResponseWriter, r *http.Request) error {
-	original, err := c.Ledger.Get(r.Context(), r.PathValue("id"))
+	original, err := readback.Of(c.Ledger).Get(r.Context(), r.PathValue("id"))
 	if err != nil {
 		return err
 	}

@@ -15,9 +15,9 @@ import (
 	"github.com/sendonce/sendonce/internal/customer"
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/installation"
-	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	phones "github.com/sendonce/sendonce/internal/phone"
+	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -56,17 +56,17 @@ func (c *console) search(w http.ResponseWriter, r *http.Request) error {
 	}
 	// Digits may be an order, an id and a phone number, so every reading is tried.
 	page := searchPage{Numbers: readings(query), AsAddress: strings.Contains(query, "@")}
-	filters := []ledger.Filter{{Order: query}, {Parcel: query}, {Prefix: query}}
+	filters := []readback.Filter{{Order: query}, {Parcel: query}, {Prefix: query}}
 	if page.AsAddress {
 		query = bareAddress(query)
-		filters = append(filters, ledger.Filter{Email: query})
+		filters = append(filters, readback.Filter{Email: query})
 	}
 	err := c.findCustomers(r, &page)
 	if err != nil {
 		return err
 	}
 	for _, who := range page.Customers {
-		filters = append(filters, ledger.Filter{To: who.Number})
+		filters = append(filters, readback.Filter{To: who.Number})
 	}
 	shown := map[string]bool{}
 	for _, f := range filters {
@@ -81,7 +81,7 @@ func (c *console) search(w http.ResponseWriter, r *http.Request) error {
 			shown[record.ID] = true
 		}
 	}
-	if page.Skips, err = c.Ledger.SkippedOrder(ctx, query); err != nil {
+	if page.Skips, err = readback.Of(c.Ledger).SkippedOrder(ctx, query); err != nil {
 		return err
 	}
 	if c.Outbox != nil {
@@ -100,8 +100,8 @@ func (c *console) search(w http.ResponseWriter, r *http.Request) error {
 	return render(w, http.StatusOK, "search", page)
 }
 
-func (c *console) find(ctx context.Context, f ledger.Filter) (hits, error) {
-	found, err := c.Ledger.List(ctx, f, pageSize, "")
+func (c *console) find(ctx context.Context, f readback.Filter) (hits, error) {
+	found, err := readback.Of(c.Ledger).List(ctx, f, pageSize, "")
 	if err != nil {
 		return hits{}, err
 	}
@@ -208,7 +208,7 @@ func (c *console) knownNumbers(ctx context.Context, numbers []string) ([]string,
 			}
 		}
 	}
-	known, err := c.Ledger.Recipients(ctx, slices.Collect(maps.Keys(numberOf)))
+	known, err := readback.Of(c.Ledger).Recipients(ctx, slices.Collect(maps.Keys(numberOf)))
 	for i, form := range known {
 		known[i] = numberOf[form]
 	}

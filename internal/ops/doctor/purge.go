@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/lookup"
 )
 
 // quietSpell is how far back a shop that has sent nothing lately is still searched for messages.
@@ -20,10 +21,10 @@ func (e *exam) findPurge(ctx context.Context) (_ Check, found bool) {
 	}
 	// A doubt ends a settle time after its post, and then needs the messages from the settle time before that post.
 	account, needed := e.gateway.Contract(), 2*e.settings.Settle
-	known, err := e.ledger.OldestMessages(ctx, account, time.Now().Add(-needed), sample)
+	known, err := lookup.Of(e.ledger).OldestMessages(ctx, account, time.Now().Add(-needed), sample)
 	recent := len(known) > 0
 	if err == nil && !recent {
-		known, err = e.ledger.NewestMessages(ctx, account, time.Now().Add(-max(needed, quietSpell)), sample)
+		known, err = lookup.Of(e.ledger).NewestMessages(ctx, account, time.Now().Add(-max(needed, quietSpell)), sample)
 	}
 	if err != nil {
 		return fail("the ledger's messages could not be read: "+err.Error(), "see the database's checks above"), true

@@ -1,19 +1,29 @@
-package ledger
+package lookup
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 )
 
+// Known is what a ledger knows of the gateways' messages.
+type Known struct {
+	ledger *ledger.Ledger
+	pool   *pgxpool.Pool
+}
+
+// Of returns what that ledger knows.
+func Of(book *ledger.Ledger) Known { return Known{book, book.Pool()} }
+
 // Query describes the notice's message to a gateway's lookup.
-func (l *Ledger) Query(e *lifecycle.Entry) gateway.Query {
+func (k Known) Query(e *lifecycle.Entry) gateway.Query {
 	id, sender := e.ID, e.Sender
 	if e.MessageID != "" {
 		sender = gateway.Sender{} // A known message is found by its id, whatever its sender.
@@ -21,7 +31,7 @@ func (l *Ledger) Query(e *lifecycle.Entry) gateway.Query {
 	return gateway.Query{
 		Key: gateway.Key(id), To: e.To, Text: e.Text, FirstPost: e.FirstPost, LastPost: e.LastPost, Sender: sender, MessageID: e.MessageID,
 		Owned: func(ctx context.Context, messageIDs []string) ([]string, error) {
-			owners, err := l.Owners(ctx, messageIDs)
+			owners, err := k.Owners(ctx, messageIDs)
 			var owned []string
 			for messageID, owner := range owners {
 				if owner != id {
@@ -34,8 +44,8 @@ func (l *Ledger) Query(e *lifecycle.Entry) gateway.Query {
 }
 
 // Owners maps those of the message ids that the ledger knows to their notices' ids, or to CanaryOwner.
-func (l *Ledger) Owners(ctx context.Context, messageIDs []string) (map[string]string, error) {
-	rows, _ := l.pool.Query(ctx, `SELECT message_id, id FROM sendonce.outcome c, LATERAL (SELECT id FROM sendonce.notice WHERE seq = c.seq OFFSET 0) n WHERE message_id = ANY($1)
+func (k Known) Owners(ctx context.Context, messageIDs []string) (map[string]string, error) {
+	rows, _ := k.pool.Query(ctx, `SELECT message_id, id FROM sendonce.outcome c, LATERAL (SELECT id FROM sendonce.notice WHERE seq = c.seq OFFSET 0) n WHERE message_id = ANY($1)
 		UNION ALL SELECT message, '`+CanaryOwner+`' FROM sendonce.canary WHERE message = ANY($1)`, messageIDs)
 	owners := map[string]string{}
 	var messageID, id string
@@ -47,13 +57,13 @@ func (l *Ledger) Owners(ctx context.Context, messageIDs []string) (map[string]st
 }
 
 // ToRecipients reads every notice that still holds one of those numbers, oldest first.
-func (l *Ledger) ToRecipients(ctx context.Context, numbers []string) ([]*lifecycle.Entry, error) {
-	return l.entries(ctx, where(`n.recipient = ANY($1) ORDER BY n.seq`), numbers)
+func (k Known) ToRecipients(ctx context.Context, numbers []string) ([]*lifecycle.Entry, error) {
+	return k.ledger.Select(ctx, ledger.Where(`n.recipient = ANY($1) ORDER BY n.seq`), numbers)
 }
 
 // NearerTwins returns the twins of e that were posted, have no message, and were posted
 // nearer than e to the time at which a matching message was created. The nearest is first.
-func (l *Ledger) NearerTwins(ctx context.Context, e *lifecycle.Entry, contract gateway.Contract, createdAt time.Time) ([]*lifecycle.Entry, error) {
+func (k Known) NearerTwins(ctx context.Context, e *lifecycle.Entry, contract gateway.Contract, createdAt time.Time) ([]*lifecycle.Entry, error) {
 	if createdAt.IsZero() {
 		return nil, nil
 	}
@@ -61,22 +71,13 @@ func (l *Ledger) NearerTwins(ctx context.Context, e *lifecycle.Entry, contract g
 		// A log that gives whole seconds has cut off half a second on average.
 		createdAt = createdAt.Add(time.Second / 2)
 	}
-	twins, err := l.entries(ctx, where(`n.recipient = ANY($1) AND n.message_id IS NULL AND n.last_post_at IS NOT NULL AND n.id <> $2`), contract.Forms(e.To), e.ID)
+	twins, err := k.ledger.Select(ctx, ledger.Where(`n.recipient = ANY($1) AND n.message_id IS NULL AND n.last_post_at IS NOT NULL AND n.id <> $2`), contract.Forms(e.To), e.ID)
 	twins = slices.DeleteFunc(twins, func(twin *lifecycle.Entry) bool {
 		return twin.MayResolveSent() != nil || !twin.PostedWith(contract) || twin.DistanceTo(createdAt) >= e.DistanceTo(createdAt) ||
 			gateway.Fingerprint(twin.Text) != gateway.Fingerprint(e.Text)
 	})
 	slices.SortFunc(twins, func(a, b *lifecycle.Entry) int { return int(a.DistanceTo(createdAt) - b.DistanceTo(createdAt)) })
 	return twins, err
-}
-
-// TwinDoubtAge says for how long a twin of e has been in doubt, if one is.
-func (l *Ledger) TwinDoubtAge(ctx context.Context, e *lifecycle.Entry) (age time.Duration, inDoubt bool, err error) {
-	err = l.pool.QueryRow(ctx, `SELECT now() - first_post_at FROM sendonce.doubt WHERE twin = $1`, e.TwinDigest()).Scan(&age)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return 0, false, nil
-	}
-	return age, err == nil, err
 }
 
 // sentOnAccount selects, from the first few thousand notices that closed in that span and order, those that have a message on one
@@ -87,22 +88,22 @@ func sentOnAccount(span, order string) string {
 }
 
 // Controls returns a few notices with a message that was begun late enough to be a control for e.
-func (l *Ledger) Controls(ctx context.Context, e *lifecycle.Entry, contract gateway.Contract) ([]*lifecycle.Entry, error) {
+func (k Known) Controls(ctx context.Context, e *lifecycle.Entry, contract gateway.Contract) ([]*lifecycle.Entry, error) {
 	const later = ` AND n.first_post_at >= @after AND left(n.recipient, length(@prefix)) = @prefix`
 	// The oldest are the likeliest to be listed; the newest gets past a few that never will be.
-	return l.entries(ctx, atSeqs(`(`+sentOnAccount(`>= @after`, `ASC`)+later+` LIMIT 3) UNION ALL (`+sentOnAccount(`>= @after`, `DESC`)+later+` LIMIT 1)`), pgx.NamedArgs{
+	return k.ledger.Select(ctx, ledger.AtSeqs(`(`+sentOnAccount(`>= @after`, `ASC`)+later+` LIMIT 3) UNION ALL (`+sentOnAccount(`>= @after`, `DESC`)+later+` LIMIT 1)`), pgx.NamedArgs{
 		"after": e.ControlAfter(), "gateway": contract.Name, "account": contract.Account, "workspace": contract.Workspace, "prefix": contract.ControlPrefix(e.To),
 	})
 }
 
 // Witnesses returns the last few notices with a message from the settle time before e's last post.
 // A purge that took e's message would have taken theirs too.
-func (l *Ledger) Witnesses(ctx context.Context, e *lifecycle.Entry, contract gateway.Contract) ([]*lifecycle.Entry, error) {
+func (k Known) Witnesses(ctx context.Context, e *lifecycle.Entry, contract gateway.Contract) ([]*lifecycle.Entry, error) {
 	const earlier = ` AND n.first_post_at BETWEEN @since AND @post LIMIT 4`
 	// Most got their receipt at once, but in an outage all of them may have got it after that post.
-	return l.entries(ctx, atSeqs(`(`+sentOnAccount(`BETWEEN @since AND @post`, `DESC`)+earlier+`)
+	return k.ledger.Select(ctx, ledger.AtSeqs(`(`+sentOnAccount(`BETWEEN @since AND @post`, `DESC`)+earlier+`)
 		UNION ALL (`+sentOnAccount(`BETWEEN @post AND @until`, `ASC`)+earlier+`) LIMIT 4`), pgx.NamedArgs{
-		"since": e.LastPost.Add(-l.timing.Settle), "post": e.LastPost, "until": e.SettlesAt(),
+		"since": e.LastPost.Add(-k.ledger.Timing().Settle), "post": e.LastPost, "until": e.SettlesAt(),
 		"gateway": contract.Name, "account": contract.Account, "workspace": contract.Workspace,
 	})
 }

@@ -1,4 +1,4 @@
-package ledger
+package rivertable
 
 import (
 	"crypto/sha256"
@@ -25,8 +25,8 @@ func IsBrandsOwn(queue string) bool {
 	return strings.HasPrefix(queue, SendQueue) && queue != SendQueue
 }
 
-// queueOf returns the queue of a pending notice. The SQL function sendonce.store gives the same.
-func queueOf(brand string, channel notice.Channel, silent bool) string {
+// QueueOf returns the queue of a pending notice. The SQL function sendonce.store gives the same.
+func QueueOf(brand string, channel notice.Channel, silent bool) string {
 	if silent {
 		return RetryQueue
 	}
@@ -37,7 +37,7 @@ func queueOf(brand string, channel notice.Channel, silent bool) string {
 }
 
 // PendingQueueOf returns the queue of a notice that is pending.
-func PendingQueueOf(e *lifecycle.Entry) string { return queueOf(e.Brand, e.Channel, e.Silent()) }
+func PendingQueueOf(e *lifecycle.Entry) string { return QueueOf(e.Brand, e.Channel, e.Silent()) }
 
 // LaneQueue returns the queue of those of a brand's pending notices that have that choice of routes.
 func LaneQueue(brand string, routes []string) string {

@@ -1,4 +1,4 @@
-package ledger
+package worklist
 
 import (
 	"context"
@@ -7,7 +7,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/postgres"
 )
 
 // This file finds the notices that are due for a look by the reconciler. A claim puts the next look off by a lease,
@@ -35,29 +37,29 @@ const (
 )
 
 // DueUnconfirmed reads up to limit unconfirmed texts that are due for a lookup. It claims none.
-func (l *Ledger) DueUnconfirmed(ctx context.Context, from Accounts, limit int) ([]*lifecycle.Entry, error) {
-	return l.entries(ctx, atSeqs(`SELECT due.seq `+dueDoubts), pgx.NamedArgs{"names": from.Names, "only": from.Only, "limit": limit})
+func (w List) DueUnconfirmed(ctx context.Context, from Accounts, limit int) ([]*lifecycle.Entry, error) {
+	return w.ledger.Select(ctx, ledger.AtSeqs(`SELECT due.seq `+dueDoubts), pgx.NamedArgs{"names": from.Names, "only": from.Only, "limit": limit})
 }
 
 // ClaimUnconfirmed claims up to limit unconfirmed texts that are due for a lookup.
-func (l *Ledger) ClaimUnconfirmed(ctx context.Context, from Accounts, limit int, lease time.Duration) ([]*lifecycle.Entry, error) {
-	return l.claim(ctx, `doubt`, `twin = ANY(ARRAY(SELECT due.twin `+dueDoubts+`))`, pgx.NamedArgs{"names": from.Names, "only": from.Only, "limit": limit, "lease": lease})
+func (w List) ClaimUnconfirmed(ctx context.Context, from Accounts, limit int, lease time.Duration) ([]*lifecycle.Entry, error) {
+	return w.claim(ctx, `doubt`, `twin = ANY(ARRAY(SELECT due.twin `+dueDoubts+`))`, pgx.NamedArgs{"names": from.Names, "only": from.Only, "limit": limit, "lease": lease})
 }
 
 // ClaimFollowUps claims up to limit closed notices that are due for that task.
-func (l *Ledger) ClaimFollowUps(ctx context.Context, task lifecycle.Task, from Accounts, limit int, lease time.Duration) ([]*lifecycle.Entry, error) {
-	return l.claim(ctx, `follow_up`, `seq = ANY(ARRAY(SELECT due.seq `+dueFollowUps+`))`,
+func (w List) ClaimFollowUps(ctx context.Context, task lifecycle.Task, from Accounts, limit int, lease time.Duration) ([]*lifecycle.Entry, error) {
+	return w.claim(ctx, `follow_up`, `seq = ANY(ARRAY(SELECT due.seq `+dueFollowUps+`))`,
 		pgx.NamedArgs{"task": task, "within": time.Duration(0), "names": from.Names, "only": from.Only, "limit": limit, "lease": lease})
 }
 
 // claim reaches its rows by their keys. IS TRUE keeps a condition from the index that would read all that are due.
-func (l *Ledger) claim(ctx context.Context, table, which string, args pgx.NamedArgs) ([]*lifecycle.Entry, error) {
-	seqs, err := collect(ctx, l, planByKey, pgx.RowTo[int64], `UPDATE sendonce.`+table+` SET due_at = now() + @lease::interval WHERE ctid = ANY(ARRAY(
+func (w List) claim(ctx context.Context, table, which string, args pgx.NamedArgs) ([]*lifecycle.Entry, error) {
+	seqs, err := postgres.Collect(ctx, w.pool, postgres.PlanByKey, pgx.RowTo[int64], `UPDATE sendonce.`+table+` SET due_at = now() + @lease::interval WHERE ctid = ANY(ARRAY(
 		SELECT ctid FROM sendonce.`+table+` WHERE (due_at <= now()) IS TRUE AND `+which+` FOR UPDATE SKIP LOCKED)) RETURNING seq`, args)
 	if err != nil || len(seqs) == 0 {
 		return nil, err
 	}
-	return l.entries(ctx, where(`n.seq = ANY($1) AND n.state <> 'sending' AND n.due_at IS NOT NULL`), seqs)
+	return w.ledger.Select(ctx, ledger.Where(`n.seq = ANY($1) AND n.state <> 'sending' AND n.due_at IS NOT NULL`), seqs)
 }
 
 // Poll is a message whose last status or whose price is not known yet.
@@ -69,18 +71,18 @@ type Poll struct {
 }
 
 // Polls returns up to limit polls that are due now or within that time, the most overdue first. It claims none.
-func (l *Ledger) Polls(ctx context.Context, from Accounts, within time.Duration, limit int) ([]Poll, error) {
-	return collect(ctx, l, planByKey, pgx.RowToStructByPos[Poll], `SELECT n.message_id, coalesce(n.first_post_at, n.created_at), due.due_at <= now() `+dueFollowUps,
+func (w List) Polls(ctx context.Context, from Accounts, within time.Duration, limit int) ([]Poll, error) {
+	return postgres.Collect(ctx, w.pool, postgres.PlanByKey, pgx.RowToStructByPos[Poll], `SELECT n.message_id, coalesce(n.first_post_at, n.created_at), due.due_at <= now() `+dueFollowUps,
 		pgx.NamedArgs{"task": lifecycle.Poll, "names": from.Names, "only": from.Only, "within": within, "limit": limit})
 }
 
 // ClaimPolls claims those of the messages whose poll is still due.
-func (l *Ledger) ClaimPolls(ctx context.Context, messageIDs []string, lease time.Duration) ([]*lifecycle.Entry, error) {
-	return l.claim(ctx, `follow_up`, `(task = 'poll') IS TRUE AND seq = ANY(ARRAY(SELECT seq FROM sendonce.outcome WHERE message_id = ANY(@ids)))`,
+func (w List) ClaimPolls(ctx context.Context, messageIDs []string, lease time.Duration) ([]*lifecycle.Entry, error) {
+	return w.claim(ctx, `follow_up`, `(task = 'poll') IS TRUE AND seq = ANY(ARRAY(SELECT seq FROM sendonce.outcome WHERE message_id = ANY(@ids)))`,
 		pgx.NamedArgs{"ids": messageIDs, "lease": lease})
 }
 
 // Unsettled reads the notices that own one of the messages, and lack its last status or its price.
-func (l *Ledger) Unsettled(ctx context.Context, messageIDs []string) ([]*lifecycle.Entry, error) {
-	return l.entries(ctx, atSeqs(`SELECT seq FROM sendonce.outcome WHERE message_id = ANY($1) AND (state = 'accepted' OR price IS NULL)`), messageIDs)
+func (w List) Unsettled(ctx context.Context, messageIDs []string) ([]*lifecycle.Entry, error) {
+	return w.ledger.Select(ctx, ledger.AtSeqs(`SELECT seq FROM sendonce.outcome WHERE message_id = ANY($1) AND (state = 'accepted' OR price IS NULL)`), messageIDs)
 }

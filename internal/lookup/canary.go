@@ -1,4 +1,4 @@
-package ledger
+package lookup
 
 import (
 	"context"
@@ -41,8 +41,8 @@ func (c Canary) Text() string {
 const canaryColumns = `id, recipient, posted_at, coalesce(message, '')`
 
 // Canaries returns the last few canaries that the account has posted since then to numbers with that prefix, newest first.
-func (l *Ledger) Canaries(ctx context.Context, contract gateway.Contract, prefix string, since time.Time) ([]Canary, error) {
-	rows, _ := l.pool.Query(ctx, `SELECT `+canaryColumns+` FROM sendonce.canary
+func (k Known) Canaries(ctx context.Context, contract gateway.Contract, prefix string, since time.Time) ([]Canary, error) {
+	rows, _ := k.pool.Query(ctx, `SELECT `+canaryColumns+` FROM sendonce.canary
 		WHERE gateway = $1 AND account = $2 AND starts_with(recipient, $3) AND posted_at >= $4 ORDER BY posted_at DESC LIMIT 3`,
 		contract.Name, contract.Account, prefix, since)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Canary])
@@ -50,7 +50,7 @@ func (l *Ledger) Canaries(ctx context.Context, contract gateway.Contract, prefix
 
 // ClaimCanary records a canary that the caller then posts. It returns none if one has gone to
 // that number since the time given, or if the account has had its share for this settle time.
-func (l *Ledger) ClaimCanary(ctx context.Context, contract gateway.Contract, to string, since time.Time) (claimed []Canary, err error) {
+func (k Known) ClaimCanary(ctx context.Context, contract gateway.Contract, to string, since time.Time) (claimed []Canary, err error) {
 	batch := postgres.Durably()
 	// Many notices, in several replicas, ask at the same moment.
 	batch.Queue(`SELECT pg_advisory_xact_lock('sendonce.canary'::regclass::oid::integer, 0)`)
@@ -58,19 +58,19 @@ func (l *Ledger) ClaimCanary(ctx context.Context, contract gateway.Contract, to 
 		WHERE (SELECT count(*) FROM sendonce.canary WHERE gateway = $2 AND account = $3 AND posted_at > now() - $6::interval) < $7
 			AND NOT EXISTS (SELECT FROM sendonce.canary WHERE gateway = $2 AND account = $3 AND recipient = $4 AND posted_at >= $5)
 		RETURNING `+canaryColumns,
-		CanaryOwner+"-"+rand.Text()[:10], contract.Name, contract.Account, to, since, l.timing.Settle, canariesPerSettle,
+		CanaryOwner+"-"+rand.Text()[:10], contract.Name, contract.Account, to, since, k.ledger.Timing().Settle, canariesPerSettle,
 	).Query(func(rows pgx.Rows) (err error) {
 		claimed, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Canary])
 		return err
 	})
-	if err := l.send(ctx, batch); err != nil {
+	if err := k.pool.SendBatch(ctx, batch).Close(); err != nil {
 		return nil, err
 	}
 	return claimed, nil
 }
 
 // NoteCanaryMessage stores a canary's receipt, so that no audit takes its message for a stray one.
-func (l *Ledger) NoteCanaryMessage(ctx context.Context, id, messageID string) error {
-	_, err := l.pool.Exec(ctx, `UPDATE sendonce.canary SET message = $2 WHERE id = $1 AND message IS NULL`, postgres.Clean(id), postgres.Clean(messageID))
+func (k Known) NoteCanaryMessage(ctx context.Context, id, messageID string) error {
+	_, err := k.pool.Exec(ctx, `UPDATE sendonce.canary SET message = $2 WHERE id = $1 AND message IS NULL`, postgres.Clean(id), postgres.Clean(messageID))
 	return err
 }

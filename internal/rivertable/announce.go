@@ -1,4 +1,4 @@
-package ledger
+package rivertable
 
 import (
 	"context"
@@ -42,7 +42,7 @@ type RefusedRow struct {
 }
 
 // AnnounceRefusedRows writes a webhook job for each row, if the service has asked for outbox events.
-func (l *Ledger) AnnounceRefusedRows(ctx context.Context, rows []RefusedRow) error {
+func (t Tables) AnnounceRefusedRows(ctx context.Context, rows []RefusedRow) error {
 	if len(rows) == 0 {
 		return nil
 	}
@@ -57,17 +57,17 @@ func (l *Ledger) AnnounceRefusedRows(ctx context.Context, rows []RefusedRow) err
 	}
 	batch := postgres.Durably()
 	batch.Queue(insertIfFeatureSQL, OutboxWebhookKind, OutboxWebhookQueue, args, installation.FeatureOutboxWebhooks)
-	return l.send(ctx, batch)
+	return t.pool.SendBatch(ctx, batch).Close()
 }
 
 // SuspendWebhooks pauses the webhooks' queues for every replica. Their jobs are still written, and wait.
-func (l *Ledger) SuspendWebhooks(ctx context.Context) error {
-	_, err := l.pool.Exec(ctx, suspendQueuesSQL, []string{WebhookQueue, OutboxWebhookQueue, ReplyWebhookQueue})
+func (t Tables) SuspendWebhooks(ctx context.Context) error {
+	_, err := t.pool.Exec(ctx, suspendQueuesSQL, []string{WebhookQueue, OutboxWebhookQueue, ReplyWebhookQueue})
 	return err
 }
 
 // ResumeWebhooks undoes SuspendWebhooks, and leaves an operator's pause as it is.
-func (l *Ledger) ResumeWebhooks(ctx context.Context) error {
-	_, err := l.pool.Exec(ctx, resumeSuspendedSQL, []string{WebhookQueue, OutboxWebhookQueue, ReplyWebhookQueue})
+func (t Tables) ResumeWebhooks(ctx context.Context) error {
+	_, err := t.pool.Exec(ctx, resumeSuspendedSQL, []string{WebhookQueue, OutboxWebhookQueue, ReplyWebhookQueue})
 	return err
 }

@@ -1,12 +1,15 @@
-package ledger
+package readback
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/postgres"
 	"github.com/sendonce/sendonce/notice"
@@ -74,32 +77,29 @@ type Record struct {
 	LastPost *time.Time `json:"-"`
 }
 
-const recordColumns = entryColumns + `, ` + shownReason + `, n.occurred_at`
-
-// queueRecords is queueEntries for records.
-func (l *Ledger) queueRecords(batch *pgx.Batch, into *[]Record, withHistory bool, clauses string, args ...any) {
-	reading, columns := l.queueReading(batch), recordColumns
+// queueRecords adds the read of the notices n that the clauses select, from FROM on.
+func (rd Reader) queueRecords(batch *pgx.Batch, into *[]Record, withHistory bool, clauses string, args ...any) {
+	columns := `, ` + shownReason + `, n.occurred_at`
 	if withHistory {
-		columns += `, ` + historyColumns
+		columns += `, ` + ledger.HistoryColumns
 	}
-	batch.Queue(`SELECT `+columns+` `+clauses, args...).Query(func(rows pgx.Rows) (err error) {
-		*into, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (r Record, err error) {
-			var history storedHistory
-			more := []any{&r.Reason, postgres.Text(&r.OccurredAt)}
-			if withHistory {
-				more = append(more, history.targets()...)
-			}
-			e, err := reading.scanEntry(row, more...)
-			if err != nil {
-				return r, err
-			}
-			if r.fill(e); withHistory {
-				r.History, err = history.events(r)
-			}
-			return r, err
-		})
+	rd.ledger.QueueSelect(batch, columns, func(scan ledger.Scan) error {
+		var r Record
+		var history ledger.StoredHistory
+		more := []any{&r.Reason, postgres.Text(&r.OccurredAt)}
+		if withHistory {
+			more = append(more, history.Targets()...)
+		}
+		e, err := scan(more...)
+		if err != nil {
+			return err
+		}
+		if r.fill(e); withHistory {
+			r.History, err = history.Events(e)
+		}
+		*into = append(*into, r)
 		return err
-	})
+	}, clauses, args...)
 }
 
 // RecordOf shows a notice that is in no ledger, and so under no pause or rate.
@@ -145,18 +145,27 @@ func optional(t time.Time) *time.Time {
 }
 
 // Get reads one notice with its history, or returns ErrNotFound.
-func (l *Ledger) Get(ctx context.Context, id string) (Record, error) {
+func (rd Reader) Get(ctx context.Context, id string) (Record, error) {
 	if !postgres.Storable(id) {
-		return Record{}, ErrNotFound
+		return Record{}, ledger.ErrNotFound
 	}
-	var found []Record
-	batch := byKey()
-	l.queueRecords(batch, &found, true, where(`n.id = $1`), id)
-	if err := l.send(ctx, batch); err != nil {
+	found, err := rd.WithHistories(ctx, `n.id = $1`, id)
+	if err != nil {
 		return Record{}, err
 	}
 	if len(found) == 0 {
-		return Record{}, ErrNotFound
+		return Record{}, ledger.ErrNotFound
 	}
 	return found[0], nil
+}
+
+// WithHistories reads the notices n that meet a condition, oldest first. An index of sendonce.notice must serve it.
+func (rd Reader) WithHistories(ctx context.Context, condition string, args ...any) (found []Record, err error) {
+	batch := postgres.KeyedBatch()
+	rd.queueRecords(batch, &found, true, ledger.Where(condition), args...)
+	if err := rd.pool.SendBatch(ctx, batch).Close(); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(found, func(a, b Record) int { return cmp.Compare(a.Entry.Seq, b.Entry.Seq) })
+	return found, nil
 }

@@ -1,4 +1,4 @@
-package ledger
+package lookup
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/postgres"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -32,23 +33,23 @@ const selectMessages = `SELECT id, coalesce(recipient, ''), state, coalesce(faul
 	FROM sendonce.closed WHERE message_id IS NOT NULL AND `
 
 // Messages returns those of the notices that have a message.
-func (l *Ledger) Messages(ctx context.Context, noticeIDs []string) ([]Message, error) {
-	return l.messages(ctx, `seq = ANY(ARRAY(SELECT seq FROM sendonce.notice WHERE id = ANY($1)))`, noticeIDs)
+func (k Known) Messages(ctx context.Context, noticeIDs []string) ([]Message, error) {
+	return k.messages(ctx, `seq = ANY(ARRAY(SELECT seq FROM sendonce.notice WHERE id = ANY($1)))`, noticeIDs)
 }
 
 // DroppedMessages returns, newest first, the route's messages that were accepted within that
 // time and then failed for a fault of our rate or our sender. The index outcome_dropped holds only these.
-func (l *Ledger) DroppedMessages(ctx context.Context, route string, within time.Duration) ([]Message, error) {
-	return l.messages(ctx, `listed_as = 'undelivered' AND fault IN ('rate', 'sender') AND closed_at > now() - $1::interval
+func (k Known) DroppedMessages(ctx context.Context, route string, within time.Duration) ([]Message, error) {
+	return k.messages(ctx, `listed_as = 'undelivered' AND fault IN ('rate', 'sender') AND closed_at > now() - $1::interval
 		AND route = $2 ORDER BY closed_at DESC LIMIT $3`, within, route, maxMessages)
 }
 
 // MessagesBetween returns the route's first messages that were accepted in that span, to numbers that start with prefix.
-func (l *Ledger) MessagesBetween(ctx context.Context, route string, prefix string, from, to time.Time) ([]Message, error) {
-	return l.messages(ctx, `closed_at BETWEEN $1 AND $2 AND NOT erased AND left(recipient, length($3)) = $3
+func (k Known) MessagesBetween(ctx context.Context, route string, prefix string, from, to time.Time) ([]Message, error) {
+	return k.messages(ctx, `closed_at BETWEEN $1 AND $2 AND NOT erased AND left(recipient, length($3)) = $3
 		AND route = $4 ORDER BY closed_at LIMIT $5`, from, to, prefix, route, maxMessages)
 }
 
-func (l *Ledger) messages(ctx context.Context, condition string, args ...any) ([]Message, error) {
-	return collect(ctx, l, planByKey, pgx.RowToStructByPos[Message], selectMessages+condition, args...)
+func (k Known) messages(ctx context.Context, condition string, args ...any) ([]Message, error) {
+	return postgres.Collect(ctx, k.pool, postgres.PlanByKey, pgx.RowToStructByPos[Message], selectMessages+condition, args...)
 }

@@ -1,4 +1,4 @@
-package ledger
+package customer
 
 import (
 	"context"
@@ -6,6 +6,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/sendonce/sendonce/internal/postgres"
+	"github.com/sendonce/sendonce/internal/readback"
 )
 
 // eraseSQL takes all that is personal from the closed notices and the unconfirmed mails whose seqs two queries select. Such a mail will never close, and needs no lookup.
@@ -14,7 +17,7 @@ func eraseSQL(closed, mails string) string {
 	return `WITH closed AS (
 		UPDATE sendonce.outcome SET erased = true, version = version + 1 WHERE seq = ANY(ARRAY(` + closed + `)) AND NOT erased RETURNING seq, state
 	), mails AS (
-		UPDATE sendonce.open n SET version = version + 1 WHERE seq = ANY(ARRAY(` + mails + `)) AND ` + mailInDoubt + ` RETURNING seq
+		UPDATE sendonce.open n SET version = version + 1 WHERE seq = ANY(ARRAY(` + mails + `)) AND ` + readback.MailInDoubt + ` RETURNING seq
 	), thinned AS (
 		DELETE FROM sendonce.event WHERE seq = ANY(ARRAY(SELECT seq FROM closed WHERE state IN ('accepted', 'delivered')))
 			AND lines !~ '"by":|"reason":"(canceled|expired|absent)"|"state":"(accepted|delivered)"'
@@ -26,22 +29,19 @@ func eraseSQL(closed, mails string) string {
 	WHERE seq = ANY(ARRAY(SELECT seq FROM closed UNION ALL SELECT seq FROM mails))`
 }
 
-const (
-	mailInDoubt = `n.state = 'unconfirmed' AND n.channel = 'email'`
-	// erasable holds for an entry n that no longer needs its number, address or text.
-	erasable = `(n.closed_at IS NOT NULL OR ` + mailInDoubt + `)`
-)
+// erasable holds for an entry n that no longer needs its number, address or text.
+const erasable = `(n.closed_at IS NOT NULL OR ` + readback.MailInDoubt + `)`
 
 var eraseOldSQL = eraseSQL(`SELECT seq FROM sendonce.outcome WHERE closed_at < now() - $1::interval AND NOT erased ORDER BY closed_at LIMIT $2 FOR UPDATE SKIP LOCKED`,
 	`SELECT seq FROM sendonce.open WHERE seq = ANY(ARRAY(
-		SELECT seq FROM sendonce.in_doubt n WHERE `+mailInDoubt+` AND email IS NOT NULL AND last_post_at < now() - $1::interval LIMIT $2)) FOR UPDATE SKIP LOCKED`)
+		SELECT seq FROM sendonce.in_doubt n WHERE `+readback.MailInDoubt+` AND email IS NOT NULL AND last_post_at < now() - $1::interval LIMIT $2)) FOR UPDATE SKIP LOCKED`)
 
 // EraseOld takes what is personal from notices that closed longer ago than retain, up to limit of each kind.
 // They keep their id, outcome and message id, so a late offer of the same id still sends nothing.
-func (l *Ledger) EraseOld(ctx context.Context, retain time.Duration, limit int) (erased int, err error) {
-	batch := byKey()
+func (s Store) EraseOld(ctx context.Context, retain time.Duration, limit int) (erased int, err error) {
+	batch := postgres.KeyedBatch()
 	queueErase(batch, &erased, eraseOldSQL, retain, limit)
-	if err := l.send(ctx, batch); err != nil {
+	if err := s.pool.SendBatch(ctx, batch).Close(); err != nil {
 		return 0, err
 	}
 	return erased, nil

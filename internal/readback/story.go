@@ -1,4 +1,4 @@
-package ledger
+package readback
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sendonce/sendonce/internal/installation"
+	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/postgres"
 )
@@ -30,25 +31,25 @@ type Story struct {
 }
 
 // Story reads the story that the notice is part of, or returns ErrNotFound.
-func (l *Ledger) Story(ctx context.Context, id string) (Story, error) {
+func (rd Reader) Story(ctx context.Context, id string) (Story, error) {
 	if !postgres.Storable(id) {
-		return Story{}, ErrNotFound
+		return Story{}, ledger.ErrNotFound
 	}
 	var story Story
 	args := pgx.NamedArgs{"original": lifecycle.OriginalID(id), "suspension": lifecycle.Suspension}
-	batch := byKey()
-	l.queueRecords(batch, &story.Records, true, wholeChain, args)
-	batch.Queue(suspendedSQL+`, `+routeHolds+`, `+installation.NoneWorks+`,
-		EXISTS (SELECT FROM sendonce.notice n WHERE n.id = @original AND n.brand = ANY(`+pausedBrands+`))`, args).
+	batch := postgres.KeyedBatch()
+	rd.queueRecords(batch, &story.Records, true, ledger.WholeChain, args)
+	batch.Queue(ledger.SuspendedSQL+`, `+routeHolds+`, `+installation.NoneWorks+`,
+		EXISTS (SELECT FROM sendonce.notice n WHERE n.id = @original AND n.brand = ANY(`+ledger.PausedBrands+`))`, args).
 		QueryRow(func(row pgx.Row) error {
 			return row.Scan(&story.Suspended, &story.Holds, &story.Stopped, &story.BrandPaused)
 		})
 	installation.QueueRules(batch, &story.Rules)
-	if err := l.send(ctx, batch); err != nil {
+	if err := rd.pool.SendBatch(ctx, batch).Close(); err != nil {
 		return Story{}, err
 	}
 	if !slices.ContainsFunc(story.Records, func(r Record) bool { return r.ID == id }) {
-		return Story{}, ErrNotFound
+		return Story{}, ledger.ErrNotFound
 	}
 	return story, nil
 }

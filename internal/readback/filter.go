@@ -1,4 +1,4 @@
-package ledger
+package readback
 
 import (
 	"slices"
@@ -48,8 +48,8 @@ func Reasons() []notice.Reason {
 // The tilde is the highest character that an id can hold.
 const hasPrefix = `n.id >= @prefix AND n.id < (@prefix || chr(127))`
 
-// hasEmail is worded so that notice_by_email serves it.
-const hasEmail = `n.email IS NOT NULL AND lower(n.email) = lower(@email)`
+// HasEmail is worded so that notice_by_email serves it.
+const HasEmail = `n.email IS NOT NULL AND lower(n.email) = lower(@email)`
 
 // keyed reports whether the filter names its notices by something that has an index of its own.
 // A prefix can cover the whole ledger, so beside a state or a reason it is only one more condition.
@@ -98,7 +98,7 @@ func (f Filter) parts() ([]part, pgx.NamedArgs) {
 	all.Add(len(f.IDs) > 0, `n.id = ANY(@ids)`)
 	all.Add(f.Prefix != "", hasPrefix)
 	all.Add(f.To != "", `n.recipient = ANY(@to)`)
-	all.Add(f.Email != "", hasEmail)
+	all.Add(f.Email != "", HasEmail)
 	all.Add(f.Parcel != "", `n.parcel = @parcel`)
 	all.Add(f.Order != "", `n.seq = ANY(ARRAY(`+orderSeqs(f.Order, args)+`))`)
 	all.Add(true, `(`+strings.Join(byState, " OR ")+`)`)

@@ -1,4 +1,4 @@
-package ledger
+package readback
 
 import "strings"
 
@@ -47,7 +47,7 @@ const (
 // so it leaves the count after a Day, as a closed notice does.
 const (
 	pendingUntold = owed + ` AND (NOT n.successor OR NOT ` + toldByChain + `)`
-	inDoubtUntold = pendingUntold + ` AND NOT (` + mailInDoubt + ` AND n.last_post_at < now() - interval '24 hours')`
+	inDoubtUntold = pendingUntold + ` AND NOT (` + MailInDoubt + ` AND n.last_post_at < now() - interval '24 hours')`
 )
 
 // UntoldOpen counts, by state and shown reason, the customers whose notice is open. Only a chain's last notice can be.
@@ -74,3 +74,6 @@ func UntoldTwice(since string) string {
 		some(`pending n WHERE `+pendingUntold) + ` UNION ALL ` + some(`in_doubt n WHERE `+inDoubtUntold) + `
 		UNION ALL (SELECT seq FROM (` + UntoldClosed(since) + `) n LIMIT ` + maxTellApart + `)) untold OFFSET 0) customers`
 }
+
+// MailInDoubt holds for a notice n whose mail may have gone. Nothing can look it up, so it stays open for good.
+const MailInDoubt = `n.state = 'unconfirmed' AND n.channel = 'email'`

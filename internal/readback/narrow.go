@@ -1,4 +1,4 @@
-package ledger
+package readback
 
 import (
 	"time"

@@ -1,21 +1,21 @@
-package ledger
+package readback
 
 import (
 	"github.com/sendonce/sendonce/internal/installation"
+	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/internal/rivertable"
 )
 
 // Pieces about the brand of a notice n.
 const (
-	pausedBrands = `ARRAY(SELECT name FROM sendonce.pause WHERE kind = 'brand')`
-	pausedRoutes = `ARRAY(SELECT name FROM sendonce.pause WHERE kind = 'route')`
-	heldRoutes   = `ARRAY(SELECT route FROM sendonce.hold)`
+	heldRoutes = `ARRAY(SELECT route FROM sendonce.hold)`
 
 	brandUnknown = `n.brand <> ALL(ARRAY(SELECT name FROM sendonce.brand))`
 	// A text is held up only if every route of its brand is. A mail takes none of them.
-	noticePaused = `(` + pausedAt + ` IS NOT NULL OR n.brand = ANY(` + pausedBrands + `)
-		OR n.channel = 'sms' AND n.brand = ANY(ARRAY(SELECT name FROM sendonce.brand WHERE routes <@ ` + pausedRoutes + `)))`
-	brandHeld = `n.brand = ANY(ARRAY(SELECT name FROM sendonce.brand WHERE routes <@ (` + pausedRoutes + ` || ` + heldRoutes + `)))`
+	noticePaused = `(` + rivertable.PausedAt + ` IS NOT NULL OR n.brand = ANY(` + ledger.PausedBrands + `)
+		OR n.channel = 'sms' AND n.brand = ANY(ARRAY(SELECT name FROM sendonce.brand WHERE routes <@ ` + ledger.PausedRoutes + `)))`
+	brandHeld = `n.brand = ANY(ARRAY(SELECT name FROM sendonce.brand WHERE routes <@ (` + ledger.PausedRoutes + ` || ` + heldRoutes + `)))`
 )
 
 // Silent holds for a withdrawal or an already-told notice n. While it is pending its row has the reason with which

@@ -1,4 +1,4 @@
-package ledger
+package lookup
 
 import (
 	"context"
@@ -21,16 +21,16 @@ const knownMessages = `SELECT message_id, first_post_at FROM sendonce.closed
 		AND (state <> 'accepted' OR closed_at < now() - $4::interval) ORDER BY closed_at`
 
 // OldestMessages returns the first few messages that were posted through the account since that time.
-func (l *Ledger) OldestMessages(ctx context.Context, account gateway.Contract, since time.Time, limit int) ([]KnownMessage, error) {
-	return l.knownMessages(ctx, knownMessages+` LIMIT $5`, account, since, limit)
+func (k Known) OldestMessages(ctx context.Context, account gateway.Contract, since time.Time, limit int) ([]KnownMessage, error) {
+	return k.knownMessages(ctx, knownMessages+` LIMIT $5`, account, since, limit)
 }
 
 // NewestMessages returns the last few messages that were posted through the account since that time.
-func (l *Ledger) NewestMessages(ctx context.Context, account gateway.Contract, since time.Time, limit int) ([]KnownMessage, error) {
-	return l.knownMessages(ctx, knownMessages+` DESC LIMIT $5`, account, since, limit)
+func (k Known) NewestMessages(ctx context.Context, account gateway.Contract, since time.Time, limit int) ([]KnownMessage, error) {
+	return k.knownMessages(ctx, knownMessages+` DESC LIMIT $5`, account, since, limit)
 }
 
-func (l *Ledger) knownMessages(ctx context.Context, sql string, account gateway.Contract, since time.Time, limit int) ([]KnownMessage, error) {
-	rows, _ := l.pool.Query(ctx, sql, account.Name, account.Account, since, min(time.Minute, l.timing.Settle/2), limit)
+func (k Known) knownMessages(ctx context.Context, sql string, account gateway.Contract, since time.Time, limit int) ([]KnownMessage, error) {
+	rows, _ := k.pool.Query(ctx, sql, account.Name, account.Account, since, min(time.Minute, k.ledger.Timing().Settle/2), limit)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[KnownMessage])
 }

@@ -1,4 +1,4 @@
-package ledger
+package readback
 
 import (
 	"context"
@@ -90,12 +90,12 @@ func orderSeqs(typed string, args pgx.NamedArgs) string {
 }
 
 // SkippedOrder returns the webhooks about an order that Shopify's door skipped, newest first.
-func (l *Ledger) SkippedOrder(ctx context.Context, typed string) ([]installation.ShopifySkip, error) {
+func (rd Reader) SkippedOrder(ctx context.Context, typed string) ([]installation.ShopifySkip, error) {
 	if !postgres.Storable(typed) {
 		return nil, nil
 	}
 	args := pgx.NamedArgs{}
 	query := eachReading(typed, args, `SELECT brand, cause, count, last_at, order_number FROM sendonce.shopify_skipped_order WHERE `+orderIs)
-	rows, _ := l.pool.Query(ctx, query+` ORDER BY last_at DESC LIMIT 50`, args)
+	rows, _ := rd.pool.Query(ctx, query+` ORDER BY last_at DESC LIMIT 50`, args)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[installation.ShopifySkip])
 }

@@ -1,4 +1,4 @@
-package ledger
+package readback
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/sendonce/sendonce/internal/ledger"
 	"github.com/sendonce/sendonce/internal/postgres"
 )
 
@@ -27,14 +28,14 @@ type Page struct {
 }
 
 // List returns up to limit notices, without history: in order of id for a prefix, else newest first.
-func (l *Ledger) List(ctx context.Context, filter Filter, limit int, cursor string) (Page, error) {
-	return l.list(ctx, filter, limit, cursor, false)
+func (rd Reader) List(ctx context.Context, filter Filter, limit int, cursor string) (Page, error) {
+	return rd.list(ctx, filter, limit, cursor, false)
 }
 
 // ListBefore returns the notices that come just before a cursor, in the order of List.
 // Its NextCursor is for another ListBefore, and is empty once the start of the list is reached.
-func (l *Ledger) ListBefore(ctx context.Context, filter Filter, limit int, cursor string) (Page, error) {
-	page, err := l.list(ctx, filter, limit, cursor, true)
+func (rd Reader) ListBefore(ctx context.Context, filter Filter, limit int, cursor string) (Page, error) {
+	page, err := rd.list(ctx, filter, limit, cursor, true)
 	slices.Reverse(page.Notices)
 	return page, err
 }
@@ -42,7 +43,7 @@ func (l *Ledger) ListBefore(ctx context.Context, filter Filter, limit int, curso
 // planForFilter plans for the values given, as the best index depends on them.
 const planForFilter = `set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true), set_config('plan_cache_mode', 'force_custom_plan', true)`
 
-func (l *Ledger) list(ctx context.Context, filter Filter, limit int, cursor string, backwards bool) (Page, error) {
+func (rd Reader) list(ctx context.Context, filter Filter, limit int, cursor string, backwards bool) (Page, error) {
 	limit = min(max(limit, 1), MaxPage)
 	parts, args := filter.parts()
 	args["limit"] = limit + 1
@@ -75,8 +76,8 @@ func (l *Ledger) list(ctx context.Context, filter Filter, limit int, cursor stri
 	var records []Record
 	batch := &pgx.Batch{}
 	batch.Queue(`SELECT ` + planForFilter)
-	l.queueRecords(batch, &records, false, atSeqs(`SELECT seq FROM (`+strings.Join(queries, " UNION ALL ")+`) parts`+first), args)
-	err := l.send(ctx, batch)
+	rd.queueRecords(batch, &records, false, ledger.AtSeqs(`SELECT seq FROM (`+strings.Join(queries, " UNION ALL ")+`) parts`+first), args)
+	err := rd.pool.SendBatch(ctx, batch).Close()
 	if err != nil || len(records) <= limit {
 		return Page{Notices: records}, err
 	}
@@ -99,9 +100,9 @@ func readCursor(cursor string) (int64, string, error) {
 }
 
 // EachPage calls visit with every notice that meets the filter, a page at a time.
-func (l *Ledger) EachPage(ctx context.Context, filter Filter, visit func([]Record) error) error {
+func (rd Reader) EachPage(ctx context.Context, filter Filter, visit func([]Record) error) error {
 	for cursor := ""; ; {
-		page, err := l.List(ctx, filter, MaxPage, cursor)
+		page, err := rd.List(ctx, filter, MaxPage, cursor)
 		if err != nil {
 			return err
 		}
@@ -113,8 +114,8 @@ func (l *Ledger) EachPage(ctx context.Context, filter Filter, visit func([]Recor
 }
 
 // Count returns how many notices meet the filter.
-func (l *Ledger) Count(ctx context.Context, filter Filter) (int64, error) {
-	total, err := l.total(ctx, filter, math.MaxInt64)
+func (rd Reader) Count(ctx context.Context, filter Filter) (int64, error) {
+	total, err := rd.total(ctx, filter, math.MaxInt64)
 	return total.Count, err
 }
 
@@ -129,11 +130,11 @@ type Total struct {
 const maxCounted = 20_000
 
 // Total is Count at a cost that does not grow with the past. It is exact for all that Status counts.
-func (l *Ledger) Total(ctx context.Context, filter Filter) (Total, error) {
-	return l.total(ctx, filter, maxCounted)
+func (rd Reader) Total(ctx context.Context, filter Filter) (Total, error) {
+	return rd.total(ctx, filter, maxCounted)
 }
 
-func (l *Ledger) total(ctx context.Context, filter Filter, most int64) (Total, error) {
+func (rd Reader) total(ctx context.Context, filter Filter, most int64) (Total, error) {
 	parts, args := filter.parts()
 	args["most"], args["any_reason"] = most, filter.Reason == "" && !filter.NoReason
 	var counts []string
@@ -149,7 +150,7 @@ func (l *Ledger) total(ctx context.Context, filter Filter, most int64) (Total, e
 			counts = append(counts, `SELECT count(*), count(*) = @most FROM (SELECT`+from+` LIMIT @most) counted`)
 		}
 	}
-	total, err := collect(ctx, l, planForFilter, pgx.RowToStructByPos[Total],
+	total, err := postgres.Collect(ctx, rd.pool, planForFilter, pgx.RowToStructByPos[Total],
 		`SELECT sum(notices)::bigint, bool_or(cut) FROM (`+strings.Join(counts, " UNION ALL ")+`) parts (notices, cut)`, args)
 	if err != nil {
 		return Total{}, err
@@ -158,7 +159,7 @@ func (l *Ledger) total(ctx context.Context, filter Filter, most int64) (Total, e
 }
 
 // Ahead counts the notices that List gives before that one.
-func (l *Ledger) Ahead(ctx context.Context, filter Filter, r Record) (int64, error) {
+func (rd Reader) Ahead(ctx context.Context, filter Filter, r Record) (int64, error) {
 	parts, args := filter.parts()
 	args["own_seq"], args["own_id"] = r.Entry.Seq, r.ID
 	counts := make([]string, len(parts))
@@ -169,7 +170,7 @@ func (l *Ledger) Ahead(ctx context.Context, filter Filter, r Record) (int64, err
 		}
 		counts[i] = `(SELECT count(*) FROM ` + part.from + ` WHERE ` + part.where + ` AND ` + ahead + `)`
 	}
-	sum, err := collect(ctx, l, planForFilter, pgx.RowTo[int64], `SELECT `+strings.Join(counts, " + "), args)
+	sum, err := postgres.Collect(ctx, rd.pool, planForFilter, pgx.RowTo[int64], `SELECT `+strings.Join(counts, " + "), args)
 	if err != nil {
 		return 0, err
 	}
@@ -177,8 +178,8 @@ func (l *Ledger) Ahead(ctx context.Context, filter Filter, r Record) (int64, err
 }
 
 // Recipients returns those of the numbers that some notice is to.
-func (l *Ledger) Recipients(ctx context.Context, numbers []string) ([]string, error) {
-	rows, _ := l.pool.Query(ctx, `SELECT number FROM unnest($1::text[]) AS number,
+func (rd Reader) Recipients(ctx context.Context, numbers []string) ([]string, error) {
+	rows, _ := rd.pool.Query(ctx, `SELECT number FROM unnest($1::text[]) AS number,
 		LATERAL (SELECT FROM sendonce.notice WHERE recipient = number LIMIT 1) found ORDER BY number`, numbers)
 	return pgx.CollectRows(rows, pgx.RowTo[string])
 }
