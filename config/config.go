@@ -39,12 +39,12 @@ type Config struct {
 
 	// File is the path that SENDONCE_CONFIG names.
 	File string
-	// Tokens and Users are the file's, beside APIToken and the two passwords.
+	// Tokens and Users come from the file. They add to APIToken and the two passwords.
 	Tokens []Token
 	Users  []User
 	// fileErr holds the file's mistakes, where Load did not fail on them.
 	fileErr error
-	// Routes and Brands are the file's. The settings above, when present, are the route and the brand "default" besides.
+	// Routes and Brands come from the file. The gateway settings above, if present, add a route and a brand named "default".
 	Routes []Route
 	Brands []Brand
 
@@ -93,7 +93,7 @@ type Config struct {
 	// EmailReplyTo is where answers go, for the brands that have no such address. If empty, they go to the sender.
 	EmailReplyTo string
 	SMTPTimeout  time.Duration
-	// ShopifySecret is that of the brand default.
+	// ShopifySecret signs Shopify's webhooks for the brand "default".
 	ShopifySecret string
 	// DailyLimit is for the brands that have none of their own. Zero is no limit.
 	DailyLimit int

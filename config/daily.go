@@ -8,7 +8,7 @@ import (
 	"github.com/sendonce/sendonce/internal/names"
 )
 
-// noDailyLimit is a brand's own "off", which comes before SENDONCE_DAILY_LIMIT.
+// noDailyLimit stands for a brand's "daily_limit: off", which overrides SENDONCE_DAILY_LIMIT.
 const noDailyLimit = -1
 
 func (c *Config) dailyLimit() setting {

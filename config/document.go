@@ -75,7 +75,7 @@ func (d *document) entries(of entry) []entry {
 		switch i := indexOf(own, e.key); {
 		case key.ShortTag() == "!!merge":
 			merged = append(merged, d.merge(here, value)...)
-		// A missing space or a stray comma turns a piece of a secret into a key, so such a key is not repeated.
+		// A missing space or a stray comma turns a piece of a secret into a key, so the error does not quote such a key.
 		case key.Kind != yaml.ScalarNode || !plainKey.MatchString(e.key) || of.value.Style == yaml.FlowStyle && isNull(value):
 			d.refuse(here, fmt.Sprintf("has, at column %d, something that is not a plain key with a value; "+
 				"put a space after each colon, and quotes around a value that holds a comma", key.Column))
@@ -183,7 +183,7 @@ func (d *document) text(node *yaml.Node) (string, error) {
 	case strings.Contains(referencePattern.ReplaceAllString(node.Value, ""), "${"):
 		return "", errors.New("has a ${ that does not start a ${NAME}; there are no defaults, and a value that holds ${ must come from the environment")
 	}
-	// Left as text, it would make a token or a secret that anyone who reads the file knows.
+	// A $NAME without braces is not replaced. Taken as text, it would be a secret that anyone who reads the file knows.
 	if name, bare := strings.CutPrefix(node.Value, "$"); bare && isSet(d.env, name) {
 		return "", errors.New("names a variable without braces; write it like ${NAME}")
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // readFile fills in the file's routes, brands, tokens and users. It also reports whether the
-// environment may do without a gateway, which it may when the file has routes and it has none of its own.
+// environment may do without gateway settings. It may if the file has routes and the environment describes no gateway.
 func (c *Config) readFile(env map[string]string, needs Need) (mistakes []string, gatewayOptional bool) {
 	if c.File == "" {
 		return nil, false
@@ -58,8 +58,8 @@ func (c *Config) readFile(env map[string]string, needs Need) (mistakes []string,
 	return d.report(), gatewayOptional || len(c.Routes) == 0 && len(d.mistakes) > 0
 }
 
-// meansGateway reports whether the environment is meant to describe a gateway: it does so in full,
-// or it has a part of one that is not there just for a route of the file to read.
+// meansGateway reports whether the environment is meant to describe a gateway: either its gateway settings
+// are complete, or it has a gateway setting, other than the base URL, that the file does not read as ${NAME}.
 func (c *Config) meansGateway(d *document) bool {
 	return len(c.gatewayLacks(d.env)) == 0 || slices.ContainsFunc(providerNamed(c.Gateway).Settings, func(s gateway.Setting) bool {
 		return isSet(d.env, s.Name) && !d.referenced[s.Name] && s.Role != gateway.RoleBaseURL

@@ -49,7 +49,7 @@ type account struct {
 func (c *Config) account() account { return account{&c.Twilio, &c.Bird, &c.otherGateway} }
 func (r *Route) account() account  { return account{&r.Twilio, &r.Bird, &r.otherGateway} }
 
-// exported finds the field of a setting that programs may read and write. A further gateway needs none.
+// exported returns the exported struct field that holds a setting. It is nil for any other gateway's, which are kept in a map.
 func (a account) exported(name string) *string {
 	return map[string]*string{
 		"TWILIO_ACCOUNT_SID": &a.twilio.AccountSID, "TWILIO_AUTH_TOKEN": &a.twilio.AuthToken,
@@ -66,7 +66,7 @@ func (a account) get(name string) string {
 	return (*a.others)[name]
 }
 
-// set copies the map, which copies of a Config or a Route share.
+// set copies the map before it writes, because copies of a Config or a Route share that map.
 func (a account) set(name, value string) {
 	if field := a.exported(name); field != nil {
 		*field = value

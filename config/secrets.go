@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// fileSuffix makes, of a secret's name, the name of the variable that says which file holds it.
+// fileSuffix is added to a secret's name, as in DATABASE_URL_FILE, for the variable that names a file with the secret in it.
 const fileSuffix = "_FILE"
 
 // isSet reports whether the variable is given, by itself or by a file.
@@ -13,8 +13,8 @@ func isSet(env map[string]string, name string) bool {
 	return given(env[name]) || given(env[name+fileSuffix])
 }
 
-// secretOf returns the variable, or what the file holds that NAME_FILE names. Its error follows the variable's name.
-// It does not repeat the path, which may be the secret itself in the wrong variable.
+// secretOf returns the variable's value, or the content of the file that NAME_FILE names. The caller puts the name before the error.
+// The error does not quote the path, which may be the secret itself in the wrong variable.
 func secretOf(env map[string]string, name string) (string, error) {
 	byFile := name + fileSuffix
 	if !given(env[byFile]) {

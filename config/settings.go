@@ -26,7 +26,7 @@ type section struct {
 	settings []setting
 }
 
-// parser reads a value. Its error follows the setting's name, and never repeats the value.
+// parser reads a value. Its error is printed after the setting's name, and never quotes the value.
 type parser[T any] func(value string) (T, error)
 
 func into[T any](field *T, parse parser[T]) func(string) error {

@@ -19,7 +19,7 @@ type SignOn struct {
 	// Admin and Support are from the file. Each entry is "group:" and a group's name, or "email:" and an address.
 	Admin   []string
 	Support []string
-	// ConsoleURL is the file's, for a console that is not at PublicURL.
+	// ConsoleURL comes from the file. It is for a console that is not at PublicURL.
 	ConsoleURL string
 }
 
@@ -66,7 +66,7 @@ func (c *Config) signOnLacks(env map[string]string) (mistakes []string) {
 	return mistakes
 }
 
-// signOn reads the file's part of that name.
+// signOn reads the file's sign_on section.
 func (d *document) signOn(of entry, entries []entry, c *Config) {
 	before := len(d.mistakes)
 	roles := map[string]*[]string{"admin": &c.SignOn.Admin, "support": &c.SignOn.Support}
@@ -119,7 +119,7 @@ func (d *document) members(e entry) (members []string) {
 	return members
 }
 
-// member never takes an address for a group too, as people can often name groups of their own.
+// member reads an item as an address or as a group, never both. Anyone who may create groups could name one like an admin's address.
 func member(written string) (string, error) {
 	group, marked := strings.CutPrefix(written, "group:")
 	switch {

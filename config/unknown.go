@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// prefix is that of the names which are ours alone. The others, such as TWILIO_FROM, may have neighbours in a shop's own program.
+// prefix starts the variables that only sendonce uses. A shop's own program may have names close to the others, such as TWILIO_FROM.
 const prefix = "SENDONCE_"
 
 // Unknown lists, in order, the SENDONCE_ names in environ that are not settings, and that the file does not read.
@@ -25,7 +25,7 @@ func unread(env map[string]string) []string {
 		}
 	}
 	text, _ := readBounded(strings.Trim(env["SENDONCE_CONFIG"], `"'`)) // Load reports a file that cannot be read.
-	// Without its zero bytes, a file in UTF-16 spells a name as any other does.
+	// Dropping the zero bytes lets the pattern find a ${NAME} in a UTF-16 file too.
 	for _, reference := range referencePattern.FindAllSubmatch(bytes.ReplaceAll(text, []byte{0}, nil), -1) {
 		read = append(read, string(reference[1]), string(reference[1])+fileSuffix)
 	}
@@ -67,19 +67,19 @@ func misspelt(env map[string]string) (mistakes []string) {
 	return mistakes
 }
 
-// allowedSlips is how far a name may be from the setting's and still be taken for it. It is negative if none is.
+// allowedSlips is how many typos a name may have and still count as a misspelling of the setting. If it is negative, no name does.
 func allowedSlips(setting string, set bool) int {
 	own, ours := strings.CutPrefix(setting, prefix)
 	switch {
 	case !ours && set:
 		return -1
-	case ours && len(own) > len("RATE"): // Two slips make another word of a short one.
+	case ours && len(own) > len("RATE"): // In a shorter name, two typos could spell another word.
 		return 2
 	}
 	return 1
 }
 
-// letters drops the case, the separators and the plural of COUNTRY, in which no slip counts.
+// letters normalizes a name, so that case, separators and COUNTRY for COUNTRIES do not count as typos.
 func letters(name string) string { return plain.Replace(strings.ToUpper(name)) }
 
 var plain = strings.NewReplacer("_", "", "-", "", ".", "", " ", "", "IES", "Y")

@@ -46,7 +46,7 @@ var (
 	senderNamePattern = regexp.MustCompile(`^[A-Za-z0-9 +_&.-]{1,11}$`)
 	// A space separates two numbers only before a plus, since numbers hold spaces too.
 	nextNumberPattern = regexp.MustCompile(`(\d)\s+\+`)
-	// An address holds no space, so any space beside one separates it.
+	// An email address holds no space, so a space always separates it from the next entry.
 	addressPattern = regexp.MustCompile(`[^\s,;]*@[^\s,;]*`)
 )
 

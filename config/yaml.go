@@ -24,7 +24,7 @@ func readBounded(path string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, maxFileBytes+1))
 }
 
-// readNamed reads the file that a variable names. Its error follows the variable's name.
+// readNamed reads the file that a variable names. The caller puts the variable's name before the error.
 func readNamed(path string) ([]byte, error) {
 	text, err := readBounded(path)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
@@ -36,7 +36,7 @@ func readNamed(path string) ([]byte, error) {
 	return text, err
 }
 
-// parseFile returns the root of the file. Its error follows the setting's name.
+// parseFile returns the root of the file. The caller puts the setting's name before the error.
 func parseFile(path string) (*yaml.Node, error) {
 	text, err := readNamed(path)
 	if err != nil {
@@ -68,7 +68,8 @@ func parseFile(path string) (*yaml.Node, error) {
 var (
 	tabIndent     = regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`)
 	bareReference = regexp.MustCompile(`(?m)^[^#\n]*[\[{,]\s*(\w+:\s+)?\$\{`)
-	// YAML takes such a space for a letter. In an indent, after a colon or a dash, or before a comment, it gives the file another shape.
+	// YAML takes a no-break space for a letter.
+	// In an indent, after a colon or a dash, or before a comment, that changes the file's structure.
 	oddSpace = regexp.MustCompile(`(?m)^[ -]*[^\P{Zs} ]|^(?:[^#"'\n]|"[^"\n]*"|'[^'\n]*')*(?::[^\P{Zs} ]|[^\P{Zs} ]#)`)
 	// The parser quotes the name of an unknown anchor, which may be a secret that starts with *.
 	quotedAnchor = regexp.MustCompile(`anchor '(.*)'`)

@@ -29,7 +29,7 @@ type Status string
 const (
 	Created  Status = "created"
 	Repeated Status = "repeated" // The id is stored with the same number (with none, address), brand and text, or template and data.
-	Conflict Status = "conflict" // The id is stored with others.
+	Conflict Status = "conflict" // The id is stored, and one of those fields differs.
 	Invalid  Status = "invalid"
 )
 

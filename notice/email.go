@@ -12,7 +12,7 @@ const (
 )
 
 const (
-	// letters takes the world's scripts, and leaves out their spaces and the look-alikes of @ , and ;
+	// letters matches the letters of most scripts. It leaves out their spaces, and characters that look like "@", "," or ";".
 	letters = "A-Za-z0-9\u00c0-\u037d\u0386-\u061b\u061d-\u167f\u1780-\u17ff\u1e00-\u1fbc\u3041-\ud7a3"
 	atom    = "[" + letters + "!#$%&'*+/=?^_`{|}~-]+"
 	label   = "[" + letters + "](?:[" + letters + "-]*[" + letters + "])?"
@@ -33,6 +33,6 @@ func ParseEmail(typed string) (string, error) {
 	case !emailPattern.MatchString(address) || strings.Contains(address, "=?"):
 		return "", &FieldError{"email", "must be one plain address, such as name@example.com, with no name beside it"}
 	}
-	// A trimmed value would keep its padding in memory.
+	// Without the clone, the trimmed address would keep the whole input in memory.
 	return strings.Clone(address), nil
 }

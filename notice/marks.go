@@ -16,9 +16,9 @@ const (
 	High   Priority = "high"
 )
 
-// normalizeMarks checks the fields that say neither what the customer reads nor when.
+// normalizeMarks checks and normalizes Parcel, TraceParent, Priority and Metadata.
 func (n *Notice) normalizeMarks() (err error) {
-	// A trimmed value would keep its padding in memory.
+	// Without the clone, the trimmed parcel would keep the whole input in memory.
 	n.Parcel, n.TraceParent = strings.Clone(strings.TrimSpace(n.Parcel)), ReadTraceParent(n.TraceParent)
 	if n.Parcel != "" && !idPattern.MatchString(n.Parcel) {
 		return &FieldError{"parcel", idRule}
@@ -36,7 +36,8 @@ func (n *Notice) normalizeMarks() (err error) {
 }
 
 // silenced returns what is stored of a withdrawal or an already-told notice. The latter may come with its
-// recipient and words, as an old job's records have them. They are dropped unread, so that no id is missed for their sake.
+// recipient and words, as an old job's records have them.
+// They are dropped unchecked, so that a mistake in them cannot keep the id from being stored.
 func (n Notice) silenced() (Notice, error) {
 	data, err := n.Data.normalize()
 	hasData := err != nil || data != "" && data != "{}"
@@ -61,7 +62,7 @@ var (
 	errMetadataShape = &FieldError{"metadata", `must be a JSON object of strings, such as {"customer": "c-17"}`}
 	errMetadataSize  = &FieldError{"metadata", "may take at most 1 KiB"}
 
-	// Go escapes these two and Postgres does not. Both must find the same size.
+	// Go escapes U+2028 and U+2029 in JSON and Postgres does not. Undoing that lets both measure the same size.
 	lineSeparators = strings.NewReplacer(`\\`, `\\`, `\u2028`, "\u2028", `\u2029`, "\u2029")
 )
 

@@ -49,14 +49,14 @@ type Notice struct {
 	Priority Priority `json:"priority,omitempty"`
 	// Metadata is an object of strings, up to 1 KiB. It reads back, is in webhooks, and is erased with the text.
 	Metadata Data `json:"metadata,omitempty"`
-	// TraceParent is W3C's. One that cannot be read is dropped.
+	// TraceParent is a W3C traceparent. A value that cannot be read is dropped.
 	TraceParent string `json:"traceparent,omitempty"`
 	// AlreadyTold records that another system has told the customer. It needs only ID, and any later offer of that ID is a repeat.
 	AlreadyTold bool `json:"already_told,omitempty"`
 }
 
 // FieldError says which field of a notice is wrong, and how to mend it.
-// It never repeats a phone number, an address or a text, so it is safe to log.
+// It never repeats a field's value, such as a phone number, an address or a text.
 type FieldError struct {
 	// Field is the JSON name, or empty when the notice as a whole is unreadable.
 	Field   string
@@ -76,7 +76,7 @@ var idPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:-]{0,127}$`)
 
 // Normalize checks n and returns it as it is stored: To in E.164, no Country,
 // Data without its spacing, and Locale in its usual form. The error is a *FieldError.
-// It names a contact that cannot be read even beside a good one, by which an offer would go on.
+// It refuses an unreadable number or address even if the other is good. An offer is more lenient, and uses the good one.
 func (n Notice) Normalize() (Notice, error) {
 	if !idPattern.MatchString(n.ID) {
 		return n, &FieldError{"id", idRule}

@@ -141,7 +141,7 @@ func (n *Notice) field(name string) *string {
 	return nil
 }
 
-// printable makes a stranger's field name short, and safe to store and print.
+// printable makes a field name from the input short, and safe to store and print.
 func printable(name string) string {
 	if idPattern.MatchString(name) {
 		return name

@@ -4,8 +4,8 @@ import "github.com/sendonce/sendonce/internal/phone"
 
 // ParsePhone reads a phone number as people type it and returns it in E.164.
 // The country, an ISO 3166 code or an English name, is needed only for a national number. Digits
-// that could be more than one person's number are refused. It does not ask
-// whether the number can exist, as Normalize does. The error is a *FieldError.
+// that could be more than one person's number are refused. Unlike Normalize, it
+// does not check that the number can exist. The error is a *FieldError.
 func ParsePhone(typed, country string) (string, error) {
 	region, err := readCountry(country)
 	if err != nil {

@@ -50,7 +50,7 @@ const (
 
 	Withdrawal    Reason = "withdrawal"     // It is a withdrawal, which says nothing.
 	ToldElsewhere Reason = "told_elsewhere" // It was offered as already told.
-	Replaced      Reason = "replaced"       // A later notice about its parcel was posted. A Pending notice has it while that one is due.
+	Replaced      Reason = "replaced"       // A later notice about its parcel was posted. A Pending notice has this reason while the later one is due.
 	TooMany       Reason = "too_many"       // The customer has had as many messages as a day allows.
 )
 

@@ -10,7 +10,7 @@ var templatePattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
 
 // normalizeWording checks that the notice has either a text or a template.
 func (n *Notice) normalizeWording() (err error) {
-	// A trimmed value would keep its padding in memory.
+	// Without the clone, the trimmed name would keep the whole input in memory.
 	n.Template = strings.Clone(strings.TrimSpace(n.Template))
 	if n.Data, err = n.Data.normalize(); err != nil {
 		return err
@@ -45,7 +45,7 @@ var localePattern = regexp.MustCompile(`^([A-Za-z]{2,3}(?:[_-][A-Za-z0-9]{1,8})*
 var localeParts = regexp.MustCompile(`^([a-z]+)(-[a-z]{4}\b)?(-[a-z]{2}\b)?(.*)$`)
 
 // readLocale writes a tag in its usual form: fr_ca is fr-CA. Like the SQL function it checks only the shape,
-// because a tag that no template has falls back, and that must not cost the customer the text.
+// because a tag with no template of its own falls back to another, so refusing it would lose a text needlessly.
 func readLocale(typed string) (string, error) {
 	if typed = strings.TrimSpace(typed); typed == "" {
 		return "", nil

@@ -15,7 +15,7 @@ var version string
 
 func main() { command.Main(rootCommand(os.Environ())) }
 
-// rootCommand adds the commands that need the lab. Package command has all the others.
+// rootCommand adds the commands that need internal/lab. Package command has all the others.
 func rootCommand(env []string) *cobra.Command {
 	return command.Root(env, version, demoCommand(), simulatorCommand(env))
 }

@@ -47,7 +47,7 @@ func serve(ctx context.Context, provider *acme.Gateway) error {
 	if err != nil {
 		return err
 	}
-	// Sampling would drop lines, and each is about another notice.
+	// Sampling would drop log lines that look alike, though each is about a different notice.
 	logging := zap.NewProductionConfig()
 	logging.Sampling = nil
 	logger, err := logging.Build()

@@ -93,7 +93,7 @@ no audit: see "sendonce resume --help".`,
 	return cmd
 }
 
-// auditProblems fail any audit.
+// auditProblems returns the problems that make an audit fail, with or without --fix.
 func auditProblems(found audit.Report, fixing bool) (problems []error) {
 	remains := func(is func(audit.Kind) bool) bool {
 		return slices.ContainsFunc(found.Findings, func(f audit.Finding) bool { return !f.Fixed && is(f.Kind) })
@@ -121,7 +121,7 @@ func auditProblems(found audit.Report, fixing bool) (problems []error) {
 	return problems
 }
 
-// auditBlindSpots fail only --fix, whose success says that the ledger lacks no message.
+// auditBlindSpots returns what the audit could not see. These fail only --fix, whose success means that the ledger lacks no message.
 func auditBlindSpots(found audit.Report, queueEmpty bool) (problems []error) {
 	if found.QueueUnseen && !queueEmpty {
 		problems = append(problems, errors.New("a message that still waits in the gateway's queue may be listed behind the account's older history, "+

@@ -16,7 +16,7 @@ import (
 	"github.com/sendonce/sendonce/internal/readback"
 )
 
-// shownRows bounds what is listed for people, of things that need no attention.
+// shownRows is the most items that a command lists, where they need no attention.
 const shownRows = 20
 
 // choice is how the operator chose and confirmed the notices to act on.
@@ -33,9 +33,9 @@ type plan struct {
 	Skipped int            `json:"skipped"`
 	States  map[string]int `json:"states"`
 	IDs     []string       `json:"ids"`
-	// OptedOut counts the closed texts among them whose number is opted out now.
+	// OptedOut counts the closed texts in the plan whose number is opted out now.
 	OptedOut int `json:"opted_out,omitempty"`
-	// Unproved counts the closed ones among them that only an operator said were not sent.
+	// Unproved counts the closed notices in the plan that only an operator said were not sent.
 	Unproved int `json:"unproved,omitempty"`
 }
 

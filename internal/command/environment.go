@@ -26,7 +26,7 @@ type site struct {
 	ledger *ledger.Ledger
 }
 
-// configuredBrands are those of these settings, which a running service may lack.
+// configuredBrands returns the brands in this command's configuration file. The running service may not have them yet.
 func (on site) configuredBrands() (brands []installation.Brand) {
 	for _, one := range on.settings.Brands {
 		brands = append(brands, installation.Brand{Name: one.Name, Routes: one.Routes})
@@ -36,7 +36,7 @@ func (on site) configuredBrands() (brands []installation.Brand) {
 
 type action func(cmd *cobra.Command, args []string, on site) error
 
-// withLedger runs act with the database's settings alone.
+// withLedger opens the ledger and runs act. It requires DATABASE_URL, but no gateway settings.
 func (env environment) withLedger(act action) func(*cobra.Command, []string) error {
 	return env.with(config.NeedDatabase, act)
 }

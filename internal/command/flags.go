@@ -41,7 +41,7 @@ func filled(into *string) func(string) error {
 	}
 }
 
-// single is a flag's value that a second one may not replace.
+// single is a flag's value that refuses to be set again to something else.
 type single struct {
 	pflag.Value
 	first *string
@@ -55,7 +55,7 @@ func (s *single) Set(typed string) error {
 	return s.Value.Set(typed)
 }
 
-// takeOnce is for the flags that people repeat to mean both. The library would silently keep the last.
+// takeOnce makes the flags refuse a second value. People repeat a flag to mean both values, and pflag would silently keep the last.
 func takeOnce(cmd *cobra.Command, flags ...string) {
 	for _, name := range flags {
 		flag := cmd.Flags().Lookup(name)

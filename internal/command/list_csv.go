@@ -26,7 +26,8 @@ func noticeColumns(n readback.Record) []column {
 	}
 }
 
-// textCell can become no formula, and steer no terminal. It keeps line breaks and the marks of right-to-left scripts.
+// textCell escapes a text so that no spreadsheet runs it as a formula, and no terminal obeys it.
+// It keeps line breaks and the marks of right-to-left scripts.
 func textCell(text string) string {
 	return table.AsText(escape(text, func(r rune) string {
 		if !unicode.IsControl(r) || strings.ContainsRune("\n\t", r) {

@@ -22,7 +22,7 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-// sendFlags holds one notice or, beside a file, what its rows leave out.
+// sendFlags holds the flags of send. They give one notice or, with a file, the defaults for its rows.
 type sendFlags struct {
 	notice   notice.Notice
 	headings map[string]string
@@ -99,7 +99,8 @@ func (f *sendFlags) addHeading(typed string) error {
 	return nil
 }
 
-// noticeFlags returns the given flags that set a notice's field, an empty one too. It is most likely an unset shell variable, and must not go unnoticed.
+// noticeFlags returns the given flags that set a notice's field.
+// It includes empty ones, which most likely come from an unset shell variable and must not go unnoticed.
 func noticeFlags(cmd *cobra.Command) (given []*pflag.Flag) {
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
 		if !slices.Contains([]string{"json", "dry-run", "column", "sheet", "encoding", "date-order"}, flag.Name) {

@@ -94,8 +94,8 @@ func refused(at step, reply *smtp.SMTPError) *gateway.Error {
 	return failure
 }
 
-// blamesCustomer reports whether a lasting refusal is plainly about the address or this mail. No list of those that
-// are about our account can be complete, and to close such a mail would be the customer's loss. RFC 3463 has the codes.
+// blamesCustomer reports whether a lasting refusal is plainly about the address or this mail. No list of the refusals that
+// are about our account can be complete, so any other refusal holds the mail instead of closing it. RFC 3463 has the codes.
 func blamesCustomer(at step, reply *smtp.SMTPError) bool {
 	code, words := reply.EnhancedCode, addresses.ReplaceAllString(reply.Message, "")
 	switch {

@@ -33,13 +33,13 @@ type Session struct {
 	smtp   *smtp.Client
 	// sound is set while the server awaits a command. At any other time, a QUIT could end half a mail.
 	sound bool
-	// others is how many sessions were open before this one, and failure what became of its mail. The slots learn from them.
+	// others is how many sessions were open when this one began, and failure is Send's error. Close passes both to slots.free.
 	others  int
 	failure error
 	closed  sync.Once
 }
 
-// Open connects and signs in, and says nothing of any mail. Every error is a hold. The caller closes the session.
+// Open connects and signs in, but begins no mail, so every error has the class gateway.Held. The caller closes the session.
 // Where the server takes no more connections, it waits for one of ours to end.
 func (c *Client) Open(ctx context.Context) (*Session, error) {
 	for {
@@ -93,7 +93,7 @@ func (s *Session) signIn(ctx context.Context) (at step, err error) {
 		if err := askForTLS(conn); err != nil {
 			return atEncryption, err
 		}
-		// Plain text would do here, and a local relay's certificate is seldom one that can be verified.
+		// On loopback even plain text is allowed, and a local relay's certificate can seldom be verified.
 		secure.InsecureSkipVerify = local
 	}
 	encrypted := tls.Client(conn, secure)

@@ -67,7 +67,7 @@ func (s *Session) writeUpToDot(mail composed) (*smtp.DataCommand, step, error) {
 // maxReply is enough for any provider's id.
 const maxReply = 120
 
-// queueID keeps of the last reply what helps to find the mail in the provider's log, and no word that names the recipient.
+// queueID returns the server's last reply, which helps to find the mail in the provider's log, without any word that names the recipient.
 func queueID(reply, to string) string {
 	local, domain := splitAddress(strings.ToLower(to))
 	var kept []string

@@ -25,7 +25,7 @@ const (
 	Flags Source = "--"
 )
 
-// mistake is a sentence for a flag, and a *notice.FieldError for a parameter.
+// mistake returns a plain error for a flag, and a *notice.FieldError for a query parameter.
 func (s Source) mistake(name, problem string) error {
 	if s == Flags {
 		return errors.New("--" + name + " " + problem)

@@ -65,7 +65,7 @@ func (s Source) Time(typed string, now time.Time) (time.Time, error) {
 		return time.Time{}, errors.New("must be a date, such as 2026-03-01, or an RFC 3339 time with its offset, such as 2026-03-01T14:30:00Z")
 	}
 	if match := agePattern.FindStringSubmatch(strings.ReplaceAll(typed, " ", "")); match != nil && typed != "" {
-		days, _ := strconv.Atoi(match[1]) // No days are zero days.
+		days, _ := strconv.Atoi(match[1]) // An age with no days gives 0.
 		// The prefix lets the rest be empty, and makes a bare 0 need its unit too.
 		if rest, err := time.ParseDuration("0s" + match[2]); err == nil {
 			return now.UTC().AddDate(0, 0, -days).Add(-rest), nil

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Region returns the two-letter ISO 3166 code of a country that was typed as that, as three letters, or by its English name.
-// No country is the empty region.
+// Region returns the two-letter ISO 3166 code of a country that was typed as two letters, as three, or by its English name.
+// An empty country gives the empty region, and counts as known.
 func Region(country string) (region string, known bool) {
 	if region = strings.ToUpper(strings.TrimSpace(country)); region == "" || phonenumbers.GetCountryCodeForRegion(region) != 0 {
 		return region, true
@@ -50,7 +50,7 @@ var regionsByName = sync.OnceValue(func() map[string]string {
 			regions[nameKey(name)] = code
 		}
 	}
-	// These stand for a code or a name that the list lacks.
+	// The library gives "" for a region that has no name, and ZZZ for one that has no three-letter code.
 	delete(regions, "")
 	delete(regions, "zzz")
 	return regions

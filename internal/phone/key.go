@@ -17,11 +17,11 @@ var mobileDigits = []struct {
 }{
 	{"1", regexp.MustCompile(`^(\+52)1?(\d{10})$`)},
 	{"9", regexp.MustCompile(`^(\+54)9?(\d{10})$`)},
-	// Before 2 to 5, the number without its ninth digit is a landline, and someone else's.
+	// In Brazil the 9 is optional only before 6 to 9. Before 2 to 5, the number without it is someone else's landline.
 	{"9", regexp.MustCompile(`^(\+55\d\d)9?([6-9]\d{7})$`)},
 }
 
-// Plain returns a number that a gateway wrote without the name of its channel.
+// Plain removes the prefix "rcs:" from a number that a gateway wrote.
 func Plain(written string) string { return strings.TrimPrefix(written, rcsPrefix) }
 
 // Key is the same for every spelling of one phone's E.164 number, and differs for any other phone.

@@ -25,7 +25,7 @@ func Misreadings(typed, region string) (numbers []string) {
 	if len(typed) > MaxBytes {
 		return nil
 	}
-	// The later ones dropped a decimal's zeros.
+	// Releases after the first dropped a trailing .0 or .00, so both spellings are tried.
 	for _, text := range slices.Compact([]string{plain(typed), decimalZeros.ReplaceAllString(plain(typed), "$1")}) {
 		if number := AsDialled(text, region); number != "" {
 			numbers = append(numbers, number)
@@ -42,9 +42,10 @@ func AsTyped(typed string) string {
 	return ""
 }
 
-// Forms returns a number in E.164, and the forms in which it may be stored and that are no other mobile's.
+// Forms returns a number in E.164, and the misread forms in which an earlier release may have stored it.
+// No form is another mobile's number.
 func Forms(number string) []string {
-	// The search takes a dozen readings, and in North America it finds only the trunk prefix.
+	// This is a shortcut: searchForms is slow, and for a North American number it finds only the form with the trunk prefix 1.
 	if northAmerican.MatchString(number) {
 		return []string{"+11" + number[len("+1"):], number}
 	}
@@ -97,7 +98,7 @@ func searchForms(number string) []string {
 }
 
 // Extends reports whether stored is a mobile's number with digits after it, as a decimal's .0 or
-// an extension left it. It is not certain if the longer number is a valid one too.
+// an extension left it. The result certain is false if the longer number is valid too.
 func Extends(stored, number string) (extends, certain bool) {
 	extends = len(stored) > len(number) && strings.HasPrefix(stored, number) && isMobile(number)
 	return extends, extends && !isValid(stored)

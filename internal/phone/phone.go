@@ -15,7 +15,7 @@ import (
 // MaxBytes is the most that a typed number may take.
 const MaxBytes = 128
 
-// Each completes a sentence about the number, and none quotes it.
+// Each error completes a sentence about the number, and none quotes it.
 var (
 	errEmpty       = errors.New("is required")
 	errTooLong     = errors.New("is too long for a phone number")
@@ -32,7 +32,7 @@ var (
 var (
 	digitsPattern = regexp.MustCompile(`^\+?[0-9]+$`)
 	e164Pattern   = regexp.MustCompile(`^\+[1-9][0-9]{6,14}$`)
-	// The library reads a whole North American number as it stands, and takes ten times as long to say so.
+	// A whole North American number skips the library, which would return it unchanged and take ten times as long.
 	northAmerican = regexp.MustCompile(`^\+1[2-9][0-9]{9}$`)
 	// Mexico dropped the 1 before mobile numbers in 2019, but address books keep it.
 	oldMexicanMobile = regexp.MustCompile(`^\+521([0-9]{10})$`)

@@ -23,7 +23,7 @@ var frenchOverseas = map[string]*regexp.Regexp{
 }
 
 // inSharedPlan returns the number that national digits name in another region of the same plan,
-// or nothing. Own is their reading in the region itself.
+// or nothing. The argument own is the number that the digits give in the region itself.
 func inSharedPlan(digits, region, own string) string {
 	owner, shared := planOwner[region]
 	if !shared {

@@ -56,7 +56,8 @@ const (
 
 // hasTrailingDigits reports whether the text goes on after a whole number. Where numbers vary in
 // length, the digits run together can be someone else's, so the spelling has to decide.
-// Together is their reading, or empty if they have none. An area code is no whole number, so 0171/3920042 is one.
+// The argument together is the number that all the digits give, or empty.
+// An area code alone is no whole number, so 0171/3920042 passes as one number.
 func hasTrailingDigits(text, region, together string) bool {
 	groups := digitGroup.FindAllStringIndex(text, -1)
 	if len(groups) < 2 {

@@ -41,7 +41,7 @@ func Measure(text string) Size {
 }
 
 // Dearer lists, each once, the characters that turn the text into UCS-2 or, in GSM-7, take two units.
-// Without is the text's size if a plain letter stood in the place of each.
+// The result without is the text's size if a plain letter stood in the place of each.
 func Dearer(text string) (characters []rune, without Size) {
 	dear := func(r rune) bool { return gsmUnits(r) == 2 }
 	if strings.ContainsFunc(text, outsideGSM) {

@@ -123,7 +123,7 @@ func address(r *http.Request) string {
 		from = before
 	}
 	if from.Is6() {
-		return netip.PrefixFrom(from, 64).Masked().String() // One subscriber has them all.
+		return netip.PrefixFrom(from, 64).Masked().String() // One subscriber has a whole /64.
 	}
 	return from.String()
 }

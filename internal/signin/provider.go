@@ -73,7 +73,7 @@ func (p *provider) rediscover(ctx context.Context) error {
 	if oauth.Endpoint.AuthURL == "" || oauth.Endpoint.TokenURL == "" {
 		return errors.New("it offers no code flow")
 	}
-	// The scope is no standard, so some providers need it and others refuse it.
+	// The scope "groups" is not standard, so some providers need it and others refuse it.
 	if p.wantsGroups() && slices.Contains(offers.Scopes, "groups") {
 		oauth.Scopes = append(oauth.Scopes, "groups")
 	}

@@ -108,7 +108,7 @@ func (c *Checker) Check(w http.ResponseWriter, r *http.Request) (Identity, error
 }
 
 // try takes one client's requests in turn, so that guesses in parallel count as they would in a row,
-// and a page's many first requests cost one hash. A known browser has no address.
+// and a page's many first requests cost one hash. For a known browser, from is nil: its failures count against no address.
 func (c *Checker) try(ctx context.Context, u *user, password string, who, from *client) error {
 	if !who.turn.take(ctx) {
 		return ErrThrottled

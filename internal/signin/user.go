@@ -110,7 +110,7 @@ func (u *user) verify(password string, maxCost int) bool {
 		u.known.Store(new(mac(u.salt, password)))
 		return true
 	}
-	// Each step doubles the work done so far.
+	// Each further cost doubles the work done so far, so the total equals one hash of maxCost.
 	for cost := u.cost; cost < maxCost; cost++ {
 		spend(cost)
 	}

@@ -32,7 +32,7 @@ func NamesCountry(name string) bool {
 // MentionsPhone reports whether a heading's Name speaks of a phone.
 func MentionsPhone(name string) bool { return phoneName.MatchString(name) }
 
-// Null is a surname and NA a country, so they are not among them.
+// placeholder matches what is written for "no value". It leaves out Null, which is a surname, and NA, which is Namibia.
 var placeholder = regexp.MustCompile(`^(?:NULL|null|\(null\)|\\N|(?i:n/a)|NaN|NaT|\p{Pd}+|0000-00-00(?: 00:00:00)?)$`)
 
 // Value returns a cell, or nothing if it is what a database or a person writes for no value.

@@ -23,7 +23,7 @@ type Date struct {
 	Timed, Zoned bool
 }
 
-// At returns the moment that the date names on the clocks of that zone. Its own offset comes first.
+// At returns the moment that the date names on the clocks of that zone. A date that has its own offset ignores the zone.
 func (d Date) At(zone *time.Location) time.Time {
 	if d.Zoned {
 		return d.Time
@@ -31,7 +31,7 @@ func (d Date) At(zone *time.Location) time.Time {
 	return time.Date(d.Year(), d.Month(), d.Day(), d.Hour(), d.Minute(), d.Second(), d.Nanosecond(), zone)
 }
 
-// Each completes a sentence about the cell.
+// Each error completes a sentence about the cell.
 var (
 	errNoDate       = errors.New("is not a date, such as 2026-03-01 or 2026-03-01 14:30")
 	errAmbiguousDay = errors.New("could start with its day or its month; say which with --date-order dmy or --date-order mdy")

@@ -40,7 +40,7 @@ func Encoding(name string) (encoding.Encoding, error) {
 
 // File is text or an Excel workbook. Its content tells which, because a pipe has no name.
 type File struct {
-	// Text is in UTF-8, and nil for a workbook. Whoever reads from it must put back what Rows is to see.
+	// Text is in UTF-8, and nil for a workbook. A caller that reads from it before calling Rows must put those bytes back.
 	Text io.Reader
 
 	workbook *workbook

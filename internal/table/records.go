@@ -70,7 +70,7 @@ func (r *records) assemble(first line, separator rune) (record, error) {
 
 // splitLoosely allows a quote inside a cell, as in 12" pan. It also reports whether a quoted cell is still open.
 func (r *records) splitLoosely(text string, separator rune) (cells []string, open bool) {
-	// An open cell swallows what follows the row.
+	// A marker is added on a line of its own. It ends up in the last cell only if that cell's quote is still open.
 	const beyond = "\n\x00beyond"
 	cells, _ = r.split(strings.TrimRight(text, " ")+beyond, separator, true) // With lazy quotes no text is malformed.
 	return cells, len(cells) > 0 && strings.HasSuffix(cells[len(cells)-1], beyond)

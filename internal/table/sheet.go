@@ -19,7 +19,7 @@ type sheet struct {
 	// top holds the rows that were read to look for the header.
 	top       []record
 	formatted cursor
-	// stored follows only as far as a number that the library has rounded.
+	// stored reads the raw values. It is moved on only when formatted gives a number that the library has rounded.
 	stored cursor
 	// width is the header's, or zero.
 	width int
@@ -165,7 +165,7 @@ func plainFormats(file *excelize.File) {
 	}
 }
 
-// The numbers are those of ECMA-376. From 27 they are East Asia's.
+// These are the ids of the built-in formats in ECMA-376. The dates from 27 on are East Asian.
 var (
 	builtInDates = []int{14, 15, 16, 17, 22, 27, 28, 29, 30, 31, 36, 50, 51, 52, 53, 54, 57, 58}
 	builtInTimes = []int{18, 19, 20, 21, 45, 46, 47}

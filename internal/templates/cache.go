@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// coarsestClock is the tick of the slowest file system's. A file may change twice within it and keep its time.
+	// coarsestClock is the coarsest step in which a file system records times. A file may change twice within it and keep its time.
 	coarsestClock = 2 * time.Second
-	// longestTrust catches a change that kept the file's time and size, as a copy can.
+	// longestTrust is how long an entry is used before the file is read again. That catches a change that kept the file's time and size.
 	longestTrust = time.Second
 )
 
@@ -35,7 +35,7 @@ func (c cached[T]) current(info fs.FileInfo) bool {
 		c.readAt.Sub(info.ModTime()).Abs() > coarsestClock && time.Since(c.readAt) < longestTrust
 }
 
-// get calls read, with what it made last time, unless that is sure to be current.
+// get returns the cached value if it is sure to be current. Otherwise it calls read, and passes it the previous value.
 func (c *cache[T]) get(root fs.FS, path string, read func(info fs.FileInfo, last T) (T, error)) (value T, err error) {
 	now := time.Now()
 	c.mu.RLock()

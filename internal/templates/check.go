@@ -13,7 +13,7 @@ import (
 type Report struct {
 	// Files counts the templates, broken ones too.
 	Files int
-	// Broken says of each template that can word no notice why not.
+	// Broken has a sentence for each template or folder that cannot be used, with the cause.
 	Broken []string
 	// Doubts are about files that are never used, and notices that would find none.
 	Doubts []string

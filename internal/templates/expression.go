@@ -8,7 +8,7 @@ import (
 	"github.com/osteele/liquid/expressions"
 )
 
-// expression is what stands in an output or a tag, with what a lack needs in order to name its cause.
+// expression is what stands in an output or a tag, with what is needed to name a missing value in a Lack.
 type expression struct {
 	token     token
 	evaluator expressions.Expression

@@ -11,7 +11,7 @@ import (
 	"github.com/osteele/liquid/values"
 )
 
-// misuse says what is wrong with a filter's input, without quoting it. It reads on from the tag.
+// misuse says what is wrong with a filter's input, without quoting it. It is printed after the tag's source.
 type misuse string
 
 func (m misuse) Error() string { return string(m) }
@@ -23,9 +23,10 @@ const (
 
 type filter struct {
 	apply func(in any, args []any) (any, error)
-	// takesNil is set on a filter that tests for a missing value. Any other hands one on, so that printing it is a lack.
+	// takesNil is set on a filter that tests for a missing value.
+	// Any other filter returns nil when it is given nil, so that printing the result is a Lack.
 	takesNil bool
-	// growth foretells its cost, where that can be many times its input's weight.
+	// growth estimates the cost in advance, for a filter whose output can be many times larger than its input.
 	growth func(in any, args []any) int
 }
 

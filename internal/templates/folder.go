@@ -58,12 +58,12 @@ func purposeOf(file string) (p purpose, valid bool) {
 	return p, valid && namePattern.MatchString(p.name)
 }
 
-// listing is one folder's content. Every path that is opened comes from one, so nothing in a notice can lead out of the folder.
+// listing is one folder's content. Every path that is opened comes from a listing, so nothing in a notice can lead out of the folder.
 type listing struct {
 	files map[purpose]string
 	// folders are by their names in lower case.
 	folders map[string]string
-	// misnamed are meant as templates, but their names say for what either not at all or as another's does.
+	// misnamed holds the files that are meant as templates, but whose name cannot be read or means the same as another file's.
 	misnamed []string
 }
 

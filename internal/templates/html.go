@@ -10,7 +10,7 @@ import (
 
 const lineBreak = "<br />"
 
-// htmlFilters stand in for those that would have a value escaped twice.
+// htmlFilters replace escape and escape_once in an HTML template. Every value there is escaped anyway, and must not be escaped twice.
 var htmlFilters = func() filterTable {
 	table := filterTable{}
 	table.AddFilter("escape", func(text string) string { return text })
@@ -39,7 +39,7 @@ func (r *run) printHTML(e *expression, text string) error {
 var forOutlook = regexp.MustCompile(`<!--\[if [^\]<>]*\]>(<!-->|<!-- *-->)?|(<!-- *)?<!\[endif\]-->`)
 
 // escape leaves the values to html/template, which knows an attribute, a link and a style from text.
-// It is handed the template's own markup, with an action in each value's place. No file holds the NUL that marks one.
+// It is handed the template's own markup, with an action in each value's place. An action starts with a NUL, which no template may hold.
 func (r *run) escape(page written) (string, error) {
 	var values []any
 	action := func(value any) string {

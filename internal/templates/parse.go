@@ -14,10 +14,10 @@ import (
 type template struct {
 	file, source string
 	part         Part
-	// fault is set if it can word nothing.
+	// fault is set if the file cannot be parsed.
 	fault         *Lack
 	subject, body block
-	// filters names those that it uses.
+	// filters holds the names of the filters that the template uses.
 	filters map[string]bool
 	// tokens are those that are still to be compiled.
 	tokens []token
@@ -87,7 +87,7 @@ func decode(source string) (string, error) {
 // parsePart parses a subject or a body that starts on that line.
 func (t *template) parsePart(text string, line int) (_ block, err error) {
 	defer func() {
-		if recover() != nil { // The library's lexer panics on these.
+		if recover() != nil { // The library's lexer panics on a huge number or an unknown character.
 			err = &lineError{line, "a tag from there on has a number that is too large, or a sign such as a curly quote"}
 		}
 	}()

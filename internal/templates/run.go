@@ -103,7 +103,8 @@ func (t *template) render(data string) (subject, body string, err error) {
 	return "", body, nil
 }
 
-// accented leaves the rest of a text alone, because full normalization also replaces some characters of Japanese names.
+// accented matches a letter with its accents.
+// Only those are normalized, because full normalization also replaces some characters of Japanese names.
 var accented = regexp.MustCompile(`\pL\pM+`)
 
 // finish joins each letter to its accents. Some editors save them apart, which takes a text out of GSM-7.
@@ -199,7 +200,7 @@ func (r *run) set(name string, value any, from *expression) {
 	r.variables[name], r.origins[name], r.captured[name] = named(value), origins, nil
 }
 
-// shadow returns what gives the variable back its present value.
+// shadow returns a function that restores the variable to its present value.
 func (r *run) shadow(name string) (restore func()) {
 	value, origins, pieces := r.variables[name], r.origins[name], r.captured[name]
 	return func() { r.variables[name], r.origins[name], r.captured[name] = value, origins, pieces }

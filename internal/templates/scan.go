@@ -7,7 +7,7 @@ import (
 	"unicode"
 )
 
-// token is a tag or, if it has no name, the text between two. An output is the tag echo.
+// token is a tag or, if it has no name, the text between two. An output, {{ x }}, is a tag named echo.
 type token struct {
 	name, args, source string
 	line               int
@@ -20,7 +20,7 @@ var (
 	oddSpace   = regexp.MustCompile(`(?s)` + quoted + `|[\p{Zs}\p{Cf}]`)
 )
 
-// scan splits a text that starts on that line. The library's scanner knows neither liquid nor an output that spans lines.
+// scan splits a text that starts on that line. The library's scanner knows neither the tag {% liquid %} nor an output that spans lines.
 func scan(text string, line int) (tokens []token) {
 	done := 0
 	take := func(end int) token {

@@ -76,7 +76,7 @@ func (s *Set) Text(r Request) (string, error) {
 	return text, nil
 }
 
-// Mail is what the mail templates made. Subject and Body are empty if there is no plain one, and HTML if there is none for that.
+// Mail is what the mail templates made. Subject and Body are empty if there is no plain mail template, and HTML if there is no HTML one.
 type Mail struct{ Subject, Body, HTML string }
 
 // Mail renders a mail. The error is a *Lack.

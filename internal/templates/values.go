@@ -14,7 +14,8 @@ import (
 // maxDataBytes is more than any door takes.
 const maxDataBytes = 64 << 10
 
-// scalar is a string or a number that has a name. The library's .size counts a string's bytes, and fails on a long number.
+// scalar wraps a variable's or a member's string or number, to give it a correct .size.
+// The library's own .size counts a string's bytes, and fails on a long number.
 type scalar struct {
 	values.Value
 	characters int

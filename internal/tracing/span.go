@@ -30,7 +30,7 @@ type Span struct {
 	span, request trace.Span
 }
 
-// spanKey is not OpenTelemetry's. So an instrumented client in a shop's own gateway or pool neither
+// spanKey is our own context key, not OpenTelemetry's. So an instrumented client in a shop's own gateway or pool neither
 // adds its URLs and queries to this trace, nor sends the trace's headers to a gateway.
 type spanKey struct{}
 
@@ -40,7 +40,7 @@ func spanOf(ctx context.Context) *Span {
 }
 
 // Start begins a span, which joins a trace at the first Note. Each HTTP request made with its context becomes a child.
-// Within another span it returns nil, and that one goes on.
+// If the context has a span already, Start returns nil and that span is used.
 func (t *Tracer) Start(ctx context.Context, name string) (context.Context, *Span) {
 	if t == nil || spanOf(ctx) != nil {
 		return ctx, nil
@@ -56,7 +56,7 @@ func (t *Tracer) Follow(ctx context.Context, name string, e *lifecycle.Entry) (c
 	return ctx, s
 }
 
-// Note has the context's span say how the notice now stands. The entry may be nil.
+// Note records the notice's present state on the context's span. The entry may be nil.
 func Note(ctx context.Context, e *lifecycle.Entry) {
 	s := spanOf(ctx)
 	if s == nil || e == nil {

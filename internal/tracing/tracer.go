@@ -96,7 +96,7 @@ func exporterVariable(name string) string {
 	return cmp.Or(variable("OTEL_EXPORTER_OTLP_TRACES_"+name), variable("OTEL_EXPORTER_OTLP_"+name))
 }
 
-// logged tells our log of a failed export, which the library would print past it.
+// logged sends a failed export to our log. The library would print it to standard error instead.
 type logged struct {
 	sdk.SpanExporter
 	log       *zap.Logger

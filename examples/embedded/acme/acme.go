@@ -51,7 +51,7 @@ func (g *Gateway) SendOnce(ctx context.Context, m gateway.Message, doubt *gatewa
 	}
 	answer, err := g.client.Post(ctx, "/messages", g.header(), body)
 	if err != nil {
-		return gateway.Receipt{}, err // It already says whether the request could have left.
+		return gateway.Receipt{}, err // The client's error already says whether the request could have left.
 	}
 	var created message
 	if answer.Succeeded() && json.Unmarshal(answer.Body, &created) == nil && created.ID != "" {
@@ -75,7 +75,8 @@ func failed(answer wire.Answer) *gateway.Error {
 	return &gateway.Error{Class: gateway.Unknown, Detail: fmt.Sprintf("Acme's answer, HTTP %d, says nothing of the message", answer.Status)}
 }
 
-// Lookup reads the recipient's messages. A control is found by the same listing, so that it vouches for an empty one.
+// Lookup reads the recipient's messages. A control, which is a message known to exist, is found by the same listing.
+// That shows that an empty result can be trusted.
 func (g *Gateway) Lookup(ctx context.Context, query gateway.Query) (gateway.Receipt, error) {
 	var found gateway.Receipt
 	err := g.list(ctx, url.Values{"to": {query.To}}, func(m message) error {

@@ -38,7 +38,7 @@ func resend(ctx context.Context, actions operator.Actions, r request) (int, read
 	call.MayNotRead = !r.token.may(config.MayRead)
 	record, created, err := actions.Resend(ctx, call, operator.Correction(asked))
 	answer := r.token.answer(record)
-	// Whoever may resend is warned of a second text.
+	// Even a token that may not read gets Next, which warns if the customer could get a second text.
 	if answer.Next = record.Next; created {
 		return http.StatusCreated, answer, err
 	}
@@ -67,7 +67,7 @@ func resolve(ctx context.Context, actions operator.Actions, r request) (int, rea
 	return http.StatusOK, r.token.answer(record.Record), err
 }
 
-// readAction refuses any field or parameter that the action would ignore. No body is an empty one.
+// readAction refuses any field or parameter that the action would ignore. A missing body counts as {}.
 func readAction[Body any](r request, shape string) (asked Body, err error) {
 	if _, err := readQuery(r.query, nil); err != nil || len(bytes.TrimSpace(r.body)) == 0 {
 		return asked, err

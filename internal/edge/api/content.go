@@ -19,8 +19,8 @@ type Content struct {
 var errNoMail = &notice.FieldError{Field: "email", Problem: "cannot be used without to, because email is not set up; " +
 	"set SENDONCE_SMTP_URL, and SENDONCE_EMAIL_FROM or the brand's email_from"}
 
-// word renders a valid offer's template, so that the caller learns of a lack at once. An offer that
-// could only wait for the settings is kept from being stored; if it is stored already, it is still a repeat.
+// word renders a valid offer's template, so that the caller learns at once if a template, a value or email is missing.
+// Such an offer is refused, unless it repeats a notice that is stored already.
 func (c Content) word(offer intake.Offer) intake.Offer {
 	if offer.Silent() {
 		return offer

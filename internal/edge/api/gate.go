@@ -17,9 +17,9 @@ import (
 )
 
 const (
-	// batchMemory is what the batches in work may hold together.
+	// batchMemory is the most memory that the batches in progress may hold together. A batch's share of it is called its place.
 	batchMemory = 16 << 20
-	// mostHeld is what a batch of the longest texts keeps, however its JSON was written.
+	// mostHeld is the memory that a batch of the longest texts takes once it is parsed, however large its JSON was.
 	mostHeld = 8 << 20
 	// leastHeld is charged to a smaller batch, so that batches leave most of the pool's connections to the rest.
 	leastHeld = batchMemory / 4
@@ -106,7 +106,7 @@ func (g *batchGate) enter(r *http.Request) (leave func(), err error) {
 }
 
 // watch cuts off a body that lags while others wait. The function that it returns ends
-// the watch, and reports whether it did. Only time spent waiting for the client counts as lag.
+// the watch, and reports whether the body was cut off. Only time spent waiting for the client counts as lag.
 func (g *batchGate) watch(body *meteredBody, conn *http.ResponseController) (end func() bool) {
 	// A deadline fails only on a connection that has closed, and then so does the read.
 	_ = conn.SetReadDeadline(time.Now().Add(readTime))

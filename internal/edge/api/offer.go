@@ -33,8 +33,8 @@ var (
 	errNoDefault    = &notice.FieldError{Field: "brand", Problem: "is required, because the settings have no brand named default"}
 )
 
-// screen keeps an offer of a brand that is not the token's from the ledger, so its answer says nothing of what
-// is stored. It keeps one of an unknown brand from being stored; if it is stored already, it is still a repeat.
+// screen refuses an offer for a brand that the token lacks without asking the ledger, so the answer reveals nothing
+// that is stored. It refuses an offer for a brand that the settings lack, unless that repeats a stored notice.
 func screen(d operator.Actions, r request, offer intake.Offer) (screened intake.Offer, forbidden bool) {
 	caller := r.token
 	offer.Notice.TraceParent = cmp.Or(offer.Notice.TraceParent, r.traceParent)

@@ -50,7 +50,7 @@ func optOutQuery() []*huma.Param {
 	return []*huma.Param{{In: "query", Name: "brand", Description: "One brand. Each operation says what it does without.", Schema: &huma.Schema{Type: huma.TypeString}}}
 }
 
-// optOutChange tells a token that may not read no more than what it did.
+// optOutChange is the answer to adding or lifting an opt-out. It leaves out when and why, because the token may lack the right to read.
 type optOutChange struct {
 	Phone     string   `json:"phone"`
 	Brand     string   `json:"brand" doc:"The brand that was named, or else default."`

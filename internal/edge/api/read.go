@@ -119,7 +119,7 @@ func readPhone(name, typed string) (string, error) {
 	return phone, asParameter(name, err)
 }
 
-// asParameter makes a 400 of a mistake that package parse found, under that name or else its own.
+// asParameter turns a *notice.FieldError into a 400 about the named parameter. With no name, it uses the error's field.
 func asParameter(name string, err error) error {
 	if wrong, ok := errors.AsType[*notice.FieldError](err); ok {
 		return badParameter(cmp.Or(name, wrong.Field), wrong.Problem)

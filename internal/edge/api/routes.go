@@ -22,7 +22,7 @@ type request struct {
 	contact string
 	query   string
 	body    []byte
-	// traceParent is the header's, if that can be read.
+	// traceParent is the Traceparent header, or empty if that cannot be read.
 	traceParent string
 	// batch replaces body on the route that takes one.
 	batch   *heldBatch

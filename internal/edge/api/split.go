@@ -89,7 +89,7 @@ func (s *splitter) take(delimiter byte) bool {
 }
 
 // nextValue reads to the end of a value by its brackets and quotes, and judges nothing else.
-// It keeps one byte more than a notice may take, until the next call.
+// The result is cut one byte past the most that a notice may take, and is valid until the next call.
 func (s *splitter) nextValue() []byte {
 	s.value = s.value[:0]
 	if _, err := s.peek(); err != nil {

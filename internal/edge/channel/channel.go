@@ -75,7 +75,7 @@ func (r *Reporter) report(ctx context.Context) {
 	}
 }
 
-// keep puts a report back before whatever has happened since.
+// keep merges a report that could not be stored with the results that have come since.
 func (r *Reporter) keep(earlier installation.ChannelReport) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

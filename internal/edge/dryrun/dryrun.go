@@ -21,9 +21,9 @@ import (
 type Run struct {
 	ledger    *ledger.Ledger
 	templates *templates.Set
-	// brands are those of the running service. They are unknown, and empty, until one has started.
+	// brands are the ones that the service has published. Until a service has started, the ledger lists only "default".
 	brands []installation.Brand
-	// rules are the service's too, and nil until one has started.
+	// rules are the settings that the service has published, or nil until a service has started.
 	rules *installation.Rules
 	// created holds a digest of each new notice under a digest of its id, so that millions fit in memory.
 	created map[[8]byte]intake.Digest
@@ -45,7 +45,7 @@ func New(ctx context.Context, book *ledger.Ledger, set *templates.Set, untried f
 
 var conflict = &notice.FieldError{Field: "id", Problem: "already names a notice with another number, address, brand, text, template or data"}
 
-// Offer gives a created notice a problem if it would wait for the settings.
+// Offer answers as the ledger would. If a new notice would wait for a missing brand, template or value, its Problem says so.
 func (d *Run) Offer(ctx context.Context, offers []intake.Offer) ([]intake.Result, error) {
 	results, err := d.askLedger(ctx, offers)
 	if err != nil {

@@ -50,7 +50,7 @@ func readArray(input io.Reader, told bool, emit emit) error {
 type lineCounter struct {
 	input     io.Reader
 	uncounted bytes.Buffer
-	// offset is that of uncounted, and is on line.
+	// offset is where uncounted starts in the input, and line is the number of the line there.
 	offset int64
 	line   int
 }

@@ -58,7 +58,7 @@ const NoColumn = "-"
 type column struct {
 	name  string
 	index int
-	// mapped is set if Options.Headings names it, or reads it under another name too.
+	// mapped is set if the cell has a known use: Options.Headings names its column, or it is the ship date.
 	mapped bool
 }
 

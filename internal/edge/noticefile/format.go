@@ -72,7 +72,7 @@ func jsonFormat(text io.Reader) (func(text io.Reader, told bool, emit emit) erro
 	return nil, nil
 }
 
-// mayBeHeader spares a table from a slow pipe the wait for more lines.
+// mayBeHeader reports whether the line has a heading id. That shows a table at once, without waiting for more lines from a slow pipe.
 func mayBeHeader(line string) bool {
 	for heading := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(",;\t|", r) }) {
 		if table.Name(heading) == "id" {

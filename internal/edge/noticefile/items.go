@@ -51,6 +51,7 @@ func (it *items) sameParcel(row table.Row) bool {
 	if slices.Contains(repeated, "id") {
 		return true
 	}
-	// With no id, something else must tie it to the row above. Exports start each row with the order's number.
+	// If the row does not repeat the id, something else must tie it to the parcel's first row.
+	// Exports start each row with the order's number.
 	return slices.Contains(repeated, "order") || !slices.Contains(repeated, "to") && row.Cells[0] != "" && row.Cells[0] == it.first.Cells[0]
 }

@@ -44,7 +44,7 @@ type Entry struct {
 
 // Options add to a table what the system that saved it left out. JSON is refused with Headings, or any of Defaults but AlreadyTold.
 type Options struct {
-	// Defaults fills in the fields that a row leaves empty. Its Data lies beneath the row's.
+	// Defaults fills in the fields that a row leaves empty. Its Data is merged with the row's, and the row's values win.
 	Defaults notice.Notice
 	// Headings gives, for the table.Name of a field or of a value of the data, the heading of the column that holds it.
 	Headings map[string]string
@@ -63,7 +63,7 @@ func Batches(ctx context.Context, input io.Reader, options Options, take func([]
 	var unpacked atomic.Bool
 	defer func() {
 		cancel()
-		// A workbook waits for no more input, and its temporary files must be gone before the process is.
+		// Wait for a workbook's reader, so that its temporary files are removed before the process exits. It cannot block on input.
 		for more := unpacked.Load(); more; {
 			_, more = <-entries
 		}

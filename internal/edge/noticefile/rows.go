@@ -50,7 +50,7 @@ func readRows(file *table.File, options Options, emit emit) error {
 	}
 }
 
-// noHeader explains by the first of the widest rows, which is most likely meant as the header.
+// noHeader says what the widest row lacks, as that row is most likely meant as the header.
 // An empty file is more likely an export that failed than a quiet day, which would have its header.
 func noHeader(rows *table.Reader, widest []string, options Options) error {
 	_, err := rows.Next()
@@ -72,7 +72,7 @@ type rowReader struct {
 	shipDate string
 	items    items
 	options  Options
-	// noted holds what has had its note, and notes those of the row that is being read.
+	// noted holds the causes that have had a note already. notes holds the notes of the row that is being read.
 	noted map[string]bool
 	notes []string
 }
@@ -101,7 +101,7 @@ func (r *rowReader) entry(row table.Row) Entry {
 	return entry
 }
 
-// note words a note only for the first row that has its cause.
+// note adds a note to the current row, unless an earlier row had one for the same cause.
 func (r *rowReader) note(cause string, words func() string) {
 	if !r.noted[cause] {
 		r.noted[cause] = true
@@ -122,7 +122,7 @@ func (c column) value(row table.Row) string {
 	cell, decimal := row.Cells[c.index], decimalData
 	switch {
 	case c.name == "to":
-		// Every door has one rule for a placeholder beside an address.
+		// A placeholder such as N/A stays, so that intake.Check treats it as it does at every other door.
 		return cell
 	case c.name == "order":
 		decimal = decimalOrder
@@ -190,7 +190,8 @@ func (r *rowReader) offer(row table.Row) intake.Offer {
 	return intake.Check(n)
 }
 
-// otherCountry names a column by whose country the number is not the one that the default country makes of it, which may be a stranger's.
+// otherCountry returns the name of an unused country column whose value would give a different number than the default country does.
+// The default's number may then be a stranger's.
 func (r *rowReader) otherCountry(row table.Row, n notice.Notice) string {
 	for _, c := range r.unreadCountries {
 		if region, known := phone.Region(row.Cells[c.index]); known && region != "" && !strings.EqualFold(region, n.Country) {

@@ -16,10 +16,11 @@ var flags = map[string]func(n *notice.Notice) *bool{
 
 func isFlag(name string) bool { return flags[name] != nil }
 
-// droppedIfTold names what an already-told notice does not keep. No fault in those cells may cost it its id.
+// droppedIfTold names what an already-told notice does not keep.
+// Those cells are not read, so a mistake in them cannot keep its id from being stored.
 var droppedIfTold = []string{"to", "email", "country", "text", "template", "data", "locale", "send_after", "expires_at"}
 
-// readFlags never clears one, so that no cell can have a text sent from a file that was already told.
+// readFlags only ever sets a flag, so that no cell can override --already-told and have a text sent.
 func (r *rowReader) readFlags(row table.Row, n *notice.Notice) *notice.FieldError {
 	for _, c := range r.columns {
 		if !isFlag(c.name) {

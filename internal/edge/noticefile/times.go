@@ -14,7 +14,7 @@ const shipping = `(ship(ped|ping|ment)?|d[ie]spatch(ed)?|fulfill?(ed|ment))`
 
 var (
 	shipDateHeading = regexp.MustCompile(`^(actual_)?(` + shipping + `_?(date|day|dt|at|on|date_?time|timestamp)|date_?(of_)?` + shipping + `)(_utc|_local)?$`)
-	// This may as well be the day of the order or of the export.
+	// A bare "date" could just as well be the day of the order or of the export.
 	bareDateHeading = regexp.MustCompile(`^(date|date_?time|timestamp)$`)
 )
 

@@ -7,7 +7,7 @@ import (
 )
 
 // busyRows are the rows whose notice id an open transaction has offered. Finding that out takes
-// a few milliseconds for each, so they are tried again beside the sweep that new rows wait for.
+// a few milliseconds for each, so a separate sweep tries them again, and new rows do not wait behind them.
 type busyRows struct {
 	mu  sync.Mutex
 	ids map[table]map[int64]bool

@@ -40,7 +40,7 @@ func Open(ctx context.Context, url string, store *ledger.Ledger, pooled bool) (*
 	return &Outbox{pool: pool, store: store}, nil
 }
 
-// Address names the outbox's database, whoever signs in to it.
+// Address identifies the outbox's database. It is the same for every user that connects to it.
 func (o *Outbox) Address() string { return home.AddressOf(o.pool.Config().ConnConfig) }
 
 // Close lets go of the outbox's database, and leaves the ledger open.

@@ -83,7 +83,7 @@ func (o *Outbox) countWaiting(ctx context.Context, rows []row, counted map[strin
 		record, found := held[r.offer.Notice.ID]
 		switch {
 		case r.offer.Refusal != nil, found && !r.offer.Repeats(record.Compared()):
-			// It is not marked yet, and might never be. As a waiting row it ages, and is noticed.
+			// The row will be refused, but has no problem set yet, and setting one may fail. Counted as waiting, it ages and is noticed.
 			summary.add(1, r.createdAt)
 		case !found && !counted[r.offer.Notice.ID]:
 			counted[r.offer.Notice.ID] = true

@@ -56,7 +56,7 @@ const tablesQuery = `
 	UNION ALL
 	SELECT name, row_security_active(oid) FROM found WHERE nspname = 'sendonce' AND has_schema_privilege(schema, 'USAGE')`
 
-// Nothing can show that a policy's condition hides no row, unless it is the constant true.
+// seesEveryRowQuery accepts only policies whose condition is the constant true, because any other might hide a row.
 const seesEveryRowQuery = `
 	WITH applied AS (
 		SELECT polcmd::text, polpermissive,

@@ -92,7 +92,8 @@ func (h Handler) follow(ctx context.Context, r reading) (answer string, _ error)
 		}
 		notices = append(notices, r.worded(Template, shippedAt))
 	}
-	// A status ranks after shipped even if it is older, but must not pass a newer status by that.
+	// A status is dated no earlier than the shipped notice, so that it ranks after it.
+	// If that moves its date, and a newer status has been seen, it is left out.
 	if at := later(r.updated(), shippedAt); status && (at == r.updated() || !seen.StatusAt.After(sighting.StatusAt)) {
 		notices = append(notices, r.worded(r.shipmentStatus(), at))
 	}

@@ -99,7 +99,8 @@ func (f fulfillment) arrived() bool {
 
 var statusPattern = regexp.MustCompile(`^[a-z][a-z0-9_]{0,39}$`)
 
-// shipmentStatus names a template and ends an id. It is empty if it cannot, or if that name means something else here.
+// shipmentStatus returns the carrier's status, for use as a template's name and as the end of a notice's id.
+// It is empty if the status is not a valid name, or is a name that this package uses for another notice.
 func (f fulfillment) shipmentStatus() string {
 	status := strings.ToLower(string(f.ShipmentStatus))
 	if !statusPattern.MatchString(status) || slices.Contains([]string{Template, Tracking, canceled}, status) {

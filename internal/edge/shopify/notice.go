@@ -15,13 +15,13 @@ import (
 )
 
 const (
-	// Template words the notice that a parcel has shipped.
+	// Template names the template for the notice that a parcel has shipped.
 	Template = "shipped"
-	// Tracking words the notice of tracking that came after that one had gone.
+	// Tracking names the template for tracking details that came after the shipped notice had gone.
 	Tracking = "tracking"
 	// canceled is Shopify's spelling of the status, and ends the id of the withdrawal.
 	canceled = "cancelled"
-	// updateTopic is that of every webhook but a fulfillment's first.
+	// updateTopic is the topic of every webhook about a fulfillment after its first.
 	updateTopic = "fulfillments/update"
 
 	// longestOrder is what a notice's order may take.
@@ -56,7 +56,7 @@ func (p Parcel) Data() notice.Data {
 	return notice.Data(encoded)
 }
 
-// addsTrackingTo reports whether p has tracking that is news to a customer who was told that.
+// addsTrackingTo reports whether p has tracking that differs from what the customer was told.
 func (p Parcel) addsTrackingTo(told Parcel) bool {
 	same := func(a, b string) bool { return a != "" && a == b }
 	return cmp.Or(p.TrackingNumber, p.TrackingURL) != "" && !same(p.TrackingNumber, told.TrackingNumber) && !same(p.TrackingURL, told.TrackingURL)

@@ -127,7 +127,7 @@ func retryAfter(header string, now time.Time) time.Duration {
 	return 0
 }
 
-// cause never passes the client's own words on. They quote the URL, which may hold a
+// cause describes a failed request without the HTTP client's message. That quotes the URL, which may hold a
 // secret, and a job's errors are shown in River UI.
 func cause(err error) string {
 	if _, ok := errors.AsType[*net.DNSError](err); ok {

@@ -24,7 +24,7 @@ import (
 
 const (
 	concurrency = 50
-	// Nothing announces these jobs, so each waits for a poll.
+	// River is not notified of these jobs, so each waits for a poll.
 	pollInterval = 250 * time.Millisecond
 	// fetchCooldown keeps a receiver that refuses at once from taking the database away from sending.
 	fetchCooldown = 50 * time.Millisecond
@@ -56,7 +56,7 @@ type Config struct {
 // abandoned and their jobs return to the queue.
 func Register(ctx context.Context, into *river.Config, config Config) error {
 	c := &courier{running: ctx, allowed: config.Allowed, ledger: config.Ledger, health: config.Health, log: config.Log, tracer: config.Tracer, complaint: rate.Sometimes{Interval: time.Minute}}
-	// Even without a URL: as River's leader, this process would discard a stuck job of a kind it does not know.
+	// The workers are added even without a URL. As River's leader, this process would discard a stuck job of a kind it does not know.
 	river.AddWorker(into.Workers, &worker[outcome]{courier: c})
 	river.AddWorker(into.Workers, &worker[refusal]{courier: c})
 	river.AddWorker(into.Workers, &worker[reply]{courier: c})
@@ -96,7 +96,8 @@ type worker[T args] struct {
 	*courier
 }
 
-// Work snoozes, which spends no attempt, for whatever is not this event's own failure.
+// Work posts one event.
+// It snoozes, which spends no attempt, while posting is not allowed, the receiver has asked for a rest, or the process is stopping.
 func (w *worker[T]) Work(ctx context.Context, job *river.Job[T]) error {
 	if !w.allowed() {
 		// Waiting here keeps River from fetching the rest of the backlog. The job then starts over, as it may have been dropped meanwhile.

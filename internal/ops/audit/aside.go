@@ -12,7 +12,7 @@ import (
 )
 
 // A token reads all-<second>-<digest>. It stands for the unmatched messages up to that second, which are the ones
-// that the operator saw. Later ones leave it good and stay unexplained. Any other change makes it stale.
+// that the operator saw. Later messages leave the token valid, and stay unexplained. Any other change makes it stale.
 const tokenPrefix = "all-"
 
 func isToken(word string) bool { return strings.HasPrefix(word, tokenPrefix) }

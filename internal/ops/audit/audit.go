@@ -1,4 +1,4 @@
-// Package audit holds the ledger against the gateways' own logs, and adopts the receipts
+// Package audit compares the ledger with the gateways' own logs, and adopts the receipts
 // that the ledger lacks.
 package audit
 

@@ -28,13 +28,13 @@ type hearing struct {
 	taken map[*candidate]gateway.Receipt
 }
 
-// judge gives each notice at most one message. A false adoption loses a text and a missed one sends
-// it twice, so where the choice matters to the customer and the evidence does not make it, it is Unclear.
+// judge gives each notice at most one message. A false adoption loses a text and a missed one sends it twice.
+// So a message is Unclear if the choice matters to the customer and the evidence does not settle it.
 func judge(messages []gateway.Logged, notices []*candidate, assigned map[string]string) []verdict {
 	slices.SortFunc(messages, func(a, b gateway.Logged) int {
 		return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), strings.Compare(a.Receipt.MessageID, b.Receipt.MessageID))
 	})
-	// Where a message will be left over, it should be one that failed: adopting that one could bring on a resend.
+	// If there are more messages than free notices, failed messages go last. Adopting a failed one could cause a resend.
 	if free := slices.DeleteFunc(slices.Clone(notices), func(c *candidate) bool { return c.MessageID != "" }); len(messages) > len(free) {
 		messages = slices.Concat(
 			slices.DeleteFunc(slices.Clone(messages), failed),
@@ -90,7 +90,7 @@ func (h *hearing) verdict(m int, misassigned bool) verdict {
 	}
 }
 
-// award gives the message to the first free notice that fits that well or, of those posted, to the nearest.
+// award gives the message to the first free notice that fits at that level. At the level posted, the nearest post in time wins.
 func (h *hearing) award(m int, level fit) {
 	at := h.messages[m].CreatedAt
 	for _, c := range h.notices {
@@ -132,14 +132,14 @@ func (h *hearing) explain(m int) (*candidate, Kind, string) {
 	}
 	if rival := h.first(func(c *candidate) bool {
 		if c.MessageID != "" {
-			// It may have been offered again and posted again before the pause.
+			// A notice that has a message may own this older one too, if it was offered and posted again after a restore.
 			return fits[c] == possible && c.Text != owner.Text && c.FirstPost.After(at.Add(skew))
 		}
 		return fits[c] == possible && h.isFree(c) && !owner.sameToCustomer(c)
 	}); rival != nil {
 		return owner, Unclear, "it fits " + rival.ID + " as well"
 	}
-	// Without a restore, this is an older text that happens to read the same.
+	// Sending is not paused or halted, so nothing suggests a restore. The message may be an older text that happens to read the same.
 	if owner.State == notice.Pending && !owner.Paused && owner.Halt != notice.WaitMoved && at.Add(skew).Before(owner.times.Arrived) {
 		return owner, Unclear, "the message is older than the notice"
 	}

@@ -31,7 +31,7 @@ func (a *auditor) sift(ctx context.Context, on *lookup.Account, batch []gateway.
 		case !message.Ours:
 			a.report.Unmatched++
 			a.report.OtherSenders++
-		// An assignment takes back an earlier word.
+		// Assigning a message to a notice overrides an earlier decision to set it aside.
 		case named, asides[id] == asideByName && a.options.Assign[id] == "":
 			a.keepUnmatched(message.Logged)
 		case len(message.Fitting) > 0:

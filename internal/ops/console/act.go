@@ -15,7 +15,7 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-// An action is asked about on GET and done on POST, at one address.
+// Each action has one URL: GET shows the page that confirms it, and POST does it.
 
 // maxFormBytes holds the longest text with every byte escaped.
 const maxFormBytes = 32 << 10

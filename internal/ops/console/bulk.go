@@ -20,7 +20,7 @@ import (
 
 const (
 	maxBulk = 20_000
-	// maxBulkFormBytes holds that many of the longest ids.
+	// maxBulkFormBytes holds maxBulk of the longest ids.
 	maxBulkFormBytes = 16 << 20
 	// bulkTimeout leaves time to answer within the server's two minutes.
 	bulkTimeout = 90 * time.Second

@@ -26,7 +26,7 @@ type bulkPage struct {
 	// Steps has two words for each notice: its id and its facts.
 	Steps string
 
-	// These count the resends that will not simply go.
+	// These count the resends that the page warns of, by cause.
 	Blocked, OptedOut, Unmailable, Unworded, Quiet, Paused, Twice, Unproved int64
 }
 

@@ -17,7 +17,7 @@ const repliesShown = 10
 // phoneFacts is what is known of a phone number, apart from its notices.
 type phoneFacts struct {
 	Number string
-	// Brands has the running service's, and any other that the number has opted out of.
+	// Brands has the running service's brands, and any other that the number has opted out of.
 	Brands      []string
 	OptOuts     []optout.OptOut
 	history     optout.History

@@ -19,10 +19,11 @@ const (
 	fieldTime = "2006-01-02T15:04:05"
 )
 
-// filter is a readback.Filter as an address holds it and a page words it.
+// filter is a readback.Filter that can be written as a URL's query, and described in words on a page.
 type filter struct{ readback.Filter }
 
-// readFilter adds what only the console has: times with no offset, notices with no reason, and those of the overview and its alarms.
+// readFilter adds what only the console accepts: times with no offset, reason=none,
+// and the filters in the links of the overview and its alarms.
 func readFilter(query url.Values) (f filter, err error) {
 	query = maps.Clone(query)
 	for name := range f.times() {

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Every POST ends in a redirect, and what came of it travels in a cookie that the next page spends.
+// Every POST ends in a redirect, and what came of it travels in a cookie that the next page shows and clears.
 // So Back and reload repeat no action, and show no old error.
 
 const (

@@ -55,7 +55,8 @@ type badge struct {
 
 const clockTime = "2 Jan 2006, 15:04:05"
 
-// plainWords rewords a history or a detail. Those are stored, and must read back the same at the other doors.
+// plainWords replaces the jargon in a history line or a detail as it is shown.
+// The stored words cannot change, as the API and the commands return them.
 var plainWords = strings.NewReplacer(
 	": posting.", ": sending.", "be posted", "be tried", "was posted", "was tried", "earlier post", "earlier try", "forgotten a post", "forgotten a try", "its post ", "our request ",
 )

@@ -26,7 +26,7 @@ func (b homeBanner) HasMoved() bool { return b.Halt == notice.WaitMoved }
 
 type homeKey struct{}
 
-// withHome lets frameFor read the banner, so that a request which shows no page costs nothing.
+// withHome puts the store in the request's context, so that frameFor can read the banner. A request that shows no page then makes no query.
 func (c *console) withHome(r *http.Request) *http.Request {
 	return r.WithContext(context.WithValue(r.Context(), homeKey{}, home.Of(c.Ledger)))
 }

@@ -36,7 +36,8 @@ func (t optOutTarget) Scope() string {
 	return optout.OptOut{Brand: t.Brand, AllBrands: t.Brand == ""}.Scope()
 }
 
-// Stopped reports whether adding an opt-out would change nothing. One that was learnt from a refusal still lets its sender be asked.
+// Stopped reports whether adding an opt-out would change nothing.
+// An opt-out learnt from a gateway's refusal does not count, because the sender that refused is still tried.
 func (t optOutTarget) Stopped() bool {
 	if t.Brand != "" {
 		return t.Standing(t.Brand).Total
@@ -59,7 +60,7 @@ func (t optOutTarget) Remaining() []optout.OptOut {
 
 func (t optOutTarget) named() []string { return strings.Fields(t.Brand) }
 
-// Facts changes with each new stop, so that a page left open cannot lift one.
+// Facts changes with each new opt-out, so that a page left open cannot lift an opt-out that came later.
 func (t optOutTarget) Facts() int64 { return t.history.LastStop() }
 
 // readTarget refuses a brand that does not exist, because an opt-out for a misspelt one would stop nothing.

@@ -93,7 +93,7 @@ func (p overviewPage) SkippedParcel() bool {
 	})
 }
 
-// Pauses lists that of all sending first.
+// Pauses lists the pauses, with the pause of all sending first.
 func (p overviewPage) Pauses() (pauses []scope) {
 	if whole, found := p.Status.WholePause(); found {
 		pauses = append(pauses, scope{whole})

@@ -54,12 +54,12 @@ func (s scope) among(pauses []installation.Pause) bool {
 type pausePage struct {
 	frame
 	Scope scope
-	// Pause is the action asked about, and Paused is how things stand.
+	// Pause is true if the page confirms a pause, and false for a resume. Paused is true if the scope is paused now.
 	Pause, Paused bool
 	// Pending counts the notices of PendingFilter, which are those that a resume may let go.
 	Pending       int64
 	PendingFilter filter
-	// Again counts the notices in doubt that a resume may let go too, as their gateway honours keys.
+	// Again counts the notices in doubt that a resume may let go too, as their gateway honours idempotency keys.
 	Again int64
 }
 

@@ -47,7 +47,8 @@ type storedCustomer struct {
 	who   customer.Contact
 }
 
-// readStored is given no outbox for an erasure, which leaves it alone and must not fail with it.
+// readStored reads what is stored about a customer.
+// An erasure passes a nil searchOutbox: it leaves the outbox alone, and must work while that is down.
 func (c *console) readStored(r *http.Request, searchOutbox customer.OutboxSearch) (stored storedCustomer, err error) {
 	stored.Links.Contact = strings.Map(visible, r.URL.Query().Get("contact"))
 	if stored.who, err = customer.ReadContact(parse.Query, stored.Links.Contact, ""); err == nil {

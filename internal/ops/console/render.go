@@ -37,7 +37,7 @@ type frame struct {
 	SignedOn bool
 }
 
-// frameFor spends the flash, so call it once the page is sure to be shown.
+// frameFor clears the flash cookie, so call it once the page is sure to be shown.
 func frameFor(w http.ResponseWriter, r *http.Request, title, section string) frame {
 	return frame{Title: title, Section: section, User: userName(r), role: user(r), Flash: takeFlash(w, r), SignedOn: identity(r).SignedOn, Home: readBanner(r)}
 }

@@ -79,7 +79,7 @@ func (c *console) resend(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return refuse(w, r, noticeURL(id), err)
 	}
-	// The corrected fields have been compared with an earlier resend already. The unchanged ones have not.
+	// If a resend existed already, Actions.Resend has compared only the corrected fields with it. The others are compared here.
 	otherNumber := resend.To != original.To || resend.Channel != original.Channel
 	otherText := resend.Entry.Text != original.Entry.Text && (original.Entry.Text != "" || resend.Template == "")
 	asMail := resend.Entry.ByEmail() && !original.Entry.ByEmail()

@@ -31,7 +31,7 @@ type searchPage struct {
 	Skips []installation.ShopifySkip
 	// OutboxUnsure is set if the outbox may hold a row that the search did not see.
 	OutboxUnsure bool
-	// Numbers are those that the query can be, and Customers those of them of which anything is known.
+	// Numbers are the phone numbers that the query could mean. Customers has each of them that has a notice, a reply or an opt-out.
 	Numbers   []string
 	Customers []phoneFacts
 	// AsAddress is set if the query is meant for an email address.
@@ -176,7 +176,7 @@ func (p searchPage) onlyHit(query string) (id string, exact bool) {
 }
 
 // readings returns every number that the query can be. A national one is read in every country,
-// because no setting need name the customer's.
+// because the settings need not name the customer's country.
 func readings(query string) []string {
 	query = strings.ReplaceAll(query, ",", "") // A spreadsheet groups a number's digits.
 	if whole, err := notice.ParsePhone(query, ""); err == nil {

@@ -91,7 +91,8 @@ func (e entrance) signOut(w http.ResponseWriter, r *http.Request) {
 	http.Redirect(w, r, "/signed-out", http.StatusSeeOther)
 }
 
-// turnAway answers a request for a guarded page. Only a program is asked for a password, since a browser's prompt would hide the choice.
+// turnAway answers a request for a guarded page.
+// With single sign-on, only a program is asked for a password: a browser's prompt would hide the page that offers both ways to sign in.
 func (e entrance) turnAway(w http.ResponseWriter, r *http.Request, err error) {
 	next := "/"
 	if r.Method == http.MethodGet {
@@ -116,7 +117,7 @@ type signInPage struct{ Title, Advice, SignOn, Password string }
 
 func (e entrance) show(w http.ResponseWriter, status int, next, title, advice string) {
 	query := url.Values{"next": {ownAddress(next)}}
-	// The link is whole, because the cookie must be set at the address to which the provider returns.
+	// The link is absolute, because the cookie must be set at the address to which the provider returns.
 	page := signInPage{title, advice, e.signOn.ConsoleURL + address("/sign-on", query), ""}
 	if !e.users.Off() {
 		page.Password = address("/sign-in", query)

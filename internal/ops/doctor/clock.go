@@ -19,7 +19,7 @@ type clock struct {
 	ahead time.Duration
 }
 
-// readClock notes a time that was read since asked and rounded down to its resolution.
+// readClock records how far another clock is ahead of ours. That clock showed read, rounded down to resolution, at some moment since asked.
 // A slow answer is not skew, so only what lies outside the exchange counts.
 func (e *exam) readClock(name string, asked, read time.Time, resolution time.Duration) {
 	e.ahead = append(e.ahead, clock{name, max(time.Until(read), 0) + min(read.Add(resolution).Sub(asked), 0)})

@@ -35,7 +35,7 @@ const (
 // Check is one line of the report. It holds no phone number, text or secret.
 type Check struct {
 	Name string `json:"name"`
-	// Route is the one that was checked, or stood for its account. It is empty where there is only the route default.
+	// Route is the route that was checked, or through which its account was. It is empty where there is only the route default.
 	Route   string  `json:"route,omitempty"`
 	Verdict Verdict `json:"verdict"`
 	Detail  string  `json:"detail"`

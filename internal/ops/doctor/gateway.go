@@ -91,7 +91,7 @@ func (e *exam) checkLookups(ctx context.Context) Check {
 	if !e.answered[e.route] {
 		return skipped("needs the credentials")
 	}
-	// A purged log comes first, as it may be empty.
+	// Look for a purge first, because a purged log may be empty and would pass for a new account's.
 	if purged, found := e.findPurge(ctx); found {
 		return purged
 	}

@@ -19,7 +19,7 @@ func (e *exam) findPurge(ctx context.Context) (_ Check, found bool) {
 	if e.ledger == nil {
 		return Check{}, false
 	}
-	// A doubt ends a settle time after its post, and then needs the messages from the settle time before that post.
+	// A notice is closed as absent a settle time after its post, and that needs the messages from the settle time before the post.
 	account, needed := e.gateway.Contract(), 2*e.settings.Settle
 	known, err := lookup.Of(e.ledger).OldestMessages(ctx, account, time.Now().Add(-needed), sample)
 	recent := len(known) > 0

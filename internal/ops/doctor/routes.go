@@ -29,7 +29,7 @@ func (e *exam) eachRoute() []*routing.Route {
 	return e.routes.Routes
 }
 
-// eachAccount stands for an account by its first route whose credentials work.
+// eachAccount returns one route for each account: the first whose credentials work, or else the first.
 func (e *exam) eachAccount() (routes []*routing.Route) {
 	for _, account := range e.routes.Accounts() {
 		routes = append(routes, account[max(slices.IndexFunc(account, func(r *routing.Route) bool { return e.answered[r] }), 0)])
@@ -50,7 +50,7 @@ func (e *exam) ifRouted(routes scope) scope {
 	}
 }
 
-// checkSender goes by what the gateway has done with the sender, because only a text would try it.
+// checkSender judges the sender by its held notices and recent messages, because to try it would mean sending a text.
 func (e *exam) checkSender(ctx context.Context) Check {
 	if e.ledger != nil {
 		status, err := report.Of(e.ledger).Status(ctx)

@@ -10,7 +10,8 @@ import (
 )
 
 var (
-	// plainPhone matches the headings that are a header even alone on their line. A longer one alone may be a title.
+	// plainPhone matches the headings that are a header even alone on their line.
+	// Any other heading that is alone on its line may be the file's title.
 	plainPhone = regexp.MustCompile(`^((customer|contact|mobile|cell|sms)_?)?((tele)?phone|mobile|cell|tel|msisdn|sms)s?(_?(numbers?|no))?$`)
 	// aboutPhone marks a column that speaks of a phone, and holds none.
 	aboutPhone = regexp.MustCompile(`(^|_)(accepts?|allows?|has|is|consent|marketing|status|state|type|label|verified|valid|carrier|country|code|prefix|ext|extension|date|at|on|time|timestamp|id|sid|body|text|message|count)($|_)`)

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// importPart keeps short the time for which an import locks notices.
+	// importPart is how many opt-outs one commit stores. It is small, so that an import locks notices only briefly.
 	importPart = 1000
 	// maxRefusals bounds the report of a file that is wrong throughout.
 	maxRefusals = 1000
@@ -26,7 +26,7 @@ type Imported struct {
 	Undated      int      `json:"undated"`
 	FirstUndated int      `json:"first_undated_line,omitempty"`
 	Unread       []string `json:"unread_columns,omitempty"`
-	// OtherBrands are those that no row was for.
+	// OtherBrands are the known brands that no row was for.
 	OtherBrands []string `json:"other_brands,omitempty"`
 	// Headed is set if the file has a header.
 	Headed bool `json:"-"`

@@ -13,7 +13,8 @@ import (
 	"github.com/sendonce/sendonce/internal/parse"
 )
 
-// Scope says who asks, and for which brands. With neither Named nor All it is for every brand, but a lift leaves each brand's own.
+// Scope says who asks, and for which brands.
+// With neither Named nor All it is for every brand, but a lift then leaves the opt-outs that name a brand other than "default".
 type Scope struct {
 	Store customer.Store
 	By    string

@@ -59,7 +59,7 @@ func characterName(r rune) string {
 }
 
 type Mail struct {
-	// File is the text's where there is no email template.
+	// File is the email template or, if there is none, the text's template.
 	File    string `json:"file,omitempty"`
 	Subject string `json:"subject"`
 	Body    string `json:"body"`
