@@ -8,7 +8,7 @@ import (
 // LogReader is a Gateway that can bound and retry a read of its log.
 type LogReader interface {
 	// ReadLog is Log for a caller that can do without the rest of a long history. It reports
-	// whether it visited all that Log would have. What it leaves out is still in the provider's queue.
+	// whether it visited all that Log would have. It may leave out only messages that are still in the provider's queue.
 	ReadLog(ctx context.Context, read LogRead, visit func(Logged) error) (complete bool, err error)
 }
 

@@ -35,7 +35,8 @@ func (s Sender) Receives(reply Reply) bool {
 	return !s.Excludes(reply.To)
 }
 
-// onChannelOf drops a From that says nothing about the other's channel: a service chooses between RCS and SMS by itself.
+// onChannelOf returns s without its From if s has a service and only one of the two senders is an RCS one.
+// A service chooses between RCS and SMS by itself, so that From says nothing about the other.
 func (s Sender) onChannelOf(other Sender) Sender {
 	if s.Service != "" && s.isRCS() != other.isRCS() {
 		s.From = ""

@@ -29,7 +29,7 @@ type account struct {
 	pollPages  *pager
 }
 
-// newAccounts has the first account also take the notices of accounts that the settings do not name.
+// newAccounts makes one account for each log. The first also takes the notices of accounts that the settings do not name.
 func (r *reconciler) newAccounts() (accounts []*account) {
 	for i, routes := range r.Routes.Accounts() {
 		a := &account{
@@ -49,7 +49,7 @@ func (r *reconciler) newAccounts() (accounts []*account) {
 
 func (a *account) name() string { return worklist.AccountName(a.routes.Gateway().Contract()) }
 
-// readerOf returns the account that can look the notice up. That is another only for a notice posted under a key that has been replaced.
+// readerOf returns the account that can look the notice up. That is this one, unless the notice was posted under an API key that has been replaced.
 func (a *account) readerOf(e *lifecycle.Entry) *account {
 	for _, other := range append([]*account{a}, a.accounts...) {
 		if e.PostedWith(other.finder.Gateway.Contract()) {

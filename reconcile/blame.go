@@ -65,7 +65,7 @@ func (g markedGateway) Fetch(ctx context.Context, messageID string) (gateway.Log
 	return message, fromGateway(err)
 }
 
-// Recent names nothing if the gateway cannot, which proves nothing.
+// Recent returns no messages if the gateway is no RecentLister. That is safe, because an empty result proves nothing.
 func (g markedGateway) Recent(ctx context.Context, since time.Time) ([]gateway.Logged, error) {
 	lister, lists := g.Gateway.(gateway.RecentLister)
 	if !lists {

@@ -22,10 +22,10 @@ import (
 // catchUpPoll is how often a replica looks for more to do in a catch-up.
 const catchUpPoll = time.Second
 
-// slowAccount is how long one account's reading keeps the others' brands back. Until then, it may yet show that this ledger is a copy.
+// slowAccount is how long all brands wait for an account that is still being read, because its log may show that this ledger is a copy.
 const slowAccount = time.Minute
 
-// dayBefore is how far before the mark a sender's strays show that another app shares it.
+// dayBefore is how far before the mark the log is searched for a sender's strays. Any there show that another app shares the sender.
 const dayBefore = 24 * time.Hour
 
 // catchUp closes the open gap by reading the logs of this replica's accounts. Replicas share that work.
@@ -132,7 +132,7 @@ func (c *catchUp) read(ctx context.Context, a *account, try home.CatchUp) error 
 		g.Done = true
 	case unread != nil && ctx.Err() == nil:
 		if failedBefore && g.Problem != "" {
-			g.Cursor = "" // It has failed twice, so it may have expired.
+			g.Cursor = "" // The read has failed twice, so the cursor may have expired.
 		} else {
 			c.Log.Warn("the catch-up cannot read the gateway's log, so its brands wait", zap.String("route", a.routes[0].Name), zap.Error(unread))
 		}
@@ -145,7 +145,7 @@ func (c *catchUp) read(ctx context.Context, a *account, try home.CatchUp) error 
 	return errors.Join(err, saveErr)
 }
 
-// lease outlasts most pages. If it lapses, two replicas only repeat each other.
+// lease is how long a claim on a log lasts, which is longer than most pages take. If it lapses, two replicas only read the same pages.
 func (c *catchUp) lease() time.Duration { return c.timing.LookupTimeout() }
 
 func (g *gapLog) readOn(ctx context.Context) error {
@@ -190,13 +190,13 @@ func (g *gapLog) takeGap(stray lookup.Unowned) {
 }
 
 func (g *gapLog) takeDayBefore(stray lookup.Unowned) {
-	// Near the mark, or beside a notice with its text, a stray may be our own.
+	// A stray from near the mark, or one that fits a notice, may be our own, and so is no sign of another app.
 	if stray.CreatedAt.Before(g.try.Mark.Add(-lifecycle.ClockMargin)) && len(stray.Fitting) == 0 {
 		g.Late = slices.DeleteFunc(g.Late, func(sender string) bool { return sender == senderOf(stray) })
 	}
 }
 
-// senderOf names a pool as one sender.
+// senderOf names the stray's sender. All the numbers of a pool count as one.
 func senderOf(stray lookup.Unowned) string { return cmp.Or(stray.Sender.Service, stray.Sender.From) }
 
 // pages takes each stray since that time, and stores its place after each page.

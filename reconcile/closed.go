@@ -40,7 +40,8 @@ func (a *account) isOwn(ctx context.Context, read *lifecycle.Entry, createdAt ti
 	case distance >= max(a.timing.Settle, time.Minute):
 		return false, nil
 	}
-	// Its resend or a twin may have been posted as soon as it closed. If that post was forgotten, the message is theirs to find.
+	// The notice's resend or a twin may have been posted as soon as it closed. If the database may have forgotten that post,
+	// the message is left for that other notice to find.
 	forgotten, err := home.Of(a.Ledger).MayHaveForgotten(ctx, createdAt)
 	return !forgotten && err == nil, err
 }

@@ -47,7 +47,7 @@ func (a *account) pollByPage(ctx context.Context) (left []string, err error) {
 	if due, err := worklist.Of(a.Ledger).Polls(ctx, a.claims, 0, 1); err != nil || len(due) == 0 {
 		return nil, err
 	}
-	// Those that are nearly due count too, or a steady trickle would never be worth a page.
+	// Polls that are nearly due count too, or a steady trickle would never be worth a page.
 	polls, err := worklist.Of(a.Ledger).Polls(ctx, a.claims, a.timing.FirstPoll(), pollBatch)
 	if err != nil {
 		return nil, err
@@ -65,7 +65,7 @@ func (a *account) pollByPage(ctx context.Context) (left []string, err error) {
 			return nil, err
 		}
 		pages.sampled = true
-		// The log may show our messages under another sender, so a scan that finds none is next tried the other way.
+		// The log may show our messages under another sender, so after a scan that finds none, the filter by sender is switched off, or on again.
 		if len(sought) == len(polls) {
 			pages.allSenders = !pages.allSenders
 		}
@@ -122,7 +122,7 @@ func (a *account) takePage(ctx context.Context, page []gateway.Logged, sought ma
 
 // poll fetches one message.
 func (a *account) poll(ctx context.Context, read *lifecycle.Entry) error {
-	// A gateway that was written before there were prices must not be asked for one again and again.
+	// Only a LogPager is expected to state prices. Any other gateway must not be asked for one again and again.
 	_, statesPrices := a.finder.Gateway.(gateway.LogPager)
 	switch {
 	// A notice that took its receipt from an audit was posted before the backup, with no account stored.

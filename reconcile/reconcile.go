@@ -26,7 +26,7 @@ import (
 	"github.com/sendonce/sendonce/internal/tracing"
 )
 
-// Config is what the reconciler needs. The sendonce command fills it in.
+// Config is what the reconciler needs. Package internal/service fills it in.
 type Config struct {
 	Ledger    *ledger.Ledger
 	Customers customer.Store

@@ -62,12 +62,12 @@ func (a *account) readRepliesTo(ctx context.Context, moment time.Time, insist bo
 	return cmp.Or(err, reads.Wait())
 }
 
-// hearFirst has a STOP that was sent while this process was down come before its first post.
+// hearFirst reads the account's replies before this process's first post, so that a STOP sent while it was down is obeyed.
 func (a *account) hearFirst(ctx context.Context) {
 	for _, route := range a.routes {
 		defer close(a.Heard[route])
 	}
-	// A catch-up reads them itself, and a copy must not.
+	// Wait out a halt: a catch-up reads the replies itself, and a copy of the ledger must not read them.
 	for a.Standing().Quiet() {
 		if !pause(ctx, replyPoll) {
 			return
@@ -145,7 +145,7 @@ type replyLog struct {
 
 func (l replyLog) name() string { return l.replyPrefix() + l.sender.From + " " + l.sender.Service }
 
-// readIfDue returns errors that blame can part. A gateway that cannot be read leaves the position where it was.
+// readIfDue reads the sender's replies once the pause is over, and returns errors that blame can part. A failed page does not move the position on.
 func (l replyLog) readIfDue(ctx context.Context, until time.Time, pause, unfinishedPause time.Duration) error {
 	reading, claimed, err := l.Customers.ClaimReplyReading(ctx, l.name(), pause, unfinishedPause)
 	if !claimed {
@@ -154,7 +154,8 @@ func (l replyLog) readIfDue(ctx context.Context, until time.Time, pause, unfinis
 	return l.readClaimed(ctx, reading, until)
 }
 
-// readTo does not wait for another's claim, which may be that of a process that was killed, or of a commit that a crash cut off.
+// readTo reads the sender's replies up to that moment. It does not wait for another reader's claim,
+// which may have been left by a process that was killed, or by a commit that a crash cut off.
 func (l replyLog) readTo(ctx context.Context, moment time.Time) error {
 	for contested := false; ; {
 		readTo, err := l.Customers.RepliesReadTo(ctx, l.name())
@@ -178,7 +179,7 @@ func (l replyLog) readTo(ctx context.Context, moment time.Time) error {
 	}
 }
 
-// readBeside keeps its place to itself until it is done, so that it never sets the claim's holder back.
+// readBeside reads while another reader holds the claim. It stores its position only when it is done, so that it never sets that reader back.
 func (l replyLog) readBeside(ctx context.Context, readTo, moment time.Time) error {
 	reading := customer.ReplyReading{ReadTo: readTo, BegunAt: moment}
 	for reading.ReadTo.Before(moment) {
@@ -227,7 +228,7 @@ func (l replyLog) read(ctx context.Context, reading *customer.ReplyReading, unti
 		listed, next, err := l.page(ctx, since, reading.Cursor)
 		if err != nil {
 			if page == 0 && reading.Failing {
-				reading.Cursor = "" // It has failed twice, so it may have expired.
+				reading.Cursor = "" // The read has failed twice, so the cursor may have expired.
 			}
 			return replies, err
 		}
@@ -270,7 +271,7 @@ func (l replyLog) hear(ctx context.Context, replies []gateway.Reply) error {
 	return l.Customers.Hear(ctx, l.finder.Gateway.Contract(), heard...)
 }
 
-// tendReplies has the ledger follow this process's senders, and erases old replies.
+// tendReplies records this process's senders in the ledger, and erases old replies.
 func (r *reconciler) tendReplies(ctx context.Context, until time.Time) error {
 	if err := r.Customers.Remember(ctx, r.Routes.Uses(), true); err != nil {
 		return err

@@ -17,7 +17,7 @@ const (
 	// The recipient has opted out of one sender, or of the whole workspace.
 	codeSuppressed = "E12077"
 	codeRevoked    = "E25000"
-	// codeCountryOff refuses a country that the workspace has not enabled. A new one has only its own.
+	// codeCountryOff refuses a country that the workspace has not enabled. A new workspace has only its own country enabled.
 	codeCountryOff = "E12020"
 	// statusHungUp is Bird's answer to a request whose client left, as we do at a timeout.
 	statusHungUp = 499
@@ -29,7 +29,7 @@ type cause struct {
 	words string
 }
 
-// refusedStatuses place an error whose name says no more. Bird's other 4xx prove nothing.
+// refusedStatuses give the cause of an error by its HTTP status, where its code and name say no more. Bird's other 4xx prove nothing.
 var refusedStatuses = map[int]cause{
 	http.StatusTooManyRequests: {gateway.FaultRate, "too many requests"},
 
@@ -89,7 +89,7 @@ func refusal(answer wire.Answer) *gateway.Error {
 	case answer.Status == statusHungUp:
 		why.words, failure.KeyVoid = "Bird saw a post cut off, and does not say whether it was sent", true
 	case !fromBird:
-		// Something in between answered, which proves nothing.
+		// Something between us and Bird, such as a proxy, answered. That proves nothing.
 	case problem.Code == codeInProgress:
 		why.words = "an earlier post is still running"
 	case problem.Code == codeKeyReused:

@@ -33,8 +33,8 @@ func (c *Client) Lookup(ctx context.Context, query gateway.Query) (gateway.Recei
 	return gateway.Receipt{}, errNotOurs
 }
 
-// answers checks more than the tag, because another installation on this workspace may use the same
-// notice id. The sender alone does not rule a message out: with our tag and our text, it is ours.
+// answers reports whether the record is the query's message. The tag is not enough, because another installation on this workspace
+// may use the same notice id. The sender alone does not rule a message out: with our tag and our text, it is ours.
 func (r record) answers(query gateway.Query) bool {
 	return slices.Contains(r.Tags, keyTag(query.Key)) && slices.Contains(forms(query.To), r.To) &&
 		(!query.Excludes(gateway.Sender{From: r.From}) || r.Text == query.Text)

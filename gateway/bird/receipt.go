@@ -56,7 +56,7 @@ func (o outcome) delivery() gateway.Receipt {
 	}
 	byCode, explained := deliveryCodes[o.LastError.Code]
 	why, code := cmp.Or(byCode, byStatus), cmp.Or(slug(o.LastError.Code), o.Status)
-	// These two faults may be resent, so they need Bird's word that no carrier had the message.
+	// FaultValidity and FaultSender allow an automatic resend, so they are given only if Bird never passed the message to a carrier.
 	switch unsent := o.SentAt.IsZero(); {
 	case unsent && o.Status == "expired" && !explained:
 		why, code = cause{gateway.FaultValidity, "Bird dropped it, because it expired before Bird passed it to a carrier"}, o.Status

@@ -104,7 +104,7 @@ var refusalCodes = map[int]cause{
 	90007:  bySenderForSome("the validity period was refused"),
 	572002: bySenderForSome("the From number is not the trial number that Twilio assigned to this recipient"),
 
-	// 21408, 21608 and 21612 look like settings, but a shop meets them with a number that it never meant to text.
+	// 21408, 21608 and 21612 look like faults of our settings. They count as the recipient's, as a shop meets them with numbers that it never meant to text.
 	21211:        byRecipient("the recipient's number is not valid"),
 	21265:        byRecipient("the recipient's number is a short code"),
 	21266:        byRecipient("the recipient's number is the sender's own"),

@@ -11,7 +11,7 @@ import (
 	"github.com/sendonce/sendonce/gateway/wire"
 )
 
-// statusFaults place a refusal whose code we do not know.
+// statusFaults give the fault of a refusal by its HTTP status, where we do not know its code.
 var statusFaults = map[int]gateway.Fault{
 	http.StatusBadRequest:      gateway.FaultRecipient,
 	http.StatusUnauthorized:    gateway.FaultSender,

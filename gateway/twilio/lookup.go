@@ -101,7 +101,7 @@ func (c *Client) candidates(ctx context.Context, query gateway.Query) ([]candida
 			return found, err
 		}
 		id, created := message.Receipt.MessageID, message.CreatedAt
-		// Long after the post, only the text itself could be ours.
+		// A message from long after the post can be ours only if it has the same wording.
 		if created.Before(posts.earliest) || weighed[id] || created.After(posts.latest) && !sameWording(message.body, query.Text) {
 			continue
 		}

@@ -13,7 +13,7 @@ const rcsPrefix = "rcs:"
 // plainNumber is the phone's number without its channel, as it is the same phone on either.
 func plainNumber(address string) string { return strings.TrimPrefix(address, rcsPrefix) }
 
-// usesRCS reports whether the sender's messages may go by RCS, as may those of one that is not known.
+// usesRCS reports whether the sender's messages may go by RCS. It is true for a sender that is not known.
 func usesRCS(sender gateway.Sender) bool {
 	return sender.Service != "" || sender.From == "" || strings.HasPrefix(sender.From, rcsPrefix)
 }

@@ -65,7 +65,7 @@ var listable = regexp.MustCompile(`^(\+[0-9]+|[0-9]{3,6})$`)
 func (c *Client) ReplyPage(ctx context.Context, since time.Time, cursor string) ([]gateway.Reply, string, error) {
 	contract := c.Contract()
 	sender := contract.Sender
-	// Nobody can answer a name, except by RCS.
+	// A customer cannot reply to an alphanumeric sender, except by RCS.
 	if !usesRCS(sender) && strings.ContainsFunc(sender.From, unicode.IsLetter) {
 		return nil, "", nil
 	}

@@ -64,7 +64,8 @@ func (c Contact) receives(typed notice.Notice) bool {
 	})
 }
 
-// quotedIn is for broken JSON. It finds only the whole number or address, so that nobody is shown another's row.
+// quotedIn reports whether a payload that cannot be decoded holds the contact. Only the whole number or address,
+// between quotes, counts, so that nobody is shown another customer's row.
 func (c Contact) quotedIn(payload string) bool {
 	forms := append(phone.Spellings(c.forms...), c.address)
 	return slices.ContainsFunc(forms, func(form string) bool {

@@ -23,7 +23,7 @@ type Store struct {
 	pool   *pgxpool.Pool
 }
 
-// Of returns the store beside that ledger. It holds no state, so it costs nothing to make.
+// Of returns the store beside that ledger. It costs nothing to make, and its Reader knows only the words that we ship.
 func Of(book *ledger.Ledger) Store { return Store{ledger: book, pool: book.Pool()} }
 
 // ErrKeyLost means that the opt-outs cannot be read. A constraint keeps the key, so only a partial restore can lose it.
@@ -33,7 +33,7 @@ var ErrKeyLost = errors.New("the key in sendonce.opt_out_key is not the one that
 // CheckKey returns ErrKeyLost unless the key made every stored opt-out.
 func (s Store) CheckKey(ctx context.Context) error {
 	var lost bool
-	// Each digest starts with its key's mark, so the first and the last speak for all.
+	// Each digest starts with its key's mark, so if the lowest and the highest have the right mark, all do.
 	err := s.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM (
 			(SELECT key_mark FROM sendonce.opt_out_word ORDER BY digest LIMIT 1) UNION ALL (SELECT key_mark FROM sendonce.opt_out_word ORDER BY digest DESC LIMIT 1)
 		) ends WHERE key_mark NOT IN (SELECT mark FROM sendonce.opt_out_key))`).Scan(&lost)

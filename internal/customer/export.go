@@ -57,7 +57,7 @@ type OptOutEvent struct {
 	Brands []string      `json:"brands,omitempty" doc:"Left out if it named none."`
 }
 
-// Export reads what ForgetContact would erase, and the opt-outs and outbox rows that would stay. With no outbox, its search is nil.
+// Export reads what ForgetContact would erase, and the opt-outs and outbox rows that would stay. With no outbox, searchOutbox is nil.
 // Given brands, it shows only theirs. It refuses an unreadable number under which nothing is stored.
 func (s Store) Export(ctx context.Context, who Contact, searchOutbox OutboxSearch, brands ...string) (Export, error) {
 	all := Export{Notices: []readback.Record{}, Mails: []Mail{}, OptOuts: []optout.OptOut{}, OptOutHistory: []OptOutEvent{}, OutboxRows: []OutboxRow{}}
@@ -115,7 +115,7 @@ func shown(brands []string, brand string) bool {
 	return len(brands) == 0 || slices.Contains(brands, brand)
 }
 
-// noticesOf also returns the forms in which a number is stored.
+// noticesOf returns the customer's notices and, for a number, the forms in which it is stored.
 func (s Store) noticesOf(ctx context.Context, who Contact) (records []readback.Record, forms []string, err error) {
 	if who.address != "" {
 		records, err = readback.Of(s.ledger).WithHistories(ctx, withPredecessors(readback.HasEmail), pgx.NamedArgs{"email": postgres.Clean(who.address)})

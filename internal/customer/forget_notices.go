@@ -21,7 +21,8 @@ func (s Store) numbersBeside(ctx context.Context, address string) ([]string, err
 	return pgx.CollectRows(rows, pgx.RowTo[string])
 }
 
-// withPredecessors adds to a customer's notices those that they were resent from. One that went to a mistyped number holds the same words.
+// withPredecessors widens a condition on a customer's notices to the notices that they were resent from.
+// A predecessor holds the customer's words even if it went to a mistyped number.
 func withPredecessors(customer string) string {
 	return `n.id = ANY(ARRAY(WITH RECURSIVE theirs AS (
 			SELECT id, resend_of FROM sendonce.notice n WHERE ` + customer + `
@@ -56,7 +57,7 @@ func (s Store) forgetNotices(ctx context.Context, customer string, args pgx.Name
 }
 
 // cancelOpen stops the customer's open notices, adds them to stopped, and returns how many of them that closed.
-// It lists them until none is new, because one that fails meanwhile gets a resend or a mail.
+// It lists them again until it finds no new one, because a notice that fails meanwhile can get a resend or a mail.
 func (s Store) cancelOpen(ctx context.Context, customer string, args pgx.NamedArgs, by string, stopped map[string]bool) (canceled int, err error) {
 	for {
 		rows, _ := s.pool.Query(ctx, `SELECT id FROM sendonce.entry n WHERE `+customer+` AND `+erasable+` IS NOT TRUE ORDER BY seq`, args)

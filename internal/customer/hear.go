@@ -37,7 +37,7 @@ type understood struct {
 }
 
 // A reply that is stored already takes its time from the log, and its number and text from the webhook, as the log may be redacted.
-// Where the audience is unsure, a reply is kept only if it follows a notice, or its notices may have been forgotten.
+// Where the audience is unsure, a new reply is kept only if it follows a notice, or its number was erased at the customer's wish.
 const hearSQL = `INSERT INTO sendonce.reply AS r (id, number, body, keyword, brands, brand, notice_id, received_at, logged_at, log_place, pushed)
 	SELECT @id, left(@from, @max_from), left(@text, @max_text), '', @brands::text[], coalesce(answered.brand, @brand), answered.id,
 		least(now(), @logged_at::timestamptz + @place::integer * interval '1 microsecond'), @logged_at, @place, @logged_at IS NULL
@@ -54,13 +54,13 @@ const eraseForgotten = eraseReplies + `id = ANY($1) AND EXISTS (SELECT FROM send
 	WHERE f.digest = sendonce.number_digest(` + ledger.DigestKey + `, number) AND logged_at < f.at + CASE WHEN pushed THEN '0' ELSE interval '5 seconds' END)`
 
 // Hear stores each reply to that account once, applies its keyword in the same commit, and closes the notices that a STOP forbids.
-// It leaves out what the log shows of senders that were never ours. A webhook is ours, as the shop has pointed it at us.
+// It skips a reply from the log to a sender that was never ours. A reply by webhook is always kept, as the shop has pointed that webhook at us.
 func (s Store) Hear(ctx context.Context, account gateway.Contract, replies ...Heard) error {
 	replies, err := s.news(ctx, replies)
 	if err != nil || len(replies) == 0 {
 		return err
 	}
-	// Reading long texts and spelling numbers take time, in which no other STOP should wait.
+	// Reading long texts and spelling numbers are slow, so they are done before the lock that every other STOP waits for.
 	readings, forms := make([]optout.Reading, len(replies)), map[string][]string{}
 	for i, reply := range replies {
 		if readings[i] = s.Reader.Read(reply.Reply); forms[reply.From] == nil {
@@ -115,7 +115,7 @@ func hearArgs(reply Heard, forms []string, audience optout.Audience) pgx.NamedAr
 	}
 }
 
-// news returns the replies in a form that can be stored, less those that the log has shown before, as most have.
+// news returns the replies in a form that can be stored. It drops those that an earlier read of the log has stored, as reads overlap.
 func (s Store) news(ctx context.Context, replies []Heard) ([]Heard, error) {
 	replies = slices.Clone(replies)
 	var logged []string
@@ -141,7 +141,7 @@ func (s Store) news(ctx context.Context, replies []Heard) ([]Heard, error) {
 }
 
 // apply stores the words of stored replies, and labels each reply with what it did. A word that is
-// stored already keeps its place and its audience. Its reading changes only if it is read again, or a webhook knows more.
+// stored already keeps its Seq, brands and senders. Its meaning is updated only if again is set, or the reply came by webhook.
 func (c *change) apply(ctx context.Context, replies []understood, again bool) error {
 	var ids, numbers []string
 	for i := range replies {
@@ -168,7 +168,7 @@ func (c *change) apply(ctx context.Context, replies []understood, again bool) er
 	}
 	keywords, marks := make([]gateway.Keyword, len(replies)), make([]Mark, len(replies))
 	for i, reply := range replies {
-		// The log's order can bring an earlier STOP back, so a START counts too.
+		// Even a START can leave the number stopped: its time in the log may show that it came before a STOP that it had lifted.
 		if keywords[i], marks[i] = label(reply, histories[i]); len(histories[i].Words) > 0 {
 			c.stopped = append(c.stopped, reply.From)
 		}
@@ -178,7 +178,7 @@ func (c *change) apply(ctx context.Context, replies []understood, again bool) er
 	return err
 }
 
-// label says "start" only of a reply that has opted the customer in.
+// label returns the keyword and the mark to store on a reply. The keyword is "start" only if the reply has opted the customer in.
 func label(reply understood, history optout.History) (gateway.Keyword, Mark) {
 	own := slices.IndexFunc(history.Words, func(w optout.Word) bool { return w.MessageID == reply.MessageID })
 	switch {

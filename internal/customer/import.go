@@ -8,10 +8,10 @@ import (
 )
 
 const (
-	// endDigits is how many of its last digits every spelling of a phone shares, unless the number is shorter than shortestEnded.
+	// All spellings of a phone end in the same endDigits digits, unless the number is shorter than shortestEnded.
 	endDigits     = 6
 	shortestEnded = len("+123") + endDigits
-	// fewOpen bounds the read, which past that many costs more than it saves.
+	// fewOpen is the most open notices that mayHaveOpenText reads. With more, the read costs more than it saves.
 	fewOpen = 30_000
 )
 

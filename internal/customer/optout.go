@@ -110,7 +110,8 @@ func (c *change) histories(ctx context.Context, numbers ...string) ([]optout.His
 	})
 }
 
-// stop returns a stop that is said now. Against a START in the gateway's log its time counts, so it is the later of two clocks'.
+// stop returns a stop that is said now. Said is compared with the times of STARTs in the gateway's log,
+// so it errs on the late side: it is the later of Postgres's clock and this process's.
 func (c *change) stop(word optout.Word) optout.Word {
 	word.Stops, word.At, word.Said, word.Since = true, c.stamp.At, c.stamp.Said, c.stamp.Since
 	if own := time.Now(); own.After(word.Said) {

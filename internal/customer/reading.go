@@ -12,7 +12,7 @@ import (
 
 // ReplyReading is how far one sender's replies have been read from the gateway's log.
 type ReplyReading struct {
-	// ReadTo starts a day before the first read.
+	// ReadTo is the time up to which they have been read. For a new sender it is a day ago, or the ledger's mark if that is earlier.
 	ReadTo time.Time
 	// BegunAt is when the present read began, and Cursor where it goes on if it takes several passes.
 	BegunAt time.Time
@@ -55,7 +55,7 @@ func (s Store) RepliesReadTo(ctx context.Context, sender string) (readTo time.Ti
 	return readTo, err
 }
 
-// RepliesEverRead returns Postgres's time, and whether a read has ever ended well for a sender whose name starts so.
+// RepliesEverRead returns Postgres's time, and whether a read has ever been completed for a sender whose name has that prefix.
 func (s Store) RepliesEverRead(ctx context.Context, prefix string) (now time.Time, ever bool, err error) {
 	err = s.pool.QueryRow(ctx, `SELECT now(), EXISTS (SELECT FROM sendonce.reply_reading WHERE starts_with(sender, $1) AND ever_read)`, prefix).Scan(&now, &ever)
 	return now, ever, err

@@ -133,11 +133,11 @@ func (s Store) Repliers(ctx context.Context, numbers []string) ([]string, error)
 	return pgx.CollectRows(rows, pgx.RowTo[string])
 }
 
-// A keyword that is yet to be read again may never have been applied, so it keeps its number, unseen, until then.
+// A reply with a keyword that is still marked unread may never have been applied. It keeps its number, hidden, until reread has applied it.
 const eraseReplies = `UPDATE sendonce.reply SET body = NULL, mark = '', number = CASE WHEN unread AND keyword <> '' THEN number END WHERE body IS NOT NULL AND `
 
 // EraseOldReplies takes the number and text from up to limit replies that came longer ago than retain. Opt-outs stay.
-// A number that was forgotten before then need be remembered no longer, as this erases whatever it had sent.
+// It also drops the digests of numbers that were forgotten before then, as any reply that they cover is old enough to be erased here.
 func (s Store) EraseOldReplies(ctx context.Context, retain time.Duration, limit int) (int, error) {
 	tag, err := s.pool.Exec(ctx, `WITH lapsed AS (DELETE FROM sendonce.forgotten WHERE at < now() - $1::interval) `+eraseReplies+`id = ANY(ARRAY(
 		SELECT id FROM sendonce.reply WHERE received_at < now() - $1::interval AND body IS NOT NULL ORDER BY received_at LIMIT $2 FOR UPDATE SKIP LOCKED))`, retain, limit)

@@ -12,7 +12,7 @@ import (
 	"github.com/sendonce/sendonce/internal/postgres"
 )
 
-// This file finishes the migration of opt-outs that name no sender, which takes the settings.
+// This file finishes the migration of opt-outs that name no sender. SQL alone cannot, because the senders are in the settings.
 
 const bindSQL = `
 	INSERT INTO sendonce.sender (brand, route, gateway, account, "from", service, orphaned)
@@ -27,7 +27,7 @@ const bindSQL = `
 // rereadBatch keeps a customer's new reply from waiting long.
 const rereadBatch = 1000
 
-// bindStored gives such opt-outs the present senders of their brand or route, and reads the stored replies again with today's words.
+// bindStored gives each opt-out that names no sender the present senders of its brand or route. It then reads the stored replies again.
 func (s Store) bindStored(ctx context.Context) error {
 	_, err := s.change(ctx, "", func(c *change) error {
 		_, err := c.Exec(ctx, bindSQL)

@@ -11,7 +11,7 @@ import (
 	"github.com/sendonce/sendonce/internal/policy"
 )
 
-// Clock is the customer's, as well as it is known.
+// Clock tells times in the customer's time zone, as far as that is known.
 type Clock struct {
 	Zone *time.Location
 	// Source says how the zone is known, such as "from the number".
@@ -86,7 +86,7 @@ func (s Story) night(e *lifecycle.Entry) string {
 	}
 }
 
-// Say names the zone, because the customer may be somewhere else, and the year unless it is this one.
+// Say words a time for the customer. It names the zone, because they may be somewhere else, and the year unless it is this one.
 func (c Clock) Say(t time.Time) string {
 	if t.In(c.Zone).Year() != c.now.In(c.Zone).Year() {
 		return c.Format(t, "2 January 2006 at 15:04")

@@ -4,7 +4,8 @@
 //
 //	story.go   what is known, and what the settings will do to a post
 //	routes.go  which routes a notice can take
-//	open.go    the sentences for a notice that waits or is in doubt
+//	open.go    the sentences for a text that waits
+//	doubt.go   the sentences for a text that is in doubt
 //	closed.go  the sentences for a notice that has an outcome
 //	mail.go    the sentences for a mail, and whether one will follow a text
 //	silent.go  the sentences for a withdrawal, and for a notice that was already told
@@ -135,7 +136,7 @@ func (t teller) about(r readback.Record, subject string) Answer {
 	return Answer{ForCustomer: subject + " " + predicate, Next: next, About: r}
 }
 
-// inFull is about, but starts with what became of the text if the notice is a mail in its place.
+// inFull is like about. For a mail that goes in place of a text, it first says what became of that text.
 func (t teller) inFull(r readback.Record, subject string) Answer {
 	text, replaced := t.textBefore(r)
 	if !r.Entry.ByEmail() || !replaced {

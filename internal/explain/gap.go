@@ -14,7 +14,7 @@ func mayBeForgotten(r readback.Record) bool {
 	return r.Reason == notice.WaitCatchingUp || r.Reason == notice.WaitMoved || r.Entry.Gap != nil && r.Reason != notice.WaitUnconfigured
 }
 
-// forgotten never says that the message has not gone out.
+// forgotten speaks of a notice whose post the database may have forgotten, so it never says that the message has not gone out.
 func (t teller) forgotten(r readback.Record) (predicate, next string) {
 	const (
 		unknown = "may or may not have gone out: we had a problem with our records"

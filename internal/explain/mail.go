@@ -111,7 +111,7 @@ func (t teller) fallback(e *lifecycle.Entry, failsAt time.Time) (goes bool, next
 		return false, ""
 	}
 	const none = " No email will follow, because "
-	// If an accepted text fails, another that has no report stops counting.
+	// If e is accepted and then fails, an earlier text with no delivery report no longer counts as telling the customer.
 	_, told := t.went(func(other *lifecycle.Entry) bool {
 		unreported := other.State == notice.Accepted && !other.ByEmail()
 		return other.ID != e.ID && other.SamePhone(e) && other.SameText(e) && (!unreported || e.State != notice.Accepted && t.Chain.Reached(e) != nil)

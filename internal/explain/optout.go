@@ -16,7 +16,7 @@ func optedOut(e *lifecycle.Entry) (because, wayBack string) {
 	const atTheTime, tellUs = "your number was opted out of our texts at the time", " Tell us if you want them again."
 	optOut, stands := e.OptOuts.OptOut, e.OptOuts.Stands()
 	listed := stands && (optOut.Source == optout.ByOperator || optOut.Source == optout.ByImport)
-	// One that began after the notice closed is not the one that stopped it.
+	// An opt-out that began after the notice closed is not the one that stopped it.
 	later := stands && e.Reason == notice.OptedOut && !e.ClosedAt.IsZero() && optOut.Since.After(e.ClosedAt)
 	switch {
 	case later && listed:

@@ -11,7 +11,7 @@ const (
 	failuresToOpen = 5
 	// maxSlotless bounds the failures that are remembered without keeping a slot.
 	maxSlotless = 100
-	// awaitFor is how long a closed breaker asks after a failed post's receipt.
+	// awaitFor is how long a failed post's late receipt is still awaited while the breaker is closed.
 	awaitFor = time.Minute
 )
 
@@ -171,7 +171,7 @@ func (b *breaker) found(now time.Time, noticeID string) *Post {
 	post := b.tracked[i].Post
 	b.drop(isIts)
 	if post.probe {
-		// A probe keeps no slot, so it frees that of the oldest failure.
+		// A failed probe keeps no slot to give back, so its receipt frees the slot of the oldest failure.
 		if i := slices.IndexFunc(b.tracked, func(t *trackedPost) bool { return t.keepsSlot }); i >= 0 {
 			b.tracked[i].keepsSlot = false
 			b.keptSlots--

@@ -14,7 +14,7 @@ const (
 	// A held notice waits for half as long as the hold has lasted, within these bounds.
 	minCountryWait = time.Second
 	maxCountryWait = 2 * time.Minute
-	// maxCountryProbes covers the probes of one lapse.
+	// maxCountryProbes is how many probes a hold remembers: enough for all that are made within countryHoldLapse.
 	maxCountryProbes = 20
 )
 
@@ -48,8 +48,8 @@ type Message struct {
 	SenderFault string
 }
 
-// SenderFailed takes a country's latest faults, newest first, of which some were unseen until now.
-// If they could be a run, it returns the time from which JudgeCountry needs that country's messages.
+// SenderFailed takes a country's latest faults, newest first, and how many of them the caller had not seen before.
+// If enough recipients have failed to suspect a run, it returns the time from which JudgeCountry needs that country's messages.
 func (r *Route) SenderFailed(now time.Time, country string, faults []Message, unseen int) (from time.Time, suspect bool) {
 	hold := r.countries[country]
 	if hold.holds(now) {

@@ -22,8 +22,8 @@ type overflow struct {
 	cutAt   time.Time
 }
 
-// Overflowed takes the times at which messages were accepted that the gateway has since dropped from
-// a full queue, each message once. It must be called about once a second while posts go out, even with none.
+// Overflowed takes the messages that the gateway has dropped from a full queue, each once, by the time at which it was accepted.
+// It must be called about once a second while posts go out, even with an empty list.
 func (r *Route) Overflowed(now time.Time, acceptedAt []time.Time) {
 	r.speed.overflowed(now, acceptedAt)
 }

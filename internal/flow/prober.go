@@ -12,7 +12,7 @@ const (
 	maxProbeDelay   = 30 * time.Second
 	// maxReadDelay is shorter, because a read that fails costs no notice.
 	maxReadDelay = 4 * time.Second
-	// idleAfter is how long a probe waits for a notice before it is plain that none is held.
+	// idleAfter is how long the prober waits for a notice to probe with. After that no notice is waiting, so no hold is reported.
 	idleAfter = time.Second
 )
 

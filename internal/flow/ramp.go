@@ -42,7 +42,8 @@ func (r *ramp) restart(began, now time.Time) {
 	r.recoveredAt = now
 }
 
-// grow takes a time at which the gateway was well. The clock alone frees no slot, as it runs during a hang too.
+// grow adds the slots that were due by wellAt, a time at which the gateway was well.
+// It does not use the present time, because that also passes while the gateway hangs.
 func (r *ramp) grow(wellAt time.Time) {
 	if r.slots < r.most {
 		doublings := wellAt.Sub(r.growFrom).Seconds() / rampDoubling.Seconds()

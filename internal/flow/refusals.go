@@ -8,7 +8,7 @@ import (
 	"github.com/sendonce/sendonce/internal/backoff"
 )
 
-// refusalsToOpen is for how many destinations in a row a sender must be refused before the cause is taken to be ours.
+// refusalsToOpen is how many destinations in a row must be refused before the fault is taken to be our sender's.
 const refusalsToOpen = 3
 
 // Refusals is the breaker for one sender whose route is up and refuses its messages one by one, as at a daily cap.
@@ -16,7 +16,7 @@ const refusalsToOpen = 3
 type Refusals struct {
 	breaker breaker
 	cause   *gateway.Error
-	// Messages that were tried before probe in turns of their own, so that a few which will never go cannot take them all.
+	// Messages that were tried before probe on this separate schedule, so that a few which will never go cannot use up every probe.
 	retryAt    time.Time
 	retryDelay time.Duration
 }
@@ -51,7 +51,7 @@ func (r *Refusals) End(now time.Time, post *Post, result Result) {
 	switch failure := result.Failure; {
 	case result.Receipt:
 		r.breaker.succeeded(now, post, result.NoticeID)
-	// Only a refusal has a code. That of a message which was tried before says nothing new about the others.
+	// A hold with a code is a refusal by the server. It counts only on a first try, as a repeated refusal says nothing new about other messages.
 	case failure != nil && failure.Class == gateway.Held && failure.Code != "" && post.fresh:
 		r.cause = failure
 		r.breaker.failed(now, post, result)

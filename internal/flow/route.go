@@ -72,7 +72,7 @@ func (r *Route) Start(now time.Time, fresh bool) (*Post, time.Time) {
 }
 
 // Down reports whether no new notice may be posted for now because posts fail, and not merely because the route is busy.
-// A late receipt closes the breaker while most slots are still kept by failures, so that counts too.
+// It is also true if a late receipt has closed the breaker, but no slot is free and failed posts keep at least half of them.
 func (r *Route) Down() bool {
 	b := &r.breaker
 	return !b.allows(true) && (b.open || b.keptSlots >= b.threshold() && 2*b.keptSlots >= b.slots)

@@ -18,11 +18,11 @@ const (
 	// The limit, in posts a second, rises by a step with each receipt and falls by one with each refusal.
 	// A step for each post makes it change by the same share each second, at any speed.
 	stepDown = 0.8
-	// deepestCut is how far a refusal can bring the limit below that at which its post began.
+	// deepestCut bounds a refusal's cut: the limit keeps at least this share of what it was when the refused post began.
 	deepestCut = 0.7
 	// stepUp balances stepDown where about one post in eight is refused.
 	stepUp = 0.06
-	// fairShare is a further rise each second, the same for every replica, so that a slow one catches up.
+	// fairShare is a further rise each second, the same for every replica, so that a replica with a low limit catches up.
 	fairShare = 0.7
 	// quickStepUp doubles the limit each second. It applies while the refused share is below quickBelow,
 	// or after quickAfter receipts and two seconds with no refusal.
@@ -36,14 +36,14 @@ const (
 	slowest           = 0.25
 	// forgetAfter is how long a limit outlives its last refusal.
 	forgetAfter = time.Minute
-	// holdAfter is how long nothing but refusals is a speed limit, before it is a hold.
+	// holdAfter is how long the gateway must refuse every post before the route is reported as held, and not merely slowed.
 	holdAfter = 5 * time.Second
 	// timerSlack lets posts catch up after a timer that fired late.
 	timerSlack = 20 * time.Millisecond
 )
 
 // speedLimit spaces posts out, by the configured rate and by a limit that it learns from the gateway's refusals.
-// A limit on concurrent requests needs nothing of its own: at a given latency it is a limit on the rate.
+// It also copes with a gateway that limits concurrent requests, because at a given latency that is a limit on the rate.
 type speedLimit struct {
 	configured float64
 	// learnt is zero while the gateway sets no limit.
@@ -58,7 +58,7 @@ type speedLimit struct {
 	lastStart   time.Time
 	pausedUntil time.Time
 
-	// receipts holds the times of the last second's.
+	// receipts holds the times of the receipts of the last second.
 	receipts       []time.Time
 	refusedShare   float64
 	askedInARow    int

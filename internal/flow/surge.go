@@ -17,7 +17,7 @@ func newSurge(concurrency int) surge {
 	return surge{perSecond: max(float64(concurrency)/2, 2.5*firstWave), credit: firstWave}
 }
 
-// advance moves the credit toward firstWave from either side: what was earned long ago says nothing of now.
+// advance moves the credit back toward firstWave as time passes. Extra credit fades too, because old answers say nothing of the gateway now.
 func (s *surge) advance(now time.Time) {
 	drift := s.perSecond * now.Sub(s.at).Seconds()
 	s.credit, s.at = min(max(firstWave, s.credit-drift), s.credit+drift), now

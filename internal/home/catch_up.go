@@ -16,7 +16,7 @@ import (
 // Sign is what shows that commits may have been lost.
 type Sign string
 
-// The signs. The ledger stores the last with the adoption itself.
+// The signs. The ledger also stores ByAdoption itself, in the commit that adopts a forgotten message.
 const (
 	ByMove     Sign = "move"
 	ByTimeline Sign = "timeline"
@@ -54,7 +54,8 @@ type Reading struct {
 	Cursor   string `json:"-"`
 	Messages int64  `json:"messages"`
 	Strays   int64  `json:"strays"`
-	// Late names the senders with a stray well after the mark. With DayBefore, the gap is read and the day before it is searched for their strays.
+	// Late names the senders with a stray well after the mark. DayBefore is set once the gap has been read,
+	// and the reading has moved on to the day before the mark, to look for earlier strays of those senders.
 	Late      []string `json:"-"`
 	DayBefore bool     `json:"-"`
 	Done      bool     `json:"done"`
@@ -81,7 +82,7 @@ func (h Store) Claim(ctx context.Context, try CatchUp, account string, lease tim
 	return reading, err == nil, err
 }
 
-// Advance stores a reading, and keeps others from it for that long. With adoptable, a stray has matched a pending notice.
+// Advance stores a reading, and keeps other replicas from claiming it for that long. Set adoptable if a stray has matched a pending notice.
 // It reports false if the try is over.
 func (h Store) Advance(ctx context.Context, try CatchUp, r Reading, adoptable bool, keep time.Duration) (stands bool, err error) {
 	tag, err := h.pool.Exec(ctx, `WITH try AS (
@@ -120,7 +121,7 @@ func (h Store) MayHaveForgotten(ctx context.Context, at time.Time) (may bool, er
 	return may, err
 }
 
-// ForgetGaps drops the gaps in which no notice can have to look any more, given how long notices may arrive again.
+// ForgetGaps drops the gaps in which no notice will need a lookup any more. reach is how long after a gap a forgotten notice may be offered again.
 func (h Store) ForgetGaps(ctx context.Context, reach time.Duration) error {
 	_, err := h.pool.Exec(ctx, `DELETE FROM sendonce.gap g WHERE ended_at < now() - greatest($1, interval '1 day') AND NOT EXISTS (
 		SELECT FROM sendonce.open o WHERE coalesce(o.looked_up, 0) < g.id AND (SELECT fresh_from FROM sendonce.notice WHERE seq = o.seq) < g.ended_at + $1)`, reach)

@@ -62,7 +62,7 @@ type Standing struct {
 	Mark time.Time `json:"mark"`
 	// CaughtUp names the brands that go on while others still catch up.
 	CaughtUp []string `json:"caught_up,omitempty"`
-	// Place tells this database from any copy of it, but for one of its disk.
+	// Place tells this database from any copy of it, except a copy of its disk.
 	Place string `json:"-"`
 
 	unnoticed bool
@@ -121,7 +121,7 @@ func scanStanding(row pgx.Row) (s Standing, err error) {
 	return s, err
 }
 
-// Standing changes nothing. It cannot see a new address, which only a replica can judge.
+// Standing reads how the ledger stands, and changes nothing. It does not notice a new address: only Check is given the replica's addresses.
 func (h Store) Standing(ctx context.Context) (Standing, error) {
 	return scanStanding(h.pool.QueryRow(ctx, standingSQL))
 }
@@ -146,7 +146,7 @@ func (h Store) Check(ctx context.Context, process Process) (Standing, error) {
 	return standing, err
 }
 
-// change runs while no other change does, and starts a new era.
+// change runs the function in a transaction that holds the lock on sendonce.home, and starts a new era.
 func (h Store) change(ctx context.Context, change func(tx pgx.Tx, locked Standing) error) (after Standing, err error) {
 	err = pgx.BeginTxFunc(ctx, h.pool, pgx.TxOptions{BeginQuery: beginSQL}, func(tx pgx.Tx) error {
 		locked, err := scanStanding(tx.QueryRow(ctx, standingSQL))
@@ -164,7 +164,7 @@ func (h Store) change(ctx context.Context, change func(tx pgx.Tx, locked Standin
 
 const beginSQL = `BEGIN ISOLATION LEVEL READ COMMITTED;` + postgres.Durable + `; SET LOCAL idle_in_transaction_session_timeout = '10s'; UPDATE sendonce.home SET turn = turn + 1`
 
-// A further run restarts the catch-up from the same mark. A person's word stands until the ledger moves again.
+// A further run of the server restarts the catch-up from the same mark. A catch-up that a person began stays theirs until the ledger moves again.
 const (
 	restartGapSQL = `WITH read_again AS (DELETE FROM sendonce.gap_reading)
 		INSERT INTO sendonce.gap AS g (mark, moved, forgot, begun_by) VALUES ($1, nullif($2, ''), nullif($3, ''), nullif($4, ''))

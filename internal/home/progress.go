@@ -16,7 +16,7 @@ import (
 type Progress struct {
 	Standing
 	// Since is when the halt was noticed, or a person began its catch-up. It is zero until a replica has run.
-	// A further run leaves it, so that a server which keeps restarting cannot hide a catch-up that never ends.
+	// A further run of the server does not reset it, so that repeated restarts cannot hide a catch-up that never ends.
 	Since time.Time `json:"since,omitzero"`
 	// Reading is set once the catch-up's wait is over. Messages and Strays count what it has read.
 	Reading  bool  `json:"reading"`
@@ -45,7 +45,7 @@ func QueueProgress(batch *pgx.Batch, into *Progress) {
 	})
 }
 
-// Progress changes nothing.
+// Progress reads the ledger's standing and how far its catch-up has come. It changes nothing.
 func (h Store) Progress(ctx context.Context) (progress Progress, err error) {
 	batch := &pgx.Batch{}
 	QueueProgress(batch, &progress)

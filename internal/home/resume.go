@@ -54,7 +54,7 @@ const dropOpenGapSQL = `WITH unread AS (DELETE FROM sendonce.gap_reading) DELETE
 
 // DeclareCopy makes this a ledger of its own, and returns how many open notices it canceled. If it fails, it is safe to repeat.
 func (h Store) DeclareCopy(ctx context.Context, by string) (canceled int, err error) {
-	// It stays moved meanwhile, so that no catch-up ends before the last notice is canceled.
+	// The ledger is marked as moved first, so that no catch-up can end and let notices go before all of them are canceled.
 	_, err = h.change(ctx, func(tx pgx.Tx, locked Standing) error {
 		if locked.Halt == "" {
 			return lifecycle.Refusal("this ledger has not moved, so it may be the real one, and nothing was canceled")
@@ -73,7 +73,7 @@ func (h Store) DeclareCopy(ctx context.Context, by string) (canceled int, err er
 		rivertable.QueueDropWebhooks(batch)
 		batch.Queue(`WITH unread AS (DELETE FROM sendonce.gap_reading) DELETE FROM sendonce.gap`)
 		batch.Queue(settleSQL + `, addresses = '{}', refused = refused || outlets, outlets = '{}', alive_at = now()`)
-		// The pager's keys follow from this time.
+		// This time is part of the installation's name, so the copy gets PagerDuty keys of its own.
 		batch.Queue(`UPDATE sendonce.heartbeat SET since = now() WHERE name = 'reconciler'`)
 		return tx.SendBatch(ctx, batch).Close()
 	})

@@ -7,7 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// AllowanceLife is how long a process may spend an allowance. The others respect it for five seconds, which leaves time to commit.
+// AllowanceLife is how long a process may spend an allowance. Other processes count it as taken for five seconds, which leaves time to commit.
 const AllowanceLife = 2 * time.Second
 
 // sentInADay counts the messages of the brand b.name: those that were taken, and those that may have been.
@@ -29,14 +29,14 @@ type Volume struct {
 	Sent int64 `json:"sent"`
 	// Limit is zero if it has none.
 	Limit int64 `json:"daily_limit,omitempty"`
-	// Busiest is the most on one of the last thirty days in UTC. It is zero until there is a week of history.
+	// Busiest is the most on one of the last thirty days in UTC, but for today and yesterday. It is zero until there is a week of history.
 	Busiest int64 `json:"busiest_day,omitempty"`
 }
 
 // AtLimit reports whether the brand's notices must wait.
 func (v Volume) AtLimit() bool { return v.Limit > 0 && v.Sent >= v.Limit }
 
-// Today and yesterday are left out of the busiest day, or a flood would be its own measure.
+// Today and yesterday are left out of the busiest day, or a flood would be compared with itself.
 const volumesSQL = `SELECT b.name, ` + sentInADay + `, coalesce(b.daily_limit, 0), coalesce(past.busiest, 0)::bigint
 	FROM ` + limitedBrands + `, LATERAL (SELECT (now() AT TIME ZONE 'UTC')::date) AS clock (today), LATERAL (
 		SELECT CASE WHEN min(day) <= today - 7 THEN max(sent) END AS busiest FROM (

@@ -15,7 +15,7 @@ const PublishEvery = 5 * time.Second
 
 const liveReplica = `(NOT stopped AND seen_at > now() - interval '30 seconds')`
 
-// LiveReplicas selects the rows of those that run now.
+// LiveReplicas selects the rows of the replicas that are running.
 const LiveReplicas = `(SELECT * FROM sendonce.replica WHERE ` + liveReplica + `)`
 
 // NoneWorks holds while no replica that sends is running.
@@ -39,16 +39,16 @@ const (
 // Replica is what one process publishes of its settings, so that counts and commands need only the database.
 type Replica struct {
 	ID string
-	// Working is false for one that only takes notices. Its brands then count for nothing, and its rules only if no other has any.
+	// Working is false for a replica that only takes notices. Its brands are then ignored, and its rules count only if no working replica has any.
 	Working  bool
 	Queues   []string
 	Features []Feature
 	Rules    Rules
 }
 
-// Publish stores the replica's settings, or says that it still runs. A working one also puts those that have gone out of force.
+// Publish stores the replica's settings, or says that it still runs. A working replica also withdraws the settings of replicas that have gone.
 //
-// The webhooks of one that has gone stay on for an hour, as it may be restarting. A replica that
+// The webhooks of a replica that has gone stay on for an hour, as it may be restarting. A replica that
 // started after it had gone is its successor, and ends them at once.
 func (s Store) Publish(ctx context.Context, r Replica) error {
 	rules, err := json.Marshal(r.Rules)
@@ -59,7 +59,7 @@ func (s Store) Publish(ctx context.Context, r Replica) error {
 	for i, feature := range r.Features {
 		features[i] = string(feature)
 	}
-	batch := postgres.Durably() // As an offer is, so that this fails or hangs whenever one would.
+	batch := postgres.Durably() // Durable like an offer, so that this write fails or hangs whenever an offer would.
 	batch.Queue(`INSERT INTO sendonce.replica (id, working, queues, features, brands, rules)
 		VALUES ($1, $2, coalesce($3::text[], '{}'), $4, coalesce(nullif($5::text::jsonb -> 'brands', 'null'), '{}'), $5::text::jsonb)
 		ON CONFLICT (id) DO UPDATE SET working = excluded.working, features = excluded.features, seen_at = now()`,
@@ -76,7 +76,7 @@ func (s Store) Publish(ctx context.Context, r Replica) error {
 	return s.send(ctx, batch)
 }
 
-// Retire says that the replica has stopped. Its settings stand until another works.
+// Retire says that the replica has stopped. Its settings stand until a working replica next publishes.
 func (s Store) Retire(ctx context.Context, id string) error {
 	_, err := s.pool.Exec(ctx, `UPDATE sendonce.replica SET stopped = true, seen_at = now() WHERE id = $1`, id)
 	return err

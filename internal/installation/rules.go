@@ -51,7 +51,7 @@ func QueueRules(batch *pgx.Batch, into **Rules) {
 	})
 }
 
-// mergeRules gives the last rules every brand and route that any have, since a notice reaches the replica that can serve it.
+// mergeRules returns the newest replica's rules with the brands and routes of all replicas, since a notice reaches the replica that can serve it.
 func mergeRules(published []Rules) *Rules {
 	if len(published) == 0 {
 		return nil

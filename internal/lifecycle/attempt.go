@@ -38,7 +38,7 @@ type Posts struct {
 	// Attempts counts all that ever began, and Spent those of this round's budget.
 	Attempts int
 	Spent    int
-	// Current is the attempt that has begun and not ended, and Deadline is when it must have.
+	// Current is the attempt that has begun and not ended, and Deadline is when it must have ended.
 	Current  AttemptID
 	Deadline time.Time
 	// Doubts lists the attempts that may have created a message.
@@ -50,7 +50,7 @@ type Posts struct {
 	// Twin is the digest that a notice in doubt shares with others of the same number and fingerprint.
 	Twin []byte
 
-	// These made the posts. Workspace and Sender may be empty for a notice from an earlier release.
+	// The account and the sender that made the posts. Workspace and Sender may be empty for a notice from an earlier release.
 	Gateway   string
 	Account   string
 	Workspace string
@@ -254,7 +254,7 @@ func (e *Entry) GiveUpIfOverdue() {
 func (e *Entry) GiveUpIfStuck(contract gateway.Contract) {
 	switch {
 	case e.Current != 0:
-		// Its answer may have been one that the key does not cover, so it is looked up before any repost.
+		// The lost answer may have been one that the key does not cover, so the notice is looked up before any repost.
 		e.giveUp("an attempt's outcome was never recorded")
 	case e.AttemptsLeft() == 0:
 		e.giveUp("its attempts ran out")

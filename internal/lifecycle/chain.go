@@ -48,7 +48,7 @@ func (c *Chain) Find(id string) *Entry {
 func (c *Chain) Last() *Entry { return c.Notices[len(c.Notices)-1] }
 
 // Reached returns a notice of the chain whose text is e's, and has arrived at e's number or is on its way there, or nil.
-// It prefers one that has arrived. A mail to which e gave way counts too.
+// It prefers one that has arrived. If e is Superseded, a mail with e's text counts too, whatever its number.
 func (c *Chain) Reached(e *Entry) *Entry {
 	for _, state := range []notice.State{notice.Delivered, notice.Accepted} {
 		for _, n := range c.Notices {
@@ -60,8 +60,8 @@ func (c *Chain) Reached(e *Entry) *Entry {
 	return nil
 }
 
-// tells reports whether the message of sent, which went out, tells e's customer what e is to tell them.
-// A text that has no report stops counting once a later one to that phone has failed.
+// tells reports whether sent, whose message went out, has given e's customer the same words as e would.
+// A text with no delivery report stops counting once a later text to that phone has failed.
 func (c *Chain) tells(sent, e *Entry) bool {
 	failsThere := func(later *Entry) bool { return later.State == notice.Undelivered && later.SamePhone(sent) }
 	return sameCustomer(sent, e) && sent.SameText(e) &&
@@ -102,7 +102,7 @@ func (c *Chain) Unproved(e *Entry) *Entry {
 // An address is never corrected. A text to a number that was later corrected went to someone else.
 func sameCustomer(earlier, later *Entry) bool { return earlier.ByEmail() || earlier.SamePhone(later) }
 
-// Edition tells apart the numbers and the texts of a chain, even once they are erased. Each is 0 as it was offered.
+// Edition tells apart the numbers and the texts of a chain, even once they are erased. Each field is 0 until a resend corrects that part.
 type Edition struct{ Number, Text int }
 
 // SamePhone reports whether two notices of a chain have one number.

@@ -22,19 +22,19 @@ type Traits struct {
 
 	// Route and Queue are the channel's only route and queue. They are empty where the notice's brand chooses.
 	Route, Queue string
-	// Renewal is how often an attempt shows that its process is alive, or zero if its timeout ends it. One that may take minutes
-	// cannot have a deadline that far off, or the notice of a process that died would be shown as sending for as long.
+	// Renewal is how often a running attempt puts off its deadline, or zero if it never does. An attempt that may take minutes
+	// renews a short deadline, because a long one would leave the notice shown as sending long after its process had died.
 	Renewal time.Duration
 
 	// Noun names a message, and Contact where it goes.
 	Noun, Contact string
-	// gateway is the only one that may post it, if it has its own route.
+	// gateway names the only gateway that may post on this channel. It is empty where the notice's brand chooses.
 	gateway string
 	// neverArrived is the detail of a post that is found absent.
 	neverArrived string
 }
 
-// A mail's attempt stores these as its route and its gateway, and its job waits on that queue.
+// The route and the gateway that a mail's attempt stores, and the queue on which its job waits.
 const (
 	MailRoute   = "email"
 	MailGateway = "smtp"
@@ -63,7 +63,8 @@ func TraitsOf(channel notice.Channel) Traits {
 // Traits returns those of the notice's channel.
 func (e *Entry) Traits() Traits { return TraitsOf(e.Channel) }
 
-// ByEmail is for what is about mail itself: what people are told of it, and its place as the last resort.
+// ByEmail reports whether the notice is a mail. Use it only for wording, and for the rules that make mail the last resort.
+// Any other rule should ask Traits.
 func (e *Entry) ByEmail() bool { return e.Channel == notice.Email }
 
 // Destination is the number or the address that the notice goes to, in one spelling.

@@ -13,7 +13,8 @@ type Wording struct {
 // Unrendered reports whether the notice still needs its text.
 func (e *Entry) Unrendered() bool { return e.State == notice.Pending && e.Text == "" }
 
-// MayReword reports whether an edit to its template can still mend the notice. The first post fixes its words, and a forgotten one may have.
+// MayReword reports whether an edit to its template can still change the notice's words. The first post fixes them,
+// so it is also false while the database may have forgotten a post.
 func (e *Entry) MayReword() bool {
 	return e.State == notice.Pending && e.Template != "" && e.Attempts == 0 && e.ResendOf == "" && !e.Unsure()
 }
@@ -27,7 +28,7 @@ func (e *Entry) Render(text string) {
 	}
 }
 
-// KeepText makes a text that has just been rendered a change of its own, and reports whether there is one.
+// KeepText reports whether the notice has newly rendered words. If so, it marks the notice to be saved even with no other change.
 func (e *Entry) KeepText() bool {
 	e.Unsaved.Any = e.Unsaved.Any || e.Unsaved.Rendered
 	return e.Unsaved.Rendered

@@ -12,7 +12,7 @@ import (
 // LimitWindow is how far back a customer's limits count.
 const LimitWindow = 24 * time.Hour
 
-// turnPoll is how long a text waits for each one ahead of it, before its job looks again.
+// turnPoll is how long a text waits, for each earlier text to the same phone, before its job looks again.
 const turnPoll = 250 * time.Millisecond
 
 // Customer is what an open notice knows of its brand's other messages to the same phone or address.
@@ -34,12 +34,12 @@ type Counted struct {
 	At    time.Time `json:"at"`
 }
 
-// resentByHand goes by the fresh deadline, which no successor by rule gets.
+// resentByHand recognises an operator's resend by its fresh deadline. A successor by rule inherits its predecessor's FreshFrom.
 func (e *Entry) resentByHand() bool {
 	return e.ResendOf != "" && e.AutoResend == 0 && !e.FreshFrom.Before(e.CreatedAt)
 }
 
-// wordsDigest differs by parcel, since two parcels may well be announced alike.
+// wordsDigest identifies a text for SameTextLimit. It includes the parcel, because two parcels may well get the same words.
 func (e *Entry) wordsDigest() int32 {
 	return int32(crc32.ChecksumIEEE([]byte(e.Parcel + " " + e.Words())))
 }
@@ -73,7 +73,7 @@ func (e *Entry) overLimit() string {
 	return ""
 }
 
-// countPost has the commit that begins a first post count it.
+// countPost adds a first post to the customer's count, in the same commit that begins the post.
 func (e *Entry) countPost() {
 	if !e.counts() {
 		return
@@ -90,7 +90,8 @@ func (e *Entry) ProvedUnsent() bool {
 	return e.Unsaved.Was.State.InDoubt() && (e.State == notice.Pending || e.State == notice.NotSent)
 }
 
-// AwaitTurn is for a pending notice that is otherwise ready. It stops one that is too many, and returns how long any other must wait for its neighbours.
+// AwaitTurn returns how long a pending notice that is otherwise ready must wait for the customer's other notices.
+// If the notice would pass one of the customer's limits, it stops the notice instead.
 func (e *Entry) AwaitTurn() time.Duration {
 	if e.State != notice.Pending || e.Paused {
 		return 0

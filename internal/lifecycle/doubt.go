@@ -51,7 +51,7 @@ func (e *Entry) DistanceTo(at time.Time) time.Duration {
 	return max(e.FirstPost.Sub(at), at.Sub(e.LastPost), 0)
 }
 
-// unchangedSince reports whether the notice is unconfirmed over just the posts that were read.
+// unchangedSince reports whether the notice is still unconfirmed, with the same posts in doubt as when it was read.
 func (e *Entry) unchangedSince(read *Entry) bool {
 	return e.State == notice.Unconfirmed && slices.Equal(e.Doubts, read.Doubts)
 }
@@ -127,7 +127,8 @@ func (e *Entry) LookupFailed() {
 	}
 }
 
-// RoundIsDue spaces out the rounds of a notice that keeps vanishing, by half of how long it has been posted for.
+// RoundIsDue reports whether a new round of attempts may begin. The wait is half the time from the first post to the last,
+// up to a limit, so it grows while the posts keep vanishing.
 func (e *Entry) RoundIsDue() bool {
 	return e.Clock().Sub(e.LastPost) >= min(e.LastPost.Sub(e.FirstPost)/2, 20*e.Timing.ReconcileEvery)
 }

@@ -53,7 +53,8 @@ type Entry struct {
 	DueAt   time.Time
 	// CreatedAt is its arrival, ClosedAt when it first reached an outcome, and HeldAt when a gateway last held it back.
 	CreatedAt, ClosedAt, HeldAt time.Time
-	// Holds counts a pending notice's holds, NewJobs the jobs that it has lost, and Lookups an unconfirmed one's. Each makes the next wait longer.
+	// Holds counts a pending notice's holds, and NewJobs the jobs that it has lost. Lookups counts an unconfirmed notice's lookups.
+	// Each makes the next wait longer.
 	Holds, NewJobs, Lookups int
 	FollowUp                FollowUp
 
@@ -81,7 +82,7 @@ type Entry struct {
 
 	// Dated is set if the order service said when it occurred.
 	Dated bool
-	// LookedUp names the newest gap in which it has looked itself up, and Gap spans those in which it has yet to.
+	// LookedUp is the id of the newest gap in which the notice has been looked up. Gap spans the gaps that remain, and is nil if none does.
 	LookedUp int64
 	Gap      *Gap
 	// Era and Halt are the ledger's; see Standing.
@@ -183,8 +184,8 @@ func (e *Entry) Announces() bool {
 	return e.State != e.Unsaved.Was.State && e.State != notice.Pending && e.State != notice.Sending
 }
 
-// NextVersion is what storing the change makes of Version. That is a webhook's sequence, and a restored backup would count
-// the same ones again, so an outcome lifts it to the clock. Microseconds stay below 2^53, which every JSON parser reads exactly.
+// NextVersion is the Version under which the change is stored. Webhooks carry it as their sequence, which a restored backup must
+// not repeat, so an outcome raises it to the time in microseconds. That stays below 2^53, which every JSON parser reads exactly.
 func (e *Entry) NextVersion() int64 {
 	if e.Announces() {
 		return max(e.Version+1, e.Clock().UnixMicro())
@@ -241,7 +242,7 @@ func (e *Entry) become(state notice.State, reason notice.Reason, cause Cause) {
 	}
 }
 
-// followUp has the reconciler do that after the wait.
+// followUp has the reconciler do the task after the wait.
 func (e *Entry) followUp(task Task, done int, wait time.Duration) {
 	e.FollowUp, e.DueAt, e.Unsaved.Any = FollowUp{task, done}, e.Clock().Add(wait), true
 }

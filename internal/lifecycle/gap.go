@@ -34,15 +34,15 @@ type Gap struct {
 
 // Standing is how the ledger stood when a notice was read.
 type Standing struct {
-	// Era differs after any rollback, when versions and seqs may repeat.
+	// Era changes with any rollback. Versions and seqs may repeat after one, so they can be compared only within an era.
 	Era string
-	// Halt is notice.WaitCatchingUp or notice.WaitMoved while nothing may go, but for the brands that have CaughtUp.
+	// Halt is notice.WaitCatchingUp or notice.WaitMoved while nothing may be sent. The brands in CaughtUp are exempt.
 	Halt     notice.Reason
 	CaughtUp []string
 	Gaps     []Gap
 }
 
-// Face tells a notice that has been read how the ledger stands. Gaps come oldest first.
+// Face sets the Era, Halt and Gap of a notice that has just been read. The standing's gaps must be oldest first.
 func (e *Entry) Face(standing Standing) {
 	e.Era, e.Halt, e.Gap = standing.Era, standing.Halt, nil
 	if slices.Contains(standing.CaughtUp, e.Brand) || e.Silent() {
@@ -72,14 +72,15 @@ func (e *Entry) couldHaveGoneIn(gap Gap) bool {
 	case gap.EndedAt.IsZero() || !e.CreatedAt.After(gap.EndedAt):
 		return true
 	}
-	// A forgotten offer may come again at any time. Its message may have been no stray, as pages leave out the gateway's queue.
+	// The order service may repeat a forgotten offer after the catch-up. Forgot counts even with no strays, because the
+	// pages of the log that the catch-up read can miss a message that was still in the gateway's queue.
 	return (gap.Strays || gap.Forgot != "") && e.CreatedAt.Before(gap.EndedAt.Add(e.Timing.ExpireAfter))
 }
 
 // Unsure reports whether the notice may have a post that the database has forgotten. It is then neither posted nor closed as not sent.
 func (e *Entry) Unsure() bool { return e.Halt != "" || e.Gap != nil }
 
-// gapDoubt stands for the posts that may have been forgotten. It is even, so no attempt has it.
+// gapDoubt stands for the posts that may have been forgotten. Real attempts have odd ids, so none has this one.
 const gapDoubt AttemptID = 2
 
 // OnlyGapDoubt reports whether the notice is in doubt for no other cause than a gap.

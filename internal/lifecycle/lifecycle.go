@@ -16,16 +16,16 @@
 //	doubt.go      an unconfirmed notice is looked up, posted again with its key, or closed as absent
 //	successor.go  a closed notice is resent, by hand or by rule
 //	mail.go       a mail follows a text that cannot arrive, and is never repeated
-//	chain.go      a late receipt cancels either
+//	chain.go      a late receipt cancels a resend or a mail that has not gone
 //	content.go    a template is rendered, until the first post
 //	silent.go     a withdrawal, or a notice that was already told, closes with no post
 //	optout.go     an opt-out stops a text, or is learnt from a refusal
 //	cost.go       a receipt says what a message costs
 //	channel.go    what differs between a text and a mail
 //	suppose.go    what a preview may assume
-//	gap.go        a notice that the database may have forgotten a post of looks itself up
+//	gap.go        a notice is looked up if the database may have forgotten its post
 //	customer.go   a customer gets only so many messages, and gets them in order
-//	parcel.go     a later notice replaces an earlier one, and a withdrawal cancels both
+//	parcel.go     a later notice replaces an earlier one, and a withdrawal cancels a parcel's notices
 //	permission.go what an operator may do
 package lifecycle
 

@@ -11,7 +11,7 @@ import (
 // MailContract is what a mail's attempt begins with. SMTP has no key and no account that we store.
 func MailContract() gateway.Contract { return gateway.Contract{Name: MailGateway} }
 
-// gatewaySources know only of texts.
+// gatewaySources are the sources that come from an SMS gateway, so their receipts cannot be a mail's.
 var gatewaySources = []Source{FromReply, FromCallback, FromLookup, FromPoll, FromAudit}
 
 // Mail is the wording of a notice that goes by email. It is empty until the mail has been worded.
@@ -39,7 +39,7 @@ func (e *Entry) WordMail(mail Mail) {
 // Words returns what the customer reads.
 func (e *Entry) Words() string { return cmp.Or(e.Mail.Body, e.Text) }
 
-// AcceptMail takes the mail server's last reply. Its words are the mail's name in the provider's log.
+// AcceptMail takes the mail server's last reply. The history quotes that reply, because it identifies the mail in the provider's log.
 func (e *Entry) AcceptMail(receipt gateway.Receipt) error {
 	source := FromMail
 	if receipt.Detail != "" {

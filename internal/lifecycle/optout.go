@@ -31,7 +31,7 @@ func (p Posts) Poster() optout.Sender {
 }
 
 // learnOptOut keeps a gateway's word that the customer has opted out, whatever has become of the notice.
-// It counts from the post, so that a late callback does not undo a START.
+// The opt-out is dated at the post, so that a late callback does not undo a START that came after it.
 func (e *Entry) learnOptOut(number string, refuser optout.Sender, route string, late bool) {
 	if number == "" {
 		return

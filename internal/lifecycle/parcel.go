@@ -7,19 +7,19 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-// Story is what a notice knows of the others about its parcel.
+// Story is what a notice knows of the other notices about its parcel.
 type Story struct {
 	// OccurredAt is the notice's own, if it is Dated.
 	OccurredAt time.Time `json:"occurred_at"`
 	// Withdrawal is the latest of its brand and parcel.
 	Withdrawal *Withdrawal `json:"withdrawal"`
-	// Later holds those to the same recipient that come after it.
+	// Later holds the parcel's notices to the same recipient that come after this one.
 	Later []Later `json:"later"`
-	// OthersOpen is set if any other to that recipient has not closed, and so may be replaced by this one.
+	// OthersOpen is set if another of the parcel's notices to that recipient is open, and so may be replaced by this one.
 	OthersOpen bool `json:"others_open"`
 }
 
-// Withdrawal is a notice that cancels a parcel's others.
+// Withdrawal is a notice that cancels the other notices about its parcel.
 type Withdrawal struct {
 	ID string `json:"id"`
 	// At is its occurred_at, or else its arrival.
@@ -36,7 +36,7 @@ type Later struct {
 	Attempts int           `json:"attempts"`
 }
 
-// posted leaves out a request that is under way, which may yet be refused.
+// posted reports whether the later notice has gone, or may have. A request that is under way does not count, as it may yet be refused.
 func (l Later) posted() bool {
 	return l.State == notice.Unconfirmed && l.Attempts > 0 || l.State.Closed() && l.State != notice.NotSent
 }
@@ -50,7 +50,7 @@ func (e *Entry) withdrawn() bool {
 	return w != nil && (!e.Dated || !e.Story.OccurredAt.After(w.At)) && (!e.resentByHand() || e.CreatedAt.Before(w.CreatedAt))
 }
 
-// later returns the id of a later notice that meets the test. An operator who resends a notice wants that very one.
+// later returns the id of a later notice that meets the test, or "". A resend by hand gives way to none, because the operator asked for it.
 func (e *Entry) later(meets func(Later) bool) string {
 	if i := slices.IndexFunc(e.Story.Later, meets); i >= 0 && !e.resentByHand() {
 		return e.Story.Later[i].ID

@@ -55,7 +55,7 @@ func (e *Entry) Adopt(evidence Evidence) error {
 	case !usable(receipt.MessageID) || !slices.Contains(receiptStates, receipt.State):
 		return fmt.Errorf("%w: it has no usable message id or state", ErrBadReceipt)
 	case !e.Traits().HasLog && slices.Contains(gatewaySources, evidence.Source):
-		// After a restore, a text that the ledger has forgotten can have had this notice's id.
+		// After a restore, this mail can have the id of a text that the ledger has forgotten, and so get that text's receipt.
 		return fmt.Errorf("%w: it is a text's, and the notice is a mail", ErrBadReceipt)
 	case evidence.Doubt != 0 && !slices.Contains(e.Doubts, evidence.Doubt):
 		return nil
@@ -118,7 +118,7 @@ func (e *Entry) ReviewFailure() {
 	}
 }
 
-// endReview leaves an undelivered notice due only for its price.
+// endReview ends an undelivered notice's Review follow-up. Polls take its place if the price is still unknown.
 func (e *Entry) endReview() {
 	if e.Unsaved.Any = true; e.FollowUp.Task == Review {
 		e.awaitPolls("")

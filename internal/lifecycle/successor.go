@@ -61,7 +61,8 @@ func (c *Chain) Resend(e *Entry, correction Correction, confirmed Facts, by stri
 	return next, nil
 }
 
-// editionOf names what a resend of e corrects after its place in the chain. A number that the chain has had keeps its edition.
+// editionOf returns the edition of next, a resend of e. A corrected number or text takes next's place in the chain as its edition,
+// but a phone number that the chain has had before keeps the edition that it had then.
 func (c *Chain) editionOf(next, e *Entry) Edition {
 	edition, place := e.Edition, len(c.Notices)-1
 	if next.Text != e.Text {
@@ -109,7 +110,7 @@ func (c *Chain) followIfDue() {
 	}
 	failed, resends := last, last.AutoResend+1
 	if last.Superseded {
-		// It was canceled in favour of an earlier text, which has now failed. It never went, so it spent no resend.
+		// The last notice was canceled in favour of an earlier text, which has since failed. It never went, so it spent no resend.
 		failed, resends = c.lastUndelivered(), last.AutoResend
 		if failed != nil && resends == 0 {
 			last.note("", "Made again as "+c.add().ID+", because the earlier text did not arrive after all.")
@@ -147,7 +148,8 @@ func (c *Chain) resendByRule(failed *Entry, resends int) {
 	}
 }
 
-// leaveRouteOf starts a resend as if the route that dropped that text kept holding it, so that it prefers the next one.
+// leaveRouteOf makes a resend prefer the route after the one that dropped the earlier text.
+// It does so by counting the resend as held HoldsBeforeSpare times by that route.
 func (e *Entry) leaveRouteOf(dropped *Entry) {
 	e.Route, e.Holds = dropped.Route, HoldsBeforeSpare
 	if e.Reason == "" {

@@ -5,7 +5,7 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-// This file is for those who say what would happen. Nothing that it returns or changes is ever stored.
+// This file serves previews and explanations of what would happen to a notice. Nothing that it returns or changes is ever stored.
 
 // AsMail returns a copy of the notice as the mail that would follow it.
 func (e *Entry) AsMail() *Entry {
@@ -14,7 +14,7 @@ func (e *Entry) AsMail() *Entry {
 	return &mail
 }
 
-// SupposeRead gives a successor that was never stored what a read would add: the pauses of the notice before it, and those opt-outs.
+// SupposeRead fills in what the ledger would add if it read this unstored successor: its predecessor's pauses, and the given opt-outs.
 func (e *Entry) SupposeRead(last *Entry, optOuts optout.Standing) {
 	e.Paused, e.PausedRoutes, e.OptOuts = last.Paused, last.PausedRoutes, optOuts
 }

@@ -123,5 +123,5 @@ func (e *Entry) JobBackoff() time.Duration {
 	return backoff.Doubled(time.Second, e.NewJobs-1, min(2*e.Timing.ReconcileEvery, maxHeldWait))
 }
 
-// NoteJobCanceled keeps any rule from following a notice whose job an operator has canceled in River UI.
+// NoteJobCanceled records that an operator canceled the notice's job in River UI, so that no rule gives the notice a successor.
 func (e *Entry) NoteJobCanceled() { e.Unwanted = true }

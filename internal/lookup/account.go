@@ -15,11 +15,11 @@ import (
 // Account is one log, and the senders in it that are ours.
 type Account struct {
 	Routes routing.Account
-	// senders holds those that are set now, and then those that the ledger has recorded lately.
+	// senders holds the senders in the settings, followed by those that the ledger has recorded lately.
 	senders []usedSender
 }
 
-// AccountsOf joins the accounts that are keys to one workspace, whose log would otherwise be read twice.
+// AccountsOf returns the table's accounts. It joins those whose API keys belong to one workspace, so that its log is read only once.
 func AccountsOf(ctx context.Context, table routing.Table) (accounts []*Account) {
 	all := table.Accounts()
 	for _, routes := range all {
@@ -39,7 +39,7 @@ func AccountsOf(ctx context.Context, table routing.Table) (accounts []*Account) 
 	return accounts
 }
 
-// LearnSenders must come before the account's messages since that time are sifted.
+// LearnSenders finds which senders on the account are ours. Call it before Sift is given the account's messages since that time.
 func (s Sieve) LearnSenders(ctx context.Context, on *Account, since time.Time) error {
 	on.senders = nil
 	for _, route := range on.Routes {
@@ -64,7 +64,7 @@ func (s Sieve) LearnSenders(ctx context.Context, on *Account, since time.Time) e
 }
 
 // sendersOf returns those of our senders that may have sent a message.
-// A pool excludes no number, so the senders that the log names outright come before it.
+// A pool could have sent from any number, so the senders whose pool, or lack of one, is the same as the log's are preferred.
 func (on *Account) sendersOf(logged gateway.Sender) []usedSender {
 	possible := slices.DeleteFunc(slices.Clone(on.senders), func(ours usedSender) bool { return ours.Excludes(logged) })
 	named := slices.DeleteFunc(slices.Clone(possible), func(ours usedSender) bool { return ours.Service != logged.Service })
@@ -74,7 +74,8 @@ func (on *Account) sendersOf(logged gateway.Sender) []usedSender {
 	return possible
 }
 
-// RouteOf returns the route by which the notice's brand could have sent the message. A key is proof, whatever the sender.
+// RouteOf returns the route by which the notice's brand could have sent the message.
+// A message that carries the notice's key is that notice's, whatever its sender.
 func (on *Account) RouteOf(message gateway.Logged, e *lifecycle.Entry) (route string, could bool) {
 	senders := on.sendersOf(message.Sender)
 	if i := slices.IndexFunc(senders, func(ours usedSender) bool { return ours.Brand == e.Brand }); i >= 0 {
@@ -92,7 +93,7 @@ func (on *Account) Fits(message gateway.Logged, e *lifecycle.Entry) bool {
 	return could
 }
 
-// ContractOf falls back on the account's first route, as the ledger may name one that has left the settings.
+// ContractOf returns the named route's contract. It falls back on the account's first route, as the ledger may name one that has left the settings.
 func (on *Account) ContractOf(route string) gateway.Contract {
 	return on.Routes[max(slices.Index(routing.Names(on.Routes), route), 0)].Gateway.Contract()
 }
@@ -102,7 +103,7 @@ func Matches(message gateway.Logged, e *lifecycle.Entry) bool {
 	return message.Matches(gateway.Key(e.ID), e.Text)
 }
 
-// CarriesKey reports a match that would fail with another key.
+// CarriesKey reports whether the message matches the notice by its key, and not merely by its text.
 func CarriesKey(message gateway.Logged, e *lifecycle.Entry) bool {
 	return Matches(message, e) && !message.Matches(gateway.Key(e.ID+"?"), e.Text)
 }

@@ -7,7 +7,7 @@ const (
 	leastSought = 4
 	// stakeShare lets pages that find nothing add one request to every fifty single reads.
 	stakeShare = 1.0 / 50
-	// maxSavings bounds what an account that has turned busy can waste.
+	// maxSavings caps the saved requests, and so how many are wasted on pages once another app's messages begin to fill the log.
 	maxSavings = 200
 )
 

@@ -27,7 +27,7 @@ func (f Finder) Control(ctx context.Context, e *lifecycle.Entry) (found bool, er
 }
 
 // Purged reports whether the log has lost the messages that were sent just before e's last post.
-// Call it after e's own lookup, so that it also sees a purge that came just before that.
+// Call it after e's own lookup, so that it sees any purge that could have emptied that lookup.
 func (f Finder) Purged(ctx context.Context, e *lifecycle.Entry) (bool, error) {
 	witnesses, err := Of(f.Ledger).Witnesses(ctx, e, f.Gateway.Contract())
 	if err != nil || len(witnesses) == 0 {
@@ -49,7 +49,7 @@ func (f Finder) laterCanary(ctx context.Context, e *lifecycle.Entry) (bool, erro
 	contract := f.Gateway.Contract()
 	canaries, err := Of(f.Ledger).Canaries(ctx, contract, contract.ControlPrefix(e.To), e.ControlAfter())
 	for _, canary := range canaries {
-		// Each canary's text is its own, so a match needs no receipt to compare with.
+		// Each canary's text is unique, so a match counts even if the canary's message id was never stored.
 		receipt, failure := f.lookup(ctx, gateway.Query{
 			Key: gateway.Key(canary.ID), To: canary.To, Text: canary.Text(), FirstPost: canary.PostedAt, LastPost: canary.PostedAt,
 			MessageID: canary.MessageID, Owned: ownedByNone,

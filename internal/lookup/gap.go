@@ -42,8 +42,8 @@ func NewGaps(store *ledger.Ledger, routes routing.Table, words *templates.Set) *
 // ErrUnread wraps the failure of a lookup in a gap. It changes nothing.
 var ErrUnread = errors.New("the gateway's log could not be read")
 
-// Settle does what a notice's MustLookInGap asks for, and returns it as it then stands. That is still unsure only while
-// a twin is in doubt, or the log has a message that may be its own. The context bounds the wait for a turn.
+// Settle looks up a notice whose MustLookInGap is true, and returns the notice as it then stands. The notice stays unsure only
+// while a twin is in doubt, or the log has a message that may be its own. The context bounds the wait for a turn.
 func (g *Gaps) Settle(ctx context.Context, read *lifecycle.Entry) (*lifecycle.Entry, error) {
 	change := func(change func(*lifecycle.Entry)) (*lifecycle.Entry, error) {
 		return g.ledger.ChangeFrom(context.WithoutCancel(ctx), read, func(e *lifecycle.Entry) error { change(e); return nil })
@@ -82,7 +82,7 @@ func (g *Gaps) Settle(ctx context.Context, read *lifecycle.Entry) (*lifecycle.En
 	return adopted, err
 }
 
-// sighting is a message that a route's account has, or may have. It has no route if there is none.
+// sighting is a message that a route's account has, or may have. Its route is nil if nothing was found.
 type sighting struct {
 	route   *routing.Route
 	receipt gateway.Receipt
@@ -119,7 +119,7 @@ type place struct {
 	senders []gateway.Sender
 }
 
-// placesOf takes in the senders that the brand has retired, as the settings may have changed since a forgotten post.
+// placesOf returns where the brand may have posted. That includes its retired senders, as the settings may have changed since a forgotten post.
 func (g *Gaps) placesOf(brand string, uses optout.Uses) (places []place) {
 	routes, known := g.routes.Brands[brand]
 	if !known {
@@ -145,12 +145,12 @@ func (g *Gaps) lookUp(ctx context.Context, in place, read *lifecycle.Entry) (rec
 	contract, query := route.Gateway.Contract(), Of(g.ledger).Query(read)
 	query.Sender, query.OtherSenders, query.FirstPost, query.LastPost = in.senders[0], in.senders[1:], read.Gap.Mark, read.Gap.Until
 	if query.Text == "" {
-		// If it cannot be rendered now, only a key can find its message.
+		// If the text cannot be rendered, it stays empty, and only a gateway that looks up by key can find the message.
 		query.Text, _ = g.templates.Text(templates.Request{Brand: read.Brand, Name: read.Template, Locale: read.Locale, Data: read.Data})
 	}
 	ids := []string{read.ID}
 	if contract.KeyLifetime > 0 && read.Gap.Strays {
-		// This gateway finds a message by its key, and the notice's may have gone under a forgotten resend's.
+		// This gateway finds a message by its key, and the text may have gone under the key of a resend that was forgotten.
 		ids = append(ids, read.LaterIDs(max(g.ledger.Timing().AutoResends, 1))...)
 	}
 	pacer := g.pacers[route]

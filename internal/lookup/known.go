@@ -90,7 +90,7 @@ func sentOnAccount(span, order string) string {
 // Controls returns a few notices with a message that was begun late enough to be a control for e.
 func (k Known) Controls(ctx context.Context, e *lifecycle.Entry, contract gateway.Contract) ([]*lifecycle.Entry, error) {
 	const later = ` AND n.first_post_at >= @after AND left(n.recipient, length(@prefix)) = @prefix`
-	// The oldest are the likeliest to be listed; the newest gets past a few that never will be.
+	// The three oldest are the likeliest to be listed. The newest is tried too, in case those three never will be.
 	return k.ledger.Select(ctx, ledger.AtSeqs(`(`+sentOnAccount(`>= @after`, `ASC`)+later+` LIMIT 3) UNION ALL (`+sentOnAccount(`>= @after`, `DESC`)+later+` LIMIT 1)`), pgx.NamedArgs{
 		"after": e.ControlAfter(), "gateway": contract.Name, "account": contract.Account, "workspace": contract.Workspace, "prefix": contract.ControlPrefix(e.To),
 	})
@@ -100,7 +100,7 @@ func (k Known) Controls(ctx context.Context, e *lifecycle.Entry, contract gatewa
 // A purge that took e's message would have taken theirs too.
 func (k Known) Witnesses(ctx context.Context, e *lifecycle.Entry, contract gateway.Contract) ([]*lifecycle.Entry, error) {
 	const earlier = ` AND n.first_post_at BETWEEN @since AND @post LIMIT 4`
-	// Most got their receipt at once, but in an outage all of them may have got it after that post.
+	// Most witnesses closed before e's post. In an outage all may have got their receipts after it, so that span is searched too.
 	return k.ledger.Select(ctx, ledger.AtSeqs(`(`+sentOnAccount(`BETWEEN @since AND @post`, `DESC`)+earlier+`)
 		UNION ALL (`+sentOnAccount(`BETWEEN @post AND @until`, `ASC`)+earlier+`) LIMIT 4`), pgx.NamedArgs{
 		"since": e.LastPost.Add(-k.ledger.Timing().Settle), "post": e.LastPost, "until": e.SettlesAt(),

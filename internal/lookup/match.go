@@ -81,7 +81,7 @@ func fits(message gateway.Logged, e *lifecycle.Entry) bool {
 		message.Matches(gateway.Key(e.ID), e.Text)
 }
 
-// Matches returns what the scan has found, which has read the log back to that time. Of several messages, a notice gets the nearest to its post.
+// Matches returns what the scan has found, given that it read the log back to reached. Of several messages, a notice gets the nearest to its post.
 func (m *Matcher) Matches(ctx context.Context, reached time.Time) (matches []Match, err error) {
 	for e, messages := range m.candidates {
 		// A date in whole seconds stands for the middle of its second.
@@ -89,7 +89,7 @@ func (m *Matcher) Matches(ctx context.Context, reached time.Time) (matches []Mat
 			return message.CreatedAt.Add(time.Second / 2).Sub(e.FirstPost).Abs()
 		}
 		nearest := slices.MinFunc(messages, func(a, b gateway.Logged) int { return cmp.Compare(distance(a), distance(b)) })
-		// One from well after the post may be a stranger's, with ours on a page that was not read.
+		// A message from well after the post may be another app's, with ours on a page that was not read.
 		if distance(nearest) > e.Timing.AttemptTimeout && !reached.Before(e.FirstPost.Add(-distance(nearest))) {
 			continue
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/sendonce/sendonce/internal/lifecycle"
 )
 
-// Sought is a message that a scan may save a single read of.
+// Sought is a message that a scan looks for. Finding it on a page saves a read of that message alone.
 type Sought struct {
 	PostedAt time.Time
 	// Due is set if that read would be made now. A scan goes on only for these.
@@ -75,7 +75,7 @@ func (s Scan) due() (count int) {
 	return count
 }
 
-// postTimes is oldest first.
+// postTimes returns when the sought messages were posted, oldest first.
 func (s Scan) postTimes() (times []time.Time) {
 	for sought := range maps.Values(s.Sought) {
 		times = append(times, sought.PostedAt)

@@ -12,7 +12,7 @@ import (
 	"github.com/sendonce/sendonce/notice"
 )
 
-// Sieve holds pages of a log against the ledger, for an audit and for a catch-up.
+// Sieve compares pages of a log with the ledger, for an audit and for a catch-up.
 type Sieve struct {
 	Ledger *ledger.Ledger
 	Routes routing.Table
@@ -55,7 +55,7 @@ func (s Sieve) Sift(ctx context.Context, on *Account, page []gateway.Logged) ([]
 		notices := byHandset[s.Handset(message.To)]
 		unowned[i] = Unowned{
 			Logged: message, Notices: notices,
-			// A key is proof, whatever the sender.
+			// A message that carries a notice's key is ours, whatever its sender.
 			Ours:    len(on.sendersOf(message.Sender)) > 0 || slices.ContainsFunc(notices, func(e *lifecycle.Entry) bool { return CarriesKey(message, e) }),
 			Fitting: slices.DeleteFunc(slices.Clone(notices), func(e *lifecycle.Entry) bool { return !on.Fits(message, e) }),
 		}
@@ -63,7 +63,7 @@ func (s Sieve) Sift(ctx context.Context, on *Account, page []gateway.Logged) ([]
 	return unowned, nil
 }
 
-// ToCanary reports whether the message went to one of the shop's own numbers. A restore loses the record of the canary's messages too.
+// ToCanary reports whether the message went to one of the shop's own numbers. It goes by the number, because a restore can lose a canary's row.
 func (s Sieve) ToCanary(message gateway.Logged) bool {
 	return slices.ContainsFunc(s.CanaryTo, func(to string) bool { return s.Handset(to) == s.Handset(message.To) })
 }

@@ -25,7 +25,7 @@ type Bulk struct {
 	do      func(context.Context, Actions, Request) (Result, error)
 }
 
-// BulkCancel still stops a notice that has been posted since the count, and its result says so.
+// BulkCancel cancels notices. It also stops one that has come into doubt since the plan was made, and its result says that it may have gone out.
 func BulkCancel() Bulk {
 	return Bulk{
 		Name: "cancel", Past: "canceled", Needs: "pending, or in doubt and not yet canceled",
@@ -86,7 +86,7 @@ func BulkResend(correction Correction) Bulk {
 	}
 }
 
-// BulkResendMissed is for a filter that was made for reading, and so may match more than should be texted.
+// BulkResendMissed is a stricter BulkResend, for a filter that was made to list notices and so may match more than should be texted.
 func BulkResendMissed() Bulk {
 	action := BulkResend(Correction{})
 	action.Needs = "closed, not erased and not resent yet, for a customer who has had neither the text nor an email, has not opted out and whose text was not canceled, unless the filter names that state or reason" + unlessSpared

@@ -29,7 +29,7 @@ func worthResending(chain *lifecycle.Chain, e *lifecycle.Entry, filter readback.
 }
 
 // spared reports whether a limit or the parcel's story keeps the text from the customer. A resend by hand passes both,
-// so a broad filter would send the flood after all, or "has shipped" after "delivered".
+// so a broad filter would otherwise send the texts that a limit had stopped, or "has shipped" after "delivered".
 func spared(e *lifecycle.Entry, filter readback.Filter) bool {
 	if e.Reason == notice.TooMany || e.Reason == notice.Replaced {
 		return filter.Reason != e.Reason

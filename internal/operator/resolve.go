@@ -44,7 +44,7 @@ func unreadable(err error) Objection {
 }
 
 // ResolveSent gives a notice that was posted, and has no message, the one that the operator found.
-// It holds the gateway's record of that message against the notice, unless forced. A mail has no such record, so there the operator's word is all.
+// Unless forced, the gateway's record of that message must fit the notice. A mail has no such record, so the operator's word is enough.
 func (a Actions) ResolveSent(ctx context.Context, r Request, messageID string, force bool) (Acted, error) {
 	if messageID = strings.TrimSpace(messageID); !mailIDPattern.MatchString(messageID) {
 		return Acted{}, ErrBadMessageID
@@ -91,8 +91,8 @@ func (a Actions) taken(ctx context.Context, r Request, owner string) error {
 	return lifecycle.Refusal("that message id belongs to another notice, " + owner)
 }
 
-// notThisOne is all that someone with only some brands is told against a message, which may be
-// another brand's: which check it failed would show whether it went to a number, or had a text.
+// notThisOne replaces the exact objection for someone who may see only some brands. The message may be another
+// brand's, and naming the check that it failed would reveal something of its number or its text.
 const notThisOne = Objection("the gateway's log does not show that message to be this notice's")
 
 // checkMessage returns the best receipt that there is for the message, and anything that speaks against its being this notice's.
@@ -157,7 +157,7 @@ func (a Actions) OnlyMails(ctx context.Context, ids []string) (bool, error) {
 func (a Actions) finderOf(ctx context.Context, read *lifecycle.Entry) (lookup.Finder, bool) {
 	poster := a.Routes.Poster(read)
 	for _, account := range a.Routes.Accounts() {
-		// Its key may have been replaced, and then only its workspace names it.
+		// The account's API key may have been replaced since the post, and then only its workspace identifies it.
 		if poster == nil && (lookup.Finder{Ledger: a.Ledger, Gateway: account.Gateway()}).Identify(ctx) == nil {
 			poster = a.Routes.Poster(read)
 		}

@@ -44,8 +44,8 @@ type Use struct {
 	// Retired is set once the brand has stopped using it. Orphaned is set once the settings have lost the brand.
 	Retired  bool `json:"retired"`
 	Orphaned bool `json:"orphaned"`
-	// Inherits has the brands that were lost when this one first came, and so may be its old names. Their stops
-	// hold for it even if they come back, up to the Seq at which they were last lost.
+	// Inherits has the brands that were missing from the settings when this brand first appeared, and so may be its old names.
+	// Each maps to the Seq at which it was last lost. Its stops up to that Seq hold for this brand, even if the old name comes back.
 	Inherits map[string]int64 `json:"inherits,omitempty"`
 }
 
@@ -62,7 +62,8 @@ func (uses Uses) Has(use Use) bool {
 	})
 }
 
-// Succession returns the brands that those settings are the first to have, and the ones that they lack or that were lost until now.
+// Succession compares new settings with the remembered uses. It returns the brands that were never seen before,
+// and the remembered brands that the settings lack or that were already lost.
 func (uses Uses) Succession(settings Uses) (fresh, lost []string) {
 	known, given := uses.brands(func(Use) bool { return true }), settings.Brands()
 	fresh = settings.brands(func(u Use) bool { return !slices.Contains(known, u.Brand) })
@@ -73,7 +74,7 @@ func (uses Uses) hasHeirOf(brand string) bool {
 	return slices.ContainsFunc(uses, func(u Use) bool { _, inherits := u.Inherits[brand]; return inherits })
 }
 
-// Brands returns those that the settings have, by name.
+// Brands returns the brands that the settings have, sorted.
 func (uses Uses) Brands() []string { return uses.brands(func(u Use) bool { return !u.Orphaned }) }
 
 // Gone returns the brands that the settings have lost.
@@ -90,7 +91,7 @@ func (uses Uses) brands(wanted func(Use) bool) []string {
 	return slices.Compact(brands)
 }
 
-// Senders returns those of the wanted uses, each once.
+// Senders returns the senders of the wanted uses, each once.
 func (uses Uses) Senders(wanted func(Use) bool) (senders []Sender) {
 	for _, use := range uses {
 		if wanted(use) && !slices.Contains(senders, use.Sender) {
@@ -104,7 +105,7 @@ func (uses Uses) Senders(wanted func(Use) bool) (senders []Sender) {
 type Audience struct {
 	// Uses is empty for a sender that the ledger has never known.
 	Uses Uses
-	// Unsure is set if they only may have the sender: they are pools of numbers, and the reply names no pool.
+	// Unsure is set if Uses are only pools that may hold the number written to, because the reply names no pool.
 	Unsure bool
 
 	to  Sender
@@ -146,8 +147,8 @@ func (a Audience) Word(reading Reading) Word {
 	word.Senders, word.Brands = a.Uses.Senders(func(Use) bool { return true }), a.Uses.brands(Use.Current)
 	switch {
 	case word.Stops:
-		// A STOP to a lost brand holds for all, so a brand that was only renamed is left out. That is one whose
-		// last sender is still in use, unless its new name has moved to other senders.
+		// A STOP that names a lost brand holds for every brand, so a brand that was only renamed is left out. A lost brand counts as
+		// renamed if its last sender is still in use, unless the brand that inherits from it has never used that sender.
 		inUse := len(word.Brands) > 0
 		word.Brands = a.Uses.brands(func(u Use) bool {
 			return !u.Orphaned || u.Retired || !inUse || a.all.hasHeirOf(u.Brand) && !a.Uses.hasHeirOf(u.Brand)

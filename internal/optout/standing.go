@@ -17,7 +17,7 @@ func (h History) lifted(stop Word, brand string) bool {
 	return slices.ContainsFunc(h.Words, func(lift Word) bool { return lift.lifts(stop, brand) })
 }
 
-// forAll reports whether the stop holds for every brand: it named none, or it stands for one that the settings have lost.
+// forAll reports whether the stop holds for every brand: it named no brand, or it still stands against a brand that the settings have lost.
 func (h History) forAll(stop Word) bool {
 	return len(stop.Brands) == 0 || slices.ContainsFunc(h.Uses, func(u Use) bool {
 		return u.Orphaned && slices.Contains(stop.Brands, u.Brand) && !h.lifted(stop, u.Brand)
@@ -43,7 +43,7 @@ func (h History) inherited(stop Word, heir Use) bool {
 	return slices.ContainsFunc(stop.Brands, func(old string) bool { return stop.Seq <= heir.Inherits[old] && !h.lifted(stop, old) })
 }
 
-// Stops returns those that stand against the brand.
+// Stops returns the stops that stand against the brand.
 func (h History) Stops(brand string) (stops []Word) {
 	for _, word := range h.Words {
 		if h.concerns(word, brand) && !h.lifted(word, brand) {
@@ -59,7 +59,8 @@ type Standing struct {
 	OptOut *OptOut
 	// Lift ended the last opt-out. It is nil while one stands, and if there never was one.
 	Lift *Lift
-	// Total is set if no sender may post. Otherwise only those that refused may, as they alone may know of a START.
+	// Total is set if no sender may post. Under an opt-out that is not total, only the senders whose gateway refused
+	// the number may post, because that gateway alone may know of a START.
 	Total bool
 	// Refusers are those senders, and AskedRoutes the brand's routes that have one of them now.
 	Refusers    []Sender
@@ -117,7 +118,7 @@ func (h History) lastLift(brand string) *Lift {
 	return nil
 }
 
-// Brands returns the known ones and any others that a stop names, by name. It leaves out those that the settings have lost.
+// Brands returns, sorted, the known brands and any other that has a sender or is named by a stop. It leaves out those that the settings have lost.
 func (h History) Brands(known []string) []string {
 	brands, gone := slices.Concat(known, h.Uses.Brands()), h.Uses.Gone()
 	for _, word := range h.Words {
@@ -140,7 +141,7 @@ func (h History) OptOuts(phone string, brands []string) []OptOut {
 	return found
 }
 
-// LastStop changes whenever a stop is added, so that a lift can be held to what its operator saw.
+// LastStop returns the newest stop's Seq, or zero. With it a lift can be refused if a stop has come since its operator looked.
 func (h History) LastStop() int64 {
 	for _, word := range slices.Backward(h.Words) {
 		if word.Stops {
@@ -150,8 +151,8 @@ func (h History) LastStop() int64 {
 	return 0
 }
 
-// Outlives reports whether an earlier stop still stands against a brand that the START was for. One to a sender
-// that no brand has now was for those that once had it, or else for any.
+// Outlives reports whether an earlier stop still stands against a brand that the START was for. If no brand uses the START's
+// sender now, the START was for the brands that once used it or, failing those, for every brand.
 func (h History) Outlives(start Word) bool {
 	brands := start.Brands
 	if len(brands) == 0 {
@@ -187,7 +188,7 @@ type Weight int
 const (
 	// New stops a brand that could text before.
 	New Weight = iota
-	// Backing stands beside a STOP or an opt-out of another scope, and may outlast it.
+	// Backing repeats what a STOP, or an opt-out for other brands, already forbids. It is worth storing, as it may outlast that one.
 	Backing
 	// Repeat has been entered before.
 	Repeat

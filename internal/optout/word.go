@@ -45,7 +45,7 @@ type Word struct {
 	// Obeyed and Yes are as in Reading.
 	Obeyed bool `json:"obeyed"`
 	Yes    bool `json:"yes"`
-	// Late marks a refusal that came after the gateway had taken the text. So the gateway's taking another text does not lift it.
+	// Late marks a refusal that came after the gateway had accepted the text. It is not lifted merely because the gateway accepts another.
 	Late bool `json:"late"`
 
 	// At is when it was stored. It was said no later than Said, and Since is the time to show.
@@ -53,7 +53,7 @@ type Word struct {
 	Said  time.Time `json:"said"`
 	Since time.Time `json:"since"`
 
-	// The rest is a reply's. LoggedAt is by the gateway's clock, once its log has been read.
+	// The fields below are set only for a reply. LoggedAt is by the gateway's clock, and is nil until its log has been read.
 	MessageID string     `json:"message_id"`
 	LoggedAt  *time.Time `json:"logged_at"`
 	LogPlace  int        `json:"log_place"`

@@ -16,11 +16,11 @@ type Rules struct {
 	Quiet QuietHours
 	// Zone is for notices that name none. Nil is UTC.
 	Zone *time.Location
-	// Auto puts the zones of the number that For was given before Zone.
+	// Auto prefers the zones of the recipient's number, as given to For, over Zone.
 	Auto bool
 	// Countries holds upper-case ISO 3166 codes. Empty allows all.
 	Countries []string
-	// OnlyTo holds E.164 numbers. Empty allows all.
+	// OnlyTo holds E.164 numbers, and email addresses in lower case. Empty allows all.
 	OnlyTo []string
 
 	to string

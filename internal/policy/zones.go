@@ -62,8 +62,8 @@ func ZonesOf(e164 string) []*time.Location {
 	return zones
 }
 
-// night is quiet hours for a customer who may be in any of several zones. It lasts while it is day in fewer
-// of them than it will be at the best time of day. That is all of them, unless they share no daytime.
+// night is quiet hours for a customer who may be in any of several zones. It lasts until it is day in all of them
+// or, if they share no daytime, in as many of them as ever have day at once.
 type night struct {
 	hours QuietHours
 	zones []*time.Location

@@ -7,7 +7,7 @@ import (
 	"github.com/sendonce/sendonce/internal/postgres"
 )
 
-// RequireBrand returns ErrNotFound unless a notice of one of those brands has that id.
+// RequireBrand returns ledger.ErrNotFound unless a notice of one of those brands has that id.
 func (rd Reader) RequireBrand(ctx context.Context, id string, brands []string) error {
 	if !postgres.Storable(id) {
 		return ledger.ErrNotFound

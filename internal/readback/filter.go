@@ -33,7 +33,7 @@ type Filter struct {
 	// Since and Until bound the time of arrival.
 	Since time.Time
 	Until time.Time
-	// UntoldSince selects as Status.Untold counts: the open notices, and those that closed since then and left the customer with no text.
+	// UntoldSince selects as report.Status.Untold counts: the open notices, and those that closed since then and left the customer untold.
 	UntoldSince time.Time
 	Narrow
 }
@@ -57,7 +57,7 @@ func (f Filter) keyed() bool {
 	return len(f.IDs) > 0 || f.To+f.Email+f.Order+f.Parcel != "" || f.Prefix != "" && len(f.states()) == len(notice.States())
 }
 
-// states lists those that a matching notice can be in.
+// states lists the states that a matching notice can be in.
 func (f Filter) states() []notice.State {
 	return slices.DeleteFunc(notice.States(), func(state notice.State) bool {
 		told := state == notice.Accepted || state == notice.Delivered

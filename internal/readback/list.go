@@ -129,7 +129,7 @@ type Total struct {
 // maxCounted bounds the rows of one state that Total reads.
 const maxCounted = 20_000
 
-// Total is Count at a cost that does not grow with the past. It is exact for all that Status counts.
+// Total is Count at a cost that does not grow with the past. It is exact for all that report.Status counts.
 func (rd Reader) Total(ctx context.Context, filter Filter) (Total, error) {
 	return rd.total(ctx, filter, maxCounted)
 }

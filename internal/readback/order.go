@@ -51,7 +51,7 @@ const (
 	idNumbers = `array_remove(regexp_split_to_array(id, '[^0-9]+'), '')`
 )
 
-// insideIDs selects the notices with no order whose id meets the condition. The operator holds the id's numbers against those given.
+// insideIDs selects the notices with no order whose id meets the condition. operator is the array operator that compares the id's numbers with those given.
 func insideIDs(operator, numbers, condition string) string {
 	from := `SELECT seq FROM sendonce.notice WHERE order_number IS NULL AND ` + condition
 	return from + ` AND id ~ ` + oneNumber + ` AND ` + idNumber + ` = ltrim((` + numbers + `::text[])[1], '0') UNION ` +

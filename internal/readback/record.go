@@ -65,7 +65,7 @@ type Record struct {
 	// These two are left for package explain to word, for a notice that is fetched alone.
 	ForCustomer string `json:"for_customer,omitempty" doc:"What to tell the customer. It takes in the original and every resend. The wording may change."`
 	Next        string `json:"next,omitempty" doc:"What will happen by itself, or else what an operator can do. The wording may change."`
-	// History is filled by Get and Story alone.
+	// History is filled only by Get, Story and WithHistories.
 	History []lifecycle.Event `json:"history,omitempty"`
 
 	// Entry is the same notice as the rules see it.
@@ -144,7 +144,7 @@ func optional(t time.Time) *time.Time {
 	return new(t.UTC())
 }
 
-// Get reads one notice with its history, or returns ErrNotFound.
+// Get reads one notice with its history, or returns ledger.ErrNotFound.
 func (rd Reader) Get(ctx context.Context, id string) (Record, error) {
 	if !postgres.Storable(id) {
 		return Record{}, ledger.ErrNotFound

@@ -30,7 +30,7 @@ type Story struct {
 	Rules *installation.Rules
 }
 
-// Story reads the story that the notice is part of, or returns ErrNotFound.
+// Story reads the story that the notice is part of, or returns ledger.ErrNotFound.
 func (rd Reader) Story(ctx context.Context, id string) (Story, error) {
 	if !postgres.Storable(id) {
 		return Story{}, ledger.ErrNotFound

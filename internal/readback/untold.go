@@ -4,7 +4,7 @@ import "strings"
 
 // This file holds the SQL that judges a customer by the whole chain. Lists and counts share it, so that they agree.
 
-// chainOfN is the notices o of the chain of n, whose content is own. Only the closed ones have a state.
+// chainOfN is a FROM clause with a row o for each notice in n's chain, and with n's own content as own. o.state is NULL for an open notice.
 // No id holds a character above the tilde, and OFFSET 0 keeps each scan on its key.
 const chainOfN = `(SELECT ` + linkColumns + ` FROM sendonce.notice WHERE seq = n.seq OFFSET 0) own, LATERAL (
 	SELECT link.*, (SELECT state FROM sendonce.outcome WHERE seq = link.seq) FROM (
@@ -23,7 +23,8 @@ const (
 // ChainTexts selects the other notices of n's chain whose text reached, or is on its way to, the same number, and its mails that went.
 const ChainTexts = `SELECT FROM ` + chainOfN + ` WHERE o.seq <> n.seq AND o.state IN ('accepted', 'delivered') AND ` + sameCustomer
 
-// toldByChain holds if one of those has n's words. A text that has no report stops counting once a later one has failed.
+// toldByChain holds if a notice of n's chain has taken n's words to the same customer.
+// A text with no delivery report stops counting once a later one has failed.
 const toldByChain = `EXISTS (SELECT FROM (
 		SELECT o.seq, o.state, o.channel, ` + sameText + ` AS same_text, max(o.seq) FILTER (WHERE o.state = 'undelivered') OVER () AS last_failed
 		FROM ` + chainOfN + ` WHERE ` + sameCustomer + `) o
@@ -44,7 +45,7 @@ const (
 )
 
 // These hold for an open notice n whose customer is counted. A mail stays unconfirmed for good,
-// so it leaves the count after a Day, as a closed notice does.
+// so it leaves the count after report.Day, as a closed notice does.
 const (
 	pendingUntold = owed + ` AND (NOT n.successor OR NOT ` + toldByChain + `)`
 	inDoubtUntold = pendingUntold + ` AND NOT (` + MailInDoubt + ` AND n.last_post_at < now() - interval '24 hours')`
@@ -63,7 +64,7 @@ func UntoldClosed(since string) string {
 // maxTellApart bounds the work of UntoldTwice.
 const maxTellApart = "5000"
 
-// UntoldTwice counts the untold notices whose customer has another. It looks at only so many of each kind, so behind a large backlog it counts too few.
+// UntoldTwice counts each customer's untold notices after their first. It reads at most maxTellApart of each kind, so a large backlog is undercounted.
 // An erased notice stands for a customer of its own.
 func UntoldTwice(since string) string {
 	some := func(from string) string {

@@ -128,7 +128,8 @@ func (r Reader) Report(ctx context.Context, query Query) (Report, error) {
 	return report, err
 }
 
-// wholeDays returns the midnights between which the totals can answer. That takes in a day which is cut where no notice is cut off.
+// wholeDays returns the midnights between which the daily totals can answer.
+// A day that since or until cuts still counts as whole if no notice arrived in the part that is cut off.
 func wholeDays(ctx context.Context, tx pgx.Tx, since, until time.Time) (first, end time.Time, err error) {
 	first, end = since.Truncate(Day), until.Add(Day-time.Nanosecond).Truncate(Day)
 	var before, after bool

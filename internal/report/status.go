@@ -68,7 +68,7 @@ type Status struct {
 	Overturned Incidents `json:"overturned"`
 
 	Webhooks installation.Trouble `json:"webhooks"`
-	// Callbacks is that of the route with the most failures, among those that were owed a callback if any was.
+	// Callbacks is the trouble of the route with the most refused callbacks. A route that was owed a callback comes before one that was not.
 	Callbacks installation.Trouble `json:"callbacks"`
 	// CallbackOwed is set if the gateway took a text between the last good callback and the last refused one.
 	// Otherwise the gateway had nothing to report, and the refused requests were a stranger's.

@@ -94,7 +94,7 @@ func zeros(closed bool) map[notice.State]int64 {
 	return counts
 }
 
-// findProgress is given the whole ledger's progress, which a brand's cannot pass.
+// findProgress sets Awaited and LastProgress. overall is the whole ledger's last progress, and a brand's is never later than that.
 func (b *BrandStatus) findProgress(table routing.Table, overall *time.Time) {
 	if b.Awaited = b.Routes; b.OldestDue != nil && table.SplitsByCountry(b.Name) {
 		b.Awaited = routing.Names(table.Serving(b.Name, b.oldestDueTo))

@@ -16,7 +16,7 @@ type MailStatus struct {
 	// Open counts them in each open state, and LastDay those that the mail server took or refused within Day.
 	Open    map[notice.State]int64 `json:"open"`
 	LastDay map[notice.State]int64 `json:"last_day"`
-	// These three part the pending mails whose time has come, but for those that wait for a setting. Untried ones have had
+	// These three divide the pending mails whose time has come, but for those that wait for a setting. Untried ones have had
 	// no refusal. Refused ones were held for a fault of our own account or sender, and Deferred ones for any other cause.
 	Untried  MailWait `json:"untried"`
 	Refused  MailWait `json:"refused"`
@@ -47,7 +47,7 @@ func (m *MailStatus) readUnconfirmed(batch *pgx.Batch) {
 	})
 }
 
-// readWaits passes over every pending notice once more, so it asks only if a mail is among them.
+// readWaits fills in the three waits. That reads every pending notice once more, so it is skipped if no mail is pending.
 func (m *MailStatus) readWaits(ctx context.Context, tx pgx.Tx) error {
 	if m.Open[notice.Pending] == 0 {
 		return nil

@@ -42,8 +42,8 @@ const pendingSQL = `SELECT brand, lack, silent, total, mails, (SELECT created_at
 		FROM sendonce.pending n GROUP BY 1, 2, 3) pending
 	ORDER BY total DESC, brand, lack`
 
-// countBacklog adds a statement that groups all pending notices. It turns sorts off, as with scans
-// disabled the planner takes a sort for free, and that of a large backlog would spill to disk.
+// countBacklog adds a statement that groups all pending notices, with sorts turned off. With scans disabled,
+// the planner treats a sort as nearly free, and sorting a large backlog would spill to disk.
 func countBacklog(batch *pgx.Batch, sql string, args ...any) *pgx.QueuedQuery {
 	batch.Queue(`SET LOCAL enable_sort = off`)
 	defer batch.Queue(`SET LOCAL enable_sort = on`)

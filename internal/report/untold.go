@@ -32,7 +32,7 @@ type Failure struct {
 	Recent int64
 	// Detail is the newest notice's.
 	Detail string
-	// Repeats has an item for each of these notices whose customer is untold of another too.
+	// Repeats has an item for each of these notices whose customer has another untold notice too.
 	Repeats []Repeat
 }
 

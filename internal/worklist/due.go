@@ -52,7 +52,8 @@ func (w List) ClaimFollowUps(ctx context.Context, task lifecycle.Task, from Acco
 		pgx.NamedArgs{"task": task, "within": time.Duration(0), "names": from.Names, "only": from.Only, "limit": limit, "lease": lease})
 }
 
-// claim reaches its rows by their keys. IS TRUE keeps a condition from the index that would read all that are due.
+// claim leases the due rows that meet the condition, and reaches them by their keys.
+// IS TRUE keeps the planner from using an index on due_at, which would read every due row.
 func (w List) claim(ctx context.Context, table, which string, args pgx.NamedArgs) ([]*lifecycle.Entry, error) {
 	seqs, err := postgres.Collect(ctx, w.pool, postgres.PlanByKey, pgx.RowTo[int64], `UPDATE sendonce.`+table+` SET due_at = now() + @lease::interval WHERE ctid = ANY(ARRAY(
 		SELECT ctid FROM sendonce.`+table+` WHERE (due_at <= now()) IS TRUE AND `+which+` FOR UPDATE SKIP LOCKED)) RETURNING seq`, args)

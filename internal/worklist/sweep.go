@@ -68,7 +68,7 @@ func (w List) ScanPending(ctx context.Context, scan Scan) (strays []Stray, next 
 type QuietWait struct {
 	TimeZone string
 	Until    time.Time
-	// Numbers has one recipient from each area, for a group whose zones may follow from its numbers.
+	// Numbers has sample recipients. With no TimeZone there is one from each area, because the zone may then follow from the number.
 	Numbers []string
 }
 

@@ -36,9 +36,9 @@ const (
 	ControlLimit = 12 * time.Hour
 	// MinimumSample keeps a few dead numbers on a quiet night from being "most".
 	MinimumSample = 10
-	// UntoldShare is one in how many of a day's customers may go untold. Some numbers are always dead.
+	// UntoldShare warns once one in this many of a day's customers goes untold. Fewer is normal, as some numbers are always dead.
 	UntoldShare = 20
-	// UntoldCrowd is many customers, whatever their share.
+	// UntoldCrowd is how many untold customers count as many, however small their share.
 	UntoldCrowd = 100
 )
 

@@ -48,7 +48,7 @@ type Doubts struct {
 	awaiting          []string
 }
 
-// triedBefore names no state, as a notice still counts during a new round of attempts.
+// triedBefore selects these notices if first posted before t. It names no state, as a notice still counts during a new round of attempts.
 func (d Doubts) triedBefore(t time.Time) Selection {
 	return Selection{Narrow: readback.Narrow{Channel: notice.SMS, TriedBefore: t, Awaiting: d.awaiting}}
 }

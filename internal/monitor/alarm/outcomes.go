@@ -103,7 +103,7 @@ func (fs Failures) selections(since time.Time) (selections []Selection) {
 	return selections
 }
 
-// commonest goes by the recent ones first, as those show the present cause.
+// commonest returns the failure with the most notices. It compares the recent counts first, as those show the present cause.
 func (fs Failures) commonest() report.Failure {
 	return slices.MaxFunc(fs, func(a, b report.Failure) int {
 		return cmp.Or(cmp.Compare(a.Recent, b.Recent), cmp.Compare(a.Count, b.Count))
@@ -163,7 +163,7 @@ func (j *judge) byBrand(keep func(Failures) Failures, measure func(Failures) int
 	return shares(j, "brand", j.Brands, func(brand report.BrandStatus) (string, int64) { return brand.Name, measure(keep(brand.Failures)) })
 }
 
-// failureShares holds a brand's failures against its texts that arrived.
+// failureShares raises the alarms that compare a brand's failures with its messages that went.
 func (j *judge) failureShares(brand report.BrandStatus) {
 	all := Failures(brand.Failures)
 	recently, today := j.Now.Add(-report.RecentWindow), j.Now.Add(-report.Day)
@@ -179,7 +179,7 @@ func (j *judge) failureShares(brand report.BrandStatus) {
 
 	// Some carriers never confirm a delivery, so accepted texts count as fine.
 	fine, lost := brand.Recent[notice.Accepted]+brand.Recent[notice.Delivered], all.Undelivered()
-	// Mails that go in their place must not hide that texts fail.
+	// Mails that go in place of failed texts must not hide those failures.
 	if texts := fine - brand.RecentMails; texts+lost.Recent() >= MinimumSample && lost.Recent() > texts {
 		raise(MostlyUndelivered, recently, lost, fmt.Sprintf("%d of the %d texts of the last %s were not delivered. %s%s",
 			lost.Recent(), texts+lost.Recent(), span(report.RecentWindow), blame(lost.commonest().Fault), lost.example()))

@@ -29,7 +29,7 @@ func (j *judge) sending() {
 	j.pauses()
 }
 
-// Refusal returns the brand's longest hold for a fault of our own account or sender that no spare gets round.
+// Refusal returns the brand's longest hold for a fault of our own account or sender, among those that no spare route can take over.
 func Refusal(brand report.BrandStatus) (longest report.Held, found bool) {
 	for _, held := range brand.Held {
 		if held.Fault == gateway.FaultSender && !held.Spared && (!found || held.Since.Before(longest.Since)) {
@@ -39,7 +39,7 @@ func Refusal(brand report.BrandStatus) (longest report.Held, found bool) {
 	return longest, found
 }
 
-// No retry mends our own account or sender, and it may concern one country while the rest flows.
+// refused pages even while other texts go out: no retry mends our own account or sender, and the fault may concern only one country.
 func (j *judge) refused(brand report.BrandStatus) {
 	if held, found := Refusal(brand); found && j.Now.Sub(held.Since) >= Grace {
 		j.raiseFor(brand, SenderRefused, "sendonce doctor", fmt.Sprintf("The gateway refuses our account or sender%s: %s. %s held until that is mended.",

@@ -5,7 +5,7 @@ import (
 	"github.com/sendonce/sendonce/internal/report"
 )
 
-// Only a name from the settings becomes a label. An unknown brand is a stranger's text.
+// Only a name from the settings becomes a label, because an unknown brand is whatever text a caller sent.
 var (
 	unconfigured       = describe("unconfigured_notices", "Pending notices that wait for something that the settings lack.")
 	oldestUnconfigured = describe("oldest_unconfigured_timestamp_seconds", "When the oldest of them arrived.")

@@ -9,8 +9,8 @@ import (
 	"github.com/sendonce/sendonce/internal/report"
 )
 
-// keys names incidents at PagerDuty. A copy of a ledger has its original's name until a person says what it is,
-// so while it may be one, it uses only keys that follow from where it lives.
+// keys names incidents at PagerDuty. A copy of a ledger has its original's name until a person declares it a copy.
+// So during a halt the keys are made from the database's place and address, and a copy cannot resolve the original's incidents.
 type keys struct {
 	publicURL, database string
 	// These are from the last reading of the ledger.

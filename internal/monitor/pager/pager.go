@@ -118,13 +118,13 @@ func (p *Pager) check(ctx context.Context) {
 			p.tell(ctx, name, p.pagerDuty.resolve(keys.of(name)))
 		}
 	}
-	// What still holds after a halt has just been raised under its usual key.
+	// Once a halt is over, its stand-in keys are resolved. Any alarm that still holds was raised above under its usual key.
 	for key, last := range p.told {
 		if last.firing && last.standIn && !keys.halted {
 			p.tell(ctx, last.incident, p.pagerDuty.resolve(key))
 		}
 	}
-	// With many brands, these outlast the budget. They must leave some of it for a new page.
+	// Resolve the incidents that may be open without our knowing. With many brands these would use up the budget, so some is kept for a new page.
 	for _, name := range seen.clear {
 		if _, known := p.told[keys.of(name)]; !known && !keys.standsIn(name) && (!strings.Contains(name, "/") || p.budget.TokensAt(p.now()) >= reserve) {
 			p.tell(ctx, name, p.pagerDuty.resolve(keys.of(name)))

@@ -61,7 +61,7 @@ func (w *watch) look(ctx context.Context, now time.Time) findings {
 		return findings{firing: alarm.EvaluateDatabase(now.Sub(*w.ledgerDown))}
 	}
 	w.keys.follow(status)
-	// Until it is mended, whatever else is wrong may only follow from this.
+	// While the database takes no writes, any other alarm may only be an effect of that, so none is judged.
 	if err := w.checkWrites(ctx); errors.Is(err, postgres.ErrNoWrites) {
 		w.noteFailure(ctx, &w.writesDown, now, "the pager finds that the database takes no writes", err)
 		w.ledgerDown = nil
@@ -128,7 +128,7 @@ func (w *watch) incidents(status report.Status) []string {
 	return slices.Concat(w.names, slices.DeleteFunc(slices.Compact(others), func(key string) bool { return slices.Contains(w.names, key) }))
 }
 
-// flickers is true of every warning too, since nobody waits for one to be resolved.
+// flickers reports whether the condition must be gone for linger before it is resolved. Every warning must, since nobody waits for its resolve.
 func flickers(name string) bool {
 	condition := alarm.Named(name)
 	return condition.Flickers || condition.Severity == alarm.Warning
