@@ -154,7 +154,7 @@ func Load(environ []string, needs Need) (Config, error) {
 			}
 		}
 	}
-	if port := env["PORT"]; port != "" && env["SENDONCE_ADDR"] == "" {
+	if port := env["PORT"]; given(port) && !given(env["SENDONCE_ADDR"]) {
 		if c.Addr = ":" + port; !isPort(port) {
 			mistakes = append(mistakes, "PORT must be a number from 0 to 65535; or set SENDONCE_ADDR, which overrides it")
 		}

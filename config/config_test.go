@@ -98,6 +98,7 @@ func TestTypedValuesEqualCleanOnes(t *testing.T) {
 		"SENDONCE_GATEWAY=Twilio":                            "",
 		"BIRD_FROM=left over from another day":               "",
 		"PORT=3000":                                          "SENDONCE_ADDR=:3000",
+		`PORT=3000|SENDONCE_ADDR=""`:                         "SENDONCE_ADDR=:3000",
 		"SENDONCE_RATE=10/s":                                 "SENDONCE_RATE=10",
 		"SENDONCE_POLL_ONLY=Yes":                             "SENDONCE_POLL_ONLY=true",
 		"SENDONCE_LOG_LEVEL=WARN":                            "SENDONCE_LOG_LEVEL=warn",
