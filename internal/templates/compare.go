@@ -16,6 +16,11 @@ var comparisons = map[string]string{
 func addComparisons(to filterTable) {
 	ordered := func(holds func(order int) bool) func(a, b any) bool {
 		return func(a, b any) bool {
+			// As text, the cell "9" would come after "10".
+			x, errX := decimalOf(a)
+			if y, errY := decimalOf(b); errX == nil && errY == nil {
+				return holds(x.Cmp(y))
+			}
 			order, ok := compare(a, b)
 			return ok && holds(order)
 		}

@@ -45,6 +45,7 @@ func TestRendering(t *testing.T) {
 		"{{ price | times: 3 }} {{ 7 | divided_by: 2 }} {{ 1990 | divided_by: 100.0 }}":     "59.7 3 19.9",
 		"{{ price | round }} {{ price | floor }} {{ column | minus: 1 | at_least: 5 }}":     "20 19 5",
 		"{% if price > 5 and price == 19.9 and column >= 3 and count < 3 %}y{% endif %}":    "y",
+		"{% if '9' < '10' and '007' != '7' and 'b' > 'ab' %}y{% endif %}":                   "y",
 		"{% if tracking == 1 or name < 1 or absent < 1 %}n{% else %}y{% endif %}":           "y",
 		"{{ tracking.size }} {{ count.size }} {{ accented.size }} {{ -7 | modulo: 3 }}":     "22 1 3 2",
 		"{% assign t = tracking %}{% if t.size > 9 and price.size > 0 %}{{ t }}{% endif %}": "9400111899223197428490",
