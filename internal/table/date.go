@@ -35,6 +35,7 @@ func (d Date) At(zone *time.Location) time.Time {
 var (
 	errNoDate       = errors.New("is not a date, such as 2026-03-01 or 2026-03-01 14:30")
 	errAmbiguousDay = errors.New("could start with its day or its month; say which with --date-order dmy or --date-order mdy")
+	errShortYear    = errors.New("could start or end with its year; write the year in full, or say that it comes last with --date-order dmy or --date-order mdy")
 	errOtherOrder   = errors.New("is not a date in the order that --date-order gives")
 )
 
@@ -43,6 +44,8 @@ var (
 	// A weekday and the th of 4th add nothing.
 	dayExtras  = regexp.MustCompile(`^(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*|(\d)(?:ST|ND|RD|TH)\b`)
 	numericDay = regexp.MustCompile(`^\d\d? \d\d? \d\d(?:\d\d)?$`)
+	// yearMayLead is a date such as 26-03-01, which may be 2026-03-01 cut short.
+	yearMayLead = regexp.MustCompile(`^[12]\d-(?:0[1-9]|1[0-2])-[0-3]\d$`)
 
 	plainDays = []string{
 		"2006 1 2", "20060102", "2 Jan 2006", "2 Jan 06", "2 January 2006", "2 January 06", "Jan 2 2006", "January 2 2006", "2006 Jan 2", "2Jan2006",
@@ -103,6 +106,8 @@ func readDay(typed string, order DateOrder) (time.Time, error) {
 		return time.Time{}, errNoDate
 	case order == DayFirst && !dayFits, order == MonthFirst && !monthFits:
 		return time.Time{}, errOtherOrder
+	case order == "" && yearMayLead.MatchString(typed):
+		return time.Time{}, errShortYear
 	case order == MonthFirst, !dayFits:
 		return byMonth, nil
 	// Where people write points, the day comes first.

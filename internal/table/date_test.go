@@ -45,3 +45,12 @@ func TestOnlyTheOrderSettlesADateThatIsTwoDays(t *testing.T) {
 	_, err := table.ReadDate("13/03/2026", table.MonthFirst)
 	require.ErrorContains(t, err, "--date-order")
 }
+
+func TestAShortYearThatMayComeFirstIsNotGuessed(t *testing.T) {
+	t.Parallel()
+	_, err := table.ReadDate("26-03-01", "")
+	require.ErrorContains(t, err, "could start or end with its year")
+	date, err := table.ReadDate("26-03-01", table.DayFirst)
+	require.NoError(t, err)
+	require.Equal(t, "2001-03-26", date.Format(time.DateOnly))
+}
