@@ -52,6 +52,7 @@ var mobileDigits = []struct {
 }{
 	{"1", regexp.MustCompile(`^(\+52)1?(\d{10})$`)},
 	{"9", regexp.MustCompile(`^(\+54)9?(\d{10})$`)},
+	// This is wider than a customer's key, because a lookup that lists too little could text them twice.
 	{"9", regexp.MustCompile(`^(\+55\d\d)9?(\d{8})$`)},
 }
 

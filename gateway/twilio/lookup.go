@@ -23,6 +23,7 @@ var (
 	errRedacted   = adapter.Inconclusive("a message to the recipient is redacted")
 	errAltered    = adapter.Inconclusive("a message to the recipient from around the post has a similar text")
 	errOtherLink  = adapter.Inconclusive("a message to the recipient since the post has this text with another link")
+	errNoText     = adapter.Inconclusive("the recipient has a message from around the post, and the notice has no text to compare it with")
 	errTwinAbsent = adapter.Inconclusive("a notice with the same recipient and text stands closed as absent")
 )
 
@@ -137,6 +138,8 @@ func weigh(message row, query gateway.Query, posts window) error {
 	switch {
 	case message.Automatic, query.Excludes(message.Sender), otherLink && message.CreatedAt.Before(posts.first):
 		return errNotOurs
+	case query.Text == "":
+		return errNoText
 	case message.Matches(query.Key, query.Text):
 		return nil
 	case sameWording(message.body, query.Text):

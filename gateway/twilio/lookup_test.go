@@ -124,6 +124,20 @@ func TestLookupSkipsOtherSenders(t *testing.T) {
 	}
 }
 
+func TestAnyMessageMayBeThatOfANoticeWhoseTextIsNotKnown(t *testing.T) {
+	t.Parallel()
+	q := query()
+	q.Text = ""
+	for _, body := range []string{"Your order has shipped.", "https://shop.example/1"} {
+		client, _ := serve(t, page("", row(sid, body, 0)))
+		_, err := client.Lookup(t.Context(), q)
+		require.ErrorIs(t, err, gateway.ErrInconclusive, body)
+	}
+	client, _ := serve(t, page(""))
+	_, err := client.Lookup(t.Context(), q)
+	require.ErrorIs(t, err, gateway.ErrNotFound)
+}
+
 func TestLookupByID(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct {

@@ -1,6 +1,7 @@
 package twilio
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/sendonce/sendonce/gateway"
@@ -22,7 +23,7 @@ func usesRCS(sender gateway.Sender) bool {
 // Twilio does not say whether a list by the plain number has what went by RCS.
 func (c *Client) addresses(query gateway.Query) []string {
 	forms := c.Contract().Forms(query.To)
-	if !usesRCS(query.Sender) {
+	if !usesRCS(query.Sender) && !slices.ContainsFunc(query.OtherSenders, usesRCS) {
 		return forms
 	}
 	for _, form := range forms {

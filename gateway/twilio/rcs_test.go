@@ -35,6 +35,7 @@ func TestEveryReadShowsWhatWentByRCSUnderThePlainNumber(t *testing.T) {
 			for _, q := range []gateway.Query{
 				{To: m.To, Text: m.Text, FirstPost: posted, Sender: sender},
 				{To: m.To, Text: m.Text, FirstPost: posted},
+				{To: m.To, Text: m.Text, FirstPost: posted, Sender: gateway.Sender{From: "+12025550109"}, OtherSenders: []gateway.Sender{sender}},
 				{To: m.To, MessageID: sent.MessageID},
 			} {
 				found, err := client.Lookup(ctx, q)

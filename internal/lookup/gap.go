@@ -145,7 +145,7 @@ func (g *Gaps) lookUp(ctx context.Context, in place, read *lifecycle.Entry) (rec
 	contract, query := route.Gateway.Contract(), Of(g.ledger).Query(read)
 	query.Sender, query.OtherSenders, query.FirstPost, query.LastPost = in.senders[0], in.senders[1:], read.Gap.Mark, read.Gap.Until
 	if query.Text == "" {
-		// If the text cannot be rendered, it stays empty, and only a gateway that looks up by key can find the message.
+		// If the text cannot be rendered, it stays empty. A gateway that compares texts then finds any unowned message inconclusive.
 		query.Text, _ = g.templates.Text(templates.Request{Brand: read.Brand, Name: read.Template, Locale: read.Locale, Data: read.Data})
 	}
 	ids := []string{read.ID}
