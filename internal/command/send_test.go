@@ -155,6 +155,23 @@ func TestAWorkbookReachesThePhoneAsItWasMeant(t *testing.T) {
 	require.Contains(t, sh.ok(append(send, "--dry-run")...), "0 created, 4 repeated")
 }
 
+func TestADryRunNamesOnlyWhatTheNoticeWouldWaitFor(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	for name, source := range map[string]string{"shipped.liquid": "It has shipped.", "shipped.email.liquid": "Subject: Shipped\n\nDear {{ first_name }}, it has shipped."} {
+		require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte(source), 0o600))
+	}
+	shop := servicetest.New(t, servicetest.Options{Env: servicetest.Env{"SENDONCE_TEMPLATES": folder}})
+	sh := shellAt(t, shop)
+	dry := func(flags string) []string { return strings.Fields("send --dry-run --id a " + flags) }
+	sh.ok(dry("--to +12025550142 --text Shipped. --brand acme")...) // No service has said which brands there are.
+
+	shop.Start()
+	sh.fails("no brand acme", dry("--to +12025550142 --text Shipped. --brand acme")...)
+	sh.fails("only go by email", dry("--email ann@home.example --text Shipped.")...)
+	sh.ok(dry("--to +12025550142 --email ann@home.example --template shipped")...)
+}
+
 func TestADryRunFindsAFilesOwnRepeatsAsTheLedgerDoes(t *testing.T) {
 	t.Parallel()
 	sh := databaseShell(t, pgtest.Migrated(t))

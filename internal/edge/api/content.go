@@ -25,8 +25,7 @@ func (c Content) word(offer intake.Offer) intake.Offer {
 	if offer.Silent() {
 		return offer
 	}
-	byEmail := offer.Notice.To == ""
-	if byEmail && !slices.Contains(c.Mailing, offer.Brand()) {
+	if offer.Notice.To == "" && !slices.Contains(c.Mailing, offer.Brand()) {
 		if offer.LeavesOut("to") {
 			return offer.OnlyAsRepeat(offer.WithoutMail())
 		}
@@ -35,17 +34,7 @@ func (c Content) word(offer intake.Offer) intake.Offer {
 	if offer.Notice.Template == "" {
 		return offer
 	}
-	request := templates.For(offer.Notice)
-	var made intake.Rendered
-	var err error
-	if byEmail {
-		var mail templates.Mail
-		mail, err = c.Templates.Mail(request)
-		made.Subject, made.Body, made.HTML = mail.Subject, mail.Body, mail.HTML
-	}
-	if err == nil && made.Body == "" {
-		made.Text, err = c.Templates.Text(request)
-	}
+	text, mail, err := c.Templates.First(offer.Notice)
 	if err != nil {
 		refusal := &notice.FieldError{Field: "template", Problem: err.Error()}
 		if lack, ok := errors.AsType[*templates.Lack](err); ok {
@@ -53,6 +42,6 @@ func (c Content) word(offer intake.Offer) intake.Offer {
 		}
 		return offer.OnlyAsRepeat(refusal)
 	}
-	offer.Rendered = made
+	offer.Rendered = intake.Rendered{Text: text, Subject: mail.Subject, Body: mail.Body, HTML: mail.HTML}
 	return offer
 }

@@ -2,7 +2,6 @@
 package dryrun
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"slices"
@@ -45,7 +44,7 @@ func New(ctx context.Context, book *ledger.Ledger, set *templates.Set, untried f
 
 var conflict = &notice.FieldError{Field: "id", Problem: "already names a notice with another number, address, brand, text, template or data"}
 
-// Offer answers as the ledger would. If a new notice would wait for a missing brand, template or value, its Problem says so.
+// Offer answers as the ledger would. If a new notice would wait for a missing brand, template, value or mail server, its Problem says so.
 func (d *Run) Offer(ctx context.Context, offers []intake.Offer) ([]intake.Result, error) {
 	results, err := d.askLedger(ctx, offers)
 	if err != nil {
@@ -117,23 +116,19 @@ func (d *Run) answer(offer intake.Offer) intake.Result {
 func (d *Run) lack(n notice.Notice) string {
 	const waits = "would wait as unconfigured: "
 	switch {
-	case len(d.brands) > 0 && !slices.ContainsFunc(d.brands, func(b installation.Brand) bool { return b.Name == n.Brand }):
+	case n.Withdraw || n.AlreadyTold:
+		return ""
+	case d.rules != nil && !slices.ContainsFunc(d.brands, func(b installation.Brand) bool { return b.Name == n.Brand }):
 		return waits + "the service has no brand " + n.Brand
+	case d.rules != nil && n.To == "" && !slices.Contains(d.rules.Mailing, n.Brand):
+		return waits + "it can only go by email, which is not set up for the brand " + n.Brand
 	case n.Template == "":
 		return ""
 	case d.templates == nil:
 		d.untried()
 		return ""
 	}
-	var mail templates.Mail
-	var textErr, mailErr error
-	if n.Email != "" {
-		mail, mailErr = d.templates.Mail(templates.For(n))
-	}
-	if n.To != "" || mail.Body == "" && mailErr == nil {
-		_, textErr = d.templates.Text(templates.For(n))
-	}
-	if err := cmp.Or(textErr, mailErr); err != nil {
+	if _, _, err := d.templates.First(n); err != nil {
 		return waits + err.Error()
 	}
 	return ""
