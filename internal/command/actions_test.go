@@ -2,6 +2,7 @@ package command
 
 import (
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -174,6 +175,16 @@ func TestResolve(t *testing.T) {
 	require.Equal(t, notice.Unconfirmed, shop.Get("shipped-3").State)
 	require.Contains(t, sh.ok("resend", "--reason", "absent", "--dry-run"), "For 1 of them, it was never proved")
 	require.Contains(t, sh.ok("resend", "shipped-2"), "It was never proved that shipped-2 was not sent")
+}
+
+func TestResolveWaitsOutTheSettleTimeOfTheService(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.Start(t, servicetest.Options{NoWork: true, Unverified: true, Env: servicetest.Env{"SENDONCE_SETTLE": "2h"}})
+	shop.Offer(servicetest.Notice(0))
+	leaveUnconfirmed(t, shop, "shipped-0")
+	sh := shellAt(t, shop)
+	sh.env = slices.DeleteFunc(sh.env, func(entry string) bool { return strings.HasPrefix(entry, "SENDONCE_SETTLE=") })
+	sh.fails("could still become a text", "resolve", "shipped-0", "--absent")
 }
 
 func TestForgetNamesWhatItHadToLeave(t *testing.T) {

@@ -61,6 +61,9 @@ func (env environment) with(needs config.Need, act action) func(*cobra.Command, 
 				return err
 			}
 			defer on.ledger.Pool().Close()
+			if on.ledger, err = setup.AsServed(cmd.Context(), on.ledger, env); err != nil {
+				return err
+			}
 		}
 		return act(cmd, args, on)
 	}

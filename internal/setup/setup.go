@@ -2,10 +2,12 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -47,6 +49,32 @@ func checkedLedger(ctx context.Context, pool *pgxpool.Pool, settings config.Conf
 		return nil, err
 	}
 	return book, nil
+}
+
+// AsServed returns the ledger with the service's own value for each setting of its timing that env leaves out,
+// so that a command keeps the service's rules in a shell that has only DATABASE_URL.
+func AsServed(ctx context.Context, book *ledger.Ledger, env []string) (*ledger.Ledger, error) {
+	served, err := installation.Of(book).Rules(ctx)
+	if err != nil || served == nil {
+		return book, err
+	}
+	lacks := func(name string) bool {
+		return !slices.ContainsFunc(env, func(entry string) bool {
+			value, named := strings.CutPrefix(entry, name+"=")
+			return named && strings.Trim(value, `"' `) != ""
+		})
+	}
+	timing := book.Timing()
+	if lacks("SENDONCE_SETTLE") {
+		timing.Settle = cmp.Or(served.Settle, timing.Settle)
+	}
+	if lacks("SENDONCE_EXPIRE_AFTER") {
+		timing.ExpireAfter = cmp.Or(served.ExpireAfter, timing.ExpireAfter)
+	}
+	if lacks("SENDONCE_AUTO_RESENDS") {
+		timing.AutoResends = served.AutoResends
+	}
+	return ledger.New(book.Pool(), timing), nil
 }
 
 func timing(settings config.Config) lifecycle.Timing {
