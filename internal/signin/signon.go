@@ -119,6 +119,9 @@ func (s *SignOn) Finish(w http.ResponseWriter, r *http.Request) (_ Identity, nex
 	first := slices.IndexFunc(members, who.is)
 	if first < 0 {
 		s.SignOut(w)
+		if who.Email != "" && !who.hasAddress() {
+			return Identity{Name: who.name()}, begun.Next, fmt.Errorf("%w, and the provider has not verified their address", ErrNoRole)
+		}
 		return Identity{Name: who.name()}, begun.Next, ErrNoRole
 	}
 	started := session{Name: who.name(), Member: members[first]}

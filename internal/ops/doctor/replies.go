@@ -53,7 +53,7 @@ func (e *exam) checkInbound(ctx context.Context, url string, logged []gateway.Re
 		return warn("replies come only from the gateway's log, as the gateway cannot reach "+url, "see the check of callbacks above")
 	}
 	if err := reachesUs(ctx, url); err != nil {
-		return warn("replies come only from the gateway's log: "+err.Error(), "let the proxy pass this path, as it does the status callbacks'")
+		return warn("replies come only from the gateway's log: "+err.Error(), "check that `sendonce serve` runs, and let any proxy pass this path")
 	}
 	reached := "the log of replies can be read, and from this host " + url + " reaches sendonce"
 	if len(logged) > 0 && e.ledger != nil {
