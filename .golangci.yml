@@ -36,6 +36,7 @@ linters:
             - time
             - unicode
             - github.com/nyaruka/phonenumbers
+            - github.com/tidwall/gjson
             - golang.org/x/text
             - github.com/sendonce/sendonce/internal/phone$
             - github.com/sendonce/sendonce/internal/names$

@@ -2,10 +2,14 @@ package notice
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"strings"
 	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
 )
 
 // MaxJSONBytes is the most that one notice may take as JSON. The longest text
@@ -33,11 +37,11 @@ func Decode(data []byte) (Notice, error) {
 	case !utf8.Valid(data):
 		return n, &FieldError{Problem: "a notice must be UTF-8"}
 	}
-	var object json.RawMessage
-	if err := json.Unmarshal(data, &object); err != nil {
-		return n, &FieldError{Problem: "a notice must be valid JSON: " + err.Error()}
+	if !json.Valid(data) {
+		return n, &FieldError{Problem: "a notice must be valid JSON: " + json.Unmarshal(data, new(json.RawMessage)).Error()}
 	}
-	if object[0] != '{' {
+	object := gjson.ParseBytes(data)
+	if !object.IsObject() {
 		return n, &FieldError{Problem: "a notice must be a JSON object with id, to and text"}
 	}
 	err := n.readFields(object)
@@ -48,30 +52,22 @@ func Decode(data []byte) (Notice, error) {
 var wholeNumber = regexp.MustCompile(`^([0-9]+)(?:\.0+)?$`)
 
 // readFields reads on past the first mistake, so that the caller still learns the id.
-func (n *Notice) readFields(object json.RawMessage) error {
-	var first error
+func (n *Notice) readFields(object gjson.Result) (first error) {
 	seen := map[string]bool{}
-	decoder := json.NewDecoder(bytes.NewReader(object))
-	_, _ = decoder.Token() // The object is known to be valid JSON.
-	for decoder.More() {
-		token, _ := decoder.Token()
-		name, _ := token.(string)
-		var value json.RawMessage
-		_ = decoder.Decode(&value)
-
-		var err error = &FieldError{printable(name), "is given twice"}
-		if !seen[name] {
-			err = n.readField(name, value)
+	for name, value := range object.ForEach {
+		var err error
+		if seen[name.Str] {
+			err = &FieldError{printable(name.Str), "is given twice"}
+		} else {
+			err = n.readField(name.Str, value)
 		}
-		seen[name] = true
-		if first == nil {
-			first = err
-		}
+		seen[name.Str], first = true, cmp.Or(first, err)
 	}
 	return first
 }
 
-func (n *Notice) readField(name string, value json.RawMessage) error {
+func (n *Notice) readField(name string, read gjson.Result) error {
+	value := []byte(read.Raw)
 	switch field := n.field(name); {
 	case name == "withdraw":
 		return readFlag(name, value, &n.Withdraw)
@@ -83,6 +79,8 @@ func (n *Notice) readField(name string, value json.RawMessage) error {
 		return (*Data)(field).UnmarshalJSON(value)
 	case name == "order" && wholeNumber.Match(value):
 		*field = string(wholeNumber.FindSubmatch(value)[1])
+	case read.Type == gjson.String && len(read.Str)+len(`""`) == len(value):
+		*field = strings.Clone(read.Str) // It has no escape.
 	case json.Unmarshal(value, field) == nil, name == "traceparent":
 	case name == "order":
 		return &FieldError{name, "must be a string, or a whole number in digits"}

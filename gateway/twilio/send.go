@@ -2,11 +2,12 @@ package twilio
 
 import (
 	"context"
-	"encoding/json"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
 	openapi "github.com/twilio/twilio-go/rest/api/v2010"
 
 	"github.com/sendonce/sendonce/gateway"
@@ -34,11 +35,37 @@ func (c *Client) SendOnce(ctx context.Context, message gateway.Message, doubt *g
 	if failure := failureOf(answer, err); failure != nil {
 		return gateway.Receipt{}, failure
 	}
-	var created openapi.ApiV2010Message
-	if json.Unmarshal(answer.Body, &created) != nil || !isSID(value(created.Sid)) {
+	created := readCreated(answer.Body)
+	if !isSID(value(created.Sid)) {
 		return gateway.Receipt{}, unreadable()
 	}
 	return receiptFor(&created), nil
+}
+
+// readCreated picks out the fields of a receipt, at a fraction of the cost of decoding the whole message. Invalid JSON has none.
+func readCreated(body []byte) (created openapi.ApiV2010Message) {
+	if !gjson.ValidBytes(body) {
+		return created
+	}
+	// A copy, so that a receipt does not keep the whole answer in memory.
+	text := func(field gjson.Result) *string { return new(strings.Clone(field.Str)) }
+	for name, field := range gjson.ParseBytes(body).ForEach {
+		switch name.Str {
+		case "sid":
+			created.Sid = text(field)
+		case "status":
+			created.Status = text(field)
+		case "error_code":
+			created.ErrorCode = new(int(field.Int()))
+		case "num_segments":
+			created.NumSegments = text(field)
+		case "price":
+			created.Price = text(field)
+		case "price_unit":
+			created.PriceUnit = text(field)
+		}
+	}
+	return created
 }
 
 func senderFields(config Config) string {
