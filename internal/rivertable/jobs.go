@@ -150,6 +150,18 @@ func QueueDropWebhooks(batch *pgx.Batch) {
 	batch.Queue(`DELETE FROM sendonce.river_job WHERE kind = ANY($1) AND finalized_at IS NULL`, []string{WebhookKind, OutboxWebhookKind, ReplyWebhookKind})
 }
 
+// CompleteJobs marks those of the jobs that are still running as completed, each at its time.
+func (t Tables) CompleteJobs(ctx context.Context, ids []int64, at []time.Time) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	batch := postgres.JobBatch()
+	// IS TRUE keeps the planner from the index that holds every running job.
+	batch.Queue(`UPDATE sendonce.river_job j SET state = 'completed', finalized_at = done.at
+		FROM (SELECT unnest($1::bigint[]) AS id, unnest($2::timestamptz[]) AS at ORDER BY 1) done WHERE j.id = ANY(ARRAY[done.id]) AND (j.state = 'running') IS TRUE`, ids, at)
+	return t.pool.SendBatch(ctx, batch).Close()
+}
+
 // routeTimeout frees a job when the database stops answering.
 const routeTimeout = 10 * time.Second
 

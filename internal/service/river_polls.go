@@ -73,7 +73,28 @@ func (e sharingExecutor) JobGetAvailable(ctx context.Context, params *riverdrive
 			return &riverdriver.JobGetAvailableResult{}, err
 		}
 	}
-	return e.Executor.JobGetAvailable(ctx, params)
+	return e.Fetch(ctx, params)
+}
+
+// JobSetStateIfRunningMany has a short statement for the jobs that simply complete, which nearly all do.
+// It returns no row for those, because River would only pass the rows to subscribers, and there are none.
+func (e sharingExecutor) JobSetStateIfRunningMany(ctx context.Context, params *riverdriver.JobSetStateIfRunningManyParams) ([]*rivertype.JobRow, error) {
+	var completed []int64
+	var finalizedAt []time.Time
+	rest := &riverdriver.JobSetStateIfRunningManyParams{Now: params.Now, Schema: params.Schema}
+	for i, id := range params.ID {
+		if params.State[i] == rivertype.JobStateCompleted && !params.MetadataDoMerge[i] {
+			completed, finalizedAt = append(completed, id), append(finalizedAt, *params.FinalizedAt[i])
+			continue
+		}
+		rest.ID, rest.State, rest.Attempt, rest.ErrData = append(rest.ID, id), append(rest.State, params.State[i]), append(rest.Attempt, params.Attempt[i]), append(rest.ErrData, params.ErrData[i])
+		rest.FinalizedAt, rest.ScheduledAt = append(rest.FinalizedAt, params.FinalizedAt[i]), append(rest.ScheduledAt, params.ScheduledAt[i])
+		rest.MetadataDoMerge, rest.MetadataUpdates = append(rest.MetadataDoMerge, params.MetadataDoMerge[i]), append(rest.MetadataUpdates, params.MetadataUpdates[i])
+	}
+	if err := rivertable.Of(e.ledger).CompleteJobs(ctx, completed, finalizedAt); err != nil || len(rest.ID) == 0 {
+		return nil, err
+	}
+	return e.Executor.JobSetStateIfRunningMany(ctx, rest)
 }
 
 // QueueGet is how River learns of a pause where it cannot listen.
