@@ -148,7 +148,7 @@ func TestABugReachesTheErrorHandlerAndLeavesDoubt(t *testing.T) {
 		"error": func() error { return errors.New("a bug") },
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := start(t, options{ExpectErrors: true, Wrap: aroundSend(func(send sendFunc) sendFunc {
+			s := start(t, options{Env: patient(nil), ExpectErrors: true, Wrap: aroundSend(func(send sendFunc) sendFunc {
 				return func(ctx context.Context, m gateway.Message, doubt *gateway.Doubt) (gateway.Receipt, error) {
 					_, _ = send(ctx, m, doubt)
 					return gateway.Receipt{}, bug()
