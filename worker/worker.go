@@ -80,7 +80,7 @@ func (s *sender) Work(ctx context.Context, job *river.Job[args]) error {
 	case errors.Is(err, ledger.ErrLocked):
 		return s.ledgerDown(ctx, job, err)
 	case errors.Is(err, ledger.ErrTwinInDoubt):
-		if err := s.waitForTwin(ctx, job, &before); err != nil {
+		if err := s.waitForTwin(ctx, job, new(before)); err != nil {
 			return err
 		}
 		return startAgain(ctx)

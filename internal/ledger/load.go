@@ -16,7 +16,7 @@ import (
 
 // entryColumns are what scanEntry scans, of a row n of sendonce.entry.
 const entryColumns = `n.seq, n.id, n.recipient, n.body, n.time_zone, n.brand, n.order_number, n.template, n.data::text, n.locale, n.email, n.channel, n.subject, n.mail_body, n.mail_html,
-	n.created_at, n.send_after, n.expires_at, n.fresh_from, n.resend_of, coalesce(n.auto_resend, 0),
+	n.created_at, n.send_after, n.expires_at, n.fresh_from, n.resend_of, coalesce(n.auto_resend, 0), n.by_hand IS TRUE,
 	n.parcel, n.withdraws IS TRUE, n.urgent IS TRUE, n.already_told IS TRUE, n.metadata::text, n.traceparent, coalesce(n.number_edition, 0), coalesce(n.text_edition, 0),
 	n.version, n.job_id, n.state, n.reason, n.detail, n.code, n.fault, n.attempts, n.superseded, n.first_post_at, n.last_post_at, n.due_at,
 	n.occurred_at IS NOT NULL, coalesce(n.looked_up, 0), n.ready_at, n.held_at, coalesce(n.holds, 0), coalesce(n.new_jobs, 0),
@@ -61,7 +61,7 @@ func (r *reading) scanEntry(row pgx.Row, more ...any) (*lifecycle.Entry, error) 
 	err := row.Scan(append([]any{
 		&e.Seq, &e.ID, text(&e.To), text(&e.Text), text(&e.TimeZone), &e.Brand, text(&e.Order), text(&e.Template), text(&e.Data), text(&e.Locale),
 		text(&e.Email), (*string)(&e.Channel), text(&e.Mail.Subject), text(&e.Mail.Body), text(&e.Mail.HTML),
-		&e.CreatedAt, instant(&e.SendAfter), instant(&e.ExpiresAt), &e.FreshFrom, text(&e.ResendOf), &e.AutoResend,
+		&e.CreatedAt, instant(&e.SendAfter), instant(&e.ExpiresAt), &e.FreshFrom, text(&e.ResendOf), &e.AutoResend, &e.ResentByHand,
 		text(&e.Parcel), &e.Withdraws, &e.Urgent, &e.AlreadyTold, text(&e.Metadata), text(&e.TraceParent), &e.Edition.Number, &e.Edition.Text,
 		&e.Version, &e.JobID, (*string)(&e.State), (*string)(&e.Reason), text(&e.Detail), text(&e.Code), (*zeronull.Text)(&e.Fault), &e.Attempts, &e.Superseded,
 		instant(&e.FirstPost), instant(&e.LastPost), instant(&e.DueAt), &e.Dated, &e.LookedUp, instant(&e.ReadyAt), instant(&e.HeldAt), &e.Holds, &e.NewJobs,
@@ -155,15 +155,17 @@ func (l *Ledger) loadAll(ctx context.Context, calls []*load) {
 	for _, entry := range entries {
 		byID[entry.ID] = entry
 	}
+	taken := make(map[string]bool, len(entries))
 	for _, call := range calls {
 		switch entry := byID[call.id]; {
 		case err != nil:
 			call.err = err
 		case entry == nil:
 			call.err = ErrNotFound
+		case taken[call.id]:
+			call.entry = new(*entry) // Each caller may change its entry.
 		default:
-			own := *entry
-			call.entry = &own
+			call.entry, taken[call.id] = entry, true
 		}
 	}
 }

@@ -32,15 +32,16 @@ type postedNotices struct {
 }
 
 type postedNotice struct {
-	at    time.Time
-	turn  sync.Mutex
-	entry lifecycle.Entry
+	at   time.Time
+	turn sync.Mutex
+	// entry is replaced, and never changed.
+	entry *lifecycle.Entry
 }
 
 func (p *postedNotices) remember(e *lifecycle.Entry) {
 	copies := p.copies.Load()
 	if copies != nil && e.Traits().HasReports && len(e.Text)+len(e.Data)+len(e.Mail.Body) <= maxPostedBytes {
-		copies.Add(e.ID, &postedNotice{at: time.Now(), entry: *e})
+		copies.Add(e.ID, &postedNotice{at: time.Now(), entry: new(*e)})
 	}
 }
 
@@ -80,7 +81,7 @@ func (l *Ledger) changePosted(ctx context.Context, posted *postedNotice, adopt f
 	posted.turn.Lock()
 	defer posted.turn.Unlock()
 	var refusal error
-	entry, err := l.ChangeFrom(ctx, &posted.entry, func(e *lifecycle.Entry) error {
+	entry, err := l.ChangeFrom(ctx, posted.entry, func(e *lifecycle.Entry) error {
 		refusal = adopt(e)
 		return refusal
 	})
@@ -88,7 +89,7 @@ func (l *Ledger) changePosted(ctx context.Context, posted *postedNotice, adopt f
 		entry, err = l.Change(ctx, posted.entry.ID, adopt)
 	}
 	if err == nil {
-		posted.entry = *entry
+		posted.entry = entry
 	}
 	if err != nil || entry.State != notice.Accepted {
 		l.posted.copies.Load().Remove(posted.entry.ID)

@@ -39,7 +39,7 @@ type save struct {
 	written bool
 	// hadStock is the stock lines that were stored before it.
 	hadStock []byte
-	// Canceled is what the stored row says of a cancel in River UI, which changes no version.
+	// jobCanceled is what the stored row says of a cancel in River UI, which changes no version.
 	jobCanceled bool
 }
 
@@ -170,17 +170,18 @@ type writing struct {
 }
 
 // The idle timeout frees the rows of a replica that freezes between the round trips.
+// The statement ends with its lock timeout, because one with a parameter would be planned again for each batch.
 const writingSQL = `SELECT now(), (SELECT sendonce.run() || ' ' || turn FROM sendonce.home), EXISTS (SELECT FROM sendonce.feature WHERE name = '` + string(installation.FeatureWebhooks) + `'),
-	concat(set_config('lock_timeout', $1, true), set_config('idle_in_transaction_session_timeout', '10s', true), ` + postgres.DurableSetting + `, ` + postgres.PlanByKey + `)`
+	concat(set_config('idle_in_transaction_session_timeout', '10s', true), ` + postgres.DurableSetting + `, ` + postgres.PlanByKey + `, `
 
 func newWriting(guards *pgx.Batch, calls []*save, short bool) *writing {
 	w := &writing{calls: calls}
 	// The longer wait is for an open transaction that has written the same unique value.
-	lockWait := "1s"
+	opening := writingSQL + `set_config('lock_timeout', '1s', true))`
 	if short {
-		lockWait = "20ms"
+		opening = writingSQL + `set_config('lock_timeout', '20ms', true))`
 	}
-	guards.Queue(writingSQL, lockWait).QueryRow(func(row pgx.Row) error { return row.Scan(&w.now, &w.era, &w.webhooks, nil) })
+	guards.Queue(opening).QueryRow(func(row pgx.Row) error { return row.Scan(&w.now, &w.era, &w.webhooks, nil) })
 
 	var begins, accepts, advances, others []*save
 	seqs, twins, customers := make(map[int64]bool, len(calls)), map[string]bool{}, map[int64]bool{}
