@@ -1,5 +1,5 @@
 -- The schema sendonce, without River's tables. It is for reading, and is never run.
--- Written by `go test ./migrations -run SchemaFile -update`, from the migrations d96510892f25, on Postgres 15.
+-- Written by `go test ./migrations -run SchemaFile -update`, from the migrations 9480720256ff, on Postgres 15.
 
 CREATE SEQUENCE sendonce.notice_seq;
 
@@ -189,6 +189,7 @@ CREATE TABLE sendonce.notice (
     traceparent text,
     number_edition smallint,
     text_edition smallint,
+    by_hand boolean,
     CONSTRAINT notice_id_key UNIQUE (id),
     CONSTRAINT notice_is_whole_or_erased CHECK (
 CASE
@@ -579,6 +580,7 @@ CREATE VIEW sendonce.entry AS
     n.traceparent,
     n.number_edition,
     n.text_edition,
+    n.by_hand,
     COALESCE(o.version, c.version) AS version,
     COALESCE(o.job_id, c.job_id) AS job_id,
     COALESCE(o.state, c.state) AS state,

@@ -31,10 +31,10 @@ const SuspendedSQL = `SELECT EXISTS (
 
 const addSuccessorSQL = `WITH content AS (
 	INSERT INTO sendonce.notice (seq, id, resend_of, channel, brand, recipient, email, body, template, data, locale, subject, mail_body, mail_html,
-		order_number, occurred_at, time_zone, send_after, expires_at, fresh_from, auto_resend, parcel, urgent, metadata, traceparent, place_at, place, number_edition, text_edition)
+		order_number, occurred_at, time_zone, send_after, expires_at, fresh_from, auto_resend, parcel, urgent, metadata, traceparent, place_at, place, number_edition, text_edition, by_hand)
 	SELECT nextval('sendonce.notice_seq'), @id, id, @channel, brand, nullif(@to, ''), email, nullif(@text, ''), nullif(@template, ''), CASE WHEN @template <> '' THEN data END, locale,
 		nullif(@subject, ''), nullif(@mail_body, ''), nullif(@mail_html, ''), order_number, occurred_at, time_zone, send_after, @expires_at, @fresh_from, nullif(@auto_resend::smallint, 0),
-		parcel, urgent, metadata, traceparent, coalesce(place_at, created_at), coalesce(place, seq), nullif(@number_edition::smallint, 0), nullif(@text_edition::smallint, 0)
+		parcel, urgent, metadata, traceparent, coalesce(place_at, created_at), coalesce(place, seq), nullif(@number_edition::smallint, 0), nullif(@text_edition::smallint, 0), nullif(@by_hand::boolean, false)
 	FROM sendonce.notice WHERE id = @predecessor RETURNING seq, id, channel, brand, urgent, recipient, email, place_at, place
 ), opened AS (
 	INSERT INTO sendonce.open (seq, job_id, channel, brand, ready_at, reason, detail, code, fault, poster, holds, customer, place_at, place, successor)
@@ -159,7 +159,7 @@ func (l *Ledger) queueSuccessor(batch *pgx.Batch, next *lifecycle.Entry) {
 		"expires_at": nullable(next.ExpiresAt), "fresh_from": next.FreshFrom, "ready_at": next.ReadyAt, "reason": next.Reason,
 		"detail": postgres.Clean(next.Detail), "code": postgres.Clean(next.Code), "fault": postgres.Clean(string(next.Fault)), "auto_resend": next.AutoResend,
 		"poster": posterOf(next).ID, "holds": next.Holds, "attempts": l.timing.Attempts,
-		"number_edition": next.Edition.Number, "text_edition": next.Edition.Text,
+		"number_edition": next.Edition.Number, "text_edition": next.Edition.Text, "by_hand": next.ResentByHand,
 	})
 	batch.Queue(rivertable.NotifyQueues, []string{rivertable.PendingQueueOf(next)})
 }

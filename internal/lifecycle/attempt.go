@@ -95,13 +95,16 @@ func (e *Entry) MayRepost(contract gateway.Contract) bool {
 		contract.KeyHolds(e.FirstPost, e.Clock(), e.Timing.Settle)
 }
 
+// twinSize fills one word of an index entry. Two texts whose digests collide only wait for each other, as twins do.
+const twinSize = 7
+
 // TwinDigest is what Twin will be once the notice is posted. Stored digests depend on it, so it must never change.
 func (e *Entry) TwinDigest() []byte {
 	digest := sha256.Sum256([]byte(e.To + " " + gateway.Fingerprint(e.Text)))
 	if !e.Traits().HasTwins {
 		digest = sha256.Sum256([]byte(e.ID))
 	}
-	return digest[:16]
+	return digest[:twinSize]
 }
 
 // Take chooses the route of a pending notice's next attempt. A notice in doubt stays with the one that posted it.

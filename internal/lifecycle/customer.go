@@ -34,11 +34,6 @@ type Counted struct {
 	At    time.Time `json:"at"`
 }
 
-// resentByHand recognises an operator's resend by its fresh deadline. A successor by rule inherits its predecessor's FreshFrom.
-func (e *Entry) resentByHand() bool {
-	return e.ResendOf != "" && e.AutoResend == 0 && !e.FreshFrom.Before(e.CreatedAt)
-}
-
 // wordsDigest identifies a text for SameTextLimit. It includes the parcel, because two parcels may well get the same words.
 func (e *Entry) wordsDigest() int32 {
 	return int32(crc32.ChecksumIEEE([]byte(e.Parcel + " " + e.Words())))
@@ -52,7 +47,7 @@ func (e *Entry) counts() bool {
 
 // overLimit says which limit a pending notice would pass, if any.
 func (e *Entry) overLimit() string {
-	if len(e.Customer.Counted) == 0 || !e.counts() || e.resentByHand() {
+	if len(e.Customer.Counted) == 0 || !e.counts() || e.ResentByHand {
 		return ""
 	}
 	var all, same int

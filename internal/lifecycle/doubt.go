@@ -44,7 +44,7 @@ func (e *Entry) SettlesAt() time.Time { return e.LastPost.Add(e.Timing.Settle) }
 func (e *Entry) Settled() bool { return !e.InFlight() && !e.Now.Before(e.SettlesAt()) }
 
 // ControlAfter is the earliest start of a message whose listing shows that the log has caught up with this notice's posts.
-func (e *Entry) ControlAfter() time.Time { return e.LastPost.Add(min(time.Minute, e.Timing.Settle/2)) }
+func (e *Entry) ControlAfter() time.Time { return e.LastPost.Add(e.Timing.ActsWithin()) }
 
 // DistanceTo is how far that time lies from the span of the notice's posts.
 func (e *Entry) DistanceTo(at time.Time) time.Duration {

@@ -46,6 +46,8 @@ type Entry struct {
 
 	SendAfter time.Time
 	ExpiresAt time.Time
+	// ResentByHand marks a successor that an operator asked for.
+	ResentByHand bool
 	// FreshFrom is where Timing.ExpireAfter counts from.
 	FreshFrom time.Time
 	// ReadyAt is when a pending notice's wait ends, and DueAt when the reconciler looks at any other.

@@ -12,9 +12,12 @@ import (
 // ClockMargin is by how much the clocks of Postgres, the gateway and the order service may differ.
 const ClockMargin = 5 * time.Minute
 
+// ActsWithin is how long the gateway may take to act on a request.
+func (t Timing) ActsWithin() time.Duration { return min(time.Minute, t.Settle/2) }
+
 // CatchUpWait is how long after a rollback its last posts may still be missing from the gateway's log.
 func (t Timing) CatchUpWait() time.Duration {
-	return 2*t.AttemptTimeout + min(time.Minute, t.Settle/2) + t.Settle/60
+	return 2*t.AttemptTimeout + t.ActsWithin() + t.Settle/60
 }
 
 // Gap is a span of time of which the database may have forgotten the posts. Its JSON is a row of sendonce.gap.
@@ -62,7 +65,7 @@ func (e *Entry) Face(standing Standing) {
 func (e *Entry) couldHaveGoneIn(gap Gap) bool {
 	ours := gap.Until.Add(ClockMargin)
 	switch {
-	case gap.Until.IsZero(), e.resentByHand() && e.CreatedAt.After(gap.Until):
+	case gap.Until.IsZero(), e.ResentByHand && e.CreatedAt.After(gap.Until):
 		return false
 	case !e.Traits().HasLog:
 		// Without a log to look in, only a sign of lost commits is reason enough to hold a message back for good.
@@ -95,7 +98,7 @@ func (e *Entry) MustLookInGap() bool {
 func (e *Entry) doubtGap(reason notice.Reason, cause Cause) {
 	digest := sha256.Sum256([]byte(e.ID))
 	e.become(notice.Unconfirmed, reason, cause)
-	e.Posts = Posts{Attempts: e.Attempts, Doubts: []AttemptID{gapDoubt}, Twin: digest[:16], FirstPost: e.Clock(), LastPost: e.Clock()}
+	e.Posts = Posts{Attempts: e.Attempts, Doubts: []AttemptID{gapDoubt}, Twin: digest[:twinSize], FirstPost: e.Clock(), LastPost: e.Clock()}
 	e.DueAt = e.Clock()
 }
 

@@ -47,12 +47,12 @@ func (l Later) due(now time.Time) bool {
 
 func (e *Entry) withdrawn() bool {
 	w := e.Story.Withdrawal
-	return w != nil && (!e.Dated || !e.Story.OccurredAt.After(w.At)) && (!e.resentByHand() || e.CreatedAt.Before(w.CreatedAt))
+	return w != nil && (!e.Dated || !e.Story.OccurredAt.After(w.At)) && (!e.ResentByHand || e.CreatedAt.Before(w.CreatedAt))
 }
 
 // later returns the id of a later notice that meets the test, or "". A resend by hand gives way to none, because the operator asked for it.
 func (e *Entry) later(meets func(Later) bool) string {
-	if i := slices.IndexFunc(e.Story.Later, meets); i >= 0 && !e.resentByHand() {
+	if i := slices.IndexFunc(e.Story.Later, meets); i >= 0 && !e.ResentByHand {
 		return e.Story.Later[i].ID
 	}
 	return ""

@@ -46,7 +46,7 @@ func (c *Chain) Resend(e *Entry, correction Correction, confirmed Facts, by stri
 		// Otherwise a mail that follows would be worded from the template again.
 		next.Template, next.Data, next.Mail = "", "", Mail{}
 	}
-	next.FreshFrom = next.ReadyAt
+	next.FreshFrom, next.ResentByHand = next.ReadyAt, true
 	if next.ExpiresAt.Sub(next.ReadyAt) < minInheritedLife {
 		next.ExpiresAt = time.Time{}
 	}
@@ -98,8 +98,12 @@ func (e *Entry) deservesResend() bool {
 
 // droppedForOurFault reports whether the gateway took the message and never passed it to a carrier.
 func (e *Entry) droppedForOurFault() bool {
-	ours := []gateway.Fault{gateway.FaultRate, gateway.FaultValidity, gateway.FaultSender}
-	return e.State == notice.Undelivered && e.Reason == "" && slices.Contains(ours, e.Fault)
+	return e.State == notice.Undelivered && e.Reason == "" && IsOurs(e.Fault)
+}
+
+// IsOurs reports whether a message that failed for that fault failed because of the shop's rate, deadline or sender.
+func IsOurs(fault gateway.Fault) bool {
+	return fault == gateway.FaultRate || fault == gateway.FaultValidity || fault == gateway.FaultSender
 }
 
 // followIfDue gives the last notice its successor by rule, which keeps its deadline: a resend, or else a mail.

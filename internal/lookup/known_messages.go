@@ -31,6 +31,6 @@ func (k Known) NewestMessages(ctx context.Context, account gateway.Contract, sin
 }
 
 func (k Known) knownMessages(ctx context.Context, sql string, account gateway.Contract, since time.Time, limit int) ([]KnownMessage, error) {
-	rows, _ := k.pool.Query(ctx, sql, account.Name, account.Account, since, min(time.Minute, k.ledger.Timing().Settle/2), limit)
+	rows, _ := k.pool.Query(ctx, sql, account.Name, account.Account, since, k.ledger.Timing().ActsWithin(), limit)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[KnownMessage])
 }

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/ledger"
@@ -25,9 +24,6 @@ var (
 	// A mail server's log shows its own queue id, or a Message-ID such as <a.b@example.com>.
 	mailIDPattern = regexp.MustCompile(`^[!-~]{1,255}$`)
 )
-
-// clockSlack allows for a gateway's clock that is behind Postgres's.
-const clockSlack = 5 * time.Minute
 
 // Objection is why the gateway's log does not bear the operator out. Force overrules it.
 // It is also a lifecycle.Refusal.
@@ -127,7 +123,7 @@ func (a Actions) checkMessage(ctx context.Context, r Request, read *lifecycle.En
 		return message.Receipt, against("that message has another text")
 	case read.Sender.Excludes(message.Sender):
 		return message.Receipt, against("that message is from another sender")
-	case message.CreatedAt.Before(read.FirstPost.Add(-clockSlack)):
+	case message.CreatedAt.Before(read.FirstPost.Add(-lifecycle.ClockMargin)):
 		return message.Receipt, against("that message is older than this notice's first try")
 	}
 	match := gateway.Receipt{MessageID: messageID, MatchedAt: message.CreatedAt}

@@ -70,6 +70,7 @@ CREATE TABLE sendonce.notice (
     traceparent  text,
     number_edition smallint, -- this and the next tell a chain's corrections apart, and outlive erasure; NULL as offered
     text_edition   smallint,
+    by_hand        boolean, -- on a successor that an operator asked for
 
     -- A notice with neither a number nor an address is erased, a withdrawal, or was already told.
     CONSTRAINT notice_is_whole_or_erased CHECK (CASE WHEN recipient IS NULL AND email IS NULL THEN body IS NULL AND data IS NULL

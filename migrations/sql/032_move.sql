@@ -7,7 +7,7 @@ WITH former AS MATERIALIZED (
         CASE WHEN f.by_email THEN 'email' ELSE 'sms' END AS channel, f.reason = 'canceled' AND f.superseded IS TRUE AS still_superseded,
         CASE WHEN f.occurred_at IS NOT NULL AND f.send_after IS NULL AND f.resend_of IS NULL THEN f.fresh_from END AS place_at,
         CASE WHEN f.state IN ('sending', 'unconfirmed') THEN
-            CASE WHEN f.by_email THEN substr(sha256(convert_to(f.id, 'UTF8')), 1, 16) ELSE f.twin END END AS doubt_key,
+            substr(CASE WHEN f.by_email THEN sha256(convert_to(f.id, 'UTF8')) ELSE f.twin END, 1, 7) END AS doubt_key,
         CASE WHEN f.state = 'not_sent' THEN coalesce(f.absence, CASE f.reason WHEN 'absent' THEN 'declared' END) END AS found_absent,
         given.seq IS NOT NULL AS uncounted, coalesce(f.country, given.country) AS known_country, coalesce(f.segments, nullif(given.segments, 0)) AS known_segments,
         CASE WHEN f.route IS NOT NULL OR f.gateway <> '' THEN ARRAY[coalesce(f.route, 'default'), f.gateway, f.account] || CASE WHEN f.sender_at = f.first_post_at
@@ -39,9 +39,10 @@ WITH former AS MATERIALIZED (
     FROM former
 ), contents AS (
     INSERT INTO sendonce.notice (seq, created_at, place_at, fresh_from, send_after, expires_at, erased_at, auto_resend, id, channel, brand, recipient, email,
-        body, template, data, locale, subject, mail_body, order_number, occurred_at, time_zone, resend_of)
+        body, template, data, locale, subject, mail_body, order_number, occurred_at, time_zone, resend_of, by_hand)
     SELECT seq, created_at, place_at, fresh_from, send_after, expires_at, erased_at, auto_resend, id, channel, coalesce(brand, 'default'), recipient, email,
-        body, template, data, locale, subject, mail_body, order_number, occurred_at, time_zone, resend_of FROM judged
+        body, template, data, locale, subject, mail_body, order_number, occurred_at, time_zone, resend_of,
+        CASE WHEN resend_of IS NOT NULL AND auto_resend IS NULL AND fresh_from >= created_at THEN true END FROM judged
 ), posters AS (
     INSERT INTO sendonce.poster SELECT DISTINCT poster, p[1], p[2], p[3], p[4], p[5], p[6] FROM judged, LATERAL (SELECT posted_by) parts (p)
     WHERE poster IS NOT NULL ON CONFLICT DO NOTHING

@@ -164,6 +164,28 @@ func TestAnOvertakenTextThatFailsGetsNoMail(t *testing.T) {
 	require.Empty(t, s.Await(shipped.ID, notice.Undelivered).ResentAs)
 }
 
+func TestTheMailThatFollowsAScheduledTextIsNoResendByHand(t *testing.T) {
+	s := newShop(t, options{})
+	s.AddMailbox(mailbox.Options{})
+	s.Start()
+	story := aboutOneParcel("Shipped.", "Delivered.")
+	story[0].Email, story[0].SendAfter = "ann@home.example", minutesAgo(-60)
+	s.Offer(story[0])
+	_, err := customer.Of(s.Ledger).AddOptOut(t.Context(), story[0].To, "test")
+	require.NoError(t, err)
+	mail := s.Await(story[0].ID, notice.NotSent).ResentAs
+	require.False(t, s.Get(mail).Entry.ResentByHand)
+
+	s.Offer(story[1])
+	s.Await(story[1].ID, notice.NotSent)
+	resent, err := s.Ledger.ChangeChain(t.Context(), story[1].ID, func(chain *lifecycle.Chain, e *lifecycle.Entry) error {
+		_, err := chain.Resend(e, lifecycle.Correction{}, "", "operator")
+		return err
+	})
+	require.NoError(t, err)
+	require.True(t, s.Get(resent.ResentAs).Entry.ResentByHand)
+}
+
 func TestAWithdrawalCancelsItsParcelWheneverThatIsOffered(t *testing.T) {
 	s := start(t, options{Env: patient(nil)})
 	story := aboutOneParcel("Shipped.", "Shipped, said late.", "Shipped anew.")

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sendonce/sendonce/gateway"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -65,7 +66,7 @@ func (fs Failures) who() string {
 // Missed keeps those with nothing wrong with their number or text, whom a plain resend would reach.
 func (fs Failures) Missed() Failures {
 	return fs.where(func(f report.Failure) bool {
-		return f.Reason == notice.Absent || f.Reason == notice.Expired || (undelivered(f) && (ours(f.Fault) || f.Fault == gateway.FaultGateway))
+		return f.Reason == notice.Absent || f.Reason == notice.Expired || (undelivered(f) && (lifecycle.IsOurs(f.Fault) || f.Fault == gateway.FaultGateway))
 	})
 }
 
@@ -82,10 +83,6 @@ func (fs Failures) where(keep func(report.Failure) bool) Failures {
 }
 
 func undelivered(f report.Failure) bool { return f.State == notice.Undelivered && f.Reason == "" }
-
-func ours(fault gateway.Fault) bool {
-	return fault == gateway.FaultRate || fault == gateway.FaultValidity || fault == gateway.FaultSender
-}
 
 // String is like "3 absent, 1 undelivered".
 func (fs Failures) String() string {
