@@ -98,7 +98,6 @@ func TestTypedValuesEqualCleanOnes(t *testing.T) {
 		"SENDONCE_GATEWAY=Twilio":                            "",
 		"BIRD_FROM=left over from another day":               "",
 		"PORT=3000":                                          "SENDONCE_ADDR=:3000",
-		`PORT=3000|SENDONCE_ADDR=""`:                         "SENDONCE_ADDR=:3000",
 		"SENDONCE_RATE=10/s":                                 "SENDONCE_RATE=10",
 		"SENDONCE_POLL_ONLY=Yes":                             "SENDONCE_POLL_ONLY=true",
 		"SENDONCE_LOG_LEVEL=WARN":                            "SENDONCE_LOG_LEVEL=warn",
@@ -122,6 +121,7 @@ func TestTypedValuesEqualCleanOnes(t *testing.T) {
 	for _, sender := range []string{"12345", "My Shop", "A&B 24"} {
 		require.Equal(t, sender, mustLoad(t, "TWILIO_FROM="+sender).Twilio.From)
 	}
+	require.Equal(t, ":3000", mustLoad(t, "PORT=3000", `SENDONCE_ADDR=""`).Addr)
 	mustLoad(t, "DATABASE_URL=host=127.0.0.1 dbname=shop")
 	mustLoad(t, "TWILIO_FROM=", "TWILIO_MESSAGING_SERVICE_SID=MG1")
 	mustLoad(t, "TWILIO_AUTH_TOKEN=", "TWILIO_API_KEY=SK1", "TWILIO_API_SECRET=s")
