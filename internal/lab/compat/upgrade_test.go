@@ -78,6 +78,8 @@ func upgradeWithoutStopping(t *testing.T, released, present string) {
 	replacement := u.serve(present)
 	u.awaitTraffic()
 	stopShipping()
+	// The old build still takes jobs and puts them back, and chance decides how often it wins the same one.
+	old.stop()
 	u.requireOneTextEach()
 	require.Less(t, u.callBack(replacement), http.StatusMultipleChoices)
 	require.Contains(t, u.run(present, "show", "shipped-0"), u.sim.Texts(servicetest.Phone(0))[0].ID)
