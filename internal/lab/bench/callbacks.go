@@ -31,46 +31,45 @@ func (l *lab) slowDisk() { l.callbacksWithFlush(2 * time.Millisecond) }
 func (l *lab) callbacksWithFlush(delay time.Duration) {
 	compare("a second",
 		contender{"baseline", on(l.riverDatabase, func(d *database) float64 {
-			d.offerBare()
+			d.offerBare(backlog)
 			d.slowFlushes(delay)
-			return d.drainWithCallbacks(l.baseline, countBareDelivered)
+			return d.drainWithCallbacks(burst, l.baseline, countBareDelivered)
 		})},
 		contender{"sendonce", l.onNewDatabase(func(d *database) float64 {
 			d.offer(backlog)
 			d.slowFlushes(delay)
-			return d.drainWithCallbacks(l.sendonce, countDelivered)
+			return d.drainWithCallbacks(burst, l.sendonce, countDelivered)
 		})})
 }
 
-func (d *database) drainWithCallbacks(program []string, countStored string) float64 {
-	statuses := &statusSender{due: make(chan posted, backlog), answered: make(chan time.Time, 1)}
+func (d *database) drainWithCallbacks(w workload, program []string, countStored string) float64 {
+	statuses := &statusSender{due: make(chan posted, w.notices), texts: int64(w.notices), answered: make(chan time.Time, 1)}
 	defer close(statuses.due)
-	transport := &http.Transport{MaxIdleConnsPerHost: statusConnections}
+	// The gateway calls back on as many connections as the contenders may have posts in flight.
+	transport := &http.Transport{MaxIdleConnsPerHost: w.concurrency}
 	defer transport.CloseIdleConnections()
-	for range statusConnections {
+	for range w.concurrency {
 		go statuses.run(d.lab, transport)
 	}
 	gateway := &stub{statuses: statuses}
 	server := httptest.NewServer(gateway)
 	defer server.Close()
-	p := d.start(program, server.URL, concurrent, "SENDONCE_PUBLIC_URL=$SELF")
+	p := d.start(program, server.URL, w.setting(), "SENDONCE_PUBLIC_URL=$SELF")
 	defer p.stop()
 	finished := <-statuses.answered
-	if delivered := d.count(countStored); delivered != backlog {
+	if delivered := d.count(countStored); delivered != w.notices {
 		must(fmt.Errorf("only %d texts are stored as delivered", delivered))
 	}
-	return backlog / finished.Sub(gateway.began()).Seconds()
+	return float64(w.notices) / finished.Sub(gateway.began()).Seconds()
 }
-
-// statusConnections is as many as the contenders may have posts in flight.
-const statusConnections = concurrency
 
 type posted struct{ callback, sid, to string }
 
 // statusSender calls back "sent" and then "delivered" for each post, as Twilio does.
 type statusSender struct {
-	due  chan posted
-	done atomic.Int64
+	due   chan posted
+	texts int64
+	done  atomic.Int64
 	// answered gets the time of the backlog's last answer.
 	answered chan time.Time
 }
@@ -91,7 +90,7 @@ func (s *statusSender) run(l *lab, transport *http.Transport) {
 				must(fmt.Errorf("a callback got %s", response.Status))
 			}
 		}
-		if s.done.Add(1) == backlog {
+		if s.done.Add(1) == s.texts {
 			s.answered <- time.Now()
 		}
 	}

@@ -81,7 +81,7 @@ func (l *lab) erasure() {
 	d := l.newDatabase()
 	defer d.drop()
 	d.offer(backlog)
-	d.drainWithCallbacks(l.sendonce, countDelivered)
+	d.drainWithCallbacks(burst, l.sendonce, countDelivered)
 	// By the time of its erasure, a notice has its price and is due for nothing.
 	d.exec(`UPDATE sendonce.outcome SET price = 0.0079, currency = 'USD'; TRUNCATE sendonce.follow_up`)
 	weigh := func(when string) {

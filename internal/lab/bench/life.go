@@ -14,7 +14,12 @@ import (
 )
 
 // life weighs all that a notice costs: it is offered in a batch, it is sent, and its two callbacks are stored.
-func (l *lab) life() {
+func (l *lab) life() { l.weigh(burst) }
+
+// trickle is life with so few texts at a time that they seldom share a statement.
+func (l *lab) trickle() { l.weigh(workload{notices: 2000, concurrency: 4}) }
+
+func (l *lab) weigh(w workload) {
 	lives := []struct {
 		name   string
 		create func() *database
@@ -22,27 +27,27 @@ func (l *lab) life() {
 		used   [len(resources)][]float64
 	}{
 		{name: "baseline", create: l.riverDatabase, live: func(d *database) {
-			d.offerBare()
-			d.drainWithCallbacks(l.baseline, countBareDelivered)
+			d.offerBare(w.notices)
+			d.drainWithCallbacks(w, l.baseline, countBareDelivered)
 		}},
 		{name: "sendonce, offered by HTTP", create: l.newDatabase, live: func(d *database) {
-			d.offerOverHTTP()
-			d.drainWithCallbacks(l.sendonce, countDelivered)
+			d.offerOverHTTP(w.notices)
+			d.drainWithCallbacks(w, l.sendonce, countDelivered)
 		}},
 		{name: "sendonce, offered by Go", create: l.newDatabase, live: func(d *database) {
-			d.offer(backlog)
-			d.drainWithCallbacks(l.sendonce, countDelivered)
+			d.offer(w.notices)
+			d.drainWithCallbacks(w, l.sendonce, countDelivered)
 		}},
 	}
 	for range *rounds {
 		for i := range lives {
 			d := lives[i].create()
 			d.exec(`CHECKPOINT`)
-			listStatements := d.watchStatements(backlog)
+			listStatements := d.watchStatements(w.notices)
 			before := d.used()
 			lives[i].live(d)
 			for r, after := range d.used() {
-				lives[i].used[r] = append(lives[i].used[r], (after-before[r])/backlog)
+				lives[i].used[r] = append(lives[i].used[r], (after-before[r])/float64(w.notices))
 			}
 			listStatements()
 			d.drop()
@@ -55,10 +60,10 @@ func (l *lab) life() {
 	}
 }
 
-func (d *database) offerOverHTTP() {
+func (d *database) offerOverHTTP(count int) {
 	p := d.start(append(d.sendonce[:2:2], "--no-work"), "http://127.0.0.1:1")
 	defer p.stop()
-	for batch := range slices.Chunk(d.newNotices(backlog), batchSize) {
+	for batch := range slices.Chunk(d.newNotices(count), batchSize) {
 		must(d.request(http.MethodPost, p.url+"/v1/notices/batch", get(json.Marshal(map[string][]notice.Notice{"notices": batch}))))
 	}
 }

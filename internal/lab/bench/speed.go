@@ -24,11 +24,19 @@ const (
 	batchSize   = 1000
 )
 
-var concurrent = fmt.Sprint("SENDONCE_CONCURRENCY=", concurrency)
+// workload is a backlog, and how many of its texts may be in flight.
+type workload struct{ notices, concurrency int }
+
+func (w workload) setting() string { return fmt.Sprint("SENDONCE_CONCURRENCY=", w.concurrency) }
+
+var (
+	burst      = workload{backlog, concurrency}
+	concurrent = burst.setting()
+)
 
 func (l *lab) drain() {
 	compare("a second",
-		contender{"baseline", on(l.riverDatabase, func(d *database) float64 { d.offerBare(); return d.drainToStub(l.baseline) })},
+		contender{"baseline", on(l.riverDatabase, func(d *database) float64 { d.offerBare(backlog); return d.drainToStub(l.baseline) })},
 		contender{"sendonce", l.onNewDatabase((*database).drainOurs)})
 }
 
@@ -44,9 +52,9 @@ func on(create func() *database, measure func(*database) float64) func() float64
 	}
 }
 
-func (d *database) offerBare() {
+func (d *database) offerBare(count int) {
 	jobs := get(river.NewClient(riverpgxv5.New(d.pool), &river.Config{Schema: postgres.Schema}))
-	for notices := range slices.Chunk(d.newNotices(backlog), batchSize) {
+	for notices := range slices.Chunk(d.newNotices(count), batchSize) {
 		batch := make([]river.InsertManyParams, len(notices))
 		for i, n := range notices {
 			batch[i].Args = bareArgs{To: n.To, Text: n.Text}
