@@ -37,8 +37,9 @@ var wordList string
 type vocabulary struct {
 	// Each of these three is a request to stop: as a whole reply, as one of its sentences, and as its opening words.
 	whole, sentence, opening *regexp.Regexp
-	place, hint, start       *regexp.Regexp
-	reaction                 *regexp.Regexp
+	// These two are requests after other words too: a demand wherever it stands, and the other as a sentence's closing words.
+	demand, closing                      *regexp.Regexp
+	denial, place, hint, start, reaction *regexp.Regexp
 }
 
 // Reader reads replies. The zero value knows only the words that we ship.
@@ -74,11 +75,12 @@ func NewReader(stopWords []string) Reader {
 		politely := func(names ...string) *regexp.Regexp {
 			return exactly(courtesies + "(?:" + anyOf(names...) + courtesies + ")+")
 		}
-		sections["request"] = []string{anyOf("lead") + "?" + courtesies + anyOf("unmistakable", "phrase")}
+		sections["request"] = []string{anyOf("lead") + "?" + courtesies + anyOf("unmistakable", "demand", "phrase")}
 		return vocabulary{
 			whole: politely("request", "word"), sentence: politely("request"), opening: exactly(courtesies + anyOf("unmistakable")),
-			place: exactly(anyOf("place")), hint: exactly(anyOf("unmistakable", "phrase", "word", "hint")), start: politely("start"),
-			reaction: exactly(anyOf("reaction")),
+			demand: exactly(anyOf("demand")), closing: exactly(anyOf("courtesy") + "+" + anyOf("unmistakable") + courtesies),
+			denial: exactly(anyOf("denial")), place: exactly(anyOf("place")), hint: exactly(anyOf("unmistakable", "demand", "phrase", "word", "hint")),
+			start: politely("start"), reaction: exactly(anyOf("reaction")),
 		}
 	})}
 }
@@ -87,10 +89,12 @@ var (
 	quotation   = regexp.MustCompile(`(?s)[“„«"].{20,}[”“»"]`)
 	sentenceEnd = regexp.MustCompile(`[.,;:!?\n]`)
 	word        = regexp.MustCompile(`\pL+|\pN+`)
+	// shoutedStop is a sentence that ends in the keyword, which its capitals set apart from the words before it.
+	shoutedStop = regexp.MustCompile(`\p{Ll}.*\sSTOP\PL*$`)
 )
 
 // maxRequest is the most words in a request, and bounds the work on a long reply.
-const maxRequest = 8
+const maxRequest = 9
 
 // Read finds a STOP or a START as people type it. The gateway may know further words, which the shop has added there.
 func (r Reader) Read(reply gateway.Reply) Reading {
@@ -123,16 +127,39 @@ func (r Reader) Read(reply gateway.Reply) Reading {
 
 func (v vocabulary) asksToStop(text string) bool {
 	words := split(text)
-	if v.whole.MatchString(strings.Join(words, "")) || v.holdsRequest(text) {
+	if !strings.Contains(text, "?") && v.whole.MatchString(strings.Join(words, "")) || v.holdsRequest(text) {
 		return true
 	}
 	length := opensWith(words, v.opening)
 	return length > 0 && (words[length-1] != "stop" || opensWith(words[length:], v.place) == 0)
 }
 
-// holdsRequest reports whether one of the text's sentences is a request to stop.
+// holdsRequest reports whether one of the text's sentences asks to stop.
 func (v vocabulary) holdsRequest(text string) bool {
-	return slices.ContainsFunc(sentenceEnd.Split(text, -1), func(sentence string) bool { return v.sentence.MatchString(strings.Join(split(sentence), "")) })
+	return slices.ContainsFunc(sentenceEnd.Split(text, -1), v.isRequest)
+}
+
+func (v vocabulary) isRequest(sentence string) bool {
+	words := split(sentence)
+	for i := range words {
+		rest := words[i:]
+		asks := opensWith(rest, v.demand) > 0 || len(rest) <= maxRequest && v.closing.MatchString(strings.Join(rest, "")) ||
+			len(rest) == 1 && shoutedStop.MatchString(sentence)
+		if asks && !endsWith(words[:i], v.denial) {
+			return true
+		}
+	}
+	return v.sentence.MatchString(strings.Join(words, ""))
+}
+
+// endsWith reports whether some of the last words match the pattern together.
+func endsWith(words []string, pattern *regexp.Regexp) bool {
+	for i := max(len(words)-maxRequest, 0); i < len(words); i++ {
+		if pattern.MatchString(strings.Join(words[i:], "")) {
+			return true
+		}
+	}
+	return false
 }
 
 // opensWith returns how many of the first words match the pattern together, at most, or zero.
