@@ -118,9 +118,7 @@ func (n Notice) Normalize() (Notice, error) {
 // recipient reads the number and the address. Either may be missing, but not both.
 func (n Notice) recipient() (to, email string, err error) {
 	hasEmail := strings.TrimSpace(n.Email) != ""
-	if hasEmail && strings.TrimSpace(n.To) == "" {
-		_, err = readCountry(n.Country)
-	} else {
+	if !hasEmail || strings.TrimSpace(n.To) != "" {
 		to, err = readRecipient(n.To, n.Country)
 	}
 	if hasEmail && err == nil {

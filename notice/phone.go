@@ -7,15 +7,18 @@ import "github.com/sendonce/sendonce/internal/phone"
 // that could be more than one person's number are refused. Unlike Normalize, it
 // does not check that the number can exist. The error is a *FieldError.
 func ParsePhone(typed, country string) (string, error) {
-	region, err := readCountry(country)
-	if err != nil {
-		return "", err
+	region, known := phone.Region(country)
+	if !known {
+		region = "" // A number with its country code needs none.
 	}
 	number, err := phone.Read(typed, region)
-	if err != nil {
-		return "", &FieldError{"to", err.Error()}
+	switch {
+	case err == nil:
+		return number, nil
+	case !known:
+		return "", &FieldError{"country", "must be an ISO 3166 code or an English name, such as US, GBR or Germany"}
 	}
-	return number, nil
+	return "", &FieldError{"to", err.Error()}
 }
 
 // readRecipient is ParsePhone for a number that is to be texted.
@@ -28,12 +31,4 @@ func readRecipient(typed, country string) (string, error) {
 		return "", &FieldError{"to", err.Error()}
 	}
 	return number, nil
-}
-
-func readCountry(typed string) (string, error) {
-	region, known := phone.Region(typed)
-	if !known {
-		return "", &FieldError{"country", "must be an ISO 3166 code or an English name, such as US, GBR or Germany"}
-	}
-	return region, nil
 }

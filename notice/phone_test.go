@@ -16,6 +16,8 @@ func TestParsePhoneReadsWhatPeopleType(t *testing.T) {
 	const us, gb, de = "+12025550142", "+447700900123", "+491713920042"
 	for _, c := range []struct{ typed, country, want string }{
 		{us, "", us},
+		{us, "N/A", us},
+		{gb, "Deutschland", gb},
 		{" +1 (202) 555-0142\r\n", "", us},
 		{"+1.202.555.0142", "", us},
 		{"+1\u00a0202\u2011555–0142", "", us},
@@ -118,7 +120,7 @@ func TestParsePhoneNamesTheCause(t *testing.T) {
 		{"4921123456", "DE", "lost the +"},
 		{"+1202555\x000142", "", "one phone number"},
 		{strings.Repeat("1", 200), "US", "too long"},
-		{"+12025550142", "Narnia", "country: must be an ISO 3166 code"},
+		{"2025550142", "Narnia", "country: must be an ISO 3166 code"},
 	} {
 		_, err := notice.ParsePhone(c.typed, c.country)
 		require.ErrorContains(t, err, c.want, c.typed)
