@@ -36,6 +36,10 @@ func TestIDsThatWereAlreadyToldSendNothingLater(t *testing.T) {
 		"ID,To,Text,Already told,Send after\nshipped-2,1.20256E+10,#N/A,no,soon\n",
 		asLines(t, notices[2]),
 		`[{"id": "shipped-4"}]`,
+		"id,order,Shipped At\nold-1,1,2026-12-30 10:00:00\n",
+		"id,Ship Date,order\nold-2,,2\n",
+		"id,Date\nold-3,30/12/2026\n",
+		"id,Ship Date\nold-4,#####\n",
 	} {
 		require.Contains(t, sh.typing(file).ok("send", "-", "--already-told", "--dry-run"), "1 created, 0 repeated, 0 refused")
 		require.Equal(t, "1 created, 0 repeated, 0 refused.\n", sh.typing(file).ok("send", "-", "--already-told"))

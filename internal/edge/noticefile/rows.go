@@ -150,7 +150,7 @@ func (r *rowReader) offer(row table.Row) intake.Offer {
 	}
 	values := make([]string, len(r.columns))
 	for i, c := range r.columns {
-		if n.AlreadyTold && slices.Contains(droppedIfTold, c.name) {
+		if r.drops(n, c.name) {
 			continue
 		}
 		if values[i] = c.value(row); values[i] != "" && fields[c.name] != nil {

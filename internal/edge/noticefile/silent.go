@@ -20,6 +20,14 @@ func isFlag(name string) bool { return flags[name] != nil }
 // Those cells are not read, so a mistake in them cannot keep its id from being stored.
 var droppedIfTold = []string{"to", "email", "country", "text", "template", "data", "locale", "send_after", "expires_at"}
 
+// drops reports whether the field is left unread for that notice. Its time would only give it its place among a parcel's notices.
+func (r *rowReader) drops(n notice.Notice, field string) bool {
+	if field == "occurred_at" || field == "time_zone" {
+		return n.AlreadyTold && !slices.ContainsFunc(r.columns, func(c column) bool { return c.name == "parcel" })
+	}
+	return n.AlreadyTold && slices.Contains(droppedIfTold, field)
+}
+
 // readFlags only ever sets a flag, so that no cell can override --already-told and have a text sent.
 func (r *rowReader) readFlags(row table.Row, n *notice.Notice) *notice.FieldError {
 	for _, c := range r.columns {

@@ -27,7 +27,7 @@ func (r *rowReader) findShipDate(names []string) error {
 		}
 		return nil
 	}
-	if r.options.Headings[field] == NoColumn {
+	if r.options.Headings[field] == NoColumn || r.drops(r.options.Defaults, field) {
 		return nil
 	}
 	dates := r.columns.named(shipDateHeading.MatchString)
@@ -46,7 +46,7 @@ func (r *rowReader) findShipDate(names []string) error {
 
 // readTimes turns the dates that people type into a notice's times.
 func (r *rowReader) readTimes(n *notice.Notice) *notice.FieldError {
-	if r.shipDate != "" && n.OccurredAt == "" && !n.Withdraw {
+	if r.shipDate != "" && n.OccurredAt == "" && !n.Withdraw && !r.drops(*n, "occurred_at") {
 		return &notice.FieldError{Field: r.shipDate, Problem: "is empty, so this may not have shipped yet"}
 	}
 	for _, one := range []struct {
