@@ -18,7 +18,7 @@ func Name(heading string) string {
 }
 
 var (
-	countryName = regexp.MustCompile(`countr(y|ies)`)
+	countryName = regexp.MustCompile(`countr(y|ies)|(dial+(ing)?|calling)_?code`)
 	// The goods and the shop have countries too.
 	otherCountry = regexp.MustCompile(`origin|manufactur|(^|_)(from|sender|shipper|warehouse|store|shop)_`)
 	phoneName    = regexp.MustCompile(`phone|mobile|(^|_)(tel|cell|sms|msisdn)($|_)`)

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/sendonce/sendonce/internal/intake"
-	"github.com/sendonce/sendonce/internal/phone"
 	"github.com/sendonce/sendonce/internal/table"
 	"github.com/sendonce/sendonce/notice"
 )
@@ -65,7 +64,8 @@ func noHeader(rows *table.Reader, widest []string, options Options) error {
 }
 
 type rowReader struct {
-	columns columns
+	headings []string
+	columns  columns
 	// unreadCountries give the customer's country, where no column is read as that field.
 	unreadCountries columns
 	// shipDate is the heading from which occurred_at is read, if that is not the field's own.
@@ -78,11 +78,11 @@ type rowReader struct {
 }
 
 func newRowReader(names []string, options Options) (*rowReader, error) {
-	r := &rowReader{columns: columnsOf(names, options.Headings), options: options, noted: map[string]bool{}}
+	r := &rowReader{headings: names, columns: columnsOf(names, options.Headings), options: options, noted: map[string]bool{}}
 	if err := r.columns.check(names, options); err != nil {
 		return nil, err
 	}
-	if err := r.findShipDate(names); err != nil {
+	if err := r.findShipDate(); err != nil {
 		return nil, err
 	}
 	if !r.columns.has("country") && options.Headings["country"] != NoColumn {
@@ -162,7 +162,7 @@ func (r *rowReader) offer(row table.Row) intake.Offer {
 		n.Template = cmp.Or(n.Template, r.options.Defaults.Template)
 	}
 	// This refusal comes after the check for damage, which explains a bad cell better.
-	timeRefusal := r.readTimes(&n)
+	timeRefusal := r.readTimes(row, &n)
 	for i, c := range r.columns {
 		if isField(c.name) && table.Garbled(values[i]) {
 			return refused(n.ID, c.name, "is not UTF-8; "+table.EncodingAdvice)
@@ -175,7 +175,8 @@ func (r *rowReader) offer(row table.Row) intake.Offer {
 		return refused(n.ID, timeRefusal.Field, timeRefusal.Problem)
 	}
 	if name := r.otherCountry(row, n); name != "" {
-		return refused(n.ID, "to", "is a national number, and the column "+name+" has another country than --country; read that column with --column country="+name)
+		return refused(n.ID, "to", "is a national number, and the column "+name+" does not name the country of --country; read that column with --column country="+name+
+			", or pass it over with --column country="+NoColumn)
 	}
 	if n.Template == "" {
 		if !silent {
@@ -190,19 +191,23 @@ func (r *rowReader) offer(row table.Row) intake.Offer {
 	return intake.Check(n)
 }
 
-// otherCountry returns the name of an unused country column whose value would give a different number than the default country does.
+// otherCountry returns the name of an unused country column whose value is not known, or gives another number than the default country does.
 // The default's number may then be a stranger's.
 func (r *rowReader) otherCountry(row table.Row, n notice.Notice) string {
 	for _, c := range r.unreadCountries {
-		if region, known := phone.Region(row.Cells[c.index]); known && region != "" && !strings.EqualFold(region, n.Country) {
-			own, _ := notice.ParsePhone(n.To, region)
-			if byDefault, _ := notice.ParsePhone(n.To, n.Country); byDefault != own {
+		if country := table.Value(row.Cells[c.index]); country != "" && !strings.EqualFold(country, n.Country) {
+			own, _ := notice.ParsePhone(n.To, country)
+			// A column such as Country Code may hold the number's calling code.
+			if byDefault, _ := notice.ParsePhone(n.To, n.Country); byDefault != own && !strings.HasPrefix(byDefault, "+"+strings.TrimPrefix(country, "+")) {
 				return c.name
 			}
 		}
 	}
 	return ""
 }
+
+// linkHeading marks a column of links. A spreadsheet's link gives only its label, such as "Track".
+var linkHeading = regexp.MustCompile(`(^|_|tracking)(url|link)$`)
 
 // data binds every other column, an empty cell too, so that a template can test it.
 // Each cell stays text, so 0012 keeps its zeros.
@@ -221,7 +226,13 @@ func (r *rowReader) data(line int, values []string, own notice.Data) (notice.Dat
 		case table.Garbled(value):
 			delete(data, c.name)
 			r.note(c.name, func() string {
-				return fmt.Sprintf("the column %s is not UTF-8, first on line %d. Such cells are left out, and a template that prints one waits; %s", c.name, line, table.EncodingAdvice)
+				return fmt.Sprintf("the column %s is not UTF-8, first on line %d. Such cells are left out, and a template that needs one waits; %s", c.name, line, table.EncodingAdvice)
+			})
+		case linkHeading.MatchString(c.name) && value != "" && !strings.ContainsAny(value, "./:"):
+			delete(data, c.name)
+			r.note(c.name+" label", func() string {
+				return fmt.Sprintf("the column %s has a label in place of an address, first on line %d. Such cells are left out, and a template that needs one waits; "+
+					"put the address itself in the cell", c.name, line)
 			})
 		case value != "" || data[c.name] == nil:
 			data[c.name], _ = json.Marshal(value) // A string always encodes.

@@ -72,6 +72,11 @@ func TestTheDefaultCountryDoesNotOverruleARowsOwn(t *testing.T) {
 		}
 	}
 	require.NotNil(t, entriesOf(t, "id,to,email,Country Code\na,07400 123456,a@example.com,GB\n", options)[0].Refusal, "it lacks only its country")
+	for cell, refused := range map[string]bool{"MX - Mexico": true, "Méjico": true, "52": true, "+1": false, "n/a": false, "USA": false} {
+		entries := entriesOf(t, "id,to,Dial Code\na,551 234 5672,"+cell+"\nb,+12025550142,"+cell+"\n", options)
+		require.Equal(t, refused, entries[0].Refusal != nil, cell)
+		require.Nil(t, entries[1].Refusal, cell)
+	}
 	require.Nil(t, entriesOf(t, "id,to,Country of origin"+rows, options)[0].Refusal)
 	options.Headings = map[string]string{"country": "Country Code"}
 	require.Equal(t, "+525512345678", entriesOf(t, "id,to,Country Code"+rows, options)[0].Notice.To)
@@ -149,6 +154,41 @@ func TestAShipDateIsReadUnasked(t *testing.T) {
 			require.Empty(t, entry.Notice.OccurredAt)
 		}
 	}
+}
+
+func TestAColumnThatMayBeTheShipDateIsAskedAbout(t *testing.T) {
+	t.Parallel()
+	for _, heading := range []string{
+		"Order Ship Date", "Ship Date (PST)", "Ship Date (EST)", "Ship Date (MM/DD/YYYY)", "Date - Shipped Date", "Parcel ship date",
+		"Shipment Created At", "Shipped", "Date Sent", "Ship Time",
+	} {
+		_, err := newRowReader([]string{"id", "to", "text", table.Name(heading)}, Options{})
+		require.ErrorContains(t, err, "--column occurred_at=", heading)
+	}
+	for _, heading := range []string{"Est. Ship Date", "Ship By Date", "Shipping Method", "Shipping Time Zone", "Shipment Updates", "Membership Date", "Order Date"} {
+		_, err := newRowReader([]string{"id", "to", "text", table.Name(heading)}, Options{})
+		require.NoError(t, err, heading)
+	}
+}
+
+func TestAShipDateTakesItsZoneFromItsHeadingAndItsTimeFromItsNeighbour(t *testing.T) {
+	t.Parallel()
+	options := Options{Defaults: notice.Notice{Template: "shipped", TimeZone: "Australia/Sydney"}}
+	for file, want := range map[string]notice.Time{
+		"Ship Date (UTC)\na,+12025550142,2026-12-31 12:30":           "2026-12-31T12:30:00Z",
+		"Ship Date,Ship Time\na,+12025550142,2026-12-31,11:30 PM":    "2026-12-31T23:30:00+11:00",
+		"Ship Date,Ship Time\na,+12025550142,2026-12-31,3 to 5 days": "2026-12-31T00:00:00+11:00",
+	} {
+		require.Equal(t, want, entriesOf(t, "id,to,"+file, options)[0].Notice.OccurredAt, file)
+	}
+}
+
+func TestALinksLabelIsNotTextedAsItsAddress(t *testing.T) {
+	t.Parallel()
+	entries := entriesOf(t, "id,to,Tracking URL\na,+12025550142,Track\nb,+12025550142,t.example/1\n", Options{Defaults: notice.Notice{Template: "shipped"}})
+	require.NotContains(t, entries[0].Notice.Data, "Track")
+	require.Contains(t, entries[0].Notes[0], "tracking_url has a label in place of an address")
+	require.JSONEq(t, `{"tracking_url": "t.example/1"}`, string(entries[1].Notice.Data))
 }
 
 func TestARowThatOnlyAddsAnItemIsPassedOver(t *testing.T) {

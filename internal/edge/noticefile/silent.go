@@ -23,7 +23,7 @@ var droppedIfTold = []string{"to", "email", "country", "text", "template", "data
 // drops reports whether the field is left unread for that notice. Its time would only give it its place among a parcel's notices.
 func (r *rowReader) drops(n notice.Notice, field string) bool {
 	if field == "occurred_at" || field == "time_zone" {
-		return n.AlreadyTold && !slices.ContainsFunc(r.columns, func(c column) bool { return c.name == "parcel" })
+		return n.AlreadyTold && !r.columns.has("parcel")
 	}
 	return n.AlreadyTold && slices.Contains(droppedIfTold, field)
 }

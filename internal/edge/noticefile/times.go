@@ -4,6 +4,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sendonce/sendonce/internal/table"
@@ -14,15 +15,24 @@ const shipping = `(ship(ped|ping|ment)?|d[ie]spatch(ed)?|fulfill?(ed|ment))`
 
 var (
 	shipDateHeading = regexp.MustCompile(`^(actual_)?(` + shipping + `_?(date|day|dt|at|on|date_?time|timestamp)|date_?(of_)?` + shipping + `)(_utc|_local)?$`)
-	// A bare "date" could just as well be the day of the order or of the export.
-	bareDateHeading = regexp.MustCompile(`^(date|date_?time|timestamp)$`)
+	// A bare "date" could just as well be the day of the order or of the export, and a bare "shipped" a yes or no.
+	bareHeading  = regexp.MustCompile(`^(date|date_?time|timestamp|shipped|d[ie]spatched|fulfilled)$`)
+	aboutSending = regexp.MustCompile(`(^|_|date)(` + shipping + `|sent)($|_|date|time)`)
+	aboutTime    = regexp.MustCompile(`date($|_|time)|(^|_)date|time($|_|stamp)|(^|_)(dt|day)($|_)|_(at|on)($|_)`)
+	// aboutOtherTime marks a time that is yet to come, or that is not the parcel's leaving.
+	aboutOtherTime = regexp.MustCompile(`expect|estimat|plan|promis|request|requir|schedul|deliver|arriv|transit|zone|(^|_)(est|eta|due|by|must|latest|lead)_`)
+	inUTC          = regexp.MustCompile(`(^|_)(utc|gmt)$`)
 )
 
+func mayBeShipDate(name string) bool {
+	return bareHeading.MatchString(name) || aboutSending.MatchString(name) && aboutTime.MatchString(name) && !aboutOtherTime.MatchString(name)
+}
+
 // findShipDate reads occurred_at from a column such as Ship Date. Without it, an old export would announce parcels that came long ago.
-func (r *rowReader) findShipDate(names []string) error {
+func (r *rowReader) findShipDate() error {
 	const field = "occurred_at"
-	if i := slices.IndexFunc(r.columns, func(c column) bool { return c.name == field }); i >= 0 {
-		if heading := names[r.columns[i].index]; spelt(heading) != field {
+	if heading := r.headingOf(field); heading != "" {
+		if spelt(heading) != field {
 			r.shipDate = heading
 		}
 		return nil
@@ -37,15 +47,33 @@ func (r *rowReader) findShipDate(names []string) error {
 		r.columns = append(r.columns, column{field, dates[0].index, true})
 		return nil
 	}
-	if dates = append(dates, r.columns.named(bareDateHeading.MatchString)...); len(dates) > 0 && r.options.Defaults.OccurredAt == "" {
+	if dates = append(dates, r.columns.named(mayBeShipDate)...); len(dates) > 0 && r.options.Defaults.OccurredAt == "" {
 		return errors.New("has a column " + dates[0].name + ", which may say when a parcel shipped; read it with --column occurred_at=" + dates[0].name +
 			", or say that no column does with --column occurred_at=" + NoColumn)
 	}
 	return nil
 }
 
+// headingOf returns the heading from which a field is read, if there is one.
+func (r *rowReader) headingOf(field string) string {
+	if i := slices.IndexFunc(r.columns, func(c column) bool { return c.name == field }); i >= 0 {
+		return r.headings[r.columns[i].index]
+	}
+	return ""
+}
+
+// readDate takes a bare day's time from a column of its own, as Ship Time is for Ship Date.
+func (r *rowReader) readDate(row table.Row, heading, typed string) (table.Date, error) {
+	date, err := table.ReadDate(typed, r.options.File.DateOrder)
+	clock := slices.Index(r.headings, strings.Replace(heading, "date", "time", 1))
+	if err == nil && !date.Timed && clock >= 0 && strings.Contains(heading, "date") && strings.Contains(row.Cells[clock], ":") {
+		return table.ReadDate(typed+" "+row.Cells[clock], r.options.File.DateOrder)
+	}
+	return date, err
+}
+
 // readTimes turns the dates that people type into a notice's times.
-func (r *rowReader) readTimes(n *notice.Notice) *notice.FieldError {
+func (r *rowReader) readTimes(row table.Row, n *notice.Notice) *notice.FieldError {
 	if r.shipDate != "" && n.OccurredAt == "" && !n.Withdraw && !r.drops(*n, "occurred_at") {
 		return &notice.FieldError{Field: r.shipDate, Problem: "is empty, so this may not have shipped yet"}
 	}
@@ -56,14 +84,14 @@ func (r *rowReader) readTimes(n *notice.Notice) *notice.FieldError {
 		if _, exact := one.time.Instant(); exact {
 			continue
 		}
-		refusal := &notice.FieldError{Field: one.field}
-		date, err := table.ReadDate(string(*one.time), r.options.File.DateOrder)
+		refusal, heading := &notice.FieldError{Field: one.field}, r.headingOf(one.field)
+		date, err := r.readDate(row, heading, string(*one.time))
 		zone := time.UTC
 		switch {
 		case err != nil:
 			refusal.Problem = err.Error()
 			return refusal
-		case date.Zoned:
+		case date.Zoned, inUTC.MatchString(heading):
 		case n.TimeZone == "":
 			refusal.Problem = "has no offset; name its zone with a column time_zone, or as in --time-zone America/Chicago"
 			return refusal

@@ -12,7 +12,7 @@ import (
 var (
 	// plainPhone matches the headings that are a header even alone on their line.
 	// Any other heading that is alone on its line may be the file's title.
-	plainPhone = regexp.MustCompile(`^((customer|contact|mobile|cell|sms)_?)?((tele)?phone|mobile|cell|tel|msisdn|sms)s?(_?(numbers?|no))?$`)
+	plainPhone = regexp.MustCompile(`^((customer|contact|mobile|cell|sms)_?)?((tele)?phone|mobile|cell|tel|msisdn|sms)s?(_?(numbers?|no))?$|^(phone|mobile|cell)_text$`)
 	// aboutPhone marks a column that speaks of a phone, and holds none.
 	aboutPhone = regexp.MustCompile(`(^|_)(accepts?|allows?|has|is|consent|marketing|status|state|type|label|verified|valid|carrier|country|code|prefix|ext|extension|date|at|on|time|timestamp|id|sid|body|text|message|count)($|_)`)
 	// vagueHeadings hold the numbers if no heading speaks of a phone. Both lists have the likeliest first.
@@ -27,7 +27,20 @@ type columns struct {
 	brand, date int
 }
 
-type phoneColumn struct{ number, country int }
+// phoneColumn has the columns that may give the number's country, the likeliest first.
+type phoneColumn struct {
+	number    int
+	countries []int
+}
+
+func (c phoneColumn) country(row table.Row) string {
+	for _, i := range c.countries {
+		if country := cellOf(row, i); country != "" {
+			return country
+		}
+	}
+	return ""
+}
 
 func namesPhone(name string) bool {
 	return plainPhone.MatchString(name) || table.MentionsPhone(name) && !aboutPhone.MatchString(name)
@@ -71,15 +84,15 @@ func columnsOf(names []string) (columns, error) {
 		return c, errors.New("no heading of the file names a phone; name the column of numbers phone")
 	}
 	for _, number := range numbers {
-		c.phones = append(c.phones, phoneColumn{number, countryFor(names, number)})
+		c.phones = append(c.phones, phoneColumn{number, countriesFor(names, number)})
 	}
 	return c, nil
 }
 
-// countryFor prefers the country of the number's own address, as Billing Country is for Billing Phone.
-func countryFor(names []string, number int) int {
+// countriesFor prefers the country of the number's own address, as Billing Country is for Billing Phone.
+func countriesFor(names []string, number int) (countries []int) {
 	if names == nil {
-		return -1
+		return nil
 	}
 	address, _, _ := strings.Cut(names[number], "_")
 	for _, fits := range []func(string) bool{
@@ -87,11 +100,13 @@ func countryFor(names []string, number int) int {
 		func(name string) bool { return name == "country" },
 		table.NamesCountry,
 	} {
-		if i := slices.IndexFunc(names, fits); i >= 0 {
-			return i
+		for i, name := range names {
+			if fits(name) && !slices.Contains(countries, i) {
+				countries = append(countries, i)
+			}
 		}
 	}
-	return -1
+	return countries
 }
 
 // findHeading finds the first of the headings that the file has.
@@ -106,7 +121,7 @@ func findHeading(names []string, headings ...string) int {
 
 func (c columns) unread(names []string) (unread []string) {
 	for i, name := range names {
-		if name != "" && i != c.brand && i != c.date && !slices.ContainsFunc(c.phones, func(p phoneColumn) bool { return i == p.number || i == p.country }) {
+		if name != "" && i != c.brand && i != c.date && !slices.ContainsFunc(c.phones, func(p phoneColumn) bool { return i == p.number || slices.Contains(p.countries, i) }) {
 			unread = append(unread, name)
 		}
 	}

@@ -67,7 +67,7 @@ func (f *file) read(row table.Row) (numbers, brands []string, err error) {
 		filled = f.phones[:1]
 	}
 	for _, c := range filled {
-		switch number, problem := f.readNumber(cellOf(row, c.number), cellOf(row, c.country)); {
+		switch number, problem := f.readNumber(cellOf(row, c.number), c.country(row)); {
 		case problem == nil && !slices.Contains(numbers, number):
 			numbers = append(numbers, number)
 		case problem != nil && len(filled) > 1:
@@ -100,10 +100,6 @@ func (f *file) checkBare(row table.Row) error {
 func (f *file) readNumber(typed, country string) (string, error) {
 	if damage := table.Damage(typed); damage != "" {
 		return "", errors.New("the phone number " + damage)
-	}
-	// A country that is not known must not cost an opt-out whose number needs none.
-	if _, known := phone.Region(country); !known && strings.HasPrefix(typed, "+") {
-		country = ""
 	}
 	number, err := parse.Flags.Phone(typed, cmp.Or(country, f.scope.Country))
 	switch {

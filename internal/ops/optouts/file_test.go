@@ -61,6 +61,8 @@ func TestNoHeadingMakesTheCountryBeIgnored(t *testing.T) {
 			numbersIn(t, header+"\n55 1234 5678,MEX\n07400 123456,United Kingdom\n202 555 0142,NULL\n"), header)
 	}
 	require.Contains(t, numbersIn(t, "Kunde,Nummer,Country\nA,55 1234 5678,MX\n")[0], "name the column of numbers phone")
+	require.Equal(t, []string{"+525512345605"}, numbersIn(t, "Phone,Billing Country,Shipping Country\n55 1234 5605,,Mexico\n"))
+	require.Contains(t, numbersIn(t, "Phone,Dial Code\n55 1234 5605,52\n")[0], "ISO 3166")
 	bare := numbersIn(t, "55 1234 5678,MX\n202 555 0142,US\n+12025550143,mobile\n")
 	require.Contains(t, bare[0], "a country beside")
 	require.Equal(t, []string{"+12025550142", "+12025550143"}, bare[1:])
@@ -72,4 +74,5 @@ func TestEveryPhoneOfARowIsOptedOut(t *testing.T) {
 		"Zo\xeb,US,202 555 0142,GB,07400 123456,2026-03-01,no\nB,US,'+12025550143,US,(202) 555-0143\nC,,none,,202 555 0144\nD,,555,,202 555 0145\n")
 	require.Equal(t, []string{"+12025550142", "+447400123456", "+12025550143", "+12025550144", "+12025550145"}, found[:5])
 	require.Contains(t, found[5], "billing_phone: the phone number has too few")
+	require.Equal(t, []string{"+12025550142", "+12025550143"}, numbersIn(t, "Name,Phone,Mobile (text)\nA,202 555 0142,202 555 0143\n"))
 }
