@@ -38,6 +38,12 @@ func (r *run) printHTML(e *expression, text string) error {
 // forOutlook finds the ends of a conditional comment. Outlook reads what lies between as HTML, so it is escaped as HTML.
 var forOutlook = regexp.MustCompile(`<!--\[if [^\]<>]*\]>(<!-->|<!-- *-->)?|(<!-- *)?<!\[endif\]-->`)
 
+// A link such as www.ups.com/track has no scheme, so a mail's reader would look for it beside the mail.
+var (
+	linkOpening = regexp.MustCompile(`(?i)\s(href|src)=["']?$`)
+	bareAddress = regexp.MustCompile(`^[\pL\d-]+(\.[\pL\d-]+)+($|[/?#])`)
+)
+
 // escape leaves the values to html/template, which knows an attribute, a link and a style from text.
 // It is handed the template's own markup, with an action in each value's place. An action starts with a NUL, which no template may hold.
 func (r *run) escape(page written) (string, error) {
@@ -47,7 +53,7 @@ func (r *run) escape(page written) (string, error) {
 		return fmt.Sprintf("\x00index . %d\x01", len(values)-1)
 	}
 	var source, out strings.Builder
-	for _, p := range page {
+	for i, p := range page {
 		switch {
 		case !p.isValue:
 			source.WriteString(forOutlook.ReplaceAllStringFunc(p.text, func(end string) string {
@@ -55,6 +61,8 @@ func (r *run) escape(page written) (string, error) {
 			}))
 		case r.madeBy[p.text] == "url_encode":
 			source.WriteString(action(contextual.URL(p.text))) //nolint:gosec // Its colons are encoded, so it has no scheme.
+		case i > 0 && bareAddress.MatchString(p.text) && !page[i-1].isValue && linkOpening.MatchString(page[i-1].text):
+			source.WriteString(action("https://" + p.text))
 		default:
 			source.WriteString(action(p.text))
 		}

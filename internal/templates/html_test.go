@@ -16,6 +16,7 @@ func TestEveryValueInHTMLIsEscapedForItsPlace(t *testing.T) {
 		`<p title={{ order }}>`:                                       `<p title=#10&#32;42>`,
 		`{{ x | escape }} {% echo x %} {{ once | escape_once }}`:      x + " " + x + " a &amp; b",
 		`<a href="{{ link }}">`:                                       `<a href="https://t.example/?a=1&amp;b=%222%22">`,
+		`<a href="{{ "www.t.example/1" }}">{{ "t.example" }}`:         `<a href="https://www.t.example/1">t.example`,
 		`<a href="{{ script }}">`:                                     `<a href="#ZgotmplZ">`,
 		`<a href="/?o={{ order | url_encode }}">`:                     `<a href="/?o=%2310&#43;42">`,
 		`<a href="/?o={{ order }}">`:                                  `<a href="/?o=%2310%2042">`,
