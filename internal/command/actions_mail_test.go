@@ -80,5 +80,6 @@ func TestResendNamesTheMailThatFollowedAText(t *testing.T) {
 	shop.Await(n.ID+"~2", notice.Accepted)
 
 	require.Contains(t, sh.ok("resend", n.ID), "it was already followed by the email "+n.ID+"~2")
+	require.Contains(t, sh.run("resend", n.ID, "--new-to", "+12025550191").stdout, "followed by the email "+n.ID+"~2; correct that notice instead")
 	require.Len(t, box.To(n.Email), 1)
 }

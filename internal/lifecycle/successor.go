@@ -27,10 +27,13 @@ func (c *Chain) Resend(e *Entry, correction Correction, confirmed Facts, by stri
 	from := c.ResendFrom(e)
 	if next := c.Find(from.ResentAs); next != nil {
 		otherNumber := correction.To != "" && (correction.To != next.To || next.ByEmail())
-		if !next.Erased() && (otherNumber || cmp.Or(correction.Text, next.Words()) != next.Words()) {
-			return nil, Refusal("it was already resent as " + next.ID + " with another number or text; correct that notice instead")
+		switch {
+		case next.Erased(), !otherNumber && cmp.Or(correction.Text, next.Words()) == next.Words():
+			return next, nil
+		case next.ByEmail():
+			return nil, Refusal("it was already followed by the email " + next.ID + "; correct that notice instead")
 		}
-		return next, nil
+		return nil, Refusal("it was already resent as " + next.ID + " with another number or text; correct that notice instead")
 	}
 	if err := cmp.Or(c.Confirm(confirmed), from.MayResend()); err != nil {
 		return nil, err

@@ -79,7 +79,7 @@ func BulkResend(correction Correction) Bulk {
 					result.Note += "; to try again, resend that"
 				}
 			case resend.Next != "":
-				result.Note, result.Warns = result.Note+". "+resend.Next, true
+				result.Note, result.Warns, result.OptedOut = result.Note+". "+resend.Next, true, optedOut(resend.Entry)
 			}
 			return result, err
 		},

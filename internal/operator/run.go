@@ -36,6 +36,8 @@ type Result struct {
 	Note      string       `json:"note,omitempty"`
 	// Warns is set if the note should be read however many notices there are.
 	Warns bool `json:"-"`
+	// OptedOut is set for a resend to a number that is opted out, which no text can reach.
+	OptedOut bool `json:"-"`
 	// Refusal is why it was declined.
 	Refusal error `json:"-"`
 }

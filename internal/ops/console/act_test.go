@@ -211,4 +211,24 @@ func TestPauseAndResume(t *testing.T) {
 	asked.says(t, http.StatusOK, "1 pending notice")
 	admin.post(asked.form(t)).says(t, http.StatusOK, "Sending is resumed")
 	shop.Await(n.ID, notice.Delivered)
+
+	shop.SetPaused(true)
+	admin.post(asked.form(t)).says(t, http.StatusOK, "Nothing was changed", "was paused again after you opened that page", "Sending was paused")
+}
+
+func TestResendAllNamesACustomerWhoHasOptedOutSinceTheCount(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.Start(t, servicetest.Options{})
+	for _, n := range servicetest.Notices(1, 2) {
+		shop.Sim.Script(n.To, simulator.Refuse(simulator.CodeInvalidNumber))
+		shop.Offer(n)
+		shop.Await(n.ID, notice.NotSent)
+	}
+	admin := asAdmin(t, shop)
+	asked := admin.get("/bulk/resend?state=not_sent")
+	admin.post("/opt-outs/add?to="+url.QueryEscape(servicetest.Phone(1)), "")
+	admin.post(asked.form(t)).says(t, http.StatusOK, "2 of 2 resent. 1 of those will not be texted")
+	require.Equal(t, notice.OptedOut, shop.Await("shipped-1~2", notice.NotSent).Reason)
+	shop.Await("shipped-2~2", notice.Delivered)
+	require.Empty(t, shop.Sim.Texts(servicetest.Phone(1)))
 }

@@ -59,7 +59,7 @@ func bulkOutcome(ran operator.Report, a operator.Bulk) flash {
 			outcome = flash{partial, outcome.Text + " " + number(int64(n)) + rest}
 		}
 	}
-	var locked, gone, inVain int
+	var locked, gone, inVain, optedOut int
 	for _, result := range ran.Results {
 		switch {
 		case errors.Is(result.Refusal, ledger.ErrLocked):
@@ -68,8 +68,11 @@ func bulkOutcome(ran operator.Report, a operator.Bulk) flash {
 			gone++
 		case result.Outcome == operator.Unchanged && result.ResentAs != "" && (result.State == notice.NotSent || result.State == notice.Undelivered):
 			inVain++
+		case result.OptedOut:
+			optedOut++
 		}
 	}
+	add(optedOut, " of those will not be texted, as the customer has opted out.")
 	add(gone, " had gone out already, and could not be stopped.")
 	add(ran.Counts[operator.InDoubt], " will not be tried again, but may have gone out.")
 	add(ran.Counts[operator.Unchanged]-inVain, " had been "+a.Past+" already.")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/installation"
+	"github.com/sendonce/sendonce/internal/lifecycle"
 	"github.com/sendonce/sendonce/internal/readback"
 	"github.com/sendonce/sendonce/internal/report"
 	"github.com/sendonce/sendonce/notice"
@@ -47,8 +48,20 @@ func (s scope) ResumeURL() string {
 	return address("/resume", url.Values{string(s.Kind): {s.Name}})
 }
 
-func (s scope) among(pauses []installation.Pause) bool {
-	return slices.ContainsFunc(pauses, func(p installation.Pause) bool { return p.Kind == s.Kind && p.Name == s.Name })
+func (s scope) is(p installation.Pause) bool { return p.Kind == s.Kind && p.Name == s.Name }
+
+func (s scope) among(pauses []installation.Pause) bool { return slices.ContainsFunc(pauses, s.is) }
+
+// pausedSince tells one pause of the scope from another. It is empty if the scope is not paused.
+func (c *console) pausedSince(ctx context.Context, s scope, status report.Status) (string, error) {
+	pauses, err := installation.Of(c.Ledger).Pauses(ctx)
+	if status.PausedAt != nil {
+		pauses = append(pauses, installation.Pause{Since: *status.PausedAt})
+	}
+	if i := slices.IndexFunc(pauses, s.is); i >= 0 {
+		return pauses[i].Since.UTC().Format(time.RFC3339Nano), err
+	}
+	return "", err
 }
 
 type pausePage struct {
@@ -56,6 +69,8 @@ type pausePage struct {
 	Scope scope
 	// Pause is true if the page confirms a pause, and false for a resume. Paused is true if the scope is paused now.
 	Pause, Paused bool
+	// Since goes into the form, so that a page left open lifts no later pause.
+	Since string
 	// Pending counts the notices of PendingFilter, which are those that a resume may let go.
 	Pending       int64
 	PendingFilter filter
@@ -97,11 +112,10 @@ func (c *console) askPause(pause bool) handler {
 		if err != nil {
 			return err
 		}
-		pauses, err := installation.Of(c.Ledger).Pauses(ctx)
-		if err != nil {
+		if page.Since, err = c.pausedSince(ctx, page.Scope, status); err != nil {
 			return err
 		}
-		page.Paused = page.Scope.among(pauses) || page.Scope.Kind == "" && status.PausedAt != nil
+		page.Paused = page.Since != ""
 		if page.Scope.Kind == installation.PauseBrand {
 			page.PendingFilter.Brands = []string{page.Scope.Name}
 		}
@@ -124,6 +138,17 @@ func (c *console) setPaused(pause bool) handler {
 		s, err := readScope(r.URL.Query())
 		if err != nil {
 			return err
+		}
+		if seen := r.PostForm.Get("since"); seen != "" {
+			status, err := report.Of(c.Ledger).Status(r.Context())
+			if err != nil {
+				return err
+			}
+			if since, err := c.pausedSince(r.Context(), s, status); err != nil {
+				return err
+			} else if since != "" && since != seen {
+				return refuse(w, r, "/", lifecycle.Refusal(s.String()+" was paused again after you opened that page"))
+			}
 		}
 		s.By = operatorName(r)
 		if err := c.Actions.SetPaused(r.Context(), s.Pause, pause); err != nil {

@@ -17,6 +17,6 @@ func TestACustomerWithSeveralParcelsCountsOnce(t *testing.T) {
 	shop.Offer(notices...)
 	admin := asAdmin(t, shop)
 	overview := admin.get("/")
-	overview.says(t, http.StatusOK, "1 customer has not been told of 3 notices")
+	overview.says(t, http.StatusOK, "1 customer has not been told (3 notices)")
 	require.Len(t, admin.get(overview.link(t, "3 notices")).listed(), 3)
 }
