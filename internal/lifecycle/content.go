@@ -16,7 +16,17 @@ func (e *Entry) Unrendered() bool { return e.State == notice.Pending && e.Text =
 // MayReword reports whether an edit to its template can still change the notice's words. The first post fixes them,
 // so it is also false while the database may have forgotten a post.
 func (e *Entry) MayReword() bool {
-	return e.State == notice.Pending && e.Template != "" && e.Attempts == 0 && e.ResendOf == "" && !e.Unsure()
+	return e.State == notice.Pending && e.WordsUnfixed() && !e.Unsure()
+}
+
+// WordsUnfixed reports whether the words come from a template, and the ledger knows of no post that has fixed them.
+func (e *Entry) WordsUnfixed() bool { return e.Template != "" && e.Attempts == 0 && e.ResendOf == "" }
+
+// SentAs gives the notice the words with which a forgotten post of it went.
+func (e *Entry) SentAs(text string) {
+	if text != "" && text != e.Text && !e.Erased() {
+		e.Text, e.Unsaved.Rendered = text, true
+	}
 }
 
 // Render gives the notice its text. A first text is stored with the next change, which is the beginning

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"slices"
 	"time"
@@ -56,7 +57,7 @@ func (e *Entry) Face(standing Standing) {
 			continue
 		}
 		if older := e.Gap; older != nil {
-			gap.Mark, gap.Strays = older.Mark, gap.Strays || older.Strays
+			gap.Mark, gap.Strays, gap.Forgot = older.Mark, gap.Strays || older.Strays, cmp.Or(gap.Forgot, older.Forgot)
 		}
 		e.Gap = &gap
 	}

@@ -2,6 +2,7 @@ package lookup
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -74,6 +75,7 @@ func (g *Gaps) Settle(ctx context.Context, read *lifecycle.Entry) (*lifecycle.En
 		if e.Era != read.Era || !e.MustLookInGap() || e.Doubt() != read.Doubt() {
 			return nil
 		}
+		e.SentAs(found.text)
 		return e.AdoptThrough(found.route.Name, account, lifecycle.Evidence{Receipt: found.receipt, Source: lifecycle.FromGap})
 	})
 	if errors.Is(err, lifecycle.ErrMessageTaken) {
@@ -86,6 +88,8 @@ func (g *Gaps) Settle(ctx context.Context, read *lifecycle.Entry) (*lifecycle.En
 type sighting struct {
 	route   *routing.Route
 	receipt gateway.Receipt
+	// text is the wording by which it was found.
+	text    string
 	unclear error
 }
 
@@ -97,7 +101,7 @@ func (g *Gaps) search(ctx context.Context, read *lifecycle.Entry) (best sighting
 	}
 	for _, place := range g.placesOf(read.Brand, uses) {
 		route := place.route
-		receipt, err := g.lookUp(ctx, place, read)
+		receipt, text, err := g.lookUp(ctx, place, read)
 		switch {
 		case errors.Is(err, gateway.ErrNotFound), errors.Is(err, errors.ErrUnsupported):
 		case errors.Is(err, gateway.ErrInconclusive):
@@ -107,7 +111,7 @@ func (g *Gaps) search(ctx context.Context, read *lifecycle.Entry) (best sighting
 		case err != nil:
 			return sighting{}, fmt.Errorf("%w: %w", ErrUnread, err)
 		case best.route == nil || best.unclear != nil || receipt.MatchedAt.Before(best.receipt.MatchedAt) && !receipt.MatchedAt.IsZero():
-			best = sighting{route: route, receipt: receipt}
+			best = sighting{route: route, receipt: receipt, text: text}
 		}
 	}
 	return best, nil
@@ -140,29 +144,56 @@ func (g *Gaps) placesOf(brand string, uses optout.Uses) (places []place) {
 	return places
 }
 
-func (g *Gaps) lookUp(ctx context.Context, in place, read *lifecycle.Entry) (receipt gateway.Receipt, err error) {
-	route := in.route
-	contract, query := route.Gateway.Contract(), Of(g.ledger).Query(read)
+// wordings returns the texts with which a forgotten post may have gone, the likeliest first. A template may have been edited
+// since the text was stored, or since that post. The empty text stands for words that are not known: a gateway that
+// compares texts then finds any unowned message inconclusive.
+func (g *Gaps) wordings(read *lifecycle.Entry) []string {
+	if read.Text != "" && !read.WordsUnfixed() {
+		return []string{read.Text}
+	}
+	present, _ := g.templates.Text(templates.Request{Brand: read.Brand, Name: read.Template, Locale: read.Locale, Data: read.Data})
+	texts := []string{cmp.Or(read.Text, present), cmp.Or(present, read.Text)}
+	// Strays alone may be another app's, and would then leave notices to a person after a plain restart.
+	if read.Gap.Strays && read.Gap.Forgot != "" {
+		texts = append(texts, "")
+	}
+	return slices.Compact(texts)
+}
+
+// queries returns the ways in which the place's log may hold the notice's message.
+func (g *Gaps) queries(in place, read *lifecycle.Entry) (queries []gateway.Query) {
+	query, texts, ids := Of(g.ledger).Query(read), g.wordings(read), []string{read.ID}
 	query.Sender, query.OtherSenders, query.FirstPost, query.LastPost = in.senders[0], in.senders[1:], read.Gap.Mark, read.Gap.Until
-	if query.Text == "" {
-		// If the text cannot be rendered, it stays empty. A gateway that compares texts then finds any unowned message inconclusive.
-		query.Text, _ = g.templates.Text(templates.Request{Brand: read.Brand, Name: read.Template, Locale: read.Locale, Data: read.Data})
-	}
-	ids := []string{read.ID}
-	if contract.KeyLifetime > 0 && read.Gap.Strays {
+	if in.route.Gateway.Contract().KeyLifetime > 0 {
 		// This gateway finds a message by its key, and the text may have gone under the key of a resend that was forgotten.
-		ids = append(ids, read.LaterIDs(max(g.ledger.Timing().AutoResends, 1))...)
-	}
-	pacer := g.pacers[route]
-	if !pacer.Acquire(ctx) {
-		return receipt, ctx.Err()
-	}
-	defer func() { pacer.Release(unread(err)) }()
-	for _, id := range ids {
-		query.Key = gateway.Key(id)
-		if receipt, err = (Finder{g.ledger, route.Gateway}).lookup(context.WithoutCancel(ctx), query); !errors.Is(err, gateway.ErrNotFound) {
-			break
+		if texts = texts[:1]; read.Gap.Strays {
+			ids = append(ids, read.LaterIDs(max(g.ledger.Timing().AutoResends, 1))...)
 		}
 	}
-	return receipt, err
+	for _, id := range ids {
+		for _, text := range texts {
+			query.Key, query.Text = gateway.Key(id), text
+			queries = append(queries, query)
+		}
+	}
+	return queries
+}
+
+// lookUp returns the first match, and its text. Without one, an inconclusive answer outranks finding nothing.
+func (g *Gaps) lookUp(ctx context.Context, in place, read *lifecycle.Entry) (receipt gateway.Receipt, text string, err error) {
+	pacer := g.pacers[in.route]
+	if !pacer.Acquire(ctx) {
+		return receipt, "", ctx.Err()
+	}
+	defer func() { pacer.Release(unread(err)) }()
+	var unclear error
+	for _, query := range g.queries(in, read) {
+		switch receipt, err = (Finder{g.ledger, in.route.Gateway}).lookup(context.WithoutCancel(ctx), query); {
+		case errors.Is(err, gateway.ErrInconclusive):
+			unclear = cmp.Or(unclear, err)
+		case !errors.Is(err, gateway.ErrNotFound):
+			return receipt, query.Text, err
+		}
+	}
+	return gateway.Receipt{}, "", cmp.Or(unclear, err)
 }

@@ -52,3 +52,44 @@ func TestForgottenTextsStillCountTowardsTheLimits(t *testing.T) {
 	}
 	s.requireTexts(first.To, 3)
 }
+
+func TestAForgottenTextIsFoundThoughItsTemplateWasEditedAfterTheBackup(t *testing.T) {
+	s := newForgetful(t, options{Env: noCallbacks})
+	s.writeTemplate("shipped.liquid", "Your order {{ order }} has shipped.")
+	s.Start()
+	s.SetPaused(true)
+	stored := fromTemplate(1, "shipped", `{"order": "1"}`)
+	s.Offer(stored)
+	s.Until("its text is stored", func() bool { return s.Get(stored.ID).Text != "" })
+	s.Stop()
+	before := s.snapshot()
+	s.writeTemplate("shipped.liquid", "Acme: parcel {{ order }} is on its way.")
+	s.Start()
+	s.SetPaused(false)
+	s.AwaitSent(stored.ID)
+	s.rollBack(before)
+
+	s.SetPaused(false)
+	s.requireOnlyText(stored, "Acme: parcel 1 is on its way.")
+}
+
+func TestAForgottenTextIsNotRepeatedInTheWordsOfALaterTemplate(t *testing.T) {
+	s := newForgetful(t, options{Env: noCallbacks})
+	s.writeTemplate("shipped.liquid", "Your order {{ order }} has shipped.")
+	s.Start()
+	before := s.snapshot()
+	sent, unsent := fromTemplate(1, "shipped", `{"order": "1"}`), fromTemplate(2, "shipped", `{"order": "2"}`)
+	s.Offer(first, sent)
+	s.awaitAllSent(2)
+	s.Stop()
+	s.rollBack(before)
+	s.writeTemplate("shipped.liquid", "Acme: parcel {{ order }} is on its way.")
+	s.Start()
+	s.Offer(first)
+	s.AwaitSent(first.ID) // Its adoption shows that commits were lost.
+
+	s.Offer(sent, unsent)
+	s.Await(sent.ID, notice.Unconfirmed)
+	s.requireOnlyText(unsent, "Acme: parcel 2 is on its way.")
+	require.Len(t, s.Sim.Posts(sent.To), 1)
+}
