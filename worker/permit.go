@@ -10,6 +10,7 @@ import (
 	"github.com/sendonce/sendonce/gateway"
 	"github.com/sendonce/sendonce/internal/flow"
 	"github.com/sendonce/sendonce/internal/lifecycle"
+	"github.com/sendonce/sendonce/notice"
 )
 
 // pausePoll is how often a job that waits out a pause reads its notice again.
@@ -22,7 +23,7 @@ func (s *sender) awaitPermit(ctx context.Context, job *river.Job[args]) (*lifecy
 
 	entry, gates, err := s.screen(ctx, job)
 	// A paused job keeps its worker, so that River fetches no more and the backlog lies untouched.
-	for ; err == nil && (len(gates) == 0 || s.unheard(entry) != nil); entry, gates, err = s.screen(ctx, job) {
+	for ; err == nil && (len(gates) == 0 || s.unheard(entry) != nil || s.awaitsOutbox(entry)); entry, gates, err = s.screen(ctx, job) {
 		select {
 		case <-s.unheard(entry):
 			continue
@@ -31,7 +32,7 @@ func (s *sender) awaitPermit(ctx context.Context, job *river.Job[args]) (*lifecy
 		case <-wait.Done():
 		case <-s.running.Done():
 		}
-		return nil, nil, snooze(ctx, 0, "pending: sending is paused, is at its daily limit, or waits for the gateway's log to be read.")
+		return nil, nil, snooze(ctx, 0, "pending: sending is paused, is at its daily limit, or waits for the gateway's log or the outbox to be read.")
 	}
 	if err != nil {
 		return nil, nil, err
@@ -70,6 +71,11 @@ func (s *sender) unheard(e *lifecycle.Entry) <-chan struct{} {
 		}
 	}
 	return nil
+}
+
+// awaitsOutbox reports whether the notice's withdrawal, or later news of its parcel, may still lie in the outbox after a stop.
+func (s *sender) awaitsOutbox(e *lifecycle.Entry) bool {
+	return e.State == notice.Pending && e.Parcel != "" && s.outboxSwept != nil && !s.outboxSwept(e.Era)
 }
 
 // sleep reports false if the job's wait or the service ended first.

@@ -32,6 +32,8 @@ type Config struct {
 	Gaps      *lookup.Gaps
 	// Heard has a channel for each route, which is closed once the route may post: its replies have been read.
 	Heard map[*routing.Route]chan struct{}
+	// OutboxSwept reports whether the outbox has been gone through in that era of the ledger. It may be nil.
+	OutboxSwept func(era string) bool
 	// Mail is nil where email is not set up.
 	Mail *mail.Client
 	// Concurrency is the most posts in flight on each route.
@@ -58,6 +60,7 @@ func Register(ctx context.Context, into *river.Config, config Config) {
 	s := &sender{
 		running: ctx, replica: config.Replica, ledger: config.Ledger, routes: config.Routes, rules: config.Rules, templates: config.Templates,
 		timeout: config.Ledger.Timing().AttemptTimeout, gates: map[*routing.Route]*gate{}, gaps: config.Gaps, heard: config.Heard, log: config.Log, tracer: config.Tracer,
+		outboxSwept: config.OutboxSwept,
 	}
 	for _, route := range config.Routes.Routes {
 		s.gates[route] = newTextGate(ctx, into.ID, route, config)

@@ -47,6 +47,7 @@ type sender struct {
 	log       *zap.Logger
 	tracer    *tracing.Tracer
 
+	outboxSwept func(era string) bool
 	// allowances has the brands with a daily limit.
 	allowances map[string]*allowance
 }

@@ -64,6 +64,8 @@ type Standing struct {
 	CaughtUp []string `json:"caught_up,omitempty"`
 	// Place tells this database from any copy of it, except a copy of its disk.
 	Place string `json:"-"`
+	// Era is that of the notices that are read while it stands so.
+	Era string `json:"-"`
 
 	unnoticed bool
 	refused   []string
@@ -114,10 +116,10 @@ func digests(values []string) []string {
 	return all
 }
 
-const standingSQL = `SELECT s.halt, s.moved, s.mark, s.caught_up, concat(sendonce.system_id(), ' ', sendonce.place()), s.unnoticed, h.refused FROM sendonce.standing s, sendonce.home h`
+const standingSQL = `SELECT s.halt, s.moved, s.mark, s.caught_up, concat(sendonce.system_id(), ' ', sendonce.place()), s.era, s.unnoticed, h.refused FROM sendonce.standing s, sendonce.home h`
 
 func scanStanding(row pgx.Row) (s Standing, err error) {
-	err = row.Scan(&s.Halt, (*zeronull.Text)(&s.Moved), &s.Mark, &s.CaughtUp, &s.Place, &s.unnoticed, &s.refused)
+	err = row.Scan(&s.Halt, (*zeronull.Text)(&s.Moved), &s.Mark, &s.CaughtUp, &s.Place, &s.Era, &s.unnoticed, &s.refused)
 	return s, err
 }
 

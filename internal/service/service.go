@@ -70,6 +70,8 @@ type Service struct {
 
 	// standing is as of a second ago at most, while the database answers.
 	standing atomic.Pointer[home.Standing]
+	// sweptIn is the era in which the outbox was last gone through.
+	sweptIn atomic.Pointer[string]
 
 	// unpublished counts the turns in a row at which this replica could not write its own row.
 	unpublished atomic.Int64

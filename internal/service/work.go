@@ -38,7 +38,7 @@ func (s *Service) addWork(jobs *river.Config) error {
 	worker.Register(s.running, jobs, worker.Config{
 		Replica: s.id, Ledger: s.ledger, Routes: s.routes, Rules: rules, Templates: s.templates, Mail: mail, Log: s.log,
 		Concurrency: s.settings.Concurrency, Rate: s.settings.Rate, Observe: s.observeAttempt, ObserveRoute: s.observeRoute, Gaps: gaps, Heard: heard, Tracer: s.tracer,
-		DailyLimits: s.settings.DailyLimits(),
+		DailyLimits: s.settings.DailyLimits(), OutboxSwept: s.outboxSwept,
 	})
 	reconcile.Register(s.running, jobs, reconcile.Config{
 		Ledger: s.ledger, Customers: s.customers(), Routes: s.routes, Rules: rules, Log: s.log, Retain: s.settings.Retain, CanaryTo: s.settings.CanaryTo,

@@ -7,8 +7,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sendonce/sendonce/internal/customer"
+	"github.com/sendonce/sendonce/internal/edge/outbox"
 	"github.com/sendonce/sendonce/internal/explain"
 	"github.com/sendonce/sendonce/internal/installation"
+	"github.com/sendonce/sendonce/internal/lab/pgtest"
 	"github.com/sendonce/sendonce/internal/lab/servicetest"
 	"github.com/sendonce/sendonce/internal/operator"
 	"github.com/sendonce/sendonce/internal/readback"
@@ -83,4 +85,33 @@ func TestAnUrgentNoticePassesTheBacklogAndItsResendInheritsItsMarks(t *testing.T
 	require.Equal(t, []string{"high", "p-1", `{"a": "b"}`, urgent.TraceParent}, []string{string(resend.Priority), resend.Parcel, string(resend.Metadata), resend.TraceParent})
 	require.NoError(t, rivertable.Of(s.Ledger).NewJob(t.Context(), resend.Entry, rivertable.SendQueue, 0))
 	require.Equal(t, 2, s.Count(`SELECT count(*) FROM sendonce.river_job WHERE priority = 1 AND args ->> 'notice_id' = '`+resend.ID+`'`))
+}
+
+func TestAWithdrawalThatWaitedInTheOutboxComesBeforeTheBacklog(t *testing.T) {
+	for _, stop := range []string{"the service", "Postgres"} {
+		t.Run("after a stop of "+stop, func(t *testing.T) {
+			orders := pgtest.Empty(t)
+			pgtest.Exec(t, orders, outbox.Schema)
+			s := newForgetful(t, options{Env: env{"SENDONCE_OUTBOX_URL": orders}})
+			s.Start()
+			if stop == "Postgres" {
+				s.restart()
+				s.Until("the catch-up begins", func() bool { return s.Logs.FilterMessageSnippet("sending waits until").Len() > 0 })
+			} else {
+				s.Stop()
+			}
+			withdrawn, kept := servicetest.Notice(1), servicetest.Notice(2)
+			withdrawn.Parcel, kept.Parcel = "withdrawn", "kept"
+			s.Offer(withdrawn, kept)
+			pgtest.Exec(t, orders, `INSERT INTO sendonce_outbox (payload) SELECT '{"id": "ahead", "already_told": true}' FROM generate_series(1, 5000);
+				INSERT INTO sendonce_outbox (payload) VALUES ('{"id": "canceled", "parcel": "withdrawn", "withdraw": true}')`)
+			if stop != "Postgres" {
+				s.Start()
+			}
+			s.AwaitSent(kept.ID)
+			s.Await("canceled", notice.NotSent)
+			require.Equal(t, notice.Canceled, s.Await(withdrawn.ID, notice.NotSent, notice.Accepted, notice.Delivered).Reason)
+			require.Empty(t, s.Sim.Texts(withdrawn.To))
+		})
+	}
 }
