@@ -264,6 +264,9 @@ func (l replyLog) hear(ctx context.Context, replies []gateway.Reply) error {
 	var heard []customer.Heard
 	places := map[moment]int{}
 	for _, reply := range slices.Backward(replies) {
+		if !l.Rules.Hears(reply.From) && l.Customers.Reader.Read(reply).Keyword == "" {
+			continue
+		}
 		at := moment{reply.From, reply.ReceivedAt.UnixMicro()}
 		heard = append(heard, customer.Heard{Reply: reply, LogPlace: places[at]})
 		places[at]++

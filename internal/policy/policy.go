@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sendonce/sendonce/internal/phone"
 	"github.com/sendonce/sendonce/notice"
 )
 
@@ -61,6 +62,11 @@ func (r Rules) Blocked(to string) (detail string, blocked bool) {
 func (r Rules) BlockedByCountry(to string) bool {
 	_, blocked := r.Blocked(to)
 	return blocked && !r.unlisted(to)
+}
+
+// Hears reports whether a reply from that number may be to one of our texts. With SENDONCE_ONLY_TO, others are production's customers.
+func (r Rules) Hears(from string) bool {
+	return len(r.OnlyTo) == 0 || slices.ContainsFunc(r.OnlyTo, func(to string) bool { return phone.Key(to) == phone.Key(from) })
 }
 
 func (r Rules) unlisted(contact string) bool {

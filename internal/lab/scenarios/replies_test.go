@@ -235,3 +235,16 @@ func TestStopEndsTheRepostsOfANoticeInDoubt(t *testing.T) {
 	require.Len(t, s.Sim.Posts(first.To), 1)
 	require.Zero(t, s.Count(`SELECT count(*) FROM sendonce.opt_out_word WHERE source = 'gateway'`))
 }
+
+func TestStagingKeepsOnlyTheStopsOfOtherPeople(t *testing.T) {
+	tester, customer := servicetest.Phone(1), servicetest.Phone(2)
+	s := start(t, options{Env: env{"SENDONCE_ONLY_TO": tester, "SENDONCE_PUBLIC_URL": ""}})
+	s.Stop()
+	s.Reply(customer, "My gate code is 4711")
+	s.Reply(customer, "Stop please")
+	s.Reply(tester, "Thanks")
+	s.Start()
+	s.Until("the replies are read", func() bool { return s.Count(`SELECT count(*) FROM sendonce.reply`) >= 2 })
+	require.Equal(t, 2, s.Count(`SELECT count(*) FROM sendonce.reply`))
+	require.Zero(t, s.Count(`SELECT count(*) FROM sendonce.reply r WHERE r::text LIKE '%gate code%'`))
+}
