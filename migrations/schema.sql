@@ -1,5 +1,5 @@
 -- The schema sendonce, without River's tables. It is for reading, and is never run.
--- Written by `go test ./migrations -run SchemaFile -update`, from the migrations 9480720256ff, on Postgres 15.
+-- Written by `go test ./migrations -run SchemaFile -update`, from the migrations b946839edf4e, on Postgres 15.
 
 CREATE SEQUENCE sendonce.notice_seq;
 
@@ -435,8 +435,8 @@ CREATE TABLE sendonce.set_aside (
 
 CREATE TABLE sendonce.shopify_fulfillment (
     status_at timestamp with time zone,
+    arrived_at timestamp with time zone,
     unshipped boolean NOT NULL,
-    arrived boolean NOT NULL,
     brand text COLLATE "C" NOT NULL,
     id text COLLATE "C" NOT NULL,
     CONSTRAINT shopify_fulfillment_pkey PRIMARY KEY (brand, id)

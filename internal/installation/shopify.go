@@ -87,8 +87,10 @@ func QueueShopifySkips(batch *pgx.Batch, into *[]ShopifySkip) {
 
 // Fulfillment is what webhooks have shown of one of Shopify's shipments, and a later one may not show.
 type Fulfillment struct {
-	// Unshipped is set if it has had another status than success, and Arrived if it has reached the customer or a pickup point.
-	Unshipped, Arrived bool
+	// Unshipped is set if it has had another status than success.
+	Unshipped bool
+	// ArrivedAt is the newest time at which it had reached the customer or a pickup point, if it has.
+	ArrivedAt time.Time
 	// StatusAt is the time of the newest shipment status for which the shop had a template.
 	StatusAt time.Time
 }
@@ -98,13 +100,13 @@ func (s Store) SeeFulfillment(ctx context.Context, brand, id string, shown Fulfi
 	batch := &pgx.Batch{}
 	if shown != (Fulfillment{}) {
 		batch = postgres.Durably()
-		batch.Queue(`INSERT INTO sendonce.shopify_fulfillment AS f (brand, id, unshipped, arrived, status_at) VALUES ($1, $2, $3, $4, $5)
-			ON CONFLICT (brand, id) DO UPDATE SET unshipped = f.unshipped OR $3, arrived = f.arrived OR $4, status_at = greatest(f.status_at, $5)`,
-			brand, id, shown.Unshipped, shown.Arrived, zeronull.Timestamptz(shown.StatusAt))
+		batch.Queue(`INSERT INTO sendonce.shopify_fulfillment AS f (brand, id, unshipped, arrived_at, status_at) VALUES ($1, $2, $3, $4, $5)
+			ON CONFLICT (brand, id) DO UPDATE SET unshipped = f.unshipped OR $3, arrived_at = greatest(f.arrived_at, $4), status_at = greatest(f.status_at, $5)`,
+			brand, id, shown.Unshipped, zeronull.Timestamptz(shown.ArrivedAt), zeronull.Timestamptz(shown.StatusAt))
 	}
-	batch.Queue(`SELECT bool_or(unshipped) IS TRUE, bool_or(arrived) IS TRUE, max(status_at) FROM sendonce.shopify_fulfillment WHERE brand = $1 AND id = $2`, brand, id).
+	batch.Queue(`SELECT bool_or(unshipped) IS TRUE, max(arrived_at), max(status_at) FROM sendonce.shopify_fulfillment WHERE brand = $1 AND id = $2`, brand, id).
 		QueryRow(func(row pgx.Row) error {
-			return row.Scan(&all.Unshipped, &all.Arrived, postgres.Instant(&all.StatusAt))
+			return row.Scan(&all.Unshipped, postgres.Instant(&all.ArrivedAt), postgres.Instant(&all.StatusAt))
 		})
 	err = s.send(ctx, batch)
 	return all, err

@@ -39,10 +39,10 @@ CREATE TABLE sendonce.allowance (
 
 -- What Shopify's webhooks, which come in any order, have shown of a fulfillment. It holds nothing personal.
 CREATE TABLE sendonce.shopify_fulfillment (
-    status_at timestamptz,
-    unshipped boolean          NOT NULL,
-    arrived   boolean          NOT NULL,
-    brand     text COLLATE "C" NOT NULL,
-    id        text COLLATE "C" NOT NULL,
+    status_at  timestamptz,
+    arrived_at timestamptz,
+    unshipped  boolean          NOT NULL,
+    brand      text COLLATE "C" NOT NULL,
+    id         text COLLATE "C" NOT NULL,
     PRIMARY KEY (brand, id)
 );

@@ -50,7 +50,10 @@ func (h Handler) follow(ctx context.Context, r reading) (answer string, _ error)
 		return h.skip(ctx, r.skipped(installation.SkipNothingToShip, ""))
 	}
 	status, statusErr := h.wanted(r, r.shipmentStatus())
-	sighting := installation.Fulfillment{Unshipped: !r.succeeded(), Arrived: r.arrived()}
+	sighting := installation.Fulfillment{Unshipped: !r.succeeded()}
+	if r.arrived() {
+		sighting.ArrivedAt = instant(r.updated())
+	}
 	if status && r.succeeded() {
 		sighting.StatusAt = instant(r.updated())
 	}
@@ -66,6 +69,11 @@ func (h Handler) follow(ctx context.Context, r reading) (answer string, _ error)
 		return "", err
 	}
 
+	arrived := !seen.ArrivedAt.IsZero()
+	if arrived && !r.arrived() && !instant(r.updated()).After(seen.ArrivedAt) {
+		status = false // Its webhook was overtaken by the arrival's, which may have had no template to replace it with.
+	}
+
 	var notices []notice.Notice
 	var shippedAt notice.Time
 	var trackingErr error
@@ -77,13 +85,13 @@ func (h Handler) follow(ctx context.Context, r reading) (answer string, _ error)
 			return "", err
 		}
 		shippedAt = notice.Time(record.OccurredAt)
-		if !seen.Arrived && r.tracksAnew(shipped) {
+		if !arrived && r.tracksAnew(shipped) {
 			var wanted bool
 			if wanted, trackingErr = h.wanted(r, Tracking); wanted {
 				notices = append(notices, r.worded(Tracking, later(r.updated(), shippedAt)))
 			}
 		}
-	case seen.Arrived || r.handedOver():
+	case arrived || r.handedOver():
 	case !seen.Unshipped && r.updatesOldParcel(h.Ledger.Timing().ExpireAfter):
 		whyNone = installation.SkipTooOld
 	default:
@@ -207,7 +215,9 @@ func (h Handler) correct(ctx context.Context, r reading, id string) (stored *lif
 func (r reading) supersedes(e *lifecycle.Entry) (held Parcel, newer bool) {
 	var was stamp
 	ours := json.Unmarshal([]byte(e.Metadata), &was) == nil && strings.Contains(e.Metadata, `"shopify_updated_at"`) && json.Unmarshal([]byte(e.Data), &held) == nil
-	return held, ours && instant(r.updated()).After(was.UpdatedAt)
+	// Shopify's times are whole seconds. Of two webhooks from one second, that with the tracking came later.
+	at := instant(r.updated())
+	return held, ours && (at.After(was.UpdatedAt) || at.Equal(was.UpdatedAt) && held.TrackingNumber+held.TrackingURL == "" && r.parcel().addsTrackingTo(held))
 }
 
 // tracksAnew reports whether the webhook has tracking that came too late for the shipped notice.

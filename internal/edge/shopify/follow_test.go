@@ -237,3 +237,25 @@ func TestOfTheNoticesThatWaitOnlyTheLatestGoes(t *testing.T) {
 	require.Equal(t, []string{"The carrier tried to deliver your order #3."}, received(shop, late))
 	require.Equal(t, notice.Replaced, shop.Get("shopify-2").Reason)
 }
+
+func TestTrackingFromTheSameSecondCorrectsANoticeThatHasNone(t *testing.T) {
+	t.Parallel()
+	shop, _ := following(t)
+	shop.SetPaused(true)
+	f := shipment(1)
+	tell(t, shop, f, after(f, 0, "1Z", ""), f)
+	shop.SetPaused(false)
+	require.Equal(t, []string{"Your order #1 has shipped. Tracking number: 1Z"}, received(shop, f))
+}
+
+func TestNoStatusFromBeforeTheArrivalIsSentAfterIt(t *testing.T) {
+	t.Parallel()
+	shop, _ := following(t)
+	f := shipment(1)
+	tell(t, shop, f)
+	received(shop, f)
+	tell(t, shop, after(f, 5, "", "picked_up"), after(f, 4, "", "attempted_delivery"), after(f, 5, "", "out_for_delivery"))
+	require.Equal(t, []string{"Your order #1 has shipped."}, received(shop, f))
+	tell(t, shop, after(f, 6, "", "out_for_delivery"))
+	require.Equal(t, []string{"Your order #1 has shipped.", "Your order #1 is out for delivery."}, received(shop, f))
+}
