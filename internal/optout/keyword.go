@@ -78,7 +78,7 @@ func NewReader(stopWords []string) Reader {
 		sections["request"] = []string{anyOf("lead") + "?" + courtesies + anyOf("unmistakable", "demand", "phrase")}
 		return vocabulary{
 			whole: politely("request", "word"), sentence: politely("request"), opening: exactly(courtesies + anyOf("unmistakable")),
-			demand: exactly(anyOf("demand")), closing: exactly(anyOf("courtesy") + "+" + anyOf("unmistakable") + courtesies),
+			demand: exactly(anyOf("demand")), closing: exactly(anyOf("plea") + anyOf("unmistakable") + courtesies),
 			denial: exactly(anyOf("denial")), place: exactly(anyOf("place")), hint: exactly(anyOf("unmistakable", "demand", "phrase", "word", "hint")),
 			start: politely("start"), reaction: exactly(anyOf("reaction")),
 		}
@@ -86,11 +86,11 @@ func NewReader(stopWords []string) Reader {
 }
 
 var (
-	quotation   = regexp.MustCompile(`(?s)[“„«"].{20,}[”“»"]`)
-	sentenceEnd = regexp.MustCompile(`[.,;:!?\n]`)
-	word        = regexp.MustCompile(`\pL+|\pN+`)
-	// shoutedStop is a sentence that ends in the keyword, which its capitals set apart from the words before it.
-	shoutedStop = regexp.MustCompile(`\p{Ll}.*\sSTOP\PL*$`)
+	quotation = regexp.MustCompile(`(?s)[“„«"].{20,}[”“»"]`)
+	sentences = regexp.MustCompile(`[^.,;:!?\n]+[.,;:!?\n]*`)
+	word      = regexp.MustCompile(`\pL+|\pN+`)
+	// shoutedStop is a short sentence that ends in the keyword, which its capitals set apart from the words before it.
+	shoutedStop = regexp.MustCompile(`^\s*\S*\p{Ll}\S*\s+(\S+\s+){0,3}STOP\PL*$`)
 )
 
 // maxRequest is the most words in a request, and bounds the work on a long reply.
@@ -136,7 +136,7 @@ func (v vocabulary) asksToStop(text string) bool {
 
 // holdsRequest reports whether one of the text's sentences asks to stop.
 func (v vocabulary) holdsRequest(text string) bool {
-	return slices.ContainsFunc(sentenceEnd.Split(text, -1), v.isRequest)
+	return slices.ContainsFunc(sentences.FindAllString(text, -1), v.isRequest)
 }
 
 func (v vocabulary) isRequest(sentence string) bool {
@@ -145,7 +145,7 @@ func (v vocabulary) isRequest(sentence string) bool {
 		rest := words[i:]
 		asks := opensWith(rest, v.demand) > 0 || len(rest) <= maxRequest && v.closing.MatchString(strings.Join(rest, "")) ||
 			len(rest) == 1 && shoutedStop.MatchString(sentence)
-		if asks && !endsWith(words[:i], v.denial) {
+		if asks && !strings.Contains(sentence, "?") && !endsWith(words[:i], v.denial) {
 			return true
 		}
 	}
