@@ -3,9 +3,13 @@ package service
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/sendonce/sendonce/internal/edge/outbox"
 )
+
+// outboxPatience bounds the wait for an outbox that cannot be read, so that the order service's outage does not stop the sending.
+const outboxPatience = time.Minute
 
 // addOutbox relays under --no-work too, because the outbox is a door and not a job.
 func (s *Service) addOutbox(ctx context.Context) (err error) {
@@ -21,20 +25,31 @@ func (s *Service) addOutbox(ctx context.Context) (err error) {
 	}
 	s.onClose(s.outbox.Close)
 	s.actions.SearchOutbox = s.outbox.All
-	// A sweep counts once the next begins, by when another replica has stored the rows that it held. One that
-	// failed counts too, so that the order service's outage stops no sending.
-	var begunIn *string
-	sweeping := func() {
-		s.sweptIn.Store(begunIn)
-		if standing := s.lastStanding(); !standing.Quiet() {
-			begunIn = &standing.Era
-		}
-	}
-	s.run(func(ctx context.Context) { s.outbox.Relay(ctx, s.log, s.mayUse(s.outbox.Address()), sweeping) })
+	s.run(func(ctx context.Context) { s.outbox.Relay(ctx, s.log, s.mayUse(s.outbox.Address()), s.watchSweeps()) })
 	return nil
 }
 
-// outboxSwept reports whether the rows that waited while this process was down, or for a catch-up, have been taken in that era.
+// watchSweeps records the era of each whole sweep. That counts once the next begins, by when another replica has stored the rows that it held.
+func (s *Service) watchSweeps() func(sweep func() error) error {
+	var era *string
+	var failingSince time.Time
+	return func(sweep func() error) error {
+		s.sweptIn.Store(era)
+		standing := s.lastStanding()
+		err := sweep()
+		if err == nil {
+			failingSince = time.Time{}
+		} else if failingSince.IsZero() {
+			failingSince = time.Now()
+		}
+		if !standing.Quiet() && (err == nil || time.Since(failingSince) > outboxPatience) {
+			era = &standing.Era
+		}
+		return err
+	}
+}
+
+// outboxSwept reports whether the rows that waited while this process was down, or for a catch-up, have been taken in that era, or waited for in vain.
 func (s *Service) outboxSwept(era string) bool {
 	swept := s.sweptIn.Load()
 	return s.outbox == nil || swept != nil && *swept == era || s.lastStanding().Refuses(s.outbox.Address())

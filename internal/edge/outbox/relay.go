@@ -46,16 +46,15 @@ func newRelay(o *Outbox, log *zap.Logger, allowed func() bool) *relay {
 
 // Relay moves rows to the ledger until ctx ends, and outlasts an outage of either database.
 // Any number of replicas may run it. It reads the refused rows once more, because what
-// refused them, such as a setting, may have been mended. It calls sweeping before each sweep of the waiting rows.
-func (o *Outbox) Relay(ctx context.Context, log *zap.Logger, allowed func() bool, sweeping func()) {
+// refused them, such as a setting, may have been mended. Each sweep of the waiting rows runs within watch.
+func (o *Outbox) Relay(ctx context.Context, log *zap.Logger, allowed func() bool, watch func(sweep func() error) error) {
 	r := newRelay(o, log, allowed)
 	var beside sync.WaitGroup
 	defer beside.Wait()
 	beside.Go(func() { r.untilDone(ctx, r.sweepRefused) })
 	beside.Go(func() { r.repeat(ctx, r.sweepBusy, busyInterval) })
 	r.repeat(ctx, func(ctx context.Context) error {
-		sweeping()
-		return r.sweepWaiting(ctx)
+		return watch(func() error { return r.sweepWaiting(ctx) })
 	}, pollInterval)
 }
 

@@ -106,7 +106,10 @@ func TestAWithdrawalThatWaitedInTheOutboxComesBeforeTheBacklog(t *testing.T) {
 			pgtest.Exec(t, orders, `INSERT INTO sendonce_outbox (payload) SELECT '{"id": "ahead", "already_told": true}' FROM generate_series(1, 5000);
 				INSERT INTO sendonce_outbox (payload) VALUES ('{"id": "canceled", "parcel": "withdrawn", "withdraw": true}')`)
 			if stop != "Postgres" {
+				pgtest.Exec(t, orders, `ALTER TABLE sendonce_outbox RENAME TO away`)
 				s.Start()
+				s.AwaitPasses(3)
+				pgtest.Exec(t, orders, `ALTER TABLE away RENAME TO sendonce_outbox`)
 			}
 			s.AwaitSent(kept.ID)
 			s.Await("canceled", notice.NotSent)
