@@ -17,7 +17,9 @@ func TestParsePhoneReadsWhatPeopleType(t *testing.T) {
 	for _, c := range []struct{ typed, country, want string }{
 		{us, "", us},
 		{us, "N/A", us},
-		{gb, "Deutschland", gb},
+		{gb, "Narnia", gb},
+		{"07700 900123", "United Kingdom (UK)", gb},
+		{"0171 3920042", "Deutschland", de},
 		{" +1 (202) 555-0142\r\n", "", us},
 		{"+1.202.555.0142", "", us},
 		{"+1\u00a0202\u2011555–0142", "", us},

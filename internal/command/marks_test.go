@@ -37,13 +37,13 @@ func TestIDsThatWereAlreadyToldSendNothingLater(t *testing.T) {
 		asLines(t, notices[2]),
 		`[{"id": "shipped-4"}]`,
 		"id,order,Shipped At\nold-1,1,2026-12-30 10:00:00\n",
-		"id,Ship Date,order\nold-2,,2\n",
 		"id,Date\nold-3,30/12/2026\n",
 		"id,Ship Date\nold-4,#####\n",
 	} {
 		require.Contains(t, sh.typing(file).ok("send", "-", "--already-told", "--dry-run"), "1 created, 0 repeated, 0 refused")
 		require.Equal(t, "1 created, 0 repeated, 0 refused.\n", sh.typing(file).ok("send", "-", "--already-told"))
 	}
+	require.Contains(t, sh.typing("id,Ship Date,order\nshipped-5,,5\n").run("send", "-", "--already-told").stderr, "may not have shipped")
 	require.Equal(t, "1 created, 4 repeated, 0 refused.\n", sh.typing(asLines(t, notices...)).ok("send"))
 	for _, told := range notices[:4] {
 		require.Equal(t, notice.ToldElsewhere, shop.Await(told.ID, notice.NotSent).Reason)

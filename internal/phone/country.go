@@ -1,6 +1,8 @@
 package phone
 
 import (
+	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode"
@@ -18,15 +20,28 @@ func Region(country string) (region string, known bool) {
 		return region, true
 	}
 	if len(country) <= MaxBytes {
-		if named, known := regionsByName()[nameKey(country)]; known {
+		if named, known := regionsByName()[nameKey(codeBesideName.ReplaceAllString(country, ""))]; known {
 			return named, true
 		}
 	}
 	return region, false
 }
 
+// codeBesideName is the code in "United States (US)" or "MX - Mexico".
+var codeBesideName = regexp.MustCompile(`\([A-Z]{2,3}\)\s*$|^\s*[A-Z]{2} - `)
+
+// RegionOfCallingCode returns the main country of a code such as +44, 0044 or 44, or nothing.
+func RegionOfCallingCode(typed string) string {
+	code, _ := strconv.Atoi(typed) // No country has the code zero.
+	if region := phonenumbers.GetRegionCodeForCountryCode(code); phonenumbers.GetCountryCodeForRegion(region) != 0 {
+		return region
+	}
+	return ""
+}
+
 // otherNames are those of ISO 3166, of carriers and of common use, where Unicode's list has another.
 var otherNames = map[string][]string{
+	"AT": {"Österreich"}, "BE": {"België", "Belgique"}, "BR": {"Brasil"}, "CH": {"Schweiz", "Suisse", "Svizzera"}, "DE": {"Deutschland"}, "ES": {"España"}, "IT": {"Italia"},
 	"AE": {"UAE"}, "BN": {"Brunei Darussalam"}, "BO": {"Bolivia, Plurinational State of"},
 	"CD": {"Democratic Republic of the Congo", "Congo, Democratic Republic of the", "DR Congo"}, "CG": {"Republic of the Congo"},
 	"CI": {"Ivory Coast"}, "CN": {"People's Republic of China"}, "CV": {"Cabo Verde"}, "CZ": {"Czech Republic"},
@@ -34,7 +49,7 @@ var otherNames = map[string][]string{
 	"HK": {"Hong Kong", "Hong Kong SAR"}, "IE": {"Republic of Ireland"}, "IR": {"Iran, Islamic Republic of"},
 	"KR": {"Republic of Korea", "Korea, Republic of", "Korea, South"}, "LA": {"Lao People's Democratic Republic"},
 	"MD": {"Moldova, Republic of", "Republic of Moldova"}, "MK": {"North Macedonia"}, "MM": {"Myanmar", "Burma"}, "MO": {"Macao", "Macau", "Macao SAR"},
-	"NL": {"Holland"}, "PS": {"Palestine", "Palestine, State of"}, "RU": {"Russian Federation"}, "SK": {"Slovak Republic"}, "SY": {"Syrian Arab Republic"},
+	"NL": {"Holland", "Nederland"}, "PS": {"Palestine", "Palestine, State of"}, "RU": {"Russian Federation"}, "SK": {"Slovak Republic"}, "SY": {"Syrian Arab Republic"},
 	"SZ": {"Eswatini"}, "TL": {"East Timor"}, "TR": {"Türkiye"}, "TW": {"Taiwan, Province of China"}, "TZ": {"Tanzania, United Republic of"},
 	"US": {"U.S.", "United States of America"}, "VA": {"Holy See"}, "VE": {"Venezuela, Bolivarian Republic of"},
 }

@@ -1,12 +1,15 @@
 package table
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/sendonce/sendonce/internal/phone"
 )
 
 // Name returns a heading in lower case, with _ between its words: "Tracking Number" is tracking_number.
@@ -27,6 +30,14 @@ var (
 // NamesCountry reports whether a heading's Name is one under which exports give the customer's country.
 func NamesCountry(name string) bool {
 	return countryName.MatchString(name) && !otherCountry.MatchString(name)
+}
+
+// Country returns the country that a cell under such a heading gives. A column of codes may hold calling codes.
+func Country(name, cell string) string {
+	if strings.Contains(name, "code") {
+		cell = cmp.Or(phone.RegionOfCallingCode(cell), cell)
+	}
+	return Value(cell)
 }
 
 // MentionsPhone reports whether a heading's Name speaks of a phone.

@@ -48,7 +48,7 @@ var (
 	yearMayLead = regexp.MustCompile(`^[12]\d-(?:0[1-9]|1[0-2])-[0-3]\d$`)
 
 	plainDays = []string{
-		"2006 1 2", "20060102", "2 Jan 2006", "2 Jan 06", "2 January 2006", "2 January 06", "Jan 2 2006", "January 2 2006", "2006 Jan 2", "2Jan2006",
+		"2006 1 2", "20060102", "2 Jan 2006", "2 Jan 06", "2 January 2006", "2 January 06", "Jan 2 2006", "Jan 2 06", "January 2 2006", "2006 Jan 2", "2Jan2006",
 	}
 	orderedDays = map[DateOrder][]string{DayFirst: {"2 1 2006", "2 1 06"}, MonthFirst: {"1 2 2006", "1 2 06"}}
 )

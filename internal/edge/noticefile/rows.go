@@ -175,7 +175,7 @@ func (r *rowReader) offer(row table.Row) intake.Offer {
 		return refused(n.ID, timeRefusal.Field, timeRefusal.Problem)
 	}
 	if name := r.otherCountry(row, n); name != "" {
-		return refused(n.ID, "to", "is a national number, and the column "+name+" does not name the country of --country; read that column with --column country="+name+
+		return refused(n.ID, "to", "is a national number, and the column "+name+" has an unknown country, or another than --country; read that column with --column country="+name+
 			", or pass it over with --column country="+NoColumn)
 	}
 	if n.Template == "" {
@@ -195,10 +195,9 @@ func (r *rowReader) offer(row table.Row) intake.Offer {
 // The default's number may then be a stranger's.
 func (r *rowReader) otherCountry(row table.Row, n notice.Notice) string {
 	for _, c := range r.unreadCountries {
-		if country := table.Value(row.Cells[c.index]); country != "" && !strings.EqualFold(country, n.Country) {
+		if country := table.Country(c.name, row.Cells[c.index]); country != "" && !strings.EqualFold(country, n.Country) {
 			own, _ := notice.ParsePhone(n.To, country)
-			// A column such as Country Code may hold the number's calling code.
-			if byDefault, _ := notice.ParsePhone(n.To, n.Country); byDefault != own && !strings.HasPrefix(byDefault, "+"+strings.TrimPrefix(country, "+")) {
+			if byDefault, _ := notice.ParsePhone(n.To, n.Country); byDefault != own {
 				return c.name
 			}
 		}
@@ -245,7 +244,7 @@ func (r *rowReader) data(line int, values []string, own notice.Data) (notice.Dat
 func (r *rowReader) unused() string {
 	var unused []string
 	for _, c := range r.columns {
-		if !c.mapped && !isField(c.name) {
+		if !c.mapped && !isField(c.name) && c.name != clockOf(r.shipDate) {
 			unused = append(unused, c.name)
 		}
 	}

@@ -72,7 +72,7 @@ func TestTheDefaultCountryDoesNotOverruleARowsOwn(t *testing.T) {
 		}
 	}
 	require.NotNil(t, entriesOf(t, "id,to,email,Country Code\na,07400 123456,a@example.com,GB\n", options)[0].Refusal, "it lacks only its country")
-	for cell, refused := range map[string]bool{"MX - Mexico": true, "Méjico": true, "52": true, "+1": false, "n/a": false, "USA": false} {
+	for cell, refused := range map[string]bool{"MX - Mexico": true, "Méjico": true, "52": true, "+1": false, "n/a": false, "USA": false, "001": false, "United States (US)": false} {
 		entries := entriesOf(t, "id,to,Dial Code\na,551 234 5672,"+cell+"\nb,+12025550142,"+cell+"\n", options)
 		require.Equal(t, refused, entries[0].Refusal != nil, cell)
 		require.Nil(t, entries[1].Refusal, cell)
@@ -165,7 +165,10 @@ func TestAColumnThatMayBeTheShipDateIsAskedAbout(t *testing.T) {
 		_, err := newRowReader([]string{"id", "to", "text", table.Name(heading)}, Options{})
 		require.ErrorContains(t, err, "--column occurred_at=", heading)
 	}
-	for _, heading := range []string{"Est. Ship Date", "Ship By Date", "Shipping Method", "Shipping Time Zone", "Shipment Updates", "Membership Date", "Order Date"} {
+	for _, heading := range []string{
+		"Est. Ship Date", "Ship By Date", "Shipping Method", "Shipping Time Zone", "Shipment Updates", "Membership Date", "Order Date",
+		"earliest-ship-date", "Same Day Shipping", "Next Day Dispatch", "Shipped On Time", "Shipping Time", "Invoice Sent Date",
+	} {
 		_, err := newRowReader([]string{"id", "to", "text", table.Name(heading)}, Options{})
 		require.NoError(t, err, heading)
 	}
@@ -177,7 +180,8 @@ func TestAShipDateTakesItsZoneFromItsHeadingAndItsTimeFromItsNeighbour(t *testin
 	for file, want := range map[string]notice.Time{
 		"Ship Date (UTC)\na,+12025550142,2026-12-31 12:30":           "2026-12-31T12:30:00Z",
 		"Ship Date,Ship Time\na,+12025550142,2026-12-31,11:30 PM":    "2026-12-31T23:30:00+11:00",
-		"Ship Date,Ship Time\na,+12025550142,2026-12-31,3 to 5 days": "2026-12-31T00:00:00+11:00",
+		"Ship Date,Ship Time\na,+12025550142,2026-12-31,09:00-11:00": "2026-12-31T00:00:00+11:00",
+		"Shipped On Date\na,+12025550142,Dec-31-26":                  "2026-12-31T00:00:00+11:00",
 	} {
 		require.Equal(t, want, entriesOf(t, "id,to,"+file, options)[0].Notice.OccurredAt, file)
 	}

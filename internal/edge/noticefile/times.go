@@ -14,14 +14,16 @@ import (
 const shipping = `(ship(ped|ping|ment)?|d[ie]spatch(ed)?|fulfill?(ed|ment))`
 
 var (
-	shipDateHeading = regexp.MustCompile(`^(actual_)?(` + shipping + `_?(date|day|dt|at|on|date_?time|timestamp)|date_?(of_)?` + shipping + `)(_utc|_local)?$`)
+	shipDateHeading = regexp.MustCompile(`^(actual_)?(` + shipping + `_?(date|day|dt|at|on(_date)?|date_?time|timestamp)|date_?(of_)?` + shipping + `)(_utc|_local)?$`)
 	// A bare "date" could just as well be the day of the order or of the export, and a bare "shipped" a yes or no.
 	bareHeading  = regexp.MustCompile(`^(date|date_?time|timestamp|shipped|d[ie]spatched|fulfilled)$`)
 	aboutSending = regexp.MustCompile(`(^|_|date)(` + shipping + `|sent)($|_|date|time)`)
 	aboutTime    = regexp.MustCompile(`date($|_|time)|(^|_)date|time($|_|stamp)|(^|_)(dt|day)($|_)|_(at|on)($|_)`)
 	// aboutOtherTime marks a time that is yet to come, or that is not the parcel's leaving.
-	aboutOtherTime = regexp.MustCompile(`expect|estimat|plan|promis|request|requir|schedul|deliver|arriv|transit|zone|(^|_)(est|eta|due|by|must|latest|lead)_`)
-	inUTC          = regexp.MustCompile(`(^|_)(utc|gmt)$`)
+	aboutOtherTime = regexp.MustCompile(`expect|estimat|plan|promis|request|requir|schedul|deliver|arriv|transit|zone|invoice|on_time|^shipping_time$|` +
+		`(^|_)(est|eta|due|by|must|earliest|latest|lead|same|next)_`)
+	plainClock = regexp.MustCompile(`(?i)^\d\d?:\d\d(:\d\d)?( ?[ap]m)?$`)
+	inUTC      = regexp.MustCompile(`(^|_)(utc|gmt)$`)
 )
 
 func mayBeShipDate(name string) bool {
@@ -37,7 +39,7 @@ func (r *rowReader) findShipDate() error {
 		}
 		return nil
 	}
-	if r.options.Headings[field] == NoColumn || r.drops(r.options.Defaults, field) {
+	if r.options.Headings[field] == NoColumn {
 		return nil
 	}
 	dates := r.columns.named(shipDateHeading.MatchString)
@@ -47,7 +49,7 @@ func (r *rowReader) findShipDate() error {
 		r.columns = append(r.columns, column{field, dates[0].index, true})
 		return nil
 	}
-	if dates = append(dates, r.columns.named(mayBeShipDate)...); len(dates) > 0 && r.options.Defaults.OccurredAt == "" {
+	if dates = append(dates, r.columns.named(mayBeShipDate)...); len(dates) > 0 && r.options.Defaults.OccurredAt == "" && !r.drops(r.options.Defaults, field) {
 		return errors.New("has a column " + dates[0].name + ", which may say when a parcel shipped; read it with --column occurred_at=" + dates[0].name +
 			", or say that no column does with --column occurred_at=" + NoColumn)
 	}
@@ -65,16 +67,24 @@ func (r *rowReader) headingOf(field string) string {
 // readDate takes a bare day's time from a column of its own, as Ship Time is for Ship Date.
 func (r *rowReader) readDate(row table.Row, heading, typed string) (table.Date, error) {
 	date, err := table.ReadDate(typed, r.options.File.DateOrder)
-	clock := slices.Index(r.headings, strings.Replace(heading, "date", "time", 1))
-	if err == nil && !date.Timed && clock >= 0 && strings.Contains(heading, "date") && strings.Contains(row.Cells[clock], ":") {
-		return table.ReadDate(typed+" "+row.Cells[clock], r.options.File.DateOrder)
+	if clock := r.cell(row, clockOf(heading)); err == nil && !date.Timed && plainClock.MatchString(clock) {
+		return table.ReadDate(typed+" "+clock, r.options.File.DateOrder)
 	}
 	return date, err
 }
 
+func clockOf(dateHeading string) string { return strings.Replace(dateHeading, "date", "time", 1) }
+
+func (r *rowReader) cell(row table.Row, heading string) string {
+	if i := slices.Index(r.headings, heading); heading != "" && i >= 0 {
+		return table.Value(row.Cells[i])
+	}
+	return ""
+}
+
 // readTimes turns the dates that people type into a notice's times.
 func (r *rowReader) readTimes(row table.Row, n *notice.Notice) *notice.FieldError {
-	if r.shipDate != "" && n.OccurredAt == "" && !n.Withdraw && !r.drops(*n, "occurred_at") {
+	if r.shipDate != "" && n.OccurredAt == "" && r.cell(row, r.headingOf("occurred_at")) == "" && !n.Withdraw {
 		return &notice.FieldError{Field: r.shipDate, Problem: "is empty, so this may not have shipped yet"}
 	}
 	for _, one := range []struct {

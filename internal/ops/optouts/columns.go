@@ -33,15 +33,6 @@ type phoneColumn struct {
 	countries []int
 }
 
-func (c phoneColumn) country(row table.Row) string {
-	for _, i := range c.countries {
-		if country := cellOf(row, i); country != "" {
-			return country
-		}
-	}
-	return ""
-}
-
 func namesPhone(name string) bool {
 	return plainPhone.MatchString(name) || table.MentionsPhone(name) && !aboutPhone.MatchString(name)
 }

@@ -67,7 +67,7 @@ func (f *file) read(row table.Row) (numbers, brands []string, err error) {
 		filled = f.phones[:1]
 	}
 	for _, c := range filled {
-		switch number, problem := f.readNumber(cellOf(row, c.number), c.country(row)); {
+		switch number, problem := f.readPhone(row, c); {
 		case problem == nil && !slices.Contains(numbers, number):
 			numbers = append(numbers, number)
 		case problem != nil && len(filled) > 1:
@@ -77,6 +77,23 @@ func (f *file) read(row table.Row) (numbers, brands []string, err error) {
 		}
 	}
 	return numbers, brands, err
+}
+
+// readPhone takes the country from the first column that has one. A later column may be about another address, so it must agree with --country.
+func (f *file) readPhone(row table.Row, c phoneColumn) (string, error) {
+	typed := cellOf(row, c.number)
+	for nth, i := range c.countries {
+		country := table.Country(f.Columns[i], row.Cells[i])
+		if country == "" {
+			continue
+		}
+		number, err := f.readNumber(typed, country)
+		if byDefault, _ := f.readNumber(typed, ""); nth > 0 && byDefault != "" && byDefault != number {
+			return "", fmt.Errorf("the phone number could be of --country or of the column %s; fill in %s", f.Columns[i], f.Columns[c.countries[0]])
+		}
+		return number, err
+	}
+	return f.readNumber(typed, "")
 }
 
 // mayBeNumber tells a mistyped number, or a spreadsheet's error, from a word such as "none" beside a good one.

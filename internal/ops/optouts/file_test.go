@@ -61,8 +61,10 @@ func TestNoHeadingMakesTheCountryBeIgnored(t *testing.T) {
 			numbersIn(t, header+"\n55 1234 5678,MEX\n07400 123456,United Kingdom\n202 555 0142,NULL\n"), header)
 	}
 	require.Contains(t, numbersIn(t, "Kunde,Nummer,Country\nA,55 1234 5678,MX\n")[0], "name the column of numbers phone")
-	require.Equal(t, []string{"+525512345605"}, numbersIn(t, "Phone,Billing Country,Shipping Country\n55 1234 5605,,Mexico\n"))
-	require.Contains(t, numbersIn(t, "Phone,Dial Code\n55 1234 5605,52\n")[0], "ISO 3166")
+	second := numbersIn(t, "Phone,Billing Country,Shipping Country\n55 1234 5605,,Mexico\n07400 123456,,GB\n202 555 0142,,US\n")
+	require.Contains(t, second[0], "could be of --country or of the column shipping_country")
+	require.Equal(t, []string{"+447400123456", "+12025550142"}, second[1:])
+	require.Equal(t, []string{"+525512345605", "+447400123456"}, numbersIn(t, "Phone,Dial Code\n55 1234 5605,52\n07400 123456,+44\n"))
 	bare := numbersIn(t, "55 1234 5678,MX\n202 555 0142,US\n+12025550143,mobile\n")
 	require.Contains(t, bare[0], "a country beside")
 	require.Equal(t, []string{"+12025550142", "+12025550143"}, bare[1:])
