@@ -1,5 +1,5 @@
 -- The schema sendonce, without River's tables. It is for reading, and is never run.
--- Written by `go test ./migrations -run SchemaFile -update`, from the migrations b946839edf4e, on Postgres 15.
+-- Written by `go test ./migrations -run SchemaFile -update`, from the migrations e293b8cb4a7f, on Postgres 15.
 
 CREATE SEQUENCE sendonce.notice_seq;
 

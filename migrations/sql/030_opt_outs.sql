@@ -46,6 +46,7 @@ CREATE TABLE sendonce.opt_out_word (
 );
 
 -- The order makes the same words stand as before: first the stops that were lifted, then the lifts, then the rest.
+-- Last comes an operator's lift for one brand, if it is newer than all that stands, so that a stop which widens does not undo it.
 INSERT INTO sendonce.opt_out_word (at, said, since, logged_at, log_place, stops, pushed, obeyed, late, unbound, digest, source, brands, route, message_id, author)
 SELECT max(at), max(at), min(since), max(logged_at), coalesce(max(log_place), 0), stops, bool_or(pushed IS TRUE),
     source = 'gateway' OR source = 'reply' AND NOT stands, bool_or(refused_late IS TRUE), stands, digest, source,
@@ -53,10 +54,12 @@ SELECT max(at), max(at), min(since), max(logged_at), coalesce(max(log_place), 0)
     coalesce(nullif(route, '*'), ''),
     -- A reply that stands for only some of its brands becomes two words, and one alone keeps its id.
     CASE WHEN stands OR count(*) OVER (PARTITION BY message_id) = 1 THEN message_id ELSE '' END, author
-FROM (SELECT o.*, s.digest IS NOT NULL AS stands FROM sendonce.opt_out o
+FROM (SELECT o.*, s.digest IS NOT NULL AS stands, NOT o.stops AND o.source = 'operator' AND NOT EXISTS (
+        SELECT FROM sendonce.standing_opt_out other WHERE other.digest = o.digest AND (other.brand = o.brand OR other.at >= o.at)) AS outlasts
+    FROM sendonce.opt_out o
     LEFT JOIN sendonce.standing_opt_out s USING (digest, brand, stops, route, message_id)) stored
 GROUP BY digest, stops, stands, source, route, message_id, author, CASE message_id WHEN '' THEN brand END
-ORDER BY stands, stops DESC, max(at);
+ORDER BY bool_and(outlasts), stands, stops DESC, max(at);
 
 CREATE INDEX opt_out_word_by_reply ON sendonce.opt_out_word (message_id) WHERE message_id <> '';
 CREATE INDEX opt_out_word_unbound ON sendonce.opt_out_word (seq) WHERE unbound;

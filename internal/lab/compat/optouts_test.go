@@ -39,6 +39,9 @@ func TestStoredOptOutsAreBoundToThePresentSenders(t *testing.T) {
 		storedReply("SM8", phone(8), "STOP", "stop", 5), storedWord(phone(8), "default", "reply", "*", "SM8", true, 5),
 		storedReply("SM8b", phone(8), "Yes", "start", 4), storedWord(phone(8), "default", "reply", "*", "SM8b", false, 4),
 		storedWord(phone(9), "default", "gateway", "default", "", true, 5),
+		storedWord(phone(10), "default", "operator", "*", "", true, 5), storedWord(phone(10), "bolt", "operator", "*", "", true, 5),
+		storedWord(phone(10), "bolt", "operator", "*", "", false, 4),
+		storedWord(phone(11), "bolt", "operator", "*", "", false, 5), storedWord(phone(11), "default", "operator", "*", "", true, 4),
 	)
 	shop := servicetest.New(t, servicetest.Options{Database: database, Env: timeless("http://127.0.0.1:1"), Unverified: true})
 	account := shop.FirstAccount()
@@ -46,7 +49,7 @@ func TestStoredOptOutsAreBoundToThePresentSenders(t *testing.T) {
 	shop.Start()
 
 	const all, ofTheSender = "bolt default outlet", "default outlet"
-	for n, want := range []string{all, ofTheSender, "", all, ofTheSender, ofTheSender, "", "default", "", ofTheSender} {
+	for n, want := range []string{all, ofTheSender, "", all, ofTheSender, ofTheSender, "", "default", "", ofTheSender, "default outlet", all} {
 		found, err := customer.Of(shop.Ledger).OptOuts(t.Context(), phone(n))
 		require.NoError(t, err)
 		brands := ""
