@@ -20,16 +20,17 @@ const moveBatch = 10_000
 type Progress func(moved, total int64)
 
 func (m migrator) moveNotices(ctx context.Context, script string) error {
+	var total int64
 	for {
-		var moved, total int64
+		var moved int64
 		done := false
 		if err := m.transact(ctx, func(tx pgx.Tx) (err error) {
 			if done, err = moveSome(ctx, tx, script); err != nil {
 				return err
 			}
-			// The tally has counted the closed notices. The open ones go first, so they are soon among the moved.
-			return tx.QueryRow(ctx, `SELECT sum(moved), (SELECT coalesce(sum(notices), 0) FROM sendonce.tally)
-				+ sum(moved) FILTER (WHERE state IN ('pending', 'sending', 'unconfirmed')) FROM sendonce.former_progress`).Scan(&moved, &total)
+			// The tally has counted the closed notices. The open ones are counted once.
+			return tx.QueryRow(ctx, `SELECT sum(moved), coalesce(nullif($1::bigint, 0), (SELECT coalesce(sum(notices), 0) FROM sendonce.tally)
+				+ (SELECT count(*) FROM sendonce.former_notice WHERE state IN ('pending', 'sending', 'unconfirmed'))) FROM sendonce.former_progress`, total).Scan(&moved, &total)
 		}); err != nil || done {
 			return err
 		}

@@ -34,10 +34,15 @@ goes on from there if it is interrupted.`,
 				return err
 			}
 			everySecond := rate.Sometimes{Interval: time.Second}
+			var last int64
 			if err := migrations.UpWithProgress(cmd.Context(), settings.DatabaseURL, func(moved, total int64) {
+				last = moved
 				everySecond.Do(func() { cmd.PrintErrf("Moved %d of about %d notices.\n", moved, total) })
 			}); err != nil {
 				return err
+			}
+			if last > 0 {
+				cmd.PrintErrf("Moved all %d.\n", last)
 			}
 			return printPage(cmd.OutOrStdout(), func(p *page) { p.row("The schema is up to date.") })
 		},
