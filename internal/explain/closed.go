@@ -23,26 +23,34 @@ const (
 	replaced   = "Nothing needs doing: a later notice about its parcel took its place."
 )
 
+// whenSent says "by" for a message that was found in the log, with no post on record. The ledger knows only when it was found.
+func (t teller) whenSent(r readback.Record) string {
+	if r.LastPost == nil {
+		return "by " + t.Clock().Say(*SentAt(r))
+	}
+	return "on " + t.Clock().Say(*SentAt(r))
+}
+
 func (t teller) accepted(r readback.Record) (predicate, next string) {
 	sent, noMore := *SentAt(r), "Nothing more will be sent."
 	if _, fallback := t.fallback(r.Entry, time.Time{}); fallback != "" && !r.Entry.Expired() {
 		noMore = "No other text will be sent." + fallback
 	}
-	switch age, when := r.Entry.Now.Sub(sent), t.Clock().Say(sent); {
+	switch age, when := r.Entry.Now.Sub(sent), t.whenSent(r); {
 	case age < underWayFor:
-		return "is on its way: we sent it on " + when + ". Your carrier has not confirmed that it arrived.",
+		return "is on its way: we sent it " + when + ". Your carrier has not confirmed that it arrived.",
 			noMore + " The carrier's report usually follows soon, though some carriers never give one."
 	case age < reportWithin:
-		return "left us on " + when + ", but your carrier has not confirmed that it arrived.",
+		return "left us " + when + ", but your carrier has not confirmed that it arrived.",
 			noMore + " A report may still come, though some carriers never give one. " + cannotFind
 	default:
-		return "left us on " + when + ", but your carrier never told us whether it arrived.",
+		return "left us " + when + ", but your carrier never told us whether it arrived.",
 			"Nothing more will be sent, and no report is expected any more. " + cannotFind
 	}
 }
 
 func (t teller) delivered(r readback.Record) (predicate, next string) {
-	return "arrived: we sent it on " + t.Clock().Say(*SentAt(r)) + ", and your carrier confirmed the delivery.", "Nothing more will happen. " + cannotFind
+	return "arrived: we sent it " + t.whenSent(r) + ", and your carrier confirmed the delivery.", "Nothing more will happen. " + cannotFind
 }
 
 // customerCauses words the gateways' codes whose cause is on the customer's side.

@@ -17,23 +17,23 @@ func mayBeForgotten(r readback.Record) bool {
 // forgotten speaks of a notice whose post the database may have forgotten, so it never says that the message has not gone out.
 func (t teller) forgotten(r readback.Record) (predicate, next string) {
 	const (
-		unknown = "may or may not have gone out: we had a problem with our records"
+		unknown = "may or may not have gone out: "
 		lost    = "The database may have forgotten that it was tried. "
 	)
 	e := r.Entry
-	predicate = unknown + ", and are checking."
+	predicate = unknown + "we are checking our records."
 	if r.State == notice.Unconfirmed && e.Reason != "" {
 		predicate += " We will not send it from now on."
 	}
 	switch {
 	case e.Awaiting == lifecycle.AwaitMail, e.ByEmail() && e.Gap != nil && e.Halt == "":
-		return unknown + ". Please look in your inbox and your spam folder.",
+		return unknown + "we had a problem with our records. Please look in your inbox and your spam folder.",
 			lost + "An email cannot be looked up, so it is left unconfirmed, and is not repeated. " + t.advise("check the mail provider's log and resolve it")
 	case e.Halt == notice.WaitMoved:
 		return predicate, "This ledger was restored or copied, and sends nothing until a person says which. " +
 			t.advise("run `sendonce resume --real` if it is the real one, or `sendonce resume --copy`")
 	case e.Halt != "":
-		next = "The database has restarted or was restored, so it waits while the gateway's log is read for forgotten texts."
+		next = "The database has restarted, or was restored or upgraded, so it waits while the gateway's log is read for forgotten texts."
 	case e.Awaiting == lifecycle.AwaitOperator:
 		return predicate, lost + "The gateway's log holds a message from that time which may be this one, or another notice's that is yet to be offered again. " +
 			t.advise("check the gateway's log and resolve it")
