@@ -203,6 +203,20 @@ func TestOnlyAMessageSetAsideByNameStaysAsideWhenANoticeMatchesIt(t *testing.T) 
 	require.Equal(t, []string{inBulk.ID, ""}, []string{shop.Get("shipped-0").MessageID, shop.Get("shipped-1").MessageID})
 	sh.ok("audit", "--since", "1h", "--fix", "--assign", byName.ID+"=shipped-1")
 	require.Equal(t, byName.ID, shop.Get("shipped-1").MessageID)
+	require.Contains(t, sh.ok("show", "shipped-1"), "we sent it by ")
+}
+
+func TestADuplicateAndATokenAreSetAsideTogether(t *testing.T) {
+	t.Parallel()
+	shop := servicetest.Start(t, servicetest.Options{Unverified: true})
+	sh, n := shellAt(t, shop), servicetest.Notice(0)
+	shop.Offer(n)
+	shop.AwaitSent(n.ID)
+	duplicate := shop.Sim.Inject(simulator.Message{To: n.To, Body: n.Text})
+	shop.Sim.Inject(simulator.Message{To: servicetest.Phone(1), Body: "Hello", CreatedAt: time.Now().Add(time.Second)})
+	seen := decoded[audit.Report](t, sh.run("audit", "--since", "1h", "--json").stdout)
+	require.Len(t, seen.Unexplained, 1)
+	sh.ok("audit", "--since", "1h", "--set-aside", seen.SetAsideToken, "--set-aside", duplicate.ID)
 }
 
 func TestAuditReadsOnlyItsWindowAndFailsWhereThatCouldHideAQueuedMessage(t *testing.T) {

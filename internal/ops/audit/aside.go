@@ -98,7 +98,12 @@ func (a *auditor) storeAsides(ctx context.Context) error {
 		if !isToken(word) {
 			continue
 		}
-		if seen := covered(word, a.unmatched); seen == nil {
+		seen := covered(word, a.unmatched)
+		if seen == nil {
+			// A duplicate that is named beside the token was not among the unmatched when that was printed.
+			seen = covered(word, slices.DeleteFunc(slices.Clone(a.unmatched), func(m Unmatched) bool { return a.named[m.MessageID] }))
+		}
+		if seen == nil {
 			a.report.StaleToken = true
 		} else if err := a.sql.setAside(ctx, unmatchedIDs(seen), asideInBulk, a.options.By); err != nil {
 			return err
