@@ -64,7 +64,7 @@ func TestRepliesAreReadAsPeopleTypeThem(t *testing.T) {
 			"Why did the tracking just stop?", "If nobody is home just stop", "Can the driver please stop, I'm home all day", "Sorry I didn't mean to say STOP",
 			"I accidentally sent STOP", "The driver didn't even STOP", "Deliver to the shop called One STOP", "Will I stop getting texts if I change my number?",
 			"I never asked you to stop texting me", "No need to stop texting me", "Please don't just stop texting me",
-			"Ich möchte keine Nachrichten mehr verpassen", "Ik wil geen berichten meer missen", "My phone may stop receiving texts tomorrow",
+			"Ich möchte keine Nachrichten mehr verpassen", "Ik wil geen berichten meer mislopen", "My phone may stop receiving texts tomorrow",
 			"Your order 1042 has shipped. To stop receiving messages, reply STOP. Where is it?", "👍 “Your order has shipped. Reply STOP to stop receiving texts”",
 			"Gracias “Tu pedido ha salido. Para darte de baja responde STOP”", "Ihr Paket kommt. Antworten Sie mit STOP", "Votre colis est parti. Sinon répondez STOP",
 		},
