@@ -3,6 +3,7 @@ package customer
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -67,6 +68,10 @@ func (s Store) Hear(ctx context.Context, account gateway.Contract, replies ...He
 			forms[reply.From] = phone.Spellings(reply.From)
 		}
 	}
+	var forgottenUntil time.Time
+	if err := s.pool.QueryRow(ctx, `SELECT max(coalesce(until, now())) FROM sendonce.gap`).Scan(postgres.Instant(&forgottenUntil)); err != nil {
+		return err
+	}
 	_, err = s.change(ctx, "", func(c *change) error {
 		var kept []understood
 		var ids, fresh []string
@@ -81,6 +86,10 @@ func (s Store) Hear(ctx context.Context, account gateway.Contract, replies ...He
 				word, inserted := audience.Word(reading), false
 				if word.At, word.Said = c.stamp.At, c.stamp.Said; word.Stops {
 					word = c.stop(word)
+					// A STOP that a rollback forgot is stored again after any renaming since, and would not be inherited.
+					if !reply.pushed() && reply.ReceivedAt.Before(forgottenUntil) {
+						word.Brands = c.uses.WithHeirs(word.Brands)
+					}
 				}
 				_, err := pgx.ForEachRow(rows, []any{&inserted, &word.Since, &word.Pushed}, func() error {
 					if kept = append(kept, understood{reply, reading, word}); inserted {

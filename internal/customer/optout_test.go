@@ -374,3 +374,22 @@ func TestOptOutsAreCountedForEachBrandThatTheyHoldFor(t *testing.T) {
 	require.EqualValues(t, 5, counts["acme"])
 	require.EqualValues(t, 3, counts["apex"], "it inherits only those from before the rename")
 }
+
+func TestAStopThatWasForgottenHoldsForTheBrandsLaterName(t *testing.T) {
+	b, ctx, said := newStore(t), t.Context(), time.Now().Add(-time.Minute)
+	old := optout.Use{Sender: optout.SenderOf(account), Brand: "default", Route: "default"}
+	renamed := optout.Use{Sender: old.Sender, Brand: "apex", Route: "apex"}
+	renamed.From = "+12025550101"
+	require.NoError(t, b.Remember(ctx, optout.Uses{renamed}, true))
+	require.NoError(t, b.Remember(ctx, optout.Uses{renamed, old}, true))
+	_, err := b.Ledger.Pool().Exec(ctx, `INSERT INTO sendonce.gap (mark, until, ended_at) VALUES ($1, $1::timestamptz + interval '10 seconds', now())`, said)
+	require.NoError(t, err)
+
+	const later = "+12025550143"
+	b.hear(logged(reply("SM1", ann, "STOP"), said, 0), logged(reply("SM2", later, "STOP"), time.Now(), 0))
+	for number, want := range map[string]int{ann: 1, later: 0} {
+		found, err := b.OptOuts(ctx, number, "apex")
+		require.NoError(t, err)
+		require.Len(t, found, want, number)
+	}
+}

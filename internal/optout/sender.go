@@ -74,6 +74,17 @@ func (uses Uses) hasHeirOf(brand string) bool {
 	return slices.ContainsFunc(uses, func(u Use) bool { _, inherits := u.Inherits[brand]; return inherits })
 }
 
+// WithHeirs adds the brands that may be later names of those.
+func (uses Uses) WithHeirs(brands []string) []string {
+	heirs := uses.brands(func(u Use) bool {
+		return !slices.Contains(brands, u.Brand) && slices.ContainsFunc(brands, func(old string) bool { _, inherits := u.Inherits[old]; return inherits })
+	})
+	if len(heirs) == 0 {
+		return brands
+	}
+	return uses.WithHeirs(slices.Sorted(slices.Values(slices.Concat(brands, heirs))))
+}
+
 // Brands returns the brands that the settings have, sorted.
 func (uses Uses) Brands() []string { return uses.brands(func(u Use) bool { return !u.Orphaned }) }
 
