@@ -109,7 +109,7 @@ func TestInvalidInputLeavesTheTransactionUsable(t *testing.T) {
 		"time_zone":   func(n *notice.Notice) { n.TimeZone = "Mars/Olympus" },
 		"occurred_at": func(n *notice.Notice) { n.OccurredAt = "2026-02-30T00:00:00Z" },
 		"send_after":  func(n *notice.Notice) { n.SendAfter = "2026-03-01T00:00:00+23:00" },
-		// Go tells these two apart, and Postgres does not.
+		// Postgres cannot tell these two apart.
 		"expires_at": func(n *notice.Notice) {
 			n.SendAfter, n.ExpiresAt = "2026-03-01T00:00:00Z", "2026-03-01T00:00:00.000000001Z"
 		},

@@ -6,6 +6,7 @@ package notice
 import (
 	"regexp"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -153,7 +154,8 @@ func (n Notice) checkTimes() error {
 	if !ok {
 		return &FieldError{"expires_at", timeProblem}
 	}
-	if n.ExpiresAt != "" && !expiresAt.After(sendAfter) {
+	// Postgres keeps no more than microseconds.
+	if n.ExpiresAt != "" && !expiresAt.Round(time.Microsecond).After(sendAfter.Round(time.Microsecond)) {
 		return &FieldError{"expires_at", "must be later than send_after"}
 	}
 	return nil

@@ -36,7 +36,8 @@ func (t Time) Instant() (time.Time, bool) {
 	date, clock, seconds := parts[1], parts[2], cmp.Or(parts[3], ":00")
 	offset := cmp.Or(parts[4], "+00") + ":" + cmp.Or(parts[5], "00")
 	parsed, err := time.Parse(time.RFC3339, date+"T"+clock+seconds+offset)
-	return parsed, err == nil && parsed.UTC().Year() <= 9999
+	// Postgres rounds to microseconds, which can begin a year.
+	return parsed, err == nil && parsed.Round(time.Microsecond).UTC().Year() <= 9999
 }
 
 // Loading a zone parses a file, which is too slow to do for every notice.
