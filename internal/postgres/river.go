@@ -14,7 +14,6 @@ import (
 // River takes the listener's connection out of its pool for good, and asks only whether it is alive.
 type RiverDriver struct {
 	*riverpgxv5.Driver
-	pool *pgxpool.Pool
 	// source makes the listener's connections, and no others. So the latest is the listener's.
 	source *pgxpool.Pool
 	latest atomic.Pointer[pgx.Conn]
@@ -22,7 +21,7 @@ type RiverDriver struct {
 
 // NewRiverDriver returns a driver for one River client. Close it after the client has stopped.
 func NewRiverDriver(ctx context.Context, pool *pgxpool.Pool) (*RiverDriver, error) {
-	d := &RiverDriver{Driver: riverpgxv5.New(pool), pool: pool}
+	d := &RiverDriver{Driver: riverpgxv5.New(pool)}
 	config := pool.Config()
 	config.MaxConns, config.MinConns, config.MinIdleConns = 1, 0, 0
 	config.PrepareConn = func(_ context.Context, conn *pgx.Conn) (bool, error) {

@@ -93,6 +93,20 @@ const (
 	NotifyQueues = `SELECT pg_notify('sendonce.river_insert', json_build_object('queue', queue)::text) FROM unnest($1::text[]) AS queue`
 )
 
+// River's own statements for these two steps reach each job twice and return all of it, and would be planned anew each time.
+const (
+	fetchJobsSQL = `UPDATE sendonce.river_job SET state = 'running', attempt = attempt + 1, attempted_at = coalesce($4, now()),
+			attempted_by = attempted_by[cardinality(attempted_by) + 2 - $6::integer:] || $5::text
+		WHERE ctid = ANY(ARRAY(SELECT ctid FROM sendonce.river_job
+			WHERE state = 'available' AND queue = $1 AND ($3::text[] IS NULL OR kind = ANY($3)) AND scheduled_at <= coalesce($4, now())
+			ORDER BY priority, scheduled_at, id LIMIT $2 FOR NO KEY UPDATE SKIP LOCKED))
+		RETURNING id, kind, args, metadata, attempt, max_attempts, priority, created_at, scheduled_at, attempted_at, errors`
+
+	// IS TRUE keeps the planner from the index that holds every running job.
+	completeJobsSQL = `UPDATE sendonce.river_job j SET state = 'completed', finalized_at = done.at
+		FROM (SELECT unnest($1::bigint[]) AS id, unnest($2::timestamptz[]) AS at ORDER BY 1) done WHERE j.id = ANY(ARRAY[done.id]) AND (j.state = 'running') IS TRUE`
+)
+
 // insertIfFeatureSQL writes a job of kind $1 on queue $2 for each of the args $3, if the feature $4 is on
 // and no such job is there yet. The index on args leaves send jobs out.
 const insertIfFeatureSQL = `INSERT INTO sendonce.river_job (kind, queue, args) SELECT $1, $2, offered::jsonb FROM unnest($3::text[]) AS offered
@@ -148,18 +162,6 @@ func QueueIdle(batch *pgx.Batch, into *Idle) {
 // QueueDropWebhooks adds the statement that deletes every webhook that has yet to be posted.
 func QueueDropWebhooks(batch *pgx.Batch) {
 	batch.Queue(`DELETE FROM sendonce.river_job WHERE kind = ANY($1) AND finalized_at IS NULL`, []string{WebhookKind, OutboxWebhookKind, ReplyWebhookKind})
-}
-
-// CompleteJobs marks those of the jobs that are still running as completed, each at its time.
-func (t Tables) CompleteJobs(ctx context.Context, ids []int64, at []time.Time) error {
-	if len(ids) == 0 {
-		return nil
-	}
-	batch := postgres.JobBatch()
-	// IS TRUE keeps the planner from the index that holds every running job.
-	batch.Queue(`UPDATE sendonce.river_job j SET state = 'completed', finalized_at = done.at
-		FROM (SELECT unnest($1::bigint[]) AS id, unnest($2::timestamptz[]) AS at ORDER BY 1) done WHERE j.id = ANY(ARRAY[done.id]) AND (j.state = 'running') IS TRUE`, ids, at)
-	return t.pool.SendBatch(ctx, batch).Close()
 }
 
 // routeTimeout frees a job when the database stops answering.

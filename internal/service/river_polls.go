@@ -73,7 +73,7 @@ func (e sharingExecutor) JobGetAvailable(ctx context.Context, params *riverdrive
 			return &riverdriver.JobGetAvailableResult{}, err
 		}
 	}
-	return e.Fetch(ctx, params)
+	return rivertable.Of(e.ledger).FetchJobs(ctx, params)
 }
 
 // JobSetStateIfRunningMany has a short statement for the jobs that simply complete, which nearly all do.
