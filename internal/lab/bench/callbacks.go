@@ -51,7 +51,7 @@ func (d *database) drainWithCallbacks(w workload, program []string, countStored 
 	for range w.concurrency {
 		go statuses.run(d.lab, transport)
 	}
-	gateway := &stub{statuses: statuses}
+	gateway := &stub{statuses: statuses, latency: w.latency}
 	server := httptest.NewServer(gateway)
 	defer server.Close()
 	p := d.start(program, server.URL, w.setting(), "SENDONCE_PUBLIC_URL=$SELF")

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -16,8 +17,13 @@ import (
 // life weighs all that a notice costs: it is offered in a batch, it is sent, and its two callbacks are stored.
 func (l *lab) life() { l.weigh(burst) }
 
+// steady is life on default settings, with a gateway that takes as long as a real one.
+func (l *lab) steady() {
+	l.weigh(workload{notices: 10_000, concurrency: 100, latency: 200 * time.Millisecond})
+}
+
 // trickle is life with so few texts at a time that they seldom share a statement.
-func (l *lab) trickle() { l.weigh(workload{notices: 2000, concurrency: 4}) }
+func (l *lab) trickle() { l.weigh(workload{notices: 2000, concurrency: 4, latency: gatewayLatency}) }
 
 func (l *lab) weigh(w workload) {
 	lives := []struct {

@@ -19,7 +19,7 @@ var (
 	rounds      = flag.Int("rounds", 5, "interleaved rounds of each comparison")
 	closed      = flag.Int("closed", 500_000, "closed notices in the large ledger")
 	copies      = flag.Int("copies", 1, "how many times the large ledger is multiplied after its upgrade")
-	statements  = flag.Bool("statements", false, "list the costliest statements of life, trickle, large and crowded; needs pg_stat_statements")
+	statements  = flag.Bool("statements", false, "list the costliest statements of life, steady, trickle, large and crowded; needs pg_stat_statements")
 	commitDelay = flag.Duration("commit-delay", 20*time.Millisecond, "how long a flush takes in the commits benchmark")
 )
 
@@ -29,7 +29,7 @@ type benchmark struct {
 }
 
 var benchmarks = []benchmark{
-	{"life", (*lab).life}, {"trickle", (*lab).trickle}, {"drain", (*lab).drain}, {"callbacks", (*lab).callbacks}, {"slowdisk", (*lab).slowDisk},
+	{"life", (*lab).life}, {"steady", (*lab).steady}, {"trickle", (*lab).trickle}, {"drain", (*lab).drain}, {"callbacks", (*lab).callbacks}, {"slowdisk", (*lab).slowDisk},
 	{"latency", (*lab).latency}, {"intake", (*lab).intake},
 	{"sqldoor", (*lab).sqlDoor}, {"commits", (*lab).commits}, {"batches", (*lab).batches},
 	{"brands", (*lab).brands}, {"idle", (*lab).idle}, {"features", (*lab).features}, {"urgent", (*lab).urgent}, {"erasure", (*lab).erasure},

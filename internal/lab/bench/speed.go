@@ -24,13 +24,16 @@ const (
 	batchSize   = 1000
 )
 
-// workload is a backlog, and how many of its texts may be in flight.
-type workload struct{ notices, concurrency int }
+// workload is a backlog, how many of its texts may be in flight, and how long the gateway takes for each.
+type workload struct {
+	notices, concurrency int
+	latency              time.Duration
+}
 
 func (w workload) setting() string { return fmt.Sprint("SENDONCE_CONCURRENCY=", w.concurrency) }
 
 var (
-	burst      = workload{backlog, concurrency}
+	burst      = workload{backlog, concurrency, gatewayLatency}
 	concurrent = burst.setting()
 )
 

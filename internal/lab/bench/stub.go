@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -20,6 +21,8 @@ type stub struct {
 	mu          sync.Mutex
 	arrivals    map[string]time.Time
 	first, last time.Time
+	// latency is gatewayLatency unless it is set.
+	latency time.Duration
 	// statuses may be nil. It calls back for each post that asks.
 	statuses *statusSender
 }
@@ -42,7 +45,7 @@ func (s *stub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.arrivals[body], s.last = now, now
 	s.mu.Unlock()
 
-	time.Sleep(gatewayLatency)
+	time.Sleep(cmp.Or(s.latency, gatewayLatency))
 	sid := fmt.Sprintf("SM%016x%016x", rand.Uint64(), rand.Uint64())
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(http.StatusCreated)
