@@ -12,6 +12,7 @@ import (
 
 	"github.com/sendonce/sendonce/enqueue"
 	"github.com/sendonce/sendonce/internal/lab/pgtest"
+	"github.com/sendonce/sendonce/notice"
 )
 
 func TestTheFunctionRefusesBadInputAndNeverRaises(t *testing.T) {
@@ -55,6 +56,28 @@ func TestTheFunctionRefusesBadInputAndNeverRaises(t *testing.T) {
 	require.Equal(t, enqueue.Conflict, call(new(with(`"repeat_only": true, "id": "b"`)))[0].Status)
 	require.NoError(t, tx.Commit(t.Context()))
 	requireStored(t, pool, 1)
+}
+
+func TestTheGoPackagesNoticesAreCheckedOnlyOnce(t *testing.T) {
+	pool := migrated(t)
+	_, err := pool.Exec(t.Context(), `DROP FUNCTION sendonce.read_offer`)
+	require.NoError(t, err)
+	results, err := enqueue.ManyTx(t.Context(), pool, []notice.Notice{shipped(1), {ID: "a~2"}, shipped(1)})
+	require.NoError(t, err)
+	require.Equal(t, []enqueue.Status{enqueue.Created, enqueue.Invalid, enqueue.Repeated}, []enqueue.Status{results[0].Status, results[1].Status, results[2].Status})
+	require.Equal(t, shipped(1).ID, results[0].ID)
+	requireStored(t, pool, 1)
+}
+
+func TestACheckByOtherRulesOrOfOurOwnFieldsDoesNotCount(t *testing.T) {
+	pool := migrated(t)
+	for field, edition := range map[string]string{`"to": "nobody"`: "2", `"id": "a~2"`: "1", `"offered_by": "the boss"`: "1", `"rendered": {"text": "Other words"}`: "1"} {
+		var statuses []enqueue.Status
+		require.NoError(t, pool.QueryRow(t.Context(), `SELECT array_agg(status) FROM sendonce.enqueue($1::text::jsonb)`,
+			`[{"id": "", "checked_by": `+edition+`}, {"id": "a", "to": "+12025550142", "text": "Hi", `+field+`}]`).Scan(&statuses))
+		require.Equal(t, []enqueue.Status{enqueue.Invalid, enqueue.Invalid}, statuses, field)
+	}
+	requireStored(t, pool, 0)
 }
 
 func TestTheCommitIsSynchronousWhateverTheSessionSays(t *testing.T) {

@@ -88,7 +88,7 @@ func (s *sender) screen(ctx context.Context, job *river.Job[args]) (*lifecycle.E
 
 // load reads the job's notice, and has it look itself up if the database may have forgotten a post of it.
 func (s *sender) load(ctx context.Context, job *river.Job[args]) (*lifecycle.Entry, error) {
-	read, err := s.ledger.Load(ctx, job.Args.NoticeID)
+	read, err := s.ledger.LoadToSend(ctx, job.Args.NoticeID)
 	if err != nil {
 		return nil, s.unread(ctx, job, err)
 	}

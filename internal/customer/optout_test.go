@@ -173,14 +173,30 @@ func TestAStopByRCSCountsHoweverItWasStored(t *testing.T) {
 	b.hear(reply("SM1", "rcs:"+ann, "STOP"))
 	require.True(t, b.optedOut(ann))
 
+	requireStopsASend := func(number string) {
+		require.True(t, b.optedOut(number), number)
+		b.AddWithAddress(number[1:], number)
+		e, err := b.LoadToSend(t.Context(), number[1:])
+		require.NoError(t, err)
+		require.True(t, e.OptOuts.Stands(), number)
+	}
+	requireStopsASend(ann)
+	_, err := b.AddOptOut(t.Context(), "rcs:+12025550144", "admin")
+	require.NoError(t, err)
+	requireStopsASend("+12025550144")
+
+	// The last release stored the digest of the number as the gateway spelt it.
+	require.NoError(t, b.Exec(`UPDATE sendonce.opt_out_key SET has_rcs_digests = true`))
 	for stored, numbers := range map[string][]string{
 		"rcs:+12025550143": {"+12025550143"}, "rcs:+5215555550142": {"+525555550142", "+5215555550142"},
 		"rcs:+541155550142": {"+5491155550142"}, "rcs:+5511985550142": {"+551185550142"},
 	} {
 		_, err := b.AddOptOut(t.Context(), stored, "admin")
 		require.NoError(t, err)
+		require.NoError(t, b.Exec(`UPDATE sendonce.opt_out_word SET digest = sendonce.number_digest(`+ledger.DigestKey+`, '`+stored+`')
+			WHERE seq = (SELECT max(seq) FROM sendonce.opt_out_word)`))
 		for _, number := range numbers {
-			require.True(t, b.optedOut(number), number)
+			requireStopsASend(number)
 		}
 	}
 }

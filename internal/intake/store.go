@@ -36,8 +36,7 @@ func On(db Querier) Query {
 type Function string
 
 const (
-	// Waiting is the one that a shop is granted. It cannot tell the Go package from any other caller, so it checks each notice itself.
-	// It waits for a transaction that has offered the same id.
+	// Waiting is the one that a shop is granted. It waits for a transaction that has offered the same id.
 	Waiting Function = "sendonce.enqueue"
 	// NotWaiting is for our own doors. It checks nothing again, and answers Busy for such an id. Only it takes By and Rendered.
 	NotWaiting Function = "sendonce.offer"
@@ -61,6 +60,10 @@ type Result struct {
 	Status  Status
 	Problem string
 }
+
+// checked leads the notices, so that Waiting does not check them again. It names the edition of the rules, which a change of them raises.
+// A database with another edition takes it for an invalid notice, and checks the rest by its own.
+const checked = `{"id": "", "checked_by": 1}`
 
 // perStatement keeps a statement far below the size at which Postgres refuses JSON.
 const perStatement = 1000
@@ -127,11 +130,14 @@ func call(ctx context.Context, query Query, function Function, arguments []argum
 		if err != nil {
 			return err
 		}
+		if function == Waiting {
+			payload = append([]byte("["+checked+","), payload[1:]...)
+		}
 		results, err := query(ctx, `SELECT id, status, coalesce(problem, '') FROM `+string(function)+`($1::text::jsonb)`, string(payload))
 		if err != nil {
 			return err
 		}
-		for i, result := range results {
+		for i, result := range results[len(results)-len(some):] {
 			answer(some[i].place, result)
 		}
 	}

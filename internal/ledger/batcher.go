@@ -11,11 +11,7 @@ import (
 const (
 	maxBatch = 1000
 	// secondRunnerAt is how many waiting calls are worth a second statement beside the one that runs.
-	secondRunnerAt = 100
-	// A statement costs Postgres as much as some twenty rows do. So after a batch of busyBatch calls,
-	// its runner waits for linger while the next one fills.
-	busyBatch = 10
-	linger    = 3 * time.Millisecond
+	secondRunnerAt = 300
 	// batchTimeout frees every waiting caller when the database stops answering.
 	batchTimeout = 10 * time.Second
 )
@@ -24,6 +20,8 @@ const (
 // and the calls that arrive meanwhile make the next batch.
 type batcher[Call any] struct {
 	run func(ctx context.Context, calls []Call)
+	// linger is how long the batch after these calls may fill. A statement costs Postgres as much as some twenty rows do.
+	linger func(calls []Call) time.Duration
 
 	mu      sync.Mutex
 	waiting []*batch[Call]
@@ -57,26 +55,37 @@ func (b *batcher[Call]) do(ctx context.Context, call Call) error {
 }
 
 func (b *batcher[Call]) needsRunner(others int) bool {
-	return len(b.waiting) > 0 && (others == 0 || others == 1 && len(b.waiting[0].calls) >= secondRunnerAt)
+	return others == 0 && b.nextSize() > 0 || others == 1 && b.nextSize() >= secondRunnerAt
+}
+
+func (b *batcher[Call]) nextSize() int {
+	if len(b.waiting) == 0 {
+		return 0
+	}
+	return len(b.waiting[0].calls)
 }
 
 func (b *batcher[Call]) drain() {
 	for next := b.next(); next != nil; next = b.next() {
 		ctx, cancel := context.WithTimeout(context.Background(), batchTimeout)
+		linger := b.linger(next.calls)
 		b.run(ctx, next.calls)
 		cancel()
 		close(next.done)
-		if len(next.calls) >= busyBatch {
-			time.Sleep(linger)
-		}
+		time.Sleep(linger)
 	}
 }
 
 func (b *batcher[Call]) next() *batch[Call] {
-	// Callers come in bursts. Letting those that are ready run first makes fewer, larger batches.
-	runtime.Gosched()
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	// Callers come in bursts. Letting those that are ready run first makes fewer, larger batches.
+	for had := -1; had != b.nextSize(); {
+		had = b.nextSize()
+		b.mu.Unlock()
+		runtime.Gosched()
+		b.mu.Lock()
+	}
 	if !b.needsRunner(b.runners - 1) {
 		b.runners--
 		return nil

@@ -35,7 +35,8 @@ func TestWorkOnAFewNoticesReadsFewRowsOfALargeLedger(t *testing.T) {
 		}
 	}
 	for name, work := range map[string]func() error{
-		"a story": func() error { return failure(readback.Of(book).Story(ctx, "shipped-1")) },
+		"a notice to send": func() error { return failure(book.LoadToSend(ctx, "shipped-1")) },
+		"a story":          func() error { return failure(readback.Of(book).Story(ctx, "shipped-1")) },
 		"a change of a chain": func() error {
 			return failure(book.ChangeChain(ctx, "shipped-1", func(*lifecycle.Chain, *lifecycle.Entry) error { return nil }))
 		},

@@ -23,17 +23,19 @@ var (
 
 // Ledger is safe for concurrent use, and fastest under it: concurrent calls share statements.
 type Ledger struct {
-	pool   *pgxpool.Pool
-	timing lifecycle.Timing
-	loads  batcher[*load]
-	saves  batcher[*save]
-	posted postedNotices
+	pool            *pgxpool.Pool
+	timing          lifecycle.Timing
+	loads, unposted batcher[*load]
+	saves           batcher[*save]
+	posted          postedNotices
 }
 
 // New returns the ledger in pool's database.
 func New(pool *pgxpool.Pool, timing lifecycle.Timing) *Ledger {
 	l := &Ledger{pool: pool, timing: timing}
-	l.loads.run, l.saves.run = l.loadAll, l.saveAll
+	l.loads.run, l.loads.linger = loadWith(l.selectByID), lingerAfterLoads
+	l.unposted.run, l.unposted.linger = loadWith(l.selectUnposted), lingerAfterLoads
+	l.saves.run, l.saves.linger = l.saveAll, lingerAfterSaves
 	return l
 }
 

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -21,7 +22,7 @@ func WordsOf(number string) string {
 	return `(SELECT json_agg(w ORDER BY w.seq) FROM sendonce.opt_out_word w WHERE w.digest = ANY(sendonce.number_digests(` + DigestKey + `, ` + number + `)))`
 }
 
-// optOutsOf is the optout.History of a notice n. For most it is NULL, at the cost of two digests and two probes of an index.
+// optOutsOf is the optout.History of a notice n. For most it is NULL.
 const optOutsOf = `(SELECT json_build_object('words', json_agg(w ORDER BY w.seq),
 		'uses', (SELECT json_agg(s) FROM sendonce.sender s WHERE s.brand = n.brand OR s.orphaned))
 	FROM sendonce.opt_out_word w WHERE w.digest = ANY(sendonce.number_digests(` + DigestKey + `, n.recipient)) HAVING count(*) > 0)`
@@ -39,9 +40,13 @@ const addWordsSQL = `INSERT INTO sendonce.opt_out_word
 	FROM jsonb_array_elements($1::text::jsonb) AS given, jsonb_populate_record(NULL::sendonce.opt_out_word, given) AS w
 	WHERE w.message_id = '' OR NOT EXISTS (SELECT FROM sendonce.opt_out_word stored WHERE stored.message_id = w.message_id AND stored.message_id <> '')`
 
-// QueueWords adds the statement that stores the words, in their order. It passes over a reply's word that is stored already.
+// QueueWords adds the statement that stores the words, in their order and under their plain numbers. It passes over a reply's word that is stored already.
 func QueueWords(batch *pgx.Batch, words ...optout.PhoneWord) {
 	if len(words) > 0 {
+		words = slices.Clone(words)
+		for i := range words {
+			words[i].Number = phone.Plain(words[i].Number)
+		}
 		encoded, _ := json.Marshal(words) // Only a year past 9999 fails.
 		batch.Queue(addWordsSQL, string(encoded))
 	}
@@ -52,7 +57,7 @@ func queueRefusals(batch *pgx.Batch, calls []*save) {
 	for _, call := range calls {
 		e := call.entry
 		if learnt := e.Unsaved.Learnt; learnt != nil {
-			QueueWords(batch, optout.PhoneWord{Number: postgres.Clean(phone.Plain(learnt.Number)), Word: learnt.Word})
+			QueueWords(batch, optout.PhoneWord{Number: postgres.Clean(learnt.Number), Word: learnt.Word})
 		}
 		if e.Unsaved.OutlivedRefusal {
 			// The time is the first post's, which may be the one that made the message.

@@ -30,7 +30,7 @@ func storedRows(t *testing.T, db enqueue.Querier, expression string) []string {
 	return all
 }
 
-func TestTheShortStatementsStoreTheSameRowsAsTheGeneralWay(t *testing.T) {
+func TestTheShortStatementsReadAndStoreTheSameAsTheGeneralWay(t *testing.T) {
 	b, random := newStore(t), rand.New(rand.NewPCG(25, 1))
 	ctx := t.Context()
 	var ids []string
@@ -76,6 +76,10 @@ func TestTheShortStatementsStoreTheSameRowsAsTheGeneralWay(t *testing.T) {
 		for _, id := range ids[max(len(ids)-28, 0):] {
 			e, err := b.Load(ctx, id)
 			require.NoError(t, err)
+			toSend, err := b.LoadToSend(ctx, id)
+			require.NoError(t, err)
+			toSend.Now = e.Now
+			require.EqualExportedValues(t, e, toSend)
 			if random.IntN(20) == 0 {
 				e.Version-- // It has lost a race.
 			}

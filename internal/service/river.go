@@ -16,8 +16,8 @@ import (
 	"github.com/sendonce/sendonce/internal/postgres"
 )
 
-// A queue moves at most its workers once per cooldown, and a new job waits for up to one.
-const fetchCooldown = 5 * time.Millisecond
+// A queue moves at most its workers once per cooldown, and a new job waits for up to one. A shorter one makes more and smaller fetches.
+const fetchCooldown = 10 * time.Millisecond
 
 func (s *Service) addRiver(ctx context.Context) error {
 	jobs, err := s.riverConfig(ctx)

@@ -59,11 +59,12 @@ func TestStoredOptOutsAreBoundToThePresentSenders(t *testing.T) {
 		require.Equal(t, want, brands[min(1, len(brands)):], "phone %d", n)
 	}
 
-	for n, state := range map[int]notice.State{5: notice.NotSent, 9: notice.Delivered} {
+	for n, state := range map[int]notice.State{4: notice.NotSent, 5: notice.NotSent, 9: notice.Delivered} {
 		offered := servicetest.Notice(500 + n)
 		shop.Offer(offered)
 		shop.Await(offered.ID, state)
 	}
+	require.Empty(t, shop.Sim.Posts(phone(4)))
 	require.Empty(t, shop.Sim.Posts(phone(5)))
 	require.Equal(t, simulator.From, shop.Sim.Texts(phone(9))[0].From, "the sender that refused is still asked")
 }
