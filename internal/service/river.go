@@ -17,7 +17,7 @@ import (
 )
 
 // A queue moves at most its workers once per cooldown, and a new job waits for up to one. A shorter one makes more and smaller fetches.
-const fetchCooldown = 10 * time.Millisecond
+const fetchCooldown = 7 * time.Millisecond
 
 func (s *Service) addRiver(ctx context.Context) error {
 	jobs, err := s.riverConfig(ctx)
