@@ -1,9 +1,7 @@
 package table
 
 import (
-	"archive/zip"
 	"bytes"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
@@ -44,7 +42,7 @@ func readWorkbook(input io.Reader, sheet string) (*workbook, error) {
 }
 
 func (w *workbook) rows(isHeader func([]string) bool) (*Reader, error) {
-	if err := w.unpack(); errors.Is(err, errTooLarge) {
+	if err := w.unpack(); errors.Is(err, errTooLarge) || errors.Is(err, errUncalculated) {
 		return nil, err
 	} else if err != nil {
 		return nil, fmt.Errorf("the file is damaged, or is no Excel workbook (%w); %s", err, saveAdvice)
@@ -69,44 +67,6 @@ func (w *workbook) unpack() (err error) {
 	}
 	plainFormats(w.file)
 	return nil
-}
-
-// checkArchive reads the cells' XML through once, because the library takes a broken sheet for a short one.
-func checkArchive(packed []byte) error {
-	archive, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
-	if err != nil {
-		return err
-	}
-	var size uint64
-	for _, part := range archive.File {
-		if size += min(part.UncompressedSize64, maxUnpacked+1); size > maxUnpacked {
-			return errTooLarge
-		}
-	}
-	for _, part := range archive.File {
-		name := strings.ToLower(part.Name)
-		if strings.HasSuffix(name, ".xml") && (strings.Contains(name, "worksheets") || strings.Contains(name, "sharedstrings")) {
-			if err := checkXML(part); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func checkXML(part *zip.File) error {
-	text, err := part.Open()
-	if err != nil {
-		return err
-	}
-	defer text.Close()
-	for decoder := xml.NewDecoder(text); err == nil; {
-		_, err = decoder.Token()
-	}
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
 }
 
 // choose returns the sheet that was named, or else the only visible one that holds rows.

@@ -101,6 +101,29 @@ func TestABrokenOrHugeWorkbookIsRefusedWhole(t *testing.T) {
 	}
 }
 
+func TestAFormulaCountsByItsSavedResultAndMustHaveOne(t *testing.T) {
+	t.Parallel()
+	withCell := func(cell string) string {
+		book := excelize.NewFile()
+		book.Sheet.Clear()
+		book.Pkg.Store("xl/worksheets/sheet1.xml", []byte(`<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><sheetData>
+			<row r="1"><c r="A1" t="str"><v>phone</v></c><c r="B1" t="str"><v>note</v></c></row>
+			<row r="2"><c r="A2" t="str"><v>+12025550142</v></c>`+cell+`</row></sheetData></worksheet>`))
+		return saved(t, book)
+	}
+	for cell, want := range map[string]string{
+		`<c r="B2"><f>1+1</f><v>2</v></c>`: "2", `<c r="B2" t="str"><f>""</f><v/></c>`: "", `<c r="B2"><v/></c>`: "",
+		`<c r="B2" t="inlineStr"><f>"a"</f><is><t>a</t></is></c>`: "a",
+	} {
+		_, rows := read(t, withCell(cell))
+		require.Equal(t, []string{"+12025550142", want}, rows[0].Cells, cell)
+	}
+	for _, cell := range []string{`<c r="B2"><f>1+1</f><v></v></c>`, `<c r="B2" t="str"><f>1+1</f></c>`, `<c r="B2"> <f t="shared" si="0"/> <v/> </c>`} {
+		_, err := open(t, strings.NewReader(withCell(cell)), table.Options{})
+		require.ErrorContains(t, err, "cell B2: a formula has no saved result", cell)
+	}
+}
+
 func TestAWorkbookTooLargeForMemoryReadsTheSame(t *testing.T) {
 	t.Parallel()
 	note := func(n int) string { return strconv.Itoa(n) + strings.Repeat(" Päckchen & <Co>", 100) }
