@@ -2,6 +2,9 @@ package enqueue_test
 
 import (
 	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/nyaruka/phonenumbers"
@@ -39,4 +42,34 @@ func TestSQLReadsEveryCountrysNumbersAsGoDoes(t *testing.T) {
 	for i := range typed {
 		assert.Equal(t, want[i], got[i], typed[i])
 	}
+}
+
+// Only the SQL door has the function read a number, so Go must leave it nothing to mend.
+func TestSQLMendsNoNumberThatGoHasRead(t *testing.T) {
+	random := rand.New(rand.NewPCG(38, 2))
+	var read []string
+	for _, region := range slices.Sorted(maps.Keys(phonenumbers.GetSupportedRegions())) {
+		example := phonenumbers.GetExampleNumberForType(region, phonenumbers.MOBILE)
+		if example == nil {
+			continue
+		}
+		mobile := phonenumbers.GetNationalSignificantNumber(example)
+		for _, prefix := range []string{"", "0", "00", "1", "8", "80", "06", "011", "01115"} {
+			for _, national := range []string{mobile, mobile[2:], mobile[:1] + fmt.Sprintf("%015d", random.Int64N(1e15))[:len(mobile)-1]} {
+				for typed, home := range map[string]string{fmt.Sprint("+", example.GetCountryCode(), prefix, national): "", prefix + national: region} {
+					if number, err := phone.Read(typed, home); err == nil {
+						read = append(read, number)
+					}
+				}
+			}
+		}
+	}
+	require.Greater(t, len(read), 2000)
+	colombian, err := phone.Read("+57 0321 1234567", "")
+	require.NoError(t, err)
+	require.Equal(t, "+573211234567", colombian)
+	var mended map[string]string
+	require.NoError(t, migrated(t).QueryRow(t.Context(), `SELECT json_object_agg(number, sendonce.read_phone(number))
+		FROM unnest($1::text[]) AS number WHERE sendonce.read_phone(number) <> number`, read).Scan(&mended))
+	require.Empty(t, mended)
 }

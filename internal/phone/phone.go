@@ -59,7 +59,23 @@ func Read(typed, region string) (string, error) {
 	if !errors.Is(err, errNotOne) && hasTrailingDigits(text, region, number) {
 		return "", errTrailing
 	}
-	return number, err
+	if err != nil {
+		return "", err
+	}
+	return withoutTrunkZero(number)
+}
+
+// withoutTrunkZero drops a 0 that the library has kept, as it does where the digit after it could name a carrier.
+func withoutTrunkZero(number string) (string, error) {
+	parsed, err := parse(number, "")
+	if err != nil || !parsed.GetItalianLeadingZero() || parsed.GetNumberOfLeadingZeros() > 1 || phonenumbers.IsValidNumber(parsed) {
+		return number, err
+	}
+	code := int(parsed.GetCountryCode())
+	if phonenumbers.GetNddPrefixForRegion(phonenumbers.GetRegionCodeForCountryCode(code), true) != "0" {
+		return number, nil
+	}
+	return dial("+"+strconv.Itoa(code)+strconv.FormatUint(parsed.GetNationalNumber(), 10), "")
 }
 
 // interpret chooses among the numbers that the digits can be. A text goes to a mobile, so
