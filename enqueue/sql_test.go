@@ -71,7 +71,7 @@ func TestTheGoPackagesNoticesAreCheckedOnlyOnce(t *testing.T) {
 
 func TestACheckByOtherRulesOrOfOurOwnFieldsDoesNotCount(t *testing.T) {
 	pool := migrated(t)
-	for field, edition := range map[string]string{`"to": "nobody"`: "2", `"id": "a~2"`: "1", `"offered_by": "the boss"`: "1", `"rendered": {"text": "Other words"}`: "1"} {
+	for field, edition := range map[string]string{`"text": ""`: "2", `"to": "+1 202 555 0142"`: "1", `"id": "a~2"`: "1", `"offered_by": "the boss"`: "1", `"rendered": {"text": "Other words"}`: "1"} {
 		var statuses []enqueue.Status
 		require.NoError(t, pool.QueryRow(t.Context(), `SELECT array_agg(status) FROM sendonce.enqueue($1::text::jsonb)`,
 			`[{"id": "", "checked_by": `+edition+`}, {"id": "a", "to": "+12025550142", "text": "Hi", `+field+`}]`).Scan(&statuses))

@@ -1,5 +1,5 @@
 -- The schema sendonce, without River's tables. It is for reading, and is never run.
--- Written by `go test ./migrations -run SchemaFile -update`, from the migrations f04d3f03ca3f, on Postgres 15.
+-- Written by `go test ./migrations -run SchemaFile -update`, from the migrations 494b1c4376a0, on Postgres 15.
 
 CREATE SEQUENCE sendonce.notice_seq;
 
@@ -254,7 +254,7 @@ CREATE TABLE sendonce.opt_out_key (
     sole boolean NOT NULL DEFAULT true,
     secret bytea NOT NULL DEFAULT sha256((uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid())) || uuid_send(gen_random_uuid())),
     mark bytea GENERATED ALWAYS AS (substr(sha256(secret), 1, 8)) STORED,
-    has_rcs_digests boolean NOT NULL DEFAULT true,
+    may_have_rcs_digests boolean NOT NULL DEFAULT true,
     CONSTRAINT opt_out_key_mark_key UNIQUE (mark),
     CONSTRAINT opt_out_key_pkey PRIMARY KEY (sole),
     CONSTRAINT opt_out_key_sole_check CHECK (sole)
@@ -974,9 +974,10 @@ BEGIN
     IF jsonb_typeof(notices) IS DISTINCT FROM 'array' THEN
         notices := jsonb_build_array(notices);
     END IF;
-    -- The Go package leads with the edition of the rules by which it has checked its notices. Even so, no caller
-    -- may name a successor, a token or a rendering.
-    IF notices -> 0 = '{"id": "", "checked_by": 1}' AND NOT notices @? 'strict $[*] ? (exists(@.offered_by) || exists(@.rendered) || @.id like_regex "~")' THEN
+    -- The Go package leads with the edition of the rules by which it has checked its notices. Even so, no caller may
+    -- name a successor, a token or a rendering, or spell a number so that its opt-outs are missed.
+    IF notices -> 0 = '{"id": "", "checked_by": 1}' AND NOT notices @? 'strict $[*] ? (
+        exists(@.offered_by) || exists(@.rendered) || @.id like_regex "~" || !(@.to == "" || @.to like_regex "^[+][0-9]+$"))' THEN
         RETURN QUERY VALUES ('', 'checked', NULL);
         RETURN QUERY SELECT * FROM sendonce.store(notices - 0);
         RETURN;

@@ -186,7 +186,7 @@ func TestAStopByRCSCountsHoweverItWasStored(t *testing.T) {
 	requireStopsASend("+12025550144")
 
 	// The last release stored the digest of the number as the gateway spelt it.
-	require.NoError(t, b.Exec(`UPDATE sendonce.opt_out_key SET has_rcs_digests = true`))
+	require.NoError(t, b.Exec(`UPDATE sendonce.opt_out_key SET may_have_rcs_digests = true`))
 	for stored, numbers := range map[string][]string{
 		"rcs:+12025550143": {"+12025550143"}, "rcs:+5215555550142": {"+525555550142", "+5215555550142"},
 		"rcs:+541155550142": {"+5491155550142"}, "rcs:+5511985550142": {"+551185550142"},

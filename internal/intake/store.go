@@ -3,6 +3,7 @@ package intake
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -38,7 +39,7 @@ type Function string
 const (
 	// Waiting is the one that a shop is granted. It waits for a transaction that has offered the same id.
 	Waiting Function = "sendonce.enqueue"
-	// NotWaiting is for our own doors. It checks nothing again, and answers Busy for such an id. Only it takes By and Rendered.
+	// NotWaiting is for our own doors. It answers Busy for such an id. Only it takes By and Rendered.
 	NotWaiting Function = "sendonce.offer"
 )
 
@@ -136,6 +137,9 @@ func call(ctx context.Context, query Query, function Function, arguments []argum
 		results, err := query(ctx, `SELECT id, status, coalesce(problem, '') FROM `+string(function)+`($1::text::jsonb)`, string(payload))
 		if err != nil {
 			return err
+		}
+		if len(results) < len(some) {
+			return fmt.Errorf("%s answered %d of %d notices", function, len(results), len(some))
 		}
 		for i, result := range results[len(results)-len(some):] {
 			answer(some[i].place, result)

@@ -16,8 +16,8 @@ const (
 	batchTimeout = 10 * time.Second
 )
 
-// batcher turns concurrent calls into few statements. A lone call runs at once,
-// and the calls that arrive meanwhile make the next batch.
+// batcher turns concurrent calls into few statements. A call that finds it idle runs at once,
+// and the calls that arrive meanwhile, or while it lingers, make the next batch.
 type batcher[Call any] struct {
 	run func(ctx context.Context, calls []Call)
 	// linger is how long the batch after these calls may fill. A statement costs Postgres as much as some twenty rows do.

@@ -26,9 +26,8 @@ func lingerAfterLoads(calls []*load) time.Duration {
 func lingerAfterSaves(calls []*save) time.Duration {
 	var sends, callbacks time.Duration
 	for _, call := range calls {
-		if e := call.entry; call.accepts() {
-			sends = max(sends, e.ClosedAt.Sub(e.LastPost)/gatewayShare)
-		} else if call.advances() {
+		sends = max(sends, call.entry.Unsaved.AnsweredIn/gatewayShare)
+		if call.advances() {
 			callbacks += callbackLinger
 		}
 	}

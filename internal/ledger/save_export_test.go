@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -19,6 +20,9 @@ func NewTrial(entries []*lifecycle.Entry) (calls Trial) {
 	sortBySeq(calls)
 	return calls
 }
+
+// Linger is how long the next batch would wait after this one.
+func (calls Trial) Linger() time.Duration { return lingerAfterSaves(calls) }
 
 // Write stores the changes in tx, with or without the short statements. It counts those that won, and those that a short statement wrote.
 func (calls Trial) Write(ctx context.Context, tx pgx.Tx, short bool) (won, shortly int, err error) {

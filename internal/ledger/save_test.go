@@ -1,6 +1,8 @@
 package ledger_test
 
 import (
+	"context"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -28,6 +30,26 @@ func storedRows(t *testing.T, db enqueue.Querier, expression string) []string {
 	all, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	require.NoError(t, err)
 	return all
+}
+
+// loadBothWays requires that the short read and the general one differ only by the time between them.
+func loadBothWays(t *testing.T, b store, id string) *lifecycle.Entry {
+	var reads []*lifecycle.Entry
+	for _, load := range []func(context.Context, string) (*lifecycle.Entry, error){b.Load, b.LoadToSend, b.Load} {
+		e, err := load(t.Context(), id)
+		require.NoError(t, err)
+		reads = append(reads, e)
+	}
+	before, short, after := reads[0], reads[1], reads[2]
+	// An earlier notice comes to stand ahead when its wait ends.
+	require.True(t, slices.IsSorted([]int{before.Customer.Ahead, short.Customer.Ahead, after.Customer.Ahead}))
+	short.Now, short.Customer.Ahead = after.Now, after.Customer.Ahead
+	want, err := json.Marshal(after)
+	require.NoError(t, err)
+	got, err := json.Marshal(short)
+	require.NoError(t, err)
+	require.JSONEq(t, string(want), string(got))
+	return after
 }
 
 func TestTheShortStatementsReadAndStoreTheSameAsTheGeneralWay(t *testing.T) {
@@ -74,12 +96,7 @@ func TestTheShortStatementsReadAndStoreTheSameAsTheGeneralWay(t *testing.T) {
 		}
 		var changed []*lifecycle.Entry
 		for _, id := range ids[max(len(ids)-28, 0):] {
-			e, err := b.Load(ctx, id)
-			require.NoError(t, err)
-			toSend, err := b.LoadToSend(ctx, id)
-			require.NoError(t, err)
-			toSend.Now = e.Now
-			require.EqualExportedValues(t, e, toSend)
+			e := loadBothWays(t, b, id)
 			if random.IntN(20) == 0 {
 				e.Version-- // It has lost a race.
 			}

@@ -151,6 +151,8 @@ type Change struct {
 	OutlivedRefusal bool
 	// Counted is set if the post that begins counts towards the customer's limits.
 	Counted *Counted
+	// AnsweredIn is how long the post took, if the change stores the receipt with which the gateway answered it.
+	AnsweredIn time.Duration
 	// Remembered is set if a receipt has shown a post that the database had forgotten.
 	Remembered bool
 }

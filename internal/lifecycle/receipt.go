@@ -80,6 +80,9 @@ func (e *Entry) Adopt(evidence Evidence) error {
 	}
 	e.MessageID, e.Superseded = receipt.MessageID, false
 	e.weighReceipt(receipt)
+	if evidence.Source == FromReply {
+		e.Unsaved.AnsweredIn = e.Clock().Sub(e.LastPost)
+	}
 	by := ", by " + string(evidence.Source)
 	switch receipt.State {
 	case notice.Accepted:

@@ -95,6 +95,7 @@ const (
 
 // River's own statements for these two steps reach each job twice and return all of it, and would be planned anew each time.
 const (
+	// A job that another transaction changes meanwhile has a new ctid, and is left for the next fetch.
 	fetchJobsSQL = `UPDATE sendonce.river_job SET state = 'running', attempt = attempt + 1, attempted_at = coalesce($4, now()),
 			attempted_by = attempted_by[cardinality(attempted_by) + 2 - $6::integer:] || $5::text
 		WHERE ctid = ANY(ARRAY(SELECT ctid FROM sendonce.river_job

@@ -1,6 +1,6 @@
 -- A second digest for each send is needed only where a reply may have been stored as its gateway spelt it. A key that is put back by hand assumes so.
-ALTER TABLE sendonce.opt_out_key ADD COLUMN has_rcs_digests boolean NOT NULL DEFAULT true;
-UPDATE sendonce.opt_out_key SET has_rcs_digests = EXISTS (SELECT FROM sendonce.opt_out_word WHERE source = 'reply');
+ALTER TABLE sendonce.opt_out_key ADD COLUMN may_have_rcs_digests boolean NOT NULL DEFAULT true;
+UPDATE sendonce.opt_out_key SET may_have_rcs_digests = EXISTS (SELECT FROM sendonce.opt_out_word WHERE source = 'reply');
 
 -- The shop's door. It takes one notice or an array of them, and a bad one never fails the caller's transaction.
 CREATE OR REPLACE FUNCTION sendonce.enqueue(notices jsonb) RETURNS TABLE (id text, status text, problem text)
@@ -20,9 +20,10 @@ BEGIN
     IF jsonb_typeof(notices) IS DISTINCT FROM 'array' THEN
         notices := jsonb_build_array(notices);
     END IF;
-    -- The Go package leads with the edition of the rules by which it has checked its notices. Even so, no caller
-    -- may name a successor, a token or a rendering.
-    IF notices -> 0 = '{"id": "", "checked_by": 1}' AND NOT notices @? 'strict $[*] ? (exists(@.offered_by) || exists(@.rendered) || @.id like_regex "~")' THEN
+    -- The Go package leads with the edition of the rules by which it has checked its notices. Even so, no caller may
+    -- name a successor, a token or a rendering, or spell a number so that its opt-outs are missed.
+    IF notices -> 0 = '{"id": "", "checked_by": 1}' AND NOT notices @? 'strict $[*] ? (
+        exists(@.offered_by) || exists(@.rendered) || @.id like_regex "~" || !(@.to == "" || @.to like_regex "^[+][0-9]+$"))' THEN
         RETURN QUERY VALUES ('', 'checked', NULL);
         RETURN QUERY SELECT * FROM sendonce.store(notices - 0);
         RETURN;
