@@ -46,7 +46,8 @@ func (l *Ledger) selectByID(ctx context.Context, ids []string) ([]*lifecycle.Ent
 }
 
 // unpostedSQL leaves out each notice for which entryColumns would say more: one that has a post or a route, or whose phone has an opt-out's word.
-const unpostedSQL = `SELECT ` + pendingColumns + ` FROM (SELECT mark || secret, may_have_rcs_digests FROM sendonce.opt_out_key WHERE sole OFFSET 0) k (key, may_have_rcs_digests), (sendonce.notice CROSS JOIN LATERAL (
+const unpostedSQL = `SELECT ` + pendingColumns + `
+	FROM (SELECT mark || secret AS key, may_have_rcs_digests FROM sendonce.opt_out_key WHERE sole OFFSET 0) k, (sendonce.notice CROSS JOIN LATERAL (
 		SELECT version, job_id, state, reason, detail, code, fault, attempts, superseded, looked_up, ready_at, held_at, holds, new_jobs, customer
 		FROM sendonce.open WHERE seq = notice.seq AND state = 'pending' AND poster IS NULL OFFSET 0) o) n
 	WHERE n.id = ANY($1) AND NOT EXISTS (SELECT FROM sendonce.opt_out_word WHERE digest = ANY(

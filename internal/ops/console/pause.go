@@ -67,8 +67,8 @@ func (c *console) pausedSince(ctx context.Context, s scope, status report.Status
 type pausePage struct {
 	frame
 	Scope scope
-	// Pause is true if the page confirms a pause, and false for a resume. Paused is true if the scope is paused now.
-	Pause, Paused bool
+	// Pause is true if the page confirms a pause, and false for a resume.
+	Pause bool
 	// Since goes into the form, so that a page left open lifts no later pause.
 	Since string
 	// Pending counts the notices of PendingFilter, which are those that a resume may let go.
@@ -77,6 +77,9 @@ type pausePage struct {
 	// Again counts the notices in doubt that a resume may let go too, as their gateway honours idempotency keys.
 	Again int64
 }
+
+// Paused reports whether the scope is paused now.
+func (p pausePage) Paused() bool { return p.Since != "" }
 
 func (p pausePage) UnconfirmedURL() string {
 	return filter{readback.Filter{State: notice.Unconfirmed, Brands: p.PendingFilter.Brands}}.URL()
@@ -115,7 +118,6 @@ func (c *console) askPause(pause bool) handler {
 		if page.Since, err = c.pausedSince(ctx, page.Scope, status); err != nil {
 			return err
 		}
-		page.Paused = page.Since != ""
 		if page.Scope.Kind == installation.PauseBrand {
 			page.PendingFilter.Brands = []string{page.Scope.Name}
 		}
