@@ -69,8 +69,10 @@ func (s Store) Hear(ctx context.Context, account gateway.Contract, replies ...He
 		}
 	}
 	var forgottenUntil time.Time
-	if err := s.pool.QueryRow(ctx, `SELECT max(coalesce(until, now())) FROM sendonce.gap`).Scan(postgres.Instant(&forgottenUntil)); err != nil {
-		return err
+	if slices.ContainsFunc(replies, func(reply Heard) bool { return !reply.pushed() }) {
+		if err := s.pool.QueryRow(ctx, `SELECT max(coalesce(until, now())) FROM sendonce.gap`).Scan(postgres.Instant(&forgottenUntil)); err != nil {
+			return err
+		}
 	}
 	_, err = s.change(ctx, "", func(c *change) error {
 		var kept []understood
