@@ -117,9 +117,9 @@ func TestAGatewayThatKnowsNoPricesIsNotAskedForThem(t *testing.T) {
 	require.EqualValues(t, 1, reads.Load(), "the read of its status")
 }
 
+// It runs apart from the other tests, because each pass reads, and a starved machine needs more passes.
 func TestOutcomesAndPricesTakeOneReadForTwentyNotices(t *testing.T) {
 	const count = 3000
-	t.Parallel()
 	for name := range protocols {
 		t.Run(name, func(t *testing.T) {
 			settings := withoutCallbacks(name)

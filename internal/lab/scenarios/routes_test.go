@@ -48,10 +48,11 @@ func (s *shop) requireOneTextEach(notices []notice.Notice, senders ...string) {
 	}
 }
 
+// It runs alone. Late callbacks keep bringing the first route back, so the slower the spare drains, the more go by the first.
 func TestFailoverMovesOnlyWhatIsProvenUnsentAndReturns(t *testing.T) {
-	s := newShop(t, options{Env: mending(env{
+	s := &shop{t: t, Shop: servicetest.New(t, options{Env: mending(env{
 		"SENDONCE_CONCURRENCY": "20", "SENDONCE_ATTEMPT_TIMEOUT": "2s", "SENDONCE_SETTLE": "8s", "SENDONCE_CANARY_TO": "+18005550199",
-	})})
+	})})}
 	spare := s.twoBrands()
 	// The first account answers nothing, and really sends every other post.
 	s.Sim.Spoil(1, 1, simulator.Vanish(), simulator.LoseReply())
