@@ -68,7 +68,7 @@ func (b *batcher[Call]) nextSize() int {
 func (b *batcher[Call]) drain() {
 	for next := b.next(); next != nil; next = b.next() {
 		ctx, cancel := context.WithTimeout(context.Background(), batchTimeout)
-		linger := b.linger(next.calls)
+		linger := b.linger(next.calls) // A save clears the changes that this reads.
 		b.run(ctx, next.calls)
 		cancel()
 		close(next.done)

@@ -10,8 +10,8 @@ import (
 // isolator makes each transaction of one connection read committed, where the default is stricter and a
 // pooler rules out changing it for the session.
 //
-// River sends lone statements straight to the pool, so there is no BEGIN to add a level to, and under serializable its
-// fetches fail each other. Its driver takes no pool but pgx's own, so a wrapper cannot add one. But Postgres keeps
+// River sends lone statements, which are written for read committed, straight to the pool, so there is no BEGIN to add
+// a level to. Its driver takes no pool but pgx's own, so a wrapper cannot add one. But Postgres keeps
 // all that it is sent before a Sync message in one transaction, and a pooler keeps it on one server. So the
 // isolator puts a statement that sets the level before each request that would begin a transaction.
 // The request then commits, or fails, as it would have alone.
